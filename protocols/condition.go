@@ -1,0 +1,6 @@
+package protocols
+
+// Condition is a compiled Condition tag.
+type Condition struct {
+	Text string
+}

@@ -1,0 +1,129 @@
+package protocols
+
+import (
+	"time"
+
+	"github.com/pollux-engine/pollux/protocols/value"
+)
+
+// Trigger runs actions or other triggers. Whatever fires it points to it.
+type Trigger struct {
+	Item
+	Guard      *Condition // from Time's id, case, value and nr; when false, the trigger does not go off at all
+	Condition  *Condition // chooses between Then and Else
+	Then, Else []Effect
+}
+
+// Effect is one item of a trigger's content: exactly one field is set.
+type Effect struct {
+	Action  *Action
+	Trigger *Trigger
+}
+
+// ActionType is the Type of an Action.
+type ActionType string
+
+// Actions on parameters.
+const (
+	Copy           ActionType = "copy"
+	Append         ActionType = "append"
+	AppendData     ActionType = "append data"
+	Increment      ActionType = "increment"
+	Multiply       ActionType = "multiply"
+	Pow            ActionType = "pow"
+	Clear          ActionType = "clear"
+	ClearOnDisplay ActionType = "clear on display"
+	RunActions     ActionType = "run actions"
+	Go             ActionType = "go"
+	Save           ActionType = "save"
+)
+
+// Actions on timers.
+const (
+	Start        ActionType = "start"
+	Stop         ActionType = "stop"
+	RestartTimer ActionType = "restart timer"
+	Reschedule   ActionType = "reschedule"
+)
+
+// Actions on the protocol.
+const (
+	Sleep            ActionType = "sleep"
+	StopCurrentGroup ActionType = "stop current group"
+)
+
+// Actions on groups.
+const (
+	AddToExecute  ActionType = "add to execute"
+	Execute       ActionType = "execute"
+	ExecuteNext   ActionType = "execute next"
+	ExecuteOne    ActionType = "execute one"
+	ExecuteOneNow ActionType = "execute one now"
+	ExecuteOneTop ActionType = "execute one top"
+	ForceExecute  ActionType = "force execute"
+)
+
+// Action does one thing to the parameters, groups or timers that its On lists, or to the protocol.
+type Action struct {
+	Item
+	Condition *Condition
+	Type      ActionType
+	Params    []*Param
+	Groups    []*Group
+	Timers    []*Timer
+
+	Source     *Param      // Type@id
+	Value      value.Value // Type@value, or its default: a number, except for the appends
+	Reschedule bool        // of restart timer
+}
+
+// Group is a list of items that a queue runs in one go.
+type Group struct {
+	Item
+	Condition     *Condition
+	Immediate     bool // of type action or trigger: a timer runs it at once instead of queuing it
+	Connection    int  // the real connection whose address and entry point it uses; 0 for a virtual one
+	Queue         int  // 0 is the main queue, n is Threads[n-1]
+	Items         []GroupItem
+	Before, After []*Trigger
+}
+
+// GroupItem is a session, an action or a trigger.
+type GroupItem struct {
+	Effect
+	Session   *Session
+	Exchanges []*Exchange   // those of Session to send: all, or the one that the item's connection attribute names
+	Next      time.Duration // the wait after it
+}
+
+// Timer puts groups on their queues at a fixed period.
+type Timer struct {
+	Item
+	Condition        *Condition
+	Period           time.Duration // 0 is loop: again as soon as its groups are done
+	Initial          bool          // it runs from the start
+	Earliest, Latest time.Duration // the bounds of a random first run; both 0 without one
+	Interval         time.Duration // the pause between its consecutive groups
+	Groups           []*Group
+	Before           []*Trigger
+}
+
+// QAction is a script, with what starts it.
+type QAction struct {
+	Item
+	Condition   *Condition
+	Source      Source
+	Includes    []Source
+	Triggers    []*Param
+	EntryPoints []string // none, or one for each of Triggers
+	Inputs      []*Param // inputParameters
+	Row         bool     // runs for each changed row or cell
+	Queued      bool     // runs later, in its own turn at the entry point
+	Precompile  bool     // its code is in Protocol.Shared
+}
+
+// Source is JavaScript code, with the place of its first character.
+type Source struct {
+	Pos  Position
+	Code string
+}

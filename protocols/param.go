@@ -1,0 +1,141 @@
+package protocols
+
+import "github.com/pollux-engine/pollux/protocols/value"
+
+// ParamType is the Type of a Param.
+type ParamType string
+
+// The types of parameter. From ElementName on they are facts about the element, which it fills in itself.
+const (
+	Read        ParamType = "read"
+	Write       ParamType = "write"
+	Fixed       ParamType = "fixed"
+	Dummy       ParamType = "dummy"
+	Array       ParamType = "array"
+	ElementName ParamType = "elementname"
+	IP          ParamType = "ip"
+	PollingIP   ParamType = "pollingip"
+	Bus         ParamType = "bus"
+	Username    ParamType = "username"
+	Password    ParamType = "password"
+)
+
+// Param is a scalar, a table, or a column of a table.
+type Param struct {
+	Item
+	Description string
+	Type        ParamType
+	Numeric     bool        // Interprete/Type is double
+	Default     value.Value // DefaultValue or a fixed parameter's Value, already of the parameter's type
+	Twin        *Param      // the other half of a read and write pair
+	Setter      bool        // a set is copied to the read twin
+	Saved       bool        // outlasts a restart; on a table, some of its columns do
+	Secret      bool        // never shown
+	Trending    bool
+	DynamicIP   *int // the connection whose address this parameter holds
+
+	// A column, and a column's write twin, belong to Table. Column is the place in Table.Columns
+	// of the column, or of the write twin's read twin; it is -1 for a write parameter without one.
+	Table  *Param
+	Column int
+
+	Array   *ArrayOptions // of a table
+	Extract *Extract
+
+	Exceptions []Exception
+	Sequence   []Step
+	Discreets  []Discreet
+	Display    Display
+	Alarm      *Alarm
+
+	// The linked logic of a change. Triggers with id="each" are already in place.
+	OnChange      []*Trigger
+	AfterResponse []*Trigger // change after response
+	Extracts      []*Param   // those whose Extract names this parameter in from
+	QActions      []*QAction
+}
+
+// ArrayOptions is the shape of a table.
+type ArrayOptions struct {
+	Columns  []*Param // by idx
+	Key      int      // the place of the key column
+	Naming   Template // the display key; nil when that is the key
+	OnAdd    *Param   // the write parameter that adds a row, if the protocol names one
+	OnDelete *Param   // the write parameter that deletes a row, likewise
+}
+
+// Format is the language of an Extract's path.
+type Format string
+
+// The formats are named after their attributes.
+const (
+	JSON  Format = "json"
+	XPath Format = "xpath"
+	Regex Format = "regex"
+	CSV   Format = "csv"
+)
+
+// Extract says where in a document a parameter's value, or a table's rows, are.
+type Extract struct {
+	Pos    Position
+	From   *Param // nil on a column that is read from its table's row
+	Format Format
+	Paths  []string // one, or with join several
+	Join   string   // stands between the values of several paths
+	Rate   bool     // store the change per second
+	PerRow bool     // on a table: replace only the rows that came from the same row of a forEach session
+}
+
+// Exception maps an incoming value to a stored value and its display text.
+type Exception struct {
+	Match   string
+	Value   value.Value
+	Display string
+}
+
+// Step is one operation of a Sequence.
+type Step struct {
+	Operation string
+	Operand   value.Value
+	Param     *Param // holds the operand instead
+}
+
+// Discreet is one of the values that a parameter can take, with its display text.
+type Discreet struct {
+	Value   value.Value
+	Display string
+}
+
+// Display is how a parameter is presented.
+type Display struct {
+	Shown     bool   // RTDisplay
+	Control   string // Measurement/Type in lower case: number, string, discreet, button, togglebutton, table, ...
+	Units     string
+	Decimals  *int
+	Low, High value.Value // Range; empty when open
+	Step      value.Value
+	Help      string // Information/Subtext
+	Confirm   string // Message: the question to ask before a set
+	Positions []Placement
+}
+
+// Placement is a place on a page.
+type Placement struct {
+	Page        string
+	Row, Column int
+}
+
+// Alarm holds a parameter's default alarm limits. A limit lists the values between its semicolons.
+type Alarm struct {
+	Monitored                            bool
+	CL, MaL, MiL, WaL, WaH, MiH, MaH, CH []value.Value
+}
+
+// Template is text with parameters' values in it.
+type Template []Part
+
+// Part is literal Text or, when Param is set, that parameter's value.
+type Part struct {
+	Text  string
+	Param *Param
+}

@@ -1,0 +1,92 @@
+// Package protocols reads protocol files into an immutable Protocol, and reports every problem in them.
+// It runs nothing: a Protocol is shared by all its elements, and must not be changed once loaded.
+package protocols
+
+import (
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Protocol is a loaded protocol file with every reference resolved. Lists are in file order.
+type Protocol struct {
+	File        string // as the user named it
+	Name        string
+	Version     string
+	Description string
+	Digest      string // of the file and every script that it brings in: equal digests behave alike
+
+	Virtual        bool // there is no device
+	CustomRedirect bool // a 3xx is a success, and is not followed
+	Connections    []Connection
+	Threads        []*Thread // the queues beside the main one
+	Hosts          []string  // absolute URLs' origins written literally in requests, as scheme://host[:port]
+
+	Params   []*Param
+	Sessions []*Session
+	Groups   []*Group
+	Triggers []*Trigger
+	Actions  []*Action
+	Timers   []*Timer
+	QActions []*QAction
+
+	AfterStartup []*Trigger
+	Ping         *Group   // what a slow poll sends: group -1, else the first poll group; may be nil
+	Shared       []Source // the code of precompile QActions, in scope of every script
+
+	DefaultPage string
+	PageOrder   []string
+
+	paramsByID   map[int]*Param
+	paramsByName map[string]*Param // by lower-case name; of a pair, the read twin
+	groupsByID   map[int]*Group
+	groupsByName map[string]*Group // by lower-case name
+}
+
+// Item is what everything with an id has in common.
+type Item struct {
+	ID    int
+	Index int // its place in its list of the Protocol
+	Name  string
+	Pos   Position
+}
+
+// Connection is one of the protocol's real connections, with its PortSettings.
+type Connection struct {
+	Name string
+	Port int // the default port; 0 when not given
+	Timing
+}
+
+// Timing says how patient to be with a device. A zero or nil field is not given.
+type Timing struct {
+	Timeout        time.Duration // of one attempt
+	Retries        *int
+	ElementTimeout time.Duration // of nothing but failures, before the element is in timeout
+	SlowPoll       time.Duration // between pings while it is
+}
+
+// Thread is a queue of groups beside the main one.
+type Thread struct {
+	Item
+	Connections []int
+}
+
+// ParamByID returns the parameter with that id, or nil.
+func (p *Protocol) ParamByID(id int) *Param { return p.paramsByID[id] }
+
+// ParamByName returns the parameter with that name in any letter case (of a pair, the read twin), or nil.
+func (p *Protocol) ParamByName(name string) *Param { return p.paramsByName[strings.ToLower(name)] }
+
+// FindParam returns the parameter that a user means by an id or a name, or nil.
+func (p *Protocol) FindParam(ref string) *Param { return find(ref, p.paramsByID, p.paramsByName) }
+
+// FindGroup returns the group that a user means by an id or a name, or nil.
+func (p *Protocol) FindGroup(ref string) *Group { return find(ref, p.groupsByID, p.groupsByName) }
+
+func find[T any](ref string, byID map[int]*T, byName map[string]*T) *T {
+	if id, err := strconv.Atoi(ref); err == nil && byID[id] != nil {
+		return byID[id]
+	}
+	return byName[strings.ToLower(ref)]
+}
