@@ -1,0 +1,107 @@
+package store
+
+import (
+	"context"
+	"crypto/aes"
+	"crypto/cipher"
+	"crypto/rand"
+	"database/sql"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+const (
+	keyFile     = "pollux.key"
+	keyVariable = "POLLUX_KEY"
+	keySize     = 32
+)
+
+// ErrWrongKey means that secrets were sealed with a key other than the one at hand.
+var ErrWrongKey = errors.New("its secrets were encrypted with another key")
+
+// Sealer encrypts secrets before they are stored.
+type Sealer interface {
+	Seal(plain []byte) []byte
+	Unseal(sealed []byte) ([]byte, error)
+}
+
+// Seal encrypts a secret with AES-256-GCM.
+func (s *Store) Seal(plain []byte) []byte { return s.cipher.Seal(nil, nil, plain, nil) }
+
+// Unseal decrypts what Seal returned.
+func (s *Store) Unseal(sealed []byte) ([]byte, error) {
+	plain, err := s.cipher.Open(nil, nil, sealed, nil)
+	if err != nil {
+		return nil, ErrWrongKey
+	}
+	return plain, nil
+}
+
+func (s *Store) loadKey(ctx context.Context) error {
+	var check []byte
+	err := s.writer.QueryRowContext(ctx, `SELECT sealed FROM key_check`).Scan(&check)
+	first := errors.Is(err, sql.ErrNoRows)
+	if err != nil && !first {
+		return err
+	}
+	text, source, err := s.findKey(first)
+	if err != nil {
+		return err
+	}
+	if s.cipher, err = newCipher(text); err != nil {
+		return fmt.Errorf("%s: %w", source, err)
+	}
+	if first {
+		_, err = s.writer.ExecContext(ctx, `INSERT INTO key_check VALUES (?)`, s.Seal([]byte(databaseFile)))
+		return err
+	}
+	if _, err := s.Unseal(check); err != nil {
+		return fmt.Errorf("%w than the one in %s; supply the key that it was first started with", err, source)
+	}
+	return nil
+}
+
+// findKey makes a key only for a new database: with an old one, that would hide the loss of its key.
+func (s *Store) findKey(first bool) (text, source string, err error) {
+	if text := os.Getenv(keyVariable); text != "" {
+		return text, keyVariable, nil
+	}
+	path := filepath.Join(s.dir, keyFile)
+	data, err := os.ReadFile(path)
+	switch {
+	case first && (errors.Is(err, fs.ErrNotExist) || err == nil && len(data) == 0):
+		key := make([]byte, keySize)
+		rand.Read(key)
+		data = append(hex.AppendEncode(nil, key), '\n')
+		err = writeKey(path, data)
+	case errors.Is(err, fs.ErrNotExist):
+		err = fmt.Errorf("the key to its secrets is missing; put %s back, or set %s", keyFile, keyVariable)
+	}
+	return string(data), keyFile, err
+}
+
+func writeKey(path string, data []byte) error {
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_TRUNC|os.O_WRONLY, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(data)
+	return errors.Join(err, file.Sync(), file.Close())
+}
+
+func newCipher(text string) (cipher.AEAD, error) {
+	key, err := hex.DecodeString(strings.TrimSpace(text))
+	if err != nil || len(key) != keySize {
+		return nil, errors.New("a key is 64 hexadecimal digits, as from `openssl rand -hex 32`")
+	}
+	block, err := aes.NewCipher(key)
+	if err != nil {
+		return nil, err
+	}
+	return cipher.NewGCMWithRandomNonce(block)
+}
