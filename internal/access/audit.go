@@ -1,0 +1,98 @@
+package access
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"github.com/pollux-engine/pollux/internal/store"
+)
+
+const (
+	auditKept    = 1_000_000 // entries; older ones are deleted
+	maxAuditText = 2000      // bytes of one field
+)
+
+// AuditEntry is one attempt to change something.
+type AuditEntry struct {
+	ID      int64     `json:"id"`
+	Time    time.Time `json:"time"`
+	User    string    `json:"user" doc:"A user's name, or token:NAME; empty for a failed sign-in."`
+	Client  string    `json:"client" doc:"The address that the request came from."`
+	Action  string    `json:"action" doc:"The route's operation id."`
+	Element string    `json:"element,omitempty"`
+	Detail  string    `json:"detail,omitempty"`
+	Status  int       `json:"status" doc:"The HTTP status of the reply."`
+}
+
+// AuditQuery picks entries. An empty field matches all.
+type AuditQuery struct {
+	User, Element string
+	Before        int64 // an entry's id
+	Limit         int
+}
+
+// Audit is the log of who did what.
+type Audit struct {
+	store *store.Store
+	kept  int64
+}
+
+// NewAudit returns the audit log in a store.
+func NewAudit(s *store.Store) *Audit { return &Audit{s, auditKept} }
+
+// Record gives an entry its id and time, and returns when it is on disk.
+func (a *Audit) Record(ctx context.Context, e AuditEntry) error {
+	tx, err := a.store.Writer().BeginTx(ctx, nil)
+	if err != nil {
+		return store.Explain(err)
+	}
+	defer func() { _ = tx.Rollback() }() // which does nothing after a commit
+	_, err = tx.ExecContext(ctx, `INSERT INTO audit (time, user, client, action, element, detail, status) VALUES (?, ?, ?, ?, ?, ?, ?)`,
+		time.Now().UnixMilli(), e.User, e.Client, e.Action, cut(e.Element), cut(e.Detail), e.Status)
+	if err != nil {
+		return store.Explain(err)
+	}
+	if _, err = tx.ExecContext(ctx, `DELETE FROM audit WHERE id <= (SELECT max(id) FROM audit) - ?`, a.kept); err != nil {
+		return store.Explain(err)
+	}
+	return store.Explain(tx.Commit())
+}
+
+func cut(text string) string {
+	if len(text) <= maxAuditText {
+		return text
+	}
+	return strings.ToValidUTF8(text[:maxAuditText], "") + "…"
+}
+
+// Entries returns the entries that q picks, newest first.
+func (a *Audit) Entries(ctx context.Context, q AuditQuery) ([]AuditEntry, error) {
+	where := "true"
+	if q.Before > 0 {
+		where += " AND id < ?1"
+	}
+	if q.User != "" {
+		where += " AND user = ?2"
+	}
+	if q.Element != "" {
+		where += " AND element = ?3"
+	}
+	rows, err := a.store.Reader().QueryContext(ctx, `SELECT id, time, user, client, action, element, detail, status FROM audit
+		WHERE `+where+` ORDER BY id DESC LIMIT ?4`, q.Before, q.User, q.Element, q.Limit)
+	if err != nil {
+		return nil, store.Explain(err)
+	}
+	defer rows.Close()
+	var entries []AuditEntry
+	for rows.Next() {
+		var e AuditEntry
+		var millis int64
+		if err := rows.Scan(&e.ID, &millis, &e.User, &e.Client, &e.Action, &e.Element, &e.Detail, &e.Status); err != nil {
+			return nil, err
+		}
+		e.Time = time.UnixMilli(millis).UTC()
+		entries = append(entries, e)
+	}
+	return entries, store.Explain(rows.Err())
+}
