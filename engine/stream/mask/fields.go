@@ -1,0 +1,288 @@
+package mask
+
+import "strings"
+
+const (
+	maxName  = 80
+	userinfo = "@" // the name of the part of a URL before its host
+	blanks   = " \t"
+	spaces   = " \t\r\n"
+)
+
+// scanner finds the values under secret names. It parses no document: it looks back from each : and = for a name,
+// and forward from each <, so it reads JSON, XML, forms, headers and prose alike, whole or broken.
+type scanner struct {
+	text      string
+	names     Names
+	multiline bool
+	spans     []span
+
+	counted  int  // quotes are counted up to here
+	inString bool // an odd number of them is open there
+	unclosed int  // secret elements without an end tag
+}
+
+func fields(text string, marks mark, names Names) []span {
+	if marks&separator == 0 {
+		return nil
+	}
+	s := scanner{text: text, names: names, multiline: marks&lineBreak != 0}
+	for at := 0; at < len(text); at++ {
+		if markOf[text[at]] != separator {
+			continue
+		}
+		switch {
+		case text[at] == '<':
+			s.element(at)
+		case strings.HasPrefix(text[at:], "://"):
+			s.userinfo(at + len("://"))
+		default:
+			s.pair(at)
+		}
+		if len(s.spans) > 0 {
+			at = max(at, s.spans[len(s.spans)-1].to-1)
+		}
+	}
+	return s.spans
+}
+
+func (s *scanner) add(name string, from, to int, bare bool) {
+	if to = from + len(strings.TrimSuffix(s.text[from:to], Cut)); from < to {
+		s.spans = append(s.spans, span{from, to, name, bare})
+	}
+}
+
+// at returns the byte at a place, or 0 outside the text.
+func (s *scanner) at(i int) byte {
+	if i < 0 || i >= len(s.text) {
+		return 0
+	}
+	return s.text[i]
+}
+
+func oneOf(c byte, set string) bool { return strings.IndexByte(set, c) >= 0 }
+
+// skip returns the first place from i on that holds none of set.
+func (s *scanner) skip(i int, set string) int {
+	for oneOf(s.at(i), set) {
+		i++
+	}
+	return i
+}
+
+// skipBack returns the place after the last one before i that holds none of set.
+func (s *scanner) skipBack(i int, set string) int {
+	for oneOf(s.at(i-1), set) {
+		i--
+	}
+	return i
+}
+
+// until returns the first place from i on that holds one of set, or the text's end.
+func (s *scanner) until(i int, set string) int {
+	if n := strings.IndexAny(s.text[i:], set); n >= 0 {
+		return i + n
+	}
+	return len(s.text)
+}
+
+func isNameByte(c byte) bool { return isLetter(c) || isDigit(c) || c == '_' || c == '-' || c == '.' }
+
+func (s *scanner) userinfo(from int) {
+	if n := strings.LastIndexByte(s.text[from:s.until(from, spaces+`/?#"<>`)], '@'); n >= 0 {
+		s.add(userinfo, from, from+n, false)
+	}
+}
+
+// nameBefore returns the name that ends before a separator, where it starts, and whether it is in quotes.
+func (s *scanner) nameBefore(separator int) (name string, from int, quoted bool) {
+	to := s.skipBack(separator, spaces)
+	last := s.at(to - 1)
+	if quoted = last == '"' || last == '\''; quoted || last == ']' {
+		to--
+	}
+	for from = to; to-from < maxName && (isNameByte(s.at(from-1)) || quoted && oneOf(s.at(from-1), " []")); {
+		from--
+	}
+	return s.text[from:to], from, quoted
+}
+
+// pair looks at the name and the value round a : or an =.
+func (s *scanner) pair(separator int) {
+	name, from, quoted := s.nameBefore(separator)
+	switch {
+	case name == "":
+	case !s.names.Secret(name):
+		if strings.EqualFold(name, "name") || strings.EqualFold(name, "key") {
+			s.labelled(s.skip(separator+1, blanks))
+		}
+	case quoted:
+		s.member(name, s.skip(separator+1, spaces+">"))
+	case s.text[separator] == '=':
+		s.assignment(name, from, separator)
+	case !oneOf(s.at(from-1), "</") && s.at(separator+1) != ':': // else a path, or a prefix in XML
+		s.statement(name, from, s.skip(separator+1, blanks))
+	}
+}
+
+// member hides a value as JSON writes it. True, false and null tell nothing.
+func (s *scanner) member(name string, from int) {
+	switch s.at(from) {
+	case '"', '\'':
+		s.add(name, from+1, s.closingQuote(from), false)
+	case '{', '[':
+		if !oneOf(s.at(s.skip(from+1, spaces)), "}]") {
+			s.add(name, from, s.closingBracket(from), true)
+		}
+	case '\\': // JSON inside a string, which is found once that is decoded
+	default:
+		to := s.until(from, spaces+`,}]"`)
+		if word := s.text[from:to]; word != "true" && word != "false" && word != "null" {
+			s.add(name, from, to, !s.insideString(from))
+		}
+	}
+}
+
+func (s *scanner) closingQuote(opening int) int {
+	for i := opening + 1; i < len(s.text); i++ {
+		switch s.text[i] {
+		case '\\':
+			i++
+		case s.text[opening]:
+			return i
+		}
+	}
+	return len(s.text)
+}
+
+// closingBracket returns the place after the object or list that opens at i.
+func (s *scanner) closingBracket(i int) int {
+	for depth := 0; i < len(s.text); i++ {
+		switch s.text[i] {
+		case '"':
+			i = s.closingQuote(i)
+		case '{', '[':
+			depth++
+		case '}', ']':
+			if depth--; depth == 0 {
+				return i + 1
+			}
+		}
+	}
+	return len(s.text)
+}
+
+// insideString reports whether a double quote is open at a place. Places must be asked for in order.
+func (s *scanner) insideString(at int) bool {
+	for ; s.counted < at; s.counted++ {
+		switch s.text[s.counted] {
+		case '\\':
+			s.counted++
+		case '"':
+			s.inString = !s.inString
+		case '\n':
+			s.inString = false
+		}
+	}
+	return s.inString
+}
+
+// quotedValue hides a value in quotes after a name without them, and reports whether a quote stands there.
+// One that closes the string round the name, as in {"label":"Password:"}, opens no value.
+func (s *scanner) quotedValue(name string, from int) bool {
+	if s.at(from) == '\\' && oneOf(s.at(from+1), `"'`) || strings.HasPrefix(s.text[from:], "&quot;") {
+		return true // found once the escapes are decoded
+	}
+	if !oneOf(s.at(from), `"'`) {
+		return false
+	}
+	if s.text[from] == '\'' || !s.insideString(from) || !oneOf(s.at(from+1), spaces+",:}]/>\x00") {
+		s.add(name, from+1, s.closingQuote(from), false)
+	}
+	return true
+}
+
+func (s *scanner) startsLine(at int) bool {
+	return oneOf(s.at(s.skipBack(at, blanks+"-")-1), "\n\x00")
+}
+
+// assignment hides the value of name=value in a query, a form, an attribute, a settings file or prose.
+func (s *scanner) assignment(name string, start, separator int) {
+	from := separator + 1
+	spaced := oneOf(s.at(separator-1), blanks)
+	if spaced || oneOf(s.at(s.skip(from, blanks)), `"'`) {
+		from = s.skip(from, blanks+">")
+	}
+	switch {
+	case s.at(from) == '=' || s.quotedValue(name, from):
+	case oneOf(s.at(start-1), "?&"):
+		s.add(name, from, s.wordEnd(from, "&"), false)
+	case s.startsLine(start) && (spaced || s.multiline) && !strings.Contains(s.text[from:s.until(from, "\n")], "="):
+		s.restOfLine(name, from)
+	default:
+		s.add(name, from, s.wordEnd(from, "&,;"), false)
+	}
+}
+
+// statement hides the value of name: value in a header, YAML, a script or prose.
+func (s *scanner) statement(name string, start, from int) {
+	lower := strings.ToLower(name)
+	switch {
+	case s.quotedValue(name, from):
+	case s.startsLine(start), strings.HasSuffix(lower, "cookie"), strings.HasSuffix(lower, "authorization"):
+		s.restOfLine(name, from)
+	default:
+		to := s.wordEnd(from, ",;}")
+		if isScheme(s.text[from:to]) && s.at(to) == ' ' {
+			to = s.wordEnd(to+1, ",;}")
+		} else if isWord(s.text[from:to]) && oneOf(s.at(to), " :") {
+			return // a sentence goes on, as in "session getToken: no reply"
+		}
+		s.add(name, from, to, false)
+	}
+}
+
+func (s *scanner) restOfLine(name string, from int) {
+	to := s.until(from, "\r\n")
+	if s.insideString(from) {
+		to = min(to, s.wordsEnd(from))
+	}
+	s.add(name, from, max(from, s.skipBack(to, blanks)), false)
+}
+
+// wordsEnd returns the end of the string in double quotes that is open at a place.
+func (s *scanner) wordsEnd(i int) int {
+	for ; i < len(s.text) && s.text[i] != '"'; i++ {
+		if s.text[i] == '\\' {
+			i++
+		}
+	}
+	return min(i, len(s.text))
+}
+
+// wordEnd returns the end of a value without quotes. One of stops ends it where another field follows.
+func (s *scanner) wordEnd(from int, stops string) int {
+	to := from
+	for ; to < len(s.text) && !oneOf(s.text[to], spaces+`"<`); to++ {
+		c := s.text[to]
+		if c == '\\' && s.insideString(to) {
+			if to++; !oneOf(s.at(to), `\/u`) || strings.HasPrefix(s.text[to:], "u0026") {
+				return to - 1
+			}
+		} else if oneOf(c, stops) && (c == '&' || c == '}' || s.startsField(to+1)) {
+			return to
+		}
+	}
+	if oneOf(s.at(to), spaces) && to > from && oneOf(s.text[to-1], ":,;)'") {
+		to--
+	}
+	return to
+}
+
+func (s *scanner) startsField(from int) bool {
+	to := from
+	for isNameByte(s.at(to)) {
+		to++
+	}
+	return to > from && oneOf(s.at(to), ":=")
+}

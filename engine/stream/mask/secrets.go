@@ -1,0 +1,98 @@
+package mask
+
+import (
+	"maps"
+	"slices"
+	"strings"
+)
+
+const (
+	maxLength      = 8 << 10 // of a secret, as it is remembered
+	minLearned     = 4       // Trim leaves at least so many
+	secretOverhead = 64      // what a remembered secret costs beside its bytes
+)
+
+// Secrets is a set of known secrets. The zero value is empty. It is not safe for concurrent use.
+type Secrets struct {
+	pinned  []string
+	held    map[int]string
+	learned map[string]uint64 // with the time on clock when each was last seen
+	clock   uint64
+	size    int // of learned
+	masker  *Masker
+}
+
+// normal returns the part of a secret that its copies have, or "" when it is too short to tell them.
+func normal(secret string) string {
+	if trimmed := strings.TrimSpace(secret); len(trimmed) >= MinLength {
+		secret = trimmed
+	} else if len(secret) < MinLength || trimmed == "" {
+		return ""
+	}
+	return secret[:min(len(secret), maxLength)]
+}
+
+// Pin adds a secret for good.
+func (s *Secrets) Pin(secret string) {
+	if secret = normal(secret); secret != "" && !slices.Contains(s.pinned, secret) {
+		s.pinned, s.masker = append(s.pinned, strings.Clone(secret)), nil
+	}
+}
+
+// Hold adds a secret for as long as it has that place. The one that had the place becomes a learned one.
+func (s *Secrets) Hold(place int, secret string) {
+	if secret = normal(secret); secret == s.held[place] {
+		return
+	}
+	if s.held == nil {
+		s.held = map[int]string{}
+	}
+	s.Learn(s.held[place])
+	s.held[place], s.masker = strings.Clone(secret), nil
+}
+
+// Learn adds secrets that Trim may take out again.
+func (s *Secrets) Learn(secrets ...string) {
+	for _, secret := range secrets {
+		if secret = normal(secret); secret == "" {
+			continue
+		}
+		if s.learned == nil {
+			s.learned = map[string]uint64{}
+		}
+		if s.learned[secret] == 0 {
+			s.size += len(secret) + secretOverhead
+			s.masker = nil
+		}
+		s.clock++
+		s.learned[strings.Clone(secret)] = s.clock
+	}
+}
+
+// Trim does nothing while the learned secrets take at most limit bytes. Beyond that it forgets those seen longest
+// ago, down to half the limit, and returns a Masker for them.
+func (s *Secrets) Trim(limit int) *Masker {
+	if s.size <= limit || len(s.learned) <= 2*minLearned {
+		return nil
+	}
+	secrets := slices.SortedFunc(maps.Keys(s.learned), func(a, b string) int { return int(s.learned[a] - s.learned[b]) })
+	count := 0
+	for ; s.size > limit/2 && count < len(secrets)-minLearned; count++ {
+		s.size -= len(secrets[count]) + secretOverhead
+	}
+	kept := make(map[string]uint64, len(secrets)-count) // a map never gives its memory back
+	for _, secret := range secrets[count:] {
+		kept[secret] = s.learned[secret]
+	}
+	s.learned, s.masker = kept, nil
+	return newMasker(secrets[:count])
+}
+
+// Masker returns a Masker for the secrets that are known now.
+func (s *Secrets) Masker() *Masker {
+	if s.masker == nil {
+		all := slices.AppendSeq(slices.AppendSeq(slices.Clone(s.pinned), maps.Values(s.held)), maps.Keys(s.learned))
+		s.masker = newMasker(slices.DeleteFunc(all, func(secret string) bool { return secret == "" }))
+	}
+	return s.masker
+}

@@ -1,0 +1,111 @@
+package stream
+
+import (
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/pollux-engine/pollux/protocols"
+)
+
+const (
+	defaultBudget = 24 << 20
+	minShare      = 2 << 10
+	maxShare      = 4 << 20
+
+	// The journals read most recently get at least watchedShare, on top of the budget, for watchTime.
+	watchedShare = 1 << 20
+	maxWatched   = 16
+	watchTime    = 5 * time.Minute
+)
+
+// Recorder divides one memory budget among the journals of all elements.
+type Recorder struct {
+	budget  int64
+	buffers sync.Pool // of *[]byte, to encode in
+
+	mu       sync.Mutex // taken before a journal's
+	journals map[*Journal]struct{}
+	catalogs map[*protocols.Protocol]*catalog
+	planned  int        // the number of journals that the shares allow for
+	watched  []*Journal // least recently read first
+}
+
+// NewRecorder returns a Recorder whose journals hold about budget bytes of routine events together.
+// Zero is the default, 24 MiB.
+func NewRecorder(budget int64) *Recorder {
+	if budget <= 0 {
+		budget = defaultBudget
+	}
+	return &Recorder{
+		budget:   budget,
+		buffers:  sync.Pool{New: func() any { return new([]byte) }},
+		journals: map[*Journal]struct{}{},
+		catalogs: map[*protocols.Protocol]*catalog{},
+	}
+}
+
+// NewLog returns an empty journal for an element of protocol p. Close gives its share back.
+func (r *Recorder) NewLog(p *protocols.Protocol) *Journal {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.catalogs[p] == nil {
+		r.catalogs[p] = newCatalog(p)
+	}
+	j := &Journal{recorder: r, catalog: r.catalogs[p], ring: ring{next: 1}}
+	j.catalog.users++
+	r.journals[j] = struct{}{}
+	r.replan()
+	j.allot(r.share())
+	return j
+}
+
+func (r *Recorder) remove(j *Journal) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if _, open := r.journals[j]; !open {
+		return
+	}
+	delete(r.journals, j)
+	r.dropWatched(j)
+	if j.catalog.users--; j.catalog.users == 0 {
+		delete(r.catalogs, j.catalog.protocol)
+	}
+	r.replan()
+}
+
+func (r *Recorder) share() int { return int(min(max(r.budget/int64(r.planned), minShare), maxShare)) }
+
+// replan gives out new shares when the fleet has grown by an eighth or shrunk by more, which keeps its cost linear.
+func (r *Recorder) replan() {
+	count := len(r.journals)
+	if count <= r.planned && count >= r.planned*3/4 {
+		return
+	}
+	r.planned = count + count/8
+	for j := range r.journals {
+		j.allot(r.share())
+	}
+}
+
+// watch gives a journal that somebody reads a bigger share for a while.
+func (r *Recorder) watch(j *Journal) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if _, open := r.journals[j]; !open {
+		return
+	}
+	r.dropWatched(j)
+	r.watched = append(r.watched, j)
+	j.watchUntil(time.Now().Add(watchTime).UnixNano())
+	if len(r.watched) > maxWatched {
+		r.watched[0].watchUntil(0)
+		r.dropWatched(r.watched[0])
+	}
+}
+
+func (r *Recorder) dropWatched(j *Journal) {
+	if i := slices.Index(r.watched, j); i >= 0 {
+		r.watched = slices.Delete(r.watched, i, i+1)
+	}
+}

@@ -1,0 +1,143 @@
+package stream
+
+import (
+	"math"
+
+	"github.com/pollux-engine/pollux/engine/stream/mask"
+	"github.com/pollux-engine/pollux/protocols"
+	"github.com/pollux-engine/pollux/protocols/value"
+)
+
+const (
+	searchBatch  = 16       // records searched for secrets before Add gets a turn
+	maxRareReply = 16 << 10 // how much of a rare reply is searched as it arrives
+)
+
+// Pin makes a configured password a known secret for good.
+func (j *Journal) Pin(secret string) { j.changeSecrets(func() { j.secrets.Pin(secret) }) }
+
+// Hold makes the value of a secret scalar parameter a known secret for as long as it is that parameter's value.
+// The value before it becomes a learned one.
+func (j *Journal) Hold(p *protocols.Param, secret string) {
+	j.changeSecrets(func() { j.secrets.Hold(p.ID, secret) })
+}
+
+// Learn makes a known secret: its copies are masked from now on, in older events too. When there are many, the
+// oldest are erased from the events and then forgotten.
+func (j *Journal) Learn(secret string) { j.changeSecrets(func() { j.secrets.Learn(secret) }) }
+
+// Mask returns text without the secrets in it, for anything of this element that is shown: values, errors, logs.
+func (j *Journal) Mask(text string) string {
+	masker := j.upToDate.Load()
+	if masker == nil {
+		masker = j.lockForReading().masker
+		j.mu.Unlock()
+	}
+	return masker.Text(text, nil)
+}
+
+func (j *Journal) changeSecrets(change func()) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	change()
+	j.upToDate.Store(nil)
+	j.forgetOldSecrets()
+}
+
+// learnFromReply searches a reply at once. A login's reply may be long gone by the time that somebody reads.
+func (j *Journal) learnFromReply(e *Entry) {
+	body := clip(e.Body, maxRareReply)
+	if len(body) < len(e.Body) {
+		body += mask.Cut
+	}
+	names := j.catalog.session(e.ID).names
+	if found := append(mask.Named(e.Head, names), mask.Named(body, names)...); len(found) > 0 {
+		j.changeSecrets(func() { j.secrets.Learn(found...) })
+	}
+}
+
+// mayHoldSecrets reports whether values under secret names in such an event become known secrets.
+func mayHoldSecrets(t Type) bool { return t == Request || t == Response }
+
+// lockForReading takes the lock, and returns a view that knows every secret in the events held now.
+func (j *Journal) lockForReading() view {
+	j.mu.Lock()
+	for last := j.ring.next - 1; j.searched+searchBatch < last; {
+		j.search(searchBatch)
+		j.mu.Unlock()
+		j.mu.Lock()
+	}
+	j.search(math.MaxInt)
+	j.forgetOldSecrets()
+	masker := j.secrets.Masker()
+	j.upToDate.Store(masker)
+	return view{j.catalog, masker}
+}
+
+// search learns the values under secret names in the next records.
+func (j *Journal) search(limit int) {
+	records := j.after(j.searched, limit)
+	for _, r := range records {
+		if d := r.decode(j.catalog); mayHoldSecrets(d.Type) {
+			names := j.catalog.session(d.ID).names
+			j.secrets.Learn(mask.Named(d.Head, names)...)
+			j.secrets.Learn(mask.Named(d.Body, names)...)
+		}
+		j.searched = r.seq
+	}
+	if len(records) < limit {
+		j.searched = j.ring.next - 1
+	}
+}
+
+// forgetOldSecrets bounds the memory that rotating tokens take. What it forgets, it erases from every record.
+func (j *Journal) forgetOldSecrets() {
+	forgotten := j.secrets.Trim(max(j.share()/64, 1<<10))
+	if forgotten == nil {
+		return
+	}
+	for seq := j.ring.first(); seq < j.ring.next; seq++ {
+		if r := j.ring.get(seq); j.erase(&r, forgotten) {
+			j.ring.replace(&j.ring.slot(seq).data, []byte(r.data))
+			j.ring.replace(&j.ring.slot(seq).end, []byte(r.end))
+		}
+	}
+	for _, s := range j.shelves() {
+		for r := range s.records {
+			j.erase(r, forgotten)
+		}
+	}
+}
+
+// erase takes the secrets' copies out of r, which never makes it longer, and reports whether there were any.
+func (j *Journal) erase(r *record, secrets *mask.Masker) bool {
+	if secrets.Copies(r.data) == r.data && secrets.Copies(r.end) == r.end {
+		return false
+	}
+	uncut := limits{math.MaxInt, math.MaxInt, math.MaxInt, math.MaxInt}
+	d := record{seq: r.seq, data: r.data}.decode(j.catalog)
+	d.rewrite(secrets.Copies)
+	r.data = string(appendEntry(nil, r.seq, &d.Entry, d.Time, d.bodySize, uncut))
+	if r.end != "" {
+		var e Entry
+		(&decoder{r.end}).outcome(&e, j.catalog)
+		e.rewrite(secrets.Copies)
+		r.end = string(appendOutcome(nil, e.Waited, e.Took, e.Changes, e.Changed, uncut))
+	}
+	return true
+}
+
+// rewrite passes each of the entry's texts through edit.
+func (e *Entry) rewrite(edit func(string) string) {
+	editValue := func(v value.Value) value.Value {
+		if v.Kind() == value.KindText {
+			return value.Text(edit(v.String()))
+		}
+		return v
+	}
+	e.Key, e.Text, e.Head, e.Body, e.Value = edit(e.Key), edit(e.Text), edit(e.Head), edit(e.Body), editValue(e.Value)
+	for i := range e.Changes {
+		c := &e.Changes[i]
+		c.Key, c.Value = edit(c.Key), editValue(c.Value)
+	}
+}
