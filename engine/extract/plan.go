@@ -1,0 +1,154 @@
+// Package extract reads parameters' values and tables' rows from a document, as a protocol's Extract tags describe.
+//
+// Values are as the document has them. The engine converts them, computes rates and checks the keys.
+package extract
+
+import (
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/pollux-engine/pollux/protocols"
+	"github.com/pollux-engine/pollux/protocols/value"
+)
+
+// Plan reads all the Extracts of one parameter. It is safe for concurrent use.
+type Plan struct {
+	fields  []*protocols.Param
+	groups  []group // fill fields
+	tables  []table
+	paths   int // the most that one reader has
+	results sync.Pool
+}
+
+// group is the parameters that one reader fills.
+type group struct {
+	reader reader
+	layout
+}
+
+// layout says where the values of a list of paths go.
+type layout struct {
+	targets []target
+	paths   int
+}
+
+// target makes one parameter's value from those of its paths.
+type target struct {
+	place       int // in Result.Fields, or in a row
+	first, last int // its paths
+	join        string
+}
+
+type table struct {
+	param    *protocols.Param
+	rows     rows
+	columns  layout   // those in the table's format
+	onText   layout   // regular expressions on the text of a row in another format
+	patterns patterns // of onText
+	kept     []int    // the columns that neither fills
+}
+
+// Compile prepares the Extracts that name from. It fails where Check finds an error.
+func Compile(from *protocols.Param) (*Plan, error) {
+	p := &Plan{}
+	p.results.New = func() any {
+		return &Result{plan: p, values: make([]value.Value, p.paths), cells: make([][]value.Value, len(p.tables))}
+	}
+	var batches []*batch
+	shared := map[protocols.Format]*batch{}
+	for _, param := range from.Extracts {
+		if err := firstError(param); err != nil {
+			return nil, err
+		}
+		if param.Array != nil {
+			t := compileTable(param)
+			p.tables, p.paths = append(p.tables, t), max(p.paths, t.columns.paths, t.onText.paths)
+			continue
+		}
+		b := shared[param.Extract.Format]
+		if alone := mayFail(param.Extract); alone || b == nil {
+			b = &batch{format: param.Extract.Format}
+			if batches = append(batches, b); !alone {
+				shared[b.format] = b
+			}
+		}
+		b.add(len(p.fields), param.Extract)
+		p.fields = append(p.fields, param)
+	}
+	for _, b := range batches {
+		p.groups = append(p.groups, group{formatOf(b.format).fields(b.paths), b.layout()})
+		p.paths = max(p.paths, len(b.paths))
+	}
+	return p, nil
+}
+
+func firstError(param *protocols.Param) error {
+	findings := checkParam(param)
+	for _, column := range rowColumns(param) {
+		findings = append(findings, checkParam(column)...)
+	}
+	for _, finding := range findings {
+		if finding.Severity == protocols.Error {
+			return errors.New(finding.String())
+		}
+	}
+	return nil
+}
+
+// rowColumns returns the columns that a table's Extract fills.
+func rowColumns(param *protocols.Param) (columns []*protocols.Param) {
+	if param.Array != nil {
+		for _, column := range param.Array.Columns {
+			if readsRow(column) {
+				columns = append(columns, column)
+			}
+		}
+	}
+	return columns
+}
+
+func readsRow(column *protocols.Param) bool {
+	return column != nil && column.Extract != nil && column.Extract.From == nil
+}
+
+func compileTable(param *protocols.Param) table {
+	t := table{param: param}
+	own, onText := batch{format: param.Extract.Format}, batch{format: protocols.Regex}
+	var keys []string
+	for place, column := range param.Array.Columns {
+		switch {
+		case !readsRow(column):
+			t.kept = append(t.kept, place)
+		case column.Extract.Format != own.format:
+			onText.add(place, column.Extract)
+		default:
+			own.add(place, column.Extract)
+			if place == param.Array.Key {
+				keys = column.Extract.Paths
+			}
+		}
+	}
+	t.rows = formatOf(own.format).table(param.Extract.Paths[0], own.paths, keys)
+	t.columns, t.onText, t.patterns = own.layout(), onText.layout(), compilePatterns(onText.paths)
+	return t
+}
+
+// batch gathers the Extracts of a group.
+type batch struct {
+	format  protocols.Format
+	paths   []string
+	targets []target
+}
+
+func (b *batch) add(place int, e *protocols.Extract) {
+	b.targets = append(b.targets, target{place, len(b.paths), len(b.paths) + len(e.Paths), e.Join})
+	b.paths = append(b.paths, e.Paths...)
+}
+
+func (b *batch) layout() layout { return layout{b.targets, len(b.paths)} }
+
+// MaxRows is the most rows that a table can have.
+const MaxRows = 1_000_000
+
+var errTooManyRows = fmt.Errorf("the document has more than %d rows", MaxRows)

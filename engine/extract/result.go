@@ -1,0 +1,141 @@
+package extract
+
+import (
+	"slices"
+
+	"github.com/pollux-engine/pollux/protocols"
+	"github.com/pollux-engine/pollux/protocols/document"
+	"github.com/pollux-engine/pollux/protocols/value"
+)
+
+// Result is what a Plan has read from one text, in the order of the Extracts.
+// Its values may be cut from that text, and stay valid after Release; its slices do not.
+type Result struct {
+	Fields []Field
+	Tables []Table
+
+	plan   *Plan
+	source source
+	values []value.Value   // of one group's paths
+	cells  [][]value.Value // the room of each table
+}
+
+// Field is the value of a scalar, or of a column that has its own from. A missing or null field is empty.
+type Field struct {
+	Param *protocols.Param
+	Value value.Value
+	Err   error
+}
+
+// Table holds a table's cells, row after row. Columns that its Extract does not fill hold value.Keep().
+type Table struct {
+	Param *protocols.Param
+	Cells []value.Value
+	Err   error
+}
+
+// Read parses text, once for each format, and reads every Extract. The caller should Release the result.
+func (p *Plan) Read(text string) *Result {
+	r := p.results.Get().(*Result)
+	r.source.text = document.Trim(text)
+	for _, param := range p.fields {
+		r.Fields = append(r.Fields, Field{Param: param})
+	}
+	for i := range p.groups {
+		r.readFields(&p.groups[i])
+	}
+	for i := range p.tables {
+		cells, err := r.readTable(&p.tables[i], &r.cells[i])
+		r.Tables = append(r.Tables, Table{p.tables[i].param, cells, err})
+	}
+	return r
+}
+
+// Release hands the result's memory back to its plan. It must not be used again.
+func (r *Result) Release() {
+	r.source.reset()
+	r.Fields, r.Tables = document.Recycle(r.Fields), document.Recycle(r.Tables)
+	clear(r.values)
+	for i, cells := range r.cells {
+		r.cells[i] = document.Recycle(cells)
+	}
+	r.plan.results.Put(r)
+}
+
+func (r *Result) readFields(g *group) {
+	values := r.values[:g.paths]
+	err := g.reader.read(&r.source, 0, values)
+	for i := range g.targets {
+		t := &g.targets[i]
+		if field := &r.Fields[t.place]; err != nil {
+			field.Err = err
+		} else {
+			field.Value = t.value(values)
+		}
+	}
+}
+
+func (r *Result) readTable(t *table, room *[]value.Value) ([]value.Value, error) {
+	count, err := t.rows.find(&r.source)
+	if err != nil {
+		return nil, err
+	}
+	if count > MaxRows {
+		return nil, errTooManyRows
+	}
+	width := len(t.param.Array.Columns)
+	*room = slices.Grow(*room, count*width)[:count*width]
+	for i := range count {
+		if err := r.readRow(t, i, (*room)[i*width:][:width]); err != nil {
+			return nil, err
+		}
+	}
+	return *room, nil
+}
+
+func (r *Result) readRow(t *table, row int, cells []value.Value) error {
+	if t.columns.paths == len(cells) && len(t.columns.targets) == len(cells) { // a path for each cell, in their order
+		return t.rows.read(&r.source, row, cells)
+	}
+	if err := t.rows.read(&r.source, row, r.values[:t.columns.paths]); err != nil {
+		return err
+	}
+	fill(cells, t.columns.targets, r.values)
+	if len(t.onText.targets) > 0 {
+		t.patterns.match(t.rows.text(&r.source, row), r.values)
+		fill(cells, t.onText.targets, r.values)
+	}
+	for _, place := range t.kept {
+		cells[place] = value.Keep()
+	}
+	return nil
+}
+
+func fill(cells []value.Value, targets []target, values []value.Value) {
+	for i := range targets {
+		cells[targets[i].place] = targets[i].value(values)
+	}
+}
+
+// value picks the target's value from those of its group's paths.
+func (t *target) value(values []value.Value) value.Value {
+	if t.last-t.first == 1 {
+		return values[t.first]
+	}
+	return join(values[t.first:t.last], t.join)
+}
+
+// join gives empty when a part is missing: half a key could name another row.
+func join(parts []value.Value, between string) value.Value {
+	text := make([]byte, 0, 64)
+	for i, part := range parts {
+		if part.IsEmpty() {
+			return value.Value{}
+		}
+		if i > 0 {
+			text = append(text, between...)
+		}
+		text = part.Append(text)
+	}
+	return value.Text(string(text))
+}

@@ -1,0 +1,141 @@
+package document
+
+import (
+	"iter"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/pollux-engine/pollux/protocols/value"
+)
+
+// Kind is the type of a JSON value.
+type Kind uint8
+
+// The kinds of JSON value.
+const (
+	Null Kind = iota
+	False
+	True
+	Number
+	String
+	Array
+	Object
+)
+
+// JSON is a checked JSON text with an index of its values.
+type JSON struct {
+	text    string
+	entries []jsonEntry
+	found   []int32 // for JSONPaths.Read
+}
+
+// jsonEntry places one value in the text. Entries are in the text's order, so those of a container follow it.
+type jsonEntry struct {
+	key, keyEnd int32 // a member's name, inside its quotes
+	start, end  int32
+	next        int32 // the entry after this value and all that it holds
+	kind        Kind
+	escaped     bool // a string that has a backslash
+	keyEscaped  bool
+}
+
+// Parse reads text, which must be exactly one JSON value. The error is a *SyntaxError.
+func (d *JSON) Parse(text string) error {
+	d.text, d.entries = Trim(text), d.entries[:0]
+	p := jsonParser{JSON: d}
+	return p.document()
+}
+
+// Reset lets go of the text, and of the index if that is large.
+func (d *JSON) Reset() { d.text, d.entries, d.found = "", rewind(d.entries), rewind(d.found) }
+
+// Root returns the value that the last Parse, which must have succeeded, has read.
+func (d *JSON) Root() JSONNode { return JSONNode{doc: d} }
+
+func (d *JSON) key(e *jsonEntry) string {
+	if e.keyEscaped {
+		return unescapeJSON(d.text[e.key-1 : e.keyEnd+1])
+	}
+	return d.text[e.key:e.keyEnd]
+}
+
+func unescapeJSON(quoted string) string { return gjson.Parse(quoted).Str }
+
+// JSONNode is a value in a JSON document.
+type JSONNode struct {
+	doc   *JSON
+	index int32
+}
+
+func (n JSONNode) entry() *jsonEntry { return &n.doc.entries[n.index] }
+
+// Kind returns the value's type.
+func (n JSONNode) Kind() Kind { return n.entry().kind }
+
+// Raw returns the value as the text has it.
+func (n JSONNode) Raw() string {
+	e := n.entry()
+	return n.doc.text[e.start:e.end]
+}
+
+// Text returns a string without its quotes and escapes, in which half a surrogate pair becomes U+FFFD.
+// Any other value gives its Raw text.
+func (n JSONNode) Text() string {
+	switch e := n.entry(); {
+	case e.kind != String:
+		return n.Raw()
+	case e.escaped:
+		return unescapeJSON(n.Raw())
+	default:
+		return n.doc.text[e.start+1 : e.end-1]
+	}
+}
+
+// Key returns the name of an object's member, read like Text.
+func (n JSONNode) Key() string { return n.doc.key(n.entry()) }
+
+// RawKey returns the name of an object's member as the text has it, with its quotes.
+func (n JSONNode) RawKey() string {
+	e := n.entry()
+	return n.doc.text[e.key-1 : e.keyEnd+1]
+}
+
+// Value returns null as empty, a number as a number, and anything else as its Text.
+// A whole number that needs more than 64 bits, or one beyond a float's range, is text too, so that it keeps its digits.
+func (n JSONNode) Value() value.Value {
+	switch e := n.entry(); e.kind {
+	case Null:
+		return value.Value{}
+	case Number:
+		return numberValue(n.doc.text[e.start:e.end])
+	}
+	return value.Text(n.Text())
+}
+
+func numberValue(raw string) value.Value {
+	v, ok := value.ParseNumber(raw)
+	if !ok || v.Kind() == value.KindFloat && skipDigits(raw, 1) == len(raw) {
+		return value.Text(raw)
+	}
+	return v
+}
+
+// Children yields an array's items or an object's members in the text's order, repeated names included.
+func (n JSONNode) Children() iter.Seq[JSONNode] {
+	return func(yield func(JSONNode) bool) {
+		entries := n.doc.entries
+		for i, end := n.index+1, entries[n.index].next; i < end; i = entries[i].next {
+			if !yield(JSONNode{n.doc, i}) {
+				return
+			}
+		}
+	}
+}
+
+// Len counts what Children yields.
+func (n JSONNode) Len() (count int) {
+	for range n.Children() {
+		count++
+	}
+	return count
+}

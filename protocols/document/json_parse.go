@@ -1,0 +1,209 @@
+package document
+
+import (
+	"fmt"
+	"math/bits"
+	"strings"
+)
+
+// failed is the offset that the parser's methods return after an error.
+const failed = -1
+
+// jsonParser fills an index. Its methods take the offset at which something starts, and return the one after it.
+type jsonParser struct {
+	*JSON
+	err error
+}
+
+func (p *jsonParser) fail(offset int, message string) int {
+	p.err = errorAt("JSON", p.text, offset, message)
+	return failed
+}
+
+func (p *jsonParser) expected(offset int, what string) int {
+	return p.fail(offset, expected(what, p.text[offset:]))
+}
+
+func (p *jsonParser) document() error {
+	if len(p.text) > maxText {
+		p.fail(0, tooLong)
+	} else if i := p.value(skipSpace(p.text, 0), 0, p.add()); i != failed {
+		if i = skipSpace(p.text, i); i < len(p.text) {
+			p.expected(i, "the end of the text")
+		}
+	}
+	return p.err
+}
+
+// add appends an entry, which is valid until the next add.
+func (p *jsonParser) add() *jsonEntry {
+	p.entries = append(p.entries, jsonEntry{})
+	return &p.entries[len(p.entries)-1]
+}
+
+// value reads a value into e, the last entry.
+func (p *jsonParser) value(start, depth int, e *jsonEntry) (end int) {
+	e.start = int32(start)
+	switch c := byteAt(p.text, start); c {
+	case '"':
+		e.kind = String
+		end, e.escaped = p.quoted(start)
+	case '{':
+		e.kind = Object
+		return p.container(start, depth+1, '}')
+	case '[':
+		e.kind = Array
+		return p.container(start, depth+1, ']')
+	case 't':
+		e.kind, end = True, p.word(start, "true")
+	case 'f':
+		e.kind, end = False, p.word(start, "false")
+	case 'n':
+		e.kind, end = Null, p.word(start, "null")
+	default:
+		e.kind, end = Number, p.number(start)
+	}
+	e.end, e.next = int32(end), int32(len(p.entries))
+	return end
+}
+
+func (p *jsonParser) container(start, depth int, closer byte) int {
+	if depth > MaxDepth {
+		return p.fail(start, tooDeep)
+	}
+	text, index := p.text, len(p.entries)-1
+	i := skipSpace(text, start+1)
+	for more := byteAt(text, i) != closer; more; {
+		e := p.add()
+		if closer == '}' {
+			if i = p.name(i, e); i == failed {
+				return failed
+			}
+		}
+		if i = p.value(i, depth, e); i == failed {
+			return failed
+		}
+		i = skipSpace(text, i)
+		if more = byteAt(text, i) == ','; more {
+			i = skipSpace(text, i+1)
+		}
+	}
+	if byteAt(text, i) != closer {
+		return p.expected(i, "a comma or "+string(closer))
+	}
+	p.entries[index].end, p.entries[index].next = int32(i+1), int32(len(p.entries))
+	return i + 1
+}
+
+// name reads what stands before a member's value.
+func (p *jsonParser) name(start int, e *jsonEntry) int {
+	if byteAt(p.text, start) != '"' {
+		return p.expected(start, "a name in double quotes")
+	}
+	i, escaped := p.quoted(start)
+	if i == failed {
+		return failed
+	}
+	e.key, e.keyEnd, e.keyEscaped = int32(start+1), int32(i-1), escaped
+	if i = skipSpace(p.text, i); byteAt(p.text, i) != ':' {
+		return p.expected(i, "a colon")
+	}
+	return skipSpace(p.text, i+1)
+}
+
+func (p *jsonParser) quoted(start int) (end int, escaped bool) {
+	text := p.text
+	for i := start + 1; ; escaped = true {
+		switch i = skipPlain(text, i); {
+		case i == len(text):
+			return p.expected(i, "a closing quote"), false
+		case text[i] == '"':
+			return i + 1, escaped
+		case text[i] != '\\':
+			return p.fail(i, fmt.Sprintf("a string holds the control character %q", text[i])), false
+		}
+		if i = p.escape(i); i == failed {
+			return failed, false
+		}
+	}
+}
+
+func (p *jsonParser) escape(start int) int {
+	escape := p.text[start:min(start+len(`\u0000`), len(p.text))]
+	switch byteAt(escape, 1) {
+	case '"', '\\', '/', 'b', 'f', 'n', 'r', 't':
+		return start + 2
+	case 'u':
+		if len(escape) == len(`\u0000`) && strings.Trim(escape[2:], "0123456789abcdefABCDEF") == "" {
+			return start + len(escape)
+		}
+	}
+	return p.fail(start, expected("a valid escape", escape))
+}
+
+func (p *jsonParser) word(start int, word string) int {
+	if !strings.HasPrefix(p.text[start:], word) {
+		return p.expected(start, "a value")
+	}
+	return start + len(word)
+}
+
+func (p *jsonParser) number(start int) int {
+	text, first := p.text, start
+	if byteAt(text, first) == '-' {
+		first++
+	}
+	i := skipDigits(text, first)
+	if i == start {
+		return p.expected(start, "a value")
+	}
+	valid := i == first+1 || i > first && text[first] != '0'
+	if byteAt(text, i) == '.' {
+		first, i = i+1, skipDigits(text, i+1)
+		valid = valid && i > first
+	}
+	if c := byteAt(text, i); c == 'e' || c == 'E' {
+		if c = byteAt(text, i+1); c == '+' || c == '-' {
+			i++
+		}
+		first, i = i+1, skipDigits(text, i+1)
+		valid = valid && i > first
+	}
+	if !valid {
+		return p.expected(start, "a valid number")
+	}
+	return i
+}
+
+// byteAt returns 0 past the end of the text.
+func byteAt(text string, i int) byte {
+	if uint(i) < uint(len(text)) {
+		return text[i]
+	}
+	return 0
+}
+
+func skipDigits(text string, i int) int {
+	for uint(i) < uint(len(text)) && text[i]-'0' <= 9 {
+		i++
+	}
+	return i
+}
+
+// skipPlain returns the offset of the next quote, backslash or control character. It tests eight bytes at a time:
+// subtracting from each byte sets its top bit where it was smaller, and the lowest such bit is always a true find.
+func skipPlain(text string, i int) int {
+	const ones, tops = 0x0101010101010101, 0x8080808080808080
+	for ; i+8 <= len(text); i += 8 {
+		s := text[i : i+8]
+		w := uint64(s[0]) | uint64(s[1])<<8 | uint64(s[2])<<16 | uint64(s[3])<<24 |
+			uint64(s[4])<<32 | uint64(s[5])<<40 | uint64(s[6])<<48 | uint64(s[7])<<56
+		if found := ((w ^ ones*'"' - ones) | (w ^ ones*'\\' - ones) | (w - ones*' ')) &^ w & tops; found != 0 {
+			return i + bits.TrailingZeros64(found)/8
+		}
+	}
+	for i < len(text) && text[i] >= ' ' && text[i] != '"' && text[i] != '\\' {
+		i++
+	}
+	return i
+}

@@ -1,0 +1,97 @@
+package document
+
+import (
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+const cdataStart, cdataEnd = "<![CDATA[", "]]>"
+
+// maxReference is the length of the longest reference that is looked for, with room for leading zeros.
+const maxReference = 32
+
+// reference reads the entity or character reference that s starts with. Its size is 0 when there is none.
+func reference(s string) (r rune, size int) {
+	name, _, ok := strings.Cut(s[1:min(len(s), maxReference)], ";")
+	if !ok {
+		return 0, 0
+	}
+	switch size = len(name) + len("&;"); name {
+	case "amp":
+		return '&', size
+	case "lt":
+		return '<', size
+	case "gt":
+		return '>', size
+	case "quot":
+		return '"', size
+	case "apos":
+		return '\'', size
+	}
+	digits, ok := strings.CutPrefix(name, "#")
+	base := 10
+	if strings.HasPrefix(digits, "x") {
+		digits, base = digits[1:], 16
+	}
+	code, err := strconv.ParseUint(digits, base, 31)
+	if r = rune(code); !ok || err != nil || !utf8.ValidRune(r) || r < ' ' && !isSpace(byte(r)) {
+		return 0, 0
+	}
+	return r, size
+}
+
+// decodeXML returns the text that checked content stands for. Line breaks become line feeds and, in an attribute,
+// they and tabs become spaces.
+func decodeXML(content string, attribute bool) string {
+	var text strings.Builder
+	text.Grow(len(content))
+	for i, literal := 0, false; i < len(content); {
+		c, size := content[i], 1
+		switch {
+		case c == '&' && !literal:
+			var r rune
+			r, size = reference(content[i:])
+			text.WriteRune(r)
+		case c == '<' && !literal:
+			literal, size = true, len(cdataStart)
+		case literal && strings.HasPrefix(content[i:], cdataEnd):
+			literal, size = false, len(cdataEnd)
+		case c == '\r' && byteAt(content, i+1) == '\n':
+		case attribute && isSpace(c):
+			text.WriteByte(' ')
+		case c == '\r':
+			text.WriteByte('\n')
+		default:
+			text.WriteByte(c)
+		}
+		i += size
+	}
+	return text.String()
+}
+
+// nameBytes marks the ASCII characters of a name: 2 if it may start with them, else 1.
+var nameBytes = func() (marks [256]uint8) {
+	for c := range rune(utf8.RuneSelf) {
+		switch {
+		case unicode.IsLetter(c) || c == '_' || c == ':':
+			marks[c] = 2
+		case unicode.IsDigit(c) || c == '-' || c == '.':
+			marks[c] = 1
+		}
+	}
+	for c := utf8.RuneSelf; c < len(marks); c++ {
+		marks[c] = 2 // XML allows nearly all of Unicode
+	}
+	return marks
+}()
+
+func isXMLName(name string) bool {
+	for i := range len(name) {
+		if nameBytes[name[i]] == 0 {
+			return false
+		}
+	}
+	return name != "" && nameBytes[name[0]] == 2
+}
