@@ -1,0 +1,131 @@
+package port
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"net/netip"
+	"strconv"
+	"strings"
+
+	"golang.org/x/net/idna"
+)
+
+const (
+	schemeHTTP  = "http"
+	schemeHTTPS = "https"
+)
+
+// Address is where a device is.
+type Address struct {
+	Scheme string // http or https
+	Host   string // a name in lower case, or an IP address without brackets
+	Port   int
+	Prefix string // the path before every relative URL: empty, or with a leading slash and no trailing one
+}
+
+// ParseAddress reads host, host:port or a URL, with an optional path. Without a scheme, port 443 means https.
+// defaultPort, if not 0, applies when text names no port; but 80 is never taken for https, nor 443 for http.
+func ParseAddress(text string, defaultPort int) (Address, error) {
+	a, path, err := cutOrigin(strings.TrimSpace(text))
+	if err != nil {
+		return Address{}, err
+	}
+	if strings.ContainsAny(path, "?#") {
+		return Address{}, errors.New("an address may have a path, but no query or fragment")
+	}
+	if a.Port == 0 && (a.Scheme == "" || defaultPort != 80 && defaultPort != 443) {
+		a.Port = defaultPort
+	}
+	a.Prefix = escapeIllegal(strings.TrimRight(path, "/"))
+	return a.withDefaults(), nil
+}
+
+// HostPort returns host:port, with an IPv6 address in brackets.
+func (a Address) HostPort() string { return net.JoinHostPort(a.Host, strconv.Itoa(a.Port)) }
+
+// String returns scheme://host:port and the prefix.
+func (a Address) String() string { return a.Scheme + "://" + a.HostPort() + a.Prefix }
+
+func (a Address) withDefaults() Address {
+	if a.Scheme == "" {
+		if a.Scheme = schemeHTTP; a.Port == 443 {
+			a.Scheme = schemeHTTPS
+		}
+	}
+	if a.Port == 0 {
+		a.Port = standardPort(a.Scheme)
+	}
+	return a
+}
+
+func standardPort(scheme string) int {
+	if scheme == schemeHTTPS {
+		return 443
+	}
+	return 80
+}
+
+func (a Address) sameOrigin(b Address) bool {
+	return a.Port == b.Port && a.Host == b.Host && a.Scheme == b.Scheme
+}
+
+// covers reports whether b is at a's origin, or is its upgrade to https.
+func (a Address) covers(b Address) bool {
+	return a.sameOrigin(b) || a.Host == b.Host && a.Scheme == schemeHTTP && b.Scheme == schemeHTTPS
+}
+
+// cutOrigin reads [scheme://]host[:port] off the start of text. What is not given stays zero.
+// Its errors never quote more than the host and port, since the rest may hold secrets.
+func cutOrigin(text string) (a Address, rest string, err error) {
+	if scheme, after, ok := cutScheme(text); ok {
+		if a.Scheme, text = strings.ToLower(scheme), after; a.Scheme != schemeHTTP && a.Scheme != schemeHTTPS {
+			return a, "", fmt.Errorf("the scheme %q is neither http nor https", scheme)
+		}
+	}
+	if end := strings.IndexAny(text, "/?#"); end >= 0 {
+		text, rest = text[:end], text[end:]
+	}
+	a.Host, a.Port, err = parseHostPort(text)
+	if strings.Contains(text, "@") || err != nil && strings.Contains(rest, "@") {
+		err = errors.New("an address may not hold credentials: use the username and password settings")
+	}
+	return a, rest, err
+}
+
+func cutScheme(text string) (scheme, rest string, ok bool) {
+	end := strings.IndexFunc(text, func(r rune) bool { return r|0x20 < 'a' || r|0x20 > 'z' })
+	if end <= 0 || !strings.HasPrefix(text[end:], "://") {
+		return "", "", false
+	}
+	return text[:end], text[end+len("://"):], true
+}
+
+func parseHostPort(text string) (host string, port int, err error) {
+	if ip, err := netip.ParseAddr(text); err == nil && text[0] != '[' {
+		return ip.Unmap().String(), 0, nil
+	}
+	host = text
+	if colon := strings.LastIndexByte(text, ':'); colon > strings.LastIndexByte(text, ']') {
+		n, err := strconv.ParseUint(text[colon+1:], 10, 16)
+		if err != nil || n == 0 {
+			return "", 0, fmt.Errorf("the port of %q is not a number from 1 to 65535", text[:colon])
+		}
+		host, port = text[:colon], int(n)
+	}
+	host, err = parseHost(host)
+	return host, port, err
+}
+
+func parseHost(text string) (string, error) {
+	if len(text) > 2 && text[0] == '[' && text[len(text)-1] == ']' {
+		if ip, err := netip.ParseAddr(strings.Replace(text[1:len(text)-1], "%25", "%", 1)); err == nil {
+			return ip.Unmap().String(), nil
+		}
+	}
+	name, err := idna.ToASCII(strings.ToLower(text))
+	if err != nil || name == "" || strings.ContainsFunc(name, func(r rune) bool { return r == '~' || !unreserved(byte(r)) }) {
+		return "", fmt.Errorf("%q is not a host name or an IP address", text)
+	}
+	return name, nil
+}

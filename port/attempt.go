@@ -1,0 +1,188 @@
+package port
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"time"
+
+	"github.com/pollux-engine/pollux/port/wire"
+)
+
+// turn is an attempt's time at the front of one queue.
+type turn struct {
+	start     time.Time
+	waited    time.Duration
+	left      time.Duration // of the attempt's timeout
+	dead      []string      // addresses that took no connection
+	addresses int           // still to try, this one included
+	head      string        // once the tap has seen it
+}
+
+// outcome is what a turn that failed leaves to be done.
+type outcome uint8
+
+const (
+	finished    outcome = iota
+	unreachable         // the name may have another address
+	resend              // on a new connection
+)
+
+func (x *call) timeout() time.Duration { return cmp.Or(x.request.Timeout, DefaultTimeout) }
+
+// attempt makes one attempt, at each of a name's addresses if need be. On success the response holds the slot.
+func (x *call) attempt(ctx context.Context) *Error {
+	t := turn{left: x.timeout()}
+	var last *Error
+	for {
+		q, err := x.enter(ctx, &t)
+		if q == nil {
+			if ctx.Err() == nil {
+				x.announce(&t)
+			}
+			return cmp.Or(err, last)
+		}
+		x.queue = q
+		var next outcome
+		if next, last = x.exchange(ctx, &t); last == nil {
+			x.into.slot = q
+			return nil
+		}
+		q.release()
+		switch {
+		case next == finished || ctx.Err() != nil:
+			return last
+		case next == resend:
+			x.resent, x.fresh, t = true, true, turn{left: x.timeout()}
+		default:
+			t.dead, t.left = append(t.dead, q.address), t.left-time.Since(t.start)
+		}
+	}
+}
+
+// enter returns a queue whose slot it has taken. With neither queue nor error, every address is dead.
+func (x *call) enter(ctx context.Context, t *turn) (*queue, *Error) {
+	r, rt := x.client.registry, x.site.route
+	now := time.Now()
+	r.mu.Lock()
+	if t.left > 0 && rt.due(now, t.dead) {
+		rt.lookedUp = now // others go on with the old addresses meanwhile
+		known := rt.untried(t.dead) > 0
+		r.mu.Unlock()
+		if err := r.lookUp(ctx, rt, x.site.Address, t.left); err != nil {
+			return nil, err
+		}
+		if !known { // a slow name server must not fail a device whose address is known
+			t.left -= time.Since(now)
+		}
+		now = time.Now()
+		r.mu.Lock()
+	}
+	if t.left <= 0 && t.dead != nil {
+		r.mu.Unlock()
+		return nil, nil
+	}
+	q := r.pick(rt, t.dead)
+	if q == nil {
+		r.mu.Unlock()
+		return nil, nil
+	}
+	t.addresses = rt.untried(t.dead)
+	w := q.join(x.client, now)
+	r.mu.Unlock()
+	if x.wait(ctx, q, w, t, now) != nil {
+		return nil, interrupted()
+	}
+	return q, nil
+}
+
+// wait waits for the slot and then, holding it, for the gap that either this client or the last one asks for.
+func (x *call) wait(ctx context.Context, q *queue, w *waiter, t *turn, joined time.Time) error {
+	t.start = joined
+	if w != nil {
+		if err := q.await(ctx, w); err != nil {
+			return err
+		}
+		t.start = time.Now()
+	}
+	err := ctx.Err()
+	if gap := max(q.gap, x.client.minGap); gap > 0 && err == nil && t.start.Sub(q.lastReply) < gap {
+		err = sleep(ctx, gap-t.start.Sub(q.lastReply))
+		t.start = time.Now()
+	}
+	if err != nil {
+		q.release()
+	}
+	t.waited += t.start.Sub(joined)
+	return err
+}
+
+// announce writes the request's head and shows it to the tap, once.
+// That waits for the slot, so that cookies are current and Digest's counter arrives in order.
+func (x *call) announce(t *turn) {
+	if t.head != "" {
+		return
+	}
+	t.head = x.head()
+	if tap := x.request.Tap; tap != nil {
+		tap.Sent(x.site.origin, t.head, x.body, x.retried+1, t.waited)
+	}
+}
+
+// exchange sends the request on the queue's connection, or on a new one, and reads the reply.
+func (x *call) exchange(ctx context.Context, t *turn) (outcome, *Error) {
+	q := x.queue
+	if !x.request.Resend || x.fresh || q.link.key != x.linkKey() {
+		q.link.close()
+	}
+	reused := q.link.conn != nil
+	if !reused {
+		if next, err := x.connect(ctx, t); err != nil {
+			return next, err
+		}
+	}
+	x.announce(t)
+	var reply wire.Reply
+	progress, err := q.link.conn.Exchange(ctx, &wire.Request{
+		Method: x.method, Message: x.message(t.head), Deadline: t.start.Add(t.left), MaxBody: x.client.maxBody,
+	}, &reply)
+	if err != nil || !reply.Reusable || x.closes() {
+		q.link.close()
+	}
+	if err != nil && errors.Is(err, wire.ErrSpoiled) {
+		return x.exchange(ctx, t)
+	}
+	took := time.Since(t.start)
+	q.lastReply, q.gap, x.fresh = t.start.Add(took), x.client.minGap, false
+	// What crosses a request on a reused connection (a hang-up, stray bytes, the device's idle notice) is no answer to it.
+	mayResend := reused && !x.resent
+	switch {
+	case err != nil:
+		failed := exchangeFailure(x.site.hostPort(), progress, err, x.timeout())
+		failed.Sent = progress != wire.Unsent
+		if mayResend && progress != wire.Answered && failed.Cause != Timeout {
+			return resend, failed
+		}
+		return finished, failed
+	case mayResend && reply.Status == http.StatusRequestTimeout && !reply.Reusable:
+		return resend, interrupted()
+	}
+	x.receive(&reply, took)
+	return finished, nil
+}
+
+func (x *call) receive(reply *wire.Reply, took time.Duration) {
+	*x.into = Response{
+		Status: reply.Status, StatusLine: wire.Text(reply.Head.StatusLine(), ""), Head: string(reply.Head), Body: reply.Body,
+		Took: took, Authenticated: x.auth.Signed, Redirected: x.redirects.count > 0,
+		origin: x.site.origin, target: x.target,
+	}
+	if reply.HasCookies && x.site.own {
+		x.storeCookies(reply.Head)
+		x.redirects.gotCookie = true
+	}
+	if tap := x.request.Tap; tap != nil {
+		tap.Received(x.into)
+	}
+}

@@ -1,0 +1,189 @@
+package port
+
+import (
+	"cmp"
+	"fmt"
+	"net/http/cookiejar"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/pollux-engine/pollux/port/auth"
+)
+
+// DefaultMaxBody is the limit on a reply's body, after decompression, unless Settings give another.
+const DefaultMaxBody = 32 << 20
+
+// maxOtherSites bounds the sites that a client remembers beside its own, since devices can name them.
+const maxOtherSites = 8
+
+// Settings are one element's.
+type Settings struct {
+	Name       string        // shown in QueueStatus
+	MinGap     time.Duration // from the end of a reply to the next request on that port
+	MaxBody    int64
+	AllowHosts []string // host (any port), host:port or scheme://host[:port]
+	Proxy      string   // http://[user:password@]host[:port]
+	TLS        TLS
+}
+
+// Client sends one element's requests, and keeps its cookies and what its devices have asked for.
+// It is safe for concurrent use.
+type Client struct {
+	registry *Registry
+	name     string
+	minGap   time.Duration
+	maxBody  int64
+	allowed  []Address // a zero scheme or port matches any
+	proxy    *proxy
+	tls      *tlsProfile
+
+	mu        sync.Mutex
+	own       []*site // by connection
+	others    []*site // the oldest first
+	jar       *cookiejar.Jar
+	notBefore time.Time // from Retry-After
+	heads     []string  // recently sent
+	closed    bool
+}
+
+// site is an address that a client talks to.
+type site struct {
+	Address
+	origin string // scheme://host:port
+	route  *route
+	own    bool        // it gets the element's credentials and cookies
+	auth   auth.Device // guarded by Client.mu
+}
+
+// NewClient checks the settings and returns a client whose connections are at the given addresses. It does no I/O.
+func (r *Registry) NewClient(s Settings, own []Address) (*Client, error) {
+	c := &Client{registry: r, name: s.Name, minGap: s.MinGap, maxBody: cmp.Or(s.MaxBody, DefaultMaxBody)}
+	var err error
+	if c.allowed, err = parseAllowed(s.AllowHosts); err != nil {
+		return nil, err
+	}
+	if c.proxy, err = parseProxy(s.Proxy); err != nil {
+		return nil, err
+	}
+	if c.tls, err = r.openProfile(s.TLS); err != nil {
+		return nil, err
+	}
+	for _, a := range own {
+		c.own = append(c.own, c.openSite(a, true))
+	}
+	return c, nil
+}
+
+// Check reports what NewClient would refuse.
+func (s Settings) Check() error {
+	_, err := NewRegistry(Options{}).NewClient(s, nil)
+	return err
+}
+
+func parseAllowed(hosts []string) ([]Address, error) {
+	var allowed []Address
+	for _, host := range hosts {
+		a, path, err := cutOrigin(strings.TrimSpace(host))
+		if err != nil {
+			return nil, fmt.Errorf("allow_hosts: %w", err)
+		}
+		if path != "" && path != "/" {
+			return nil, fmt.Errorf("allow_hosts: the entry for %s has a path; give host, host:port or scheme://host:port", a.Host)
+		}
+		if a.Scheme != "" {
+			a = a.withDefaults()
+		}
+		allowed = append(allowed, a)
+	}
+	return allowed, nil
+}
+
+// openSite needs c.mu.
+func (c *Client) openSite(a Address, own bool) *site {
+	s := &site{Address: a, origin: a.Scheme + "://" + a.HostPort(), own: own}
+	s.route = c.registry.openRoute(a, s.hostPort(), c.proxy != nil)
+	if c.closed {
+		c.registry.closeRoute(s.route)
+	}
+	return s
+}
+
+// closeSites needs c.mu.
+func (c *Client) closeSites(sites ...*site) {
+	if !c.closed {
+		for _, s := range sites {
+			c.registry.closeRoute(s.route)
+		}
+	}
+}
+
+func (s *site) hostPort() string { return s.origin[len(s.Scheme)+len("://"):] }
+
+// SetAddress moves one of the client's connections. Requests that have begun finish at the old address.
+func (c *Client) SetAddress(connection int, a Address) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if connection < 0 || connection >= len(c.own) || c.own[connection].Address == a {
+		return
+	}
+	old := c.own[connection]
+	c.own[connection] = c.openSite(a, true)
+	// Whether the others count as the element's own may have changed.
+	c.closeSites(append(c.others, old)...)
+	c.others = nil
+}
+
+// Allows reports whether a request may go to a.
+func (c *Client) Allows(a Address) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.owns(a) || c.listed(a)
+}
+
+// owns needs c.mu.
+func (c *Client) owns(a Address) bool {
+	return slices.ContainsFunc(c.own, func(s *site) bool { return s.covers(a) })
+}
+
+func (c *Client) listed(a Address) bool {
+	return slices.ContainsFunc(c.allowed, func(rule Address) bool {
+		return rule.covers(a) || rule.Scheme == "" && rule.Host == a.Host && (rule.Port == 0 || rule.Port == a.Port)
+	})
+}
+
+// siteAt returns the site for an absolute URL's origin, or nil if requests may not go there.
+// from is the site that redirects to it, if any.
+func (c *Client) siteAt(a Address, from *site) *site {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, known := range [][]*site{c.own, c.others} {
+		if i := slices.IndexFunc(known, func(s *site) bool { return s.sameOrigin(a) }); i >= 0 {
+			return known[i]
+		}
+	}
+	own := c.owns(a)
+	if !own && !c.listed(a) && (from == nil || !from.covers(a)) {
+		return nil
+	}
+	if len(c.others) == maxOtherSites {
+		c.closeSites(c.others[0])
+		c.others = slices.Delete(c.others, 0, 1)
+	}
+	a.Host = strings.Clone(a.Host) // it may be cut from a reply
+	s := c.openSite(a, own)
+	c.others = append(c.others, s)
+	return s
+}
+
+// Close lets go of the client's queues; a connection closes when no client needs it. Requests that have begun may finish.
+func (c *Client) Close() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if !c.closed {
+		c.closeSites(slices.Concat(c.own, c.others)...)
+		c.registry.closeProfile(c.tls)
+		c.closed = true
+	}
+}

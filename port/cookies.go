@@ -1,0 +1,88 @@
+package port
+
+import (
+	"net/http"
+	"net/http/cookiejar"
+	"net/url"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/http/httpguts"
+
+	"github.com/pollux-engine/pollux/port/wire"
+)
+
+// maxCookies bounds the cookies of one URL, against a device that makes up a new name for each reply.
+const maxCookies = 150
+
+// ClearCookies forgets the client's cookies.
+func (c *Client) ClearCookies() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.jar = nil
+}
+
+func (x *call) cookieURL() *url.URL {
+	path, _, _ := strings.Cut(x.target, "?")
+	return &url.URL{Scheme: x.site.Scheme, Host: x.site.hostPort(), Path: path}
+}
+
+func (x *call) storeCookies(head wire.Head) {
+	var cookies []*http.Cookie
+	for line := range head.Values("Set-Cookie") {
+		if cookie := parseCookie(strings.Clone(line)); cookie != nil {
+			cookies = append(cookies, cookie)
+		}
+	}
+	c, u := x.client, x.cookieURL()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.jar == nil {
+		c.jar, _ = cookiejar.New(nil) // it has no way to fail
+	}
+	c.jar.SetCookies(u, cookies)
+	if all := c.jar.Cookies(u); len(all) > maxCookies {
+		c.jar, _ = cookiejar.New(nil)
+		for _, cookie := range all {
+			cookie.Path = "/"
+		}
+		c.jar.SetCookies(u, all[len(all)-maxCookies/2:])
+	}
+}
+
+// parseCookie keeps a cookie's name and value exactly as the device wrote them, where net/http would refuse or requote them.
+func parseCookie(line string) *http.Cookie {
+	pair, attributes, _ := strings.Cut(line, ";")
+	cookie, err := http.ParseSetCookie("name=value;" + attributes)
+	if err != nil || strings.TrimSpace(pair) == "" || !httpguts.ValidHeaderFieldValue(pair) {
+		return nil
+	}
+	name, value, named := strings.Cut(pair, "=")
+	if !named {
+		name, value = "", pair
+	}
+	cookie.Name, cookie.Value = strings.TrimSpace(name), strings.TrimSpace(value)
+	return cookie
+}
+
+// cookies returns the Cookie header: the author's cookies, then the jar's with other names. It needs Client.mu.
+func (x *call) cookies() string {
+	var pairs []string
+	for _, h := range x.headers {
+		if wire.Is(h.Key, "Cookie") {
+			pairs = append(pairs, strings.TrimSpace(h.Value))
+		}
+	}
+	if x.client.jar == nil || !x.site.own {
+		return strings.Join(pairs, "; ")
+	}
+	authored := strings.Split(strings.Join(pairs, ";"), ";")
+	for _, cookie := range x.client.jar.Cookies(x.cookieURL()) {
+		if cookie.Name == "" {
+			pairs = append(pairs, cookie.Value)
+		} else if !slices.ContainsFunc(authored, func(pair string) bool { return strings.HasPrefix(strings.TrimSpace(pair), cookie.Name+"=") }) {
+			pairs = append(pairs, cookie.Name+"="+cookie.Value)
+		}
+	}
+	return strings.Join(pairs, "; ")
+}

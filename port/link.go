@@ -1,0 +1,94 @@
+package port
+
+import (
+	"context"
+	"crypto/tls"
+	"net"
+	"time"
+
+	"github.com/pollux-engine/pollux/port/wire"
+)
+
+// link is a queue's one connection.
+type link struct {
+	conn *wire.Conn // nil when there is none
+	key  linkKey
+}
+
+// linkKey is all that must be the same for a connection to be reused.
+type linkKey struct {
+	origin string
+	proxy  proxy
+	tls    *tls.Config
+}
+
+func (l *link) close() {
+	if l.conn != nil {
+		l.conn.Close()
+		*l = link{}
+	}
+}
+
+func (x *call) linkKey() linkKey {
+	key := linkKey{origin: x.site.origin}
+	if x.client.proxy != nil {
+		key.proxy = *x.client.proxy
+	}
+	if x.site.Scheme == schemeHTTPS {
+		key.tls = x.client.tls.config(x.site.own)
+	}
+	return key
+}
+
+// connect opens the queue's connection.
+func (x *call) connect(ctx context.Context, t *turn) (outcome, *Error) {
+	key := x.linkKey()
+	address, peer, share, onFailure := x.queue.address, x.site.hostPort(), t.addresses, unreachable
+	if p := x.client.proxy; p != nil {
+		address, peer, share, onFailure = p.hostPort, "the proxy "+p.hostPort, 1, finished
+	}
+	if share == 1 { // a dead address that another makes up for is not shown
+		x.announce(t)
+	}
+	ctx, cancel := context.WithDeadline(ctx, t.start.Add(t.left))
+	defer cancel()
+	// An address that swallows packets must leave time for the others.
+	dialing, cancel := context.WithTimeout(ctx, t.left/time.Duration(max(share, 1)))
+	defer cancel()
+	socket, err := x.client.registry.options.Dial(dialing, "tcp", address)
+	if err != nil {
+		return onFailure, connectFailure(peer, err, x.timeout())
+	}
+	x.announce(t)
+	stream := socket
+	if key.tls != nil {
+		var failed *Error
+		if stream, failed = x.secure(ctx, socket, key.tls); failed != nil {
+			_ = socket.Close()
+			return finished, failed
+		}
+	}
+	x.queue.link = link{conn: wire.NewConn(socket, stream), key: key}
+	return finished, nil
+}
+
+// secure makes the TLS handshake, through the proxy if there is one.
+func (x *call) secure(ctx context.Context, socket net.Conn, config *tls.Config) (net.Conn, *Error) {
+	peer := x.site.hostPort()
+	if p := x.client.proxy; p != nil {
+		if err := p.tunnel(ctx, socket, peer, x.timeout()); err != nil {
+			return nil, err
+		}
+	}
+	config = config.Clone()
+	config.ServerName = withoutZone(x.site.Host)
+	stream := tls.Client(socket, config)
+	switch err := stream.HandshakeContext(ctx); {
+	case err == nil:
+		return stream, nil
+	case timedOut(err):
+		return nil, failure(Timeout, "%s did not finish the TLS handshake within %v", peer, x.timeout())
+	default:
+		return nil, tlsFailure(peer, err)
+	}
+}

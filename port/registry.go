@@ -1,0 +1,80 @@
+// Package port carries HTTP requests to devices, one at a time for each IP:port.
+//
+// A Registry holds one first-in-first-out queue for each IP:port, whatever names lead to it. The request at its front
+// has the slot, and with it the queue's only connection. A Client is one element's view of the devices: its addresses,
+// cookies and authentication. Everything runs on the goroutine that calls Do.
+//
+// Locks are taken in the order Client.mu, Registry.mu, and neither is held while waiting.
+package port
+
+import (
+	"context"
+	"maps"
+	"net"
+	"net/netip"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+)
+
+// Options replace the network. A nil field is the system's.
+type Options struct {
+	Dial    func(ctx context.Context, network, address string) (net.Conn, error)
+	Resolve func(ctx context.Context, host string) ([]netip.Addr, error)
+}
+
+// Registry holds the queues that all clients share.
+type Registry struct {
+	options Options
+
+	mu       sync.Mutex // also guards every queue and route
+	queues   map[string]*queue
+	routes   map[routeKey]*route
+	profiles map[profileKey]*tlsProfile
+	closed   bool
+}
+
+// NewRegistry returns an empty registry.
+func NewRegistry(o Options) *Registry {
+	if o.Dial == nil {
+		o.Dial = new(net.Dialer).DialContext
+	}
+	if o.Resolve == nil {
+		o.Resolve = func(ctx context.Context, host string) ([]netip.Addr, error) {
+			return net.DefaultResolver.LookupNetIP(ctx, "ip", host)
+		}
+	}
+	return &Registry{options: o, queues: map[string]*queue{}, routes: map[routeKey]*route{}, profiles: map[profileKey]*tlsProfile{}}
+}
+
+// Close closes the idle connections now, and each of the others when its request has ended.
+func (r *Registry) Close() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.closed = true
+	for q := range maps.Values(r.queues) {
+		q.tidy()
+	}
+}
+
+// QueueStatus is what one IP:port is doing.
+type QueueStatus struct {
+	Address string    `json:"address"`
+	Busy    bool      `json:"busy"`
+	Serving string    `json:"serving,omitempty"` // the client that has the slot
+	Since   time.Time `json:"since,omitzero"`
+	Waiting []string  `json:"waiting"` // clients, the next first
+}
+
+// Queues returns the queues in use, ordered by address.
+func (r *Registry) Queues() []QueueStatus {
+	r.mu.Lock()
+	all := make([]QueueStatus, 0, len(r.queues))
+	for _, q := range r.queues {
+		all = append(all, q.status())
+	}
+	r.mu.Unlock()
+	slices.SortFunc(all, func(a, b QueueStatus) int { return strings.Compare(a.Address, b.Address) })
+	return all
+}

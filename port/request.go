@@ -1,0 +1,77 @@
+package port
+
+import (
+	"strings"
+	"time"
+
+	"github.com/pollux-engine/pollux/port/wire"
+)
+
+// DefaultTimeout applies to a request that has none.
+const DefaultTimeout = 5 * time.Second
+
+// Header is one request header. Its key goes out in the letter case given.
+type Header struct{ Key, Value string }
+
+// Request is what to send and how hard to try.
+type Request struct {
+	Connection  int      // which of the client's own addresses a relative URL is on
+	Method, URL string   // the URL is relative (the leading / is optional) or absolute; only illegal bytes get escaped
+	Headers     []Header // values are trimmed, and a line break inside one is refused
+	Body        string
+	HasBody     bool
+
+	Timeout      time.Duration // for one attempt, without the wait in the queue
+	Retries      int
+	Resend       bool // it may be sent again after it may have reached the device
+	Close        bool // close the connection after the reply
+	KeepRedirect bool // return a 3xx instead of following it
+
+	Username, Password string
+	Tap                Tap // may be nil
+}
+
+// Tap sees each request on the wire: retries, challenges and redirects too. It is called on Do's goroutine.
+type Tap interface {
+	// Sent is also called when connecting fails. origin is scheme://host:port, and head is the request line and headers
+	// as the device gets them. attempt counts from 1, and waited is the time in the queue.
+	Sent(origin, head, body string, attempt int, waited time.Duration)
+	// Received must not keep or release r.
+	Received(r *Response)
+	// Retrying gives the failure of an attempt that another follows.
+	Retrying(err *Error)
+}
+
+// Response is a whole reply. It holds the port's slot until it is released.
+type Response struct {
+	Status        int
+	StatusLine    string
+	Head          string // the status line and headers, as received
+	Body          string // decompressed, in UTF-8
+	Took          time.Duration
+	Authenticated bool // credentials were sent
+	Redirected    bool // it answers a redirect's request, not the first one
+
+	origin, target string
+	slot           *queue
+}
+
+// URL returns where the reply came from, after any redirects.
+func (r *Response) URL() string { return r.origin + r.target }
+
+// Header returns a header's value, whatever its key's letter case. Those of a repeated header are joined with commas.
+func (r *Response) Header(key string) (string, bool) {
+	values := make([]string, 0, 4)
+	for value := range wire.Head(r.Head).Values(key) {
+		values = append(values, value)
+	}
+	return wire.Text(strings.Join(values, ", "), ""), len(values) > 0
+}
+
+// Release frees the port's slot for the next request. The fields stay valid, and a second call does nothing.
+func (r *Response) Release() {
+	if q := r.slot; q != nil {
+		r.slot = nil
+		q.release()
+	}
+}

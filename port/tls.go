@@ -1,0 +1,172 @@
+package port
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"crypto/tls"
+	"crypto/x509"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"net"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// TLS is how a client checks its devices and shows itself to them. The zero value verifies against the system's authorities.
+type TLS struct {
+	CA, Cert, Key []byte // PEM
+	Fingerprint   string // SHA-256 of the device's certificate, in hex; it stands in for the authority and the name
+	Insecure      bool   // accept any certificate
+	Legacy        bool   // also offer TLS 1.0 and 1.1, RSA key exchange and 3DES
+}
+
+type profileKey [sha256.Size]byte
+
+// tlsProfile is shared by clients with equal settings, which can then share a connection.
+type tlsProfile struct {
+	key    profileKey
+	users  int // guarded by Registry.mu
+	own    *tls.Config
+	others func() *tls.Config
+}
+
+func (p *tlsProfile) config(own bool) *tls.Config {
+	if own {
+		return p.own
+	}
+	return p.others()
+}
+
+func (r *Registry) openProfile(t TLS) (*tlsProfile, error) {
+	key := sha256.Sum256(fmt.Appendf(nil, "%x %x %x %q %t %t", t.CA, t.Cert, t.Key, t.Fingerprint, t.Insecure, t.Legacy))
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	p := r.profiles[key]
+	if p == nil {
+		own, err := t.forDevice()
+		if err != nil {
+			return nil, err
+		}
+		p = &tlsProfile{key: key, own: own, others: sync.OnceValue(t.forOthers)}
+		r.profiles[key] = p
+	}
+	p.users++
+	return p, nil
+}
+
+func (r *Registry) closeProfile(p *tlsProfile) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if p.users--; p.users == 0 {
+		delete(r.profiles, p.key)
+	}
+}
+
+func (t TLS) base() *tls.Config {
+	// Some devices ask for the client's certificate by renegotiating.
+	config := &tls.Config{InsecureSkipVerify: t.Insecure, Renegotiation: tls.RenegotiateOnceAsClient}
+	if t.Legacy {
+		config.MinVersion = tls.VersionTLS10
+		// Without the post-quantum key share, whose size breaks old stacks.
+		config.CurvePreferences = []tls.CurveID{tls.X25519, tls.CurveP256, tls.CurveP384, tls.CurveP521}
+		for _, suite := range slices.Concat(tls.CipherSuites(), tls.InsecureCipherSuites()) {
+			if !strings.Contains(suite.Name, "RC4") {
+				config.CipherSuites = append(config.CipherSuites, suite.ID)
+			}
+		}
+	}
+	return config
+}
+
+func (t TLS) forDevice() (*tls.Config, error) {
+	config := t.base()
+	if len(t.CA) > 0 {
+		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(withoutBOM(t.CA)) {
+			return nil, errors.New("tls.ca holds no PEM certificate")
+		}
+	}
+	if len(t.Cert) > 0 || len(t.Key) > 0 {
+		key := t.Key
+		if len(key) == 0 { // one file may hold both
+			key = t.Cert
+		}
+		pair, err := tls.X509KeyPair(withoutBOM(t.Cert), withoutBOM(key))
+		if err != nil {
+			return nil, fmt.Errorf("tls.cert and tls.key are not a PEM certificate and its unencrypted key: %w", err)
+		}
+		// Offered whichever authorities the device lists, since devices get that list wrong.
+		config.GetClientCertificate = func(*tls.CertificateRequestInfo) (*tls.Certificate, error) { return &pair, nil }
+	}
+	if t.Fingerprint != "" {
+		want, err := hex.DecodeString(strings.NewReplacer("sha256", "", ":", "", " ", "").Replace(strings.ToLower(t.Fingerprint)))
+		if err != nil || len(want) != sha256.Size {
+			return nil, errors.New("tls.fingerprint is not a SHA-256 fingerprint: expected 64 hexadecimal digits, with or without colons")
+		}
+		config.InsecureSkipVerify = t.Insecure || len(t.CA) == 0
+		config.VerifyConnection = func(state tls.ConnectionState) error {
+			if got := fingerprint(state.PeerCertificates[0]); got != hex.EncodeToString(want) {
+				return wrongFingerprint(got)
+			}
+			return nil
+		}
+	}
+	return config, nil
+}
+
+// forOthers is for allowed hosts: they get no client certificate, are not pinned, and may have a public authority.
+func (t TLS) forOthers() *tls.Config {
+	config := t.base()
+	if len(t.CA) > 0 {
+		var err error
+		if config.RootCAs, err = x509.SystemCertPool(); err != nil {
+			config.RootCAs = x509.NewCertPool()
+		}
+		config.RootCAs.AppendCertsFromPEM(withoutBOM(t.CA))
+	}
+	return config
+}
+
+func withoutBOM(pem []byte) []byte { return bytes.TrimPrefix(pem, []byte("\ufeff")) }
+
+func fingerprint(certificate *x509.Certificate) string {
+	sum := sha256.Sum256(certificate.Raw)
+	return hex.EncodeToString(sum[:])
+}
+
+type wrongFingerprint string
+
+func (got wrongFingerprint) Error() string {
+	return "its certificate has the fingerprint " + string(got) + ", not that of tls.fingerprint"
+}
+
+// isAlert reports whether the device ended the connection with a TLS alert. crypto/tls does not export their type.
+func isAlert(err error) bool {
+	op, ok := errors.AsType[*net.OpError](err)
+	return ok && op.Op == "remote error"
+}
+
+// tlsFailure names the setting that would help.
+func tlsFailure(peer string, err error) *Error {
+	const legacy = "if the device is old, set tls: {legacy: true}"
+	advice, hungUp := legacy, false
+	text := strings.TrimPrefix(reason(err).Error(), "tls: ")
+	if unverified, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		advice = "trust its authority with tls: {ca: FILE}, or this certificate with tls: {fingerprint: " +
+			fingerprint(unverified.UnverifiedCertificates[0]) + "}; tls: {insecure: true} accepts any"
+	} else if _, ok := errors.AsType[wrongFingerprint](err); ok {
+		advice = "update the setting if the certificate was replaced"
+	} else if _, ok := errors.AsType[tls.RecordHeaderError](err); ok {
+		advice = "if the device speaks plain HTTP, start its address with http://"
+	} else if isAlert(err) && strings.Contains(text, "certificate") {
+		advice = "the device wants a client certificate that it trusts: set tls: {cert: FILE, key: FILE}"
+	} else if isAlert(err) {
+		advice = legacy + "; if it wants a client certificate, tls: {cert: FILE, key: FILE}"
+	} else {
+		hungUp = !strings.HasPrefix(err.Error(), "tls: ")
+	}
+	failed := failure(TLSFailure, "TLS with %s failed: %s; %s", peer, text, advice)
+	failed.transient = hungUp
+	return failed
+}

@@ -1,0 +1,73 @@
+package wire
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"strconv"
+)
+
+// body reads a reply's body up to its length, its last chunk or the end of the connection.
+type body struct {
+	in      *reader
+	left    int64 // of the body or the chunk; -1 until the connection ends
+	chunked bool
+	hungUp  bool  // the connection has ended
+	err     error // what ended the body
+}
+
+func (b *body) Read(p []byte) (int, error) {
+	if b.err == nil && b.left == 0 {
+		b.err = b.nextChunk()
+	}
+	if b.err != nil {
+		return 0, b.err
+	}
+	limit := int64(len(p))
+	if b.left > 0 {
+		limit = min(limit, b.left)
+	}
+	part, err := b.in.next(limit)
+	if b.left > 0 {
+		b.left, b.err = b.left-int64(len(part)), unexpected(err)
+	} else {
+		b.hungUp, b.err = true, err
+	}
+	return copy(p, part), b.err
+}
+
+func (b *body) nextChunk() error {
+	if !b.chunked {
+		return io.EOF
+	}
+	line, err := b.in.line()
+	if err == nil && len(line) == 0 { // the end of the chunk before
+		line, err = b.in.line()
+	}
+	if err != nil {
+		return unexpected(err)
+	}
+	digits, _, _ := bytes.Cut(line, []byte(";"))
+	size, err := strconv.ParseUint(view(bytes.TrimSpace(digits)), 16, 63)
+	if err != nil {
+		return malformed("a chunk's size", view(line))
+	}
+	if b.left = int64(size); size > 0 {
+		return nil
+	}
+	return b.skipTrailers()
+}
+
+// skipTrailers ends the body. It is complete by now, so the device may as well hang up.
+func (b *body) skipTrailers() error {
+	for {
+		line, err := b.in.line()
+		b.hungUp = errors.Is(err, io.EOF)
+		if err != nil {
+			return err
+		}
+		if len(line) == 0 {
+			return io.EOF
+		}
+	}
+}

@@ -1,0 +1,171 @@
+// Package wire exchanges one HTTP/1.x request and reply at a time, on the caller's goroutine.
+// It reads replies as leniently as curl does, and gives their bodies as UTF-8 text.
+package wire
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net"
+	"os"
+	"sync"
+	"syscall"
+	"time"
+)
+
+// The faults of an exchange, beside those of the network.
+var (
+	ErrSpoiled   = errors.New("the connection was closed or written to while idle")
+	ErrMalformed = errors.New("malformed reply")
+	ErrTooLarge  = errors.New("reply too large")
+)
+
+// Request is a request that is ready to send.
+type Request struct {
+	Method   string
+	Message  string // head and body
+	Deadline time.Time
+	MaxBody  int64 // after decompression
+}
+
+// Progress is how far an exchange came.
+type Progress uint8
+
+// The stages of an exchange.
+const (
+	Unsent   Progress = iota // no byte has left
+	Sent                     // some or all of the request has left
+	Junk                     // bytes came back that do not start a reply
+	Answered                 // a reply has begun
+)
+
+// Conn is a connection to a device. While idle it holds no goroutine, buffer or timer.
+// One goroutine at a time may use it.
+type Conn struct {
+	socket   net.Conn
+	raw      syscall.RawConn       // the socket's, where system calls can be made on it
+	step     func(fd uintptr) bool // c.stepDirect, bound once; nil unless it applies
+	in       reader
+	unsent   string
+	err      error // of stepDirect
+	progress Progress
+	used     bool
+
+	mu      sync.Mutex
+	watched <-chan struct{}
+	unwatch func() bool
+}
+
+// NewConn speaks HTTP on stream, which is socket itself or TLS on top of it.
+func NewConn(socket, stream net.Conn) *Conn {
+	c := &Conn{socket: socket, in: reader{stream: stream}, raw: rawConn(socket)}
+	if c.raw != nil && stream == socket {
+		c.step = c.stepDirect
+	}
+	return c
+}
+
+// Exchange sends a request and reads its whole reply. After an error, or a reply that is not Reusable,
+// the connection must be closed. ErrSpoiled means that nothing was sent.
+func (c *Conn) Exchange(ctx context.Context, r *Request, into *Reply) (Progress, error) {
+	if c.used && c.step == nil && !c.quiet() {
+		return Unsent, ErrSpoiled
+	}
+	c.watch(ctx)
+	// A connection that takes no deadline is closed, which the write reports.
+	_ = c.socket.SetDeadline(r.Deadline)
+	if err := ctx.Err(); err != nil {
+		return Unsent, err
+	}
+	c.progress, c.unsent = Unsent, r.Message
+	err := c.send()
+	if err == nil {
+		c.progress, err = c.in.readReply(r, into)
+		into.Reusable = into.Reusable && c.unsent == ""
+	}
+	c.in.release()
+	c.used, c.unsent = true, ""
+	_ = c.socket.SetDeadline(time.Time{})
+	return c.progress, err
+}
+
+// send writes the request and waits for the reply's first bytes. It takes a buffer only when they are there,
+// so that thousands of slow devices cost no memory.
+func (c *Conn) send() error {
+	if c.step != nil {
+		c.err = nil
+		if err := c.raw.Read(c.step); err != nil {
+			return err
+		}
+		if c.err != nil || c.unsent == "" {
+			return c.err
+		}
+	}
+	n, err := io.WriteString(c.in.stream, c.unsent)
+	if c.unsent = c.unsent[n:]; n > 0 {
+		c.progress = Sent
+	}
+	// A device may refuse a long request, and hang up, before it has read it all.
+	if err != nil && (c.progress == Unsent || errors.Is(err, os.ErrDeadlineExceeded)) {
+		return err
+	}
+	var first [1]byte
+	if _, err := io.ReadFull(c.in.stream, first[:]); err != nil {
+		return err
+	}
+	c.in.acquire()
+	c.in.end = copy(c.in.block[:], first[:])
+	return nil
+}
+
+// quiet reports whether the device has left an idle connection alone.
+func (c *Conn) quiet() bool {
+	// A deadline in the past still shows what TLS has buffered and that a pipe is closed,
+	// but a socket is only looked at by a read that may wait.
+	deadline := time.Unix(1, 0)
+	if c.raw == nil && c.socket.LocalAddr().Network() != "pipe" {
+		deadline = time.Now().Add(time.Millisecond)
+	}
+	_ = c.socket.SetReadDeadline(deadline)
+	var stray [1]byte
+	if _, err := c.in.stream.Read(stray[:]); !errors.Is(err, os.ErrDeadlineExceeded) {
+		return false
+	}
+	quiet := c.raw == nil
+	return quiet || c.raw.Control(func(fd uintptr) { quiet = socketQuiet(fd) }) == nil && quiet
+}
+
+// watch makes the end of ctx interrupt the exchange. The watch stays after it, since the next poll brings the same context.
+func (c *Conn) watch(ctx context.Context) {
+	done := ctx.Done()
+	if done == c.watched {
+		return
+	}
+	c.Detach()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.watched = done
+	c.unwatch = context.AfterFunc(ctx, func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		if c.watched == done {
+			_ = c.socket.SetDeadline(time.Unix(1, 0))
+		}
+	})
+}
+
+// Detach lets go of the last exchange's context, and leaves the socket open.
+func (c *Conn) Detach() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.unwatch != nil {
+		c.unwatch()
+	}
+	c.watched, c.unwatch = nil, nil
+}
+
+// Close closes the socket. It sends no TLS alert, which a silent device could hold up.
+func (c *Conn) Close() {
+	c.Detach()
+	_ = c.socket.Close()
+}

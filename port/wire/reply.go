@@ -1,0 +1,141 @@
+package wire
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+)
+
+// Reply is a whole reply.
+type Reply struct {
+	Status     int
+	Head       Head
+	Body       string // decompressed, in UTF-8
+	HasCookies bool
+	Reusable   bool // the connection can carry another request
+}
+
+// readReply reads the final reply to a request, past any interim ones.
+func (r *reader) readReply(request *Request, into *Reply) (Progress, error) {
+	var f framing
+	var head Head
+	for reached := Sent; f.status < http.StatusOK && f.status != http.StatusSwitchingProtocols; reached = Answered {
+		progress, err := r.findStatusLine()
+		if err != nil {
+			return max(reached, progress), err
+		}
+		if head, err = r.readHead(); err != nil {
+			return Answered, err
+		}
+		if err = f.parse(head); err != nil {
+			return Answered, err
+		}
+	}
+	*into = Reply{Status: f.status, HasCookies: f.cookies, Reusable: f.keepAlive && f.status >= http.StatusOK}
+	var err error
+	switch {
+	case !hasBody(request.Method, f.status):
+		// Some devices send a body all the same, and it may still be on its way.
+		into.Reusable = into.Reusable && (f.status != http.StatusNoContent || f.length <= 0 && !f.chunked)
+		err = r.readSized(head, 0, 0, into)
+	case f.length >= 0 && !f.chunked && f.codings == nil:
+		err = r.readSized(head, f.length, request.MaxBody, into)
+	default:
+		err = r.readStreamed(head, &f, request.MaxBody, into)
+	}
+	if err != nil {
+		return Answered, err
+	}
+	into.Reusable = into.Reusable && r.start == r.end
+	into.Body = Text(into.Body, into.Head.Get("Content-Type"))
+	return Answered, nil
+}
+
+func hasBody(method string, status int) bool {
+	return method != http.MethodHead && method != http.MethodConnect &&
+		status >= http.StatusOK && status != http.StatusNoContent && status != http.StatusNotModified
+}
+
+// readSized reads a body of known length. A small one shares one allocation with the head;
+// a large one does not, or a header that is kept would keep it alive.
+func (r *reader) readSized(head Head, length, limit int64, into *Reply) error {
+	if length > limit {
+		return bodyTooLarge(limit)
+	}
+	large := length > blockSize
+	if large {
+		into.Head, head = Head(strings.Clone(string(head))), ""
+	}
+	var text strings.Builder
+	text.Grow(len(head) + int(length))
+	text.WriteString(string(head))
+	for left := length; left > 0; {
+		part, err := r.next(left)
+		if err != nil {
+			return fmt.Errorf("%w after %d of %d bytes", unexpected(err), length-left, length)
+		}
+		text.Write(part)
+		left -= int64(len(part))
+	}
+	if into.Body = text.String()[len(head):]; !large {
+		into.Head = Head(text.String()[:len(head)])
+	}
+	return nil
+}
+
+// readStreamed reads a body whose final size is not known.
+func (r *reader) readStreamed(head Head, f *framing, limit int64, into *Reply) error {
+	into.Head = Head(strings.Clone(string(head)))
+	source := &body{in: r, chunked: f.chunked, left: f.length}
+	if f.chunked {
+		source.left = 0
+	}
+	var err error
+	if f.codings == nil {
+		into.Body, err = collect(source, limit)
+	} else {
+		into.Body, err = decompress(source, f.codings, limit)
+	}
+	into.Reusable = into.Reusable && !source.hungUp
+	return err
+}
+
+// collect reads to the end in blocks and joins them once, which costs twice the size where a growing slice costs five times.
+func collect(source io.Reader, limit int64) (string, error) {
+	parts := make([]*block, 0, 4)
+	defer func() {
+		for _, part := range parts {
+			blocks.Put(part)
+		}
+	}()
+	size := 0
+	for {
+		if size == len(parts)*blockSize {
+			parts = append(parts, blocks.Get().(*block))
+		}
+		n, err := source.Read(parts[len(parts)-1][size%blockSize:])
+		switch size += n; {
+		case int64(size) > limit:
+			return "", bodyTooLarge(limit)
+		case errors.Is(err, io.EOF):
+			return join(parts, size), nil
+		case err != nil:
+			return "", err
+		}
+	}
+}
+
+func join(parts []*block, size int) string {
+	var text strings.Builder
+	text.Grow(size)
+	for _, part := range parts {
+		text.Write(part[:min(blockSize, size-text.Len())])
+	}
+	return text.String()
+}
+
+func bodyTooLarge(limit int64) error {
+	return fmt.Errorf("%w: its body is over max_body, %d bytes", ErrTooLarge, limit)
+}
