@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"crypto/aes"
 	"crypto/cipher"
 	"crypto/rand"
 	"database/sql"
@@ -13,12 +12,15 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"golang.org/x/crypto/chacha20poly1305"
 )
 
 const (
 	keyFile     = "pollux.key"
 	keyVariable = "POLLUX_KEY"
-	keySize     = 32
+	keySize     = chacha20poly1305.KeySize
+	nonceSize   = chacha20poly1305.NonceSizeX
 )
 
 // ErrWrongKey means that secrets were sealed with a key other than the one at hand.
@@ -30,12 +32,19 @@ type Sealer interface {
 	Unseal(sealed []byte) ([]byte, error)
 }
 
-// Seal encrypts a secret with AES-256-GCM.
-func (s *Store) Seal(plain []byte) []byte { return s.cipher.Seal(nil, nil, plain, nil) }
+// Seal encrypts a secret with XChaCha20-Poly1305, whose long nonce lets one key seal any number of values.
+func (s *Store) Seal(plain []byte) []byte {
+	nonce := make([]byte, nonceSize, nonceSize+len(plain)+s.cipher.Overhead())
+	rand.Read(nonce)
+	return s.cipher.Seal(nonce, nonce, plain, nil)
+}
 
 // Unseal decrypts what Seal returned.
 func (s *Store) Unseal(sealed []byte) ([]byte, error) {
-	plain, err := s.cipher.Open(nil, nil, sealed, nil)
+	if len(sealed) < nonceSize {
+		return nil, ErrWrongKey
+	}
+	plain, err := s.cipher.Open(nil, sealed[:nonceSize], sealed[nonceSize:], nil)
 	if err != nil {
 		return nil, ErrWrongKey
 	}
@@ -99,9 +108,5 @@ func newCipher(text string) (cipher.AEAD, error) {
 	if err != nil || len(key) != keySize {
 		return nil, errors.New("a key is 64 hexadecimal digits, as from `openssl rand -hex 32`")
 	}
-	block, err := aes.NewCipher(key)
-	if err != nil {
-		return nil, err
-	}
-	return cipher.NewGCMWithRandomNonce(block)
+	return chacha20poly1305.NewX(key)
 }

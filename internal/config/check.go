@@ -1,0 +1,75 @@
+package config
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/pollux-engine/pollux/protocols"
+)
+
+const longestName = 200
+
+// checkDefinition finds the mistakes in an element. Its protocol is nil when that did not load.
+func (c *Config) checkDefinition(d *Definition) (problems Problems) {
+	e := &d.Settings
+	if !ValidName(e.Name) {
+		problems.add("name", fmt.Sprintf("%q cannot be an element's name", e.Name),
+			fmt.Sprintf("give it a `name` of up to %d characters, without slashes, or spaces at its ends", longestName))
+	}
+	if e.Protocol == "" {
+		problems.add("protocol", "the element has no protocol", "add `protocol`: a file, or a name from `pollux protocols`")
+	}
+	if !slices.Contains([]State{"", Active, Paused, Stopped}, e.State) {
+		problems.add("state", fmt.Sprintf("state cannot be %q", e.State), "write active, paused or stopped")
+	}
+	if e.Credentials != "" && e.Credentials != Caller {
+		problems.add("credentials", "credentials can only be `caller`", "write that, or use username and password")
+	}
+	if e.Retries != nil && *e.Retries < 0 {
+		problems.add("retries", "retries is negative", "write 0 or more")
+	}
+	if d.Protocol != nil {
+		problems = append(problems, checkParameters(e, d.Protocol)...)
+	}
+	return problems
+}
+
+// ValidName reports whether name can stand in a URL's path and on a line of the log.
+func ValidName(name string) bool {
+	return strings.Trim(name, ".") != "" && name == strings.TrimSpace(name) && utf8.ValidString(name) &&
+		utf8.RuneCountInString(name) <= longestName && !strings.ContainsAny(name, `/\`) && !strings.ContainsFunc(name, unicode.IsControl)
+}
+
+func checkParameters(e *Element, p *protocols.Protocol) (problems Problems) {
+	given := map[*protocols.Param]string{}
+	for _, ref := range slices.Sorted(maps.Keys(e.Parameters)) {
+		path, param := "parameters."+ref, p.FindParam(ref)
+		switch {
+		case param == nil:
+			problems.add(path, fmt.Sprintf("protocol %s has no parameter %q", p.Name, ref), SuggestParam(p, ref))
+		case param.Array != nil || param.Table != nil:
+			problems.add(path, fmt.Sprintf("parameter %q is a table or a column", ref), "only single parameters can be configured")
+		case given[param] != "":
+			problems.add(path, fmt.Sprintf("%q and %q are the same parameter", given[param], ref), "keep one of the two")
+		default:
+			if _, ok := e.Parameters[ref].ToNumber(); param.Numeric && !ok {
+				problems.add(path, fmt.Sprintf("parameter %q is a number, and its value is not", ref), "write a number, with a point for a fraction")
+			}
+		}
+		given[param] = ref
+	}
+	return problems
+}
+
+// SuggestParam returns the remedy for a parameter that the protocol does not have.
+func SuggestParam(p *protocols.Protocol, ref string) string {
+	names := make([]string, len(p.Params))
+	for i, param := range p.Params {
+		names[i] = param.Name
+	}
+	return suggest(ref, names, "use a parameter's name or id")
+}

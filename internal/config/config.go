@@ -1,0 +1,96 @@
+// Package config reads pollux.yaml, with the protocols and other files that it names, and reports every mistake in
+// them. It also turns an element's settings, from the file or the API, into a Definition that is ready to run.
+package config
+
+import (
+	"fmt"
+	"log/slog"
+	"net"
+	"strconv"
+	"time"
+
+	"github.com/pollux-engine/pollux/protocols"
+)
+
+// Config is a checked configuration. Load reads one; New and Add build one in Go.
+type Config struct {
+	Listen        string       `json:"listen"`
+	TLS           *ListenerTLS `json:"tls"`
+	Data          string       `json:"data"`
+	LogLevel      slog.Level   `json:"log_level"`
+	Defaults      Element      `json:"defaults"`
+	CallbackHosts []string     `json:"callback_hosts"`
+	Scripts       Scripts      `json:"scripts"`
+
+	Elements  []*Definition                  `json:"-"`
+	Protocols map[string]*protocols.Protocol `json:"-"` // those that the file names, by what it calls them
+}
+
+// ListenerTLS makes the API and the console speak HTTPS.
+type ListenerTLS struct {
+	Cert PEM `json:"cert"`
+	Key  PEM `json:"key"`
+}
+
+// Scripts sizes the pool of QAction workers. A zero field takes the pool's default.
+type Scripts struct {
+	Start                int      `json:"start"`
+	MinAvailable         int      `json:"min_available"`
+	MaxAvailable         int      `json:"max_available" positive:"true"`
+	MaxRequestsPerWorker int      `json:"max_requests_per_worker"`
+	WorkerAvailable      Duration `json:"worker_available" positive:"true"`
+	KeepAlive            Duration `json:"keep_alive" positive:"true"`
+	RequestResult        Duration `json:"request_result" positive:"true"`
+	Memory               Size     `json:"memory" positive:"true"`
+}
+
+// New returns the configuration that holds where a file says nothing.
+func New() *Config {
+	return &Config{
+		Listen: "127.0.0.1:8420",
+		Data:   "data",
+		Defaults: Element{Timing: Timing{
+			Timeout: Duration(5 * time.Second), Retries: new(1), ElementTimeout: Duration(30 * time.Second),
+		}},
+		Protocols: map[string]*protocols.Protocol{},
+	}
+}
+
+func (c *Config) check() (problems Problems) {
+	if !isHostPort(c.Listen) {
+		problems.add("listen", fmt.Sprintf("%q is not a host and port", c.Listen), "write it like 127.0.0.1:8420")
+	}
+	if c.Data == "" {
+		problems.add("data", "data is empty", "name a folder, such as ./data")
+	}
+	for i, host := range c.CallbackHosts {
+		if !isHostPort(host) {
+			problems.add("callback_hosts."+strconv.Itoa(i), fmt.Sprintf("%q is not a host and port", host), "write it like 127.0.0.1:9000")
+		}
+	}
+	if c.Defaults.Name != "" {
+		problems.add("defaults.name", "elements cannot share a name", "give each element its own")
+	}
+	if c.TLS != nil {
+		problems = append(problems, checkKeyPair(c.TLS.Cert, c.TLS.Key)...)
+	}
+	return problems
+}
+
+func isHostPort(text string) bool {
+	_, port, err := net.SplitHostPort(text)
+	if err == nil {
+		_, err = strconv.ParseUint(port, 10, 16)
+	}
+	return err == nil
+}
+
+// Check finds settings that contradict each other.
+func (s Scripts) Check() (problems []Problem) {
+	for key, workers := range map[string]int{"start": s.Start, "min_available": s.MinAvailable} {
+		if s.MaxAvailable > 0 && workers > s.MaxAvailable {
+			problems = append(problems, Problem{key, key + " is above max_available", "lower it, or raise max_available"})
+		}
+	}
+	return problems
+}

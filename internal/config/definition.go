@@ -1,0 +1,90 @@
+package config
+
+import (
+	"maps"
+	"reflect"
+
+	"github.com/pollux-engine/pollux/protocols"
+)
+
+// Definition is an element that has been checked and can run. It never changes.
+type Definition struct {
+	Settings Element // with the defaults in place, except for timing
+	Protocol *protocols.Protocol
+	Fallback *Timing  // the defaults' timing, which loses to the protocol's
+	Given    *Element // what the API was given; nil for an element of the file
+}
+
+// FromFile reports whether the configuration defines the element, so that the API cannot change it.
+func (d *Definition) FromFile() bool { return d.Given == nil }
+
+// RunsLike reports whether an element can take the other definition without a restart.
+func (d *Definition) RunsLike(other *Definition) bool {
+	a, b := d.Settings, other.Settings
+	a.Labels, a.State = b.Labels, b.State
+	return d.Protocol == other.Protocol && reflect.DeepEqual(a, b) && reflect.DeepEqual(d.Fallback, other.Fallback)
+}
+
+// Add checks an element and makes it part of the configuration, as if the file held it. The error is Problems.
+func (c *Config) Add(e Element, p *protocols.Protocol) error {
+	d, problems := c.define(e, c.Defaults, p, func(string) bool { return false })
+	if len(problems) > 0 {
+		return problems
+	}
+	c.Elements, c.Protocols[e.Protocol] = append(c.Elements, d), p
+	return nil
+}
+
+// Define checks an element that comes from the API. Whoever sends one chooses where it connects to, so it is given
+// none of the secrets in the defaults.
+func (c *Config) Define(e Element, p *protocols.Protocol) (*Definition, Problems) {
+	defaults := c.Defaults
+	defaults.Username, defaults.Password, defaults.Parameters = "", "", nil
+	if defaults.TLS != nil && defaults.TLS.Key != nil {
+		anonymous := *defaults.TLS
+		anonymous.Cert, anonymous.Key, defaults.TLS = nil, nil, &anonymous
+	}
+	d, problems := c.define(e, defaults, p, func(string) bool { return false })
+	d.Given = &e
+	return d, problems
+}
+
+// define also checks what it can of an element whose protocol did not load; p is then nil.
+func (c *Config) define(e, defaults Element, p *protocols.Protocol, written func(key string) bool) (*Definition, Problems) {
+	d := &Definition{Settings: e.inherit(defaults, written), Protocol: p, Fallback: &c.Defaults.Timing}
+	if p != nil {
+		d.inheritParameters(defaults)
+	}
+	return d, c.checkDefinition(d)
+}
+
+// inheritParameters takes the default parameters that the protocol has and the element does not set.
+func (d *Definition) inheritParameters(defaults Element) {
+	if len(defaults.Parameters) == 0 {
+		return
+	}
+	own := map[*protocols.Param]bool{nil: true}
+	for ref := range d.Settings.Parameters {
+		own[d.Protocol.FindParam(ref)] = true
+	}
+	parameters := maps.Clone(defaults.Parameters)
+	for ref := range parameters {
+		if own[d.Protocol.FindParam(ref)] {
+			delete(parameters, ref)
+		}
+	}
+	maps.Copy(parameters, d.Settings.Parameters)
+	d.Settings.Parameters = parameters
+}
+
+// KeepProtocols makes c use old's protocols wherever they have not changed, so that their elements can go on running.
+func (c *Config) KeepProtocols(old *Config) {
+	for ref, p := range c.Protocols {
+		if kept := old.Protocols[ref]; kept != nil && kept.Digest == p.Digest {
+			c.Protocols[ref] = kept
+		}
+	}
+	for _, d := range c.Elements {
+		d.Protocol = c.Protocols[d.Settings.Protocol]
+	}
+}
