@@ -2,6 +2,7 @@ package document
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/tdewolff/parse/v2"
@@ -16,7 +17,8 @@ type xmlParser struct {
 	lexer  *xml.Lexer
 	open   int32 // the innermost element that has not ended
 	depth  int
-	rooted bool
+	typed  bool            // there has been a DOCTYPE
+	rooted bool            // and a root element
 	names  map[string]bool // the attributes of a tag that has many
 	err    error
 }
@@ -69,7 +71,7 @@ func (p *xmlParser) token() bool {
 	case xml.StartTagPIToken:
 		return p.instruction(start)
 	case xml.DOCTYPEToken:
-		return !p.rooted || p.fail(start, "a DOCTYPE must come before the root element")
+		return p.doctype(start, end)
 	case xml.StartTagClosePIToken:
 		return p.expected(end-len("?>"), ">")
 	}
@@ -261,5 +263,22 @@ func (p *xmlParser) instruction(start int) bool {
 	}
 	p.input.Move(size)
 	p.lexer.Next()
+	return true
+}
+
+// doctypePattern matches a DOCTYPE, in whose strings and comments the tokenizer would take a bracket for its end.
+var doctypePattern = regexp.MustCompile(`^<!DOCTYPE(?:"[^"]*"|'[^']*'|\[(?:<!--(?s:.*?)-->|"[^"]*"|'[^']*'|[^"'\]])*\]|[^"'\[>])*>`)
+
+func (p *xmlParser) doctype(start, end int) bool {
+	if p.rooted || p.typed {
+		return p.fail(start, "a DOCTYPE must come once, before the root element")
+	}
+	p.typed = true
+	size := len(doctypePattern.FindString(p.text[start:]))
+	if size == 0 {
+		return p.fail(start, "the DOCTYPE has no end")
+	}
+	p.input.Move(start + size - end)
+	p.input.Skip()
 	return true
 }

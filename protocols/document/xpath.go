@@ -30,20 +30,33 @@ func CompileXPath(text string) (*XPath, error) {
 		p.alone = NewXPaths(p)
 		return p, nil
 	}
+	source, err := prepareXPath(text)
+	if err != nil {
+		return nil, err
+	}
+	p.expressions.New = func() any { return xpath.MustCompile(source) }
+	return p, nil
+}
+
+// prepareXPath checks an expression, and returns what the xpath package is to compile for it.
+func prepareXPath(text string) (string, error) {
 	if strings.TrimSpace(text) == "" {
-		return nil, errors.New("it is empty")
+		return "", errors.New("it is empty")
 	}
 	if _, err := xpath.Compile(text); err != nil {
-		return nil, err
+		return "", err
 	}
 	// The compiler stops without a word at what it cannot read, unless it is waiting for a bracket.
 	for _, enclosed := range []string{"(" + text + ")", "*[" + text + "]"} {
 		if _, err := xpath.Compile(enclosed); err != nil {
-			return nil, errors.New("it goes on after a complete expression")
+			return "", errors.New("it goes on after a complete expression")
 		}
 	}
-	p.expressions.New = func() any { return xpath.MustCompile(text) }
-	return p, nil
+	source, err := rewriteXPath(text)
+	if err == nil {
+		_, err = xpath.Compile(source)
+	}
+	return source, err
 }
 
 // IsPlain reports whether the path is read straight from the index, which cannot fail.
