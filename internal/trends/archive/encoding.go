@@ -1,0 +1,119 @@
+package archive
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"fmt"
+	"math"
+	"strconv"
+	"unicode/utf8"
+
+	"github.com/prometheus/prometheus/model/labels"
+
+	"github.com/pollux-engine/pollux/protocols/value"
+)
+
+// A trend is stored as a few series, its parts, of which most trends need one or two.
+//
+//   - Part n, up to maxDecimals, holds numbers times 10^n. The database packs a whole number
+//     into a byte or two, and a reading such as 41.3 into seven.
+//   - formPart holds the kind and size of any other value: a gap, text, an exception, or a number that no float holds.
+//   - The parts after it hold that value's bytes, eight each, at the same time.
+const (
+	maxDecimals = 6
+	formPart    = maxDecimals + 1
+	wordSize    = 8
+
+	// MaxText is how many bytes of a text are kept.
+	MaxText = 256
+
+	trendLabel = "trend"
+	partLabel  = "part"
+	maxName    = 1024
+)
+
+// A form is a sum of these, and of the value's size times formSize.
+const (
+	formText = 1 << iota
+	formException
+	formSize
+)
+
+func partLabels(name string, part int) labels.Labels {
+	return labels.FromStrings(partLabel, strconv.Itoa(part), trendLabel, name)
+}
+
+// shorten keeps a name within what a label holds, since a device chooses the keys of rows.
+func shorten(name string) string {
+	if len(name) <= maxName {
+		return name
+	}
+	return fmt.Sprintf("%x", sha256.Sum256([]byte(name)))
+}
+
+// isPlain reports whether a float holds all there is to say of a point.
+func isPlain(p Point) bool {
+	return !p.Exception && p.Value.IsNumber() && value.Float(p.Value.Float64()) == p.Value
+}
+
+// scale returns the part for a number, and what to store there. It tries the fewest decimals from least on.
+func scale(number float64, least int) (part int, stored float64) {
+	for part := least; part <= maxDecimals; part++ {
+		if stored := math.Round(number * math.Pow10(part)); unscale(stored, part) == number {
+			return part, stored
+		}
+	}
+	return 0, number
+}
+
+func unscale(stored float64, part int) float64 { return stored / math.Pow10(part) }
+
+// spell returns the bytes of a value that is not plain.
+func spell(v value.Value) string {
+	text := v.String()
+	if len(text) <= MaxText {
+		return text
+	}
+	end := MaxText
+	for end > MaxText-utf8.UTFMax && !utf8.RuneStart(text[end]) {
+		end--
+	}
+	return text[:end]
+}
+
+func form(p Point) float64 {
+	code := len(spell(p.Value)) * formSize
+	if p.Value.Kind() == value.KindText {
+		code |= formText
+	}
+	if p.Exception {
+		code |= formException
+	}
+	return float64(code)
+}
+
+// word packs the first bytes of text into a float's bits, which the database keeps as they are.
+func word(text string) float64 {
+	var bytes [wordSize]byte
+	copy(bytes[:], text)
+	return math.Float64frombits(binary.BigEndian.Uint64(bytes[:]))
+}
+
+// unspell rebuilds a point from its form. wordAt gives the word in a part; where one is missing, the point is a gap.
+func unspell(t int64, form float64, wordAt func(part int) (float64, bool)) Point {
+	code := int(form)
+	size := code / formSize
+	text := make([]byte, 0, size+wordSize)
+	for part := formPart + 1; len(text) < size; part++ {
+		word, ok := wordAt(part)
+		if !ok {
+			return Point{Time: t}
+		}
+		text = binary.BigEndian.AppendUint64(text, math.Float64bits(word))
+	}
+	p := Point{Time: t, Value: value.Text(string(text[:size])), Exception: code&formException != 0}
+	if code&formText == 0 {
+		p.Value, _ = p.Value.ToNumber() // a gap has no digits, which gives the empty value
+	}
+	return p
+}
