@@ -2,92 +2,6 @@ package mask
 
 import "strings"
 
-const (
-	maxName  = 80
-	userinfo = "@" // the name of the part of a URL before its host
-	blanks   = " \t"
-	spaces   = " \t\r\n"
-)
-
-// scanner finds the values under secret names. It parses no document: it looks back from each : and = for a name,
-// and forward from each <, so it reads JSON, XML, forms, headers and prose alike, whole or broken.
-type scanner struct {
-	text      string
-	names     Names
-	multiline bool
-	spans     []span
-
-	counted  int  // quotes are counted up to here
-	inString bool // an odd number of them is open there
-	unclosed int  // secret elements without an end tag
-}
-
-func fields(text string, marks mark, names Names) []span {
-	if marks&separator == 0 {
-		return nil
-	}
-	s := scanner{text: text, names: names, multiline: marks&lineBreak != 0}
-	for at := 0; at < len(text); at++ {
-		if markOf[text[at]] != separator {
-			continue
-		}
-		switch {
-		case text[at] == '<':
-			s.element(at)
-		case strings.HasPrefix(text[at:], "://"):
-			s.userinfo(at + len("://"))
-		default:
-			s.pair(at)
-		}
-		if len(s.spans) > 0 {
-			at = max(at, s.spans[len(s.spans)-1].to-1)
-		}
-	}
-	return s.spans
-}
-
-func (s *scanner) add(name string, from, to int, bare bool) {
-	if to = from + len(strings.TrimSuffix(s.text[from:to], Cut)); from < to {
-		s.spans = append(s.spans, span{from, to, name, bare})
-	}
-}
-
-// at returns the byte at a place, or 0 outside the text.
-func (s *scanner) at(i int) byte {
-	if i < 0 || i >= len(s.text) {
-		return 0
-	}
-	return s.text[i]
-}
-
-func oneOf(c byte, set string) bool { return strings.IndexByte(set, c) >= 0 }
-
-// skip returns the first place from i on that holds none of set.
-func (s *scanner) skip(i int, set string) int {
-	for oneOf(s.at(i), set) {
-		i++
-	}
-	return i
-}
-
-// skipBack returns the place after the last one before i that holds none of set.
-func (s *scanner) skipBack(i int, set string) int {
-	for oneOf(s.at(i-1), set) {
-		i--
-	}
-	return i
-}
-
-// until returns the first place from i on that holds one of set, or the text's end.
-func (s *scanner) until(i int, set string) int {
-	if n := strings.IndexAny(s.text[i:], set); n >= 0 {
-		return i + n
-	}
-	return len(s.text)
-}
-
-func isNameByte(c byte) bool { return isLetter(c) || isDigit(c) || c == '_' || c == '-' || c == '.' }
-
 func (s *scanner) userinfo(from int) {
 	if n := strings.LastIndexByte(s.text[from:s.until(from, spaces+`/?#"<>`)], '@'); n >= 0 {
 		s.add(userinfo, from, from+n, false)
@@ -111,8 +25,7 @@ func (s *scanner) nameBefore(separator int) (name string, from int, quoted bool)
 func (s *scanner) pair(separator int) {
 	name, from, quoted := s.nameBefore(separator)
 	switch {
-	case name == "":
-	case !s.names.Secret(name):
+	case !s.secret(name):
 		if strings.EqualFold(name, "name") || strings.EqualFold(name, "key") {
 			s.labelled(s.skip(separator+1, blanks))
 		}
@@ -242,22 +155,17 @@ func (s *scanner) statement(name string, start, from int) {
 	}
 }
 
+// restOfLine hides up to the end of the line, or of the string that the value is in.
 func (s *scanner) restOfLine(name string, from int) {
-	to := s.until(from, "\r\n")
-	if s.insideString(from) {
-		to = min(to, s.wordsEnd(from))
-	}
-	s.add(name, from, max(from, s.skipBack(to, blanks)), false)
-}
-
-// wordsEnd returns the end of the string in double quotes that is open at a place.
-func (s *scanner) wordsEnd(i int) int {
-	for ; i < len(s.text) && s.text[i] != '"'; i++ {
-		if s.text[i] == '\\' {
-			i++
+	to := from
+	for quoted := s.insideString(from); to < len(s.text) && !oneOf(s.text[to], "\r\n"); to++ {
+		if quoted && s.text[to] == '"' {
+			break
+		} else if quoted && s.text[to] == '\\' && to+1 < len(s.text) {
+			to++
 		}
 	}
-	return min(i, len(s.text))
+	s.add(name, from, max(from, s.skipBack(to, blanks)), false)
 }
 
 // wordEnd returns the end of a value without quotes. One of stops ends it where another field follows.

@@ -13,7 +13,7 @@ func (s *scanner) element(opening int) {
 	}
 	tag := s.text[opening+1 : end]
 	name := tag[strings.LastIndexByte(tag, ':')+1:]
-	if name == "" || !oneOf(s.at(end), spaces+">") || !s.names.Secret(name) {
+	if !oneOf(s.at(end), spaces+">") || !s.secret(name) {
 		return
 	}
 	if end = s.attributes(name, end); s.at(end) == '>' && s.at(end-1) != '/' {
@@ -34,7 +34,7 @@ func (s *scanner) attributes(element string, at int) int {
 		} else {
 			at = s.until(from, spaces+"<>")
 		}
-		if strings.EqualFold(name, "value") || s.names.Secret(name) {
+		if strings.EqualFold(name, "value") || s.secret(name) {
 			s.add(element, from, at, false)
 		}
 		if oneOf(s.at(at), "<>") {
@@ -74,7 +74,7 @@ func (s *scanner) labelled(opening int) {
 		closing++
 	}
 	name := s.text[opening+1 : closing]
-	if s.at(closing) != s.text[opening] || name == "" || !s.names.Secret(name) {
+	if s.at(closing) != s.text[opening] || !s.secret(name) {
 		return
 	}
 	next := s.skip(closing+1, spaces+`,"`)

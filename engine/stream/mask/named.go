@@ -2,7 +2,10 @@ package mask
 
 import (
 	"encoding/base64"
+	"encoding/json"
 	"strings"
+
+	"github.com/pollux-engine/pollux/protocols"
 )
 
 const (
@@ -15,8 +18,7 @@ func Named(text string, names Names) (secrets []string) {
 	spans := fields(text, marksIn(text), names)
 	for _, s := range spans[:min(len(spans), maxNamed)] {
 		for _, part := range credentials(s.name, text[s.from:s.to]) {
-			// A state such as "disabled" under a secret name must not vanish from every other value.
-			if len(part) < MinLength || isWord(part) {
+			if len(part) < MinLength || !distinctive(s.name, part) {
 				continue
 			}
 			secrets = append(secrets, part)
@@ -28,6 +30,20 @@ func Named(text string, names Names) (secrets []string) {
 		}
 	}
 	return secrets
+}
+
+// distinctive reports whether a value under a secret name is unlike ordinary values, which must not vanish wherever
+// they are shown: a state such as "disabled", or the number, date or link in a field like password_changed_at.
+func distinctive(name, content string) bool {
+	if isWord(content) || json.Valid([]byte(content)) && oneOf(content[0], "{[") {
+		return false
+	}
+	name = strings.TrimRight(name, "0123456789")
+	if describesSecret := name != "" && protocols.SecretName(name[:len(name)-1]); !describesSecret {
+		return true
+	}
+	return strings.Trim(content, "0123456789-+:./TZ") != "" && !strings.Contains(content, " ") &&
+		content[0] != '/' && !strings.Contains(content, "://")
 }
 
 // credentials returns the parts of a secret value that may be copied on their own.
