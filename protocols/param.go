@@ -35,7 +35,7 @@ type Param struct {
 	DynamicIP   *int // the connection whose address this parameter holds
 
 	// A column, and a column's write twin, belong to Table. Column is the place in Table.Columns
-	// of the column, or of the write twin's read twin; it is -1 for a write parameter without one.
+	// of the column, or of the write twin's read twin; it is -1 for any other parameter. Columns holds no write parameters.
 	Table  *Param
 	Column int
 
@@ -53,6 +53,8 @@ type Param struct {
 	AfterResponse []*Trigger // change after response
 	Extracts      []*Param   // those whose Extract names this parameter in from
 	QActions      []*QAction
+
+	trimLeft, trimRight bool // white space is cut from the device's text
 }
 
 // ArrayOptions is the shape of a table.
@@ -91,6 +93,8 @@ type Exception struct {
 	Match   string
 	Value   value.Value
 	Display string
+
+	number value.Value // Match, if that is a number
 }
 
 // Step is one operation of a Sequence.
@@ -98,6 +102,8 @@ type Step struct {
 	Operation string
 	Operand   value.Value
 	Param     *Param // holds the operand instead
+
+	calculate func(v, operand value.Value) value.Value
 }
 
 // Discreet is one of the values that a parameter can take, with its display text.
@@ -125,17 +131,9 @@ type Placement struct {
 	Row, Column int
 }
 
-// Alarm holds a parameter's default alarm limits. A limit lists the values between its semicolons.
+// Alarm holds a parameter's default alarm limits. A limit lists the values between its semicolons, in the parameter's
+// type. One that was written with a $ before it stands for the exception with that value, and stays text with its $.
 type Alarm struct {
 	Monitored                            bool
 	CL, MaL, MiL, WaL, WaH, MiH, MaH, CH []value.Value
-}
-
-// Template is text with parameters' values in it.
-type Template []Part
-
-// Part is literal Text or, when Param is set, that parameter's value.
-type Part struct {
-	Text  string
-	Param *Param
 }

@@ -14,7 +14,8 @@ type Protocol struct {
 	Name        string
 	Version     string
 	Description string
-	Digest      string // of the file and every script that it brings in: equal digests behave alike
+	Digest      string   // of the file and every script that it brings in: equal digests behave alike
+	Files       []string // the file itself, then those scripts
 
 	Virtual        bool // there is no device
 	CustomRedirect bool // a 3xx is a success, and is not followed
@@ -31,7 +32,7 @@ type Protocol struct {
 	QActions []*QAction
 
 	AfterStartup []*Trigger
-	Ping         *Group   // what a slow poll sends: group -1, else the first poll group; may be nil
+	Ping         *Group   // what a slow poll sends: group -1, else the first group with a session that a timer runs; may be nil
 	Shared       []Source // the code of precompile QActions, in scope of every script
 
 	DefaultPage string
@@ -54,7 +55,8 @@ type Item struct {
 // Connection is one of the protocol's real connections, with its PortSettings.
 type Connection struct {
 	Name string
-	Port int // the default port; 0 when not given
+	Port int    // the default port; 0 when not given
+	Bus  string // the default bus address
 	Timing
 }
 

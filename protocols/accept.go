@@ -1,0 +1,70 @@
+package protocols
+
+import (
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/pollux-engine/pollux/protocols/value"
+)
+
+// Writer returns the parameter that takes a user's set on p: p itself, its write twin, or nil.
+func (p *Param) Writer() *Param {
+	if p.Type == Write {
+		return p
+	}
+	return p.Twin
+}
+
+// Accept checks a user's set against the parameter's type, Range and Discreets. It returns the value converted,
+// before any Sequence. The error says what is allowed, and never repeats the value, which may be a secret.
+func (p *Param) Accept(v value.Value) (value.Value, error) {
+	v, _ = p.Convert(v)
+	if _, named := p.nameOf(v); named {
+		return v, nil
+	}
+	var allowed string
+	switch {
+	case p.onlyDiscreets():
+		allowed = p.choices()
+	case p.Numeric && (!v.IsNumber() || !p.Display.inRange(v)):
+		allowed = "a number" + p.Display.span()
+	case !p.Numeric && !p.Display.inRange(value.Int(int64(utf8.RuneCountInString(v.String())))):
+		allowed = "text with a length" + p.Display.span()
+	default:
+		return v, nil
+	}
+	return value.Value{}, fmt.Errorf("%s takes %s", p.Name, allowed)
+}
+
+// onlyDiscreets is false for a field to type in, whose discreets are special values beside the ordinary ones.
+func (p *Param) onlyDiscreets() bool {
+	control := p.Display.Control
+	return len(p.Discreets) > 0 && control != "number" && control != "analog" && control != "string"
+}
+
+func (p *Param) choices() string {
+	names := make([]string, len(p.Discreets))
+	for i, d := range p.Discreets {
+		if names[i] = d.Value.String(); d.Display != "" && d.Display != names[i] {
+			names[i] += " (" + d.Display + ")"
+		}
+	}
+	return "one of " + strings.Join(names, ", ")
+}
+
+func (d *Display) inRange(v value.Value) bool {
+	return (d.Low.IsEmpty() || value.Compare(v, d.Low) >= 0) && (d.High.IsEmpty() || value.Compare(v, d.High) <= 0)
+}
+
+func (d *Display) span() string {
+	switch {
+	case d.Low.IsEmpty() && d.High.IsEmpty():
+		return ""
+	case d.High.IsEmpty():
+		return fmt.Sprintf(" of at least %s", d.Low)
+	case d.Low.IsEmpty():
+		return fmt.Sprintf(" of at most %s", d.High)
+	}
+	return fmt.Sprintf(" from %s to %s", d.Low, d.High)
+}

@@ -1,0 +1,32 @@
+package protocols
+
+// The codes of the loader's findings, beside those of package schema. They are stable: docs/findings.md lists them.
+const (
+	codeUnreadable     = "unreadable"
+	codeTooLarge       = "too-large"
+	codeTooDeep        = "too-deep"
+	codeTooMany        = "too-many-findings"
+	codeEncoding       = "encoding"
+	codeMalformed      = "malformed-xml"
+	codeNotProtocol    = "not-a-protocol"
+	codeDuplicateID    = "duplicate-id"
+	codeDuplicateName  = "duplicate-name"
+	codeUnknownID      = "unknown-id"
+	codeWrongParameter = "wrong-parameter"
+	codeCondition      = "bad-condition"
+	codeTableKey       = "table-key"
+	codeTableColumn    = "table-column"
+	codeExtract        = "bad-extract"
+	codeRequest        = "bad-request"
+	codeOnTime         = "illegal-on-time"
+	codeOnType         = "illegal-on-type"
+	codeMixedGroup     = "mixed-group"
+	codeTriggerLoop    = "trigger-loop"
+	codeLoginLoop      = "login-loop"
+	codeUnused         = "unused"
+	codeSharedReply    = "shared-reply"
+	codeLiteralLogin   = "literal-credentials"
+	codeScriptFile     = "script-file"
+	codeCSharp         = "csharp"
+	codeEntryPoints    = "entry-points"
+)

@@ -1,0 +1,112 @@
+package protocols
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/pollux-engine/pollux/protocols/markup"
+	"github.com/pollux-engine/pollux/protocols/schema"
+	"github.com/pollux-engine/pollux/protocols/value"
+)
+
+// defaultSleep is the milliseconds of a sleep action without a value.
+const defaultSleep = 5000
+
+// target returns the On that an action of this type must have.
+func (t ActionType) target() string {
+	switch t {
+	case Start, Stop, RestartTimer, Reschedule:
+		return "timer"
+	case Sleep, StopCurrentGroup:
+		return "protocol"
+	case AddToExecute, Execute, ExecuteNext, ExecuteOne, ExecuteOneNow, ExecuteOneTop, ForceExecute:
+		return "group"
+	}
+	return "parameter"
+}
+
+// computes reports whether an action of this type makes a new value for its parameters.
+func (t ActionType) computes() bool {
+	return slices.Contains([]ActionType{Copy, Append, AppendData, Increment, Multiply, Pow}, t)
+}
+
+func (l *loader) action(a *Action, n *markup.Node) {
+	on, kind := n.Child("On"), n.Child("Type")
+	a.Condition, a.Type = l.condition(n), ActionType(kind.Value())
+	a.Reschedule = isTrue(kind.Attr("reschedule"))
+	switch ids := l.targetIDs(on); on.Value() {
+	case "parameter":
+		a.Params = l.params.list(ids)
+	case "group":
+		a.Groups = l.groups.list(ids)
+	case "timer":
+		a.Timers = l.timers.list(ids)
+	}
+	if a.Type == "" {
+		return
+	}
+	if on.Value() != "" && on.Text != a.Type.target() {
+		l.Fail(kind, codeOnType, fmt.Sprintf("%q is no action on a %s", a.Type, on.Text), "choose another Type, or make On a "+a.Type.target())
+		return
+	}
+	for _, p := range a.Params {
+		if p.Type == Array && a.Type.computes() {
+			l.wrongParam(on.Attr("id"), p, "which is a table", "name a single parameter, or change the table in a QAction")
+		}
+	}
+	l.operand(a, kind)
+}
+
+// targetIDs returns the id attribute of an On tag, which every target but the protocol needs.
+func (l *loader) targetIDs(on *markup.Node) *markup.Node {
+	ids := on.Attr("id")
+	if on.Value() != "" && on.Text != "protocol" && len(split(ids.Value(), ";,")) == 0 {
+		l.Fail(on, schema.CodeMissing, "<On> has no id attribute", "add it: the id of the "+on.Text)
+	}
+	return ids
+}
+
+// operand reads the id and value attributes of an action's Type.
+func (l *loader) operand(a *Action, kind *markup.Node) {
+	source, given := kind.Attr("id"), kind.Attr("value")
+	if a.Type.computes() {
+		a.Source = l.scalarAt(source)
+	} else if source.Given() {
+		l.noEffect(source, fmt.Sprintf("on a %q action", a.Type), "remove it; the action's targets go in the id of <On>")
+	}
+	switch a.Type {
+	case Append, AppendData:
+		if given != nil && !l.overruled(given, source) {
+			a.Value = value.Text(given.Text)
+		} else if !source.Given() {
+			l.Fail(kind, schema.CodeMissing, fmt.Sprintf("%q has nothing to append", a.Type), "add an id or a value attribute")
+		}
+	case Increment, Multiply, Pow:
+		l.overruled(given, source)
+		a.Value = l.actionNumber(given, 1)
+	case Sleep:
+		if a.Value = l.actionNumber(given, defaultSleep); a.Value.Float64() < 0 || a.Value.Float64() > math.MaxInt32 {
+			l.badValue(given, given.Text, "write a number of milliseconds, up to 24 days")
+		}
+	case Copy:
+		if given.Given() {
+			l.Fail(given, schema.CodeUnsupported, "a copy action takes no value", "put the value in a fixed parameter, and name that in id")
+		}
+	default:
+		if given.Given() {
+			l.noEffect(given, fmt.Sprintf("on a %q action", a.Type), "remove it")
+		}
+	}
+}
+
+func (l *loader) actionNumber(n *markup.Node, fallback int64) value.Value {
+	text := strings.TrimSpace(n.Value())
+	v, ok := value.ParseNumber(text)
+	if !ok && text != "" {
+		l.badValue(n, text, "write a number")
+	}
+	return cmp.Or(v, value.Int(fallback))
+}

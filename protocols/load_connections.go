@@ -1,0 +1,133 @@
+package protocols
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pollux-engine/pollux/protocols/markup"
+	"github.com/pollux-engine/pollux/protocols/schema"
+)
+
+// firstVirtual is the lowest connection number that stands for an extra queue on connection 0.
+const firstVirtual = 1000
+
+// header reads what stands in the Protocol tag beside the lists of items.
+func (l *loader) header(root *markup.Node) {
+	p, kind, display := l.protocol, root.Child("Type"), root.Child("Display")
+	p.Name, p.Version, p.Description = root.Child("Name").Value(), root.Child("Version").Value(), root.Child("Description").Value()
+	p.DefaultPage = display.Attr("defaultPage").Value()
+	p.PageOrder = slices.DeleteFunc(split(display.Attr("pageOrder").Value(), ";"), func(page string) bool {
+		return strings.Trim(page, "-") == "" || strings.Contains(page, "#") // a divider, or a link to a web page
+	})
+	p.Virtual = kind.Value() == "virtual"
+	_, p.CustomRedirect = schema.Options(kind.Attr("communicationOptions").Value())["customredirect"]
+
+	p.Connections = make([]Connection, 1)
+	p.Connections[0].configure(root.Child("PortSettings"))
+	l.moreConnections(kind.Attr("advanced"))
+	l.morePortSettings(root.All("Ports", "PortSettings"))
+	for _, n := range root.All("Threads", "Thread") {
+		l.thread(n)
+	}
+}
+
+func (l *loader) moreConnections(advanced *markup.Node) {
+	for _, text := range split(advanced.Value(), ";") {
+		kind, name, _ := strings.Cut(text, ":")
+		if kind = strings.TrimSpace(kind); !strings.EqualFold(kind, "http") {
+			l.Fail(advanced, schema.CodeUnsupported, fmt.Sprintf("Pollux does not run a connection of type %.60q", kind),
+				"remove it, or write http")
+		}
+		l.protocol.Connections = append(l.protocol.Connections, Connection{Name: strings.TrimSpace(name)})
+	}
+}
+
+// morePortSettings gives each tag to the connection of its name, else to the one in its place.
+func (l *loader) morePortSettings(nodes []*markup.Node) {
+	more, byName := l.protocol.Connections[1:], map[string]int{}
+	for i, c := range slices.Backward(more) {
+		byName[strings.ToLower(c.Name)] = i
+	}
+	delete(byName, "")
+	for i, n := range nodes {
+		if named, ok := byName[strings.ToLower(n.Attr("name").Value())]; ok {
+			i = named
+		}
+		if i < len(more) {
+			more[i].configure(n)
+		} else {
+			l.noEffect(n, "without a connection", "add the connection to the advanced attribute of <Type>")
+		}
+	}
+}
+
+func (c *Connection) configure(settings *markup.Node) {
+	setting := func(name string) *markup.Node { return settings.Child(name, "DefaultValue") }
+	c.Name = cmp.Or(c.Name, settings.Attr("name").Value())
+	c.Port, _ = setting("IPport").Int()
+	c.Bus = setting("BusAddress").Value()
+	c.Timeout, c.ElementTimeout = milliseconds(setting("TimeoutTime")), milliseconds(setting("TimeoutTimeElement"))
+	c.Retries = optionalInt(setting("Retries"))
+	if setting("SlowPoll").Given() {
+		c.SlowPoll = milliseconds(setting("PingInterval"))
+	}
+}
+
+// realConnection returns the connection whose address a connection number uses.
+func (l *loader) realConnection(at *markup.Node, number int) int {
+	if number >= firstVirtual {
+		return 0
+	}
+	if number < 0 || number >= len(l.protocol.Connections) {
+		l.Fail(at, codeUnknownID, fmt.Sprintf("%s refers to connection %d, which does not exist", at.Label(), number),
+			"add it to the advanced attribute of <Type>; numbers from 1000 up are extra queues on connection 0")
+		return 0
+	}
+	return number
+}
+
+func (l *loader) thread(n *markup.Node) {
+	id, hasID := n.Attr("id").Int()
+	t := &Thread{
+		Item:        Item{ID: id, Index: len(l.protocol.Threads), Name: n.Attr("name").Value(), Pos: l.position(n.At)},
+		Connections: l.ids(n.Attr("connection")),
+	}
+	queue := 0
+	if hasID || !slices.Contains(t.Connections, 0) {
+		l.protocol.Threads = append(l.protocol.Threads, t)
+		queue = len(l.protocol.Threads)
+	}
+	if _, taken := l.threadsByID[id]; hasID && taken {
+		l.Fail(n.Attr("id"), codeDuplicateID, fmt.Sprintf("thread %d is already defined", id), "give one of them another id")
+	} else if hasID {
+		l.threadsByID[id] = queue
+	}
+	for _, number := range t.Connections {
+		l.realConnection(n.Attr("connection"), number)
+		switch _, taken := l.queues[number]; {
+		case taken && !hasID:
+			l.noEffect(n.Attr("connection"), fmt.Sprintf("for connection %d, which has a thread already", number),
+				"give the threads ids, and choose one with a group's threadId")
+		case !taken && number != 0: // groups of connection 0 leave the main queue only by threadId
+			l.queues[number] = queue
+		}
+	}
+}
+
+// place gives a group its connection and its queue.
+func (l *loader) place(g *Group, n *markup.Node) {
+	connection, thread := n.Attr("connection"), n.Attr("threadId")
+	number, _ := connection.Int()
+	g.Connection = l.realConnection(connection, number)
+	var found bool
+	if id, ok := thread.Int(); ok {
+		if g.Queue, found = l.threadsByID[id]; !found {
+			l.Fail(thread, codeUnknownID, fmt.Sprintf("%s refers to thread %d, which does not exist", thread.Label(), id),
+				"correct the id, or add that thread")
+		}
+	} else if g.Queue, found = l.queues[number]; !found && number >= firstVirtual {
+		l.noEffect(connection, "without a thread, so the group runs on the main queue", fmt.Sprintf(`add <Thread connection="%d"/>`, number))
+	}
+}

@@ -1,0 +1,82 @@
+package protocols
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/pollux-engine/pollux/protocols/markup"
+)
+
+func (l *loader) extract(p *Param, param *markup.Node) {
+	n := param.Child("Extract")
+	if n == nil {
+		return
+	}
+	var paths []*markup.Node
+	for _, format := range [...]Format{JSON, XPath, Regex, CSV} {
+		if path := n.Attr(string(format)); path.Given() {
+			paths = append(paths, path)
+		}
+	}
+	from := l.scalarAt(n.Attr("from"))
+	if len(paths) != 1 {
+		l.Fail(n, codeExtract, fmt.Sprintf("<Extract> has %d paths", len(paths)), "give it one of json, xpath, regex and csv")
+		return
+	}
+	path := paths[0]
+	p.Extract = &Extract{
+		Pos: l.position(path.At), From: from, Format: Format(path.Name), Paths: []string{path.Text},
+		Rate: isTrue(n.Attr("rate")), PerRow: isTrue(n.Attr("perRow")),
+	}
+	if join := n.Attr("join"); join != nil && strings.Trim(path.Text, "; ") != "" {
+		p.Extract.Join, p.Extract.Paths = join.Text, split(path.Text, ";")
+	}
+	if from != nil {
+		from.Extracts = append(from.Extracts, p)
+	}
+	if message, remedy := extractMistake(p, n); message != "" {
+		l.Fail(n, codeExtract, "<Extract> "+message, remedy)
+	}
+}
+
+func extractMistake(p *Param, n *markup.Node) (message, remedy string) {
+	e, table := p.Extract, p.Type == Array
+	switch {
+	case p.Type == Fixed || p.Type == Write && p.Table != nil:
+		return "cannot fill " + p.label(), "put it in a read parameter"
+	case !n.Attr("from").Given() && p.Table == nil:
+		return "has no from attribute", "name the parameter that holds the document; only a column goes without"
+	case e.From == p:
+		return "reads from its own parameter", "name the parameter that holds the document"
+	case table && (e.Rate || n.Attr("join") != nil):
+		return "of a table selects rows, which have no rate or join", "move that attribute to a column"
+	case table && e.Format == CSV && !strings.EqualFold(e.Paths[0], "rows"):
+		return fmt.Sprintf("of a table cannot have csv=%.60q", e.Paths[0]), `write csv="rows", and name the headers in the columns`
+	case !table && e.PerRow:
+		return "has perRow, which is for tables", "remove it"
+	}
+	return "", ""
+}
+
+// checkColumnExtracts holds a column's Extract against its table's, and a table's against its key.
+func (l *loader) checkColumnExtracts(p *Param, param *markup.Node) {
+	n := param.Child("Extract")
+	switch {
+	case p.Extract == nil:
+	case p.Array != nil && len(p.Array.Columns) > 0:
+		key := p.Array.Columns[p.Array.Key]
+		if own := l.params.nodes[key.Index].Child("Extract"); own == nil || own.Attr("from").Given() {
+			l.Fail(n, codeTableKey, fmt.Sprintf("the rows of %s get no key", p.label()), "give "+key.label()+" an <Extract> without from")
+		}
+	case p.Table != nil && !n.Attr("from").Given():
+		if rows := p.Table.Extract; l.params.nodes[p.Table.Index].Child("Extract") == nil {
+			l.Fail(n, codeExtract, "<Extract> of a column has no row to read from", "give "+p.Table.label()+" an <Extract>, or this one a from")
+		} else if rows != nil && rows.Format != p.Extract.Format {
+			l.Fail(n, codeExtract, fmt.Sprintf("<Extract> has a %s path, but its table's rows are selected by %s", p.Extract.Format, rows.Format),
+				fmt.Sprintf("use %s here too", rows.Format))
+		}
+	case p.Table != nil && p.Table.Extract != nil && p.Extract.From != nil && p.Extract.From == p.Table.Extract.From:
+		l.Warn(n.Attr("from"), codeExtract, "a column with a from is filled only for the current row of a forEach session",
+			"remove from to read the column from its table's rows")
+	}
+}

@@ -1,0 +1,181 @@
+package protocols
+
+import (
+	"cmp"
+	"encoding/hex"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/pollux-engine/pollux/protocols/markup"
+	"github.com/pollux-engine/pollux/protocols/schema"
+	"github.com/pollux-engine/pollux/protocols/value"
+)
+
+// hexBytes is how a fixed parameter's Value writes characters that XML cannot hold: 0x0D0x0A.
+var hexBytes = regexp.MustCompile(`^(0x[0-9A-Fa-f]{2})+$`)
+
+// paramType reads what others need to know of a parameter that they refer to.
+func (l *loader) paramType(p *Param, n *markup.Node) {
+	p.Type = ParamType(cmp.Or(n.Child("Type").Value(), string(Read)))
+	p.Numeric = n.Child("Interprete", "Type").Value() == "double"
+}
+
+func (l *loader) param(p *Param, n *markup.Node) {
+	p.Description = n.Child("Description").Value()
+	p.Setter, p.Saved, p.Trending = isTrue(n.Attr("setter")), isTrue(n.Attr("save")), isTrue(n.Attr("trending"))
+	p.Secret = p.Type == Password || hasOption(n.Child("Measurement", "Type"), "password")
+	p.Column = -1
+	if number, ok := option(n.Child("Type"), "dynamic ip"); ok {
+		options := n.Child("Type").Attr("options")
+		connection, err := strconv.Atoi(cmp.Or(number, "0"))
+		if err != nil {
+			l.badValue(options, number, "write dynamic ip, then the number of a connection")
+		}
+		p.DynamicIP = new(l.realConnection(options, connection))
+	}
+	l.interprete(p, n.Child("Interprete"))
+	l.display(p, n)
+	l.discreets(p, n.All("Measurement", "Discreets", "Discreet"))
+	l.alarm(p, n.Child("Alarm"))
+}
+
+// typed returns text, which stands at a tag or attribute, in the parameter's type.
+func (l *loader) typed(p *Param, at *markup.Node, text string) value.Value {
+	v, ok := p.Convert(value.Text(text))
+	if !ok {
+		l.badValue(at, text, "write a number, since "+p.label()+" is of type double")
+	}
+	return v
+}
+
+func (l *loader) interprete(p *Param, n *markup.Node) {
+	trim := n.Child("Type").Attr("trim").Value()
+	p.trimLeft, p.trimRight = strings.Contains(trim, "left"), strings.Contains(trim, "right")
+	if fallback := n.Child("DefaultValue"); fallback != nil {
+		p.Default = l.typed(p, fallback, fallback.Text)
+	}
+	if fixed := n.Child("Value"); fixed != nil && p.Type == Fixed {
+		p.Default = l.fixedValue(p, fixed)
+	} else if fixed.Given() {
+		l.noEffect(fixed, "on a parameter that is not fixed", "write <DefaultValue>, or make the parameter's type fixed")
+	}
+	for _, exception := range n.All("Exceptions", "Exception") {
+		match, stored := exception.Attr("value").Value(), exception.Child("Value")
+		e := Exception{Match: match, Display: exception.Child("Display").Value()}
+		e.number, _ = value.ParseNumber(match)
+		if stored != nil {
+			e.Value = l.typed(p, stored, stored.Text)
+		} else {
+			e.Value, _ = p.Convert(value.Text(match))
+		}
+		p.Exceptions = append(p.Exceptions, e)
+	}
+	for _, text := range split(n.Child("Sequence").Value(), ";") {
+		l.step(p, n.Child("Sequence"), text)
+	}
+}
+
+func (l *loader) fixedValue(p *Param, n *markup.Node) value.Value {
+	if hexBytes.MatchString(n.Text) {
+		bytes, _ := hex.DecodeString(strings.ReplaceAll(n.Text, "0x", ""))
+		if !p.Numeric {
+			return value.Text(string(bytes))
+		} else if len(bytes) == 1 {
+			return value.Int(int64(bytes[0]))
+		}
+	}
+	return l.typed(p, n, n.Text)
+}
+
+// step reads one operation of a Sequence: div:10, div:id:101, div:param:1002 or log10.
+func (l *loader) step(p *Param, at *markup.Node, text string) {
+	name, operand, _ := strings.Cut(strings.ToLower(strings.Join(strings.Fields(text), "")), ":")
+	calculate, binary := operation(name)
+	s, ok := Step{Operation: name, calculate: calculate}, calculate != nil
+	if source, id, indirect := strings.Cut(operand, ":"); ok && binary && indirect {
+		number, err := strconv.Atoi(id)
+		if ok = err == nil && (source == "id" || source == "param"); ok {
+			s.Param = l.scalar(at, number)
+		}
+	} else if ok && binary {
+		s.Operand, ok = value.ParseNumber(operand)
+	}
+	switch {
+	case !ok:
+		l.badValue(at, text, "write factor, div, offset, min, pow or rest with :NUMBER or :id:PARAMETER, or log10 or log20")
+	case s.Operand == value.Int(0) && calculate(value.Int(1), s.Operand).IsEmpty():
+		l.badValue(at, text, "divide by a number other than 0")
+	default:
+		p.Sequence = append(p.Sequence, s)
+	}
+}
+
+func (l *loader) display(p *Param, param *markup.Node) {
+	n, interprete := param.Child("Display"), param.Child("Interprete")
+	p.Display = Display{
+		Shown:    isTrue(n.Child("RTDisplay")),
+		Control:  param.Child("Measurement", "Type").Value(),
+		Units:    n.Child("Units").Value(),
+		Decimals: cmp.Or(optionalInt(n.Child("Decimals")), optionalInt(interprete.Child("Decimals"))),
+		Step:     number(n.Child("Steps")),
+		Help:     param.Child("Information", "Subtext").Value(),
+		Confirm:  param.Child("Message").Value(),
+	}
+	for _, position := range n.All("Positions", "Position") {
+		row, _ := position.Child("Row").Int()
+		column, _ := position.Child("Column").Int()
+		p.Display.Positions = append(p.Display.Positions, Placement{position.Child("Page").Value(), row, column})
+	}
+	if filter := interprete.Child("Range"); filter != nil && p.Type != Write {
+		l.Fail(filter, schema.CodeUnsupported, "Pollux does not drop readings outside the <Range> of <Interprete>",
+			"move it to <Display>, or test the value in a QAction")
+	}
+	span := cmp.Or(n.Child("Range"), interprete.Child("Range"))
+	low, high := number(span.Child("Low")), number(span.Child("High"))
+	if p.Display.Low, p.Display.High = low, high; low.IsNumber() && high.IsNumber() && value.Compare(low, high) > 0 {
+		l.Fail(span, schema.CodeBadValue, fmt.Sprintf("<Range> runs from %s down to %s", low, high), "swap Low and High")
+	}
+}
+
+func number(n *markup.Node) value.Value {
+	if n.Value() == "" {
+		return value.Value{}
+	}
+	v, _ := value.ParseNumber(n.Text)
+	return v
+}
+
+func (l *loader) discreets(p *Param, nodes []*markup.Node) {
+	for _, n := range nodes {
+		d, stored := Discreet{Display: n.Child("Display").Value()}, n.Child("Value")
+		if p.Display.Control == "pagebutton" || stored.Attr("type") != nil { // the value names a page or a link
+			d.Value = value.Text(stored.Value())
+		} else {
+			d.Value = l.typed(p, stored, stored.Value())
+		}
+		p.Discreets = append(p.Discreets, d)
+	}
+}
+
+func (l *loader) alarm(p *Param, n *markup.Node) {
+	if n == nil {
+		return
+	}
+	limit := func(name string) (values []value.Value) {
+		for _, text := range split(n.Child(name).Value(), ";") {
+			if strings.HasPrefix(text, "$") {
+				values = append(values, value.Text(text))
+			} else {
+				values = append(values, l.typed(p, n.Child(name), text))
+			}
+		}
+		return values
+	}
+	p.Alarm = &Alarm{
+		Monitored: isTrue(n.Child("Monitored")),
+		CL:        limit("CL"), MaL: limit("MaL"), MiL: limit("MiL"), WaL: limit("WaL"),
+		WaH: limit("WaH"), MiH: limit("MiH"), MaH: limit("MaH"), CH: limit("CH"),
+	}
+}

@@ -1,0 +1,186 @@
+package protocols
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/pollux-engine/pollux/protocols/markup"
+)
+
+// table gives a table its columns, and the columns their table.
+func (l *loader) table(t *Param, param *markup.Node) {
+	n := param.Child("ArrayOptions")
+	if t.Type != Array {
+		if n != nil && param.Child("Type").Value() != "" {
+			l.Fail(n, codeTableColumn, t.label()+" has columns but is no table", "make its type array")
+		}
+		return
+	}
+	t.Array = &ArrayOptions{}
+	options := l.columnOptions(n)
+	if len(n.All("ColumnOption")) == 0 {
+		l.Fail(param, codeTableColumn, t.label()+" is a table without columns", `add <ArrayOptions> with a <ColumnOption idx="0" pid="..."/> for each`)
+		return
+	}
+	saveAll, names := t.Saved, map[string]bool{}
+	for _, option := range options {
+		if column := l.params.one(option.Attr("pid")); column != nil && l.claim(t, column, option, names) {
+			column.Saved = (saveAll || column.Saved || hasOption(option, "save")) && !hasOption(option, "volatile") && !hasOption(n, "volatile")
+		}
+	}
+	t.Saved = slices.ContainsFunc(t.Array.Columns, func(column *Param) bool { return column.Saved })
+	l.tableKey(t, n, options)
+	l.adoptWriters(t, options)
+}
+
+// columnOptions returns the ColumnOption tags by idx.
+func (l *loader) columnOptions(n *markup.Node) []*markup.Node {
+	all := n.All("ColumnOption")
+	options := slices.DeleteFunc(slices.Clone(all), func(option *markup.Node) bool { return idx(option) < 0 })
+	slices.SortStableFunc(options, func(a, b *markup.Node) int { return idx(a) - idx(b) })
+	next := 0
+	for _, option := range options {
+		switch at := idx(option); {
+		case at < next:
+			l.Fail(option.Attr("idx"), codeTableColumn, fmt.Sprintf("two columns have idx %d", at), "number the columns 0, 1, 2 and so on")
+		case at > next && len(options) == len(all):
+			l.Fail(option.Attr("idx"), codeTableColumn, fmt.Sprintf("no column has idx %d", next), "number the columns 0, 1, 2 and so on")
+		}
+		next = idx(option) + 1
+	}
+	return options
+}
+
+func idx(option *markup.Node) int {
+	if at, ok := option.Attr("idx").Int(); ok {
+		return at
+	}
+	return -1
+}
+
+// claim makes a parameter a part of the table, and reports whether it is one of the columns that hold cells.
+func (l *loader) claim(t, column *Param, option *markup.Node, names map[string]bool) bool {
+	fail := func(why, remedy string) bool {
+		l.Fail(option.Attr("pid"), codeTableColumn, column.label()+" "+why, remedy)
+		return false
+	}
+	switch {
+	case column.Table != nil && (column.Type != Write || column.Table != t):
+		return fail("is already a column of "+column.Table.label(), "give each column a parameter of its own")
+	case column.Type == Write:
+		column.Table = t
+		return false
+	case column.Type != Read && column.Type != Dummy:
+		return fail(fmt.Sprintf("is of type %s, and cannot be a column", column.Type), "make its type read")
+	case names[strings.ToLower(column.Name)]:
+		fail("has the name of another column of this table", "give it a name of its own")
+	}
+	names[strings.ToLower(column.Name)] = true
+	column.Table, column.Column = t, len(t.Array.Columns)
+	t.Array.Columns = append(t.Array.Columns, column)
+	return true
+}
+
+// columnAt returns the parameter of the ColumnOption with that idx. It is nil when that could not be resolved.
+func (l *loader) columnAt(options []*markup.Node, at int) (column *Param, found bool) {
+	i := slices.IndexFunc(options, func(option *markup.Node) bool { return idx(option) == at })
+	if i < 0 {
+		return nil, false
+	}
+	if id, ok := options[i].Attr("pid").Int(); ok {
+		column = l.params.byID[id]
+	}
+	return column, true
+}
+
+func (l *loader) tableKey(t *Param, n *markup.Node, options []*markup.Node) {
+	at, _ := n.Attr("index").Int()
+	switch key, found := l.columnAt(options, at); {
+	case !found:
+		l.Fail(n, codeTableKey, fmt.Sprintf("the key of %s is column %d, which does not exist", t.label(), at), "set index to the idx of a column")
+	case key == nil || key.Table != t:
+	case key.Type == Write:
+		l.Fail(n, codeTableKey, fmt.Sprintf("the key of %s is a write parameter", t.label()), "set index to the idx of a read column")
+	default:
+		t.Array.Key, key.Saved = key.Column, t.Saved
+	}
+	if at, ok := n.Attr("displayColumn").Int(); ok {
+		if column, found := l.columnAt(options, at); !found {
+			l.Fail(n.Attr("displayColumn"), codeTableKey, fmt.Sprintf("the display key is column %d, which does not exist", at), "write the idx of a column")
+		} else if column != nil && column.Type != Write {
+			t.Array.Naming = Template{{Param: column}}
+		}
+	}
+}
+
+// adoptWriters puts the columns' write twins in the table. No write parameter has cells, so one that is listed
+// between read columns moves those behind it.
+func (l *loader) adoptWriters(t *Param, options []*markup.Node) {
+	for _, column := range t.Array.Columns {
+		if column.Twin != nil {
+			column.Twin.Table, column.Twin.Column = t, column.Column
+		}
+	}
+	for _, option := range options[:len(t.Array.Columns)] {
+		id, _ := option.Attr("pid").Int()
+		if p := l.params.byID[id]; p != nil && p.Type == Write {
+			l.Warn(option, codeTableColumn, "write "+p.label()+" has no cell, so in a script's rows the later columns come one place sooner",
+				"give it the last idx; the write twin of a column needs no <ColumnOption>")
+		}
+	}
+}
+
+// columnReferences reads what a table says of its columns and writers, once every table has them.
+func (l *loader) columnReferences(t *Param, param *markup.Node) {
+	n := param.Child("ArrayOptions")
+	if t.Array == nil {
+		return
+	}
+	t.Array.OnAdd, t.Array.OnDelete = l.rowWriter(n.Attr("onAdd")), l.rowWriter(n.Attr("onDelete"))
+	if format := n.Child("NamingFormat"); format.Given() {
+		separator, parts := cutSeparator(format.Text)
+		t.Array.Naming = l.naming(t, format, strings.Split(parts, separator), "")
+	} else if naming, _ := option(n, "naming"); naming != "" {
+		separator, ids := cutSeparator(naming)
+		if strings.ContainsAny(separator, "0123456789") {
+			separator, ids = "/", naming
+		}
+		t.Array.Naming = l.naming(t, n.Attr("options"), split(ids, ","), separator)
+	}
+}
+
+func cutSeparator(text string) (separator, rest string) {
+	_, size := utf8.DecodeRuneInString(text)
+	return text[:size], text[size:]
+}
+
+// naming returns a display key made of ids and text, or nil if it needs a column of another table.
+func (l *loader) naming(t *Param, at *markup.Node, parts []string, between string) (key Template) {
+	for i, part := range parts {
+		if i > 0 && between != "" {
+			key = append(key, Part{Text: between})
+		}
+		id, err := strconv.ParseUint(part, 10, 31)
+		if err != nil {
+			key = append(key, Part{Text: part})
+		} else if p := l.scalar(at, int(id)); p != nil && p.Table != nil && p.Table != t {
+			l.noEffect(at, "with "+p.label()+", a column of another table, so rows show their key", "use this table's own columns")
+			return nil
+		} else if p != nil {
+			key = append(key, Part{Param: p})
+		}
+	}
+	return key
+}
+
+func (l *loader) rowWriter(n *markup.Node) *Param {
+	p := l.params.one(n)
+	if p != nil && p.Type != Write {
+		l.wrongParam(n, p, "which is no write parameter", "name the write parameter whose logic handles the row")
+		return nil
+	}
+	return p
+}

@@ -1,0 +1,141 @@
+package markup
+
+import (
+	"encoding/xml"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+)
+
+// MaxDepth is how deeply tags may nest.
+const MaxDepth = 1000
+
+// Error says where and why a file is not well-formed XML.
+type Error struct {
+	At      int // a byte offset
+	Message string
+	TooDeep bool
+}
+
+func (e *Error) Error() string { return e.Message }
+
+type parser struct {
+	text  *Text
+	root  *Node
+	open  []*Node
+	texts [][]byte // of the open tags, by depth; reused
+}
+
+// Parse returns the root tag. Comments, namespaces and text outside the root are left out.
+func Parse(text *Text) (*Node, *Error) {
+	decoder := xml.NewDecoder(strings.NewReader(text.Content))
+	decoder.CharsetReader = func(_ string, decoded io.Reader) (io.Reader, error) { return decoded, nil }
+	p := parser{text: text}
+	for {
+		from := int(decoder.InputOffset())
+		token, err := decoder.RawToken()
+		to := int(decoder.InputOffset())
+		if err != nil {
+			return p.finish(err, to)
+		}
+		var problem *Error
+		switch token := token.(type) {
+		case xml.StartElement:
+			problem = p.start(token, from, to)
+		case xml.EndElement:
+			problem = p.end(token.Name.Local, from)
+		case xml.CharData:
+			p.addText(token, from)
+		}
+		if problem != nil {
+			return nil, problem
+		}
+	}
+}
+
+func (p *parser) finish(err error, at int) (*Node, *Error) {
+	if syntax, ok := errors.AsType[*xml.SyntaxError](err); ok {
+		return nil, &Error{At: max(at-1, 0), Message: syntax.Msg}
+	}
+	switch {
+	case !errors.Is(err, io.EOF):
+		return nil, &Error{At: at, Message: strings.TrimPrefix(err.Error(), "xml: ")}
+	case len(p.open) > 0:
+		last := p.open[len(p.open)-1]
+		return nil, &Error{At: last.At, Message: last.Label() + " is never closed"}
+	case p.root == nil:
+		return nil, &Error{Message: "the file holds no tag"}
+	}
+	return p.root, nil
+}
+
+func (p *parser) start(token xml.StartElement, from, to int) *Error {
+	n, depth := &Node{Name: token.Name.Local, At: from}, len(p.open)
+	switch {
+	case depth == MaxDepth:
+		return &Error{At: from, Message: fmt.Sprintf("tags are nested more than %d levels deep", MaxDepth), TooDeep: true}
+	case depth > 0:
+		n.Parent = p.open[depth-1]
+		n.Parent.Children = append(n.Parent.Children, n)
+	case p.root != nil:
+		return &Error{At: from, Message: fmt.Sprintf("%s stands after the end of %s", n.Label(), p.root.Label())}
+	default:
+		p.root = n
+	}
+	if depth == len(p.texts) {
+		p.texts = append(p.texts, nil)
+	}
+	p.open, p.texts[depth] = append(p.open, n), p.texts[depth][:0]
+	return p.attributes(n, token.Attr, p.text.Content[:to])
+}
+
+// attributes finds each attribute in the tag's own text, since the decoder gives no places.
+func (p *parser) attributes(n *Node, attrs []xml.Attr, source string) *Error {
+	at, seen := n.At, map[xml.Name]bool{}
+	for _, attr := range attrs {
+		opening := at + strings.IndexAny(source[at:], `"'`)
+		name := at + strings.LastIndex(source[at:opening], attr.Name.Local)
+		at = opening + 2 + strings.IndexByte(source[opening+1:], source[opening])
+		if seen[attr.Name] {
+			return &Error{At: name, Message: fmt.Sprintf("%s has the attribute %s twice", n.Label(), attr.Name.Local)}
+		}
+		seen[attr.Name] = true
+		if strings.ContainsAny(source[opening:at], "\n\t") { // XML reads these as spaces, unless they are written as &#10;
+			attr.Value = strings.NewReplacer("\n", " ", "\t", " ").Replace(attr.Value)
+		}
+		if attr.Name.Space == "" && attr.Name.Local != "xmlns" {
+			n.Attrs = append(n.Attrs, &Node{Name: attr.Name.Local, Text: attr.Value, At: name, Parent: n, IsAttr: true})
+		}
+	}
+	return nil
+}
+
+func (p *parser) end(name string, at int) *Error {
+	depth := len(p.open) - 1
+	if depth < 0 {
+		return &Error{At: at, Message: fmt.Sprintf("</%s> closes nothing", name)}
+	}
+	n := p.open[depth]
+	if n.Name != name {
+		line, _ := p.text.Place(n.At)
+		return &Error{At: at, Message: fmt.Sprintf("</%s> stands where %s of line %d must be closed", name, n.Label(), line)}
+	}
+	n.Text, p.open = string(p.texts[depth]), p.open[:depth]
+	return nil
+}
+
+func (p *parser) addText(text []byte, at int) {
+	depth := len(p.open) - 1
+	if depth < 0 {
+		return
+	}
+	if n := p.open[depth]; n.BodyAt == 0 && strings.TrimSpace(string(text)) != "" {
+		const cdata = "<![CDATA["
+		if strings.HasPrefix(p.text.Content[at:], cdata) {
+			at += len(cdata)
+		}
+		n.BodyAt, n.Lead = at, len(p.texts[depth])
+	}
+	p.texts[depth] = append(p.texts[depth], text...)
+}

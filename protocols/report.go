@@ -1,0 +1,81 @@
+package protocols
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pollux-engine/pollux/protocols/markup"
+)
+
+const (
+	maxFindings = 10_000 // of each severity
+	sourceWidth = 240    // the bytes of a long line that are shown on either side of a finding
+)
+
+var passwordAttribute = regexp.MustCompile(`(?i)(password\s*=\s*["'])([^"']*)`)
+
+// report collects the findings of a protocol file and its scripts.
+type report struct {
+	file     string
+	texts    map[string]*markup.Text // by file
+	findings Findings
+	counts   map[Severity]int
+}
+
+func newReport(file string) *report {
+	return &report{file: file, texts: map[string]*markup.Text{}, counts: map[Severity]int{}}
+}
+
+// position returns the place of a byte offset in the protocol file.
+func (r *report) position(offset int) Position {
+	line, column := r.texts[r.file].Place(offset)
+	return Position{r.file, line, column}
+}
+
+// Fail records an error at a tag or attribute.
+func (r *report) Fail(at *markup.Node, code, message, remedy string) {
+	r.add(r.position(at.At), Error, code, message, remedy)
+}
+
+// Warn records a warning at a tag or attribute.
+func (r *report) Warn(at *markup.Node, code, message, remedy string) {
+	r.add(r.position(at.At), Warning, code, message, remedy)
+}
+
+func (r *report) add(at Position, severity Severity, code, message, remedy string) {
+	r.counts[severity]++
+	switch n := r.counts[severity]; {
+	case n == maxFindings+1:
+		code, message = codeTooMany, fmt.Sprintf("there are more than %d %ss, and the rest are not shown", maxFindings, severity)
+		remedy = "mend these first"
+	case n > maxFindings:
+		return
+	}
+	r.findings = append(r.findings, Finding{Position: at, Severity: severity, Code: code, Message: message, Remedy: remedy})
+}
+
+// sorted returns the findings by place, the protocol file's first, each once and with its line.
+func (r *report) sorted() Findings {
+	rank := func(f Finding) string { return strings.TrimPrefix(f.File, r.file) }
+	slices.SortStableFunc(r.findings, func(a, b Finding) int {
+		return cmp.Or(cmp.Compare(rank(a), rank(b)), a.Line-b.Line, a.Column-b.Column)
+	})
+	findings := slices.Compact(r.findings)
+	for i := range findings {
+		if f := &findings[i]; r.texts[f.File] != nil {
+			f.Source = maskPasswords(r.texts[f.File].Line(f.Line, f.Column, sourceWidth))
+		}
+	}
+	return findings
+}
+
+// maskPasswords keeps a password that is written in the file out of logs. The columns stay as they are.
+func maskPasswords(line string) string {
+	return passwordAttribute.ReplaceAllStringFunc(line, func(match string) string {
+		parts := passwordAttribute.FindStringSubmatch(match)
+		return parts[1] + strings.Repeat("*", len([]rune(parts[2])))
+	})
+}

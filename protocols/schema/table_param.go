@@ -1,0 +1,144 @@
+package schema
+
+func param() []entry {
+	return tag("Param", "a value, a table or a column",
+		required(attr("id", id(), "a number that no other parameter has")),
+		attr("save", boolean(), "the value outlasts a restart"),
+		attr("setter", boolean(), "a set is copied to the read parameter of the same name"),
+		attr("trending", boolean(), "every change is recorded"),
+		required(leaf("Name", text(), "the name that scripts and the API use")),
+		leaf("Description", text(), "the label that people see"),
+		paramType(), interprete(), arrayOptions(), extract(), display(), measurement(), alarm(),
+		tag("Information", "help for the user", leaf("Subtext", text(), "what the parameter means"),
+			accept("AlarmDescription Category CorrectiveAction Includes Text")),
+		leaf("Message", text(), "the question to ask before a set"),
+		tag("SNMP", "accepted while it is not enabled", leaf("Enabled", oneOf("false").refusing("true", onlyHTTP), "must be false"),
+			accept("@options Factor InvalidResponseHandling OID TrapMappings TrapOID Type")),
+		accept(`@confirmPopup @export @historySet @pollingInterval @saveInterval @snapshot @verificationTimeout
+			Dashboard Database HyperLinks Icon Mediation`),
+		ignore("@level", "remove it, and limit users by role"),
+		ignore("Dependencies", "remove it, and test those parameters in a Condition"),
+		refuse("@options @snmpSetAndGet CRC Length", onlyHTTP),
+		refuse("@duplicateAs CrossDriverOptions Matrix Replication", useScript))
+}
+
+func paramType() []entry {
+	return required(leaf("Type", oneOf("read,write,fixed,dummy,array,elementname,ip,pollingip,bus,username,password").
+		refusing("crc,group,header,length,read bit,response,trailer,write bit", onlyHTTP).
+		refusing("dataminer info,discreet info,elementdmaid,elementid,matrix", "use a read parameter or a table"),
+		"read, write, fixed, dummy, array, or a fact about the element",
+		attr("options", optionsOf("dynamic ip,connection,linkAlarmValue").
+			refusing("columnTypes,dimensions", "use a table").
+			refusing("dynamic snmp get,headerTrailerLink,loadOID,ssh options,ssh pwd,ssh username", onlyHTTP),
+			"dynamic ip N makes the value the address of connection N"),
+		accept("@alarmRegistration @id @relativeTimers"),
+		refuse("@distribution @dynamicSnmpGet @times @virtual", useScript)))
+}
+
+func interprete() []entry {
+	return tag("Interprete", "how a value is read",
+		leaf("Type", oneOf("string,double").refusing("high nibble", useScript), "string for text, double for a number",
+			attr("trim", oneOf("left,right,left;right,right;left"), "removes white space from the device's text"), accept("@filter")),
+		leaf("RawType", oneOf("other,text,numeric text,double,signed number,unsigned number").refusing("bcd,only others", useScript),
+			"replies are always read as text"),
+		leaf("Base", oneOf("10").refusing("2,8,16,36", useScript), "numbers are decimal"),
+		leaf("DefaultValue", text(), "the value at start when there is no other"),
+		leaf("Value", verbatim(), "the value of a fixed parameter"),
+		decimals(), valueRange(),
+		leaf("Sequence", text(), "operations on an incoming value, such as div:10;offset:5", accept("@noset"),
+			refuse("@loop", `remove it; rate="true" on an Extract handles counters`)),
+		list("Exceptions", tag("Exception", "an incoming value with a special meaning",
+			attr("value", text(), "the incoming value"), accept("@id"),
+			leaf("Display", text(), "the text to show", accept("@state")),
+			leaf("Value", text(), "the value to store"))),
+		accept("Length LengthType"),
+		refuse("Factor OffSet Scale", "write it as a Sequence, such as factor:10;offset:5"),
+		refuse("Alignment Bits ByteOffset Endian NbrOfBits Others Rounding StartPosition", useScript))
+}
+
+func decimals() []entry {
+	return leaf("Decimals", integer(0, 30, "a whole number up to 30"), "the digits shown after the point")
+}
+
+func valueRange() []entry {
+	return tag("Range", "what a user may set; for text, its length",
+		leaf("Low", number(), "the least"), leaf("High", number(), "the most"))
+}
+
+func arrayOptions() []entry {
+	return tag("ArrayOptions", "the columns of a table",
+		attr("index", count(), "the idx of the key column"),
+		attr("displayColumn", count(), "the idx of the column that is the display key"),
+		attr("onAdd", id(), "the write parameter that adds a row"),
+		attr("onDelete", id(), "the write parameter that deletes a row"),
+		attr("options", optionsOf(`naming,volatile,autoAdd,discreetDestination,interruptTrend,preserve state,processingOrder,
+			propertyTable,sizeHint`).refusing(`customDatabaseName,database,databaseName,databaseNameProtocol,directView,
+			onlyFilteredDirectView,queryTablePID,view`, "use an ordinary table"), "naming=/101,102 gives the display key"),
+		leaf("NamingFormat", text(), "the display key: a separator, then column ids and text"),
+		many(columnOption()),
+		accept("@partial"), refuse("@deleteRow @snmpIndex", onlyHTTP))
+}
+
+func columnOption() []entry {
+	return tag("ColumnOption", "one column",
+		required(attr("idx", count(), "the column's place, from 0")),
+		required(attr("pid", id(), "the column's parameter")),
+		attr("type", oneOf("retrieved,custom").ignoring("displaykey", "remove the column; each row has its display key anyway").
+			refusing("autoincrement,concatenation,index,snmp,state,viewTableKey", "write retrieved, and fill the column with an Extract or a QAction"),
+			"how the column is filled"),
+		attr("options", optionsOf(`save,volatile,CPEDummyColumn,disableHeaderAvg,disableHeaderMax,disableHeaderMin,disableHeaderSum,
+			disableHeatmap,disableHistogram,displayElementAlarm,displayIcon,displayServiceAlarm,displayViewAlarm,dynamicData,
+			enableHeaderAvg,enableHeaderMax,enableHeaderMin,enableHeaderSum,enableHeatmap,enableHistogram,foreignKey,groupby,hidden,
+			hideKPI,hideSummaryColumn,indexColumn,KPIHideWrite,linkElement,rowTextColoring,selectionSetCardVar,selectionSetPageVar,
+			selectionSetVar,selectionSetWorkspaceVar,separator,setOnTable,severity,severityColumn,severityColumnIndex,showReadAsKPI,
+			space,subTitle,viewImpact,xpos,ypos`).refusing("delete,delta,element,view", useScript), "save makes the column outlast a restart"),
+		accept("@cpeAlignment @pollingRate @value"))
+}
+
+func extract() []entry {
+	return tag("Extract", "takes the value from a document",
+		attr("from", id(), "the parameter that holds the document; left out on a column that is read from its row"),
+		attr("json", text(), "a GJSON path"),
+		attr("xpath", text(), "an XPath 1.0 expression"),
+		attr("regex", verbatim(), "a regular expression, whose first group is the value"),
+		attr("csv", text(), "a header name; on a table, rows"),
+		attr("join", verbatim(), "splits the path at semicolons, and joins the values with this text"),
+		attr("rate", boolean(), "stores the change per second"),
+		attr("perRow", boolean(), "on a table: replaces only the rows that came from the same row of a forEach session"))
+}
+
+func display() []entry {
+	return tag("Display", "how the parameter is shown",
+		leaf("RTDisplay", boolean(), "it is meant to be seen", accept("@onAppLevel")),
+		leaf("Units", text(), "the unit"), decimals(), valueRange(),
+		leaf("Steps", number(), "the step of a slider"),
+		list("Positions", tag("Position", "a place on a page",
+			leaf("Page", text(), "the page's name", accept("@measType")),
+			leaf("Row", count(), "the row, from 0"), leaf("Column", count(), "the column, from 0"))),
+		accept("DynamicUnits ParametersView Trending"))
+}
+
+func measurement() []entry {
+	return tag("Measurement", "the control that shows the parameter",
+		leaf("Type", oneOf(`number,string,discreet,button,togglebutton,pagebutton,table,analog,progress,title,chart,
+			digital threshold,matrix`), "the kind of control",
+			attr("options", optionsOf("password").opened(), "password makes the value a secret"),
+			accept("@case @continuous @hex @lines @link @number @scientificNotation @verificationDeviation @width")),
+		list("Discreets", tag("Discreet", "one of the values that the parameter can take",
+			leaf("Display", text(), "the text to show", accept("@state")),
+			leaf("Value", text(), "the value", accept("@location @type")),
+			accept("@dependencyValues @displayIconAndLabel @export @iconRef @options Tooltip")),
+			accept("@dependencyId @matrixLayout")),
+		accept("Threshold"))
+}
+
+func alarm() []entry {
+	const absolute = "remove it, and write the limits as plain values"
+	limit := func(name, note string) []entry { return leaf(name, text(), note+"; several stand between semicolons") }
+	return tag("Alarm", "the default alarm limits",
+		leaf("Monitored", boolean(), "the limits apply", refuse("@disabledIf", "remove it, and mask the alarm instead")),
+		limit("CL", "critical low"), limit("MaL", "major low"), limit("MiL", "minor low"), limit("WaL", "warning low"),
+		limit("WaH", "warning high"), limit("MiH", "minor high"), limit("MaH", "major high"), limit("CH", "critical high"),
+		attr("options", optionsOf("properties,propertyNames").refusing("threshold", absolute), "properties are accepted"),
+		accept("Info Normal"), refuse("@type", absolute), refuse("@activeTime", "remove it; an alarm lasts as long as its cause"))
+}
