@@ -8,6 +8,7 @@ package document
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -67,6 +68,15 @@ func Recycle[T any](buffer []T) []T {
 	}
 	clear(buffer)
 	return buffer[:0]
+}
+
+// extend appends a zero entry. It doubles a full buffer, where append would copy a large one four times as often.
+func extend[T any](buffer []T) []T {
+	if len(buffer) == cap(buffer) {
+		buffer = slices.Grow(buffer, len(buffer))
+	}
+	var zero T
+	return append(buffer, zero)
 }
 
 // rewind is Recycle for entries without pointers, which need no clearing.

@@ -37,7 +37,7 @@ func (p *jsonParser) document() error {
 
 // add appends an entry, which is valid until the next add.
 func (p *jsonParser) add() *jsonEntry {
-	p.entries = append(p.entries, jsonEntry{})
+	p.entries = extend(p.entries)
 	return &p.entries[len(p.entries)-1]
 }
 

@@ -9,8 +9,8 @@ import (
 	"github.com/pollux-engine/pollux/protocols/value"
 )
 
-// JSONPaths reads several GJSON paths at once. Those that only name members and items share one pass over the index,
-// and gjson reads the others from the text.
+// JSONPaths reads several GJSON paths at once. Those that only name members and items, or look an item up as in
+// #(name=="x"), share one pass over the index. gjson reads the others from the text.
 type JSONPaths struct {
 	root   jsonStep
 	plain  int // how many paths end in root's tree
@@ -20,8 +20,16 @@ type JSONPaths struct {
 type jsonStep struct {
 	slots   []int // the paths that end here
 	members branches[jsonStep]
-	items   map[int]*jsonStep // those of members whose names can be indexes
-	last    int               // the highest of these indexes
+	items   map[int]*jsonStep    // those of members whose names can be indexes
+	last    int                  // the highest of these indexes
+	lookups branches[jsonLookup] // by the member that they compare
+	below   []int                // of a lookup's step: the paths that lead through it
+}
+
+// jsonLookup holds steps by what a member of an array's item must equal.
+type jsonLookup struct {
+	byText   branches[jsonStep]
+	byNumber map[float64][]*jsonStep
 }
 
 type jsonQuery struct {
@@ -33,14 +41,18 @@ type jsonQuery struct {
 func NewJSONPaths(paths ...string) *JSONPaths {
 	p := &JSONPaths{}
 	for slot, path := range paths {
-		names, ok := plainJSONPath(path)
+		parts, ok := plainJSONPath(path)
 		if !ok {
 			p.others = append(p.others, jsonQuery{slot, path})
 			continue
 		}
 		step := &p.root
-		for _, name := range names {
-			step = step.add(name)
+		for _, part := range parts {
+			if part.want == "" {
+				step = step.add(part.name)
+			} else {
+				step = step.lookups.add(part.name).add(part.want, slot)
+			}
 		}
 		step.slots = append(step.slots, slot)
 		p.plain++
@@ -60,6 +72,19 @@ func (s *jsonStep) add(name string) *jsonStep {
 	return next
 }
 
+func (l *jsonLookup) add(want string, slot int) *jsonStep {
+	step := l.byText.add(want)
+	if step.below == nil {
+		if l.byNumber == nil {
+			l.byNumber = map[float64][]*jsonStep{}
+		}
+		number, _ := strconv.ParseFloat(want, 64) // to gjson any other text equals 0
+		l.byNumber[number] = append(l.byNumber[number], step)
+	}
+	step.below = append(step.below, slot)
+	return step
+}
+
 // Read puts the Value at each path, counted from n, in its place in values. A path that finds nothing gives empty.
 func (p *JSONPaths) Read(n JSONNode, values []value.Value) {
 	clear(values)
@@ -67,7 +92,7 @@ func (p *JSONPaths) Read(n JSONNode, values []value.Value) {
 	d.found = append(d.found[:0], make([]int32, len(values))...)
 	p.walk(n, d.found)
 	for slot, found := range d.found {
-		if found != 0 {
+		if found > 0 {
 			values[slot] = JSONNode{d, found - 1}.Value()
 		}
 	}
@@ -81,7 +106,7 @@ func (p *JSONPaths) Find(n JSONNode, spare *JSON) (found JSONNode, ok bool, err 
 	if len(p.others) == 0 {
 		var slots [1]int32
 		p.walk(n, slots[:])
-		return JSONNode{n.doc, slots[0] - 1}, slots[0] != 0, nil
+		return JSONNode{n.doc, slots[0] - 1}, slots[0] > 0, nil
 	}
 	result := gjson.Get(n.Raw(), p.others[0].path)
 	if !result.Exists() {
@@ -106,74 +131,3 @@ func resultValue(result gjson.Result) value.Value {
 	}
 	return value.Text(strings.TrimSpace(result.Raw))
 }
-
-// jsonWalk follows a tree of paths. As in gjson, the first value that a whole path leads to wins.
-type jsonWalk struct {
-	doc     *JSON
-	found   []int32 // for each path, 1 + its entry
-	missing int
-}
-
-func (w *jsonWalk) visit(step *jsonStep, index int32) {
-	for _, slot := range step.slots {
-		if w.found[slot] == 0 {
-			w.found[slot] = index + 1
-			w.missing--
-		}
-	}
-	if len(step.members.names) == 0 {
-		return
-	}
-	entries := w.doc.entries
-	switch end := entries[index].next; entries[index].kind {
-	case Object:
-		for i, guess := index+1, 0; i < end && w.missing > 0; i = entries[i].next {
-			if place := step.members.find(w.doc.key(&entries[i]), guess); place >= 0 {
-				w.visit(step.members.steps[place], i)
-				guess = place + 1
-			}
-		}
-	case Array:
-		for i, item := index+1, 0; i < end && item <= step.last; i, item = entries[i].next, item+1 {
-			if next := step.items[item]; next != nil {
-				w.visit(next, i)
-			}
-		}
-	}
-}
-
-// plainJSONPath returns the names in a path that gjson can only read as members and items.
-func plainJSONPath(path string) (names []string, ok bool) {
-	if path == "@this" {
-		return nil, true
-	}
-	path = strings.TrimPrefix(path, "@this.")
-	if strings.ContainsAny(path, "|*?#[{!") || strings.Contains(path, `\.@`) {
-		return nil, false
-	}
-	parts, err := splitJSONPath(path)
-	for _, part := range parts {
-		name := unescapeJSONPath(part)
-		if _, known := modifier(part); known || name == "" {
-			return nil, false
-		}
-		if index, _ := strconv.Atoi(name); isDigits(name) && strconv.Itoa(index) != part {
-			return nil, false // as an index it is another name's, or none
-		}
-		names = append(names, name)
-	}
-	return names, err == nil
-}
-
-func unescapeJSONPath(part string) string {
-	var name []byte
-	for i := 0; i < len(part); i++ {
-		if part[i] == '\\' {
-			i++
-		}
-		name = append(name, part[i:min(i+1, len(part))]...)
-	}
-	return string(name)
-}
-
-func isDigits(s string) bool { return s != "" && skipDigits(s, 0) == len(s) }

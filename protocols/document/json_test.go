@@ -135,8 +135,33 @@ func TestJSONPathsAgreeWithGJSON(t *testing.T) {
 		paths := make([]string, 60)
 		for i := range paths {
 			paths[i] = several(t, 1, 3, ".", func() string {
-				return pick(t, "a", "b", "0", "1", "2", "01", `\0`, `a\.b`, "@id", `\@this`, "@this", "é", "", `a\\`, `a\*`, "a*", "#", "@keys", "a|b")
+				return pick(t, "a", "b", "0", "1", "2", "01", `\0`, `a\.b`, "@id", `\@this`, "@this", "é", "", `a\\`, `a\*`, "a*", "(a.b)", "#", "@keys", "a|b")
 			})
+		}
+		requireSameAsGJSON(t, doc.Root(), paths...)
+	})
+}
+
+func TestLookupsAgreeWithGJSON(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		var list func(depth int) string
+		list = func(depth int) string {
+			return "[" + several(t, 0, 4, ",", func() string {
+				return "{" + several(t, 0, 4, ",", func() string {
+					if depth > 0 && rapid.Bool().Draw(t, "nested") {
+						return `"v":` + list(depth-1)
+					}
+					return pick(t, `"k":`, `"k":`, `"v":`) + pick(t, `"x"`, `"\u0078"`, `"1.0"`, `"a.b (c"`, "1", "0", "true", "null", "[]")
+				}) + "}" + pick(t, "", "", `,"x"`, `,[{"k":"x"}]`)
+			}) + "]"
+		}
+		var doc JSON
+		require.NoError(t, doc.Parse(`{"v":`+list(1)+`,"v":`+list(1)+"}"))
+		paths := make([]string, 30)
+		for i := range paths {
+			paths[i] = several(t, 1, 2, ".", func() string {
+				return "v." + pick(t, `#(k=="x")`, `#(k == x)`, `#(k=1)`, `#(k==1.0)`, `#(k=="a.b (c")`, `#(k==true)`, `#(k==null)`, `#(v==0)`, "1")
+			}) + pick(t, "", ".v", ".k")
 		}
 		requireSameAsGJSON(t, doc.Root(), paths...)
 	})

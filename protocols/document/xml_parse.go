@@ -102,7 +102,7 @@ func (p *xmlParser) control(offset int) bool {
 
 // add appends a child to the open element. It is valid until the next add.
 func (p *xmlParser) add(kind xmlKind) *xmlEntry {
-	p.entries = append(p.entries, xmlEntry{})
+	p.entries = extend(p.entries)
 	e := &p.entries[len(p.entries)-1]
 	e.kind, e.parent, e.next = kind, p.open, int32(len(p.entries))
 	return e

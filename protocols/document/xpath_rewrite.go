@@ -15,13 +15,12 @@ var xpathToken = regexp.MustCompile(`\s*(?:'[^']*'|"[^"]*"|[\d.]+|` + xpathName 
 // rewriteXPath returns an expression of the same meaning that avoids what the xpath package gets wrong:
 //   - prefix:* matches nothing;
 //   - a/b[1], following:: and preceding:: move the context node, so that c in concat(a/b[1], c) is looked for in the
-//     wrong place; and a function takes the nearest node of a backward axis instead of the first. A union with the
-//     empty /.. puts both right.
+//     wrong place. A union with the empty /.. moves it back.
 //
 // The text must have compiled, so that its brackets pair up.
 func rewriteXPath(text string) (string, error) {
 	r := xpathRewriter{tokens: xpathToken.FindAllString(text, -1)}
-	text = r.list()
+	text = r.list().alone
 	return text, r.err
 }
 
@@ -46,42 +45,54 @@ func (r *xpathRewriter) take() (token string) {
 
 func (r *xpathRewriter) closes() bool { return slices.Contains([]string{"", ")", "]"}, r.peek()) }
 
+// rewritten is a part of an expression in two forms. The union that guards the context node takes quadratic time
+// on many siblings, so a part that stands alone, with nothing after it to mislead, goes without.
+type rewritten struct{ alone, guarded string }
+
+func (r *rewritten) add(alone, guarded string) { r.alone, r.guarded = r.alone+alone, r.guarded+guarded }
+
 // list rewrites operands, with the operators and commas between them, up to a closing bracket.
-func (r *xpathRewriter) list() string {
-	var text strings.Builder
+func (r *xpathRewriter) list() rewritten {
+	list := r.operand()
 	for !r.closes() {
-		if text.WriteString(r.operand()); !r.closes() {
-			text.WriteString(r.take())
-		}
+		list.guarded += r.take() + r.operand().guarded
+		list.alone = list.guarded
 	}
-	return text.String()
+	return list
 }
 
-func (r *xpathRewriter) operand() string {
-	var text strings.Builder
-	stepped, astray := false, false
+func (r *xpathRewriter) operand() (operand rewritten) {
+	stepped, strays := false, false
 	for awaitsName := true; !r.closes() && !isOperator(r.peek(), awaitsName); {
 		token := r.peek()
-		switch written := r.take(); {
-		case token == "(" || token == "[":
-			text.WriteString(written + r.list())
-			text.WriteString(r.take())
-		case strings.HasSuffix(token, ":*"):
-			text.WriteString("*[starts-with(name(), '" + strings.TrimSuffix(token, "*") + "')]")
-			astray = true
-		case token == "processing-instruction" && r.peek() == "(", isAxis(token, "namespace"):
-			r.err = errors.New("processing instructions and the namespace axis cannot be selected")
-		default:
-			text.WriteString(written)
-		}
+		operand.add(r.piece())
 		stepped = stepped || token == "/"
-		astray = astray || stepped && token == "[" || isAxis(token, "following", "preceding", "preceding-sibling", "ancestor", "ancestor-or-self")
+		strays = strays || stepped && (token == "[" || strings.HasSuffix(token, ":*")) || isAxis(token, "following", "preceding")
 		awaitsName = token == "/" || token == "@" || strings.HasSuffix(token, "::")
 	}
-	if astray {
-		return " (" + text.String() + " | /..)"
+	if strays {
+		operand.guarded = " (" + operand.guarded + " | /..)"
 	}
-	return text.String()
+	return operand
+}
+
+// piece rewrites a token or, for an opening bracket, all up to its closing one.
+func (r *xpathRewriter) piece() (alone, guarded string) {
+	token := r.peek()
+	text := r.take()
+	switch {
+	case token == "(":
+		inside := r.list()
+		closer := r.take()
+		return text + inside.alone + closer, text + inside.guarded + closer
+	case token == "[": // a predicate has a context of its own
+		text += r.list().alone + r.take()
+	case strings.HasSuffix(token, ":*"):
+		text = " *[starts-with(name(), '" + strings.TrimSuffix(token, "*") + "')]"
+	case token == "processing-instruction" && r.peek() == "(", isAxis(token, "namespace"):
+		r.err = errors.New("processing instructions and the namespace axis cannot be selected")
+	}
+	return text, text
 }
 
 func isAxis(token string, names ...string) bool {
