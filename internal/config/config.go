@@ -21,6 +21,8 @@ type Config struct {
 	Defaults      Element      `json:"defaults"`
 	CallbackHosts []string     `json:"callback_hosts"`
 	Scripts       Scripts      `json:"scripts"`
+	Alarms        Alarms       `json:"alarms"`
+	Trends        Trends       `json:"trends"`
 
 	Elements  []*Definition                  `json:"-"`
 	Protocols map[string]*protocols.Protocol `json:"-"` // those that the file names, by what it calls them
@@ -44,6 +46,8 @@ type Scripts struct {
 	Memory               Size     `json:"memory" positive:"true"`
 }
 
+const day = 24 * time.Hour
+
 // New returns the configuration that holds where a file says nothing.
 func New() *Config {
 	return &Config{
@@ -52,6 +56,8 @@ func New() *Config {
 		Defaults: Element{Timing: Timing{
 			Timeout: Duration(5 * time.Second), Retries: new(1), ElementTimeout: Duration(30 * time.Second),
 		}},
+		Alarms:    Alarms{Retention: Duration(90 * day)},
+		Trends:    Trends{Retention: Duration(90 * day)},
 		Protocols: map[string]*protocols.Protocol{},
 	}
 }

@@ -13,6 +13,10 @@ type Definition struct {
 	Protocol *protocols.Protocol
 	Fallback *Timing  // the defaults' timing, which loses to the protocol's
 	Given    *Element // what the API was given; nil for an element of the file
+
+	// The rules of the templates that it names.
+	AlarmRules []AlarmRule
+	TrendRules []TrendRule
 }
 
 // FromFile reports whether the configuration defines the element, so that the API cannot change it.
@@ -22,7 +26,8 @@ func (d *Definition) FromFile() bool { return d.Given == nil }
 func (d *Definition) RunsLike(other *Definition) bool {
 	a, b := d.Settings, other.Settings
 	a.Labels, a.State = b.Labels, b.State
-	return d.Protocol == other.Protocol && reflect.DeepEqual(a, b) && reflect.DeepEqual(d.Fallback, other.Fallback)
+	return d.Protocol == other.Protocol && reflect.DeepEqual(a, b) && reflect.DeepEqual(d.Fallback, other.Fallback) &&
+		reflect.DeepEqual(d.AlarmRules, other.AlarmRules) && reflect.DeepEqual(d.TrendRules, other.TrendRules)
 }
 
 // Add checks an element and makes it part of the configuration, as if the file held it. The error is Problems.
@@ -55,6 +60,7 @@ func (c *Config) define(e, defaults Element, p *protocols.Protocol, written func
 	if p != nil {
 		d.inheritParameters(defaults)
 	}
+	d.AlarmRules, d.TrendRules = c.Alarms.Templates[d.Settings.Alarms], c.Trends.Templates[d.Settings.Trends]
 	return d, c.checkDefinition(d)
 }
 

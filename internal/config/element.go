@@ -27,6 +27,8 @@ type Element struct {
 	MaxBody    Size     `json:"max_body,omitempty" positive:"true"`
 	AllowHosts []string `json:"allow_hosts,omitzero"`
 	Proxy      string   `json:"proxy,omitempty"`
+	Alarms     string   `json:"alarms,omitempty"` // a template's name
+	Trends     string   `json:"trends,omitempty"` // likewise
 }
 
 // Caller, as an element's credentials, means that each job brings the device's credentials with it.

@@ -93,7 +93,7 @@ func TestEveryValueComesBackExactly(t *testing.T) {
 		rapid.Map(rapid.Uint64(), value.Uint),
 		rapid.Map(rapid.Float64(), value.Float),
 		rapid.Map(rapid.Int32(), func(n int32) value.Value { return value.Float(float64(n) / 100) }),
-		rapid.Map(rapid.StringN(0, -1, MaxText), value.Text),
+		rapid.Map(rapid.StringN(0, -1, maxText), value.Text),
 		rapid.SampledFrom([]value.Value{value.Text("12"), value.Text("\x7f\xf0\x00\x00\x00\x00\x00\x02"), value.Int(1<<53 + 1)}),
 	)
 	written := map[ID][]Point{}

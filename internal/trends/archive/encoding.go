@@ -24,8 +24,8 @@ const (
 	formPart    = maxDecimals + 1
 	wordSize    = 8
 
-	// MaxText is how many bytes of a text are kept.
-	MaxText = 256
+	// maxText is how many bytes of a text are kept.
+	maxText = 256
 
 	trendLabel = "trend"
 	partLabel  = "part"
@@ -69,13 +69,15 @@ func scale(number float64, least int) (part int, stored float64) {
 func unscale(stored float64, part int) float64 { return stored / math.Pow10(part) }
 
 // spell returns the bytes of a value that is not plain.
-func spell(v value.Value) string {
-	text := v.String()
-	if len(text) <= MaxText {
+func spell(v value.Value) string { return Cut(v.String()) }
+
+// Cut returns as much of a text as is kept.
+func Cut(text string) string {
+	if len(text) <= maxText {
 		return text
 	}
-	end := MaxText
-	for end > MaxText-utf8.UTFMax && !utf8.RuneStart(text[end]) {
+	end := maxText
+	for end > maxText-utf8.UTFMax && !utf8.RuneStart(text[end]) {
 		end--
 	}
 	return text[:end]

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"strconv"
+	"time"
 
 	"github.com/prometheus/prometheus/storage"
 	"github.com/prometheus/prometheus/tsdb/chunkenc"
@@ -36,7 +37,7 @@ func (a *Archive) Scan(ctx context.Context, id ID, from, to int64, visit func(Po
 		}
 		return more
 	})
-	if err == nil && !started {
+	if err == nil && !started && from <= time.Now().UnixMilli() { // nothing is in force in the future
 		start()
 	}
 	return err

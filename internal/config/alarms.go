@@ -1,0 +1,187 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/net/http/httpguts"
+
+	"github.com/pollux-engine/pollux/protocols"
+	"github.com/pollux-engine/pollux/protocols/value"
+)
+
+// Alarms says how long alarms' history is kept and where they are sent, and holds the templates that elements name.
+type Alarms struct {
+	Retention Duration               `json:"retention" positive:"true"`
+	Templates map[string][]AlarmRule `json:"templates"`
+	Webhooks  []Webhook              `json:"webhooks"`
+}
+
+// Severity says how bad an alarm is. The greater is the worse.
+type Severity uint8
+
+// Normal is the severity of a value without an alarm, and Timeout that of an element that does not answer.
+const (
+	Normal Severity = iota
+	Warning
+	Minor
+	Major
+	Critical
+	Timeout
+)
+
+func severityNames() []string {
+	return []string{"normal", "warning", "minor", "major", "critical", "timeout"}
+}
+
+func (s Severity) String() string { return severityNames()[s] }
+
+// MarshalText implements encoding.TextMarshaler.
+func (s Severity) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (s *Severity) UnmarshalText(text []byte) error {
+	i := slices.Index(severityNames(), strings.ToLower(strings.TrimSpace(string(text))))
+	if i < 0 {
+		return errors.New("write warning, minor, major, critical or timeout")
+	}
+	*s = Severity(i)
+	return nil
+}
+
+// AlarmRule changes how values are monitored. A template's rules are laid over the protocol's Alarm
+// one after the other, and each changes only what it sets.
+type AlarmRule struct {
+	Selector
+	Monitored  *bool             `json:"monitored"` // nil: true if the rule sets a limit
+	Low        Levels[Threshold] `json:"low"`
+	High       Levels[Threshold] `json:"high"`
+	Match      Levels[string]    `json:"match"` // values between semicolons
+	Delay      *Duration         `json:"delay"`
+	ClearDelay *Duration         `json:"clear_delay"`
+}
+
+// Levels holds a limit for each severity; nil where the rule sets none.
+type Levels[T any] struct {
+	Warning  *T `json:"warning"`
+	Minor    *T `json:"minor"`
+	Major    *T `json:"major"`
+	Critical *T `json:"critical"`
+}
+
+// BySeverity returns the limits, indexed by their severities.
+func (l Levels[T]) BySeverity() [Timeout]*T {
+	return [...]*T{Warning: l.Warning, Minor: l.Minor, Major: l.Major, Critical: l.Critical}
+}
+
+// Threshold is a number, or empty where a rule takes a limit away with the word off.
+type Threshold struct{ Value value.Value }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (t *Threshold) UnmarshalText(text []byte) error {
+	written := strings.ToLower(strings.TrimSpace(string(text)))
+	if t.Value, _ = value.ParseNumber(written); written == "true" || written == "false" || t.Value.IsEmpty() && written != "off" {
+		return errors.New("write a number, or off; text and discrete values go under match:")
+	}
+	return nil
+}
+
+// SetsLimits reports whether the rule gives a value something to reach or to match.
+func (r AlarmRule) SetsLimits() bool {
+	low, high, match := r.Low.BySeverity(), r.High.BySeverity(), r.Match.BySeverity()
+	isSet := func(t *Threshold) bool { return t != nil && !t.Value.IsEmpty() }
+	return slices.ContainsFunc(low[:], isSet) || slices.ContainsFunc(high[:], isSet) ||
+		slices.ContainsFunc(match[:], func(list *string) bool { return list != nil && *list != "" })
+}
+
+// misfit also refuses what a number could never match.
+func (r AlarmRule) misfit(protocol *protocols.Protocol) (message, remedy string) {
+	p := protocol.FindParam(r.Parameter)
+	if p == nil || !p.Numeric || !r.Selects(protocol, p) {
+		return r.Selector.misfit(protocol)
+	}
+	for _, list := range r.Match.BySeverity() {
+		for _, v := range MatchValues(p, list) {
+			if !v.IsNumber() && !slices.ContainsFunc(p.Exceptions, func(e protocols.Exception) bool { return e.Value == v }) {
+				return fmt.Sprintf("%s is a number, and cannot be %q", p.Name, v), "write a number, or the display text of a discreet or an exception"
+			}
+		}
+	}
+	return "", ""
+}
+
+// MatchValues returns the values of a parameter that a rule's list means. A display text means its value.
+func MatchValues(p *protocols.Param, list *string) (values []value.Value) {
+	if list == nil {
+		return nil
+	}
+	for item := range strings.SplitSeq(*list, ";") {
+		if item = strings.TrimSpace(item); item != "" {
+			values = append(values, valueMeant(p, item))
+		}
+	}
+	return values
+}
+
+func valueMeant(p *protocols.Param, text string) value.Value {
+	v, ok := p.Convert(value.Text(text))
+	if slices.ContainsFunc(p.Discreets, func(d protocols.Discreet) bool { return d.Value == v }) {
+		return v
+	}
+	for _, d := range p.Discreets {
+		if strings.EqualFold(d.Display, text) {
+			return d.Value
+		}
+	}
+	for _, e := range p.Exceptions {
+		if strings.EqualFold(e.Display, text) {
+			return e.Value
+		}
+	}
+	if !ok {
+		return value.Text(text)
+	}
+	return v
+}
+
+// Webhook is an address that is told what happens to alarms.
+type Webhook struct {
+	Name        string            `json:"name"` // what has been delivered is remembered by it
+	URL         string            `json:"url"`
+	Headers     map[string]string `json:"headers"`
+	CA          PEM               `json:"ca"`
+	MinSeverity Severity          `json:"min_severity"`
+	Elements    []string          `json:"elements"` // patterns; none is all
+}
+
+// Check finds what would keep a webhook from being sent. It quotes neither URL nor values, which may hold secrets.
+func (w Webhook) Check() []Problem {
+	var problems Problems
+	if w.Name == "" {
+		problems.add("", "the webhook has no name", "add name:, by which its progress is remembered")
+	}
+	if u, err := url.Parse(w.URL); err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https" {
+		problems.add("url", "the webhook has no valid url", "write it like https://example.com/alarms")
+	}
+	for name, text := range w.Headers {
+		if !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(text) {
+			problems.add("headers."+name, fmt.Sprintf("the header %q cannot be sent", name), "leave spaces out of its name, and line breaks out of its value")
+		}
+	}
+	return problems
+}
+
+// Check finds webhooks that share a name.
+func (a Alarms) Check() []Problem {
+	var problems Problems
+	for i, hook := range a.Webhooks {
+		if hook.Name != "" && slices.ContainsFunc(a.Webhooks[:i], func(w Webhook) bool { return w.Name == hook.Name }) {
+			problems.add("webhooks."+strconv.Itoa(i)+".name", fmt.Sprintf("two webhooks are named %q", hook.Name), "give each its own name")
+		}
+	}
+	return problems
+}

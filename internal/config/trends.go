@@ -1,0 +1,101 @@
+package config
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/match"
+
+	"github.com/pollux-engine/pollux/protocols"
+)
+
+// Trends says how long trends are kept, and holds the templates that elements name.
+type Trends struct {
+	Retention Duration               `json:"retention" positive:"true"`
+	Templates map[string][]TrendRule `json:"templates"`
+}
+
+// TrendRule switches trending on or off. Of a template's rules that select a value, the last one counts.
+type TrendRule struct {
+	Selector
+	Trending *bool `json:"trending"` // nil is true
+}
+
+// IsOn reports whether the rule switches trending on.
+func (r TrendRule) IsOn() bool { return r.Trending == nil || *r.Trending }
+
+// Selector says which values a rule of a template is for. Its fields are patterns.
+type Selector struct {
+	Protocol  string `json:"protocol"`  // the Name in the protocol file; empty for any
+	Parameter string `json:"parameter"` // a name or an id
+	Row       string `json:"row"`       // a key; empty for a scalar or every row
+}
+
+// Matches reports whether text is pattern, in which * stands for any text and ? for any character.
+func Matches(pattern, text string) bool { return pattern == text || match.Match(text, pattern) }
+
+// Check finds a rule that selects nothing.
+func (s Selector) Check() []Problem {
+	if s.Parameter == "" {
+		return []Problem{{"", "the rule names no parameter", `add parameter: with a name, an id or "*"`}}
+	}
+	return nil
+}
+
+// Watchable reports whether a parameter can be monitored or trended: it holds a reading, and that is no secret.
+func Watchable(p *protocols.Param) bool {
+	return p.Type != protocols.Write && p.Type != protocols.Array && !p.Secret
+}
+
+// Selects reports whether the rule is for a parameter, or for some of its rows.
+func (s Selector) Selects(protocol *protocols.Protocol, p *protocols.Param) bool {
+	return s.isFor(protocol) && Watchable(p) && (s.Row == "" || p.Table != nil) &&
+		(Matches(strings.ToLower(s.Parameter), strings.ToLower(p.Name)) || s.Parameter == strconv.Itoa(p.ID))
+}
+
+// SelectsRow reports whether a rule that is for a column is for that row of it.
+func (s Selector) SelectsRow(key string) bool { return s.Row == "" || Matches(s.Row, key) }
+
+func (s Selector) isFor(protocol *protocols.Protocol) bool {
+	return s.Protocol == "" || Matches(strings.ToLower(s.Protocol), strings.ToLower(protocol.Name))
+}
+
+// misfit says why a rule that names one parameter does nothing on a protocol. Left unsaid, a slip
+// of the pen would leave a value unwatched.
+func (s Selector) misfit(protocol *protocols.Protocol) (message, remedy string) {
+	if !s.isFor(protocol) || match.IsPattern(s.Parameter) {
+		return "", ""
+	}
+	switch p := protocol.FindParam(s.Parameter); {
+	case p == nil:
+		return fmt.Sprintf("protocol %s has no parameter %q", protocol.Name, s.Parameter),
+			SuggestParam(protocol, s.Parameter)
+	case !Watchable(p):
+		return p.Name + " is a table, a write parameter or a secret", "name a read parameter or a column"
+	case s.Row != "" && p.Table == nil:
+		return p.Name + " is not a column", "take row: out of the rule"
+	}
+	return "", ""
+}
+
+type rule interface {
+	misfit(*protocols.Protocol) (message, remedy string)
+}
+
+// checkTemplate checks that the template which an element names under key exists, and fits its protocol.
+func checkTemplate[R rule](key, name string, templates map[string][]R, protocol *protocols.Protocol) (problems Problems) {
+	rules, found := templates[name]
+	if !found && name != "" {
+		problems.add(key, fmt.Sprintf("there is no template %q", name),
+			suggest(name, slices.Sorted(maps.Keys(templates)), "add it under "+key+".templates"))
+	}
+	for i, rule := range rules {
+		if message, remedy := rule.misfit(protocol); message != "" {
+			problems.add(key, fmt.Sprintf("rule %d of template %s: %s", i+1, name, message), remedy)
+		}
+	}
+	return problems
+}
