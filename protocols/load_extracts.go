@@ -71,7 +71,7 @@ func (l *loader) checkColumnExtracts(p *Param, param *markup.Node) {
 	case p.Table != nil && !n.Attr("from").Given():
 		if rows := p.Table.Extract; l.params.nodes[p.Table.Index].Child("Extract") == nil {
 			l.Fail(n, codeExtract, "<Extract> of a column has no row to read from", "give "+p.Table.label()+" an <Extract>, or this one a from")
-		} else if rows != nil && rows.Format != p.Extract.Format {
+		} else if rows != nil && rows.Format != p.Extract.Format && p.Extract.Format != Regex {
 			l.Fail(n, codeExtract, fmt.Sprintf("<Extract> has a %s path, but its table's rows are selected by %s", p.Extract.Format, rows.Format),
 				fmt.Sprintf("use %s here too", rows.Format))
 		}

@@ -1,7 +1,6 @@
 package extract
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 
@@ -12,19 +11,9 @@ import (
 
 type csvFormat struct{}
 
-func (csvFormat) check(path string, param *protocols.Param) ([]document.Doubt, error) {
-	switch {
-	case param.Array != nil && !strings.EqualFold(path, "rows"):
-		return nil, errors.New("a table takes all the records")
-	case path == "":
-		return nil, errors.New("it is empty")
-	}
-	return nil, nil
-}
+func (csvFormat) check(string, *protocols.Param) ([]document.Doubt, error) { return nil, nil }
 
-func (csvFormat) remedy() string {
-	return `write csv="rows" on a table, and a name from the header elsewhere`
-}
+func (csvFormat) remedy() string { return "write a name from the header" }
 
 func (csvFormat) fields(paths []string) reader { return csvFields{csvTable{names: paths}} }
 

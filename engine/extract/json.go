@@ -15,7 +15,7 @@ const keyPath = "@key"
 type jsonFormat struct{}
 
 func (jsonFormat) check(path string, param *protocols.Param) ([]document.Doubt, error) {
-	if path == keyPath && tableExtract(param) != nil {
+	if path == keyPath && readsRow(param) {
 		return nil, nil
 	}
 	return document.CheckJSONPath(path)

@@ -1,7 +1,6 @@
 package extract
 
 import (
-	"errors"
 	"regexp"
 	"strings"
 
@@ -13,9 +12,6 @@ import (
 type regexFormat struct{}
 
 func (regexFormat) check(path string, _ *protocols.Param) ([]document.Doubt, error) {
-	if path == "" {
-		return nil, errors.New("it is empty")
-	}
 	_, err := regexp.Compile(path)
 	return nil, err
 }

@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/pollux-engine/pollux/protocols"
@@ -25,7 +26,7 @@ func (xmlFormat) check(path string, param *protocols.Param) ([]document.Doubt, e
 	} else {
 		_, err = compiled.Value(sample.Root())
 	}
-	return nil, err
+	return nil, errors.Unwrap(err) // the finding names the path itself
 }
 
 func (xmlFormat) remedy() string {

@@ -114,9 +114,14 @@ func (p *XPath) selectNodes(n XMLNode) ([]int32, error) {
 	}
 	result, err := p.evaluate(n)
 	if result.computed {
-		return nil, fmt.Errorf("the XPath %q computes a value instead of selecting nodes", p.text)
+		return nil, p.failure(errors.New("it computes a value instead of selecting nodes"))
 	}
 	return result.nodes, err
+}
+
+// failure wraps the cause with the path.
+func (p *XPath) failure(cause error) error {
+	return fmt.Errorf("the XPath %q cannot be evaluated: %w", p.text, cause)
 }
 
 type xpathResult struct {
@@ -128,7 +133,7 @@ type xpathResult struct {
 func (p *XPath) evaluate(n XMLNode) (result xpathResult, err error) {
 	defer func() { // the xpath package panics at arguments of the wrong type
 		if cause := recover(); cause != nil {
-			result, err = xpathResult{}, fmt.Errorf("the XPath %q cannot be evaluated: %v", p.text, cause)
+			result, err = xpathResult{}, p.failure(fmt.Errorf("%v", cause))
 		}
 	}()
 	expression := p.expressions.Get().(*xpath.Expr)
