@@ -90,6 +90,8 @@ func (c *catalog) param(id int) *protocols.Param {
 // name returns the name of the item that an entry's ID stands for.
 func (c *catalog) name(e *Entry) string {
 	switch {
+	case e.ID == 0 && (e.Type == Error || e.Type == Log):
+		return ""
 	case e.Type == Set, e.Type == Extract, e.Type == Error && e.Cause == "extract":
 		return c.param(e.ID).Name
 	case e.Type == Log, e.Type == Error && e.Cause == "script":

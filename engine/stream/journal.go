@@ -1,9 +1,9 @@
 package stream
 
 import (
+	"fmt"
 	"hash/fnv"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -89,27 +89,28 @@ func (j *Journal) End(seq Seq, waited, took time.Duration, changes []Change, cha
 // shelve keeps a copy of an error with what led to it, and of a user's set with what came of it.
 func (j *Journal) shelve(seq Seq, e *Entry, data []byte) {
 	if e.Type == Set && e.Parent == 0 {
-		j.sets.add(chain{uint64(e.ID), []record{{seq: seq, data: string(data)}}}, j.share())
+		j.sets.add(chain{kinds{uint64(e.ID), uint64(e.ID)}, []record{{seq: seq, data: string(data)}}}, j.share())
 	} else if c := j.sets.holding(e.Parent); c != nil {
 		j.sets.extend(c, record{seq: seq, data: string(data)}, j.share())
 	}
 	if e.Type == Error {
 		causes := j.ancestry(e.Parent)
-		j.failures.add(chain{j.failureKind(e, causes), append(causes, record{seq: seq, data: string(data)})}, j.share())
+		j.failures.add(chain{j.failureKinds(e, causes), append(causes, record{seq: seq, data: string(data)})}, j.share())
 	}
 }
 
-// failureKind is equal for repeats of a failure, whose messages may differ in port numbers, times and positions.
-func (j *Journal) failureKind(e *Entry, causes []record) uint64 {
-	words := strings.Join(strings.FieldsFunc(clip(e.Text, 64), unicode.IsDigit), "")
-	parts := []string{e.Cause, strconv.Itoa(e.ID), words}
+// failureKinds sorts a failure. The messages of its repeats may differ in port numbers, times and positions.
+func (j *Journal) failureKinds(e *Entry, causes []record) (k kinds) {
+	var parent decoded
 	if len(causes) > 0 {
-		parent := causes[len(causes)-1].decode(j.catalog)
-		parts = append(parts, strconv.Itoa(parent.ID), strconv.Itoa(parent.Status))
+		parent = causes[len(causes)-1].decode(j.catalog)
 	}
 	hash := fnv.New64a()
-	hash.Write([]byte(strings.Join(parts, "|")))
-	return hash.Sum64()
+	fmt.Fprintln(hash, e.Cause, e.ID, parent.ID, parent.Status)
+	k[sameSource] = hash.Sum64()
+	hash.Write([]byte(strings.Join(strings.FieldsFunc(clip(e.Text, 256), unicode.IsDigit), "")))
+	k[sameThing] = hash.Sum64()
+	return k
 }
 
 // ancestry returns a record after its nearest ancestors, as far as they are still held.
@@ -161,6 +162,11 @@ func (j *Journal) fit() {
 	j.limits = limitsFor(share)
 	j.ring.setLimit(share * 7 / 8) // the rest is for its slots
 	for _, s := range j.shelves() {
+		if s.size() > shelfSize(share) { // shorter bodies are better than lost errors
+			for r := range s.records {
+				r.recode(j.catalog, j.limits, func(text string) string { return text })
+			}
+		}
 		s.trim(share)
 	}
 }

@@ -229,16 +229,35 @@ func TestAFailureOutlivesSuccessesAndRepeatedFailures(t *testing.T) {
 	})
 }
 
+func TestAFailureOutlivesOneThatIsWordedAnewEachTime(t *testing.T) {
+	inBothBudgets(t, func(t *testing.T, j *Journal, p *poller) {
+		rare := p.poll(j, 503) + 1
+		for i := range 200 {
+			j.Add(&Entry{Type: Error, Cause: "script", Text: strings.Repeat("a", i)})
+		}
+		p.repeat(j, 1000, 200)
+		assert.Len(t, j.Exchange(rare), 5)
+	})
+}
+
+func TestAFailureOutlivesAShrinkingShare(t *testing.T) {
+	j, p := journal(roomy)
+	p.body = strings.Repeat("x", 100_000)
+	failure := p.poll(j, 500) + 1
+	j.allot(minShare)
+	p.repeat(j, 100, 200)
+	reply := j.Exchange(failure)[3]
+	assert.Equal(t, p.body[:256], reply.Body)
+	assert.True(t, reply.BodyCut)
+	assert.Equal(t, 100_000, reply.BodySize)
+}
+
 func TestDifferentFailuresAreBounded(t *testing.T) {
 	inBothBudgets(t, func(t *testing.T, j *Journal, p *poller) {
 		for status := 300; status < 600; status++ {
 			p.poll(j, status)
 		}
-		size := 0
-		for _, c := range j.failures.chains {
-			size += c.size()
-		}
-		assert.LessOrEqual(t, size, shelfSize(j.share()))
+		assert.LessOrEqual(t, j.failures.size(), shelfSize(j.share()))
 		assert.LessOrEqual(t, len(j.failures.chains), maxChains)
 	})
 }

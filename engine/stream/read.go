@@ -44,6 +44,7 @@ func (j *Journal) Last() Seq {
 // Follow delivers the events after a given one, each once and in order, as they happen. It returns deliver's or
 // ctx's error, or nil once the journal is closed and all is delivered. A follower that is too slow misses events.
 func (j *Journal) Follow(ctx context.Context, after Seq, deliver func([]Event) error) error {
+	after = min(after, j.Last()) // a number from before a restart must not hold up what is new
 	for ctx.Err() == nil {
 		j.recorder.watch(j)
 		view := j.lockForReading()

@@ -119,7 +119,9 @@ func TestFollowEndsWithItsContextOrItsReceiver(t *testing.T) {
 		ctx, cancel := context.WithTimeout(t.Context(), time.Hour)
 		defer cancel()
 		assert.Equal(t, gone, j.Follow(ctx, 0, func([]Event) error { return gone }))
-		assert.Equal(t, context.DeadlineExceeded, j.Follow(ctx, 1, func([]Event) error { return gone }))
+		time.AfterFunc(time.Second, func() { j.Add(&Entry{Type: Log}) })
+		assert.Equal(t, gone, j.Follow(ctx, 1000, func([]Event) error { return gone }), "from a number not reached yet")
+		assert.Equal(t, context.DeadlineExceeded, j.Follow(ctx, 2, func([]Event) error { return gone }))
 	})
 }
 

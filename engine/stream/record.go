@@ -160,3 +160,30 @@ func (d *decoder) outcome(e *Entry, c *catalog) {
 		e.Changes = append(e.Changes, Change{Param: param, Removed: removed, Key: d.text(), Value: d.value()})
 	}
 }
+
+// recode writes the record anew within l, with each of its texts passed through edit.
+func (r *record) recode(c *catalog, l limits, edit func(string) string) {
+	d := record{seq: r.seq, data: r.data}.decode(c)
+	d.rewrite(edit)
+	r.data = string(appendEntry(nil, r.seq, &d.Entry, d.Time, d.bodySize, l))
+	if r.end != "" {
+		var e Entry
+		(&decoder{r.end}).outcome(&e, c)
+		e.rewrite(edit)
+		r.end = string(appendOutcome(nil, e.Waited, e.Took, e.Changes, e.Changed, l))
+	}
+}
+
+func (e *Entry) rewrite(edit func(string) string) {
+	editValue := func(v value.Value) value.Value {
+		if v.Kind() == value.KindText {
+			return value.Text(edit(v.String()))
+		}
+		return v
+	}
+	e.Key, e.Text, e.Head, e.Body, e.Value = edit(e.Key), edit(e.Text), edit(e.Head), edit(e.Body), editValue(e.Value)
+	for i := range e.Changes {
+		c := &e.Changes[i]
+		c.Key, c.Value = edit(c.Key), editValue(c.Value)
+	}
+}

@@ -5,7 +5,6 @@ import (
 
 	"github.com/pollux-engine/pollux/engine/stream/mask"
 	"github.com/pollux-engine/pollux/protocols"
-	"github.com/pollux-engine/pollux/protocols/value"
 )
 
 const (
@@ -114,30 +113,6 @@ func (j *Journal) erase(r *record, secrets *mask.Masker) bool {
 	if secrets.Copies(r.data) == r.data && secrets.Copies(r.end) == r.end {
 		return false
 	}
-	uncut := limits{math.MaxInt, math.MaxInt, math.MaxInt, math.MaxInt}
-	d := record{seq: r.seq, data: r.data}.decode(j.catalog)
-	d.rewrite(secrets.Copies)
-	r.data = string(appendEntry(nil, r.seq, &d.Entry, d.Time, d.bodySize, uncut))
-	if r.end != "" {
-		var e Entry
-		(&decoder{r.end}).outcome(&e, j.catalog)
-		e.rewrite(secrets.Copies)
-		r.end = string(appendOutcome(nil, e.Waited, e.Took, e.Changes, e.Changed, uncut))
-	}
+	r.recode(j.catalog, limits{math.MaxInt, math.MaxInt, math.MaxInt, math.MaxInt}, secrets.Copies)
 	return true
-}
-
-// rewrite passes each of the entry's texts through edit.
-func (e *Entry) rewrite(edit func(string) string) {
-	editValue := func(v value.Value) value.Value {
-		if v.Kind() == value.KindText {
-			return value.Text(edit(v.String()))
-		}
-		return v
-	}
-	e.Key, e.Text, e.Head, e.Body, e.Value = edit(e.Key), edit(e.Text), edit(e.Head), edit(e.Body), editValue(e.Value)
-	for i := range e.Changes {
-		c := &e.Changes[i]
-		c.Key, c.Value = edit(c.Key), editValue(c.Value)
-	}
 }

@@ -17,9 +17,17 @@ type shelf struct {
 
 // chain is an error with its ancestors, or a user's set with its descendants, oldest first.
 type chain struct {
-	kind    uint64 // equal for repeats of one thing
+	kinds   kinds
 	records []record
 }
+
+// kinds sort chains in two ways.
+type kinds [2]uint64
+
+const (
+	sameThing  = iota // equal for repeats
+	sameSource        // equal also when only the wording differs
+)
 
 func (c *chain) size() (bytes int) {
 	for _, r := range c.records {
@@ -42,6 +50,13 @@ func (c *chain) find(seq Seq) *record {
 
 // shelfSize returns how many bytes a shelf may hold, given its journal's share.
 func shelfSize(share int) int { return max(share/4, 4<<10) }
+
+func (s *shelf) size() (bytes int) {
+	for i := range s.chains {
+		bytes += s.chains[i].size()
+	}
+	return bytes
+}
 
 func (s *shelf) add(c chain, share int) {
 	s.chains = append(s.chains, c)
@@ -85,25 +100,25 @@ func (s *shelf) end(seq Seq, data []byte) {
 func (s *shelf) trim(share int) {
 	repeats, limit := min(1+share/(32<<10), 32), shelfSize(share)
 	for len(s.chains) > 0 {
-		size := 0
-		for i := range s.chains {
-			size += s.chains[i].size()
-		}
-		oldest, count := s.commonest()
+		size := s.size()
+		oldest, count := s.commonest(sameThing)
 		fits := size <= limit && len(s.chains) <= maxChains || count == 1 && len(s.chains) <= 2 && size <= 4*limit
 		if fits && count <= repeats {
 			return
+		}
+		if count == 1 {
+			oldest, _ = s.commonest(sameSource)
 		}
 		s.chains = slices.Delete(s.chains, oldest, oldest+1)
 	}
 }
 
 // commonest returns the oldest chain of the kind that the shelf has most of, and how many those are.
-func (s *shelf) commonest() (oldest, most int) {
+func (s *shelf) commonest(by int) (oldest, most int) {
 	for i := range s.chains {
 		count := 0
 		for k := i; k < len(s.chains); k++ {
-			if s.chains[k].kind == s.chains[i].kind {
+			if s.chains[k].kinds[by] == s.chains[i].kinds[by] {
 				count++
 			}
 		}

@@ -50,7 +50,7 @@ func (s *scanner) member(name string, from int) {
 	case '\\': // JSON inside a string, which is found once that is decoded
 	default:
 		to := s.until(from, spaces+`,}]"`)
-		if word := s.text[from:to]; word != "true" && word != "false" && word != "null" {
+		if word := s.text[from:to]; word != "true" && word != "false" && word != "null" && !s.sentence(from, to) {
 			s.add(name, from, to, !s.insideString(from))
 		}
 	}
@@ -148,11 +148,17 @@ func (s *scanner) statement(name string, start, from int) {
 		to := s.wordEnd(from, ",;}")
 		if isScheme(s.text[from:to]) && s.at(to) == ' ' {
 			to = s.wordEnd(to+1, ",;}")
-		} else if isWord(s.text[from:to]) && oneOf(s.at(to), " :") {
-			return // a sentence goes on, as in "session getToken: no reply"
+		} else if s.sentence(from, to) {
+			return
 		}
 		s.add(name, from, to, false)
 	}
+}
+
+// sentence reports whether what looks like a value is a sentence going on, as in "session getToken: no reply".
+func (s *scanner) sentence(from, to int) bool {
+	next := s.skip(to, ": ")
+	return next > to && isWord(s.text[from:to]) && (isLetter(s.at(next)) || isDigit(s.at(next)))
 }
 
 // restOfLine hides up to the end of the line, or of the string that the value is in.

@@ -96,14 +96,15 @@ func (m *Masker) find(text string, marks mark) (spans []span) {
 // match returns the span of the pattern at a place in text: all of it, or as much as comes before a cut.
 func (p *pattern) match(text string, at int) (span, bool) {
 	s := span{from: at, to: at + len(p.text)}
-	if !strings.HasPrefix(text[at:], p.text) {
+	switch {
+	case !strings.HasPrefix(text[at:], p.text):
 		cut := strings.Index(text[at:min(len(text), s.to+len(Cut))], Cut)
 		if s.to = at + cut; cut < MinLength || !strings.HasPrefix(p.text, text[at:s.to]) {
 			return s, false
 		}
-	} else if p.partial {
+	case p.partial:
 		s.to = max(s.to, len(strings.TrimSuffix(text, Cut)))
-	} else if p.after > 0 && s.to < len(text) && isBase64(text[s.to]) {
+	case p.after > 0 && s.to < len(text) && isBase64(text[s.to]):
 		s.to++
 	}
 	if p.before > 0 && at > 0 && isBase64(text[at-1]) {

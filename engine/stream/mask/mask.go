@@ -14,7 +14,7 @@ const (
 	// Hidden stands in the place of a secret.
 	Hidden = "***"
 
-	// Cut, a Unicode noncharacter, marks where text was cut short. The start of a secret before it is hidden too.
+	// Cut is a noncharacter that marks where text was cut short. The start of a secret before it is hidden too.
 	Cut = "\uffff"
 
 	// MinLength is the length from which a known secret's copies are hidden. Shorter ones turn up by chance.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"html"
 	"net/url"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -67,6 +68,7 @@ var marked = []string{
 	`{"label":"Password:","url":"/a?token=","n":1}`,
 	`{"name":"password","type":"text"}`,
 	`<key>1</key><password/><token></token><secret:a xmlns:b="c">1</secret:a>`,
+	`parameter "password": must be text`,
 	`session getToken: no reply from /api/token: timeout`,
 	`http://h:80/a@b?key=1&token=&c=%zz 12:30:45 a@b.c 100% C:\new <5 & more`,
 	"a,b\n1,2",
@@ -74,10 +76,7 @@ var marked = []string{
 
 func TestValuesUnderSecretNames(t *testing.T) {
 	for _, text := range marked {
-		want := text
-		for strings.Contains(want, "«") {
-			want = want[:strings.Index(want, "«")] + Hidden + want[strings.Index(want, "»")+len("»"):]
-		}
+		want := regexp.MustCompile("«[^»]*»").ReplaceAllString(text, Hidden)
 		assert.Equal(t, want, knowing().Text(unmark(text), nil))
 	}
 	assert.Equal(t, `{"pwd":"***","token":"***","n":1}`, knowing().Text(`{"pwd":1234,"token":{"a":["}"]},"n":1}`, nil))

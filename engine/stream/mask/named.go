@@ -48,17 +48,17 @@ func distinctive(name, content string) bool {
 
 // credentials returns the parts of a secret value that may be copied on their own.
 func credentials(name, content string) (parts []string) {
-	switch name = strings.ToLower(name); {
-	case name == "set-cookie":
+	switch strings.ToLower(name) {
+	case "set-cookie":
 		content, _, _ = strings.Cut(content, ";")
 		fallthrough
-	case name == "cookie":
+	case "cookie":
 		for pair := range strings.SplitSeq(content, ";") {
 			_, content, _ := strings.Cut(pair, "=")
 			parts = append(parts, strings.Trim(content, `" `))
 		}
 		return parts
-	case name == userinfo:
+	case userinfo:
 		return []string{content[strings.IndexByte(content, ':')+1:]}
 	}
 	scheme, credential, _ := strings.Cut(content, " ")

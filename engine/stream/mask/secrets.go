@@ -1,6 +1,7 @@
 package mask
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -16,7 +17,7 @@ const (
 type Secrets struct {
 	pinned  []string
 	held    map[int]string
-	learned map[string]uint64 // with the time on clock when each was last seen
+	learned map[string]*uint64 // with the time on clock when each was last seen
 	clock   uint64
 	size    int // of learned
 	masker  *Masker
@@ -58,14 +59,15 @@ func (s *Secrets) Learn(secrets ...string) {
 			continue
 		}
 		if s.learned == nil {
-			s.learned = map[string]uint64{}
+			s.learned = map[string]*uint64{}
 		}
-		if s.learned[secret] == 0 {
+		if s.learned[secret] == nil {
+			s.learned[strings.Clone(secret)] = new(uint64)
 			s.size += len(secret) + secretOverhead
 			s.masker = nil
 		}
 		s.clock++
-		s.learned[strings.Clone(secret)] = s.clock
+		*s.learned[secret] = s.clock
 	}
 }
 
@@ -75,12 +77,12 @@ func (s *Secrets) Trim(limit int) *Masker {
 	if s.size <= limit || len(s.learned) <= 2*minLearned {
 		return nil
 	}
-	secrets := slices.SortedFunc(maps.Keys(s.learned), func(a, b string) int { return int(s.learned[a] - s.learned[b]) })
+	secrets := slices.SortedFunc(maps.Keys(s.learned), func(a, b string) int { return cmp.Compare(*s.learned[a], *s.learned[b]) })
 	count := 0
 	for ; s.size > limit/2 && count < len(secrets)-minLearned; count++ {
 		s.size -= len(secrets[count]) + secretOverhead
 	}
-	kept := make(map[string]uint64, len(secrets)-count) // a map never gives its memory back
+	kept := make(map[string]*uint64, len(secrets)-count) // a map never gives its memory back
 	for _, secret := range secrets[count:] {
 		kept[secret] = s.learned[secret]
 	}
