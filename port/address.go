@@ -102,8 +102,8 @@ func cutScheme(text string) (scheme, rest string, ok bool) {
 }
 
 func parseHostPort(text string) (host string, port int, err error) {
-	if ip, err := netip.ParseAddr(text); err == nil && text[0] != '[' {
-		return ip.Unmap().String(), 0, nil
+	if ip, ok := parseIP(text); ok {
+		return ip, 0, nil
 	}
 	host = text
 	if colon := strings.LastIndexByte(text, ':'); colon > strings.LastIndexByte(text, ']') {
@@ -119,13 +119,26 @@ func parseHostPort(text string) (host string, port int, err error) {
 
 func parseHost(text string) (string, error) {
 	if len(text) > 2 && text[0] == '[' && text[len(text)-1] == ']' {
-		if ip, err := netip.ParseAddr(strings.Replace(text[1:len(text)-1], "%25", "%", 1)); err == nil {
-			return ip.Unmap().String(), nil
+		if ip, ok := parseIP(text[1 : len(text)-1]); ok {
+			return ip, nil
 		}
 	}
 	name, err := idna.ToASCII(strings.ToLower(text))
-	if err != nil || name == "" || strings.ContainsFunc(name, func(r rune) bool { return r == '~' || !unreserved(byte(r)) }) {
+	if err != nil || name == "" || !plainName(name) {
 		return "", fmt.Errorf("%q is not a host name or an IP address", text)
 	}
 	return name, nil
+}
+
+// parseIP takes an IPv6 address's interface after %, or after a URL's %25 unless it is a number.
+func parseIP(text string) (string, bool) {
+	if bare, zone, _ := strings.Cut(text, "%25"); zone != "" && zone[0] > '9' {
+		text = bare + "%" + zone
+	}
+	ip, err := netip.ParseAddr(text)
+	return ip.Unmap().String(), err == nil && plainName(ip.Zone())
+}
+
+func plainName(name string) bool {
+	return !strings.ContainsFunc(name, func(r rune) bool { return r >= '~' || !unreserved(byte(r)) })
 }

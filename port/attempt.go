@@ -36,6 +36,9 @@ func (x *call) attempt(ctx context.Context) *Error {
 	t := turn{left: x.timeout()}
 	var last *Error
 	for {
+		if left := x.client.heldOff(); left > 0 && sleep(ctx, left) != nil {
+			return interrupted()
+		}
 		q, err := x.enter(ctx, &t)
 		if q == nil {
 			if ctx.Err() == nil {
@@ -43,7 +46,10 @@ func (x *call) attempt(ctx context.Context) *Error {
 			}
 			return cmp.Or(err, last)
 		}
-		x.queue = q
+		if x.queue = q; x.client.heldOff() > 0 { // a Retry-After came while it stood in the queue
+			q.release()
+			continue
+		}
 		var next outcome
 		if next, last = x.exchange(ctx, &t); last == nil {
 			x.into.slot = q
@@ -79,9 +85,8 @@ func (x *call) enter(ctx context.Context, t *turn) (*queue, *Error) {
 		now = time.Now()
 		r.mu.Lock()
 	}
-	if t.left <= 0 && t.dead != nil {
-		r.mu.Unlock()
-		return nil, nil
+	if t.left <= 0 && t.dead != nil { // no time is left for the others
+		t.dead = rt.addresses
 	}
 	q := r.pick(rt, t.dead)
 	if q == nil {
@@ -166,7 +171,7 @@ func (x *call) exchange(ctx context.Context, t *turn) (outcome, *Error) {
 		}
 		return finished, failed
 	case mayResend && reply.Status == http.StatusRequestTimeout && !reply.Reusable:
-		return resend, interrupted()
+		return resend, failure(Closed, "%s closed an idle connection", x.site.hostPort())
 	}
 	x.receive(&reply, took)
 	return finished, nil

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/pollux-engine/pollux/port/auth"
@@ -39,13 +40,14 @@ type Client struct {
 	proxy    *proxy
 	tls      *tlsProfile
 
-	mu        sync.Mutex
-	own       []*site // by connection
-	others    []*site // the oldest first
-	jar       *cookiejar.Jar
-	notBefore time.Time // from Retry-After
-	heads     []string  // recently sent
-	closed    bool
+	notBefore atomic.Pointer[time.Time] // from Retry-After
+
+	mu     sync.Mutex
+	own    []*site // by connection
+	others []*site // the oldest first
+	jar    *cookiejar.Jar
+	heads  []string // recently sent
+	closed bool
 }
 
 // site is an address that a client talks to.

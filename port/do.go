@@ -4,15 +4,11 @@ import (
 	"cmp"
 	"context"
 	"net/http"
-	"strconv"
 	"strings"
-	"time"
 
 	"github.com/pollux-engine/pollux/port/auth"
 	"github.com/pollux-engine/pollux/port/wire"
 )
-
-const maxRetryAfter = 5 * time.Minute
 
 // call is one Do on its way through retries, challenges and redirects.
 type call struct {
@@ -40,7 +36,7 @@ type call struct {
 func (c *Client) Do(ctx context.Context, r *Request, into *Response) error {
 	*into = Response{}
 	x := call{client: c, request: r, into: into, method: cmp.Or(r.Method, http.MethodGet), headers: r.Headers, body: r.Body, hasBody: r.HasBody}
-	err := x.prepare(ctx)
+	err := x.prepare()
 	for again := err == nil; again; {
 		if err = x.attempt(ctx); err != nil && x.mayRetry(err) && ctx.Err() == nil {
 			err = x.retry(ctx, err)
@@ -64,8 +60,8 @@ func (c *Client) Do(ctx context.Context, r *Request, into *Response) error {
 // interrupted stands for ctx's error, which Do returns in its place.
 func interrupted() *Error { return &Error{} }
 
-// prepare checks the request, finds where it goes, and waits out a Retry-After.
-func (x *call) prepare(ctx context.Context) *Error {
+// prepare checks the request and finds where it goes.
+func (x *call) prepare() *Error {
 	if err := checkHead(x.method, x.headers); err != nil {
 		return err
 	}
@@ -74,15 +70,8 @@ func (x *call) prepare(ctx context.Context) *Error {
 	if n := x.request.Connection; n >= 0 && n < len(c.own) {
 		x.site = c.own[n]
 	}
-	notBefore := c.notBefore
 	c.mu.Unlock()
-	if err := x.locate(strings.TrimSpace(x.request.URL)); err != nil {
-		return err
-	}
-	if !notBefore.IsZero() && time.Until(notBefore) > 0 && sleep(ctx, time.Until(notBefore)) != nil {
-		return interrupted()
-	}
-	return nil
+	return x.locate(strings.TrimSpace(x.request.URL))
 }
 
 func (x *call) locate(url string) *Error {
@@ -159,29 +148,4 @@ func (x *call) challenged(head wire.Head) bool {
 	}
 	x.site.auth.Accepted(head)
 	return false
-}
-
-// retryAfter reads a date against the device's own clock, which is often wrong.
-func retryAfter(head wire.Head) time.Duration {
-	value := head.Get("Retry-After")
-	if seconds, err := strconv.ParseFloat(value, 64); err == nil && seconds > 0 {
-		return time.Duration(min(seconds, maxRetryAfter.Seconds()) * float64(time.Second))
-	}
-	until, err := http.ParseTime(value)
-	if err != nil {
-		return 0
-	}
-	now, err := http.ParseTime(head.Get("Date"))
-	if err != nil {
-		now = time.Now()
-	}
-	return min(until.Sub(now), maxRetryAfter)
-}
-
-func (c *Client) holdOff(d time.Duration) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if until := time.Now().Add(d); d > 0 && until.After(c.notBefore) {
-		c.notBefore = until
-	}
 }

@@ -8,10 +8,12 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 )
 
 // TLS is how a client checks its devices and shows itself to them. The zero value verifies against the system's authorities.
@@ -147,26 +149,35 @@ func isAlert(err error) bool {
 	return ok && op.Op == "remote error"
 }
 
-// tlsFailure names the setting that would help.
+// tlsFailure explains a failed handshake. One that the device merely hung up on is worth another attempt.
 func tlsFailure(peer string, err error) *Error {
-	const legacy = "if the device is old, set tls: {legacy: true}"
-	advice, hungUp := legacy, false
-	text := strings.TrimPrefix(reason(err).Error(), "tls: ")
-	if unverified, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		advice = "trust its authority with tls: {ca: FILE}, or this certificate with tls: {fingerprint: " +
-			fingerprint(unverified.UnverifiedCertificates[0]) + "}; tls: {insecure: true} accepts any"
-	} else if _, ok := errors.AsType[wrongFingerprint](err); ok {
-		advice = "update the setting if the certificate was replaced"
-	} else if _, ok := errors.AsType[tls.RecordHeaderError](err); ok {
-		advice = "if the device speaks plain HTTP, start its address with http://"
-	} else if isAlert(err) && strings.Contains(text, "certificate") {
-		advice = "the device wants a client certificate that it trusts: set tls: {cert: FILE, key: FILE}"
-	} else if isAlert(err) {
-		advice = legacy + "; if it wants a client certificate, tls: {cert: FILE, key: FILE}"
-	} else {
-		hungUp = !strings.HasPrefix(err.Error(), "tls: ")
-	}
-	failed := failure(TLSFailure, "TLS with %s failed: %s; %s", peer, text, advice)
-	failed.transient = hungUp
+	failed := failure(TLSFailure, "TLS with %s failed: %s; %s", peer, strings.TrimPrefix(reason(err).Error(), "tls: "), tlsAdvice(err))
+	_, broken := errors.AsType[syscall.Errno](err)
+	failed.transient = broken || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
 	return failed
+}
+
+// tlsAdvice names the setting that would help.
+func tlsAdvice(err error) string {
+	const legacy = "if the device is old, set tls: {legacy: true}"
+	unverified, isUnverified := errors.AsType[*tls.CertificateVerificationError](err)
+	switch {
+	case isUnverified:
+		pin := "trust this certificate with tls: {fingerprint: " + fingerprint(unverified.UnverifiedCertificates[0]) + "}"
+		if errors.As(err, new(x509.UnknownAuthorityError)) {
+			pin += ", its authority with tls: {ca: FILE}"
+		}
+		return pin + " or any with tls: {insecure: true}"
+	case errors.As(err, new(wrongFingerprint)):
+		return "update the setting if the certificate was replaced"
+	case errors.As(err, new(tls.RecordHeaderError)):
+		return "if the device speaks plain HTTP, start its address with http://"
+	case strings.Contains(err.Error(), "negative serial"):
+		return "run with GODEBUG=x509negativeserial=1"
+	case isAlert(err) && strings.Contains(err.Error(), "certificate"):
+		return "the device wants a client certificate that it trusts: set tls: {cert: FILE, key: FILE}"
+	case isAlert(err):
+		return legacy + "; if it wants a client certificate, tls: {cert: FILE, key: FILE}"
+	}
+	return legacy
 }

@@ -12,6 +12,7 @@ type body struct {
 	in      *reader
 	left    int64 // of the body or the chunk; -1 until the connection ends
 	chunked bool
+	begun   bool  // a chunk has come
 	hungUp  bool  // the connection has ended
 	err     error // what ended the body
 }
@@ -41,9 +42,13 @@ func (b *body) nextChunk() error {
 		return io.EOF
 	}
 	line, err := b.in.line()
-	if err == nil && len(line) == 0 { // the end of the chunk before
+	if err == nil && b.begun {
+		if len(line) > 0 {
+			return malformed("the end of a chunk", view(line))
+		}
 		line, err = b.in.line()
 	}
+	b.begun = true
 	if err != nil {
 		return unexpected(err)
 	}

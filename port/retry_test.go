@@ -1,0 +1,181 @@
+package port_test
+
+import (
+	"context"
+	"io"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pollux-engine/pollux/port"
+)
+
+func TestAReadIsRetriedWithoutRepeatingItsCookies(t *testing.T) {
+	virtual(t, func(r *rig) {
+		answer := inTurn(ok("", "Set-Cookie: sid=1", "Connection: close"), hangUp, "", strings.TrimSuffix(ok("whole"), "le")+hangUp, ok("whole"))
+		d := r.device(answer)
+		c, request, shown := r.client(d.address), read("/"), &tap{}
+		c.get("/")
+		request.Retries, request.Timeout, request.Tap = 3, time.Second, shown
+		assert.Equal(r, "whole", c.do(request).Body)
+		assert.Equal(r, []string{"attempt 1", "closed", "attempt 2", "timeout", "attempt 3", "closed", "attempt 4", "200"}, shown.events)
+		assert.Equal(r, []string{"", "sid=1", "sid=1", "sid=1", "sid=1"}, d.headers("Cookie"))
+		assert.Less(r, time.Since(r.start), 1400*time.Millisecond)
+	})
+}
+
+func TestRetriesEndWithTheLastFailure(t *testing.T) {
+	virtual(t, func(r *rig) {
+		r.devices["127.0.0.2:80"] = nil
+		for at, cause := range map[string]port.Cause{"127.0.0.1": port.Refused, "127.0.0.2": port.Timeout, "nowhere": port.DNS} {
+			request, shown := write("POST", "/?token=hunter2", "x"), &tap{}
+			request.Retries, request.Tap = 1, shown
+			failure := r.client(at).fails(request, cause)
+			assert.False(r, failure.Sent)
+			assert.NotContains(r, failure.Message, "hunter2")
+			assert.Equal(r, []string{"attempt 1", string(cause), "attempt 2"}, shown.events)
+		}
+	})
+}
+
+func TestPermanentFaultsAreNotRetried(t *testing.T) {
+	everywhere(t, func(r *rig) {
+		for cause, answer := range map[port.Cause]string{port.Malformed: "GET /?token=hunter2 what?\r\n", port.TooLarge: ok("12345")} {
+			d, request := r.device(always(answer)), read("/")
+			request.Retries = 3
+			assert.NotContains(r, r.clientWith(port.Settings{MaxBody: 4}, d.address).fails(request, cause).Message, "hunter2")
+			assert.Len(r, d.got(), 1)
+		}
+	})
+}
+
+func TestAWriteReachesTheDeviceOnceOnAFreshConnection(t *testing.T) {
+	everywhere(t, func(r *rig) {
+		for _, method := range []string{"GET", "POST", "PUT", "DELETE"} {
+			d := r.device(inTurn(ok(""), hangUp, ok("")))
+			c := r.client(d.address)
+			c.get("/")
+			assert.True(r, c.fails(write(method, "/reboot", ""), port.Closed).Sent)
+			assert.Equal(r, []string{"GET /", method + " /reboot"}, d.lines())
+			assert.Equal(r, []int{1, 2}, d.socketNumbers())
+		}
+	})
+}
+
+func TestAWriteThatTimesOutIsNotRepeated(t *testing.T) {
+	virtual(t, func(r *rig) {
+		d := r.device(silent)
+		failure := r.client(d.address).fails(write("POST", "/", "x"), port.Timeout)
+		assert.Equal(r, d.address+" did not reply within 20s", failure.Message)
+		assert.Len(r, d.got(), 1)
+	})
+}
+
+func TestAWriteIsRetriedWhileNothingWasSent(t *testing.T) {
+	virtual(t, func(r *rig) {
+		var d *device
+		inOrder(func() { r.client("127.0.0.1").do(write("POST", "/", "x")) }, func() { d = r.deviceAt("127.0.0.1:80", echoTarget) })
+		assert.Equal(r, []string{"POST / x"}, d.lines())
+		assert.Len(r, r.dials, 2)
+	})
+}
+
+func TestWhatCrossesARequestOnAReusedConnectionCostsOneResend(t *testing.T) {
+	everywhere(t, func(r *rig) {
+		for _, crossing := range []string{hangUp, "stray bytes", reply("408 Timeout", "", "Connection: close") + hangUp} {
+			d := r.device(inTurn(ok("1"), crossing, ok("2"), hangUp))
+			c := r.client(d.address)
+			assert.Equal(r, "12", c.get("/")+c.get("/"))
+			c.fails(read("/"), port.Closed)
+			assert.Equal(r, []int{1, 1, 2, 2, 3}, d.socketNumbers())
+		}
+	})
+}
+
+func TestWhatADeviceDoesToAnIdleConnectionIsNoAnswer(t *testing.T) {
+	certificate := newCertificate(t, nil)
+	for name, idle := range map[string]func(*seen){
+		"closes":        func(s *seen) { _ = s.conn.Close() },
+		"stray bytes":   func(s *seen) { _, _ = io.WriteString(s.conn, "\x00junk") },
+		"unasked reply": func(s *seen) { _, _ = io.WriteString(s.conn, ok("unasked")) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := loopback(t)
+			for scheme, d := range map[string]*device{"http://": r.device(echoTarget), "https://": r.secureDevice(certificate.server(), echoTarget)} {
+				c := r.clientWith(port.Settings{TLS: port.TLS{Insecure: true}}, scheme+d.address)
+				assert.Equal(t, "/1/2", c.get("/1")+c.get("/2"))
+				idle(d.got()[1])
+				assert.Equal(t, "/3", c.get("/3"))
+				assert.Equal(t, []int{1, 1, 2}, d.socketNumbers(), scheme)
+			}
+		})
+	}
+}
+
+func TestASecondReplyInTheSameWriteIsNoAnswer(t *testing.T) {
+	everywhere(t, func(r *rig) {
+		c := r.client(r.device(func(s *seen) string { return echoTarget(s) + ok("unasked") }).address)
+		assert.Equal(r, "/1/2", c.get("/1")+c.get("/2"))
+	})
+}
+
+func TestEndlessRepliesAreCutAndFreeThePort(t *testing.T) {
+	virtual(t, func(r *rig) {
+		d := r.device(func(s *seen) string {
+			pause, err := time.ParseDuration(s.URL.RawQuery)
+			if err != nil {
+				return ok("fine")
+			}
+			for _, err = io.WriteString(s.conn, "HTTP/1.1 200 OK\r\n\r\n"); err == nil; time.Sleep(pause) {
+				_, err = io.WriteString(s.conn, "x")
+			}
+			return hangUp
+		})
+		c := r.clientWith(port.Settings{MaxBody: 100}, d.address)
+		c.fails(read("/?0s"), port.TooLarge)
+		assert.Contains(r, c.fails(read("/?1s"), port.Timeout).Message, "did not finish its reply within 20s")
+		assert.Equal(r, 20*time.Second, time.Since(r.start))
+		assert.Equal(r, "fine", c.get("/"))
+		time.Sleep(5 * time.Second)
+	})
+}
+
+func TestCancellingEndsARequestInFlight(t *testing.T) {
+	everywhere(t, func(r *rig) {
+		ctx, cancel := context.WithCancel(r.Context())
+		d := r.device(func(s *seen) string {
+			if s.RequestURI == "/hang" {
+				cancel()
+				return silent(s)
+			}
+			return ok("")
+		})
+		c, request := r.client(d.address), read("/hang")
+		_, err := c.try(ctx, read("/"))
+		require.NoError(r, err)
+		request.Timeout, request.Retries = time.Hour, 3
+		start := time.Now()
+		_, err = c.try(ctx, request)
+		require.ErrorIs(r, err, context.Canceled)
+		assert.Less(r, time.Since(start), time.Hour)
+		c.get("/")
+		assert.Equal(r, []string{"GET /", "GET /hang", "GET /"}, d.lines())
+	})
+}
+
+func TestAContextThatEndsAfterItsRequestLeavesTheConnection(t *testing.T) {
+	everywhere(t, func(r *rig) {
+		d := r.device(echoTarget)
+		c := r.client(d.address)
+		for range 200 {
+			ctx, cancel := context.WithCancel(r.Context())
+			_, err := c.try(ctx, read("/"))
+			cancel()
+			require.NoError(r, err)
+		}
+		assert.Equal(r, 1, d.got()[199].socket)
+	})
+}
