@@ -17,9 +17,10 @@ import (
 const MaxDepth = 1000
 
 const (
-	maxText    = math.MaxInt32 // an index holds 32-bit offsets
-	maxKept    = 1 << 16       // the entries that Reset keeps room for
-	maxExcerpt = 24            // the characters that an error quotes
+	maxText     = math.MaxInt32 // an index holds 32-bit offsets
+	maxKept     = 1 << 16       // the entries that Reset keeps room for
+	maxKeptText = 16 * maxKept  // the bytes of a text that has about as many
+	maxExcerpt  = 24            // the characters that an error quotes
 )
 
 // SyntaxError says where a text stops being a document, and why. Lines and columns count from 1.
@@ -68,6 +69,19 @@ func Recycle[T any](buffer []T) []T {
 	}
 	clear(buffer)
 	return buffer[:0]
+}
+
+// reserve makes room in the index of a long text, so that it is not copied time and again while it grows.
+// It expects an entry for each of the marks, as far as a real document could have them.
+func reserve[T any](entries []T, text string, marks ...string) []T {
+	if len(text) <= maxKeptText {
+		return entries
+	}
+	count := 1
+	for _, mark := range marks {
+		count += strings.Count(text, mark)
+	}
+	return slices.Grow(entries, min(count, len(text)/8))
 }
 
 // extend appends a zero entry. It doubles a full buffer, where append would copy a large one four times as often.

@@ -41,7 +41,7 @@ type jsonEntry struct {
 
 // Parse reads text, which must be exactly one JSON value. The error is a *SyntaxError.
 func (d *JSON) Parse(text string) error {
-	d.text, d.entries = Trim(text), d.entries[:0]
+	d.text, d.entries = Trim(text), reserve(d.entries[:0], text, ",", "[", "{")
 	p := jsonParser{JSON: d}
 	return p.document()
 }

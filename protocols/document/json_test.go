@@ -172,7 +172,7 @@ func TestJSONValues(t *testing.T) {
 		`null`: {}, `""`: value.Text(""), `true`: value.Text("true"), `-0.25`: value.Float(-0.25), `1e3`: value.Int(1000),
 		`9007199254740993`: value.Int(1<<53 + 1), `18446744073709551615`: value.Uint(math.MaxUint64),
 		`89014103211118510720`: value.Text("89014103211118510720"), `1e999`: value.Text("1e999"),
-		` [1, {}] `: value.Text("[1, {}]"), "\uFEFF7\n\x00": value.Int(7),
+		"\t[1, {}]\n": value.Text("[1, {}]"), "\uFEFF7\n\x00": value.Int(7),
 	} {
 		var doc JSON
 		require.NoError(t, doc.Parse(text))

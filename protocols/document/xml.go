@@ -38,7 +38,7 @@ func (e *xmlEntry) inTag() bool { return e.kind == attributeNode || e.kind == na
 // The error is a *SyntaxError.
 func (d *XML) Parse(text string) error {
 	d.Reset()
-	d.text = Trim(text)
+	d.text, d.entries = Trim(text), reserve(d.entries, text, "<", "=")
 	p := xmlParser{XML: d}
 	return p.document()
 }
@@ -52,9 +52,6 @@ func (d *XML) Reset() {
 	d.walk.reset()
 	d.tree.reset()
 }
-
-// maxKeptText is the size of a text that has about as many nodes as Reset keeps room for.
-const maxKeptText = 16 * maxKept
 
 // Root returns the document node, whose child is the root element. The last Parse must have succeeded.
 func (d *XML) Root() XMLNode { return XMLNode{doc: d} }

@@ -3,6 +3,7 @@ package document
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/tdewolff/parse/v2"
@@ -37,8 +38,8 @@ func (p *xmlParser) document() error {
 		return errorAt("XML", p.text, 0, tooLong)
 	}
 	// The tokenizer writes into its input, and wants room for a NUL after it.
-	p.buffer = append(append(p.buffer[:0], p.text...), 0)
-	p.input = parse.NewInputBytes(p.buffer[:len(p.text)])
+	p.buffer = append(slices.Grow(p.buffer[:0], len(p.text)+1), p.text...)
+	p.input = parse.NewInputBytes(p.buffer)
 	p.lexer = xml.NewLexer(p.input)
 	p.add(documentNode)
 	for p.token() {

@@ -99,13 +99,16 @@ func (n XMLNode) navigator() *navigator {
 		return &navigator{*xmlquery.CreateXPathNavigator(&d.tree.nodes[n.index])}
 	}
 	at := XMLNode{d, e.parent}.navigator()
-	for at.MoveToNextAttribute() && at.index(d) != n.index {
+	for i := e.parent + 1; i <= n.index; i++ {
+		if d.entries[i].kind == attributeNode {
+			at.MoveToNextAttribute()
+		}
 	}
 	return at
 }
 
 // index returns the entry of the current node.
-func (n *navigator) index(d *XML) int32 {
+func (n *navigator) index() int32 {
 	index := int32(n.Current().LineNumber)
 	if n.NodeType() != xpath.AttributeNode {
 		return index

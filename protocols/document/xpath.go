@@ -148,7 +148,7 @@ func (p *XPath) evaluate(n XMLNode) (result xpathResult, err error) {
 	case *xpath.NodeIterator:
 		w := &n.doc.walk
 		for w.every = w.every[:0]; outcome.MoveNext(); {
-			w.every = append(w.every, outcome.Current().(*navigator).index(n.doc))
+			w.every = append(w.every, outcome.Current().(*navigator).index())
 		}
 		result = xpathResult{nodes: w.every}
 	}

@@ -102,5 +102,11 @@ func isAxis(token string, names ...string) bool {
 
 // isOperator follows XPath's rule that * and the operators' words are names where a name is awaited.
 func isOperator(token string, awaitsName bool) bool {
-	return strings.Contains(",|=!<>+-", token) || !awaitsName && slices.Contains([]string{"*", "and", "or", "div", "mod"}, token)
+	switch token {
+	case ",", "|", "=", "!", "<", ">", "+", "-":
+		return true
+	case "*", "and", "or", "div", "mod":
+		return !awaitsName
+	}
+	return false
 }
