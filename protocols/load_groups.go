@@ -32,7 +32,7 @@ func (l *loader) group(g *Group, n *markup.Node) {
 			expected = member.Name
 		} else if known && member.Name != expected && !mixed {
 			mixed = true
-			l.Warn(member, codeMixedGroup, fmt.Sprintf("group %d is for %ss but holds a %s", g.ID, strings.ToLower(expected), member.Label()),
+			l.Warn(member, codeMixedGroup, fmt.Sprintf("group %d is for %ss but also lists this %s", g.ID, strings.ToLower(expected), member.Label()),
 				"give each kind of item its own group, with the Type that fits; Pollux runs them in order, DataMiner does not")
 		}
 	}

@@ -35,7 +35,7 @@ func (l *loader) qaction(q *QAction, n *markup.Node) {
 func (l *loader) qactionTriggers(q *QAction, n *markup.Node) {
 	triggers, functions := l.ids(n.Attr("triggers")), split(n.Attr("entryPoint").Value(), ";")
 	if len(functions) > 1 && len(functions) != len(triggers) {
-		l.Fail(n.Attr("entryPoint"), codeEntryPoints, fmt.Sprintf("QAction %d has %d entry points for %d triggers", q.ID, len(functions), len(triggers)),
+		l.Fail(n.Attr("entryPoint"), codeEntryPoints, fmt.Sprintf("the entry points of QAction %d number %d, and its triggers %d", q.ID, len(functions), len(triggers)),
 			"name one function for all, or one for each trigger")
 		functions = nil
 	}

@@ -68,7 +68,7 @@ func isHTTP(scheme string) bool {
 // overruled reports whether a parameter takes the place of literal text, and warns if it does.
 func (l *loader) overruled(literal, pid *markup.Node) bool {
 	if pid.Given() && literal.Given() {
-		l.noEffect(literal, "with its text, since "+pid.Name+" names a parameter", "keep one of the two")
+		l.noEffect(literal, "as text, since "+pid.Name+" names a parameter", "keep one of the two")
 	}
 	return pid.Given()
 }

@@ -70,29 +70,43 @@ func (l *loader) build(root *markup.Node) {
 	markSecrets(p)
 }
 
+// check looks for mistakes that only show in the protocol as a whole.
+func (l *loader) check() {
+	l.checkTriggerLoops()
+	l.checkLoginLoops()
+	l.checkLogouts()
+	l.checkReplies()
+	l.checkVirtual()
+	l.checkUnused()
+}
+
 // index holds the items of one kind with their tags.
 type index[T any] struct {
 	*report
-	kind  string
-	items []*T
-	nodes []*markup.Node
-	byID  map[int]*T
-	named map[*T]bool // some tag or attribute refers to it
+	kind    string
+	items   []*T
+	headers []*Item // of the items
+	nodes   []*markup.Node
+	byID    map[int]*T
+	named   map[*T]bool // some tag or attribute refers to it
+}
+
+// itemPointer is a pointer to anything that embeds Item.
+type itemPointer[T any] interface {
+	*T
+	item() *Item
 }
 
 func (i *Item) item() *Item { return i }
 
 // declare makes an item for each tag, with only its Item filled in.
-func declare[T any, P interface {
-	*T
-	item() *Item
-}](r *report, x *index[T], kind string, nodes []*markup.Node) []*T {
+func declare[T any, P itemPointer[T]](r *report, x *index[T], kind string, nodes []*markup.Node) []*T {
 	*x = index[T]{report: r, kind: kind, nodes: nodes, byID: make(map[int]*T, len(nodes)), named: map[*T]bool{}}
 	for i, n := range nodes {
 		id, hasID := n.Attr("id").Int()
 		item := new(T)
 		*P(item).item() = Item{ID: id, Index: i, Name: n.Child("Name").Value() + n.Attr("name").Value(), Pos: r.position(n.At)}
-		x.items = append(x.items, item)
+		x.items, x.headers = append(x.items, item), append(x.headers, P(item).item())
 		if first := x.byID[id]; hasID && first != nil {
 			r.Fail(n.Attr("id"), codeDuplicateID, fmt.Sprintf("%s %d is already defined on line %d", kind, id, P(first).item().Pos.Line),
 				"give one of them another id")

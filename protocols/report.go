@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/pollux-engine/pollux/protocols/markup"
 )
@@ -15,7 +16,8 @@ const (
 	sourceWidth = 240    // the bytes of a long line that are shown on either side of a finding
 )
 
-var passwordAttribute = regexp.MustCompile(`(?i)(password\s*=\s*["'])([^"']*)`)
+// namedValue finds a name with its value: in a tag with a key attribute, in an attribute, or in a query.
+var namedValue = regexp.MustCompile(`key="([\w-]+)"\s*>([^<{]+)|([\w-]+)=(?:"([^"{]+)"|'([^'{]+)'|([^"'&<{\s]+))`)
 
 // report collects the findings of a protocol file and its scripts.
 type report struct {
@@ -66,16 +68,21 @@ func (r *report) sorted() Findings {
 	findings := slices.Compact(r.findings)
 	for i := range findings {
 		if f := &findings[i]; r.texts[f.File] != nil {
-			f.Source = maskPasswords(r.texts[f.File].Line(f.Line, f.Column, sourceWidth))
+			f.Source = maskSecrets(r.texts[f.File].Line(f.Line, f.Column, sourceWidth))
 		}
 	}
 	return findings
 }
 
-// maskPasswords keeps a password that is written in the file out of logs. The columns stay as they are.
-func maskPasswords(line string) string {
-	return passwordAttribute.ReplaceAllStringFunc(line, func(match string) string {
-		parts := passwordAttribute.FindStringSubmatch(match)
-		return parts[1] + strings.Repeat("*", len([]rune(parts[2])))
+// maskSecrets keeps passwords and keys that are written in the file out of logs. The columns stay as they are.
+func maskSecrets(line string) string {
+	return namedValue.ReplaceAllStringFunc(line, func(match string) string {
+		parts := namedValue.FindStringSubmatch(match)
+		secret := parts[2] + parts[4] + parts[5] + parts[6]
+		at := strings.LastIndex(match, secret)
+		if !SecretName(parts[1] + parts[3]) {
+			return match[:at] + maskSecrets(secret) + match[at+len(secret):]
+		}
+		return match[:at] + strings.Repeat("*", utf8.RuneCountInString(secret)) + match[at+len(secret):]
 	})
 }

@@ -151,13 +151,13 @@ func (p *parser[P]) bracketed() (*Expression[P], error) {
 
 func unexpected(token, wanted string) error {
 	if meant, ok := map[string]string{"=": "==", "<>": "!=", "&&": "AND", "||": "OR", "'": `"`}[token]; ok {
-		return fmt.Errorf("%s is written %s", token, meant)
+		return fmt.Errorf("%s is no operator or quote here, but %s is", token, meant)
 	}
 	switch token {
 	case "":
-		return fmt.Errorf("it ends where %s must follow", wanted)
+		return fmt.Errorf("it ends where %s is needed", wanted)
 	case `"`:
 		return errors.New("a quote is never closed")
 	}
-	return fmt.Errorf("%.40s stands where %s must", token, wanted)
+	return fmt.Errorf("%.40q stands where %s is needed", token, wanted)
 }

@@ -33,8 +33,8 @@ func text() *kind     { return &kind{} }
 func verbatim() *kind { return &kind{verbatim: true} }
 func boolean() *kind  { return oneOf("true,false") }
 func count() *kind    { return integer(0, math.MaxInt32, "a whole number, 0 or more") }
-func id() *kind       { return integer(0, math.MaxInt32, "an id: a whole number") }
-func groupID() *kind  { return integer(-1, math.MaxInt32, "an id: a whole number, or -1") }
+func id() *kind       { return count() }
+func groupID() *kind  { return integer(-1, math.MaxInt32, "a whole number, -1 or more") }
 
 func milliseconds(least int) *kind {
 	return integer(least, math.MaxInt32, "a whole number of milliseconds, from "+strconv.Itoa(least)+" up to 24 days")

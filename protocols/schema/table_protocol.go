@@ -2,7 +2,7 @@ package schema
 
 // Remedies that several entries share.
 const (
-	onlyHTTP  = "Pollux talks to devices over HTTP only; remove it, or use an HTTP session"
+	onlyHTTP  = "remove it, or use an HTTP session: devices are reached over HTTP only"
 	useScript = "remove it, and do the same in a QAction"
 )
 

@@ -1,0 +1,86 @@
+package protocols
+
+import (
+	"fmt"
+	"strings"
+)
+
+// graph says which items set off which others.
+type graph map[*Item][]*Item
+
+// link adds an edge to each item that is not nil.
+func link[T any, P itemPointer[T]](g graph, from *Item, to ...*T) {
+	for _, item := range to {
+		if item != nil {
+			g[from] = append(g[from], P(item).item())
+		}
+	}
+}
+
+func (g graph) linkEffects(from *Item, effects ...Effect) {
+	for _, effect := range effects {
+		link(g, from, effect.Action)
+		link(g, from, effect.Trigger)
+	}
+}
+
+// reach adds an item, and all that it leads to, to a set.
+func (g graph) reach(from *Item, reached map[*Item]bool) {
+	for todo := []*Item{from}; len(todo) > 0; todo = todo[1:] {
+		if item := todo[0]; !reached[item] {
+			reached[item] = true
+			todo = append(todo, g[item]...)
+		}
+	}
+}
+
+// loops calls found with loops that the items under from are in. No two of them start at the same item, and a loop's
+// slice is only valid during the call.
+func (g graph) loops(from *Item, found func(loop []*Item)) {
+	const done = -1
+	var path []*Item
+	depth := map[*Item]int{} // for an item on the path, its place there
+	var visit func(*Item)
+	visit = func(item *Item) {
+		if at, seen := depth[item]; seen {
+			if at != done {
+				depth[item] = done
+				found(path[at:])
+			}
+			return
+		}
+		depth[item], path = len(path), append(path, item)
+		for _, next := range g[item] {
+			visit(next)
+		}
+		depth[item], path = done, path[:len(path)-1]
+	}
+	visit(from)
+}
+
+// has reports whether an item is of this kind.
+func (x *index[T]) has(item *Item) bool {
+	return item.Index < len(x.headers) && x.headers[item.Index] == item
+}
+
+// describe names the start of a loop's items, and its first again.
+func (l *loader) describe(loop []*Item) string {
+	const most = 8
+	var names []string
+	for _, item := range loop[:min(len(loop), most)] {
+		kind := l.triggers.kind
+		switch {
+		case l.params.has(item):
+			kind = l.params.kind
+		case l.actions.has(item):
+			kind = l.actions.kind
+		case l.sessions.has(item):
+			kind = l.sessions.kind
+		}
+		names = append(names, fmt.Sprint(kind, " ", item.ID))
+	}
+	if len(loop) > most {
+		names = append(names, "…")
+	}
+	return strings.Join(append(names, names[0]), " > ")
+}

@@ -1,0 +1,127 @@
+package protocols
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/pollux-engine/pollux/protocols/markup"
+)
+
+var literalTrigger = regexp.MustCompile(`checkTrigger\s*\(\s*(\d+)\s*\)`)
+
+// checkUnused warns of items that nothing can reach.
+func (l *loader) checkUnused() {
+	scripts := l.allScripts()
+	g, start := l.flow()
+	l.linkScriptTriggers(g, start, scripts)
+	reached := map[*Item]bool{}
+	g.reach(start, reached)
+	warnUnreached(&l.timers, reached, `start it with an action, or remove initial="false"`)
+	for _, t := range l.protocol.Timers {
+		g.reach(&t.Item, reached)
+	}
+	warnUnreached(&l.groups, reached, "list it in a timer or queue it with an action, unless it is meant for jobs")
+	for _, group := range l.protocol.Groups { // a job can run any of them
+		g.reach(&group.Item, reached)
+	}
+	warnUnreached(&l.sessions, reached, "list it in a group, or remove it")
+	warnUnreached(&l.triggers, reached, "give it an <On>, fire it from a group, trigger or script, or remove it")
+	for _, t := range l.protocol.Triggers {
+		g.reach(&t.Item, reached)
+	}
+	warnUnreached(&l.actions, reached, "list it in a trigger or group, or remove it")
+	l.qactions.each(func(q *QAction, n *markup.Node) {
+		if !q.Precompile && !n.Attr("triggers").Given() && q.Source.Code != "" {
+			l.Warn(n, codeUnused, fmt.Sprintf("nothing runs QAction %d", q.ID), `give it triggers, or options="precompile" to share its code`)
+		}
+	})
+	l.checkUnusedParams(scripts)
+}
+
+func warnUnreached[T any](x *index[T], reached map[*Item]bool, remedy string) {
+	for i, item := range x.headers {
+		// An item whose id is wrong or taken has its error already.
+		if !reached[item] && x.byID[item.ID] == x.items[i] {
+			x.Warn(x.nodes[i], codeUnused, fmt.Sprintf("nothing runs %s %d", x.kind, item.ID), remedy)
+		}
+	}
+}
+
+// flow returns what runs what, and an item that leads to all that runs by itself or on an event.
+func (l *loader) flow() (g graph, start *Item) {
+	p := l.protocol
+	g, start = graph{}, &Item{}
+	link(g, start, p.Ping)
+	l.triggers.each(func(t *Trigger, n *markup.Node) {
+		if n.Child("On").Given() {
+			link(g, start, t)
+		}
+		g.linkEffects(&t.Item, t.Then...)
+		g.linkEffects(&t.Item, t.Else...)
+	})
+	for _, t := range p.Timers {
+		if link(g, &t.Item, t.Groups...); t.Initial {
+			link(g, start, t)
+		}
+	}
+	for _, group := range p.Groups {
+		for _, item := range group.Items {
+			link(g, &group.Item, item.Session)
+			g.linkEffects(&group.Item, item.Effect)
+		}
+	}
+	for _, s := range p.Sessions {
+		link(g, &s.Item, s.Login, s.Logout)
+	}
+	for _, a := range p.Actions {
+		if link(g, &a.Item, a.Groups...); a.Type != Stop {
+			link(g, &a.Item, a.Timers...)
+		}
+	}
+	return g, start
+}
+
+func (l *loader) allScripts() string {
+	var code strings.Builder
+	for _, q := range l.protocol.QActions {
+		code.WriteString(q.Source.Code + "\n")
+	}
+	for _, source := range l.scriptFiles {
+		code.WriteString(source.Code + "\n")
+	}
+	return code.String()
+}
+
+// linkScriptTriggers adds the triggers that scripts fire: all of them, if some script computes the id.
+func (l *loader) linkScriptTriggers(g graph, start *Item, scripts string) {
+	calls := literalTrigger.FindAllStringSubmatch(scripts, -1)
+	if len(calls) < strings.Count(scripts, "checkTrigger") {
+		link(g, start, l.protocol.Triggers...)
+	}
+	for _, call := range calls {
+		id, _ := strconv.Atoi(call[1])
+		link(g, start, l.triggers.byID[id])
+	}
+}
+
+// checkUnusedParams leaves read parameters alone: a configuration, or a script with a computed name, may fill them.
+func (l *loader) checkUnusedParams(scripts string) {
+	words := map[string]bool{}
+	for word := range strings.FieldsFuncSeq(strings.ToLower(scripts), func(r rune) bool {
+		return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r)
+	}) {
+		words[word] = true
+	}
+	l.params.each(func(p *Param, n *markup.Node) {
+		switch {
+		case l.params.named[p] || l.params.byID[p.ID] != p || words[strconv.Itoa(p.ID)] || words[strings.ToLower(p.Name)]:
+		case p.Type == Write && !p.Setter && p.DynamicIP == nil && len(p.OnChange) == 0 && p.Display.Control != "pagebutton":
+			l.Warn(n, codeUnused, "a set on "+p.label()+" does nothing", `give it a trigger, a QAction or setter="true"`)
+		case (p.Type == Fixed || p.Type == Dummy) && !p.Display.Shown && p.Extract == nil:
+			l.Warn(n, codeUnused, "nothing uses "+p.label(), "remove it")
+		}
+	})
+}

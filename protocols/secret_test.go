@@ -1,0 +1,48 @@
+package protocols_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/pollux-engine/pollux/protocols"
+)
+
+func TestSecretName(t *testing.T) {
+	for _, name := range []string{"X-Auth-Token", "api_key", "X-API-Key", "clientSecret", "PASSWORD", "pass", "Proxy-Authorization", "Set-Cookie"} {
+		assert.True(t, protocols.SecretName(name), name)
+	}
+	for _, name := range []string{"key", "keyframe", "bypass", "passband", "author", "WWW-Authenticate", ""} {
+		assert.False(t, protocols.SecretName(name), name)
+	}
+}
+
+func TestWhatMakesAParameterSecret(t *testing.T) {
+	request := func(content string) string {
+		return `<HTTP><Session id="1"><Connection>` + content + `</Connection></Session></HTTP>`
+	}
+	header := request(`<Request><Headers><Header key="Authorization" pid="3"/></Headers></Request>`)
+	for _, c := range []struct {
+		tags, sections string
+		want           bool
+	}{
+		{tags: `<Measurement><Type options="Password">string</Type></Measurement>`, want: true},
+		{tags: `<Extract from="3" json="data.access_token"/>`, want: true},
+		{tags: `<Extract from="3" json="token.expires"/>`},
+		{sections: `<HTTP><Session id="1" loginMethod="credentials" password="2"/></HTTP>`, want: true},
+		{sections: request(`<Request url="/?a=1&amp;apikey={id:1}"/>`), want: true},
+		{sections: request(`<Request url="/token/list?key={id:1}"/>`)},
+		{sections: request(`<Request><Parameters><Parameter key="client_secret" pid="1"/></Parameters></Request>`), want: true},
+		{sections: request(`<Request><Data escape="json">{"Password": "{id:1}"}</Data></Request>`), want: true},
+		{sections: request(`<Request><Data escape="json">{"password": "{id:3}", "user": "{id:1}"}</Data></Request>`)},
+		{sections: request(`<Request><Data escape="xml"><![CDATA[<w:Password type="text">{id:1}</w:Password>]]></Data></Request>`), want: true},
+		{sections: request(`<Request/><Response><Headers><Header key="Set-Cookie" pid="1"/></Headers></Response>`), want: true},
+		{sections: header},
+		{sections: header + `<Actions><Action id="1"><On id="3">parameter</On><Type id="1">append</Type></Action></Actions>`, want: true},
+	} {
+		p := load(t, `<Params><Param id="1"><Name>a</Name><Type>read</Type>`+c.tags+`</Param>
+			<Param id="2"><Name>a</Name><Type>write</Type></Param><Param id="3"><Name>b</Name><Type>read</Type></Param></Params>`+c.sections)
+		assert.Equal(t, []bool{c.want, c.want}, []bool{p.ParamByID(1).Secret, p.ParamByID(2).Secret}, c.tags+c.sections)
+	}
+	assert.True(t, param(t, "password", "").Secret)
+}

@@ -1,0 +1,1 @@
+function Read(protocol) { protocol.log(shout("read")); }

@@ -1,0 +1,14 @@
+<Protocol>
+  <Name>Broken</Name>
+  <Params>
+    <Param id="1"><Name>body</Name><Type>read</Type></Param>
+    <Param id="2"><Name>a</Name><Type>read</Type><Extract json="a"/></Param>
+    <Param id="3"><Name>b</Name><Type>read</Type><Extract from="1" json="b" xpath="/b"/></Param>
+    <Param id="4"><Name>c</Name><Type>read</Type><Extract from="4" json="c"/></Param>
+    <Param id="100"><Name>ports</Name><Type>array</Type><ArrayOptions index="0"><ColumnOption idx="0" pid="101"/><ColumnOption idx="1" pid="102"/></ArrayOptions><Extract from="1" csv="ports"/></Param>
+    <Param id="101"><Name>port</Name><Type>read</Type><Extract json="id"/></Param>
+    <Param id="102"><Name>state</Name><Type>read</Type><Extract from="1" csv="state"/></Param>
+    <Param id="200"><Name>fans</Name><Type>array</Type><ArrayOptions index="0"><ColumnOption idx="0" pid="201"/></ArrayOptions></Param>
+    <Param id="201"><Name>fan</Name><Type>read</Type><Extract json="id"/></Param>
+  </Params>
+</Protocol>

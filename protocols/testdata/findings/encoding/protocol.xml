@@ -1,0 +1,4 @@
+<?xml version="1.0" encoding="klingon"?>
+<Protocol>
+  <Name>Broken</Name>
+</Protocol>
