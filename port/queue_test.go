@@ -18,11 +18,9 @@ import (
 	"github.com/pollux-engine/pollux/port"
 )
 
-func slow(d time.Duration) func(*seen) string {
-	return func(r *seen) string {
-		time.Sleep(d)
-		return echoTarget(r)
-	}
+func takesASecond(r *seen) string {
+	time.Sleep(time.Second)
+	return echoTarget(r)
 }
 
 func (r *rig) arrivals(d *device) []time.Duration {
@@ -50,7 +48,7 @@ func (r *rig) queueAddresses() []string {
 func TestNamesOfOneAddressShareAQueueAndOtherPortsDoNot(t *testing.T) {
 	virtual(t, func(r *rig) {
 		r.names["a"], r.names["b"] = []string{"127.0.0.1"}, []string{"::ffff:127.0.0.1"}
-		shared, other := r.deviceAt("127.0.0.1:80", slow(time.Second)), r.deviceAt("127.0.0.1:81", slow(time.Second))
+		shared, other := r.deviceAt("127.0.0.1:80", takesASecond), r.deviceAt("127.0.0.1:81", takesASecond)
 		inOrder(
 			func() { r.client("a").get("/1") },
 			func() { r.client("127.0.0.1").get("/2") },
@@ -66,7 +64,7 @@ func TestNamesOfOneAddressShareAQueueAndOtherPortsDoNot(t *testing.T) {
 
 func TestTheSlotIsHeldUntilReleaseAndWaitingIsNotTimed(t *testing.T) {
 	virtual(t, func(r *rig) {
-		d := r.device(slow(time.Second))
+		d := r.device(takesASecond)
 		request, shown := read("/"), &tap{}
 		var held port.Response
 		require.NoError(r, r.clientWith(port.Settings{Name: "first"}, d.address).Do(r.Context(), &request, &held))
@@ -109,7 +107,7 @@ func TestEachFurtherRequestQueuesAgain(t *testing.T) {
 
 func TestMinGapRunsFromTheEndOfAReplyAndBindsThePort(t *testing.T) {
 	virtual(t, func(r *rig) {
-		d := r.device(slow(time.Second))
+		d := r.device(takesASecond)
 		gentle, eager := r.clientWith(port.Settings{MinGap: 5 * time.Second}, d.address), r.client(d.address)
 		request := read("/")
 		request.Timeout = 2 * time.Second

@@ -331,13 +331,13 @@ func (c client) get(url string) string {
 	return c.do(read(url)).Body
 }
 
-func (c client) fails(request port.Request, cause port.Cause) *port.Error {
+func (c client) fails(request port.Request, cause port.Cause) port.Error {
 	c.t.Helper()
 	_, err := c.try(c.t.Context(), request)
 	var failure *port.Error
 	require.ErrorAs(c.t, err, &failure)
 	require.Equal(c.t, cause, failure.Cause, failure.Message)
-	return failure
+	return *failure
 }
 
 // tap notes what it is shown.
