@@ -17,7 +17,7 @@ func (l *loader) checkUnused() {
 	scripts := l.allScripts()
 	g, start := l.flow()
 	l.linkScriptTriggers(g, start, scripts)
-	reached := map[*Item]bool{}
+	reached := make(map[*Item]bool, len(g))
 	g.reach(start, reached)
 	warnUnreached(&l.timers, reached, `start it with an action, or remove initial="false"`)
 	for _, t := range l.protocol.Timers {

@@ -112,3 +112,8 @@ func TestAWriteParameterBetweenColumnsIsPointedOut(t *testing.T) {
 	assert.Equal(t, []string{"table-column"}, codes(findings))
 	assert.False(t, findings.HasErrors())
 }
+
+func TestAnEmptyFileIsNoProtocol(t *testing.T) {
+	_, findings := loadBytes(nil)
+	assert.Equal(t, []string{"not-a-protocol"}, codes(findings))
+}

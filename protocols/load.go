@@ -115,6 +115,8 @@ func (l *loader) parse(data []byte) *markup.Node {
 	case err != nil:
 		l.add(l.position(err.At), Error, codeMalformed, "malformed XML: "+err.Message,
 			"mend the markup here; in text, write < as &lt; and & as &amp;, or use CDATA")
+	case root == nil:
+		l.add(l.position(0), Error, codeNotProtocol, "the file is empty, or holds no XML", "a protocol's outermost tag is <Protocol>")
 	case root.Name != "Protocol":
 		l.Fail(root, codeNotProtocol, "the file starts with "+root.Label(), "a protocol's outermost tag is <Protocol>")
 	default:

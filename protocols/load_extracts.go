@@ -60,9 +60,10 @@ func extractMistake(p *Param, n *markup.Node) (message, remedy string) {
 
 // checkColumnExtracts holds a column's Extract against its table's, and a table's against its key.
 func (l *loader) checkColumnExtracts(p *Param, param *markup.Node) {
-	n := param.Child("Extract")
-	switch {
-	case p.Extract == nil:
+	if p.Extract == nil {
+		return
+	}
+	switch n := param.Child("Extract"); {
 	case p.Array != nil && len(p.Array.Columns) > 0:
 		key := p.Array.Columns[p.Array.Key]
 		if own := l.params.nodes[key.Index].Child("Extract"); own == nil || own.Attr("from").Given() {

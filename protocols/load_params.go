@@ -35,6 +35,9 @@ func (l *loader) param(p *Param, n *markup.Node) {
 		}
 		p.DynamicIP = new(l.realConnection(options, connection))
 	}
+	if columns := n.Child("ArrayOptions"); columns != nil && p.Type != Array && n.Child("Type").Value() != "" {
+		l.Fail(columns, codeTableColumn, p.label()+" has columns but is no table", "make its type array")
+	}
 	l.interprete(p, n.Child("Interprete"))
 	l.display(p, n)
 	l.discreets(p, n.All("Measurement", "Discreets", "Discreet"))

@@ -12,13 +12,10 @@ import (
 
 // table gives a table its columns, and the columns their table.
 func (l *loader) table(t *Param, param *markup.Node) {
-	n := param.Child("ArrayOptions")
 	if t.Type != Array {
-		if n != nil && param.Child("Type").Value() != "" {
-			l.Fail(n, codeTableColumn, t.label()+" has columns but is no table", "make its type array")
-		}
 		return
 	}
+	n := param.Child("ArrayOptions")
 	t.Array = &ArrayOptions{}
 	options := l.columnOptions(n)
 	if len(n.All("ColumnOption")) == 0 {
@@ -135,10 +132,10 @@ func (l *loader) adoptWriters(t *Param, options []*markup.Node) {
 
 // columnReferences reads what a table says of its columns and writers, once every table has them.
 func (l *loader) columnReferences(t *Param, param *markup.Node) {
-	n := param.Child("ArrayOptions")
 	if t.Array == nil {
 		return
 	}
+	n := param.Child("ArrayOptions")
 	t.Array.OnAdd, t.Array.OnDelete = l.rowWriter(n.Attr("onAdd")), l.rowWriter(n.Attr("onDelete"))
 	if format := n.Child("NamingFormat"); format.Given() {
 		separator, parts := cutSeparator(format.Text)

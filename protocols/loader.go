@@ -101,7 +101,7 @@ func (i *Item) item() *Item { return i }
 
 // declare makes an item for each tag, with only its Item filled in.
 func declare[T any, P itemPointer[T]](r *report, x *index[T], kind string, nodes []*markup.Node) []*T {
-	*x = index[T]{report: r, kind: kind, nodes: nodes, byID: make(map[int]*T, len(nodes)), named: map[*T]bool{}}
+	*x = index[T]{report: r, kind: kind, nodes: nodes, byID: make(map[int]*T, len(nodes)), named: make(map[*T]bool, len(nodes))}
 	for i, n := range nodes {
 		id, hasID := n.Attr("id").Int()
 		item := new(T)

@@ -58,7 +58,6 @@ func TestUTF16NeedsNoByteOrderMark(t *testing.T) {
 
 func TestMalformed(t *testing.T) {
 	for file, want := range map[string]string{
-		"":                  "holds no tag",
 		"<a><b>":            "<b> is never closed",
 		"<a/><b/>":          "<b> stands after the end of <a>",
 		"</a>":              "closes nothing",

@@ -25,13 +25,29 @@ type parser struct {
 	root  *Node
 	open  []*Node
 	texts [][]byte // of the open tags, by depth; reused
+
+	// Later passes walk the tree many times. They go faster when its nodes lie in file order and share their names.
+	spare []Node
+	names map[string]string
 }
 
-// Parse returns the root tag. Comments, namespaces and text outside the root are left out.
+func (p *parser) newNode(name string, at int) *Node {
+	if len(p.spare) == 0 {
+		p.spare = make([]Node, 256)
+	}
+	n := &p.spare[0]
+	p.spare = p.spare[1:]
+	if n.Name, n.At = p.names[name], at; n.Name == "" {
+		n.Name, p.names[name] = name, name
+	}
+	return n
+}
+
+// Parse returns the root tag, which is nil in a file without tags. Comments, namespaces and text outside the root are left out.
 func Parse(text *Text) (*Node, *Error) {
 	decoder := xml.NewDecoder(strings.NewReader(text.Content))
 	decoder.CharsetReader = func(_ string, decoded io.Reader) (io.Reader, error) { return decoded, nil }
-	p := parser{text: text}
+	p := parser{text: text, names: map[string]string{}}
 	for {
 		from := int(decoder.InputOffset())
 		token, err := decoder.RawToken()
@@ -64,14 +80,12 @@ func (p *parser) finish(err error, at int) (*Node, *Error) {
 	case len(p.open) > 0:
 		last := p.open[len(p.open)-1]
 		return nil, &Error{At: last.At, Message: last.Label() + " is never closed"}
-	case p.root == nil:
-		return nil, &Error{Message: "the file holds no tag"}
 	}
 	return p.root, nil
 }
 
 func (p *parser) start(token xml.StartElement, from, to int) *Error {
-	n, depth := &Node{Name: token.Name.Local, At: from}, len(p.open)
+	n, depth := p.newNode(token.Name.Local, from), len(p.open)
 	switch {
 	case depth == MaxDepth:
 		return &Error{At: from, Message: fmt.Sprintf("tags are nested more than %d levels deep", MaxDepth), TooDeep: true}
@@ -105,7 +119,9 @@ func (p *parser) attributes(n *Node, attrs []xml.Attr, source string) *Error {
 			attr.Value = strings.NewReplacer("\n", " ", "\t", " ").Replace(attr.Value)
 		}
 		if attr.Name.Space == "" && attr.Name.Local != "xmlns" {
-			n.Attrs = append(n.Attrs, &Node{Name: attr.Name.Local, Text: attr.Value, At: name, Parent: n, IsAttr: true})
+			a := p.newNode(attr.Name.Local, name)
+			a.Text, a.Parent, a.IsAttr = attr.Value, n, true
+			n.Attrs = append(n.Attrs, a)
 		}
 	}
 	return nil

@@ -24,7 +24,7 @@ var declaredEncoding = regexp.MustCompile(`^\s*<\?xml[^>]*\sencoding\s*=\s*["']\
 // Text is the content of a file in UTF-8, with line feeds for line ends.
 type Text struct {
 	Content string
-	Guessed int // the offset of the first character of a file that was not UTF-8 and named no other encoding; else -1
+	Guessed int // in a file that was not UTF-8 and named no other encoding, the offset where ASCII ends; else -1
 
 	marks []place // of every stride-th byte
 }
@@ -40,10 +40,9 @@ func Decode(data []byte) (*Text, error) {
 	if data, _, err = transform.Bytes(unicode.BOMOverride(named.NewDecoder()), data); err != nil {
 		return nil, err
 	}
-	data = bytes.ReplaceAll(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
-	t := &Text{Content: string(data), Guessed: -1}
-	if !utf8.Valid(data) {
-		t.Guessed = bytes.IndexFunc(data, func(r rune) bool { return r >= utf8.RuneSelf })
+	t := &Text{Content: strings.ReplaceAll(strings.ReplaceAll(string(data), "\r\n", "\n"), "\r", "\n"), Guessed: -1}
+	if !utf8.ValidString(t.Content) {
+		t.Guessed = strings.IndexFunc(t.Content, func(r rune) bool { return r >= utf8.RuneSelf })
 		if t.Content, err = charmap.Windows1252.NewDecoder().String(t.Content); err != nil {
 			return nil, err
 		}
