@@ -1,0 +1,96 @@
+// Package process runs a worker as a child process: a copy of this program, with a memory limit.
+package process
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+)
+
+// marker is the environment variable that makes a process a worker. It holds the time and memory limits.
+const marker = "POLLUX_SCRIPT_WORKER"
+
+// maxLastWords is how much of a worker's standard error is kept to tell why it died.
+const maxLastWords = 4 << 10
+
+// Child is a worker process. Reading and writing it reach its standard output and input.
+type Child struct {
+	io.Reader
+	io.Writer
+	cmd       *exec.Cmd
+	memory    int64
+	lastWords head
+}
+
+// Start launches a worker.
+func Start(timeLimit time.Duration, memory int64) (*Child, error) {
+	if os.Getenv(marker) != "" {
+		return nil, errors.New("this process is itself a worker: call qactions.ServeIfWorker first in main")
+	}
+	path, err := executable()
+	if err != nil {
+		return nil, err
+	}
+	c := &Child{memory: memory}
+	c.cmd = &exec.Cmd{
+		Path: path, Args: []string{os.Args[0], "--script-worker"}, Env: environment(timeLimit, memory),
+		Stderr: &c.lastWords, SysProcAttr: ownGroup(),
+	}
+	if c.Writer, err = c.cmd.StdinPipe(); err != nil {
+		return nil, err
+	}
+	if c.Reader, err = c.cmd.StdoutPipe(); err != nil {
+		return nil, errors.Join(err, c.Writer.(io.Closer).Close())
+	}
+	return c, c.cmd.Start()
+}
+
+// environment passes on only what dates need, since the rest may hold secrets.
+// One thread runs scripts, so more would only spin.
+func environment(timeLimit time.Duration, memory int64) []string {
+	env := []string{fmt.Sprintf("%s=%d %d", marker, timeLimit, memory), "GOMAXPROCS=1", "GOTRACEBACK=none"}
+	for _, name := range []string{"TZ", "ZONEINFO"} {
+		if text, ok := os.LookupEnv(name); ok {
+			env = append(env, name+"="+text)
+		}
+	}
+	return env
+}
+
+// Kill ends the process.
+func (c *Child) Kill() {
+	_ = c.cmd.Process.Kill() // fails only when it has already ended
+}
+
+// Wait waits for the process to end, and words why it did.
+func (c *Child) Wait() string {
+	_ = c.cmd.Wait() // ProcessState says the same
+	return explain(string(c.lastWords), c.cmd.ProcessState.String(), c.memory)
+}
+
+// explain turns the Go runtime's crash report into a few words. It quotes none of it, as it may hold a device's data.
+func explain(report, status string, memory int64) string {
+	for _, sign := range []string{outOfMemory, "cannot allocate memory", "failed to create new OS thread", "pthread_create failed"} {
+		if strings.Contains(report, sign) {
+			return fmt.Sprintf("ran out of memory (%s)", humanize.IBytes(uint64(memory)))
+		}
+	}
+	if strings.Contains(report, "stack overflow") {
+		return "recursed too deeply inside a built-in function"
+	}
+	return fmt.Sprintf("crashed its interpreter (%s)", status)
+}
+
+// head keeps the start of what is written to it.
+type head []byte
+
+func (h *head) Write(p []byte) (int, error) {
+	*h = append(*h, p[:min(len(p), maxLastWords-len(*h))]...)
+	return len(p), nil
+}

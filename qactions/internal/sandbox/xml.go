@@ -1,0 +1,107 @@
+package sandbox
+
+import (
+	"reflect"
+
+	"github.com/dop251/goja"
+
+	"github.com/pollux-engine/pollux/protocols/document"
+)
+
+// xmlReader is XML.parse, and the methods of its nodes.
+type xmlReader struct {
+	sandbox   *Sandbox
+	methods   *goja.Object
+	documents lender[document.XML, *document.XML]
+	paths     document.XPathCache
+}
+
+func (r *xmlReader) newMethods() *goja.Object {
+	return r.sandbox.Object(map[string]Function{
+		"find": r.find, "findAll": r.findAll, "attr": r.attr, "evaluate": r.evaluate,
+		"toString": func(c goja.FunctionCall) goja.Value { return r.sandbox.VM.ToValue(r.this(c).Text()) },
+	})
+}
+
+func (r *xmlReader) parse(c goja.FunctionCall) goja.Value {
+	d := r.documents.borrow()
+	r.check(d.Parse(document.Trim(r.sandbox.text(c.Argument(0), "XML text"))))
+	return r.wrap(d.Root())
+}
+
+func (r *xmlReader) check(err error) {
+	if err != nil {
+		panic(r.sandbox.Error("SyntaxError", err.Error()))
+	}
+}
+
+func (r *xmlReader) wrap(n document.XMLNode) *goja.Object {
+	object := r.sandbox.VM.NewDynamicObject(&xmlNode{r, n})
+	Rethrow(object.SetPrototype(r.methods))
+	return object
+}
+
+func (r *xmlReader) this(c goja.FunctionCall) document.XMLNode {
+	if object, ok := c.This.(*goja.Object); ok && object.ExportType() == reflect.TypeFor[*xmlNode]() {
+		return object.Export().(*xmlNode).node
+	}
+	panic(r.sandbox.Expected("to be called on an XML node", c.This))
+}
+
+func (r *xmlReader) path(c goja.FunctionCall) *document.XPath {
+	path, err := r.paths.Compile(r.sandbox.text(c.Argument(0), "an XPath expression"))
+	r.check(err)
+	return path
+}
+
+func (r *xmlReader) find(c goja.FunctionCall) goja.Value {
+	found, ok, err := r.path(c).Find(r.this(c))
+	if r.check(err); !ok {
+		return goja.Null()
+	}
+	return r.wrap(found)
+}
+
+func (r *xmlReader) findAll(c goja.FunctionCall) goja.Value {
+	found, err := r.path(c).FindAll(nil, r.this(c))
+	r.check(err)
+	items := make([]any, len(found))
+	for i, n := range found {
+		items[i] = r.wrap(n)
+	}
+	return r.sandbox.VM.NewArray(items...)
+}
+
+func (r *xmlReader) evaluate(c goja.FunctionCall) goja.Value {
+	v, err := r.path(c).Value(r.this(c))
+	r.check(err)
+	return r.sandbox.FromValue(v)
+}
+
+func (r *xmlReader) attr(c goja.FunctionCall) goja.Value {
+	if text, ok := r.this(c).Attr(r.sandbox.text(c.Argument(0), "an attribute's name")); ok {
+		return r.sandbox.VM.ToValue(text)
+	}
+	return goja.Null()
+}
+
+// xmlNode is a node as scripts see it. It is read-only.
+type xmlNode struct {
+	reader *xmlReader
+	node   document.XMLNode
+}
+
+func (n *xmlNode) Get(key string) goja.Value {
+	switch key {
+	case "text":
+		return n.reader.sandbox.VM.ToValue(n.node.Text())
+	case "name":
+		return n.reader.sandbox.VM.ToValue(n.node.Name())
+	}
+	return nil
+}
+
+func (*xmlNode) Has(key string) bool         { return key == "name" || key == "text" }
+func (*xmlNode) Keys() []string              { return []string{"name", "text"} }
+func (*xmlNode) Set(string, goja.Value) bool { return false }
+func (n *xmlNode) Delete(key string) bool    { return !n.Has(key) }

@@ -1,0 +1,148 @@
+// The API of Pollux's QAction scripts. Use it with "lib": ["es2023"], without the DOM's or Node's typings.
+
+/** A parameter's id, or its name in any letter case. The name of a read and write pair means the read twin. */
+type Parameter = number | string;
+
+/** What a parameter or a cell holds. null is empty, and an integer beyond 2^53 is a BigInt. */
+type Value = string | number | bigint | null;
+
+/** What can be stored. It is converted to the parameter's type. */
+type Input = Value | boolean | undefined;
+
+type Key = string | number | bigint;
+
+/** Cells in column order, or by column name. undefined leaves a cell as it is. */
+type Row = Input[] | { [column: string]: Input };
+
+interface Protocol {
+  /** The name of the element that the script runs for. */
+  readonly elementName: string;
+  /** JSON-like data that outlasts the run, for this element, until it restarts. */
+  state: { [key: string]: any };
+
+  getParameter(parameter: Parameter): Value;
+  getParameters(parameters: Parameter[]): Value[];
+  /** Sets a parameter. Its linked logic has finished when the call returns. */
+  setParameter(parameter: Parameter, value: Input): void;
+  setParameters(parameters: Parameter[], values: Input[]): void;
+  setParameters(values: { [parameter: string]: Input }): void;
+  /** Whether a parameter holds nothing, or a table has no rows. "" and 0 are not empty. */
+  isEmpty(parameter: Parameter): boolean;
+  /** The id of the parameter that started this run. */
+  getTriggerParameter(): number | null;
+  /** One of the QAction's inputParameters, counted from 0: a value, a column's cells or a table's rows. */
+  getInputParameter(index: number): Value | Value[] | Value[][];
+
+  /** Replaces a table's rows, in this order. */
+  fillArray(table: Parameter, rows: Row[]): void;
+  /** Adds or updates rows, and keeps the others. */
+  fillArrayNoDelete(table: Parameter, rows: Row[]): void;
+  /** Adds a row, or updates the one with its key. */
+  addRow(table: Parameter, row: Row | string | number): void;
+  /** Updates the row with that key, or adds it. */
+  setRow(table: Parameter, key: Key, row: Row): void;
+  /** A row's cells in column order, or null. */
+  getRow(table: Parameter, key: Key): Value[] | null;
+  /** Removes rows. A key that is not there is skipped. */
+  deleteRow(table: Parameter, keys: Key | Key[]): void;
+  exists(table: Parameter, key: Key): boolean;
+  getKeys(table: Parameter): string[];
+  rowCount(table: Parameter): number;
+  /** Removes all rows. */
+  clearAllKeys(table: Parameter): void;
+  getColumn(column: Parameter): Value[];
+  /** A cell, or null if there is no such row. */
+  getCell(column: Parameter, key: Key): Value;
+  /** Sets a cell. Throws if there is no such row. */
+  setCell(column: Parameter, key: Key, value: Input): void;
+
+  /** The key of the row that this run is for, or null. */
+  rowKey(): string | null;
+  /** That row before the change, or null. */
+  oldRow(): Value[] | null;
+  /** That row after the change, or null. */
+  newRow(): Value[] | null;
+
+  /** Fires a trigger. */
+  checkTrigger(id: number): void;
+  /** Writes to the element's stream. Objects are written as JSON. */
+  log(...values: unknown[]): void;
+}
+
+interface XMLNode {
+  /** An element's or attribute's name, with its prefix. */
+  readonly name: string;
+  /** All the text inside the node. */
+  readonly text: string;
+  /** The first node that an XPath 1.0 expression selects from this one, or null. */
+  find(xpath: string): XMLNode | null;
+  findAll(xpath: string): XMLNode[];
+  /** The value of an expression, such as count(port), or the text of the first node that it selects. */
+  evaluate(xpath: string): Value;
+  /** An attribute's value, or null. */
+  attr(name: string): string | null;
+  toString(): string;
+}
+
+interface XMLParser {
+  /** Returns the document node, whose child is the root element. */
+  parse(text: string): XMLNode;
+}
+
+interface CSVParser {
+  /** Returns an object for each record, keyed by the first line. A field that a record lacks is null. */
+  parse(text: string): { [column: string]: string | null }[];
+}
+
+interface Console {
+  log(...values: unknown[]): void;
+  info(...values: unknown[]): void;
+  warn(...values: unknown[]): void;
+  error(...values: unknown[]): void;
+  debug(...values: unknown[]): void;
+}
+
+/** A string counts as its UTF-8 bytes. */
+type Bytes = string | Uint8Array;
+
+interface Digest {
+  (data: Bytes, encoding?: "hex" | "base64"): string;
+  (data: Bytes, encoding: "bytes"): Uint8Array;
+}
+
+interface Crypto {
+  md5: Digest;
+  sha1: Digest;
+  sha256: Digest;
+  sha512: Digest;
+  hmac(algorithm: "md5" | "sha1" | "sha256" | "sha512", key: Bytes, data: Bytes, encoding?: "hex" | "base64"): string;
+  hmac(algorithm: "md5" | "sha1" | "sha256" | "sha512", key: Bytes, data: Bytes, encoding: "bytes"): Uint8Array;
+}
+
+declare class URLSearchParams {
+  constructor(init?: string | Iterable<[string, unknown]> | { [name: string]: unknown });
+  readonly size: number;
+  append(name: string, value: unknown): void;
+  delete(name: string, value?: string): void;
+  get(name: string): string | null;
+  getAll(name: string): string[];
+  has(name: string, value?: string): boolean;
+  set(name: string, value: unknown): void;
+  sort(): void;
+  forEach(visit: (value: string, name: string, parent: URLSearchParams) => void, self?: unknown): void;
+  keys(): IterableIterator<string>;
+  values(): IterableIterator<string>;
+  entries(): IterableIterator<[string, string]>;
+  [Symbol.iterator](): IterableIterator<[string, string]>;
+  toString(): string;
+}
+
+declare const protocol: Protocol;
+declare const XML: XMLParser;
+declare const CSV: CSVParser;
+declare const console: Console;
+declare const crypto: Crypto;
+/** Decodes base64 to a string with one character for each byte. */
+declare function atob(base64: string): string;
+/** Encodes a string of characters up to U+00FF as base64. */
+declare function btoa(bytes: string): string;

@@ -1,0 +1,94 @@
+package qactions
+
+import (
+	"errors"
+	"runtime"
+	"slices"
+	"sync"
+	"time"
+)
+
+// ErrClosed is the error of a run that the pool's closing ended or refused.
+var ErrClosed = errors.New("the script pool is closed")
+
+// Pool runs scripts on its workers. It is safe for concurrent use.
+//
+// A worker gets one batch of runs at a time. Runs that arrive meanwhile form the next batch, so a burst costs
+// a few wake-ups and a lone run never waits for company.
+type Pool struct {
+	settings Settings
+	parallel int            // workers that it pays to keep computing at once
+	running  sync.WaitGroup // the goroutines that attend to workers
+	spare    sync.Pool      // of *run
+
+	mu          sync.Mutex // guards all below, and the pool's lanes, members and runs; never held while blocking
+	closed      bool
+	members     []*member // oldest first
+	queue       queue
+	lastID      int64
+	startFailed time.Time
+	runs        uint64
+	failures    uint64
+	lost        uint64
+	scriptTime  time.Duration
+}
+
+// Status is a snapshot of a pool.
+type Status struct {
+	Workers    int           `json:"workers"`
+	Busy       int           `json:"busy"`           // workers with a run
+	Queued     int           `json:"queued"`         // runs that wait for a worker
+	Runs       uint64        `json:"runs"`           // that have ended, since the pool was made
+	Failures   uint64        `json:"failures"`       // those of them that failed
+	Lost       uint64        `json:"lost"`           // workers that crashed or had to be killed
+	AverageRun time.Duration `json:"average_run_ns"` // script time
+}
+
+// NewPool starts a pool's first workers, without waiting for them.
+func NewPool(s Settings) *Pool {
+	p := &Pool{settings: s.withDefaults(), parallel: runtime.GOMAXPROCS(0)}
+	p.spare.New = func() any { return &run{events: make(chan event, 2)} }
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for range max(p.settings.Start, p.settings.MinAvailable) {
+		p.hire()
+	}
+	return p
+}
+
+// Close fails all runs with ErrClosed, stops the workers, and waits for them to exit.
+func (p *Pool) Close() {
+	p.mu.Lock()
+	p.closed = true
+	p.queue.fail(ErrClosed)
+	for _, m := range slices.Clone(p.members) {
+		for _, r := range slices.Concat(m.stack, m.lined) {
+			r.events <- event{err: ErrClosed}
+		}
+		m.dismiss()
+	}
+	p.mu.Unlock()
+	p.running.Wait()
+}
+
+// Status reports on the workers and the runs.
+func (p *Pool) Status() Status {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	s := Status{Workers: len(p.members), Queued: p.queue.length, Runs: p.runs, Failures: p.failures, Lost: p.lost}
+	for _, m := range p.members {
+		if m.current() != nil {
+			s.Busy++
+			s.Queued += len(m.lined) + min(len(m.stack), 1) - 1
+		}
+	}
+	if p.runs > 0 {
+		s.AverageRun = p.scriptTime / time.Duration(p.runs)
+	}
+	return s
+}
+
+func (p *Pool) nextID() int64 {
+	p.lastID++
+	return p.lastID
+}

@@ -1,0 +1,97 @@
+package qactions
+
+import (
+	"encoding/json"
+	"slices"
+	"sync/atomic"
+
+	"github.com/pollux-engine/pollux/protocols"
+	"github.com/pollux-engine/pollux/qactions/internal/wire"
+)
+
+// maxLearnt bounds the values that go with every run. A script that reads more fetches them in bulk.
+const maxLearnt = 64
+
+// Program is a protocol's scripts, shared by its elements. Each worker compiles a script when it first runs it.
+type Program struct {
+	protocol *protocols.Protocol
+	schema   atomic.Pointer[string]
+	habits   []habits // by QAction
+}
+
+// habits is what earlier runs of a QAction had to ask for. Later runs take it with them, and save the round trips.
+type habits struct {
+	params atomic.Pointer[[]*protocols.Param]
+	state  atomic.Bool
+}
+
+// Compile prepares the scripts of a protocol that passed Check.
+func Compile(p *protocols.Protocol) *Program {
+	program := &Program{protocol: p, habits: make([]habits, len(p.QActions))}
+	for i, q := range p.QActions {
+		inputs := slices.DeleteFunc(slices.Clone(q.Inputs), func(p *protocols.Param) bool { return !holdsValue(p) })
+		program.habits[i].params.Store(&inputs)
+	}
+	return program
+}
+
+// learn adds p to the values that go with a run. Of two concurrent additions one may be lost, and is learnt again.
+func (h *habits) learn(p *protocols.Param) {
+	if known := *h.params.Load(); len(known) < maxLearnt && !slices.Contains(known, p) {
+		known = append(slices.Clip(known), p)
+		h.params.Store(&known)
+	}
+}
+
+// holdsValue reports whether Host.Value applies to p.
+func holdsValue(p *protocols.Param) bool { return p.Array == nil && !isColumn(p) }
+
+func isColumn(p *protocols.Param) bool {
+	return p.Table != nil && p.Column >= 0 && p.Table.Array.Columns[p.Column] == p
+}
+
+// describe makes sure that the program has its schema, which takes a host to tell what is linked.
+func (p *Program) describe(host Host) error {
+	if p.schema.Load() != nil {
+		return nil
+	}
+	schema := wire.Schema{Shared: p.protocol.Shared}
+	for _, param := range p.protocol.Params {
+		schema.Params = append(schema.Params, p.describeParam(param, host))
+	}
+	for _, t := range p.protocol.Triggers {
+		schema.Triggers = append(schema.Triggers, t.ID)
+	}
+	for _, q := range p.protocol.QActions {
+		schema.QActions = append(schema.QActions,
+			wire.QAction{Source: q.Source, Includes: q.Includes, EntryPoints: q.EntryPoints, Inputs: indexes(q.Inputs)})
+	}
+	text, err := json.Marshal(schema)
+	if err == nil {
+		p.schema.Store(new(string(text)))
+	}
+	return err
+}
+
+func (p *Program) describeParam(param *protocols.Param, host Host) wire.Param {
+	d := wire.Param{
+		ID: param.ID, Name: param.Name, Named: p.protocol.ParamByName(param.Name) == param,
+		Numeric: param.Numeric, Linked: host.Linked(param), Table: wire.None, Column: wire.None,
+	}
+	switch {
+	case param.Array != nil:
+		d.Columns, d.Key = indexes(param.Array.Columns), param.Array.Key
+	case param.Table != nil:
+		d.Table, d.Column, d.Twin = param.Table.Index, param.Column, !isColumn(param)
+		d.Linked = d.Linked || d.Twin // what a set on a write twin changes is for the host to say
+	}
+	return d
+}
+
+func indexes(params []*protocols.Param) []int {
+	list := make([]int, len(params))
+	for i, p := range params {
+		list[i] = p.Index
+	}
+	return list
+}

@@ -1,0 +1,165 @@
+package qactions
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/pollux-engine/pollux/protocols"
+	"github.com/pollux-engine/pollux/protocols/value"
+	"github.com/pollux-engine/pollux/qactions/internal/wire"
+)
+
+const (
+	maxInBulk    = 256      // the longest text among the values that are fetched all at once
+	maxKeptCells = 16 << 10 // above this, a run's scratch cells are not kept for the next
+)
+
+var errNoState = errors.New("this call has no protocol.state")
+
+// serve applies the effects that a script has buffered, then answers its question in r.answer.
+func (r *run) serve(body string) (outcome byte) {
+	if chain := r.call.Chain; chain != nil {
+		outer := chain.waiting
+		chain.waiting = r
+		defer func() { chain.waiting = outer }()
+	}
+	r.answer.Reset()
+	d := wire.Decode(body)
+	if err := r.applyAll(wire.Decode(d.Text())); err != nil {
+		r.hostErr = err
+		return wire.HostError // the script has gone on as if it had worked, so it is too late to catch
+	}
+	err := r.respond(&d)
+	if err == nil {
+		return wire.OK
+	}
+	if r.hostErr = err; errors.Is(err, ErrAbandon) || errors.Is(err, wire.ErrMalformed) {
+		return wire.HostError
+	}
+	return wire.Threw
+}
+
+func (r *run) respond(d *wire.Decoder) error {
+	host, to := r.call.Host, &r.answer
+	switch question := d.Byte(); question {
+	case wire.Flush:
+	case wire.Do:
+		return r.apply(d)
+	case wire.GetState:
+		if r.call.State == nil {
+			return errNoState
+		}
+		r.habits().state.Store(true)
+		r.call.State.encode(to)
+	case wire.GetScalars:
+		for _, p := range r.call.Program.protocol.Params {
+			if holdsValue(p) {
+				r.offer(to, p, maxInBulk)
+			}
+		}
+	default:
+		return r.read(question, d, host, to)
+	}
+	return nil
+}
+
+// read answers a question about one parameter.
+func (r *run) read(question byte, d *wire.Decoder, host Host, to *wire.Buffer) error {
+	switch p := r.param(d); {
+	case d.Bad():
+		return wire.ErrMalformed
+	case question == wire.GetValue && holdsValue(p):
+		r.habits().learn(p)
+		to.Value(host.Value(p))
+	case question == wire.GetColumn && isColumn(p):
+		host.Rows(p.Table, func(cells []value.Value) { to.Value(cells[p.Column]) })
+	case question == wire.GetTable && p.Array != nil:
+		host.Rows(p, to.Values)
+	case question == wire.GetCount && p.Array != nil:
+		to.Int(host.RowCount(p))
+	case question == wire.GetRow && p.Array != nil:
+		to.Int(host.RowCount(p))
+		if cells, ok := host.Row(p, d.Text()); ok {
+			to.Values(cells)
+		}
+	default:
+		return wire.ErrMalformed
+	}
+	return nil
+}
+
+// applyAll applies effects in order, up to the first that fails.
+func (r *run) applyAll(d wire.Decoder) error {
+	for d.More() {
+		if err := r.apply(&d); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// apply passes one effect to the host. A worker runs users' code, so nothing that it sends is taken on trust.
+func (r *run) apply(d *wire.Decoder) error {
+	host := r.call.Host
+	switch effect := d.Byte(); effect {
+	case wire.Log:
+		host.Log(strings.Clone(d.Text()))
+		return nil
+	case wire.SetState:
+		if r.call.State == nil {
+			return errNoState
+		}
+		return r.call.State.set(d.Text(), d.Text())
+	case wire.CheckTrigger:
+		triggers := r.call.Program.protocol.Triggers
+		if i := d.Index(len(triggers)); !d.Bad() {
+			return host.CheckTrigger(triggers[i])
+		}
+	case wire.Set:
+		if p, v := r.param(d), d.Value(); !d.Bad() && holdsValue(p) && v.Kind() != value.KindKeep {
+			return host.Set(p, v)
+		}
+	case wire.SetCell:
+		if p, key, v := r.param(d), d.Text(), d.Value(); !d.Bad() && p.Table != nil && v.Kind() != value.KindKeep {
+			return host.SetCell(p, key, v)
+		}
+	case wire.WriteRows:
+		return r.writeRows(d)
+	case wire.DeleteRows:
+		return r.deleteRows(d)
+	}
+	return wire.ErrMalformed
+}
+
+func (r *run) writeRows(d *wire.Decoder) error {
+	table, replace, cells := r.param(d), d.Bool(), d.Values(r.cells[:0])
+	if d.Bad() || table.Array == nil || len(cells)%len(table.Array.Columns) != 0 {
+		return wire.ErrMalformed
+	}
+	err := r.call.Host.WriteRows(table, cells, replace)
+	if cap(cells) <= maxKeptCells {
+		r.cells = cells
+	}
+	clear(r.cells)
+	return err
+}
+
+func (r *run) deleteRows(d *wire.Decoder) error {
+	table, keys := r.param(d), make([]string, d.Count())
+	for i := range keys {
+		keys[i] = d.Text()
+	}
+	if d.Bad() || table.Array == nil {
+		return wire.ErrMalformed
+	}
+	return r.call.Host.DeleteRows(table, keys)
+}
+
+// param reads a parameter. It is nil when d is bad.
+func (r *run) param(d *wire.Decoder) *protocols.Param {
+	params := r.call.Program.protocol.Params
+	if i := d.Index(len(params)); !d.Bad() {
+		return params[i]
+	}
+	return nil
+}

@@ -1,0 +1,48 @@
+package qactions
+
+import (
+	"cmp"
+	"runtime"
+	"time"
+)
+
+// Settings configures a Pool. A zero field takes its default.
+type Settings struct {
+	Start                int           // workers at start-up
+	MinAvailable         int           // workers that stay, however idle
+	MaxAvailable         int           // workers at most; further runs wait
+	MaxRequestsPerWorker int           // a worker is replaced after so many runs; by default never
+	WorkerAvailable      time.Duration // how long a worker may take to start
+	KeepAlive            time.Duration // idle workers above the minimum stop after this
+	RequestResult        time.Duration // a script's time limit
+	Memory               int64         // a worker's memory limit in bytes
+
+	// InProcess runs workers as goroutines. That suits tests and trusted scripts: there is no memory limit,
+	// and a script that is stuck inside a built-in function is abandoned, not stopped.
+	InProcess bool
+}
+
+// DefaultSettings returns what the zero Settings stands for.
+func DefaultSettings() Settings {
+	return Settings{
+		Start:           1,
+		MinAvailable:    1,
+		MaxAvailable:    max(4, 2*runtime.NumCPU()),
+		WorkerAvailable: 10 * time.Second,
+		KeepAlive:       5 * time.Minute,
+		RequestResult:   5 * time.Second,
+		Memory:          512 << 20,
+	}
+}
+
+func (s Settings) withDefaults() Settings {
+	d := DefaultSettings()
+	s.MaxAvailable = cmp.Or(max(s.MaxAvailable, 0), max(d.MaxAvailable, s.MinAvailable, s.Start))
+	s.MinAvailable = min(cmp.Or(s.MinAvailable, d.MinAvailable), s.MaxAvailable)
+	s.Start = min(cmp.Or(s.Start, d.Start), s.MaxAvailable)
+	s.WorkerAvailable = cmp.Or(s.WorkerAvailable, d.WorkerAvailable)
+	s.KeepAlive = cmp.Or(s.KeepAlive, d.KeepAlive)
+	s.RequestResult = cmp.Or(s.RequestResult, d.RequestResult)
+	s.Memory = cmp.Or(s.Memory, d.Memory)
+	return s
+}
