@@ -49,6 +49,11 @@ func (p *Param) Interpret(v value.Value, operands Values) (result value.Value, e
 	return result, false, ok
 }
 
+// Verbatim reports whether Interpret would return v as it is. It is cheap enough to ask for each cell of a table.
+func (p *Param) Verbatim(v value.Value) bool {
+	return p.Numeric == v.IsNumber() && len(p.Exceptions)+len(p.Sequence) == 0 && !p.trimLeft && !p.trimRight
+}
+
 // exceptionFor matches by text, or by size where the value is a number or is to become one.
 func (p *Param) exceptionFor(v value.Value) *Exception {
 	number := v

@@ -1,0 +1,192 @@
+package engine
+
+import (
+	"slices"
+
+	"github.com/pollux-engine/pollux/engine/extract"
+	"github.com/pollux-engine/pollux/engine/stream"
+	"github.com/pollux-engine/pollux/protocols"
+	"github.com/pollux-engine/pollux/protocols/value"
+)
+
+// extracted is a parameter that an Extract has written, and whose linked logic has yet to run.
+type extracted struct {
+	param  *protocols.Param
+	origin originID
+	raises bool
+	table  tableChange // if param is a table or a column
+}
+
+// extract applies the Extracts that read from. All their values are stored before any of their logic runs.
+func (t *turn) extract(from *protocols.Param) {
+	plan := t.e.program.param(from).extracts
+	if plan == nil || t.unwinding() {
+		return
+	}
+	text := t.Value(from)
+	if text.IsEmpty() {
+		return
+	}
+	start, s := t.now, t.open(&stream.Entry{Type: stream.Extract, ID: from.ID})
+	result := plan.Read(text.String())
+	written, problems := t.storeExtracted(from, result)
+	result.Release()
+	for _, problem := range problems {
+		t.failLogic(CauseExtract, describe("parameter", &from.Item)+": "+problem)
+	}
+	t.close(&s, 0, t.since(start))
+
+	outer := t.frame
+	for i := range written {
+		w := &written[i]
+		t.seq, t.origin = s.seq, w.origin
+		switch {
+		case w.table.table != nil:
+			t.raiseTable(&w.table)
+		case w.raises:
+			t.raise(event{param: w.param, given: t.Value(w.param)})
+		case t.deepen(): // Extracts that read an extracted value also apply to every reply
+			t.extract(w.param)
+			t.surface()
+		}
+	}
+	t.frame = outer
+}
+
+// storeExtracted stores a result in one step. It returns what has linked logic, and what went wrong.
+func (t *turn) storeExtracted(from *protocols.Param, result *extract.Result) (written []extracted, problems []string) {
+	t.interpretResult(result)
+	e, parent := t.e, t.origin
+	note := func(err error) {
+		if err != nil && !slices.Contains(problems, err.Error()) {
+			problems = append(problems, err.Error())
+		}
+	}
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	var formats [4]struct {
+		origin       originID
+		used, failed bool
+	}
+	for _, field := range result.Fields {
+		by := formatReader(field.Param.Extract.Format)
+		format := &formats[byJSON-by]
+		if !format.used {
+			format.origin, format.used = e.origins.below(parent, from, by), true
+		}
+		t.origin = format.origin
+		if note(field.Err); field.Err != nil {
+			format.failed = true
+		} else {
+			written = t.storeField(written, field)
+		}
+	}
+	for _, format := range formats {
+		t.origin = format.origin
+		t.conclude(!format.failed)
+	}
+	for _, table := range result.Tables {
+		t.origin = e.origins.below(parent, from, byTable-reader(table.Param.Index))
+		change, err := tableChange{}, table.Err
+		if err == nil {
+			perRow := table.Param.Extract.PerRow && t.walk.perRow
+			change, err = t.writeRows(fill{table: table.Param, cells: table.Cells, replace: !perRow, polled: true})
+		}
+		note(err)
+		if t.conclude(err == nil); err == nil && e.program.param(table.Param).linked {
+			written = append(written, extracted{param: table.Param, origin: t.origin, table: change})
+		}
+	}
+	return written, problems
+}
+
+func formatReader(format protocols.Format) reader {
+	switch format {
+	case protocols.JSON:
+		return byJSON
+	case protocols.XPath:
+		return byXPath
+	case protocols.Regex:
+		return byRegex
+	}
+	return byCSV
+}
+
+// storeField is called with the mutex held. A column is filled only when there is a current row.
+func (t *turn) storeField(written []extracted, field extract.Field) []extracted {
+	p, v := field.Param, field.Value
+	at, found := t.locate(p)
+	if !found {
+		return written
+	}
+	if p.Extract.Rate {
+		v = t.rate(at, v)
+	}
+	w := extracted{param: p, origin: t.origin}
+	if isColumn(p) {
+		w.table, _ = t.writeCell(at, v, false) // only the key column can refuse
+	} else {
+		s := at.slot()
+		w.raises = t.write(at, s, v, false)
+		w.raises = s.take(rerun) || w.raises
+	}
+	if t.e.program.param(p).linked {
+		written = append(written, w)
+	}
+	return written
+}
+
+// interpretResult applies exceptions, types and Sequences in place. An operand that is in the same reply
+// is taken from it, so that a reading and its scale factor belong together.
+func (t *turn) interpretResult(result *extract.Result) {
+	in := &t.operands
+	*in = operands{turn: t, fields: result.Fields}
+	for i := range result.Fields {
+		if field := &result.Fields[i]; field.Err == nil {
+			field.Value = t.interpret(field.Param, field.Value, in)
+		}
+	}
+	for _, table := range result.Tables {
+		columns := table.Param.Array.Columns
+		in.table = table.Param
+		for cells := table.Cells; len(cells) > 0 && table.Err == nil; cells = cells[len(columns):] {
+			in.row = cells[:len(columns)]
+			for i, column := range columns {
+				if v := &cells[i]; !column.Verbatim(*v) {
+					*v = t.interpret(column, *v, in)
+				}
+			}
+		}
+	}
+	*in = operands{}
+}
+
+// operands gives a Sequence its operands while a result is being interpreted.
+type operands struct {
+	turn   *turn
+	fields []extract.Field
+	table  *protocols.Param
+	row    []value.Value
+}
+
+func (o *operands) Value(p *protocols.Param) value.Value {
+	if isColumn(p) && p.Table == o.table {
+		if v := o.row[p.Column]; v.Kind() != value.KindKeep {
+			v, _ = p.Convert(v)
+			return v
+		}
+		key, _ := o.table.Array.Columns[o.table.Array.Key].Convert(o.row[o.table.Array.Key])
+		cells, _ := (*host)(o.turn).Row(o.table, key.String())
+		if cells == nil {
+			return value.Value{}
+		}
+		return cells[p.Column]
+	}
+	for _, field := range o.fields {
+		if field.Param == p && field.Err == nil {
+			v, _ := p.Convert(field.Value)
+			return v
+		}
+	}
+	return o.turn.Value(p)
+}

@@ -1,0 +1,129 @@
+package engine
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/pollux-engine/pollux/protocols"
+	"github.com/pollux-engine/pollux/protocols/value"
+	"github.com/pollux-engine/pollux/qactions"
+)
+
+// host is a turn as a script sees it.
+type host turn
+
+var _ qactions.Host = (*host)(nil)
+
+func (h *host) Value(p *protocols.Param) value.Value { return (*turn)(h).recalled(p) }
+
+func (h *host) Row(table *protocols.Param, key string) ([]value.Value, bool) {
+	h.e.mu.Lock()
+	defer h.e.mu.Unlock()
+	r := h.e.table(table).byKey[key]
+	if r == nil {
+		return nil, false
+	}
+	return r.appendValues(make([]value.Value, 0, len(r.cells))), true
+}
+
+func (h *host) Rows(table *protocols.Param, visit func(cells []value.Value)) {
+	h.e.mu.Lock()
+	defer h.e.mu.Unlock()
+	var cells []value.Value
+	for _, r := range h.e.table(table).ordered() {
+		cells = r.appendValues(cells[:0])
+		visit(cells)
+	}
+}
+
+func (h *host) RowCount(table *protocols.Param) int {
+	h.e.mu.Lock()
+	defer h.e.mu.Unlock()
+	return len(h.e.table(table).byKey)
+}
+
+func (h *host) Linked(p *protocols.Param) bool { return h.e.program.param(p).linked }
+
+func (h *host) Set(p *protocols.Param, v value.Value) error {
+	t := (*turn)(h)
+	return h.unwound(t.assign(p, t.convert(p, v), true))
+}
+
+func (h *host) SetCell(column *protocols.Param, key string, v value.Value) error {
+	t, outer := (*turn)(h), h.row
+	defer func() { t.row = outer }()
+	t.row = rowContext{column.Table, key}
+	v = t.convert(column, v)
+	if isColumn(column) {
+		if t.e.program.param(column).linked {
+			t.row.key = strings.Clone(key) // its logic may keep it
+		}
+		return h.unwound(t.assign(column, v, true))
+	}
+	if err := t.e.checkRow(column, key); err != nil {
+		return err
+	}
+	t.e.mu.Lock()
+	t.write(place{column, &t.e.scalars}, &t.e.scalars.cells[column.Index], v, false)
+	row := t.rowAfterSet(column, v)
+	t.e.mu.Unlock()
+	if row != nil {
+		t.row.key = row.key
+	}
+	t.raise(event{param: column, given: v, row: row})
+	return h.unwound(nil)
+}
+
+func (h *host) WriteRows(table *protocols.Param, cells []value.Value, replace bool) error {
+	t, columns := (*turn)(h), table.Array.Columns
+	for row := cells; len(row) > 0; row = row[len(columns):] {
+		for i, column := range columns {
+			if v := &row[i]; v.Kind() != value.KindKeep && column.Numeric != v.IsNumber() {
+				*v = t.convert(column, *v)
+			}
+		}
+	}
+	t.e.mu.Lock()
+	change, err := t.writeRows(fill{table: table, cells: cells, replace: replace})
+	t.e.mu.Unlock()
+	if err != nil {
+		return err
+	}
+	// Replacing a table is a set on it. Writing some rows is one only if they change,
+	// so that the table's own QAction can fill in a computed column and come to rest.
+	change.changed = change.changed || replace
+	t.raiseTable(&change)
+	return h.unwound(nil)
+}
+
+func (h *host) DeleteRows(table *protocols.Param, keys []string) error {
+	t, change := (*turn)(h), tableChange{table: table}
+	t.e.mu.Lock()
+	for _, key := range keys {
+		if r := t.e.table(table).byKey[key]; r != nil {
+			t.removeRow(&change, r)
+		}
+	}
+	t.e.mu.Unlock()
+	t.raiseTable(&change)
+	return h.unwound(nil)
+}
+
+func (h *host) CheckTrigger(trigger *protocols.Trigger) error {
+	(*turn)(h).perform(protocols.Effect{Trigger: trigger})
+	return h.unwound(nil)
+}
+
+func (h *host) Log(text string) {
+	h.now = time.Now()
+	(*turn)(h).log(text)
+}
+
+// unwound returns err, unless the script has to end because the logic that it is part of does.
+func (h *host) unwound(err error) error {
+	if (*turn)(h).unwinding() {
+		return fmt.Errorf("its linked logic was cut short: %w", qactions.ErrAbandon)
+	}
+	return err
+}

@@ -1,0 +1,60 @@
+package engine
+
+import (
+	"time"
+
+	"github.com/pollux-engine/pollux/protocols/decimal"
+	"github.com/pollux-engine/pollux/protocols/value"
+)
+
+// counter is the last reading behind a rate.
+type counter struct {
+	last     value.Value
+	at       time.Time
+	failures uint32      // of its session, at that time
+	before   value.Value // what it read before it fell to 0
+}
+
+// rate turns a counter's reading into its change per second. The mutex is held.
+func (t *turn) rate(at place, v value.Value) value.Value {
+	if at.row.counters == nil {
+		at.row.counters = make([]counter, len(at.row.cells))
+	}
+	index := at.param.Index
+	if isColumn(at.param) {
+		index = at.param.Column
+	}
+	c := &at.row.counters[index]
+	if isException(at.param, v) {
+		*c = counter{}
+		return v
+	}
+	var failures uint32
+	if t.origin != 0 {
+		failures = t.e.origins.rootOf(t.origin).failures
+	}
+	v, _ = v.ToNumber()
+	rate, _ := at.param.Convert(c.advance(v, t.now, failures))
+	return rate
+}
+
+// advance takes a reading, and returns the rate since the one before, or empty if there is none to trust.
+func (c *counter) advance(v value.Value, now time.Time, failures uint32) value.Value {
+	old := *c
+	*c = counter{last: v, at: now, failures: failures}
+	zero := value.Int(0)
+	if v == zero {
+		if c.before = old.before; old.last.IsNumber() && old.last != zero {
+			c.before = old.last
+		}
+	}
+	switch {
+	case !v.IsNumber() || !old.last.IsNumber() || old.failures != failures || !now.After(old.at):
+		return value.Value{}
+	case value.Compare(v, old.last) < 0:
+		return value.Value{}
+	case old.before.IsNumber() && value.Compare(v, old.before) >= 0:
+		return value.Value{} // the 0 was a glitch, not a reset: the step back up is no traffic
+	}
+	return value.Float(decimal.Sub(v, old.last).Float64() / now.Sub(old.at).Seconds())
+}

@@ -1,0 +1,162 @@
+package engine
+
+import (
+	"time"
+
+	"github.com/pollux-engine/pollux/engine/stream"
+	"github.com/pollux-engine/pollux/protocols"
+	"github.com/pollux-engine/pollux/protocols/value"
+)
+
+// Reading is a scalar or a cell as users see it. A secret's Value is empty, and secrets in text are masked.
+// Reading never waits for an entry point.
+type Reading struct {
+	Param             *protocols.Param
+	Value             value.Value
+	Display           string
+	Stale             bool
+	ReadAt, ChangedAt time.Time  // zero if never
+	Seq               stream.Seq // the event that last wrote it
+}
+
+// secretDisplay is the display text of a secret that has a value.
+const secretDisplay = "********"
+
+// Reading returns a scalar's reading. That of a table or a column is empty.
+func (e *Element) Reading(p *protocols.Param) Reading {
+	if isColumn(p) {
+		return Reading{Param: p}
+	}
+	e.mu.Lock()
+	raw := e.rawReading(place{p, &e.scalars})
+	e.mu.Unlock()
+	return e.present(raw)
+}
+
+// Readings returns the readings of all scalars at one instant, in file order.
+func (e *Element) Readings() []Reading {
+	readings := make([]Reading, 0, len(e.protocol.Params))
+	e.mu.Lock()
+	for _, p := range e.protocol.Params {
+		if p.Array == nil && p.Table == nil {
+			readings = append(readings, e.rawReading(place{p, &e.scalars}))
+		}
+	}
+	e.mu.Unlock()
+	for i := range readings {
+		readings[i] = e.present(readings[i])
+	}
+	return readings
+}
+
+// rawReading is called with the mutex held.
+func (e *Element) rawReading(at place) Reading {
+	s := at.slot()
+	return Reading{Param: at.param, Value: s.shown(), Stale: e.stale(at), ReadAt: e.readAt(at), ChangedAt: fromNanos(s.changedAt), Seq: s.seq}
+}
+
+func (e *Element) present(r Reading) Reading {
+	isSet := !r.Value.IsEmpty()
+	r.Value = e.masked(r.Param, r.Value)
+	if r.Display = r.Param.Format(r.Value); r.Param.Secret && isSet {
+		r.Display = secretDisplay
+	}
+	return r
+}
+
+func (e *Element) masked(p *protocols.Param, v value.Value) value.Value {
+	switch {
+	case p.Secret:
+		return value.Value{}
+	case v.Kind() == value.KindText:
+		return value.Text(e.journal.Mask(v.String()))
+	}
+	return v
+}
+
+// RowCount returns how many rows a table has.
+func (e *Element) RowCount(table *protocols.Param) int {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return len(e.table(table).byKey)
+}
+
+// TableVersion grows whenever a table's rows or values change, or may have become stale or fresh.
+func (e *Element) TableVersion(table *protocols.Param) uint64 {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.table(table).version + e.flips
+}
+
+// ScanRows visits a table's rows in order, from the one at that place, until visit returns false.
+// The table stands still meanwhile: visit must not block, and may call only the Row.
+func (e *Element) ScanRows(table *protocols.Param, from int, visit func(Row) bool) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	rows := e.table(table).ordered()
+	for _, r := range rows[min(max(from, 0), len(rows)):] {
+		if !visit(Row{e, table, r}) {
+			return
+		}
+	}
+}
+
+// VisitRow visits one row as ScanRows would, and reports whether it exists.
+func (e *Element) VisitRow(table *protocols.Param, key string, visit func(Row)) bool {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	r := e.table(table).byKey[key]
+	if r != nil {
+		visit(Row{e, table, r})
+	}
+	return r != nil
+}
+
+// Row is a view of one row, masked like a Reading. It is valid only during the visit.
+type Row struct {
+	e     *Element
+	table *protocols.Param
+	row   *row
+}
+
+// Key returns the row's key.
+func (r Row) Key() string { return r.e.journal.Mask(r.row.key) }
+
+// DisplayKey returns the row's name for people: its key, unless the table has a naming.
+func (r Row) DisplayKey() string {
+	if naming := r.table.Array.Naming; naming != nil {
+		return naming.Render(rowValues(r), nil)
+	}
+	return r.Key()
+}
+
+// Value returns the cell at a place in the table's columns.
+func (r Row) Value(column int) value.Value {
+	return r.e.masked(r.table.Array.Columns[column], r.row.cells[column].shown())
+}
+
+// Values returns all cells, in a new slice.
+func (r Row) Values() []value.Value {
+	values := make([]value.Value, len(r.row.cells))
+	for i := range values {
+		values[i] = r.Value(i)
+	}
+	return values
+}
+
+// Stale reports whether a cell is stale.
+func (r Row) Stale(column int) bool { return r.e.stale(place{r.table.Array.Columns[column], r.row}) }
+
+// Reading returns a cell with all that is known of it.
+func (r Row) Reading(column int) Reading {
+	return r.e.present(r.e.rawReading(place{r.table.Array.Columns[column], r.row}))
+}
+
+type rowValues Row
+
+func (r rowValues) Value(p *protocols.Param) value.Value {
+	if isColumn(p) && p.Table == r.table {
+		return Row(r).Value(p.Column)
+	}
+	return r.e.masked(p, r.e.scalars.cells[p.Index].shown())
+}

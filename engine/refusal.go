@@ -1,0 +1,88 @@
+package engine
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/pollux-engine/pollux/protocols"
+)
+
+// After refused credentials they are not sent for a while, so that the account is not locked out.
+const (
+	firstBackoff = 30 * time.Second
+	maxBackoff   = time.Hour
+)
+
+// refusals is what is known of refused credentials. The element's mutex guards it.
+type refusals struct {
+	all       backoff
+	bySession map[*protocols.Session]*refusal
+	accepted  int // sessions that have succeeded since the first refusal
+}
+
+type refusal struct {
+	backoff
+	accepted int // refusals.accepted at the time
+}
+
+type backoff struct {
+	until time.Time
+	delay time.Duration
+}
+
+func (b *backoff) extend(now time.Time) {
+	b.delay = min(max(2*b.delay, firstBackoff), maxBackoff)
+	b.until = now.Add(b.delay)
+}
+
+// noteRefused holds back every session with credentials. But when others have succeeded between two refusals of
+// one session, the account is good and only lacks a right: then that session alone is held back.
+func (id *identity) noteRefused(s *protocols.Session, now time.Time) {
+	if id.refusals == nil {
+		id.refusals = &refusals{bySession: map[*protocols.Session]*refusal{}}
+	}
+	r := id.refusals
+	last := r.bySession[s]
+	if last != nil && last.accepted < r.accepted {
+		last.extend(now)
+	} else {
+		last = &refusal{}
+		r.bySession[s] = last
+		r.all.extend(now)
+	}
+	last.accepted = r.accepted
+}
+
+func (id *identity) noteAccepted(s *protocols.Session) {
+	r := id.refusals
+	if r == nil || s.Login == nil && s.Username == nil && id.username == "" {
+		return
+	}
+	r.accepted++
+	r.all = backoff{}
+	delete(r.bySession, s)
+	if delete(r.bySession, s.Login); len(r.bySession) == 0 {
+		id.refusals = nil
+	}
+}
+
+// forgive ends every back-off: a user has stepped in, or there are new credentials.
+func (id *identity) forgive() { id.refusals = nil }
+
+// holdBack returns how long the request that has been built must not be sent yet. The mutex is held.
+func (t *turn) holdBack(s *protocols.Session) time.Duration {
+	r := t.identity.refusals
+	if r == nil || t.request.Username == "" && s.Login == nil && !t.e.program.sessions[s.Index].isLogin {
+		return 0
+	}
+	wait := r.all.until.Sub(t.now)
+	if own := r.bySession[s]; own != nil {
+		wait = max(wait, own.until.Sub(t.now))
+	}
+	return wait
+}
+
+func (t *turn) failHeldBack(s *protocols.Session, wait time.Duration) *Failure {
+	return t.fail(CauseAuth, fmt.Sprintf("%s was not sent: the device refused the credentials; the next try is in %v, or after a set or new credentials",
+		describe("session", &s.Item), wait.Round(time.Second)))
+}

@@ -1,0 +1,117 @@
+package engine
+
+import (
+	"strings"
+
+	"github.com/pollux-engine/pollux/protocols"
+	"github.com/pollux-engine/pollux/protocols/value"
+)
+
+// replyPart is a parameter that takes the status line, a header or the content.
+type replyPart struct {
+	param  *protocols.Param
+	value  value.Value
+	raises bool
+	cell   tableChange // if param is a column
+}
+
+// storeReply stores the whole reply, and then runs its parts' linked logic in order.
+func (t *turn) storeReply(s *protocols.Session, x *protocols.Exchange, good bool) {
+	e, spec := t.e, &x.Response
+	var room [4]replyPart
+	parts := room[:0]
+	add := func(p *protocols.Param, v value.Value) {
+		if p != nil {
+			parts = append(parts, replyPart{param: p, value: t.interpret(p, v, t)})
+		}
+	}
+	add(spec.Status, value.Text(t.response.StatusLine))
+	for _, header := range spec.Headers {
+		var v value.Value
+		if text, present := t.response.Header(header.Key); present {
+			v = value.Text(text)
+		}
+		add(header.Param, v)
+	}
+	add(spec.Content, value.Text(t.response.Body))
+
+	outer := t.origin
+	e.mu.Lock()
+	t.origin = e.root(s, x)
+	if root := e.origins.at(t.origin); root.silent {
+		root.silent, e.origins.flipped = false, true
+	}
+	for i := range parts {
+		t.storePart(&parts[i], parts[i].param == spec.Content)
+	}
+	e.mu.Unlock()
+
+	for i := range parts {
+		switch part := &parts[i]; {
+		case part.cell.table != nil:
+			t.raiseTable(&part.cell)
+		case part.raises:
+			t.raiseReply(event{param: part.param, given: part.value, rejected: !good})
+		case good:
+			t.extract(part.param)
+		}
+	}
+	t.origin = outer
+}
+
+// storePart is called with the mutex held.
+func (t *turn) storePart(part *replyPart, isContent bool) {
+	// For each row or page the logic has other work to do, even if the text is the same.
+	always := isContent && (t.row.table != nil || t.walk.pages != nil)
+	at, found := t.locate(part.param)
+	switch {
+	case !found:
+	case isColumn(part.param):
+		part.cell, _ = t.writeCell(at, part.value, always) // only the key column can refuse
+	default:
+		s := at.slot()
+		differs := t.write(at, s, part.value, isContent)
+		part.raises = s.take(rerun) || differs || always
+	}
+}
+
+// raiseReply raises an event of a reply. If its logic fails, an identical reply raises it again.
+func (t *turn) raiseReply(ev event) {
+	before := t.failures
+	t.raise(ev)
+	if t.failures != before {
+		t.e.mu.Lock()
+		t.e.scalars.cells[ev.param.Index].flags |= rerun
+		t.e.mu.Unlock()
+	}
+}
+
+// describeRefusal says which status came, with the start of the device's own reason.
+func (t *turn) describeRefusal(s *protocols.Session, cause Cause) string {
+	const longest = 200
+	message := describe("session", &s.Item) + ": the device answered " + t.response.StatusLine
+	if cause == CauseAuth {
+		message += ", refusing the credentials"
+	}
+	body := t.response.Body
+	if strings.HasPrefix(strings.TrimSpace(body), "<") || len(body) > 64*longest || hasSecretContent(s) {
+		return message // markup is for the response event
+	}
+	reason := strings.Join(strings.Fields(t.e.journal.Mask(body)), " ")
+	if len(reason) > longest {
+		reason = strings.ToValidUTF8(reason[:longest], "") + "..."
+	}
+	if reason != "" {
+		message += ": " + reason
+	}
+	return message
+}
+
+func hasSecretContent(s *protocols.Session) bool {
+	for _, x := range s.Exchanges {
+		if x.Response.Content != nil && x.Response.Content.Secret {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,165 @@
+package engine
+
+import (
+	"cmp"
+	"encoding/json"
+	"encoding/xml"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/pollux-engine/pollux/port"
+	"github.com/pollux-engine/pollux/protocols"
+)
+
+// build fills t.request from an exchange and the parameters.
+func (t *turn) build(s *protocols.Session, x *protocols.Exchange) (err error) {
+	spec, values, connection := &x.Request, (*remembered)(t), &t.e.connections[t.connection]
+	r := &t.request
+	*r = port.Request{
+		Connection: t.connection, Method: spec.Verb, Headers: r.Headers[:0],
+		Timeout: cmp.Or(x.Timeout, connection.timeout), Retries: connection.retries,
+		Resend: t.mayResend(spec), Close: !s.KeepAlive, KeepRedirect: t.e.protocol.CustomRedirect,
+		Username: t.identity.username, Password: t.identity.password, Tap: (*tap)(t),
+	}
+	if t.identity == &t.life.identity && (s.Username != nil || s.Password != nil) {
+		if name := s.Username.Render(t, nil); name != "" {
+			r.Username, r.Password = name, s.Password.Render(t, nil)
+		}
+	}
+	for _, header := range spec.Headers {
+		if text := header.Value.Render(values, nil); text != "" || !hasParam(header.Value) {
+			r.Headers = append(r.Headers, port.Header{Key: header.Key, Value: text})
+		}
+	}
+	if r.URL, err = buildURL(spec, values); err != nil {
+		return err
+	}
+	addPayload(r, spec, values)
+	if t.exchange.nextURL != "" && !t.loggingIn {
+		r.URL = t.exchange.nextURL
+	}
+	return nil
+}
+
+// mayResend holds the rule that a write reaches the device at most once, whatever its verb.
+func (t *turn) mayResend(spec *protocols.Request) bool {
+	if spec.Resend != nil {
+		return *spec.Resend
+	}
+	return t.cause == nil && (spec.Verb == http.MethodGet || spec.Verb == http.MethodHead || spec.Verb == http.MethodOptions)
+}
+
+func hasParam(template protocols.Template) bool {
+	return slices.ContainsFunc(template, func(part protocols.Part) bool { return part.Param != nil })
+}
+
+func buildURL(spec *protocols.Request, values protocols.Values) (string, error) {
+	if p := spec.URLParam; p != nil {
+		url := strings.TrimSpace(values.Value(p).String())
+		if url == "" {
+			return "", fmt.Errorf("%s, which holds its URL, is empty", describe("parameter", &p.Item))
+		}
+		return url, nil
+	}
+	if err := checkSegments(spec.URL, values); err != nil {
+		return "", err
+	}
+	return spec.URL.Render(values, port.Escape), nil
+}
+
+// checkSegments refuses a value that would take a whole segment out of the path: without its id,
+// DELETE /items/{id:1} would address every item.
+func checkSegments(url protocols.Template, values protocols.Values) error {
+	for i, part := range url {
+		if strings.Contains(part.Text, "?") {
+			return nil
+		}
+		opens := i == 0 || strings.HasSuffix(url[i-1].Text, "/")
+		closes := i == len(url)-1 || strings.IndexAny(url[i+1].Text, "/?") == 0
+		if part.Param == nil || !opens || !closes {
+			continue
+		}
+		switch values.Value(part.Param).String() {
+		case "":
+			return errors.New(describe("parameter", &part.Param.Item) + ", a segment of its path, is empty")
+		case ".", "..":
+			return errors.New(describe("parameter", &part.Param.Item) + ", a segment of its path, is only dots")
+		}
+	}
+	return nil
+}
+
+// addPayload puts Data and Parameters in the body or, where that is taken or the verb has none, in the query.
+func addPayload(r *port.Request, spec *protocols.Request, values protocols.Values) {
+	bodiless := spec.Verb == http.MethodGet || spec.Verb == http.MethodHead
+	if spec.Data != nil {
+		escape, contentType := bodyFormat(spec.DataEscape)
+		if data := spec.Data.Render(values, escape); bodiless {
+			r.URL = withQuery(r.URL, strings.TrimLeft(strings.TrimSpace(data), "?&"))
+		} else {
+			setBody(r, data, contentType)
+		}
+	}
+	if len(spec.Parameters) == 0 {
+		return
+	}
+	pairs := make([]string, len(spec.Parameters))
+	for i, field := range spec.Parameters {
+		pairs[i] = field.Key + "=" + field.Value.Render(values, port.Escape)
+	}
+	if form := strings.Join(pairs, "&"); bodiless || r.HasBody {
+		r.URL = withQuery(r.URL, form)
+	} else {
+		setBody(r, form, formType)
+	}
+}
+
+const formType = "application/x-www-form-urlencoded"
+
+func withQuery(url, query string) string {
+	switch {
+	case query == "" || strings.HasSuffix(url, "?") || strings.HasSuffix(url, "&"):
+		return url + query
+	case strings.Contains(url, "?"):
+		return url + "&" + query
+	}
+	return url + "?" + query
+}
+
+func setBody(r *port.Request, body, contentType string) {
+	r.Body, r.HasBody = body, true
+	if contentType != "" && !slices.ContainsFunc(r.Headers, func(h port.Header) bool { return strings.EqualFold(h.Key, "Content-Type") }) {
+		r.Headers = append(r.Headers, port.Header{Key: "Content-Type", Value: contentType})
+	}
+}
+
+// bodyFormat returns how values are escaped in a body, and the Content-Type for a request that names none.
+func bodyFormat(escape protocols.Escape) (func(string) string, string) {
+	switch escape {
+	case protocols.EscapeJSON:
+		return escapeJSON, "application/json"
+	case protocols.EscapeXML:
+		return escapeXML, "text/xml; charset=utf-8"
+	case protocols.EscapeForm:
+		return port.Escape, formType
+	}
+	return nil, ""
+}
+
+// escapeJSON returns s as it stands between a JSON string's quotes.
+func escapeJSON(s string) string {
+	var quoted strings.Builder
+	encoder := json.NewEncoder(&quoted)
+	encoder.SetEscapeHTML(false) // small devices' parsers do not all read \u escapes
+	_ = encoder.Encode(s)        // neither a string nor a Builder can fail
+	return quoted.String()[1 : quoted.Len()-2]
+}
+
+func escapeXML(s string) string {
+	var escaped strings.Builder
+	_ = xml.EscapeText(&escaped, []byte(s)) // a Builder cannot fail
+	return escaped.String()
+}

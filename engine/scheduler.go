@@ -1,0 +1,168 @@
+package engine
+
+import (
+	"container/heap"
+	"sync"
+	"time"
+)
+
+// A fleet's first runs are let through in batches, so that it does not open all its connections at once.
+const (
+	startBatch = 100
+	startPause = 25 * time.Millisecond
+)
+
+// instant is a time on the scheduler's clock, which counts from the engine's making and never steps.
+type instant time.Duration
+
+const never = instant(1<<63 - 1)
+
+func (i instant) add(d time.Duration) instant { return i + instant(d) }
+
+// scheduler wakes elements when their timers are due. Waking the process costs more than a small poll, so timers
+// share a few phases of their period, and all the elements due at one instant share one wake-up.
+type scheduler struct {
+	epoch time.Time
+	ticks sync.WaitGroup
+
+	mu      sync.Mutex
+	byTime  map[instant]*moment
+	moments momentHeap
+	alarm   *time.Timer
+	closed  bool
+
+	batchAt   instant // when the newest batch of first runs goes
+	batchSize int
+}
+
+// moment lists the elements that are due at one instant.
+type moment struct {
+	at    instant
+	lives []*life
+	index int // in the heap
+}
+
+// booking is an element's place in a moment. The scheduler's mutex guards it.
+type booking struct {
+	moment *moment
+	index  int
+}
+
+func newScheduler() *scheduler {
+	return &scheduler{epoch: time.Now(), byTime: map[instant]*moment{}}
+}
+
+func (s *scheduler) now() instant { return instant(time.Since(s.epoch)) }
+
+func (s *scheduler) instantOf(t time.Time) instant { return instant(t.Sub(s.epoch)) }
+
+// startTime returns when an element that starts now may first run its timers.
+func (s *scheduler) startTime() instant {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if now := s.now(); now >= s.batchAt.add(startPause) {
+		s.batchAt, s.batchSize = now, 0
+	} else if s.batchSize == startBatch {
+		s.batchAt, s.batchSize = s.batchAt.add(startPause), 0
+	}
+	s.batchSize++
+	return s.batchAt
+}
+
+// book makes at the one instant at which l is woken next.
+func (s *scheduler) book(l *life, at instant) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if m := l.booking.moment; m != nil && m.at == at {
+		return
+	}
+	s.cancel(l)
+	if at == never || s.closed {
+		return
+	}
+	m := s.byTime[at]
+	if m == nil {
+		m = &moment{at: at}
+		s.byTime[at] = m
+		if heap.Push(&s.moments, m); m.index == 0 {
+			s.arm()
+		}
+	}
+	l.booking = booking{m, len(m.lives)}
+	m.lives = append(m.lives, l)
+}
+
+func (s *scheduler) cancel(l *life) {
+	m := l.booking.moment
+	if m == nil {
+		return
+	}
+	last := len(m.lives) - 1
+	m.lives[l.booking.index] = m.lives[last]
+	m.lives[last].booking.index = l.booking.index
+	m.lives[last], m.lives, l.booking = nil, m.lives[:last], booking{}
+	if last == 0 {
+		heap.Remove(&s.moments, m.index)
+		delete(s.byTime, m.at)
+	}
+}
+
+func (s *scheduler) arm() {
+	wait := time.Duration(s.moments[0].at - s.now())
+	if s.alarm == nil {
+		s.alarm = time.AfterFunc(wait, s.ring)
+	} else {
+		s.alarm.Reset(wait)
+	}
+}
+
+// ring wakes each element that is due on a goroutine of its own, so that none can hold up another.
+func (s *scheduler) ring() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for now := s.now(); !s.closed && len(s.moments) > 0; {
+		if s.moments[0].at > now {
+			s.arm()
+			return
+		}
+		m := heap.Pop(&s.moments).(*moment)
+		delete(s.byTime, m.at)
+		s.ticks.Add(len(m.lives))
+		for _, l := range m.lives {
+			l.booking = booking{}
+			go l.tick()
+		}
+	}
+}
+
+func (s *scheduler) close() {
+	s.mu.Lock()
+	s.closed = true
+	if s.alarm != nil {
+		s.alarm.Stop()
+	}
+	s.mu.Unlock()
+	s.ticks.Wait()
+}
+
+type momentHeap []*moment
+
+func (h momentHeap) Len() int           { return len(h) }
+func (h momentHeap) Less(i, j int) bool { return h[i].at < h[j].at }
+func (h momentHeap) Swap(i, j int) {
+	h[i], h[j] = h[j], h[i]
+	h[i].index, h[j].index = i, j
+}
+
+func (h *momentHeap) Push(x any) {
+	m := x.(*moment)
+	m.index = len(*h)
+	*h = append(*h, m)
+}
+
+func (h *momentHeap) Pop() any {
+	last := len(*h) - 1
+	m := (*h)[last]
+	(*h)[last], *h = nil, (*h)[:last]
+	return m
+}

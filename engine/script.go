@@ -1,0 +1,124 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/pollux-engine/pollux/engine/stream"
+	"github.com/pollux-engine/pollux/protocols"
+	"github.com/pollux-engine/pollux/qactions"
+)
+
+// laterRun is a QAction with the option queued, and the context in which it was triggered.
+type laterRun struct {
+	qaction    *protocols.QAction
+	row        *rowChange
+	frame      frame
+	connection int
+	cause      *cause
+	recall     *recall
+	since      time.Time
+}
+
+// startScript runs a QAction that the current trigger parameter has set off, or queues it.
+func (t *turn) startScript(q *protocols.QAction, row *rowChange) {
+	if t.unwinding() || !q.Condition.Holds(t) {
+		return
+	}
+	if !q.Queued {
+		t.runScript(q, row, 0)
+		return
+	}
+	run := laterRun{qaction: q, row: row, frame: t.frame, connection: t.connection, cause: t.cause, since: t.now}
+	run.frame.walk = walk{}
+	if t.cause != nil {
+		run.recall = t.memory.promise(nil, "")
+	}
+	l := t.life
+	t.e.mu.Lock()
+	full := len(l.later) >= MaxQueued
+	if !full {
+		if l.later = append(l.later, run); len(l.later) == 1 {
+			l.spawn(l.runLater)
+		}
+	}
+	t.e.mu.Unlock()
+	if full {
+		t.failLogic(CauseDropped, fmt.Sprintf("%s was not queued: %v", describe("QAction", &q.Item), ErrQueueFull))
+	}
+}
+
+// runLater runs the queued QActions in order. The one that runs stays in the list until it is done.
+func (l *life) runLater() {
+	e := l.e
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	for len(l.later) > 0 {
+		run := l.later[0]
+		t := l.newTurn(l.contextFor(run.cause), activity{"qaction", &run.qaction.Item})
+		t.connection, t.cause, t.frame = run.connection, run.cause, run.frame
+		if t.enterLocked() {
+			if run.recall != nil {
+				t.memory.inherit(run.recall)
+			}
+			e.mu.Unlock()
+			t.runScript(run.qaction, run.row, t.now.Sub(run.since))
+			e.mu.Lock()
+		} else if run.cause != nil {
+			e.report(run.frame.seq, "", CauseDropped, describe("QAction", &run.qaction.Item)+" did not run: the element was stopped")
+		}
+		t.leaveLocked()
+		t.recycle()
+		l.later[0] = laterRun{}
+		l.later = l.later[1:]
+	}
+	l.later = nil
+}
+
+func (t *turn) runScript(q *protocols.QAction, row *rowChange, waited time.Duration) {
+	e, l := t.e, t.life
+	s := t.open(&stream.Entry{Type: stream.QAction, ID: q.ID})
+	call := qactions.Call{
+		Program: e.program.scripts, QAction: q, Trigger: t.trigger, Element: e.name, Chain: &t.chain, Host: (*host)(t),
+		HasRow: t.row.table != nil, RowKey: t.row.key, State: &l.state, Backoff: &l.backoff,
+	}
+	e.mu.Lock()
+	t.origin = e.origins.below(t.origin, t.trigger, reader(q.Index))
+	if row == nil && t.row.table != nil {
+		row = t.currentRow()
+	}
+	e.mu.Unlock()
+	if row != nil {
+		call.OldRow, call.NewRow = row.old, row.new
+	}
+
+	// A stop lets a running script finish rather than leave half of its sets.
+	ctx := t.ctx
+	if ctx == l.polls {
+		ctx = l.grace
+	}
+	result, err := e.engine.options.Scripts.Run(ctx, &call)
+	t.now = time.Now()
+	switch {
+	case err == nil || errors.Is(err, qactions.ErrAbandon):
+	case ctx.Err() != nil:
+		t.halted = true
+	default:
+		t.failLogic(CauseScript, fmt.Sprintf("%s: %v", describe("QAction", &q.Item), err))
+	}
+	e.mu.Lock()
+	t.conclude(err == nil)
+	e.mu.Unlock()
+	t.close(&s, waited+result.Waited, result.Took)
+}
+
+// currentRow returns the current row as both the old and the new one, or nil if it is gone. The mutex is held.
+func (t *turn) currentRow() *rowChange {
+	r := t.e.table(t.row.table).byKey[t.row.key]
+	if r == nil {
+		return nil
+	}
+	cells := r.appendValues(nil)
+	return &rowChange{key: r.key, old: cells, new: cells}
+}

@@ -1,0 +1,223 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+
+	"github.com/pollux-engine/pollux/engine/stream"
+	"github.com/pollux-engine/pollux/port"
+	"github.com/pollux-engine/pollux/protocols"
+)
+
+// outcome is how an exchange or a session has ended.
+type outcome struct {
+	failure  *Failure // nil on success
+	answered bool     // a reply was stored
+	seq      stream.Seq
+}
+
+// exchangeState is what a turn knows of the exchange that it is sending.
+type exchangeState struct {
+	session *protocols.Session
+	reply   *protocols.Response
+	last    stream.Seq // its latest request or response event
+	nextURL string     // of the page to ask for instead of the exchange's own URL
+}
+
+// runSession runs a group's session. It returns the origin of its last reply, or 0 if it failed.
+func (t *turn) runSession(s *protocols.Session, exchanges []*protocols.Exchange) originID {
+	outer := t.walk
+	t.walk = walk{session: s}
+	defer func() { t.walk = outer }()
+	var ok bool
+	if s.ForEach != nil {
+		ok = t.runForEach(s, exchanges)
+	} else {
+		t.walk.perRow = t.row.table != nil && t.row.table == t.e.program.sessions[s.Index].rowsOf
+		ok = t.runExchanges(s, exchanges).failure == nil
+	}
+	if !ok || t.halted || len(exchanges) == 0 {
+		return 0
+	}
+	t.e.mu.Lock()
+	defer t.e.mu.Unlock()
+	return t.e.root(s, exchanges[len(exchanges)-1])
+}
+
+// runExchanges sends a session's exchanges once, in order, and draws the consequences of their outcome.
+func (t *turn) runExchanges(s *protocols.Session, exchanges []*protocols.Exchange) outcome {
+	var ignored []*protocols.Exchange
+	var last, firstIgnored outcome
+	logicFailures := t.failures
+	for i, x := range exchanges {
+		if s.NextPage != nil && i == len(exchanges)-1 {
+			last = t.runPages(s, x)
+		} else {
+			last = t.runExchange(s, x)
+		}
+		switch {
+		case t.halted:
+			return last
+		case last.failure == nil:
+		case x.IgnoreTimeout:
+			t.markFailed(s, exchanges[i:i+1], last, false)
+			if ignored = append(ignored, x); firstIgnored.failure == nil {
+				firstIgnored = last
+			}
+		default:
+			t.markFailed(s, exchanges[:i], outcome{answered: true}, false)
+			t.markFailed(s, exchanges[i:i+1], last, true)
+			t.markFailed(s, exchanges[i+1:], outcome{answered: last.answered && t.walk.perRow}, false)
+			t.fireTimeout(s, last.failure)
+			return last
+		}
+	}
+	t.markSucceeded(s, exchanges, ignored, last.seq, t.failures == logicFailures)
+	if firstIgnored.failure != nil {
+		t.fireTimeout(s, firstIgnored.failure)
+		return firstIgnored
+	}
+	return last
+}
+
+func (t *turn) fireTimeout(s *protocols.Session, f *Failure) {
+	outer := t.frame
+	t.seq, t.origin = f.Seq, 0
+	t.fireAll(s.OnTimeout)
+	t.frame = outer
+}
+
+// markFailed makes the values from some exchanges stale: after a reply for one row, only that row's.
+func (t *turn) markFailed(s *protocols.Session, exchanges []*protocols.Exchange, result outcome, counts bool) {
+	e := t.e
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	for _, x := range exchanges {
+		id := e.root(s, x)
+		if t.walk.perRow && result.affectsOneRow() {
+			t.markRow(id, true)
+			continue
+		}
+		e.origins.setFailed(id, true)
+		if root := e.origins.at(id); root.silent == result.answered {
+			root.silent, e.origins.flipped = !result.answered, true
+		}
+	}
+	// A caller's wrong password says nothing of the device.
+	if counts && (t.identity == &t.life.identity || result.failure.Cause != CauseAuth) {
+		t.life.noteFailure(result.failure.Seq)
+	}
+}
+
+// affectsOneRow reports whether the other rows of a forEach session can still be asked for.
+func (o outcome) affectsOneRow() bool {
+	if o.failure == nil {
+		return o.answered
+	}
+	cause := o.failure.Cause
+	return cause == CauseStatus && o.answered || cause == CauseRequest || cause == CauseBlocked || cause == CauseLoop
+}
+
+func (t *turn) markSucceeded(s *protocols.Session, exchanges, except []*protocols.Exchange, seq stream.Seq, logicOK bool) {
+	e := t.e
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	for _, x := range exchanges {
+		if slices.Contains(except, x) {
+			continue
+		}
+		id := e.root(s, x)
+		e.origins.at(id).readAt = t.now.UnixNano()
+		if t.walk.perRow {
+			t.markRow(id, !logicOK)
+		}
+		if s.ForEach == nil { // a loop vouches for its rows only once it is complete
+			e.origins.setFailed(id, false)
+		}
+	}
+	// A login alone does not show that the device can be polled.
+	if len(except) < len(exchanges) && !t.loggingIn {
+		t.life.noteSuccess(seq)
+		t.identity.noteAccepted(s)
+	}
+}
+
+// runExchange sends one exchange, after a login if it needs one, and handles its reply.
+func (t *turn) runExchange(s *protocols.Session, x *protocols.Exchange) outcome {
+	outer := t.seq
+	defer func() { t.seq = outer }()
+	for refusals := 0; ; refusals++ {
+		login, failure := t.ensureLogin(s)
+		if failure == nil && !t.halted {
+			failure = t.send(s, x)
+		}
+		if failure != nil || t.halted {
+			return outcome{failure: failure}
+		}
+		if s.Login == nil || !s.LoginOn.Has(t.response.Status) || refusals > 0 {
+			break
+		}
+		t.expireLogin(s.Login, login)
+		if t.response.Redirected && !t.request.Resend {
+			break // what was refused is the page after the write, which may well have been carried out
+		}
+		t.response.Release()
+	}
+	defer t.response.Release() // only when the reply's linked logic has finished
+	t.seq = t.exchange.last
+	result := outcome{answered: true, seq: t.seq}
+	if cause := t.judge(s, x); cause != "" {
+		result.failure = t.fail(cause, t.describeRefusal(s, cause))
+	}
+	t.storeReply(s, x, result.failure == nil)
+	return result
+}
+
+// send builds a request, and waits for its reply with the entry point free. On success the port's slot is held.
+func (t *turn) send(s *protocols.Session, x *protocols.Exchange) *Failure {
+	if err := t.build(s, x); err != nil {
+		return t.fail(CauseRequest, fmt.Sprintf("%s: %v", describe("session", &s.Item), err))
+	}
+	t.exchange.session, t.exchange.reply, t.exchange.last = s, &x.Response, t.seq
+	t.e.mu.Lock()
+	if wait := t.holdBack(s); wait > 0 {
+		t.e.mu.Unlock()
+		return t.failHeldBack(s, wait)
+	}
+	t.leaveLocked()
+	t.e.mu.Unlock()
+	err := t.identity.client.Do(t.ctx, &t.request, &t.response)
+	if !t.enter() {
+		t.response.Release()
+		return nil
+	}
+	if err == nil {
+		return nil
+	}
+	cause, message := CauseRequest, err.Error()
+	if failure, ok := errors.AsType[*port.Error](err); ok {
+		cause, message = Cause(failure.Cause), failure.Message
+		if failure.Sent && !t.request.Resend {
+			message += "; it may have been carried out, so it was not sent again"
+		}
+	}
+	t.seq = t.exchange.last
+	return t.fail(cause, describe("session", &s.Item)+": "+message)
+}
+
+// judge returns why the reply is a failure, or "" if it is none.
+func (t *turn) judge(s *protocols.Session, x *protocols.Exchange) Cause {
+	switch status := t.response.Status; {
+	case status/100 == 2, status/100 == 3 && t.e.protocol.CustomRedirect, x.Expected.Has(status):
+		return ""
+	case status == http.StatusUnauthorized && (t.response.Authenticated || s.Login != nil && !t.response.Redirected),
+		(status == http.StatusUnauthorized || status == http.StatusForbidden) && t.e.program.sessions[s.Index].isLogin:
+		t.e.mu.Lock()
+		t.identity.noteRefused(s, t.now)
+		t.e.mu.Unlock()
+		return CauseAuth
+	}
+	return CauseStatus
+}

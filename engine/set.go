@@ -1,0 +1,168 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/pollux-engine/pollux/engine/stream"
+	"github.com/pollux-engine/pollux/protocols"
+	"github.com/pollux-engine/pollux/protocols/value"
+)
+
+// Why a set or a job was not taken. Nothing has changed after any of these but ErrNotSaved.
+var (
+	ErrRefused     = errors.New("refused")
+	ErrNotWritable = errors.New("not writable")
+	ErrNoRow       = errors.New("no such row")
+	ErrStopped     = errors.New("the element is stopped")
+	ErrQueueFull   = fmt.Errorf("the queue holds its limit of %d", MaxQueued)
+	ErrNotSaved    = errors.New("the set was carried out, but is not on disk")
+)
+
+// Set is a user's set.
+type Set struct {
+	Param  *protocols.Param // a write parameter, or its read twin
+	Key    string           // the row, for a cell
+	HasKey bool
+	Value  value.Value
+	User   string // for the stream
+}
+
+// Set carries out a user's set, after those before it. It returns the set's stream event when its linked logic is
+// done and saved values are on disk. ctx ends the wait for its turn; once begun, a set is not abandoned.
+func (e *Element) Set(ctx context.Context, set Set) (stream.Seq, error) {
+	w, given, err := e.accept(set)
+	if err != nil {
+		return 0, err
+	}
+	asked := time.Now()
+	t, err := e.beginSet(ctx, w)
+	if err != nil {
+		return 0, err
+	}
+	seq, err := t.set(set, w, given, t.now.Sub(asked))
+	l, saves := t.life, t.saves
+	e.mu.Lock()
+	t.leaveLocked()
+	l.rest()
+	e.mu.Unlock()
+	t.recycle()
+
+	if keeper := e.engine.options.Keeper; saves && keeper != nil {
+		if err := keeper.Sync(ctx); err != nil {
+			return seq, fmt.Errorf("%w: %w", ErrNotSaved, err)
+		}
+	}
+	return seq, err
+}
+
+// CheckSet returns why Set would refuse, as things are now.
+func (e *Element) CheckSet(set Set) error {
+	w, _, err := e.accept(set)
+	if err != nil {
+		return err
+	}
+	return e.checkRow(w, set.Key)
+}
+
+// accept returns the write parameter, and the value as its type.
+func (e *Element) accept(set Set) (*protocols.Param, value.Value, error) {
+	w := set.Param.Writer()
+	switch {
+	case w == nil:
+		return nil, value.Value{}, fmt.Errorf("%w: %s has no write parameter", ErrNotWritable, set.Param.Name)
+	case w.Table != nil && !set.HasKey:
+		return nil, value.Value{}, fmt.Errorf("%w: %s is a column of %s, so the row's key is needed", ErrRefused, w.Name, w.Table.Name)
+	case w.Table == nil && set.HasKey:
+		return nil, value.Value{}, fmt.Errorf("%w: %s is not a column, so it takes no key", ErrRefused, w.Name)
+	}
+	v, err := w.Accept(set.Value)
+	if err == nil && (w.DynamicIP != nil || w.Setter && w.Twin != nil && w.Twin.DynamicIP != nil) {
+		_, err = overrideAddress(e.connections[0].address, v)
+	}
+	if err != nil {
+		return nil, value.Value{}, fmt.Errorf("%w: %w", ErrRefused, err)
+	}
+	return w, v, nil
+}
+
+func (e *Element) checkRow(w *protocols.Param, key string) error {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if w.Table != nil && e.table(w.Table).byKey[key] == nil {
+		return fmt.Errorf("%w: table %s has no row %q", ErrNoRow, w.Table.Name, key)
+	}
+	return nil
+}
+
+// beginSet waits in the set queue, and returns a turn that holds the main entry point and counts as busy.
+func (e *Element) beginSet(ctx context.Context, w *protocols.Param) (*turn, error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	l := e.life
+	switch {
+	case l == nil || l.stopping:
+		return nil, ErrStopped
+	case len(l.entries[0].waiters) >= MaxQueued:
+		return nil, ErrQueueFull
+	}
+	wait, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	defer context.AfterFunc(l.grace, func() { cancel(ErrStopped) })()
+
+	l.busy++
+	t := l.newTurn(wait, activity{"set", &w.Item})
+	if !t.enterLocked() {
+		l.rest()
+		t.recycle()
+		return nil, context.Cause(wait)
+	}
+	l.sets++
+	t.ctx, t.cause = l.grace, &cause{set: l.sets, param: w}
+	return t, nil
+}
+
+func (t *turn) set(set Set, w *protocols.Param, given value.Value, waited time.Duration) (stream.Seq, error) {
+	e := t.e
+	if err := e.checkRow(w, set.Key); err != nil {
+		return 0, err
+	}
+	if w.Table != nil {
+		t.row = rowContext{w.Table, set.Key}
+	}
+	e.engine.sets.Add(1)
+	start, s := t.now, t.open(&stream.Entry{Type: stream.Set, ID: w.ID, Value: given, Text: set.User, Waited: waited})
+	v := given
+	if len(w.Sequence) > 0 {
+		v = t.interpret(w, given, t)
+	}
+	e.mu.Lock()
+	t.identity.forgive()
+	t.write(place{w, &e.scalars}, &e.scalars.cells[w.Index], v, true)
+	row := t.rowAfterSet(w, given)
+	e.mu.Unlock()
+	t.raise(event{param: w, given: given, row: row})
+	t.close(&s, waited, t.since(start))
+	if t.halted {
+		return s.seq, fmt.Errorf("%w: its linked logic was cut short", ErrStopped)
+	}
+	return s.seq, nil
+}
+
+// rowAfterSet returns the current row as it is, and as a set on w would make it. The mutex is held.
+func (t *turn) rowAfterSet(w *protocols.Param, v value.Value) *rowChange {
+	if w.Table == nil || t.row.table != w.Table {
+		return nil
+	}
+	r := t.e.table(w.Table).byKey[t.row.key]
+	if r == nil {
+		return nil
+	}
+	change := &rowChange{key: r.key, old: r.appendValues(nil), new: r.appendValues(nil)}
+	if w.Column >= 0 {
+		change.new[w.Column], _ = w.Table.Array.Columns[w.Column].Convert(v)
+	}
+	return change
+}

@@ -1,0 +1,117 @@
+package engine
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"github.com/pollux-engine/pollux/protocols"
+)
+
+// maxListedWaiting is how many waiting groups a QueueStatus lists.
+const maxListedWaiting = 100
+
+// Queues is what an element is busy with. It can be read while the element is stuck.
+type Queues struct {
+	Queues      []QueueStatus      `json:"queues"`
+	EntryPoints []EntryPointStatus `json:"entry_points"`
+	Timers      []TimerStatus      `json:"timers"`
+}
+
+// QueueStatus describes the main queue, or a thread's.
+type QueueStatus struct {
+	Name    string `json:"name"`
+	Running *Work  `json:"running"`
+	Length  int    `json:"length"`
+	Waiting []Work `json:"waiting"` // the first hundred
+}
+
+// EntryPointStatus describes one connection's entry point. Sets wait at the main one.
+type EntryPointStatus struct {
+	Name    string `json:"name"`
+	Running *Work  `json:"running"`
+	Waiting int    `json:"waiting"`
+}
+
+// TimerStatus describes one timer.
+type TimerStatus struct {
+	ID      int        `json:"id"`
+	Name    string     `json:"name"`
+	On      bool       `json:"on"`
+	Next    *time.Time `json:"next"`
+	Skipped uint64     `json:"skipped"`
+}
+
+// Work is something that runs or waits.
+type Work struct {
+	Kind  string    `json:"kind"` // group, set, timer, qaction, startup or logout
+	ID    int       `json:"id"`
+	Name  string    `json:"name"`
+	Key   string    `json:"key,omitempty"`
+	Cause string    `json:"cause,omitempty"` // set or job, when one is behind a group
+	Since time.Time `json:"since"`
+}
+
+// Queues returns what each queue and entry point is running, and what waits. A stopped element has none.
+func (e *Element) Queues() Queues {
+	status := Queues{Queues: []QueueStatus{}, EntryPoints: []EntryPointStatus{}, Timers: []TimerStatus{}}
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	l := e.life
+	if l == nil {
+		return status
+	}
+	for i := range l.queues {
+		status.Queues = append(status.Queues, e.queueStatus(i, &l.queues[i]))
+	}
+	for i := range l.entries {
+		entry := &l.entries[i]
+		s := EntryPointStatus{Name: "main", Waiting: len(entry.waiters)}
+		if i > 0 {
+			s.Name = cmp.Or(e.protocol.Connections[i].Name, fmt.Sprint("connection ", i))
+		}
+		if entry.held {
+			s.Running = new(work(entry.holder.kind, entry.holder.item, nil, entry.since))
+		}
+		status.EntryPoints = append(status.EntryPoints, s)
+	}
+	for i := range l.timers {
+		tm := &l.timers[i]
+		s := TimerStatus{ID: tm.spec.ID, Name: tm.spec.Name, On: tm.on, Skipped: tm.skipped}
+		if tm.due != never && !l.paused {
+			s.Next = new(e.engine.scheduler.epoch.Add(time.Duration(tm.due)))
+		}
+		status.Timers = append(status.Timers, s)
+	}
+	return status
+}
+
+func (e *Element) queueStatus(index int, q *queue) QueueStatus {
+	s := QueueStatus{Name: "main", Length: len(q.waiting), Waiting: []Work{}}
+	if index > 0 {
+		thread := e.protocol.Threads[index-1]
+		s.Name = cmp.Or(thread.Name, fmt.Sprint("thread ", index))
+	}
+	if run := q.current; run != nil {
+		s.Running = new(work("group", &run.group.Item, run.cause, run.since))
+	}
+	for _, w := range q.waiting[:min(len(q.waiting), maxListedWaiting)] {
+		listed := work("group", &w.group.Item, w.cause, w.since)
+		listed.Key = e.journal.Mask(w.row.key)
+		s.Waiting = append(s.Waiting, listed)
+	}
+	return s
+}
+
+func work(kind string, item *protocols.Item, why *cause, since time.Time) Work {
+	w := Work{Kind: kind, Since: since}
+	if item != nil {
+		w.ID, w.Name = item.ID, item.Name
+	}
+	if why.isSet() {
+		w.Cause = "set"
+	} else if why != nil {
+		w.Cause = "job"
+	}
+	return w
+}
