@@ -30,7 +30,8 @@ type Journal struct {
 	allotted     int
 	closed       bool
 	secrets      mask.Secrets
-	searched     Seq // traffic up to here has been searched for secrets
+	searched     Seq   // traffic up to here has been searched for secrets
+	tape         *Tape // nil unless all traffic is being kept
 }
 
 // Close ends every Follow and gives the journal's share of the budget back. Its events can still be read.
@@ -64,6 +65,9 @@ func (j *Journal) Add(e *Entry) Seq {
 	*buf = appendEntry((*buf)[:0], seq, e, at, len(e.Body), j.limits)
 	j.shelve(seq, e, *buf)
 	j.ring.add(*buf)
+	if j.tape != nil {
+		j.tape.add(seq, e, at)
+	}
 	if mayHoldSecrets(e.Type) && j.upToDate.Load() != nil {
 		j.upToDate.Store(nil)
 	}

@@ -13,17 +13,17 @@ const (
 )
 
 // Pin makes a configured password a known secret for good.
-func (j *Journal) Pin(secret string) { j.changeSecrets(func() { j.secrets.Pin(secret) }) }
+func (j *Journal) Pin(secret string) { j.changeSecrets(func(s *mask.Secrets) { s.Pin(secret) }) }
 
 // Hold makes the value of a secret scalar parameter a known secret for as long as it is that parameter's value.
 // The value before it becomes a learned one.
 func (j *Journal) Hold(p *protocols.Param, secret string) {
-	j.changeSecrets(func() { j.secrets.Hold(p.ID, secret) })
+	j.changeSecrets(func(s *mask.Secrets) { s.Hold(p.ID, secret) })
 }
 
 // Learn makes a known secret: its copies are masked from now on, in older events too. When there are many, the
 // oldest are erased from the events and then forgotten.
-func (j *Journal) Learn(secret string) { j.changeSecrets(func() { j.secrets.Learn(secret) }) }
+func (j *Journal) Learn(secret string) { j.changeSecrets(func(s *mask.Secrets) { s.Learn(secret) }) }
 
 // Mask returns text without the secrets in it, for anything of this element that is shown: values, errors, logs.
 func (j *Journal) Mask(text string) string {
@@ -35,10 +35,13 @@ func (j *Journal) Mask(text string) string {
 	return masker.Text(text, nil)
 }
 
-func (j *Journal) changeSecrets(change func()) {
+func (j *Journal) changeSecrets(change func(*mask.Secrets)) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	change()
+	change(&j.secrets)
+	if j.tape != nil {
+		change(&j.tape.secrets)
+	}
 	j.upToDate.Store(nil)
 	j.forgetOldSecrets()
 }
@@ -51,7 +54,7 @@ func (j *Journal) learnFromReply(e *Entry) {
 	}
 	names := j.catalog.session(e.ID).names
 	if found := append(mask.Named(e.Head, names), mask.Named(body, names)...); len(found) > 0 {
-		j.changeSecrets(func() { j.secrets.Learn(found...) })
+		j.changeSecrets(func(s *mask.Secrets) { s.Learn(found...) })
 	}
 }
 

@@ -71,6 +71,12 @@ func (s *Secrets) Learn(secrets ...string) {
 	}
 }
 
+// All returns every known secret.
+func (s *Secrets) All() []string {
+	all := slices.AppendSeq(slices.AppendSeq(slices.Clone(s.pinned), maps.Values(s.held)), maps.Keys(s.learned))
+	return slices.DeleteFunc(all, func(secret string) bool { return secret == "" })
+}
+
 // Trim does nothing while the learned secrets take at most limit bytes. Beyond that it forgets those seen longest
 // ago, down to half the limit, and returns a Masker for them.
 func (s *Secrets) Trim(limit int) *Masker {
@@ -93,8 +99,7 @@ func (s *Secrets) Trim(limit int) *Masker {
 // Masker returns a Masker for the secrets that are known now.
 func (s *Secrets) Masker() *Masker {
 	if s.masker == nil {
-		all := slices.AppendSeq(slices.AppendSeq(slices.Clone(s.pinned), maps.Values(s.held)), maps.Keys(s.learned))
-		s.masker = newMasker(slices.DeleteFunc(all, func(secret string) bool { return secret == "" }))
+		s.masker = newMasker(s.All())
 	}
 	return s.masker
 }
