@@ -37,6 +37,12 @@ func (c *Config) checkDefinition(d *Definition) (problems Problems) {
 		problems = append(problems, checkTemplate("alarms", e.Alarms, c.Alarms.Templates, d.Protocol)...)
 		problems = append(problems, checkTemplate("trends", e.Trends, c.Trends.Templates, d.Protocol)...)
 	}
+	problems = slices.Concat(problems, checkAddresses(e, d.Protocol), c.checkPort(e))
+	if len(problems) == 0 && d.Protocol != nil && len(e.Parameters) > 0 {
+		if err := d.EngineSettings().Check(); err != nil { // it also knows what a dynamic ip parameter can hold
+			problems.add("parameters", err.Error(), "correct the value")
+		}
+	}
 	return problems
 }
 
@@ -58,7 +64,7 @@ func checkParameters(e *Element, p *protocols.Protocol) (problems Problems) {
 		case given[param] != "":
 			problems.add(path, fmt.Sprintf("%q and %q are the same parameter", given[param], ref), "keep one of the two")
 		default:
-			if _, ok := e.Parameters[ref].ToNumber(); param.Numeric && !ok {
+			if _, ok := param.Convert(e.Parameters[ref]); !ok {
 				problems.add(path, fmt.Sprintf("parameter %q is a number, and its value is not", ref), "write a number, with a point for a fraction")
 			}
 		}

@@ -51,11 +51,8 @@ const day = 24 * time.Hour
 // New returns the configuration that holds where a file says nothing.
 func New() *Config {
 	return &Config{
-		Listen: "127.0.0.1:8420",
-		Data:   "data",
-		Defaults: Element{Timing: Timing{
-			Timeout: Duration(5 * time.Second), Retries: new(1), ElementTimeout: Duration(30 * time.Second),
-		}},
+		Listen:    "127.0.0.1:8420",
+		Data:      "data",
 		Alarms:    Alarms{Retention: Duration(90 * day)},
 		Trends:    Trends{Retention: Duration(90 * day)},
 		Protocols: map[string]*protocols.Protocol{},

@@ -1,0 +1,101 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/pollux-engine/pollux/internal/config"
+	"github.com/pollux-engine/pollux/internal/poll"
+)
+
+func pollCommand() *cobra.Command {
+	o := poll.Options{Element: config.Element{Name: "poll"}}
+	command := &cobra.Command{
+		Use:   "poll PROTOCOL ADDRESS",
+		Short: "Poll one device once, and print its values",
+		Long: `Run one element with nothing stored: its start-up, each initial timer once,
+then each --set in turn. PROTOCOL is a file or the name of a built-in protocol.
+A virtual protocol needs no ADDRESS.
+
+The password comes from POLLUX_PASSWORD, or is asked for.
+
+The exit status is 0, or 1 if a session, its logic or a set failed, or 2 if the
+poll could not start.`,
+		Example: `  pollux poll nginx 127.0.0.1:8080
+  pollux poll encoder.xml https://192.0.2.7 --username admin --ca ca.pem --stream
+  pollux poll pdu.xml 192.0.2.8 --set 'outletState[3]=0' --json`,
+		Args: cobra.RangeArgs(1, 2),
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			o.Element.Protocol, o.Element.Address = args[0], append(args, "")[1]
+			if !cmd.Flags().Changed("retries") {
+				o.Element.Retries = nil
+			}
+			if o.Element.Password, err = devicePassword(cmd, o.Element.Username); err != nil {
+				return err
+			}
+			return exitStatus(poll.Run(cmd.Context(), o, cmd.OutOrStdout(), cmd.ErrOrStderr()))
+		},
+	}
+	addPollFlags(command, &o)
+	return command
+}
+
+func addPollFlags(command *cobra.Command, o *poll.Options) {
+	flags, e := command.Flags(), &o.Element
+	flags.SortFlags = false
+	flags.StringArrayVar(&o.Params, "param", nil, "start a parameter with a value, as `name=value`")
+	flags.StringArrayVar(&o.Sets, "set", nil, "after polling, set `name=value`, or a cell as name[key]=value")
+	flags.BoolVar(&o.JSON, "json", false, "print the values and errors as JSON")
+	flags.BoolVar(&o.All, "all", false, "also print parameters without RTDisplay")
+	flags.BoolVar(&o.Stream, "stream", false, "print the Stream Viewer's events (with --json, to standard error)")
+	flags.BoolVar(&o.Details, "details", false, "like --stream, with headers and bodies")
+	flags.TextVar(&e.Timeout, "timeout", e.Timeout, "the `time` for one attempt (default: the protocol's, else 5s)")
+	e.Retries = flags.Int("retries", 0, "further attempts (default: the protocol's, else 1)")
+	flags.TextVar(&e.MinGap, "min-gap", e.MinGap, "the least `time` between a reply and the next request")
+	flags.TextVar(&e.MaxBody, "max-body", e.MaxBody, "the largest reply, as a `size` (default 32MiB)")
+	flags.StringVar(&e.Username, "username", "", "the device's user `name`")
+	flags.StringArrayVar(&o.Connections, "connection", nil, "the `address` of connection 1; repeat it for 2, 3, ...")
+	flags.StringArrayVar(&e.AllowHosts, "allow-host", nil, "another `host` that requests may go to")
+	flags.StringVar(&e.Proxy, "proxy", "", "the `URL` of an HTTP proxy")
+	flags.StringVar(&o.CA, "ca", "", "trust the authorities in this PEM `file`")
+	flags.StringVar(&o.TLS.Fingerprint, "fingerprint", "", "trust the certificate with this `SHA-256`")
+	flags.BoolVar(&o.TLS.Insecure, "insecure", false, "accept any certificate")
+	flags.BoolVar(&o.TLS.Legacy, "legacy", false, "also offer TLS 1.0 and RSA key exchange")
+	flags.StringVar(&o.Cert, "cert", "", "the PEM `file` of a client certificate")
+	flags.StringVar(&o.Key, "key", "", "the PEM `file` of its key")
+	for _, name := range []string{"timeout", "min-gap", "max-body"} {
+		flags.Lookup(name).DefValue = "" // zero means not given
+	}
+}
+
+// devicePassword is never a flag, which other users of the host could read.
+func devicePassword(cmd *cobra.Command, username string) (string, error) {
+	password, given := os.LookupEnv("POLLUX_PASSWORD")
+	if given || username == "" || !term.IsTerminal(int(os.Stdin.Fd())) {
+		return password, nil
+	}
+	return askPassword(cmd, "Password for "+username)
+}
+
+// askPassword reads a line from the terminal without showing it. Ctrl-C ends it, and leaves the terminal as it was.
+func askPassword(cmd *cobra.Command, prompt string) (string, error) {
+	input := int(os.Stdin.Fd())
+	state, err := term.MakeRaw(input)
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = term.Restore(input, state) }() // nothing more can be done for a terminal that has gone
+	screen := struct {
+		io.Reader
+		io.Writer
+	}{os.Stdin, cmd.ErrOrStderr()}
+	password, err := term.NewTerminal(screen, "").ReadPassword(prompt + ": ")
+	if err != nil {
+		return "", fmt.Errorf("no password was given: %w", err)
+	}
+	return password, nil
+}

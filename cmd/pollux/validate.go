@@ -1,0 +1,48 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/pollux-engine/pollux/internal/config"
+	"github.com/pollux-engine/pollux/protocols"
+)
+
+func validateCommand() *cobra.Command {
+	var asJSON bool
+	command := &cobra.Command{
+		Use:   "validate FILE...",
+		Short: "Report every mistake in protocols or a configuration",
+		Long: `Check protocols, or a configuration (.yaml, .yml or .json) with all the
+protocols and files that it names. Nothing is sent to a device.
+
+The exit status is 1 if there is an error; warnings alone leave it 0.`,
+		Example: "  pollux validate encoder.xml\n  pollux validate --json pollux.yaml",
+		Args:    cobra.MinimumNArgs(1),
+		RunE: func(cmd *cobra.Command, files []string) error {
+			all := protocols.Findings{}
+			for _, file := range files {
+				findings := config.Validate(file)
+				if all = append(all, findings...); asJSON {
+					continue
+				}
+				if config.WriteFindings(cmd.OutOrStdout(), findings); len(findings) == 0 {
+					fmt.Fprintf(cmd.ErrOrStderr(), "%s: ok\n", file)
+				}
+			}
+			if asJSON {
+				if err := json.NewEncoder(cmd.OutOrStdout()).Encode(all); err != nil {
+					return err
+				}
+			}
+			if all.HasErrors() {
+				return exitStatus(1)
+			}
+			return nil
+		},
+	}
+	command.Flags().BoolVar(&asJSON, "json", false, "print the findings as a JSON list")
+	return command
+}

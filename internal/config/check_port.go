@@ -1,0 +1,59 @@
+package config
+
+import (
+	"fmt"
+	"reflect"
+	"strconv"
+	"strings"
+
+	"github.com/pollux-engine/pollux/port"
+	"github.com/pollux-engine/pollux/protocols"
+)
+
+// checkAddresses takes a nil protocol for one that did not load.
+func checkAddresses(e *Element, p *protocols.Protocol) (problems Problems) {
+	const remedy = "write it like 192.0.2.7, encoder.example:8080 or https://encoder.example/api"
+	check := func(path, address string) {
+		if strings.TrimSpace(address) == "" {
+			problems.add(path, "an `address` is missing", remedy)
+		} else if _, err := port.ParseAddress(address, 0); err != nil {
+			problems.add(path, err.Error(), remedy)
+		}
+	}
+	if e.Address != "" || p != nil && !p.Virtual {
+		check("address", e.Address)
+	}
+	for i, connection := range e.Connections {
+		check("connections."+strconv.Itoa(i)+".address", connection.Address)
+	}
+	if p != nil && len(e.Connections) != max(len(p.Connections)-1, 0) {
+		problems.add("connections", fmt.Sprintf("protocol %s has %d further connection(s), and the element has %d", p.Name, max(len(p.Connections)-1, 0), len(e.Connections)),
+			"give an address for each of connections 1, 2, ...")
+	}
+	return problems
+}
+
+// checkPort has the port judge one setting at a time, so that each mistake has its place.
+func (c *Config) checkPort(e *Element) (problems Problems) {
+	check := func(path string, settings port.Settings, remedy string) {
+		if err := settings.Check(); err != nil {
+			problems.add(path, err.Error(), remedy)
+		}
+	}
+	for i := range e.AllowHosts {
+		check("allow_hosts."+strconv.Itoa(i), port.Settings{AllowHosts: e.AllowHosts[i : i+1]}, "write it like files.example or files.example:8443")
+	}
+	if e.Proxy != "" {
+		check("proxy", port.Settings{Proxy: e.Proxy}, "write it like http://proxy.example:3128")
+	}
+	if e.TLS != nil && !c.repeatsTLS(e) {
+		check("tls", port.Settings{TLS: e.TLS.forPort()}, "give certificates and keys as PEM text or, in the configuration file, as paths")
+	}
+	return problems
+}
+
+// repeatsTLS reports whether the element before has the same TLS settings. Parsing a key for each of thousands of
+// elements would take seconds.
+func (c *Config) repeatsTLS(e *Element) bool {
+	return len(c.Elements) > 0 && reflect.DeepEqual(c.Elements[len(c.Elements)-1].Settings.TLS, e.TLS)
+}

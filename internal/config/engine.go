@@ -1,0 +1,40 @@
+package config
+
+import (
+	"time"
+
+	"github.com/pollux-engine/pollux/engine"
+	"github.com/pollux-engine/pollux/port"
+	"github.com/pollux-engine/pollux/qactions"
+)
+
+// EngineSettings returns the definition as the engine takes it.
+func (d *Definition) EngineSettings() engine.Settings {
+	e := &d.Settings
+	return engine.Settings{
+		Name: e.Name, Protocol: d.Protocol, Addresses: e.addresses(),
+		Username: e.Username, Password: e.Password, CallerCredentials: e.Credentials == Caller,
+		Parameters: e.Parameters,
+		Timing:     e.forEngine(), Fallback: d.Fallback.forEngine(),
+		Port: port.Settings{
+			Name: e.Name, MinGap: time.Duration(e.MinGap), MaxBody: int64(e.MaxBody),
+			AllowHosts: e.AllowHosts, Proxy: e.Proxy, TLS: e.TLS.forPort(),
+		},
+	}
+}
+
+func (t *TLS) forPort() port.TLS {
+	if t == nil {
+		return port.TLS{}
+	}
+	return port.TLS{CA: t.CA, Cert: t.Cert, Key: t.Key, Fingerprint: t.Fingerprint, Insecure: t.Insecure, Legacy: t.Legacy}
+}
+
+// PoolSettings returns the settings as the pool of workers takes them.
+func (s Scripts) PoolSettings() qactions.Settings {
+	return qactions.Settings{
+		Start: s.Start, MinAvailable: s.MinAvailable, MaxAvailable: s.MaxAvailable, MaxRequestsPerWorker: s.MaxRequestsPerWorker,
+		WorkerAvailable: time.Duration(s.WorkerAvailable), KeepAlive: time.Duration(s.KeepAlive),
+		RequestResult: time.Duration(s.RequestResult), Memory: int64(s.Memory),
+	}
+}

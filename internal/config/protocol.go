@@ -1,0 +1,55 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/pollux-engine/pollux/engine"
+	"github.com/pollux-engine/pollux/protocols"
+	"github.com/pollux-engine/pollux/protocols/library"
+)
+
+// ProtocolSource is where a protocol comes from.
+type ProtocolSource struct {
+	Path    string // of the XML file, or the name of a built-in protocol
+	builtIn fs.FS
+}
+
+// FindProtocol finds what a user means by a built-in protocol's name, or by a path relative to dir: an XML file, or
+// a folder that holds protocol.xml.
+func FindProtocol(dir, ref string) (ProtocolSource, error) {
+	if folder, ok := library.Folder(ref); ok {
+		return ProtocolSource{Path: ref, builtIn: folder}, nil
+	}
+	path := relativeTo(dir, ref)
+	info, err := os.Stat(path)
+	if err == nil && info.IsDir() {
+		path = filepath.Join(path, library.File)
+		_, err = os.Stat(path)
+	}
+	if err == nil {
+		return ProtocolSource{Path: path}, nil
+	}
+	if nearest := protocols.Nearest(ref, library.Names()); nearest != "" {
+		return ProtocolSource{}, fmt.Errorf("there is no protocol %q (did you mean %q?)", ref, nearest)
+	}
+	return ProtocolSource{}, fmt.Errorf("protocol %s cannot be read: %w", path, errors.Unwrap(err))
+}
+
+// Load loads the protocol as it is now.
+func (s ProtocolSource) Load() (*protocols.Protocol, protocols.Findings) {
+	if s.builtIn != nil {
+		return engine.LoadFS(s.builtIn, library.File)
+	}
+	return engine.Load(s.Path)
+}
+
+// BuiltIn loads a protocol that library.Names lists.
+func BuiltIn(name string) *protocols.Protocol {
+	folder, _ := library.Folder(name)
+	p, _ := ProtocolSource{Path: name, builtIn: folder}.Load()
+	return p
+}

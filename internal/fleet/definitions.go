@@ -1,0 +1,189 @@
+package fleet
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/pollux-engine/pollux/internal/config"
+	"github.com/pollux-engine/pollux/internal/store"
+)
+
+// InvalidError names the mistakes in an element's settings.
+type InvalidError struct {
+	Element  string
+	Problems config.Problems
+}
+
+func (e *InvalidError) Error() string { return fmt.Sprintf("element %q: %v", e.Element, e.Problems) }
+
+// Changes are made through the API. An update replaces all of an element's settings, except that a secret given as
+// config.Redaction is kept.
+type Changes struct {
+	Create []config.Element `json:"create,omitempty"`
+	Update []config.Element `json:"update,omitempty"`
+	Delete []string         `json:"delete,omitempty"`
+}
+
+// Apply makes all of the changes, or none. The error joins every reason for a refusal.
+func (f *Fleet) Apply(ctx context.Context, changes Changes) error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if !f.open {
+		return ErrClosed
+	}
+	defined, err := f.plan(changes)
+	if err != nil {
+		return err
+	}
+	records, err := f.deletions(ctx, changes.Delete)
+	if err != nil {
+		return err
+	}
+	for name, d := range defined {
+		record := store.Record{Kind: elementKind, Key: name}
+		if d != nil {
+			record.Data = f.seal(d.Given)
+		}
+		records = append(records, record)
+	}
+	if err := f.options.Records.Commit(ctx, records...); err != nil {
+		return err
+	}
+	return f.adopt(context.WithoutCancel(ctx), defined, changes.Delete)
+}
+
+// adopt carries out changes that are on disk.
+func (f *Fleet) adopt(ctx context.Context, defined map[string]*Definition, deleted []string) error {
+	for name, d := range defined {
+		if delete(f.given, name); d != nil {
+			f.given[name] = d.Given
+		}
+	}
+	_, err := f.redefine(ctx, defined, Deleted)
+	late, readErr := f.deletions(ctx, deleted) // what they saved as they stopped
+	f.options.Records.Write(late...)
+	return errors.Join(err, readErr, f.options.Records.Sync(ctx))
+}
+
+// plan returns the definitions that the changes lead to, with nil for a deletion.
+func (f *Fleet) plan(changes Changes) (map[string]*Definition, error) {
+	defined := map[string]*Definition{}
+	var refusals []error
+	admit := func(name string, exists bool) bool {
+		err := f.mayChange(name, exists)
+		if _, twice := defined[name]; twice {
+			err = &InvalidError{name, config.Problems{{Path: "name", Message: "it is named twice", Remedy: "change each element once"}}}
+		}
+		defined[name], refusals = nil, append(refusals, err)
+		return err == nil
+	}
+	for i, e := range slices.Concat(changes.Create, changes.Update) {
+		if admit(e.Name, i >= len(changes.Create)) {
+			d, err := f.defineEdited(e)
+			defined[e.Name], refusals = d, append(refusals, err)
+		}
+	}
+	for _, name := range changes.Delete {
+		admit(name, true)
+	}
+	return defined, errors.Join(refusals...)
+}
+
+func (f *Fleet) mayChange(name string, mustExist bool) error {
+	d, given := f.defined[name], f.given[name] != nil
+	switch {
+	case !mustExist && (d != nil || given):
+		return fmt.Errorf("element %q: %w", name, ErrExists)
+	case d != nil && d.FromFile():
+		return fmt.Errorf("element %q is in the configuration file: %w", name, ErrReadOnly)
+	case mustExist && !given:
+		return fmt.Errorf("element %q: %w", name, ErrNotFound)
+	}
+	return nil
+}
+
+func (f *Fleet) defineEdited(e config.Element) (*Definition, error) {
+	e, problems := e.Unredact(f.given[e.Name])
+	if len(problems) > 0 {
+		return nil, &InvalidError{e.Name, problems}
+	}
+	return f.catalog.define(e)
+}
+
+// deletions returns the records that delete all that the elements own.
+func (f *Fleet) deletions(ctx context.Context, names []string) ([]store.Record, error) {
+	if len(names) == 0 {
+		return nil, nil
+	}
+	records, err := f.options.Records.ReadOwned(ctx, names...)
+	for i := range records {
+		records[i].Data = nil
+	}
+	return records, err
+}
+
+// Configure moves the fleet to a new configuration, and restarts only the elements that it changes. Nothing changes
+// when an element made through the API could no longer run. The fleet owns c from here on.
+func (f *Fleet) Configure(ctx context.Context, c *config.Config) (Report, error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if !f.open {
+		return Report{}, ErrClosed
+	}
+	next := f.catalog
+	c.KeepProtocols(next.config)
+	next.config = c
+	defined, err := f.prepare(next)
+	if err != nil {
+		return Report{}, err
+	}
+	f.catalog = next
+	return f.redefine(ctx, defined, Released)
+}
+
+// prepare returns the changes that another catalog leads to, unless it would set aside an element that now runs.
+func (f *Fleet) prepare(next catalog) (map[string]*Definition, error) {
+	defined, refused := f.defineAll(next)
+	var refusals []error
+	for _, name := range slices.Sorted(maps.Keys(refused)) {
+		if d := f.defined[name]; d != nil && !d.FromFile() {
+			refusals = append(refusals, fmt.Errorf("this would break an element made through the API: %w", refused[name]))
+		}
+	}
+	for name := range f.defined {
+		if defined[name] == nil {
+			defined[name] = nil
+		}
+	}
+	return defined, errors.Join(refusals...)
+}
+
+// defineAll returns the definitions of the file and of the API, and why some of the API's are set aside.
+func (f *Fleet) defineAll(c catalog) (defined map[string]*Definition, refused map[string]error) {
+	defined, refused = make(map[string]*Definition, len(c.config.Elements)+len(f.given)), map[string]error{}
+	for _, d := range c.config.Elements {
+		defined[d.Settings.Name] = d
+	}
+	for name, e := range f.given {
+		if defined[name] != nil {
+			refused[name] = fmt.Errorf("element %q is also in the configuration file: %w", name, ErrExists)
+		} else if d, err := c.define(*e); err != nil {
+			refused[name] = err
+		} else {
+			defined[name], f.given[name] = d, d.Given
+		}
+	}
+	return defined, refused
+}
+
+func (f *Fleet) readGiven(ctx context.Context) error {
+	records, err := f.options.Records.Read(ctx, elementKind)
+	for _, record := range records {
+		f.given[record.Key] = &config.Element{}
+		err = errors.Join(err, f.unseal(record, f.given[record.Key]))
+	}
+	return err
+}

@@ -1,0 +1,154 @@
+// Package fleet runs the elements that the configuration and the API define, and keeps their state across restarts.
+//
+// Which elements are defined (definitions.go, uploads.go) is apart from which of them run in this process
+// (running.go): a definition is taken on, with the records that it owns, and let go again.
+package fleet
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/pollux-engine/pollux/engine"
+	"github.com/pollux-engine/pollux/internal/config"
+	"github.com/pollux-engine/pollux/internal/store"
+	"github.com/pollux-engine/pollux/protocols"
+)
+
+// Why a request is refused. Bad settings give an *InvalidError.
+var (
+	ErrNotFound = errors.New("not found")
+	ErrExists   = errors.New("the name is taken")
+	ErrReadOnly = errors.New("it can only be changed where it is defined")
+	ErrInUse    = errors.New("elements use it")
+	ErrClosed   = errors.New("the fleet is not running")
+
+	ErrBadConfig = errors.New("the configuration has errors")
+)
+
+// Definition is an element's checked settings and its protocol.
+type Definition = config.Definition
+
+// Options is what a fleet runs on.
+type Options struct {
+	Engine  engine.Options // the fleet is its Keeper
+	Records store.Records
+	Sealer  store.Sealer
+	Hooks   []Hook
+	Log     *slog.Logger
+}
+
+// Hook follows elements as they come and go. Its methods are never called concurrently, and must not change the fleet.
+type Hook interface {
+	// Watch says whose changes the engine's Observer must hear of; nil is none.
+	Watch(d *Definition) func(*protocols.Param) bool
+	// Added is called before the element starts, with all the records that it owns.
+	Added(e *Element, records []store.Record)
+	// Removed is called once the element has stopped.
+	Removed(e *Element, why Removal)
+}
+
+// Removal is the reason why an element no longer runs.
+type Removal int
+
+// The reasons.
+const (
+	Released Removal = iota // Pollux is stopping, or the file no longer has it; its records stay
+	Replaced                // its settings or protocol changed; Added follows
+	Deleted                 // through the API; its records are then deleted
+)
+
+// Element is an element that runs here. Change its state with Fleet.Control, which also stores it.
+type Element struct {
+	*engine.Element
+	definition atomic.Pointer[Definition]
+	control    sync.Mutex // keeps the stored state and the real one in step
+}
+
+// Definition returns the element's current definition.
+func (e *Element) Definition() *Definition { return e.definition.Load() }
+
+// Fleet is the set of elements. Its methods are safe for concurrent use, and looking at elements never waits.
+type Fleet struct {
+	options Options
+	engine  *engine.Engine
+	running atomic.Pointer[[]*Element] // sorted by name; replaced, never changed
+
+	builtIn map[string]func() *protocols.Protocol
+
+	// mu is held for writing during a whole change of definitions, and is taken before an element's control.
+	mu      sync.RWMutex
+	open    bool
+	catalog catalog
+	given   map[string]*config.Element // through the API; one that is set aside is not in defined
+	defined map[string]*Definition
+}
+
+// New returns a fleet without elements.
+func New(options Options) *Fleet {
+	f := &Fleet{options: options, builtIn: builtInProtocols(), given: map[string]*config.Element{}, defined: map[string]*Definition{}}
+	f.running.Store(new([]*Element))
+	options.Engine.Keeper = keeper{f}
+	f.engine = engine.New(options.Engine)
+	return f
+}
+
+// Open runs the configuration's elements and those made through the API earlier. When it returns, each has its saved
+// values and accepts sets. The fleet owns c from here on.
+func (f *Fleet) Open(ctx context.Context, c *config.Config) error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.catalog = catalog{config: c, builtIn: f.builtIn}
+	if err := errors.Join(f.readUploads(ctx), f.readGiven(ctx)); err != nil {
+		return err
+	}
+	defined, refused := f.defineAll(f.catalog)
+	for name, err := range refused {
+		f.options.Log.Error("an element made through the API cannot run; change or delete it there", "element", name, "error", err)
+	}
+	f.open = true
+	_, err := f.redefine(ctx, defined, Released)
+	return err
+}
+
+// Close stops all the elements at once. Their stored states stay as they are.
+func (f *Fleet) Close() {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.open = false
+	f.letGo(f.List(), func(*Element) Removal { return Released })
+	f.engine.Close()
+}
+
+// Engine returns the engine that the elements run on.
+func (f *Fleet) Engine() *engine.Engine { return f.engine }
+
+// List returns the elements in order of name. The list must not be changed.
+func (f *Fleet) List() []*Element { return *f.running.Load() }
+
+// Get returns the element of that name, or nil.
+func (f *Fleet) Get(name string) *Element {
+	list := f.List()
+	if i, found := search(list, name); found {
+		return list[i]
+	}
+	return nil
+}
+
+// After returns the part of List that follows a name.
+func (f *Fleet) After(name string) []*Element {
+	list := f.List()
+	i, found := search(list, name)
+	if found {
+		i++
+	}
+	return list[i:]
+}
+
+func search(list []*Element, name string) (int, bool) {
+	return slices.BinarySearchFunc(list, name, func(e *Element, name string) int { return strings.Compare(e.Name(), name) })
+}

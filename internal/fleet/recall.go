@@ -1,0 +1,79 @@
+package fleet
+
+import (
+	"cmp"
+	"maps"
+
+	"github.com/pollux-engine/pollux/engine"
+	"github.com/pollux-engine/pollux/internal/config"
+	"github.com/pollux-engine/pollux/internal/store"
+	"github.com/pollux-engine/pollux/protocols/value"
+)
+
+// configured is the part of an element's settings that competes with what is stored. Its zero value needs no record.
+type configured struct {
+	State      config.State        `json:"state,omitempty"` // empty for active
+	Parameters map[int]value.Value `json:"parameters,omitempty"`
+}
+
+func configuredBy(d *Definition) configured {
+	c := configured{State: d.Settings.State, Parameters: map[int]value.Value{}}
+	if c.State == config.Active {
+		c.State = ""
+	}
+	for ref, v := range d.Settings.Parameters {
+		param := d.Protocol.FindParam(ref)
+		c.Parameters[param.ID], _ = param.Convert(v)
+	}
+	return c
+}
+
+// past is what an element starts with.
+type past struct {
+	state      config.State
+	saved      []engine.Saved
+	configured configured
+}
+
+// recall reads an element's records. What is stored wins over its settings, except where those have changed since
+// they were last seen: they then replace it.
+func (f *Fleet) recall(d *Definition, records []store.Record) (past, error) {
+	p, err := f.readPast(d, records)
+	name, now := d.Settings.Name, configuredBy(d)
+	if err == nil && (now.State != p.configured.State || !maps.Equal(now.Parameters, p.configured.Parameters)) {
+		changes := []store.Record{{Kind: configuredKind, Owner: name, Data: f.seal(now)}}
+		if now.State != p.configured.State {
+			p.state, changes = "", append(changes, store.Record{Kind: stateKind, Owner: name})
+		}
+		for i, saved := range p.saved {
+			v, given := now.Parameters[saved.Param]
+			if old, was := p.configured.Parameters[saved.Param]; given && !saved.Row && (!was || old != v) {
+				p.saved[i] = engine.Saved{Param: saved.Param, Value: v}
+				changes = append(changes, f.savedRecord(name, d.Protocol, p.saved[i]))
+			}
+		}
+		f.options.Records.Write(changes...)
+	}
+	p.state = cmp.Or(p.state, now.State, config.Active)
+	return p, err
+}
+
+func (f *Fleet) readPast(d *Definition, records []store.Record) (p past, err error) {
+	for _, record := range records {
+		switch record.Kind {
+		case stateKind:
+			p.state = config.State(record.Data)
+		case configuredKind:
+			err = f.unseal(record, &p.configured)
+		case savedKind:
+			var v savedValue
+			if err = f.unseal(record, &v); v.belongsTo(d.Protocol) {
+				p.saved = append(p.saved, v.Saved)
+			}
+		}
+		if err != nil {
+			return p, err
+		}
+	}
+	return p, nil
+}

@@ -1,0 +1,181 @@
+package fleet
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/pollux-engine/pollux/internal/config"
+	"github.com/pollux-engine/pollux/internal/store"
+	"github.com/pollux-engine/pollux/protocols"
+)
+
+// Report says what a change did to the running elements.
+type Report struct {
+	Added        []string           `json:"added"`
+	Restarted    []string           `json:"restarted"`
+	Removed      []string           `json:"removed"`
+	NeedsRestart []string           `json:"needs_restart"` // settings that changed, but only apply once Pollux starts again
+	Findings     protocols.Findings `json:"findings"`
+}
+
+// redefine records new definitions, of which nil removes one, and makes the running elements match. It needs mu.
+func (f *Fleet) redefine(ctx context.Context, changes map[string]*Definition, why Removal) (report Report, err error) {
+	ctx = context.WithoutCancel(ctx) // a change that has begun is finished
+	var leaving, staying []*Element
+	var coming []*Definition
+	for name, d := range changes {
+		if f.defined[name] = d; d == nil {
+			delete(f.defined, name)
+		}
+		switch e := f.Get(name); {
+		case e == nil && d == nil:
+		case e == nil:
+			coming, report.Added = append(coming, d), append(report.Added, name)
+		case d == nil:
+			leaving, report.Removed = append(leaving, e), append(report.Removed, name)
+		case !e.Definition().RunsLike(d):
+			leaving, coming, report.Restarted = append(leaving, e), append(coming, d), append(report.Restarted, name)
+		default:
+			if e.definition.Swap(d).Settings.State != d.Settings.State {
+				staying = append(staying, e)
+			}
+		}
+	}
+	f.letGo(leaving, func(e *Element) Removal {
+		if changes[e.Name()] != nil {
+			return Replaced
+		}
+		return why
+	})
+	for _, names := range [][]string{report.Added, report.Restarted, report.Removed} {
+		slices.Sort(names)
+	}
+	return report, errors.Join(f.takeOn(ctx, coming, leaving), f.followConfiguredStates(ctx, staying))
+}
+
+// letGo stops elements, all within one period of grace. They stay listed until takeOn replaces them.
+func (f *Fleet) letGo(elements []*Element, why func(*Element) Removal) {
+	inParallel(elements, func(e *Element) { e.Stop() })
+	for _, e := range elements {
+		for _, hook := range f.options.Hooks {
+			hook.Removed(e, why(e))
+		}
+		e.Close()
+	}
+}
+
+func inParallel(elements []*Element, do func(*Element)) {
+	var group sync.WaitGroup
+	for _, e := range elements {
+		group.Go(func() { do(e) })
+	}
+	group.Wait()
+}
+
+// takeOn runs definitions here, in the place of the elements that have been let go.
+func (f *Fleet) takeOn(ctx context.Context, definitions []*Definition, gone []*Element) error {
+	slices.SortFunc(definitions, func(a, b *Definition) int { return strings.Compare(a.Settings.Name, b.Settings.Name) })
+	owned, err := f.readOwned(ctx, definitions)
+	if err != nil {
+		definitions = nil // without its records, an element would overwrite them
+	}
+	made, states := make([]*Element, 0, len(definitions)), make([]config.State, 0, len(definitions))
+	for _, d := range definitions {
+		e, state, failure := f.build(d, owned[d.Settings.Name])
+		if failure != nil {
+			err = errors.Join(err, fmt.Errorf("element %s: %w", d.Settings.Name, failure))
+			continue
+		}
+		made, states = append(made, e), append(states, state)
+	}
+	f.publish(made, gone)
+	for i, e := range made {
+		if states[i] != config.Stopped {
+			e.enter(states[i])
+		}
+	}
+	return err
+}
+
+func (f *Fleet) readOwned(ctx context.Context, definitions []*Definition) (map[string][]store.Record, error) {
+	if len(definitions) == 0 {
+		return nil, nil
+	}
+	names := make([]string, len(definitions))
+	for i, d := range definitions {
+		names[i] = d.Settings.Name
+	}
+	records, err := f.options.Records.ReadOwned(ctx, names...)
+	owned := map[string][]store.Record{}
+	for _, record := range records {
+		owned[record.Owner] = append(owned[record.Owner], record)
+	}
+	return owned, err
+}
+
+// build makes a stopped element with its saved values, and returns the state that it should be in.
+func (f *Fleet) build(d *Definition, records []store.Record) (*Element, config.State, error) {
+	past, err := f.recall(d, records)
+	if err != nil {
+		return nil, "", err
+	}
+	settings := d.EngineSettings()
+	settings.Saved, settings.Watch = past.saved, f.watch(d)
+	e := &Element{}
+	e.definition.Store(d)
+	if e.Element, err = f.engine.NewElement(settings); err != nil {
+		return nil, "", err
+	}
+	for _, hook := range f.options.Hooks {
+		hook.Added(e, records)
+	}
+	return e, past.state, nil
+}
+
+func (f *Fleet) watch(d *Definition) (watched func(*protocols.Param) bool) {
+	for _, hook := range f.options.Hooks {
+		switch earlier, watch := watched, hook.Watch(d); {
+		case earlier == nil:
+			watched = watch
+		case watch != nil:
+			watched = func(p *protocols.Param) bool { return earlier(p) || watch(p) }
+		}
+	}
+	return watched
+}
+
+func (f *Fleet) publish(made, gone []*Element) {
+	isGone := make(map[*Element]bool, len(gone))
+	for _, e := range gone {
+		isGone[e] = true
+	}
+	list := slices.DeleteFunc(slices.Concat(f.List(), made), func(e *Element) bool { return isGone[e] })
+	slices.SortFunc(list, func(a, b *Element) int { return strings.Compare(a.Name(), b.Name()) })
+	f.running.Store(&list)
+}
+
+// followConfiguredStates applies a change of the configured state to elements that otherwise go on running.
+func (f *Fleet) followConfiguredStates(ctx context.Context, elements []*Element) error {
+	definitions := make([]*Definition, len(elements))
+	for i, e := range elements {
+		definitions[i] = e.Definition()
+	}
+	owned, err := f.readOwned(ctx, definitions)
+	if err != nil {
+		return err
+	}
+	states := make(map[*Element]config.State, len(elements))
+	for _, e := range elements {
+		past, err := f.recall(e.Definition(), owned[e.Name()])
+		if err != nil {
+			return err
+		}
+		states[e] = past.state
+	}
+	inParallel(elements, func(e *Element) { e.enter(states[e]) })
+	return nil
+}

@@ -1,0 +1,134 @@
+package fleet
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path"
+	"strings"
+	"testing/fstest"
+
+	"github.com/pollux-engine/pollux/engine"
+	"github.com/pollux-engine/pollux/internal/config"
+	"github.com/pollux-engine/pollux/internal/store"
+	"github.com/pollux-engine/pollux/protocols"
+)
+
+const (
+	largestUpload = 64 << 20
+	mostFiles     = 2000
+)
+
+// ErrBadUpload means that files are not a protocol that loads.
+var ErrBadUpload = errors.New("the protocol was not stored")
+
+// Upload stores a protocol, given as its one XML file and its scripts by file name, and restarts the elements that
+// use an earlier version. Nothing changes when it has errors or one of those elements could not run on it.
+func (f *Fleet) Upload(ctx context.Context, name string, files map[string][]byte) (protocols.Findings, error) {
+	if !config.ValidName(name) {
+		return nil, fmt.Errorf("%w: %q cannot be a protocol's name", ErrBadUpload, name)
+	}
+	p, findings, err := loadUpload(files)
+	if err != nil {
+		return findings, fmt.Errorf("%w: %w", ErrBadUpload, err)
+	}
+	data, err := json.Marshal(files)
+	if err != nil {
+		return findings, err
+	}
+	return findings, f.replaceUpload(ctx, name, p, data)
+}
+
+// DeleteProtocol deletes an uploaded protocol that no element uses.
+func (f *Fleet) DeleteProtocol(ctx context.Context, name string) error {
+	return f.replaceUpload(ctx, name, nil, nil)
+}
+
+// replaceUpload deletes the protocol when p is nil.
+func (f *Fleet) replaceUpload(ctx context.Context, name string, p *protocols.Protocol, data []byte) error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if !f.open {
+		return ErrClosed
+	}
+	next, err := f.catalog.withUpload(name, p)
+	if err != nil {
+		return err
+	}
+	defined, err := f.prepare(next)
+	if err != nil && p == nil {
+		return fmt.Errorf("protocol %q: %w", name, ErrInUse)
+	} else if err != nil {
+		return err
+	}
+	if err := f.options.Records.Commit(ctx, store.Record{Kind: protocolKind, Key: name, Data: data}); err != nil {
+		return err
+	}
+	f.catalog = next
+	_, err = f.redefine(ctx, defined, Released)
+	return err
+}
+
+func (c catalog) withUpload(name string, p *protocols.Protocol) (catalog, error) {
+	old := c.find(name)
+	if old.Origin != Uploaded && old.Protocol != nil {
+		return c, fmt.Errorf("protocol %q is %s: %w", name, old.Origin, ErrReadOnly)
+	}
+	c.uploaded = maps.Clone(c.uploaded)
+	switch {
+	case p == nil && old.Origin != Uploaded:
+		return c, fmt.Errorf("protocol %q: %w", name, ErrNotFound)
+	case p == nil:
+		delete(c.uploaded, name)
+	case old.Protocol == nil || old.Digest != p.Digest:
+		c.uploaded[name] = p
+	}
+	return c, nil
+}
+
+func loadUpload(files map[string][]byte) (*protocols.Protocol, protocols.Findings, error) {
+	folder, size := fstest.MapFS{}, 0
+	var xml []string
+	for name, data := range files {
+		if !fs.ValidPath(name) {
+			return nil, nil, fmt.Errorf("%q is not a file name inside the protocol's folder", name)
+		}
+		folder[name], size = &fstest.MapFile{Data: data}, size+len(data)
+		if strings.EqualFold(path.Ext(name), ".xml") {
+			xml = append(xml, name)
+		}
+	}
+	if size > largestUpload || len(files) > mostFiles {
+		return nil, nil, fmt.Errorf("an upload holds at most %d MiB in %d files", largestUpload>>20, mostFiles)
+	}
+	if len(xml) != 1 {
+		return nil, nil, fmt.Errorf("an upload holds one .xml file, and this one has %d", len(xml))
+	}
+	p, findings := engine.LoadFS(folder, xml[0])
+	if p == nil {
+		return nil, findings, errors.New("it has errors")
+	}
+	return p, findings, nil
+}
+
+func (f *Fleet) readUploads(ctx context.Context) error {
+	records, err := f.options.Records.Read(ctx, protocolKind)
+	if err != nil {
+		return err
+	}
+	f.catalog.uploaded = map[string]*protocols.Protocol{}
+	for _, record := range records {
+		var files map[string][]byte
+		if err := json.Unmarshal(record.Data, &files); err != nil {
+			return fmt.Errorf("the uploaded protocol %q cannot be read: %w", record.Key, err)
+		}
+		p, findings, err := loadUpload(files)
+		if f.catalog.uploaded[record.Key] = p; err != nil {
+			f.options.Log.Error("an uploaded protocol no longer loads; upload it again", "protocol", record.Key, "findings", findings)
+		}
+	}
+	return nil
+}

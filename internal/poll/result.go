@@ -1,0 +1,83 @@
+package poll
+
+import (
+	"cmp"
+	"strconv"
+
+	"github.com/pollux-engine/pollux/engine"
+	"github.com/pollux-engine/pollux/protocols"
+	"github.com/pollux-engine/pollux/protocols/value"
+)
+
+// Snapshot holds an element's readable values in the protocol's order, with secrets masked.
+type Snapshot struct {
+	Scalars []engine.Reading
+	Tables  []Table
+}
+
+// Table is a table's rows, each with a reading for every column.
+type Table struct {
+	Param *protocols.Param
+	Rows  [][]engine.Reading
+}
+
+// Snapshot returns the values as they are now.
+func (s *Session) Snapshot() (values Snapshot) {
+	for _, p := range s.Element.Protocol().Params {
+		switch {
+		case p.Array != nil:
+			values.Tables = append(values.Tables, s.table(p))
+		case p.Table == nil && p.Type != protocols.Write:
+			values.Scalars = append(values.Scalars, s.Element.Reading(p))
+		}
+	}
+	return values
+}
+
+func (s *Session) table(p *protocols.Param) Table {
+	table := Table{Param: p}
+	s.Element.ScanRows(p, 0, func(row engine.Row) bool {
+		cells := make([]engine.Reading, len(p.Array.Columns))
+		for i := range cells {
+			cells[i] = row.Reading(i)
+		}
+		table.Rows = append(table.Rows, cells)
+		return true
+	})
+	return table
+}
+
+// Result is the outcome of a poll, with values by name.
+type Result struct {
+	Parameters map[string]value.Value              `json:"parameters"`
+	Tables     map[string][]map[string]value.Value `json:"tables"`
+	Errors     []Failure                           `json:"errors"`
+
+	values Snapshot
+}
+
+func newResult(values Snapshot, failures []Failure) *Result {
+	r := &Result{Parameters: byName(values.Scalars), Tables: map[string][]map[string]value.Value{}, Errors: failures, values: values}
+	for _, table := range values.Tables {
+		rows := make([]map[string]value.Value, len(table.Rows))
+		for i, row := range table.Rows {
+			rows[i] = byName(row)
+		}
+		r.Tables[nameOf(table.Param)] = rows
+	}
+	return r
+}
+
+func byName(readings []engine.Reading) map[string]value.Value {
+	values := make(map[string]value.Value, len(readings))
+	for _, reading := range readings {
+		name := nameOf(reading.Param)
+		if _, taken := values[name]; taken {
+			name = strconv.Itoa(reading.Param.ID)
+		}
+		values[name] = reading.Value
+	}
+	return values
+}
+
+func nameOf(p *protocols.Param) string { return cmp.Or(p.Name, strconv.Itoa(p.ID)) }

@@ -1,0 +1,103 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"reflect"
+	"runtime/debug"
+	"slices"
+	"syscall"
+
+	"github.com/pollux-engine/pollux/internal/config"
+	"github.com/pollux-engine/pollux/internal/fleet"
+)
+
+// Run is `pollux run`: it serves options.File until ctx ends, and reloads it on SIGHUP.
+func Run(ctx context.Context, options Options) error {
+	hangups := make(chan os.Signal, 1)
+	signal.Notify(hangups, syscall.SIGHUP)
+	defer signal.Stop(hangups)
+	c, findings := config.Load(options.File)
+	if config.WriteFindings(options.Log, findings); c == nil {
+		return fmt.Errorf("%s: %w", options.File, fleet.ErrBadConfig)
+	}
+	s, err := Start(context.WithoutCancel(ctx), c, options)
+	if err != nil {
+		return err
+	}
+	for {
+		select {
+		case <-hangups:
+			_, _ = s.Reload(ctx) // it logs what came of it
+		case <-s.listener.ended:
+			return errors.Join(s.listener.err, s.Close())
+		case <-ctx.Done():
+			s.log.Info("Pollux is stopping")
+			return s.Close()
+		}
+	}
+}
+
+// Reload reads the configuration and its protocols again, and logs the outcome. With fleet.ErrBadConfig the report
+// has the findings, and nothing has changed.
+func (s *Server) Reload(ctx context.Context) (fleet.Report, error) {
+	s.reloading.Lock()
+	defer s.reloading.Unlock()
+	defer debug.FreeOSMemory()
+	report, err := s.reload(ctx)
+	if err != nil {
+		s.log.Error("the reload failed", "error", err)
+		return report, err
+	}
+	s.log.Info("reloaded", "added", len(report.Added), "restarted", len(report.Restarted), "removed", len(report.Removed))
+	if len(report.NeedsRestart) > 0 {
+		s.log.Warn("some changes apply only after a restart", "settings", report.NeedsRestart)
+	}
+	s.checkFileLimit()
+	return report, nil
+}
+
+func (s *Server) reload(ctx context.Context) (fleet.Report, error) {
+	if s.options.File == "" {
+		return fleet.Report{}, fmt.Errorf("this Pollux was started without a file: %w", fleet.ErrNotFound)
+	}
+	c, findings := config.Load(s.options.File)
+	if config.WriteFindings(s.options.Log, findings); c == nil {
+		return fleet.Report{Findings: findings}, fmt.Errorf("%w, and the running version stays", fleet.ErrBadConfig)
+	}
+	report, err := s.fleet.Configure(ctx, c)
+	if report.Findings = findings; err != nil {
+		return report, err
+	}
+	report.NeedsRestart = needsRestart(s.started, c)
+	s.level.Set(c.LogLevel)
+	return report, s.listener.useCertificate(c.TLS)
+}
+
+func needsRestart(started, now *config.Config) (settings []string) {
+	for key, same := range map[string]bool{
+		"listen":         started.Listen == now.Listen,
+		"tls":            (started.TLS == nil) == (now.TLS == nil),
+		"data":           started.Data == now.Data,
+		"scripts":        started.Scripts == now.Scripts,
+		"callback_hosts": reflect.DeepEqual(started.CallbackHosts, now.CallbackHosts),
+	} {
+		if !same {
+			settings = append(settings, key)
+		}
+	}
+	slices.Sort(settings)
+	return settings
+}
+
+// checkFileLimit warns before sockets run out. The Go runtime has already raised the limit as far as it may.
+func (s *Server) checkFileLimit() {
+	const spare = 200 // for the store, trends, workers and clients
+	if limit, need := openFileLimit(), uint64(len(s.fleet.List())+spare); limit < need {
+		s.log.Warn("the limit on open files is too low for a socket to each element; raise it with LimitNOFILE or `ulimit -n`",
+			"limit", limit, "needed", need)
+	}
+}
