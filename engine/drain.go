@@ -113,7 +113,7 @@ func (q *queue) run(t *turn, w waiting) {
 	l.e.mu.Unlock()
 	t.runWaiting(&w)
 	l.e.mu.Lock()
-	q.current = t.run.interrupted
+	q.current = t.running.interrupted
 	l.groupDone(w.timer, t.failure != nil)
 }
 

@@ -177,7 +177,7 @@ func (t *turn) moveOrigin(at place, s *slot, same bool) {
 	}
 	t.overwrite(s.origin)
 	s.origin = t.origin
-	if same && e.watches(at.param) {
+	if same && s.has(toldStale) {
 		e.postFlipped(at, t.now)
 	}
 }

@@ -101,7 +101,7 @@ func TestRandomOperation(t *testing.T) {
 func checkDelivery(t *rapid.T, r *rig, accepted map[string][]string) {
 	var arrived []string
 	for _, d := range r.devices {
-		require.LessOrEqual(t, d.mostBusy, 1)
+		require.False(t, d.overlapped)
 		arrived = append(arrived, strings.Fields(d.targets())...)
 	}
 	missing := 0

@@ -48,10 +48,35 @@ func ok(body string) answer { return answer{status: 200, body: body} }
 
 // device is an HTTP server on an in-memory connection, so that it works in virtual time.
 type device struct {
-	mu             sync.Mutex
-	handle         func(request) answer
-	requests       []request
-	busy, mostBusy int
+	mu         sync.Mutex
+	handle     func(request) answer
+	requests   []request
+	sockets    int
+	overlapped bool // it has had two sockets, or a request while it was serving one
+}
+
+// socket is the poller's end of a connection.
+type socket struct {
+	net.Conn
+	closed func()
+}
+
+func (s socket) Close() error {
+	s.closed()
+	return s.Conn.Close()
+}
+
+func (d *device) dial() net.Conn {
+	count := func(change int) {
+		d.mu.Lock()
+		defer d.mu.Unlock()
+		d.sockets += change
+		d.overlapped = d.overlapped || d.sockets > 1
+	}
+	count(1)
+	near, far := net.Pipe()
+	go d.serve(far)
+	return socket{near, sync.OnceFunc(func() { count(-1) })}
 }
 
 func (d *device) answers(handle func(request) answer) {
@@ -88,8 +113,6 @@ func (d *device) serve(conn net.Conn) {
 		r := request{parsed.Method, parsed.RequestURI, string(body), parsed.Header, time.Now()}
 		d.mu.Lock()
 		d.requests = append(d.requests, r)
-		d.busy++
-		d.mostBusy = max(d.mostBusy, d.busy)
 		a := d.handle(r)
 		d.mu.Unlock()
 		if a.after > 0 { // a read is how the device notices that the poller has given up
@@ -98,7 +121,7 @@ func (d *device) serve(conn net.Conn) {
 			_ = conn.SetReadDeadline(time.Time{})
 		}
 		d.mu.Lock()
-		d.busy--
+		d.overlapped = d.overlapped || reader.Buffered() > 0
 		d.mu.Unlock()
 		if a.hangUp {
 			return
@@ -134,9 +157,7 @@ func newRig(t testingT) *rig {
 		r.devices = append(r.devices, &device{handle: func(r request) answer { return ok(r.target) }})
 	}
 	ports := port.NewRegistry(port.Options{Dial: func(_ context.Context, _, address string) (net.Conn, error) {
-		near, far := net.Pipe()
-		go r.devices[address[len(address)-1]-'1'].serve(far)
-		return near, nil
+		return r.devices[address[len(address)-1]-'1'].dial(), nil
 	}})
 	scripts := qactions.NewPool(qactions.Settings{InProcess: true})
 	r.engine = engine.New(engine.Options{Scripts: scripts, Ports: ports, Keeper: r, Observer: r})

@@ -76,7 +76,7 @@ func TestRates(t *testing.T) {
 		e := r.add(load(t, polled(hourly), number(30, "rate", `<Extract from="20" json="@this" rate="true"/>`)))
 		e.Pause()
 		var got []string
-		for _, reading := range []string{"1000", "1100", "1100", "0", "0", "1300", "1400", "fail", "1500", "1600", "0", "20", "18446744073709551605", "18446744073709551615"} {
+		for _, reading := range []string{"1000", "1100", "1100", "0", "0", "1300", "1400", "fail", "1500", "1600", "0", "20", "fail", "18446744073709551605", "18446744073709551615"} {
 			if d.always(ok(reading)); reading == "fail" {
 				d.always(answer{status: 500})
 			}
@@ -84,7 +84,7 @@ func TestRates(t *testing.T) {
 			e.poll()
 			got = append(got, e.get("rate"))
 		}
-		assert.Equal(t, "null 10 0 null 0 null 10 10? null 10 null 2 null 1", strings.Join(got, " "))
+		assert.Equal(t, "null 10 0 null 0 null 10 10? null 10 null 2 2? null 1", strings.Join(got, " "))
 	})
 }
 

@@ -33,7 +33,7 @@ func TestTimersTakeAPhaseAndNeverDrift(t *testing.T) {
 			phases[at[1]] = true
 		}
 		assert.Greater(t, len(phases), 10)
-		assert.Equal(t, 1, d.mostBusy)
+		assert.False(t, d.overlapped)
 	})
 }
 
