@@ -47,7 +47,10 @@ func (c *Config) checkPort(e *Element) (problems Problems) {
 		check("proxy", port.Settings{Proxy: e.Proxy}, "write it like http://proxy.example:3128")
 	}
 	if e.TLS != nil && !c.repeatsTLS(e) {
-		check("tls", port.Settings{TLS: e.TLS.forPort()}, "give certificates and keys as PEM text or, in the configuration file, as paths")
+		const remedy = "give it as PEM text or, in the configuration file, as a path"
+		check("tls.ca", port.Settings{TLS: port.TLS{CA: e.TLS.CA}}, remedy)
+		check("tls.cert", port.Settings{TLS: port.TLS{Cert: e.TLS.Cert, Key: e.TLS.Key}}, remedy)
+		check("tls.fingerprint", port.Settings{TLS: port.TLS{Fingerprint: e.TLS.Fingerprint}}, "copy it from `openssl x509 -fingerprint -sha256`")
 	}
 	return problems
 }

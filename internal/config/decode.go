@@ -102,6 +102,7 @@ func (d *decoder) decodeMapping(key string, node *yaml.Node, to reflect.Value) {
 			d.decodeField(entry, to)
 			continue
 		}
+		d.secretLines[entry.value.Line] = true // a parameter or a header of any name can be a secret
 		item := reflect.New(to.Type().Elem()).Elem()
 		d.decode(key+" "+strconv.Quote(name), entry.value, item)
 		to.SetMapIndex(reflect.ValueOf(name).Convert(to.Type().Key()), item)

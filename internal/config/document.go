@@ -111,7 +111,7 @@ func (d *document) place(problems []Problem, nodes ...*yaml.Node) {
 				at, exact = found, true
 			}
 		}
-		if !exact || !d.reported[at] {
+		if !exact || !d.reported[at] && !slices.ContainsFunc(at.Content, func(part *yaml.Node) bool { return d.reported[part] }) {
 			d.reportAt(at.Line, at.Column, "setting", problem.Message, problem.Remedy)
 		}
 	}
@@ -162,7 +162,8 @@ func (d *document) sortedFindings(secretLines map[int]bool) protocols.Findings {
 }
 
 func quotable(line string) bool {
-	return utf8.ValidString(line) && !protocols.SecretName(line) && !strings.ContainsAny(line, "@\x00")
+	return utf8.ValidString(line) && !protocols.SecretName(line) && !strings.ContainsAny(line, "@\x00") &&
+		!strings.Contains(line, "url") // that of a webhook is often its only secret
 }
 
 type entry struct{ key, value *yaml.Node }

@@ -32,7 +32,6 @@ func (d *decoder) decodeScalar(key string, node *yaml.Node, to reflect.Value) {
 	switch target := to.Addr().Interface().(type) {
 	case *value.Value: // the parameter decides later whether 007 is text or a number
 		*target = value.Text(text)
-		d.secretLines[node.Line] = true
 	case *PEM:
 		*target = d.readPEM(text, node)
 	default:

@@ -1,0 +1,1 @@
+<Protocol><Name>Bare</Name><Type>virtual</Type></Protocol>

@@ -1,0 +1,5 @@
+elements:
+  - name: a
+    protocol: ../../meter.xml
+    address: ${POLLUX_TEST_UNSET}
+    username: ${USER:-admin}

@@ -1,0 +1,1 @@
+<Protocol><Name>Broken</Name>

@@ -1,0 +1,2 @@
+defaults:
+  labels: {site: Liège}

@@ -1,0 +1,3 @@
+defaults: &a
+  <<: *a
+  colour: blue

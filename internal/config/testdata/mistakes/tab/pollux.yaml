@@ -1,0 +1,3 @@
+elements:
+  - name: a
+	protocol: x
