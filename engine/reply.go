@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"cmp"
+	"fmt"
 	"strings"
 
 	"github.com/pollux-engine/pollux/protocols"
@@ -87,13 +89,19 @@ func (t *turn) raiseReply(ev event) {
 }
 
 // describeRefusal says which status came, with the start of the device's own reason.
-func (t *turn) describeRefusal(s *protocols.Session, cause Cause) string {
+func (t *turn) describeRefusal(s *protocols.Session, x *protocols.Exchange, cause Cause) string {
 	const longest = 200
 	message := describe("session", &s.Item) + ": the device answered " + t.response.StatusLine
 	if cause == CauseAuth {
 		message += ", refusing the credentials"
 	}
 	body := t.response.Body
+	if expect := x.Response.Expect; t.hasGoodStatus() {
+		message += fmt.Sprintf(", but %s has no match for `%s`", cmp.Or(expect.Header, "the body"), expect.Pattern)
+		if expect.Header != "" && !protocols.SecretName(expect.Header) {
+			body, _ = t.response.Header(expect.Header)
+		}
+	}
 	if strings.HasPrefix(strings.TrimSpace(body), "<") || len(body) > 64*longest || hasSecretContent(s) {
 		return message // markup is for the response event
 	}

@@ -169,7 +169,7 @@ func (t *turn) runExchange(s *protocols.Session, x *protocols.Exchange) outcome 
 	t.seq = t.exchange.last
 	result := outcome{answered: true, seq: t.seq}
 	if cause := t.judge(s, x); cause != "" {
-		result.failure = t.fail(cause, t.describeRefusal(s, cause))
+		result.failure = t.fail(cause, t.describeRefusal(s, x, cause))
 	}
 	t.storeReply(s, x, result.failure == nil)
 	return result
@@ -210,7 +210,7 @@ func (t *turn) send(s *protocols.Session, x *protocols.Exchange) *Failure {
 // judge returns why the reply is a failure, or "" if it is none.
 func (t *turn) judge(s *protocols.Session, x *protocols.Exchange) Cause {
 	switch status := t.response.Status; {
-	case status/100 == 2, status/100 == 3 && t.e.protocol.CustomRedirect, x.Expected.Has(status):
+	case x.Expected.Has(status), t.hasGoodStatus() && t.meets(x.Response.Expect):
 		return ""
 	case status == http.StatusUnauthorized && (t.response.Authenticated || s.Login != nil && !t.response.Redirected),
 		(status == http.StatusUnauthorized || status == http.StatusForbidden) && t.e.program.sessions[s.Index].isLogin:
@@ -220,4 +220,20 @@ func (t *turn) judge(s *protocols.Session, x *protocols.Exchange) Cause {
 		return CauseAuth
 	}
 	return CauseStatus
+}
+
+func (t *turn) hasGoodStatus() bool {
+	class := t.response.Status / 100
+	return class == 2 || class == 3 && t.e.protocol.CustomRedirect
+}
+
+func (t *turn) meets(expect *protocols.Expectation) bool {
+	if expect == nil {
+		return true
+	}
+	text := t.response.Body
+	if expect.Header != "" {
+		text, _ = t.response.Header(expect.Header)
+	}
+	return expect.Pattern.MatchString(text)
 }

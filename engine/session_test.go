@@ -319,3 +319,26 @@ func TestDynamicIP(t *testing.T) {
 		assert.Equal(t, "/ /|/|", d.targets()+"|"+r.devices[1].targets()+"|"+r.devices[2].targets())
 	})
 }
+
+func TestAReplyWithoutWhatIsExpectedFails(t *testing.T) {
+	expecting := func(attributes, xml string) string {
+		return strings.Replace(xml, "<Response>", "<Response><Expect "+attributes+"/>", 1)
+	}
+	inVirtualTime(t, func(t *testing.T, r *rig, d *device) {
+		d.always(ok(`{"n":1}`))
+		e := r.run(with(`ignoreTimeout="404"`, expecting(`regex='"n"'`, get(1, "/", 20))), text(20, "body"), number(30, "n", from(20, "n")),
+			group(1, 1), timer(1, hourly, 1), button(2, "go", "execute", "group", 2), group(2, 2), expecting(`header="Outcome" regex="^done$"`, get(2, "/go", 0)))
+		d.always(ok(`{"error":"busy"}`))
+		e.poll()
+		assert.Equal(t, "1? status", e.get("n")+" "+r.causes())
+		d.always(answer{status: 404, body: "{}"})
+		e.poll()
+		assert.Equal(t, "null ", e.get("n")+" "+r.causes())
+
+		for header, want := range map[string]string{"Outcome: done\r\n": "", "Outcome: denied\r\n": "status", "": "status"} {
+			d.always(answer{status: 200, header: header, body: "done"})
+			e.set("go", "1")
+			assert.Equal(t, want, r.causes(), header)
+		}
+	})
+}

@@ -27,6 +27,7 @@ func (l *loader) extract(p *Param, param *markup.Node) {
 	p.Extract = &Extract{
 		Pos: l.position(path.At), From: from, Format: Format(path.Name), Paths: []string{path.Text},
 		Rate: isTrue(n.Attr("rate")), PerRow: isTrue(n.Attr("perRow")),
+		Optional: isTrue(n.Attr("optional")), Where: l.where(n.Attr("where")),
 	}
 	if join := n.Attr("join"); join != nil && strings.Trim(path.Text, "; ") != "" {
 		p.Extract.Join, p.Extract.Paths = join.Text, split(path.Text, ";")
@@ -37,6 +38,17 @@ func (l *loader) extract(p *Param, param *markup.Node) {
 	if message, remedy := extractMistake(p, n); message != "" {
 		l.Fail(n, codeExtract, "<Extract> "+message, remedy)
 	}
+}
+
+func (l *loader) where(n *markup.Node) *Where {
+	if n == nil {
+		return nil
+	}
+	header, wanted, found := strings.Cut(n.Text, "=")
+	if !found || header == "" || strings.HasPrefix(wanted, "=") {
+		l.Fail(n, codeExtract, fmt.Sprintf("where=%.60q is no selection", n.Text), "write a header's name, one = and a value, such as type=2")
+	}
+	return &Where{strings.TrimSpace(header), strings.TrimSpace(wanted)}
 }
 
 func extractMistake(p *Param, n *markup.Node) (message, remedy string) {
@@ -54,6 +66,10 @@ func extractMistake(p *Param, n *markup.Node) (message, remedy string) {
 		return fmt.Sprintf("of a table cannot have csv=%.60q", e.Paths[0]), `write csv="rows", and name the headers in the columns`
 	case !table && e.PerRow:
 		return "has perRow, which is for tables", "remove it"
+	case e.Where != nil && (!table || e.Format != CSV):
+		return "has where, which is for csv tables", "select the rows in the path instead"
+	case e.Optional && (!table || e.Format != JSON):
+		return "has optional, which is for json tables", "remove it"
 	}
 	return "", ""
 }

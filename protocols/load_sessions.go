@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"net/http"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -63,6 +64,7 @@ func (l *loader) exchange(s *Session, e Exchange, n *markup.Node) {
 	e.Request = l.request(n.Child("Request"))
 	response := n.Child("Response")
 	e.Response = Response{Status: l.scalarAt(response.Attr("statusCode")), Content: l.scalarAt(response.Child("Content").Attr("pid"))}
+	e.Response.Expect = l.expectation(response.Child("Expect"))
 	for _, header := range response.All("Headers", "Header") {
 		if p := l.scalarAt(header.Attr("pid")); p != nil {
 			e.Response.Headers = append(e.Response.Headers, ResponseHeader{header.Attr("key").Value(), p})
@@ -75,6 +77,18 @@ func (l *loader) exchange(s *Session, e Exchange, n *markup.Node) {
 	} else if hasID {
 		byID[id] = &e
 	}
+}
+
+func (l *loader) expectation(n *markup.Node) *Expectation {
+	source := n.Attr("regex")
+	if !source.Given() {
+		return nil
+	}
+	pattern, err := regexp.Compile(source.Text)
+	if err != nil {
+		l.Fail(source, codeRequest, fmt.Sprintf("the regex of <Expect> cannot be used: %v", err), "write a regular expression in RE2 syntax")
+	}
+	return &Expectation{Header: n.Attr("header").Value(), Pattern: pattern}
 }
 
 // patience applies the timeout and ignoreTimeout of a Session or Connection tag.

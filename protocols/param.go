@@ -86,7 +86,13 @@ type Extract struct {
 	Join   string   // stands between the values of several paths
 	Rate   bool     // store the change per second
 	PerRow bool     // on a table: replace only the rows that came from the same row of a forEach session
+
+	Optional bool   // on a JSON table: an absent path means no rows, and is no failure
+	Where    *Where // on a CSV table: the records that are its rows; nil is all
 }
+
+// Where selects the CSV records that have Value in the column named Header.
+type Where struct{ Header, Value string }
 
 // Exception maps an incoming value to a stored value and its display text.
 type Exception struct {

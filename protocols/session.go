@@ -1,6 +1,9 @@
 package protocols
 
-import "time"
+import (
+	"regexp"
+	"time"
+)
 
 // Session is a list of HTTP exchanges that are sent in order.
 type Session struct {
@@ -59,11 +62,18 @@ type Field struct {
 	Value Template
 }
 
-// Response says which parameters take a reply. Status and Content may be nil.
+// Response says which parameters take a reply. Status, Content and Expect may be nil.
 type Response struct {
 	Status  *Param
 	Headers []ResponseHeader
 	Content *Param
+	Expect  *Expectation
+}
+
+// Expectation tells a success from a refusal or a wrong page, on a device that gives them the same status.
+type Expectation struct {
+	Header  string // where Pattern must match; "" is the body
+	Pattern *regexp.Regexp
 }
 
 // ResponseHeader stores one header of a reply.

@@ -11,8 +11,8 @@ type format interface {
 	check(path string, param *protocols.Param) ([]document.Doubt, error)
 	remedy() string
 	fields(paths []string) reader
-	// table takes the paths of the rows, of the columns, and of the key among those.
-	table(path string, columns, keys []string) rows
+	// table takes the table's own Extract, the paths of the columns, and of the key among those.
+	table(own *protocols.Extract, columns, keys []string) rows
 }
 
 func formatOf(name protocols.Format) format {
@@ -54,6 +54,7 @@ type source struct {
 	keyed     bool // jsonRows are an object's members
 	xmlRows   []document.XMLNode
 	csvPlaces []int
+	csvRows   []int // the records that a where has selected
 	textRows  []string
 }
 

@@ -27,8 +27,9 @@ func (jsonFormat) remedy() string {
 
 func (jsonFormat) fields(paths []string) reader { return jsonFields{document.NewJSONPaths(paths...)} }
 
-func (jsonFormat) table(path string, columns, _ []string) rows {
-	t := &jsonTable{path: path, rows: document.NewJSONPaths(path), columns: document.NewJSONPaths(columns...)}
+func (jsonFormat) table(own *protocols.Extract, columns, _ []string) rows {
+	path := own.Paths[0]
+	t := &jsonTable{path: path, optional: own.Optional, rows: document.NewJSONPaths(path), columns: document.NewJSONPaths(columns...)}
 	for slot, column := range columns {
 		if column == keyPath {
 			t.keySlots = append(t.keySlots, slot)
@@ -49,6 +50,7 @@ func (f jsonFields) read(s *source, _ int, values []value.Value) error {
 
 type jsonTable struct {
 	path          string
+	optional      bool
 	rows, columns *document.JSONPaths
 	keySlots      []int
 }
@@ -62,6 +64,8 @@ func (t *jsonTable) find(s *source) (int, error) {
 	switch {
 	case err != nil:
 		return 0, fmt.Errorf(`the path "%s" gives %w`, t.path, err)
+	case !ok && t.optional:
+		return 0, nil
 	case !ok:
 		return 0, fmt.Errorf(`the document has nothing at the path "%s"`, t.path)
 	case list.Kind() != document.Null && list.Kind() != document.Array && list.Kind() != document.Object:

@@ -129,7 +129,7 @@ func compileTable(param *protocols.Param) table {
 			}
 		}
 	}
-	t.rows = formatOf(own.format).table(param.Extract.Paths[0], own.paths, keys)
+	t.rows = formatOf(own.format).table(param.Extract, own.paths, keys)
 	t.columns, t.onText, t.patterns = own.layout(), onText.layout(), compilePatterns(onText.paths)
 	return t
 }

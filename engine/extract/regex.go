@@ -22,8 +22,8 @@ func (regexFormat) remedy() string {
 
 func (regexFormat) fields(paths []string) reader { return compilePatterns(paths) }
 
-func (regexFormat) table(path string, columns, _ []string) rows {
-	return regexTable{compilePattern(path), compilePatterns(columns)}
+func (regexFormat) table(own *protocols.Extract, columns, _ []string) rows {
+	return regexTable{compilePattern(own.Paths[0]), compilePatterns(columns)}
 }
 
 // pattern is a regular expression. Unless it names the carriage return, it sees CRLF as LF: otherwise $ would not match

@@ -35,7 +35,8 @@ func (xmlFormat) remedy() string {
 
 func (xmlFormat) fields(paths []string) reader { return xmlFields{compileXPaths(paths)} }
 
-func (xmlFormat) table(path string, columns, _ []string) rows {
+func (xmlFormat) table(own *protocols.Extract, columns, _ []string) rows {
+	path := own.Paths[0]
 	return &xmlTable{checkedXPath(path), compileXPaths(columns)}
 }
 

@@ -104,6 +104,8 @@ func extract() []entry {
 		attr("csv", text(), "a header name; on a table, rows"),
 		attr("join", verbatim(), "splits the path at semicolons, and joins the values with this text"),
 		attr("rate", boolean(), "stores the change per second"),
+		attr("where", text(), "on a csv table: takes only the records with this value in one column, as in type=2"),
+		attr("optional", boolean(), "on a json table: a document without the path has no rows, and is no failure"),
 		attr("perRow", boolean(), "on a table: replaces only the rows that came from the same row of a forEach session"))
 }
 

@@ -47,5 +47,7 @@ func response() []entry {
 		attr("statusCode", id(), "the parameter for the status line"),
 		list("Headers", tag("Header", "stores one header",
 			required(attr("key", text(), "the header's name")), required(attr("pid", id(), "the parameter for its value")))),
+		tag("Expect", "a reply without a match is a failure, even with a good status",
+			required(attr("regex", verbatim(), "a regular expression")), attr("header", text(), "the header to search instead of the body")),
 		tag("Content", "stores the body", attr("pid", id(), "the parameter for the body")))
 }

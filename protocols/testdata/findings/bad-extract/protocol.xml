@@ -10,5 +10,7 @@
     <Param id="102"><Name>state</Name><Type>read</Type><Extract from="1" csv="state"/></Param>
     <Param id="200"><Name>fans</Name><Type>array</Type><ArrayOptions index="0"><ColumnOption idx="0" pid="201"/></ArrayOptions></Param>
     <Param id="201"><Name>fan</Name><Type>read</Type><Extract json="id"/></Param>
+    <Param id="5"><Name>d</Name><Type>read</Type><Extract from="1" csv="d" where="type"/></Param>
+    <Param id="6"><Name>e</Name><Type>read</Type><Extract from="1" json="e" optional="true"/></Param>
   </Params>
 </Protocol>
