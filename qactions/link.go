@@ -10,9 +10,11 @@ import (
 	"github.com/pollux-engine/pollux/qactions/internal/worker"
 )
 
+const workerRole = "script-worker"
+
 // ServeIfWorker must be the first call in main, and in TestMain, of a program that uses worker processes.
 // In a worker it serves the pool and exits; otherwise it returns at once.
-func ServeIfWorker() { process.ServeIfWorker(worker.Serve) }
+func ServeIfWorker() { process.ServeIfWorker(workerRole, worker.Serve) }
 
 // link is the connection to a worker.
 type link interface {
@@ -25,7 +27,7 @@ type link interface {
 
 func launch(s Settings) (link, error) {
 	if !s.InProcess {
-		return process.Start(s.RequestResult, s.Memory)
+		return process.Start(workerRole, s.RequestResult, s.Memory)
 	}
 	workerIn, out := io.Pipe()
 	in, workerOut := io.Pipe()

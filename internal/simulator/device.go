@@ -45,16 +45,6 @@ func (d *Device) Add(replies []Reply) {
 	d.scripts = slices.Insert(d.scripts, 0, s)
 }
 
-// Unplayed counts the recorded replies that are still to come for the requests that have been made.
-func (d *Device) Unplayed() (count int) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	for _, s := range d.scripts {
-		count += s.unplayed()
-	}
-	return count
-}
-
 func (d *Device) answer(r Request) Reply {
 	d.mu.Lock()
 	defer d.mu.Unlock()

@@ -126,19 +126,3 @@ func (s *script) onOneHost(routes []*route, host string) []*route {
 	}
 	return slices.DeleteFunc(routes, func(r *route) bool { return r.host() != host })
 }
-
-// unplayed counts the recorded replies that are still to come for requests that have been made.
-func (s *script) unplayed() (count int) {
-	add := func(routes []*route) {
-		for _, r := range routes {
-			if r.turn > 0 {
-				count += max(len(r.replies)-r.turn, 0)
-			}
-		}
-	}
-	add(s.masked)
-	for _, routes := range s.recorded {
-		add(routes)
-	}
-	return count
-}

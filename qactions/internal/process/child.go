@@ -7,6 +7,7 @@ import (
 	"os/signal"
 	"runtime/debug"
 	"runtime/metrics"
+	"slices"
 	"syscall"
 	"time"
 )
@@ -23,12 +24,12 @@ const (
 	heapCheckPeriod = 50 * time.Millisecond
 )
 
-// ServeIfWorker returns at once unless Start launched this process. Then it applies the limits, serves and exits.
+// ServeIfWorker returns at once unless Start launched this process for that role. Then it applies the limits, serves and exits.
 // serve returns when its input ends, which is how a worker follows its parent however that dies.
-func ServeIfWorker(serve func(in io.Reader, out io.Writer, timeLimit time.Duration) error) {
+func ServeIfWorker(role string, serve func(in io.Reader, out io.Writer, timeLimit time.Duration) error) {
 	var timeLimit time.Duration
 	var memory int64
-	if _, err := fmt.Sscan(os.Getenv(marker), &timeLimit, &memory); err != nil {
+	if _, err := fmt.Sscan(os.Getenv(marker), &timeLimit, &memory); err != nil || !slices.Contains(os.Args, "--"+role) {
 		return
 	}
 	// A service manager signals every process of the service, but the parent needs its workers to stop cleanly.

@@ -28,8 +28,8 @@ type Child struct {
 	lastWords head
 }
 
-// Start launches a worker.
-func Start(timeLimit time.Duration, memory int64) (*Child, error) {
+// Start launches a worker for a role.
+func Start(role string, timeLimit time.Duration, memory int64) (*Child, error) {
 	if os.Getenv(marker) != "" {
 		return nil, errors.New("this process is itself a worker: call qactions.ServeIfWorker first in main")
 	}
@@ -39,7 +39,7 @@ func Start(timeLimit time.Duration, memory int64) (*Child, error) {
 	}
 	c := &Child{memory: memory}
 	c.cmd = &exec.Cmd{
-		Path: path, Args: []string{os.Args[0], "--script-worker"}, Env: environment(timeLimit, memory),
+		Path: path, Args: []string{os.Args[0], "--" + role}, Env: environment(timeLimit, memory),
 		Stderr: &c.lastWords, SysProcAttr: ownGroup(),
 	}
 	if c.Writer, err = c.cmd.StdinPipe(); err != nil {
