@@ -119,7 +119,7 @@ func (t *turn) writeRow(change *tableChange, r *row, cells []value.Value, polled
 		case v.Kind() == value.KindKeep && !added:
 			continue
 		case v.Kind() == value.KindKeep:
-			e.preset(at, column.Default, t.now.UnixNano())
+			e.presetDefault(at, t.now.UnixNano())
 			if e.watches(column) {
 				e.post(at, t.now)
 			}

@@ -22,9 +22,9 @@ type Observer interface {
 // Change is a watched value that has changed, or whose staleness has. Text in it is not masked.
 type Change struct {
 	Param     *protocols.Param
-	Key       string // of a cell's row
-	Value     value.Value
-	Exception bool // the value is one of the parameter's exceptions
+	Key       string      // of a cell's row
+	Value     value.Value // empty while a device's parameter still has its default
+	Exception bool        // the value is one of the parameter's exceptions
 	Stale     bool
 	Removed   bool // the cell's row is gone
 	// Filled comes with a table as Param, once for each start, after its first complete fill.
@@ -69,8 +69,12 @@ func (e *Element) openOutbox() *outbox {
 func (e *Element) post(at place, now time.Time) {
 	box, s := e.openOutbox(), at.slot()
 	box.places = append(box.places, at)
+	v := s.shown()
+	if s.has(assumed) {
+		v = value.Value{}
+	}
 	box.changes = append(box.changes, Change{
-		Param: at.param, Key: at.row.key, Value: s.shown(), Exception: isException(at.param, s.shown()),
+		Param: at.param, Key: at.row.key, Value: v, Exception: isException(at.param, v),
 		Removed: at.row.removed, Time: now, Seq: s.seq,
 	})
 }

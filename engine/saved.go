@@ -120,7 +120,7 @@ func (e *Element) resetValues(saved []Saved) {
 	now := time.Now().UnixNano()
 	for _, p := range e.protocol.Params {
 		if p.Array == nil && !isColumn(p) {
-			e.preset(place{p, &e.scalars}, p.Default, now)
+			e.presetDefault(place{p, &e.scalars}, now)
 			e.preset(place{p, &e.scalars}, e.fact(p), now)
 		}
 	}
@@ -136,6 +136,18 @@ func (e *Element) resetValues(saved []Saved) {
 			e.restore(p, s, now)
 		}
 	}
+}
+
+// presetDefault stores a parameter's default. For a device's value that is no reading, so the observer is not told
+// of it: it would clear a true alarm at every start. For a setting, it is the value.
+func (e *Element) presetDefault(at place, now int64) {
+	p := at.param
+	if p.Default.IsEmpty() {
+		return
+	}
+	e.preset(at, p.Default, now)
+	setting := e.protocol.Virtual || p.Type != protocols.Read || p.Extract == nil && p.Twin != nil && p.Twin.Setter
+	at.slot().set(assumed, !setting && e.watches(p))
 }
 
 // preset stores v unless it is empty.
@@ -168,7 +180,7 @@ func (e *Element) restore(p *protocols.Param, s Saved, now int64) {
 		tb.append(r)
 		r.order, tb.nextOrder = s.Order, s.Order+1
 		for _, column := range p.Array.Columns {
-			e.preset(place{column, r}, column.Default, now)
+			e.presetDefault(place{column, r}, now)
 			if e.program.param(column).saved {
 				put(place{column, r}, s.Cells[column.ID])
 			}

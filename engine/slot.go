@@ -26,6 +26,7 @@ const (
 	warned                          // text that is no number has been logged
 	toldStale                       // the observer believes it is stale
 	onDisk                          // the keeper has it
+	assumed                         // it holds the default of something that a device has yet to report
 )
 
 func (s *slot) has(flag slotFlags) bool { return s.flags&flag != 0 }
@@ -74,12 +75,12 @@ func (t *turn) write(at place, s *slot, v value.Value, owned bool) bool {
 	if plan.saved {
 		t.save(at, s, same && !s.has(cleared))
 	}
-	if same && !s.has(cleared|hidden) {
+	if same && !s.has(cleared|hidden|assumed) {
 		return false
 	}
 
-	differs, visible := s.current() != v, s.shown() != v
-	s.flags &^= cleared | hidden
+	differs, visible := s.current() != v, s.shown() != v || s.has(assumed)
+	s.flags &^= cleared | hidden | assumed
 	if !same {
 		if s.value = v; !owned && v.Kind() == value.KindText {
 			s.value = v.Clone()
