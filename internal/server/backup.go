@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 
 	"github.com/pollux-engine/pollux/internal/store"
+	"github.com/pollux-engine/pollux/internal/trends"
 )
 
 // Backup copies a data folder, in use or not, to a new folder that can take its place. The new folder gets its name
@@ -25,6 +26,9 @@ func Backup(ctx context.Context, data, to string) error {
 	}
 	defer os.RemoveAll(partial)
 	if err := store.Backup(ctx, data, partial); err != nil {
+		return err
+	}
+	if err := trends.Backup(data, partial); err != nil {
 		return err
 	}
 	return os.Rename(partial, to)

@@ -74,7 +74,9 @@ func (s *Server) reload(ctx context.Context) (fleet.Report, error) {
 	}
 	report.NeedsRestart = needsRestart(s.started, c)
 	s.level.Set(c.LogLevel)
-	return report, s.listener.useCertificate(c.TLS)
+	s.trends.Configure(c.Trends)
+	s.clearOrphanedAlarms(ctx)
+	return report, errors.Join(s.alarms.Configure(ctx, c.Alarms), s.listener.useCertificate(c.TLS))
 }
 
 func needsRestart(started, now *config.Config) (settings []string) {

@@ -13,9 +13,11 @@ import (
 
 	"github.com/pollux-engine/pollux/engine"
 	"github.com/pollux-engine/pollux/engine/stream"
+	"github.com/pollux-engine/pollux/internal/alarms"
 	"github.com/pollux-engine/pollux/internal/config"
 	"github.com/pollux-engine/pollux/internal/fleet"
 	"github.com/pollux-engine/pollux/internal/store"
+	"github.com/pollux-engine/pollux/internal/trends"
 	"github.com/pollux-engine/pollux/port"
 	"github.com/pollux-engine/pollux/qactions"
 )
@@ -36,6 +38,8 @@ type Server struct {
 	listener *listener
 	store    *store.Store
 	fleet    *fleet.Fleet
+	alarms   *alarms.Manager
+	trends   *trends.Recorder
 	events   *eventLog
 	closers  []func() error // in the order of opening
 
@@ -72,21 +76,36 @@ func (s *Server) start(ctx context.Context, c *config.Config) (err error) {
 
 	s.events = newEventLog(s.log)
 	s.onClose(s.events.close)
+	if s.alarms, err = alarms.Open(ctx, s.store, s.store, c.Alarms, s.log); err != nil {
+		return err
+	}
+	s.trends = trends.New(c.Data, c.Trends, s.log)
+	s.closers = append(s.closers, s.alarms.Close, s.trends.Close)
 	options := engine.Options{
 		Scripts: qactions.NewPool(c.Scripts.PoolSettings()), Ports: port.NewRegistry(port.Options{}),
-		Streams: stream.NewRecorder(0), Observer: observers{s.events},
+		Streams: stream.NewRecorder(0), Observer: observers{s.events, s.alarms, s.trends},
 	}
 	s.onClose(options.Scripts.Close)
 	s.onClose(options.Ports.Close)
-	s.fleet = fleet.New(fleet.Options{Engine: options, Records: s.store, Sealer: s.store, Log: s.log})
+	s.fleet = fleet.New(fleet.Options{
+		Engine: options, Records: s.store, Sealer: s.store, Hooks: []fleet.Hook{s.alarms, s.trends}, Log: s.log,
+	})
 	s.onClose(s.fleet.Close)
 	s.onClose(s.events.expectStops)
 	if err := s.fleet.Open(ctx, c); err != nil {
 		return err
 	}
+	s.clearOrphanedAlarms(ctx)
 	s.listener.open(http.NotFoundHandler())
 	s.onClose(s.listener.drain)
 	return nil
+}
+
+// clearOrphanedAlarms ends the alarms of elements that have been taken out of the file.
+func (s *Server) clearOrphanedAlarms(ctx context.Context) {
+	if err := s.alarms.ClearOrphans(ctx, func(name string) bool { return s.fleet.Get(name) != nil }); err != nil {
+		s.log.Error("the alarms of removed elements cannot be cleared", "error", err)
+	}
 }
 
 func (s *Server) onClose(closer func()) {

@@ -1,0 +1,46 @@
+package alarms
+
+import (
+	"encoding/json"
+	"fmt"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/pollux-engine/pollux/engine"
+	"github.com/pollux-engine/pollux/protocols/value"
+)
+
+const stormSize = 25_000
+
+// storm reports one value for each of 25,000 rows.
+func storm(r rig, errors int64) {
+	e := r.Fleet.Get("e")
+	changes := make([]engine.Change, stormSize)
+	for i := range changes {
+		changes[i] = engine.Change{Param: e.Protocol().FindParam("errors"), Key: fmt.Sprint("port-", i), Value: value.Int(errors)}
+	}
+	r.Watcher.Changed(e.Element, changes)
+}
+
+// BenchmarkList sorts and encodes 25,000 active alarms.
+func BenchmarkList(b *testing.B) {
+	r := start(b, "elements: [{name: e, state: paused}]")
+	storm(r, 5)
+	require.NoError(b, r.Watcher.history.flush(b.Context()))
+	for b.Loop() {
+		active := r.Watcher.Active(Filter{}, "")
+		_, err := json.Marshal(active)
+		require.NoError(b, err)
+		require.Equal(b, stormSize, len(active))
+	}
+}
+
+// BenchmarkStorm raises or clears 25,000 alarms at once, and waits until their history and records are on disk.
+func BenchmarkStorm(b *testing.B) {
+	r := start(b, "elements: [{name: e, state: paused}]")
+	for errors := int64(5); b.Loop(); errors = 5 - errors {
+		storm(r, errors)
+		require.NoError(b, r.Watcher.history.flush(b.Context()))
+	}
+}

@@ -1,0 +1,153 @@
+package alarms
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/pollux-engine/pollux/engine"
+	"github.com/pollux-engine/pollux/engine/stream"
+	"github.com/pollux-engine/pollux/internal/config"
+	"github.com/pollux-engine/pollux/internal/fleet"
+	"github.com/pollux-engine/pollux/internal/store"
+	"github.com/pollux-engine/pollux/protocols"
+)
+
+// Watch implements fleet.Hook.
+func (m *Manager) Watch(d *config.Definition) func(*protocols.Param) bool {
+	if p := m.plans.of(d); p != nil {
+		return p.watches
+	}
+	return nil
+}
+
+// Added implements fleet.Hook. It takes on the alarms and masks in an element's records, unless it holds them already.
+func (m *Manager) Added(e *fleet.Element, records []store.Record) {
+	m.restore(e.Name(), records)
+	p := m.plans.of(e.Definition())
+	follow := func(monitor *monitor) { monitor.follow(e.Protocol(), p) }
+	if !m.with(e.Name(), follow) && p != nil {
+		m.ensure(e.Name(), follow)
+	}
+}
+
+func (m *Manager) restore(element string, records []store.Record) {
+	if m.with(element, func(*monitor) {}) {
+		return
+	}
+	var alarms []state
+	var masks []*mask
+	for _, record := range records {
+		var err error
+		switch record.Kind {
+		case alarmKind:
+			alarms, err = appendDecoded(alarms, record.Data)
+		case maskKind:
+			masks, err = appendDecoded(masks, record.Data)
+		}
+		if err != nil {
+			m.log.Error("a stored alarm or mask cannot be read", "element", element, "error", err)
+		}
+	}
+	if len(alarms)+len(masks) == 0 {
+		return
+	}
+	m.ensure(element, func(monitor *monitor) {
+		for _, s := range alarms {
+			c := monitor.add(s)
+			c.count(+1)
+			m.index.Store(c.ID, c)
+		}
+		for _, mask := range masks {
+			monitor.hold(mask)
+		}
+		monitor.applyMasks(place{Scope: OfElement}, Remark{}) // a crash may have come between a mask and its alarms
+	})
+}
+
+func appendDecoded[T any](list []T, data []byte) ([]T, error) {
+	var item T
+	if err := json.Unmarshal(data, &item); err != nil {
+		return list, err
+	}
+	return append(list, item), nil
+}
+
+// Removed implements fleet.Hook. A released element's alarms stay in its records, for whoever runs it next.
+func (m *Manager) Removed(e *fleet.Element, why fleet.Removal) {
+	switch why {
+	case fleet.Deleted:
+		m.end(e.Name())
+	case fleet.Released:
+		if m.release(e.Name()) {
+			_ = m.history.flush(context.Background()) // which logs a failure, and tries again
+		}
+	}
+}
+
+// ClearOrphans ends the stored alarms and masks of elements that no longer exist, such as those taken out of the file.
+func (m *Manager) ClearOrphans(ctx context.Context, exists func(element string) bool) error {
+	orphans := map[string][]store.Record{}
+	for _, kind := range []string{alarmKind, maskKind} {
+		records, err := m.records.Read(ctx, kind)
+		if err != nil {
+			return err
+		}
+		for _, record := range records {
+			if !exists(record.Owner) {
+				orphans[record.Owner] = append(orphans[record.Owner], record)
+			}
+		}
+	}
+	for element, records := range orphans {
+		m.restore(element, records)
+		m.end(element)
+	}
+	return m.history.flush(ctx)
+}
+
+func (m *Manager) end(element string) {
+	m.with(element, func(monitor *monitor) {
+		for _, c := range monitor.cells {
+			c.clear("the element is gone")
+		}
+		for _, mask := range monitor.masks {
+			monitor.unmask(mask, Remark{})
+		}
+	})
+	m.release(element)
+}
+
+func (m *Manager) release(element string) bool {
+	m.mu.Lock()
+	released := m.monitors[element]
+	delete(m.monitors, element)
+	m.mu.Unlock()
+	defer m.version.Add(1)
+	return released != nil && released.run((*monitor).release)
+}
+
+// Changed implements engine.Observer.
+func (m *Manager) Changed(e *engine.Element, changes []engine.Change) {
+	m.with(e.Name(), func(monitor *monitor) {
+		var scratch limits
+		for i := range changes {
+			monitor.changed(e, &changes[i], &scratch)
+		}
+	})
+}
+
+// StateChanged implements engine.Observer.
+func (m *Manager) StateChanged(e *engine.Element, s engine.State, seq stream.Seq) {
+	switch s {
+	case engine.Timeout:
+		m.ensure(e.Name(), func(monitor *monitor) { monitor.timedOut(e.Stream(), seq) })
+	case engine.Stopped:
+		m.with(e.Name(), func(monitor *monitor) { monitor.interrupt(e.Protocol()) })
+	}
+}
+
+// Answered implements engine.Observer.
+func (m *Manager) Answered(e *engine.Element) { m.with(e.Name(), (*monitor).answered) }
+
+// Failed implements engine.Observer. One failure is no alarm.
+func (m *Manager) Failed(*engine.Element, engine.Failure) {}

@@ -1,0 +1,63 @@
+package alarms
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+
+	"github.com/pollux-engine/pollux/engine/stream"
+	"github.com/pollux-engine/pollux/internal/store"
+)
+
+// exchange is the chain of stream events that led to a value, from the timer or the click to the reply that was read.
+type exchange struct {
+	id  string
+	seq stream.Seq
+
+	// These belong to the history once an entry has been queued with it.
+	events []stream.Event // nil once they are on disk, or have been given up
+	size   int
+	queued bool
+}
+
+func newExchange(seq stream.Seq, events []stream.Event) *exchange {
+	const eventSize = 512 // with its headers, roughly
+	x := &exchange{id: newID(), seq: seq, events: events}
+	for i := range events {
+		x.size += eventSize + len(events[i].Body)
+	}
+	return x
+}
+
+// Exchange returns, as a JSON list of stream events, what gave an alarm its severity: the present or last one,
+// or the one that it had at the event with a given id.
+func (m *Manager) Exchange(ctx context.Context, f Filter, alarm, event string) (json.RawMessage, error) {
+	var element, id string
+	active := event == "" && m.withAlarm(alarm, func(c *cell) { element, id = c.Element, c.Exchange })
+	_ = m.history.flush(ctx) // what is on disk can be read even when nothing can be written
+	var err error
+	db := m.history.db.Reader()
+	if !active {
+		err = db.QueryRowContext(ctx, `SELECT element, exchange FROM alarm_history
+			WHERE alarm = ?1 AND (?2 = '' OR CAST(entry AS TEXT) ->> 'id' = ?2) ORDER BY seq DESC LIMIT 1`, alarm, event).Scan(&element, &id)
+	}
+	var events []byte
+	if err == nil {
+		err = db.QueryRowContext(ctx, `SELECT events FROM alarm_exchanges WHERE id = ?`, id).Scan(&events)
+	}
+	if errors.Is(err, sql.ErrNoRows) || err == nil && !f.sees(element) {
+		return nil, ErrNotFound
+	}
+	return events, store.Explain(err)
+}
+
+func (m *Manager) exchangesInUse() []string {
+	ids := []string{}
+	m.each(func(monitor *monitor) {
+		for _, c := range monitor.cells {
+			ids = append(ids, c.Exchange)
+		}
+	})
+	return ids
+}

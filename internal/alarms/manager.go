@@ -1,0 +1,147 @@
+package alarms
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"maps"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+	"weak"
+
+	"github.com/pollux-engine/pollux/internal/config"
+	"github.com/pollux-engine/pollux/internal/store"
+)
+
+// The kinds of record that an element's alarms and masks are kept in.
+const (
+	alarmKind = "alarm"
+	maskKind  = "alarm-mask"
+)
+
+// ErrNotFound means that there is no such alarm, mask or exchange.
+var ErrNotFound = errors.New("it does not exist, or no longer does")
+
+// Manager holds the alarms of the elements that run here. It is an engine.Observer and a fleet.Hook.
+type Manager struct {
+	records  store.Records
+	history  *history
+	webhooks *webhooks
+	log      *slog.Logger
+	plans    plans
+	version  atomic.Uint64
+	index    sync.Map // the *cell of each active alarm, by its id
+
+	mu       sync.RWMutex // never held together with a monitor's
+	monitors map[string]*monitor
+}
+
+// Open starts a manager with its history in db and its active alarms in records. It must come before
+// elements' records are read, because it finishes what a crash left half written.
+func Open(ctx context.Context, db *store.Store, records store.Records, settings config.Alarms, log *slog.Logger) (*Manager, error) {
+	m := &Manager{records: records, log: log, monitors: map[string]*monitor{}}
+	m.plans.known = map[planKey]weak.Pointer[plan]{}
+	m.history = &history{db: db, records: records, log: log, turn: make(chan struct{}, 1), inUse: m.exchangesInUse}
+	m.webhooks = &webhooks{history: m.history, log: log}
+	m.history.written = m.webhooks.wake
+	if err := m.history.recover(ctx); err != nil {
+		return nil, fmt.Errorf("reading the alarms: %w", store.Explain(err))
+	}
+	return m, m.Configure(ctx, settings)
+}
+
+// Configure puts the retention and the webhooks into effect. Templates come with elements' definitions.
+func (m *Manager) Configure(ctx context.Context, settings config.Alarms) error {
+	m.history.retention.Store(int64(time.Duration(settings.Retention)))
+	if err := m.webhooks.configure(ctx, settings.Webhooks); err != nil {
+		return fmt.Errorf("setting up the webhooks: %w", store.Explain(err))
+	}
+	return nil
+}
+
+// Close puts all that has happened on disk, and stops the webhooks. Elements must have stopped.
+func (m *Manager) Close() error {
+	m.each((*monitor).release)
+	err := m.history.close()
+	m.webhooks.stop()
+	return err
+}
+
+// Version rises whenever the active alarms or the masks change.
+func (m *Manager) Version() uint64 { return m.version.Load() }
+
+// VersionOf changes whenever an element's active alarms or masks do.
+func (m *Manager) VersionOf(element string) (version uint64) {
+	m.with(element, func(monitor *monitor) { version = monitor.version })
+	return version
+}
+
+// Severity returns the worst severity among an element's alarms that are not masked.
+func (m *Manager) Severity(element string) (worst Severity) {
+	m.with(element, func(monitor *monitor) { worst = monitor.severity() })
+	return worst
+}
+
+// Counts returns how many alarms that are not masked there are of each severity.
+func (m *Manager) Counts() (counts [config.Timeout + 1]int) {
+	m.each(func(monitor *monitor) {
+		for severity, n := range monitor.unmasked {
+			counts[severity] += n
+		}
+	})
+	return counts
+}
+
+// with runs f under the lock of an element's monitor, if it has one.
+func (m *Manager) with(element string, f func(*monitor)) (found bool) {
+	m.mu.RLock()
+	monitor := m.monitors[element]
+	m.mu.RUnlock()
+	return monitor != nil && monitor.run(f)
+}
+
+// ensure is with, but makes the monitor if there is none.
+func (m *Manager) ensure(element string, f func(*monitor)) {
+	m.mu.Lock()
+	found := m.monitors[element]
+	if found == nil {
+		found = &monitor{manager: m, element: element}
+		m.monitors[element] = found
+	}
+	m.mu.Unlock()
+	found.run(f)
+}
+
+// each runs f for every monitor, under its lock.
+func (m *Manager) each(f func(*monitor)) {
+	m.mu.RLock()
+	monitors := slices.Collect(maps.Values(m.monitors))
+	m.mu.RUnlock()
+	for _, monitor := range monitors {
+		monitor.run(f)
+	}
+}
+
+func (m *monitor) run(f func(*monitor)) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.released {
+		return false
+	}
+	f(m)
+	return true
+}
+
+// syncUnless returns err or, without one, waits until all that has happened is on disk.
+func (m *Manager) syncUnless(ctx context.Context, err error) error {
+	if err != nil {
+		return err
+	}
+	if err := m.history.flush(ctx); err != nil {
+		return err
+	}
+	return m.records.Sync(ctx)
+}

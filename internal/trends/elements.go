@@ -1,0 +1,201 @@
+package trends
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/pollux-engine/pollux/engine"
+	"github.com/pollux-engine/pollux/engine/stream"
+	"github.com/pollux-engine/pollux/internal/config"
+	"github.com/pollux-engine/pollux/internal/fleet"
+	"github.com/pollux-engine/pollux/internal/store"
+	"github.com/pollux-engine/pollux/internal/trends/archive"
+	"github.com/pollux-engine/pollux/protocols"
+	"github.com/pollux-engine/pollux/protocols/value"
+)
+
+// element is one that trends something.
+type element struct {
+	definition *config.Definition
+	trends     map[place]*trend // of the values that have been recorded since it started
+}
+
+type place struct {
+	param int
+	key   string
+}
+
+type trend struct {
+	series        *archive.Series
+	archive.Point      // the value in force, and when it was last queued
+	queued        bool // it has had a sample
+}
+
+// Records reports whether an element trends a scalar, or a column in some row.
+func Records(d *config.Definition, p *protocols.Param, key string) bool {
+	for _, rule := range slices.Backward(d.TrendRules) {
+		if rule.Selects(d.Protocol, p) && rule.SelectsRow(key) {
+			return rule.IsOn()
+		}
+	}
+	return p.Trending && config.Watchable(p)
+}
+
+// recordsSome is Records for any row.
+func recordsSome(d *config.Definition, p *protocols.Param) bool {
+	for _, rule := range slices.Backward(d.TrendRules) {
+		if rule.Selects(d.Protocol, p) && (rule.IsOn() || rule.Row == "") {
+			return rule.IsOn()
+		}
+	}
+	return p.Trending && config.Watchable(p)
+}
+
+// Watch implements fleet.Hook.
+func (r *Recorder) Watch(d *config.Definition) func(*protocols.Param) bool {
+	watches := func(p *protocols.Param) bool { return recordsSome(d, p) }
+	if !slices.ContainsFunc(d.Protocol.Params, watches) {
+		return nil
+	}
+	return watches
+}
+
+// Added implements fleet.Hook.
+func (r *Recorder) Added(e *fleet.Element, _ []store.Record) {
+	if d := e.Definition(); r.Watch(d) != nil {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.elements[e.Name()] = &element{definition: d, trends: map[place]*trend{}}
+	}
+}
+
+// Removed implements fleet.Hook. What has been recorded stays until the retention takes it.
+func (r *Recorder) Removed(e *fleet.Element, _ fleet.Removal) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.endAll(r.elements[e.Name()])
+	delete(r.elements, e.Name())
+}
+
+// Changed implements engine.Observer.
+func (r *Recorder) Changed(e *engine.Element, changes []engine.Change) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	owner := r.elements[e.Name()]
+	if owner == nil {
+		return
+	}
+	for i := range changes {
+		change := &changes[i]
+		at, p := place{change.Param.ID, change.Key}, pointOf(change, e.Stream())
+		t := owner.trends[at]
+		if t == nil && !p.Value.IsEmpty() && Records(owner.definition, change.Param, change.Key) {
+			at.key = strings.Clone(at.key)
+			t = &trend{series: archive.NewSeries(archive.ID{Element: e.Name(), Param: at.param, Key: at.key})}
+			owner.trends[at] = t
+			r.live++
+		}
+		switch {
+		case t == nil:
+		case change.Removed:
+			r.end(owner, at, p.Time)
+		case p.Value != t.Value || p.Exception != t.Exception:
+			p.Value = p.Value.Clone()
+			r.add(t, p)
+		}
+	}
+}
+
+func pointOf(change *engine.Change, journal *stream.Journal) archive.Point {
+	p := archive.Point{Time: change.Time.UnixMilli()}
+	if change.Stale || change.Removed || change.Value.IsEmpty() {
+		return p
+	}
+	p.Value, p.Exception = change.Value, change.Exception
+	if p.Value.Kind() == value.KindText {
+		p.Value = value.Text(archive.Cut(journal.Mask(p.Value.String())))
+	}
+	return p
+}
+
+// StateChanged implements engine.Observer.
+func (r *Recorder) StateChanged(e *engine.Element, s engine.State, _ stream.Seq) {
+	if s == engine.Stopped {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.endAll(r.elements[e.Name()])
+	}
+}
+
+// Answered implements engine.Observer.
+func (r *Recorder) Answered(*engine.Element) {}
+
+// Failed implements engine.Observer. What a failure makes stale comes as changes.
+func (r *Recorder) Failed(*engine.Element, engine.Failure) {}
+
+// The methods below need mu.
+
+func (r *Recorder) endAll(e *element) {
+	if e == nil {
+		return
+	}
+	now := time.Now().UnixMilli()
+	for at := range e.trends {
+		r.end(e, at, now)
+	}
+}
+
+func (r *Recorder) end(e *element, at place, now int64) {
+	t := e.trends[at]
+	delete(e.trends, at)
+	r.live--
+	if missed, lagging := r.lagging[t]; lagging {
+		now = missed
+		delete(r.lagging, t)
+	}
+	if t.queued { // so rows that come and go while the queue is full leave nothing behind
+		r.queue = append(r.queue, archive.Sample{Series: t.series, Point: archive.Point{Time: now}, Last: true})
+		r.schedule(flushDelay)
+	}
+}
+
+func (r *Recorder) add(t *trend, p archive.Point) {
+	t.Point = p
+	if len(r.queue) < r.limit {
+		r.enqueue(t, p)
+	} else if _, lagging := r.lagging[t]; !lagging {
+		r.lagging[t] = p.Time
+	}
+}
+
+func (r *Recorder) enqueue(t *trend, p archive.Point) {
+	r.queue = append(r.queue, archive.Sample{Series: t.series, Point: p})
+	t.queued = true
+	r.schedule(flushDelay)
+}
+
+// catchUp queues a gap for the changes that were missed, and the value that came after them.
+func (r *Recorder) catchUp() {
+	for t, missed := range r.lagging {
+		if missed < t.Time {
+			r.enqueue(t, archive.Point{Time: missed})
+		}
+		r.enqueue(t, t.Point)
+	}
+	clear(r.lagging)
+}
+
+// renew repeats the values that have not changed since it last ran.
+func (r *Recorder) renew() {
+	since := r.renewed.UnixMilli()
+	r.renewed = time.Now()
+	for _, e := range r.elements {
+		for _, t := range e.trends {
+			if !t.Value.IsEmpty() && t.Time <= since {
+				t.Time = r.renewed.UnixMilli()
+				r.enqueue(t, t.Point)
+			}
+		}
+	}
+}
