@@ -111,9 +111,10 @@ func pages(ids ...int) string {
 
 func trigger(id int, on string, onID int, time string, actions ...int) string {
 	head := fmt.Sprintf(`<On id="%d">%s</On><Time>%s</Time>`, onID, on, time)
-	if on == "" {
+	switch on {
+	case "":
 		head = ""
-	} else if on == "protocol" {
+	case "protocol":
 		head = strings.Replace(head, ` id="0"`, "", 1)
 	}
 	return fmt.Sprintf(`<Trigger id="%d">%s<Type>action</Type><Content>%s</Content></Trigger>`, id, head, list("Id", actions))

@@ -37,7 +37,7 @@ func (t *turn) assign(p *protocols.Param, v value.Value, always bool) error {
 	}
 	s := at.slot()
 	differs := t.write(at, s, v, false)
-	differs = s.take(rerun) || differs
+	differs = s.takeRerun() || differs
 	t.e.mu.Unlock()
 	if always || differs {
 		t.raise(event{param: p, given: v})

@@ -89,7 +89,7 @@ func (t *turn) storeExtracted(from *protocols.Param, result *extract.Result) (wr
 		t.origin = e.origins.below(parent, from, byTable-reader(table.Param.Index))
 		change, err := tableChange{}, table.Err
 		if err == nil {
-			perRow := table.Param.Extract.PerRow && t.walk.perRow
+			perRow := table.Param.Extract.PerRow && t.walk.perRow()
 			change, err = t.writeRows(fill{table: table.Param, cells: table.Cells, replace: !perRow, polled: true})
 		}
 		note(err)
@@ -128,7 +128,7 @@ func (t *turn) storeField(written []extracted, field extract.Field) []extracted 
 	} else {
 		s := at.slot()
 		w.raises = t.write(at, s, v, false)
-		w.raises = s.take(rerun) || w.raises
+		w.raises = s.takeRerun() || w.raises
 	}
 	if t.e.program.param(p).linked {
 		written = append(written, w)

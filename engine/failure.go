@@ -24,7 +24,7 @@ type Failure struct {
 	Seq     stream.Seq `json:"-"` // its error event
 }
 
-func (f *Failure) Error() string { return string(f.Cause) + ": " + f.Message }
+func (f Failure) String() string { return string(f.Cause) + ": " + f.Message }
 
 // report puts a failure in the stream and tells the observer. The mutex is held.
 func (e *Element) report(parent stream.Seq, key string, cause Cause, message string) *Failure {

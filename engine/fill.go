@@ -51,10 +51,10 @@ func (t *turn) writeRows(f fill) (tableChange, error) {
 	}
 	if t.e.program.param(f.table).linked {
 		for _, column := range f.table.Array.Columns {
-			t.e.scalars.cells[column.Index].take(rerun)
+			t.e.scalars.cells[column.Index].takeRerun()
 		}
 	}
-	change.changed = t.e.scalars.cells[f.table.Index].take(rerun) || change.changed
+	change.changed = t.e.scalars.cells[f.table.Index].takeRerun() || change.changed
 	clear(rows)
 	return change, nil
 }
@@ -109,8 +109,8 @@ func (t *turn) writeRow(change *tableChange, r *row, cells []value.Value, polled
 	} else if linked {
 		event.old = r.appendValues(nil)
 	}
-	if t.walk.perRow && t.row.table != p {
-		r.owner, r.parent, r.walk = t.walk.session, t.row.key, t.walk.number
+	if t.walk.perRow() && t.walk.row.table != p {
+		r.owner, r.parent, r.walk = t.walk.session, t.walk.row.key, t.walk.number
 	}
 	changed := added
 	for i, column := range p.Array.Columns {
@@ -232,7 +232,7 @@ func (t *turn) writeCell(at place, v value.Value, always bool) (tableChange, err
 	if change.changed = t.write(at, at.slot(), v, false); change.changed {
 		e.table(column.Table).version++
 	}
-	if linked && (e.scalars.cells[column.Index].take(rerun) || always || change.changed) {
+	if linked && (e.scalars.cells[column.Index].takeRerun() || always || change.changed) {
 		event.new, event.columns = at.row.appendValues(nil), []*protocols.Param{column}
 		change.rows = []rowChange{event}
 	}

@@ -205,7 +205,7 @@ func (t *turn) conclude(ok bool) {
 	case t.origin == 0:
 	case ok:
 		t.e.origins.setFailed(t.origin, false)
-	case t.walk.perRow:
+	case t.walk.perRow():
 		t.e.runAgain(t.origin) // the session marks the row
 	default:
 		t.e.runAgain(t.origin)

@@ -73,7 +73,7 @@ func (t *turn) storePart(part *replyPart, isContent bool) {
 	default:
 		s := at.slot()
 		differs := t.write(at, s, part.value, isContent)
-		part.raises = s.take(rerun) || differs || always
+		part.raises = s.takeRerun() || differs || always
 	}
 }
 

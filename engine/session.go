@@ -35,7 +35,9 @@ func (t *turn) runSession(s *protocols.Session, exchanges []*protocols.Exchange)
 	if s.ForEach != nil {
 		ok = t.runForEach(s, exchanges)
 	} else {
-		t.walk.perRow = t.row.table != nil && t.row.table == t.e.program.sessions[s.Index].rowsOf
+		if t.row.table == t.e.program.sessions[s.Index].rowsOf {
+			t.walk.row = t.row
+		}
 		ok = t.runExchanges(s, exchanges).failure == nil
 	}
 	if !ok || t.halted || len(exchanges) == 0 {
@@ -69,7 +71,7 @@ func (t *turn) runExchanges(s *protocols.Session, exchanges []*protocols.Exchang
 		default:
 			t.markFailed(s, exchanges[:i], outcome{answered: true}, false)
 			t.markFailed(s, exchanges[i:i+1], last, true)
-			t.markFailed(s, exchanges[i+1:], outcome{answered: last.answered && t.walk.perRow}, false)
+			t.markFailed(s, exchanges[i+1:], outcome{answered: last.answered && t.walk.perRow()}, false)
 			t.fireTimeout(s, last.failure)
 			return last
 		}
@@ -96,7 +98,7 @@ func (t *turn) markFailed(s *protocols.Session, exchanges []*protocols.Exchange,
 	defer e.mu.Unlock()
 	for _, x := range exchanges {
 		id := e.root(s, x)
-		if t.walk.perRow && result.affectsOneRow() {
+		if t.walk.perRow() && result.affectsOneRow() {
 			t.markRow(id, true)
 			continue
 		}
@@ -130,7 +132,7 @@ func (t *turn) markSucceeded(s *protocols.Session, exchanges, except []*protocol
 		}
 		id := e.root(s, x)
 		e.origins.at(id).readAt = t.now.UnixNano()
-		if t.walk.perRow {
+		if t.walk.perRow() {
 			t.markRow(id, !logicOK)
 		}
 		if s.ForEach == nil { // a loop vouches for its rows only once it is complete

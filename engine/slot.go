@@ -37,10 +37,10 @@ func (s *slot) set(flag slotFlags, on bool) {
 	}
 }
 
-// take returns a flag, and turns it off.
-func (s *slot) take(flag slotFlags) bool {
-	was := s.has(flag)
-	s.flags &^= flag
+// takeRerun returns the flag rerun, and turns it off.
+func (s *slot) takeRerun() bool {
+	was := s.has(rerun)
+	s.flags &^= rerun
 	return was
 }
 

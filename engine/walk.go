@@ -17,11 +17,13 @@ const maxPages = 10_000
 // walk is the state of a session that goes through rows or pages.
 type walk struct {
 	session *protocols.Session
-	perRow  bool                        // its requests are for the current row, and so are their failures
+	row     rowContext                  // that its requests, and so their failures, are for; none if they are for no row
 	flipped bool                        // a row has failed or recovered, and with it the rows that came from it
 	number  uint32                      // of a forEach loop, among the element's
 	pages   map[*protocols.Param][]*row // while paging: by table, the rows seen so far
 }
+
+func (w *walk) perRow() bool { return w.row.table != nil }
 
 // runForEach runs a session for each row. It reports whether the loop was completed.
 func (t *turn) runForEach(s *protocols.Session, exchanges []*protocols.Exchange) bool {
@@ -30,7 +32,7 @@ func (t *turn) runForEach(s *protocols.Session, exchanges []*protocols.Exchange)
 	e.mu.Lock()
 	rows := slices.Clone(e.table(s.ForEach).ordered())
 	t.life.walks++
-	t.walk.perRow, t.walk.number = true, t.life.walks
+	t.walk.number = t.life.walks
 	e.mu.Unlock()
 
 	for _, r := range rows {
@@ -41,6 +43,7 @@ func (t *turn) runForEach(s *protocols.Session, exchanges []*protocols.Exchange)
 			return false
 		}
 		t.row = rowContext{s.ForEach, r.key}
+		t.walk.row = t.row
 		if !t.rowHasWork(exchanges) {
 			continue
 		}
@@ -48,7 +51,7 @@ func (t *turn) runForEach(s *protocols.Session, exchanges []*protocols.Exchange)
 			return false
 		}
 	}
-	t.row = outer
+	t.row, t.walk.row = outer, rowContext{}
 	t.completeLoop(s, exchanges)
 	return true
 }
@@ -78,11 +81,10 @@ func (t *turn) markRow(id originID, failed bool) {
 	}
 	e.table(t.row.table).version++
 	t.walk.flipped = true
-	if !failed {
-		delete(root.failedRows, t.row.key)
-	} else if root.failedRows == nil {
-		root.failedRows = map[string]struct{}{t.row.key: {}}
-	} else {
+	if root.failedRows == nil {
+		root.failedRows = map[string]struct{}{}
+	}
+	if delete(root.failedRows, t.row.key); failed {
 		root.failedRows[t.row.key] = struct{}{}
 	}
 	for _, column := range t.row.table.Array.Columns {
