@@ -43,6 +43,13 @@ func rootCommand() *cobra.Command {
 		validateCommand(),
 		protocolsCommand(),
 		backupCommand(),
+		elementsCommand(),
+		getCommand(),
+		setCommand(),
+		streamCommand(),
+		alarmsCommand(),
+		userCommand(),
+		tokenCommand(),
 	)
 	return root
 }

@@ -92,7 +92,7 @@ func TestBadInputIsRefused(t *testing.T) {
 		name, password string
 		grant          Grant
 	}{
-		"invalid name":            {"token:ci", "long enough", viewer},
+		"invalid name":            {"token/ci", "long enough", viewer},
 		"at least 8":              {"ann", "short", viewer},
 		"at most 72":              {"ann", strings.Repeat("x", 73), viewer},
 		"invalid role":            {"ann", "long enough", Grant{Role: "root"}},
@@ -117,7 +117,7 @@ func TestEverythingOutlastsARestartAndNoSecretIsStored(t *testing.T) {
 	anns, fixeds := signIn(t, d, Credentials{Name: "ann", Password: password}), signIn(t, d, Credentials{Token: fixed})
 
 	again := must(Open(t.Context(), s, fixed))
-	assert.Equal(t, "token:ci", must(again.ByToken(token)).String())
+	assert.Equal(t, "token/ci", must(again.ByToken(token)).String())
 	assert.Equal(t, []string{"enc-*"}, must(again.BySession(anns)).Elements)
 	assert.Equal(t, Administrator, must(again.BySession(fixeds)).Role)
 	assert.False(t, known(must(Open(t.Context(), s, "another")).BySession(fixeds)))

@@ -17,7 +17,7 @@ const (
 type AuditEntry struct {
 	ID      int64     `json:"id"`
 	Time    time.Time `json:"time"`
-	User    string    `json:"user" doc:"A user's name, or token:NAME; empty for a failed sign-in."`
+	User    string    `json:"user" doc:"A user's name, or token/NAME; empty for a failed sign-in."`
 	Client  string    `json:"client" doc:"The address that the request came from."`
 	Action  string    `json:"action" doc:"The route's operation id."`
 	Element string    `json:"element,omitempty"`

@@ -11,10 +11,10 @@ type Holder struct {
 	Name string `json:"name"`
 }
 
-// String returns a user's name as it is and a token's as token:NAME, for logs and events.
+// String returns a user's name as it is and a token's as token/NAME, for logs and events.
 func (h Holder) String() string {
 	if h.Kind == KindToken {
-		return "token:" + h.Name
+		return "token/" + h.Name
 	}
 	return h.Name
 }

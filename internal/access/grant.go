@@ -8,6 +8,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strings"
 )
 
 // The errors that callers tell apart.
@@ -69,6 +70,22 @@ func HasLabels(labels, wanted map[string]string) bool {
 type Grant struct {
 	Role Role `json:"role" enum:"viewer,operator,administrator"`
 	Scope
+}
+
+// Describe returns the grant in words, such as "operator of enc-*, site=ghent".
+func (g Grant) Describe() string {
+	if g.Unlimited() {
+		return string(g.Role)
+	}
+	var labels []string
+	for _, key := range slices.Sorted(maps.Keys(g.Labels)) {
+		labels = append(labels, key+"="+g.Labels[key])
+	}
+	parts := slices.Clone(g.Elements)
+	if len(labels) > 0 {
+		parts = append(parts, strings.Join(labels, " and "))
+	}
+	return fmt.Sprintf("%s of %s", g.Role, strings.Join(parts, ", "))
 }
 
 func (g Grant) check() error {

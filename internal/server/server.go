@@ -6,13 +6,13 @@ import (
 	"errors"
 	"io"
 	"log/slog"
-	"net/http"
 	"runtime/debug"
 	"slices"
 	"sync"
 
 	"github.com/pollux-engine/pollux/engine"
 	"github.com/pollux-engine/pollux/engine/stream"
+	"github.com/pollux-engine/pollux/internal/access"
 	"github.com/pollux-engine/pollux/internal/alarms"
 	"github.com/pollux-engine/pollux/internal/config"
 	"github.com/pollux-engine/pollux/internal/fleet"
@@ -31,17 +31,18 @@ type Options struct {
 
 // Server is a running Pollux.
 type Server struct {
-	options  Options
-	log      *slog.Logger
-	level    slog.LevelVar
-	started  *config.Config // the settings that only a restart changes
-	listener *listener
-	store    *store.Store
-	fleet    *fleet.Fleet
-	alarms   *alarms.Manager
-	trends   *trends.Recorder
-	events   *eventLog
-	closers  []func() error // in the order of opening
+	options   Options
+	log       *slog.Logger
+	level     slog.LevelVar
+	started   *config.Config // the settings that only a restart changes
+	listener  *listener
+	store     *store.Store
+	fleet     *fleet.Fleet
+	alarms    *alarms.Manager
+	trends    *trends.Recorder
+	directory *access.Directory
+	events    *eventLog
+	closers   []func() error // in the order of opening
 
 	reloading sync.Mutex
 }
@@ -96,7 +97,9 @@ func (s *Server) start(ctx context.Context, c *config.Config) (err error) {
 		return err
 	}
 	s.clearOrphanedAlarms(ctx)
-	s.listener.open(http.NotFoundHandler())
+	if err := s.openAPI(ctx, options); err != nil {
+		return err
+	}
 	s.onClose(s.listener.drain)
 	return nil
 }

@@ -1,0 +1,51 @@
+package main
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/pollux-engine/pollux/internal/client"
+)
+
+var negativeNumber = regexp.MustCompile(`^-[\d.]`)
+
+// shield keeps a negative number from being read as flags. No real argument can hold it.
+const shield = "\x00"
+
+func setCommand() *cobra.Command {
+	var set client.Set
+	cmd := callsServer(&cobra.Command{
+		Use:   "set ELEMENT PARAMETER [VALUE]",
+		Short: "Set a parameter or a cell, or press a button",
+		Example: `  pollux set encoder-1 gain -3.5
+  pollux set encoder-1 reboot
+  pollux set pdu-1 outletState off --key 3`,
+		DisableFlagParsing: true,
+		Args:               parseAmongNumbers,
+	}, func(c client.Commands, cmd *cobra.Command, _ []string) error {
+		arg := func(i int) string { return strings.TrimPrefix(cmd.Flags().Arg(i), shield) }
+		if set.Key = strings.TrimPrefix(set.Key, shield); cmd.Flags().NArg() == 3 {
+			set.Value = new(arg(2))
+		}
+		return c.Set(cmd.Context(), arg(0), arg(1), set)
+	})
+	cmd.Flags().StringVar(&set.Key, "key", "", "the `row`, when the parameter is a column")
+	return cmd
+}
+
+func parseAmongNumbers(cmd *cobra.Command, args []string) error {
+	shielded := make([]string, len(args))
+	for i, arg := range args {
+		shielded[i] = negativeNumber.ReplaceAllString(arg, shield+"$0")
+	}
+	if err := cmd.Flags().Parse(shielded); err != nil {
+		return err
+	}
+	if cmd.Flags().Changed("help") {
+		return pflag.ErrHelp
+	}
+	return cobra.RangeArgs(2, 3)(cmd, cmd.Flags().Args())
+}

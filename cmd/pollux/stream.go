@@ -1,0 +1,37 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/pollux-engine/pollux/internal/client"
+	"github.com/pollux-engine/pollux/internal/terminal"
+)
+
+func streamCommand() *cobra.Command {
+	var (
+		options terminal.Options
+		types   []string
+		text    string
+		follow  bool
+	)
+	cmd := callsServer(&cobra.Command{
+		Use:   "stream ELEMENT",
+		Short: "Show an element's Stream Viewer events, and follow them live",
+		Example: `  pollux stream encoder-1
+  pollux stream encoder-1 --type request,response --grep /status --details`,
+		Args: cobra.ExactArgs(1),
+	}, func(c client.Commands, cmd *cobra.Command, args []string) (err error) {
+		if options.Filter, err = terminal.NewFilter(types, text); err != nil {
+			return err
+		}
+		if options.JSON = c.JSON; follow {
+			return c.Follow(cmd.Context(), args[0], options)
+		}
+		return c.History(cmd.Context(), args[0], options)
+	})
+	cmd.Flags().StringSliceVar(&types, "type", nil, "only events of these `types`, such as set,request,response,error")
+	cmd.Flags().StringVar(&text, "grep", "", "only events that hold this `text`, in any letter case")
+	cmd.Flags().BoolVar(&options.Details, "details", false, "show headers and bodies")
+	cmd.Flags().BoolVar(&follow, "follow", true, "go on after the history; --follow=false ends there")
+	return cmd
+}

@@ -1,0 +1,40 @@
+package main
+
+import (
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/pollux-engine/pollux/internal/access"
+	"github.com/pollux-engine/pollux/internal/client"
+	"github.com/pollux-engine/pollux/internal/config"
+)
+
+func tokenCommand() *cobra.Command {
+	var (
+		grant access.Grant
+		life  config.Duration
+	)
+	create := withGrant(&grant, callsServer(&cobra.Command{
+		Use: "create NAME", Short: "Make a token and print it; it cannot be read again", Args: cobra.ExactArgs(1),
+		Example: "  pollux token create prometheus --role viewer --expires 90d",
+	}, func(c client.Commands, cmd *cobra.Command, args []string) error {
+		return c.CreateToken(cmd.Context(), args[0], grant, time.Duration(life))
+	}))
+	create.Flags().Func("expires", "end it after this `time`, such as 12h or 90d", func(text string) error { return life.UnmarshalText([]byte(text)) })
+	cmd := &cobra.Command{Use: "token", Short: "Manage the API tokens of a running fleet", Example: "  pollux token create prometheus"}
+	cmd.AddCommand(
+		create,
+		callsServer(&cobra.Command{Use: "list", Short: "List the tokens", Example: "  pollux token list", Args: cobra.NoArgs},
+			func(c client.Commands, cmd *cobra.Command, _ []string) error { return c.Tokens(cmd.Context()) }),
+		callsServer(&cobra.Command{
+			Use: "revoke NAME", Short: "Revoke a token, and end its streams", Example: "  pollux token revoke prometheus", Args: cobra.ExactArgs(1),
+		}, func(c client.Commands, cmd *cobra.Command, args []string) error {
+			return c.RevokeToken(cmd.Context(), args[0])
+		}),
+		callsServer(&cobra.Command{
+			Use: "link", Short: "Print a link that signs in to the console as POLLUX_TOKEN, once", Example: "  pollux token link", Args: cobra.NoArgs,
+		}, func(c client.Commands, cmd *cobra.Command, _ []string) error { return c.Link(cmd.Context()) }),
+	)
+	return onlyGroups(cmd)
+}

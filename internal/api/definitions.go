@@ -1,0 +1,138 @@
+package api
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/pollux-engine/pollux/internal/config"
+	"github.com/pollux-engine/pollux/internal/fleet"
+	"github.com/pollux-engine/pollux/internal/poll"
+)
+
+const (
+	maxBulk   = 32 << 20
+	trialTime = time.Minute
+)
+
+type settingsBody struct{ Body config.Element }
+
+func (a *API) definitionRoutes() {
+	handle(a, route{id: "get-settings", pattern: "GET /elements/{element}/settings", need: administrator,
+		summary: "Read an element's settings, with " + config.Redaction + " for its secrets"},
+		func(v *visit, _ *nothing) (*reply[config.Element], error) {
+			return answer(v.element.Definition().Redacted())
+		})
+	handle(a, route{id: "create-element", pattern: "POST /elements", need: administrator, status: http.StatusCreated, summary: "Add an element"},
+		func(v *visit, in *settingsBody) (*reply[element], error) {
+			v.audit.Element = in.Body.Name
+			return a.define(v, in.Body.Name, fleet.Changes{Create: []config.Element{in.Body}})
+		})
+	handle(a, route{id: "change-element", pattern: "PUT /elements/{element}", need: administrator, mayBeIdle: true,
+		summary: "Replace an element's settings; a secret given as " + config.Redaction + " is kept"}, a.changeElement)
+	handle(a, route{id: "delete-element", pattern: "DELETE /elements/{element}", need: administrator, mayBeIdle: true,
+		summary: "Delete an element and its saved values"},
+		func(v *visit, _ *nothing) (*nothing, error) {
+			return nil, a.apply(v, fleet.Changes{Delete: []string{v.request.PathValue("element")}})
+		})
+	handle(a, route{id: "change-elements", pattern: "POST /elements/bulk", need: administrator, maxBody: maxBulk,
+		summary: "Add, change and delete elements: all of them, or none"},
+		func(v *visit, in *struct{ Body fleet.Changes }) (*nothing, error) {
+			v.note("create %s; update %s; delete %s", namesOf(in.Body.Create), namesOf(in.Body.Update), in.Body.Delete)
+			return nil, a.apply(v, in.Body)
+		})
+	handle(a, route{id: "test-element", pattern: "POST /elements/test", need: administrator,
+		summary: "Poll a device once with these settings, and store nothing"}, a.testElement)
+	handle(a, route{id: "reload", pattern: "POST /reload", need: fleetAdmin,
+		summary: "Read the configuration and its protocols again; with a mistake in them, nothing changes"},
+		func(v *visit, _ *nothing) (*reply[fleet.Report], error) {
+			report, err := a.Reload(context.WithoutCancel(v))
+			if errors.Is(err, fleet.ErrBadConfig) {
+				return nil, refuseFiles(err, report.Findings)
+			}
+			return &reply[fleet.Report]{report}, err
+		})
+}
+
+func namesOf(elements []config.Element) []string {
+	names := make([]string, len(elements))
+	for i, e := range elements {
+		names[i] = e.Name
+	}
+	return names
+}
+
+func (a *API) changeElement(v *visit, in *settingsBody) (*reply[element], error) {
+	name := v.request.PathValue("element")
+	if in.Body.Name != "" && in.Body.Name != name {
+		return nil, refuse(http.StatusUnprocessableEntity, "an element cannot be renamed; add %q and delete %q", in.Body.Name, name)
+	}
+	in.Body.Name = name
+	return a.define(v, name, fleet.Changes{Update: []config.Element{in.Body}})
+}
+
+func (a *API) define(v *visit, name string, changes fleet.Changes) (*reply[element], error) {
+	if err := a.apply(v, changes); err != nil {
+		return nil, err
+	}
+	e, err := a.find(v, name)
+	if err != nil {
+		return nil, err
+	}
+	v.note("%s at %s", e.Definition().Settings.Protocol, e.Address())
+	return answer(a.describe(e))
+}
+
+// apply holds changes to the caller's scope, both as the elements are and as they would be.
+func (a *API) apply(v *visit, changes fleet.Changes) error {
+	for _, name := range slices.Concat(namesOf(changes.Update), changes.Delete) {
+		if !a.seesName(v, name) {
+			return noElement(name)
+		}
+	}
+	for _, e := range slices.Concat(changes.Create, changes.Update) {
+		if err := a.checkScope(v, e); err != nil {
+			return err
+		}
+	}
+	return withSettingsProblems(a.Fleet.Apply(v, changes))
+}
+
+func (a *API) checkScope(v *visit, e config.Element) error {
+	if old := a.Fleet.Get(e.Name); !v.caller.Covers(e.Name, e.Labels) || old != nil && !v.sees(old) {
+		return refuse(http.StatusForbidden, "element %q would be outside the scope of %s, who is %s", e.Name, v.caller, v.caller.Describe())
+	}
+	return nil
+}
+
+func (a *API) testElement(v *visit, in *settingsBody) (*reply[*poll.Result], error) {
+	v.audit.Element = in.Body.Name
+	if err := a.checkScope(v, in.Body); err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(v, trialTime)
+	defer cancel()
+	result, err := a.Fleet.Test(ctx, in.Body)
+	if errors.Is(err, context.DeadlineExceeded) {
+		return nil, refuse(http.StatusGatewayTimeout, "the poll was not done after %s", trialTime)
+	}
+	return &reply[*poll.Result]{result}, withSettingsProblems(err)
+}
+
+// withSettingsProblems lists each mistake of the first element that has any, so that a form can point at its fields.
+func withSettingsProblems(err error) error {
+	invalid, ok := errors.AsType[*fleet.InvalidError](err)
+	if !ok {
+		return err
+	}
+	problem := refuse(http.StatusUnprocessableEntity, "%s", strings.TrimSpace(err.Error()))
+	for _, p := range invalid.Problems {
+		problem.Add(&huma.ErrorDetail{Location: "body." + p.Path, Message: p.Message + "; " + p.Remedy})
+	}
+	return problem
+}

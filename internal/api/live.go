@@ -1,0 +1,202 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/pollux-engine/pollux/engine"
+	"github.com/pollux-engine/pollux/internal/fleet"
+	"github.com/pollux-engine/pollux/protocols"
+	"github.com/pollux-engine/pollux/protocols/value"
+)
+
+const (
+	// glance is how often a feed looks for changes. Nothing is pushed to it, so polling never waits for a browser.
+	glance = 200 * time.Millisecond
+	// maxLiveText is how much of a long value, such as a whole reply, a feed carries.
+	maxLiveText = 4096
+)
+
+func (a *API) feedRoutes() {
+	handle(a, route{id: "watch-fleet", pattern: "GET /live", need: viewer, produces: []string{eventStream},
+		summary: "Follow the fleet: the events elements and alarms"},
+		func(v *visit, _ *nothing) (*huma.StreamResponse, error) {
+			return a.watch(v, (&fleetWatch{api: a, visit: v}).look)
+		})
+	handle(a, route{id: "watch-element", pattern: "GET /elements/{element}/live", need: viewer, produces: []string{eventStream},
+		summary: "Follow an element: the events element, values and tables"},
+		func(v *visit, _ *nothing) (*huma.StreamResponse, error) {
+			w := &elementWatch{api: a, visit: v, values: map[int]engine.Reading{}, tables: map[int]uint64{}}
+			return a.watch(v, w.look)
+		})
+}
+
+// feed runs a reply of server-sent events until the client leaves, its credential or its sight of the element ends,
+// or the server stops.
+func (a *API) feed(v *visit, run func(context.Context, feed) error) (*huma.StreamResponse, error) {
+	return streamed(eventStream, func(w http.ResponseWriter) error {
+		ctx, cancel := a.Directory.While(v, v.caller)
+		defer cancel()
+		defer context.AfterFunc(a.live, cancel)()
+		w.Header().Set("X-Accel-Buffering", "no")
+		f := feed{w, func() bool {
+			return v.element == nil || a.Fleet.Get(v.element.Name()) == v.element && v.sees(v.element)
+		}}
+		if f.beat() == nil && v.request.Method != http.MethodHead {
+			_ = run(ctx, f) // however a feed ends, the client connects again and is told then what is wrong
+		}
+		return nil
+	})
+}
+
+func (a *API) watch(v *visit, look func(feed) error) (*huma.StreamResponse, error) {
+	return a.feed(v, func(ctx context.Context, f feed) error {
+		glances, beats := time.Tick(glance), time.Tick(heartbeat)
+		err := cmp.Or(look(f), f.flush())
+		for err == nil {
+			select {
+			case <-ctx.Done():
+				err = ctx.Err()
+			case <-beats:
+				err = f.beat()
+			case <-glances:
+				err = cmp.Or(look(f), f.flush())
+			}
+		}
+		return err
+	})
+}
+
+// fleetChanges is the event elements.
+type fleetChanges struct {
+	All     bool      `json:"all"` // Changed is the whole fleet, as in a feed's first event
+	Changed []element `json:"changed"`
+	Removed []string  `json:"removed"`
+}
+
+// fleetWatch remembers what a client has been told of the fleet.
+type fleetWatch struct {
+	api   *API
+	visit *visit
+	told  []sighting // by name; nil before the first look
+	spare []sighting
+}
+
+// sighting is enough to tell that an element's line has changed.
+type sighting struct {
+	name       string
+	definition *fleet.Definition
+	state      engine.State
+	severity   string
+}
+
+func (a *API) sight(e *fleet.Element) sighting {
+	return sighting{e.Name(), e.Definition(), e.State(), a.severityOf(e)}
+}
+
+func (w *fleetWatch) look(f feed) error {
+	changes := fleetChanges{All: w.told == nil, Changed: []element{}, Removed: []string{}}
+	before, now := w.told, slices.Grow(w.spare[:0], 1)
+	for e := range w.visit.among(w.api.Fleet.List()) {
+		seen := w.api.sight(e)
+		for ; len(before) > 0 && before[0].name < seen.name; before = before[1:] {
+			changes.Removed = append(changes.Removed, before[0].name)
+		}
+		if len(before) == 0 || before[0] != seen {
+			changes.Changed = append(changes.Changed, describe(e, seen))
+		}
+		if len(before) > 0 && before[0].name == seen.name {
+			before = before[1:]
+		}
+		now = append(now, seen)
+	}
+	for _, gone := range before {
+		changes.Removed = append(changes.Removed, gone.name)
+	}
+	w.told, w.spare = now, w.told
+	if !changes.All && len(changes.Changed)+len(changes.Removed) == 0 {
+		return nil
+	}
+	return f.send("elements", "", changes)
+}
+
+// liveValue is an item of the event values.
+type liveValue struct {
+	parameter
+	Cut bool `json:"cut,omitempty"` // its text goes on
+}
+
+// liveTable is an item of the event tables.
+type liveTable struct {
+	ID   int    `json:"id"`
+	Name string `json:"name"`
+	Rows int    `json:"rows"`
+}
+
+// elementWatch remembers what a client has been told of one element.
+type elementWatch struct {
+	api     *API
+	visit   *visit
+	told    sighting
+	version uint64
+	values  map[int]engine.Reading
+	tables  map[int]uint64
+}
+
+func (w *elementWatch) look(f feed) error {
+	e := w.visit.element
+	version, seen := e.Version(), w.api.sight(e)
+	if seen != w.told {
+		if err := f.send("element", "", describe(e, seen)); err != nil {
+			return err
+		}
+	} else if version == w.version {
+		return nil
+	}
+	if seen.state != w.told.state {
+		clear(w.tables) // their versions count within one run
+	}
+	w.told, w.version = seen, version
+	return cmp.Or(sendAny(f, "values", w.changedValues()), sendAny(f, "tables", w.changedTables()))
+}
+
+func sendAny[T any](f feed, name string, items []T) error {
+	if len(items) == 0 {
+		return nil
+	}
+	return f.send(name, "", items)
+}
+
+func (w *elementWatch) changedValues() (changed []liveValue) {
+	for _, r := range w.visit.element.Readings() {
+		cut := len(r.Value.String()) > maxLiveText
+		if cut {
+			r.Display = strings.ToValidUTF8(strings.Clone(r.Value.String()[:maxLiveText]), "")
+			r.Value = value.Text(r.Display)
+		}
+		if w.values[r.Param.ID] != r {
+			w.values[r.Param.ID], changed = r, append(changed, liveValue{parameterFrom(r), cut})
+		}
+	}
+	return changed
+}
+
+func (w *elementWatch) changedTables() (changed []liveTable) {
+	e := w.visit.element
+	for _, p := range e.Protocol().Params {
+		if p.Type != protocols.Array {
+			continue
+		}
+		version := e.TableVersion(p)
+		if told, known := w.tables[p.ID]; !known || told != version {
+			w.tables[p.ID], changed = version, append(changed, liveTable{p.ID, p.Name, e.RowCount(p)})
+		}
+	}
+	return changed
+}

@@ -1,0 +1,60 @@
+package api
+
+import (
+	"net/http"
+	"slices"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humago"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"github.com/pollux-engine/pollux/internal/api/metrics"
+	"github.com/pollux-engine/pollux/port"
+	"github.com/pollux-engine/pollux/qactions"
+)
+
+type health struct {
+	Status string `json:"status" enum:"ok"`
+}
+
+func (a *API) monitorRoutes() {
+	handle(a, route{id: "get-health", pattern: "GET /healthz", bare: true, need: anyone,
+		summary: "Answer once every element has its saved values and accepts sets"},
+		func(*visit, *nothing) (*reply[health], error) { return answer(health{"ok"}) })
+	handle(a, route{id: "list-ports", pattern: "GET /ports", need: viewer, summary: "List the ports' queues"}, a.listPorts)
+	handle(a, route{id: "get-workers", pattern: "GET /workers", need: fleetViewer, summary: "Read the state of the scripts' worker pool"},
+		func(*visit, *nothing) (*reply[qactions.Status], error) { return answer(a.Scripts.Status()) })
+
+	own := promhttp.HandlerFor(metrics.NewRegistry(a.Fleet, a.Ports, a.Scripts), promhttp.HandlerOpts{})
+	handle(a, route{id: "get-metrics", pattern: "GET /metrics", bare: true, need: fleetViewer, produces: []string{"text/plain"},
+		summary: "Read the engine's own figures, for Prometheus"},
+		func(*visit, *nothing) (*huma.StreamResponse, error) {
+			return &huma.StreamResponse{Body: func(ctx huma.Context) {
+				r, w := humago.Unwrap(ctx)
+				own.ServeHTTP(w, r)
+			}}, nil
+		})
+	handle(a, route{id: "get-element-metrics", pattern: "GET /metrics/elements", bare: true, need: viewer, produces: []string{"text/plain"},
+		summary: "Read the numeric values that are not stale, for Prometheus"},
+		func(v *visit, _ *nothing) (*huma.StreamResponse, error) {
+			return streamed(metrics.MediaType, func(w http.ResponseWriter) error { return metrics.WriteValues(w, v.among(a.Fleet.List())) })
+		})
+}
+
+// listPorts gives a caller with a scope only the queues that its elements are in, and "" for the others in them.
+func (a *API) listPorts(v *visit, in *Page) (*reply[list[port.QueueStatus]], error) {
+	var queues []port.QueueStatus
+	for _, q := range a.Ports.Queues() {
+		names := append([]string{q.Serving}, q.Waiting...)
+		for i, name := range names {
+			if !a.seesName(v, name) {
+				names[i] = ""
+			}
+		}
+		if v.caller.Unlimited() || slices.Max(names) != "" {
+			q.Serving, q.Waiting = names[0], names[1:]
+			queues = append(queues, q)
+		}
+	}
+	return pageByName(*in, queues, func(q port.QueueStatus) string { return q.Address })
+}

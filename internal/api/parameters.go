@@ -1,0 +1,153 @@
+package api
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+
+	"github.com/pollux-engine/pollux/engine"
+	"github.com/pollux-engine/pollux/engine/stream"
+	"github.com/pollux-engine/pollux/internal/config"
+	"github.com/pollux-engine/pollux/internal/rows"
+	"github.com/pollux-engine/pollux/protocols"
+	"github.com/pollux-engine/pollux/protocols/value"
+)
+
+type parameter struct {
+	ID   int    `json:"id"`
+	Name string `json:"name"`
+	Unit string `json:"unit"`
+	rows.Reading
+}
+
+func parameterFrom(r engine.Reading) parameter {
+	return parameter{r.Param.ID, r.Param.Name, r.Param.Display.Units, rows.ReadingOf(r)}
+}
+
+// InParameter is the path of a parameter.
+type InParameter struct {
+	Parameter string `path:"parameter" doc:"An id or a name."`
+}
+
+type parameterQuery struct {
+	InParameter
+	Key string `query:"key" doc:"The row, for a column."`
+}
+
+type setRequest struct {
+	InParameter
+	Body struct {
+		Value scalar `json:"value,omitempty" doc:"Text or a number; a button needs none."`
+		Key   scalar `json:"key,omitempty" doc:"The row, for a cell."`
+	}
+}
+
+// doneSet is a set whose linked logic has run.
+type doneSet struct {
+	ID   int        `json:"id" doc:"Of the write parameter."`
+	Name string     `json:"name"`
+	Seq  stream.Seq `json:"seq" doc:"The set's stream event, from which all that it caused descends."`
+}
+
+func (a *API) parameterRoutes() {
+	handle(a, route{id: "list-parameters", pattern: "GET /elements/{element}/parameters", need: viewer,
+		summary: "List the values that are not in a table"}, listParameters)
+	handle(a, route{id: "get-parameter", pattern: "GET /elements/{element}/parameters/{parameter}", need: viewer,
+		summary: "Read a value or a cell"}, getParameter)
+	handle(a, route{id: "set-parameter", pattern: "PUT /elements/{element}/parameters/{parameter}", need: operator,
+		summary: "Set a write parameter; answered when its linked logic is done and saved values are on disk"}, setParameter)
+}
+
+// parameterOf finds a parameter of the request's element by id or name.
+func parameterOf(v *visit, ref string) (*protocols.Param, error) {
+	if p := v.element.Protocol().FindParam(ref); p != nil {
+		return p, nil
+	}
+	return nil, refuse(http.StatusNotFound, "element %q has no parameter %q", v.element.Name(), ref)
+}
+
+func listParameters(v *visit, in *Page) (*reply[list[parameter]], error) {
+	from, err := cursorOf[int](*in)
+	if err != nil {
+		return nil, err
+	}
+	return pageOf(*in, func(yield func(parameter) bool) {
+		for _, reading := range v.element.Readings() {
+			if reading.Param.Index >= from && !yield(parameterFrom(reading)) {
+				return
+			}
+		}
+	}, func(p parameter) int { return v.element.Protocol().ParamByID(p.ID).Index + 1 }), nil
+}
+
+func getParameter(v *visit, in *parameterQuery) (*reply[parameter], error) {
+	p, err := parameterOf(v, in.Parameter)
+	if err != nil {
+		return nil, err
+	}
+	reading := v.element.Reading(p)
+	if in.Key == "" {
+		return answer(parameterFrom(reading))
+	}
+	if p.Table == nil || p.Column < 0 {
+		return nil, refuse(http.StatusUnprocessableEntity, "%s is not a column, so it takes no key", p.Name)
+	}
+	if !v.element.VisitRow(p.Table, in.Key, func(row engine.Row) { reading = row.Reading(p.Column) }) {
+		return nil, noRow(p.Table, in.Key)
+	}
+	return answer(parameterFrom(reading))
+}
+
+func setParameter(v *visit, in *setRequest) (*reply[doneSet], error) {
+	p, err := parameterOf(v, in.Parameter)
+	if err != nil {
+		return nil, err
+	}
+	key := in.Body.Key.value
+	set := engine.Set{Param: p, Value: in.Body.Value.value, Key: key.String(), HasKey: !key.IsEmpty()}
+	if w := p.Writer(); w != nil && !in.Body.Value.given {
+		if set.Value, err = press(w); err != nil {
+			return nil, err
+		}
+	}
+	v.note("%s", describeSets(set))
+	done, err := carryOut(v, set)
+	return &reply[doneSet]{done}, err
+}
+
+// press returns the value of a button. Nothing else may be set without one, since a guess would reach the device.
+func press(w *protocols.Param) (value.Value, error) {
+	switch {
+	case w.Display.Control == "button" && len(w.Discreets) == 0:
+		return value.Int(1), nil
+	case w.Display.Control == "button" && len(w.Discreets) == 1:
+		return w.Discreets[0].Value, nil
+	}
+	return value.Value{}, refuse(http.StatusUnprocessableEntity, "%s needs a value, as it is not a single button", w.Name)
+}
+
+func carryOut(v *visit, set engine.Set) (doneSet, error) {
+	set.User = v.caller.String()
+	seq, err := v.element.Set(v, set)
+	if err != nil {
+		return doneSet{}, err
+	}
+	w := set.Param.Writer()
+	return doneSet{w.ID, w.Name, seq}, nil
+}
+
+// describeSets words sets for the audit log, without the values of secrets.
+func describeSets(sets ...engine.Set) string {
+	words := make([]string, len(sets))
+	for i, set := range sets {
+		target, shown := set.Param.Name, set.Value.String()
+		if set.HasKey {
+			target += "[" + set.Key + "]"
+		}
+		if set.Param.Secret {
+			shown = config.Redaction
+		}
+		words[i] = fmt.Sprintf("%s = %s", target, shown)
+	}
+	return strings.Join(words, "; ")
+}

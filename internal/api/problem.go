@@ -1,0 +1,88 @@
+package api
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/pollux-engine/pollux/engine"
+	"github.com/pollux-engine/pollux/internal/access"
+	"github.com/pollux-engine/pollux/internal/fleet"
+	"github.com/pollux-engine/pollux/internal/jobs"
+	"github.com/pollux-engine/pollux/internal/rows"
+	"github.com/pollux-engine/pollux/internal/store"
+)
+
+// statusHungUp is nginx's status for a client that left before its reply. Only the audit log gets to see it.
+const statusHungUp = 499
+
+// refuse returns an RFC 9457 problem.
+func refuse(status int, format string, args ...any) *huma.ErrorModel {
+	return &huma.ErrorModel{Status: status, Title: http.StatusText(status), Detail: fmt.Sprintf(format, args...)}
+}
+
+func statusOf(err error) int {
+	if _, invalid := errors.AsType[*fleet.InvalidError](err); invalid {
+		return http.StatusUnprocessableEntity
+	}
+	if errors.Is(err, engine.ErrNotSaved) { // whatever the reason, this must not look like a refusal
+		return http.StatusInternalServerError
+	}
+	for _, kind := range []struct {
+		status int
+		errors []error
+	}{
+		{http.StatusUnauthorized, []error{access.ErrUnknown}},
+		{http.StatusNotFound, []error{access.ErrNotFound, engine.ErrNoRow, fleet.ErrNotFound, jobs.ErrNotFound}},
+		{http.StatusConflict, []error{access.ErrExists, engine.ErrStopped, fleet.ErrExists, fleet.ErrReadOnly, fleet.ErrInUse}},
+		{http.StatusUnprocessableEntity, []error{
+			access.ErrInvalid, engine.ErrRefused, engine.ErrNotWritable, jobs.ErrCallback, rows.ErrQuery,
+		}},
+		{http.StatusTooManyRequests, []error{access.ErrTooOften, engine.ErrQueueFull, jobs.ErrTooMany}},
+		{statusHungUp, []error{context.Canceled}},
+		{http.StatusServiceUnavailable, []error{fleet.ErrClosed, jobs.ErrClosed}},
+		{http.StatusInsufficientStorage, []error{store.ErrFull}},
+	} {
+		for _, known := range kind.errors {
+			if errors.Is(err, known) {
+				return kind.status
+			}
+		}
+	}
+	return http.StatusInternalServerError
+}
+
+func (a *API) problemOf(v *visit, err error) *huma.ErrorModel {
+	problem, worded := errors.AsType[*huma.ErrorModel](err)
+	if !worded {
+		problem = refuse(statusOf(err), "%v", err)
+	}
+	problem.Detail = v.mask(problem.Detail)
+	if problem.Status >= http.StatusInternalServerError {
+		a.Log.Error("a request failed", "action", v.audit.Action, "error", problem.Detail)
+	}
+	return problem
+}
+
+func writeProblem(w http.ResponseWriter, problem *huma.ErrorModel) {
+	if problem.Status == http.StatusUnauthorized {
+		w.Header().Set("WWW-Authenticate", "Bearer")
+	}
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(problem.Status)
+	_ = json.NewEncoder(w).Encode(problem) // nobody is left to tell
+}
+
+// withoutEchoes takes out what huma quotes from a request that it refuses, which may hold a password.
+func withoutEchoes(_ huma.Context, _ string, body any) (any, error) {
+	if problem, ok := body.(*huma.ErrorModel); ok {
+		for _, detail := range problem.Errors {
+			detail.Value = nil
+		}
+	}
+	return body, nil
+}

@@ -1,0 +1,154 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+
+	"github.com/pollux-engine/pollux/engine"
+	"github.com/pollux-engine/pollux/internal/rows"
+	"github.com/pollux-engine/pollux/protocols"
+	"github.com/pollux-engine/pollux/protocols/value"
+)
+
+type rowChange struct {
+	InRow
+	Body map[string]value.Value `minProperties:"1" doc:"Values by column name or id."`
+}
+
+type newRow struct {
+	InTable
+	Body map[string]value.Value `doc:"Values by column name or id."`
+}
+
+type doneSets struct {
+	Sets []doneSet `json:"sets" nullable:"false"`
+}
+
+// cellsOf finds the columns that a body names, and puts them in the table's order.
+func cellsOf(v *visit, table *protocols.Param, body map[string]value.Value) ([]engine.Set, error) {
+	var cells []engine.Set
+	for _, ref := range slices.Sorted(maps.Keys(body)) {
+		p := rows.Column(table, ref)
+		if p == nil {
+			p = v.element.Protocol().FindParam(ref) // a write parameter without a column of its own
+		}
+		if p == nil || p.Table != table {
+			return nil, refuse(http.StatusUnprocessableEntity, "table %s has no column %q", table.Name, ref)
+		}
+		if slices.ContainsFunc(cells, func(c engine.Set) bool { return c.Param == p || c.Param == p.Twin }) {
+			return nil, refuse(http.StatusUnprocessableEntity, "column %s is given twice", p.Name)
+		}
+		cells = append(cells, engine.Set{Param: p, Value: body[ref]})
+	}
+	// A button has column -1, and so comes after the values that it may act on.
+	slices.SortFunc(cells, func(a, b engine.Set) int {
+		return cmp.Or(cmp.Compare(uint(a.Param.Column), uint(b.Param.Column)), cmp.Compare(a.Param.Index, b.Param.Index))
+	})
+	return cells, nil
+}
+
+func setRow(v *visit, in *rowChange) (*reply[doneSets], error) {
+	sets, err := checkedSets(v, in)
+	if err != nil {
+		return nil, err
+	}
+	v.Context = context.WithoutCancel(v.Context) // a client that hangs up must not leave half a row
+	done := doneSets{[]doneSet{}}
+	for i, set := range sets {
+		one, err := carryOut(v, set)
+		if err != nil {
+			return nil, fmt.Errorf("after %d of the %d sets: %w", i, len(sets), err)
+		}
+		done.Sets = append(done.Sets, one)
+	}
+	return answer(done)
+}
+
+// checkedSets skips a read-only column that is given as it is, so that a row can be read, edited and sent back.
+func checkedSets(v *visit, in *rowChange) ([]engine.Set, error) {
+	table, err := tableOf(v, in.Table)
+	if err != nil {
+		return nil, err
+	}
+	var now []value.Value
+	if !v.element.VisitRow(table, in.Key, func(row engine.Row) { now = row.Values() }) {
+		return nil, noRow(table, in.Key)
+	}
+	sets, err := cellsOf(v, table, in.Body)
+	if err != nil {
+		return nil, err
+	}
+	sets = slices.DeleteFunc(sets, func(set engine.Set) bool {
+		if set.Param.Secret && set.Value.IsEmpty() { // which is how a secret is read
+			return true
+		}
+		given, _ := set.Param.Convert(set.Value)
+		return set.Param.Writer() == nil && given == now[set.Param.Column]
+	})
+	for i := range sets {
+		sets[i].Key, sets[i].HasKey = in.Key, true
+	}
+	v.note("%s", describeSets(sets...))
+	for _, set := range sets {
+		if err := v.element.CheckSet(set); err != nil {
+			return nil, err
+		}
+	}
+	return sets, nil
+}
+
+func addRow(v *visit, in *newRow) (*reply[doneSet], error) {
+	table, err := tableOf(v, in.Table)
+	if err != nil {
+		return nil, err
+	}
+	if table.Array.OnAdd == nil {
+		return nil, refuse(http.StatusUnprocessableEntity, "rows cannot be added to %s: its protocol names no onAdd parameter", table.Name)
+	}
+	cells, err := cellsOf(v, table, in.Body)
+	if err != nil {
+		return nil, err
+	}
+	v.note("%s: %s", table.Name, describeSets(cells...))
+	row := map[string]value.Value{}
+	for _, cell := range cells {
+		if row[cell.Param.Name], err = cmp.Or(cell.Param.Writer(), cell.Param).Accept(cell.Value); err != nil {
+			return nil, fmt.Errorf("%w: %w", engine.ErrRefused, err)
+		}
+		if cell.Param.Secret {
+			v.element.Stream().Learn(cell.Value.String())
+		}
+	}
+	text, err := json.Marshal(row)
+	if err != nil {
+		return nil, err
+	}
+	done, err := carryOut(v, engine.Set{Param: table.Array.OnAdd, Value: value.Text(string(text))})
+	return &reply[doneSet]{done}, err
+}
+
+func deleteRow(v *visit, in *InRow) (*reply[doneSet], error) {
+	table, err := tableOf(v, in.Table)
+	if err != nil {
+		return nil, err
+	}
+	v.note("%s[%s]", table.Name, in.Key)
+	w := table.Array.OnDelete
+	if w == nil {
+		return nil, refuse(http.StatusUnprocessableEntity, "rows cannot be deleted from %s: its protocol names no onDelete parameter", table.Name)
+	}
+	if !v.element.VisitRow(table, in.Key, func(engine.Row) {}) {
+		return nil, noRow(table, in.Key)
+	}
+	set := engine.Set{Param: w, Value: value.Text(in.Key), Key: in.Key, HasKey: w.Table != nil}
+	if pressed, err := press(w); err == nil && set.HasKey { // a button in the row knows its row from the set
+		set.Value = pressed
+	}
+	done, err := carryOut(v, set)
+	return &reply[doneSet]{done}, err
+}

@@ -1,0 +1,190 @@
+package rows
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/pollux-engine/pollux/engine"
+	"github.com/pollux-engine/pollux/protocols/value"
+)
+
+// Row is a copy of a row's selected columns, with its secrets masked.
+type Row struct {
+	Cells []value.Value
+
+	// With Window.Details, these take the place of Cells.
+	Key, DisplayKey string
+	Readings        []engine.Reading
+}
+
+// Place is where a page ended. It names rows, so the next page joins on although rows came or went meanwhile.
+type Place struct {
+	Key   string        `json:"k"`           // of the page's last row
+	Sort  []value.Value `json:"s,omitempty"` // its cells in the columns of the order
+	Index int           `json:"i,omitempty"` // without an order: its place in the table,
+	Then  string        `json:"t,omitempty"` // and the key of the next row that matched
+}
+
+// Window is the part of a query's result to read.
+type Window struct {
+	After         *Place
+	Offset, Limit int
+	Details       bool
+}
+
+// Page is what a window holds. Next is nil at the end.
+type Page struct {
+	Rows []Row
+	Next *Place
+}
+
+// Read returns a window of the query's rows. Polling waits while a table is scanned, so scans only test and copy.
+func (q *Query) Read(e *engine.Element, w Window) (Page, error) {
+	if w.After != nil && len(w.After.Sort) != len(q.order) {
+		return Page{}, fmt.Errorf("%w: the cursor belongs to another order", ErrQuery)
+	}
+	if len(q.order) > 0 {
+		return q.readOrdered(e, w), nil
+	}
+	return q.readInPlace(e, w), nil
+}
+
+// One returns the row with a key.
+func (q *Query) One(e *engine.Element, key string, details bool) (one Row, found bool) {
+	found = e.VisitRow(q.table, key, func(row engine.Row) { one = q.copyOf(row, details) })
+	return one, found
+}
+
+// Count returns how many rows match.
+func (q *Query) Count(e *engine.Element) (count int) {
+	if q.takesAll() {
+		return e.RowCount(q.table)
+	}
+	e.ScanRows(q.table, 0, func(row engine.Row) bool {
+		if q.matches(row) {
+			count++
+		}
+		return true
+	})
+	return count
+}
+
+func (q *Query) takesAll() bool { return len(q.filters) == 0 && q.search == "" }
+
+func (q *Query) copyOf(row engine.Row, details bool) Row {
+	if !details {
+		cells := make([]value.Value, len(q.columns))
+		for i, column := range q.columns {
+			cells[i] = row.Value(column.Column)
+		}
+		return Row{Cells: cells}
+	}
+	readings := make([]engine.Reading, len(q.columns))
+	for i, column := range q.columns {
+		readings[i] = row.Reading(column.Column)
+	}
+	return Row{Key: row.Key(), DisplayKey: row.DisplayKey(), Readings: readings}
+}
+
+func (q *Query) readInPlace(e *engine.Element, w Window) Page {
+	if w.After == nil {
+		return q.scan(e, 0, w, nil).page
+	}
+	// The last row is usually where it was. Else it has moved, or it has gone and so has the one after it.
+	for _, from := range []int{max(w.After.Index, 0), 0} {
+		if s := q.scan(e, from, w, w.After); s.seek == nil {
+			return s.page
+		}
+	}
+	return q.scan(e, max(w.After.Index, 0), w, nil).page
+}
+
+// scanner collects a page in the table's own order.
+type scanner struct {
+	seek *Place // until it is found, no row counts
+	page Page
+	last Place
+}
+
+func (q *Query) scan(e *engine.Element, from int, w Window, seek *Place) *scanner {
+	s, index := &scanner{seek: seek}, from-1
+	e.ScanRows(q.table, from, func(row engine.Row) bool {
+		index++
+		switch {
+		case s.seek != nil && s.skips(row.Key()), !q.matches(row):
+		case w.Offset > 0:
+			w.Offset--
+		case len(s.page.Rows) == w.Limit:
+			s.last.Then, s.page.Next = row.Key(), &s.last
+		default:
+			if s.page.Rows = append(s.page.Rows, q.copyOf(row, w.Details)); len(s.page.Rows) == w.Limit {
+				s.last = Place{Key: row.Key(), Index: index}
+			}
+		}
+		return s.page.Next == nil
+	})
+	return s
+}
+
+// skips reports whether a row is before the start of the page.
+func (s *scanner) skips(key string) bool {
+	isFirst := key == s.seek.Then
+	if isFirst || key == s.seek.Key {
+		s.seek = nil
+	}
+	return !isFirst
+}
+
+func (q *Query) readOrdered(e *engine.Element, w Window) (page Page) {
+	places := q.places(e)
+	if w.After != nil {
+		places = slices.DeleteFunc(places, func(p sortKey) bool { return q.compareKeys(p, sortKey{w.After.Key, w.After.Sort}) <= 0 })
+	}
+	more := len(places)-w.Offset > w.Limit
+	places = window(places, w.Offset, w.Limit, q.compareKeys)
+	for _, place := range places {
+		if row, found := q.One(e, place.key, w.Details); found {
+			page.Rows = append(page.Rows, row)
+		}
+	}
+	if more {
+		last := places[len(places)-1]
+		page.Next = &Place{Key: last.key, Sort: last.cells}
+	}
+	return page
+}
+
+// sortKey is what decides a row's place in an order.
+type sortKey struct {
+	key   string
+	cells []value.Value
+}
+
+func (q *Query) places(e *engine.Element) []sortKey {
+	count := e.RowCount(q.table)
+	places, cells := make([]sortKey, 0, count), make([]value.Value, 0, count*len(q.order))
+	e.ScanRows(q.table, 0, func(row engine.Row) bool {
+		if q.matches(row) {
+			for _, o := range q.order {
+				cells = append(cells, row.Value(o.column))
+			}
+			places = append(places, sortKey{row.Key(), cells[len(cells)-len(q.order):]})
+		}
+		return true
+	})
+	return places
+}
+
+// compareKeys puts empty cells last in either direction, and settles a tie by key.
+func (q *Query) compareKeys(a, b sortKey) int {
+	for i, o := range q.order {
+		order := compare(a.cells[i], b.cells[i])
+		if o.descending && !a.cells[i].IsEmpty() && !b.cells[i].IsEmpty() {
+			order = -order
+		}
+		if order != 0 {
+			return order
+		}
+	}
+	return compareText(a.key, b.key)
+}
