@@ -9,7 +9,6 @@ import (
 	"io"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -26,6 +25,7 @@ const longestSourceLine = 200
 type document struct {
 	file     string
 	text     []byte // UTF-8
+	marker   string // what the parser saw before it
 	findings protocols.Findings
 	reported map[*yaml.Node]bool
 }
@@ -33,13 +33,13 @@ type document struct {
 // parse returns the file's one YAML document, or nil.
 func (d *document) parse(data []byte) *yaml.Node {
 	d.text, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), data) // a bad byte is caught below
-	if valid := len(d.text) - len(bytes.TrimLeftFunc(d.text, func(r rune) bool { return r != utf8.RuneError && r != 0 })); valid < len(d.text) {
-		before := d.text[:valid]
+	if bad := bytes.IndexFunc(d.text, func(r rune) bool { return r == utf8.RuneError || r == 0 }); bad >= 0 {
+		before := d.text[:bad]
 		column := utf8.RuneCount(before[bytes.LastIndexByte(before, '\n')+1:]) + 1
 		d.reportAt(bytes.Count(before, []byte("\n"))+1, column, "encoding", "this character is not UTF-8", "save the file as UTF-8")
 		return nil
 	}
-	decoder := yaml.NewDecoder(bytes.NewReader(joinSurrogates(d.text)))
+	decoder := yaml.NewDecoder(d.reader())
 	var root, second yaml.Node
 	if err := decoder.Decode(&root); errors.Is(err, io.EOF) {
 		d.reportAt(1, 1, "yaml", "the file holds no settings", "write at least `elements: []`")
@@ -56,11 +56,21 @@ func (d *document) parse(data []byte) *yaml.Node {
 	return root.Content[0]
 }
 
+// reader starts JSON with a document marker. Without it the YAML scanner holds every token of the file, six times
+// the memory, in case the outer braces turn out to be a key.
+func (d *document) reader() io.Reader {
+	if !json.Valid(d.text) {
+		return bytes.NewReader(d.text)
+	}
+	d.marker = "--- "
+	return io.MultiReader(strings.NewReader(d.marker), bytes.NewReader(joinSurrogates(d.text)))
+}
+
 var escapedPair = regexp.MustCompile(`\\\\|\\u(?i:d[89ab][0-9a-f]{2})\\u(?i:d[c-f][0-9a-f]{2})`)
 
 // joinSurrogates rewrites the one thing in JSON that is not YAML: a character written as two \u escapes.
 func joinSurrogates(text []byte) []byte {
-	if !bytes.Contains(text, []byte(`\u`)) || !json.Valid(text) {
+	if !bytes.Contains(text, []byte(`\u`)) {
 		return text
 	}
 	return escapedPair.ReplaceAllFunc(text, func(escape []byte) []byte {
@@ -73,7 +83,10 @@ func joinSurrogates(text []byte) []byte {
 }
 
 func (d *document) reportSyntax(err error) {
-	const remedy = `indent with spaces, and put a value that holds : # { [ or \ in single quotes`
+	remedy := `indent with spaces, and put a value that holds : # { [ or \ in single quotes`
+	if before, _, found := bytes.Cut(d.text, []byte("\u00a0")); found { // pasted from a page, and invisible
+		remedy = fmt.Sprintf("replace the no-break space on line %d by a plain one, %s", bytes.Count(before, []byte("\n"))+1, remedy)
+	}
 	var syntax *yaml.LoadError
 	if !errors.As(err, &syntax) {
 		d.reportAt(1, 1, "yaml", err.Error(), remedy)
@@ -95,6 +108,9 @@ func (d *document) report(node *yaml.Node, code, message, remedy string) {
 }
 
 func (d *document) reportAt(line, column int, code, message, remedy string) {
+	if line == 1 {
+		column = max(column-len(d.marker), 1)
+	}
 	d.findings = append(d.findings, protocols.Finding{
 		Position: protocols.Position{File: d.file, Line: line, Column: column},
 		Severity: protocols.Error, Code: code, Message: message, Remedy: remedy,
@@ -115,29 +131,6 @@ func (d *document) place(problems []Problem, nodes ...*yaml.Node) {
 			d.reportAt(at.Line, at.Column, "setting", problem.Message, problem.Remedy)
 		}
 	}
-}
-
-// locate returns the node at a dotted path, or the nearest one above it and false.
-func locate(node *yaml.Node, path string) (*yaml.Node, bool) {
-	node = resolveAlias(node)
-	if path == "" {
-		return node, true
-	}
-	if node.Kind == yaml.SequenceNode {
-		first, rest, _ := strings.Cut(path, ".")
-		if i, err := strconv.Atoi(first); err == nil && i >= 0 && i < len(node.Content) {
-			return locate(node.Content[i], rest)
-		}
-	}
-	nearest := node
-	for _, entry := range entries(node) { // a key may itself hold a dot
-		if rest, ok := strings.CutPrefix(path, entry.key.Value); ok && (rest == "" || rest[0] == '.') {
-			if nearest, ok = locate(entry.value, strings.TrimPrefix(rest, ".")); ok {
-				return nearest, true
-			}
-		}
-	}
-	return nearest, false
 }
 
 // sortedFindings returns each finding once, in the file's order. Findings are logged, so a line that may hold a
@@ -165,46 +158,3 @@ func quotable(line string) bool {
 	return utf8.ValidString(line) && !protocols.SecretName(line) && !strings.ContainsAny(line, "@\x00") &&
 		!strings.Contains(line, "url") // that of a webhook is often its only secret
 }
-
-type entry struct{ key, value *yaml.Node }
-
-// entries lists a mapping's keys and values, followed by those that << merges in and it does not override.
-func entries(node *yaml.Node) []entry {
-	var all []entry
-	for mappings, i := []*yaml.Node{node}, 0; i < len(mappings); i++ {
-		mapping := mappings[i]
-		for j := 0; mapping.Kind == yaml.MappingNode && j < len(mapping.Content); j += 2 {
-			key, value := resolveAlias(mapping.Content[j]), resolveAlias(mapping.Content[j+1])
-			switch {
-			case key.Value == "<<" && value.Kind != yaml.ScalarNode:
-				mappings = appendMerged(mappings, value)
-			case i == 0 || !slices.ContainsFunc(all, func(e entry) bool { return e.key.Value == key.Value }):
-				all = append(all, entry{key, value})
-			}
-		}
-	}
-	return all
-}
-
-// appendMerged adds each mapping once, so that merges that repeat or loop end.
-func appendMerged(mappings []*yaml.Node, merged *yaml.Node) []*yaml.Node {
-	list := []*yaml.Node{merged}
-	if merged.Kind == yaml.SequenceNode {
-		list = merged.Content
-	}
-	for _, mapping := range list {
-		if mapping = resolveAlias(mapping); !slices.Contains(mappings, mapping) {
-			mappings = append(mappings, mapping)
-		}
-	}
-	return mappings
-}
-
-func resolveAlias(node *yaml.Node) *yaml.Node {
-	if node.Kind == yaml.AliasNode {
-		return node.Alias
-	}
-	return node
-}
-
-func isNull(node *yaml.Node) bool { return node.Kind == yaml.ScalarNode && node.ShortTag() == "!!null" }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/pollux-engine/pollux/internal/config"
 	"github.com/pollux-engine/pollux/internal/store"
@@ -177,6 +178,26 @@ func (f *Fleet) defineAll(c catalog) (defined map[string]*Definition, refused ma
 		}
 	}
 	return defined, refused
+}
+
+// SetAside is an element made through the API that cannot run as things are. It can be changed or deleted.
+type SetAside struct {
+	Settings config.Element // redacted
+	Reason   error
+}
+
+// SetAside lists those elements in order of name. One whose name the file has taken is not among them.
+func (f *Fleet) SetAside() (list []SetAside) {
+	f.mu.RLock()
+	defer f.mu.RUnlock()
+	for name, e := range f.given {
+		if f.defined[name] == nil {
+			_, reason := f.catalog.define(*e)
+			list = append(list, SetAside{(&Definition{Given: e, Protocol: f.catalog.find(e.Protocol).Protocol}).Redacted(), reason})
+		}
+	}
+	slices.SortFunc(list, func(a, b SetAside) int { return strings.Compare(a.Settings.Name, b.Settings.Name) })
+	return list
 }
 
 func (f *Fleet) readGiven(ctx context.Context) error {

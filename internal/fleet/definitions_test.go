@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	_ "embed"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -15,6 +16,9 @@ import (
 	"github.com/pollux-engine/pollux/internal/config"
 	"github.com/pollux-engine/pollux/protocols/value"
 )
+
+//go:embed testdata/greeter.xml
+var greeter string
 
 func named(names ...string) (elements []config.Element) {
 	for _, name := range names {
@@ -90,7 +94,9 @@ func TestAFileThatWouldBreakAnElementOfTheAPI(t *testing.T) {
 		assert.Equal(t, "a=active file=active", r.states())
 	}
 	r.restart("")
-	assert.Empty(t, r.states(), "a start sets it aside")
+	assert.Empty(t, r.states())
+	require.Len(t, r.SetAside(), 1)
+	assert.ErrorContains(t, r.SetAside()[0].Reason, "there is no protocol")
 	r.reload("{name: file}")
 	assert.Equal(t, "a=active file=active", r.states())
 }
@@ -126,11 +132,7 @@ func TestAConnectionTestStoresNothing(t *testing.T) {
 	device := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "hello") }))
 	defer device.Close()
 	r := newRig(t, "")
-	require.NoError(t, r.upload("greeter", `<Protocol><Name>Greeter</Name>
-		<Params><Param id="1" save="true"><Name>body</Name><Type>read</Type></Param></Params>
-		<HTTP><Session id="1"><Connection id="1"><Request verb="GET" url="/"/><Response><Content pid="1"/></Response></Connection></Session></HTTP>
-		<Groups><Group id="1"><Type>poll</Type><Content><Session>1</Session></Content></Group></Groups>
-		<Timers><Timer id="1"><Time>1000</Time><Content><Group>1</Group></Content></Timer></Timers></Protocol>`))
+	require.NoError(t, r.upload("greeter", greeter))
 	result, err := r.Test(t.Context(), config.Element{Name: "a", Protocol: "greeter", Address: device.URL})
 	require.NoError(t, err)
 	assert.Equal(t, "hello", result.Parameters["body"].String())

@@ -1,8 +1,10 @@
 package fleet
 
 import (
+	"context"
 	"fmt"
 	"log/slog"
+	"net"
 	"os"
 	"path/filepath"
 	"strings"
@@ -44,6 +46,15 @@ func newRig(t testing.TB, elements string) *rig {
 	return r
 }
 
+// dial makes port 1 a device that never accepts a connection.
+func dial(ctx context.Context, network, address string) (net.Conn, error) {
+	if strings.HasSuffix(address, ":1") {
+		<-ctx.Done()
+		return nil, ctx.Err()
+	}
+	return new(net.Dialer).DialContext(ctx, network, address)
+}
+
 func (r *rig) write(name, text string) {
 	require.NoError(r.t, os.WriteFile(filepath.Join(r.dir, name), []byte(text), 0o600))
 }
@@ -61,7 +72,7 @@ func (r *rig) restart(elements string) {
 	var err error
 	r.store, err = store.Open(c.Data)
 	require.NoError(r.t, err)
-	options := engine.Options{Scripts: qactions.NewPool(qactions.Settings{InProcess: true}), Ports: port.NewRegistry(port.Options{}), Streams: stream.NewRecorder(0)}
+	options := engine.Options{Scripts: qactions.NewPool(qactions.Settings{InProcess: true}), Ports: port.NewRegistry(port.Options{Dial: dial}), Streams: stream.NewRecorder(0)}
 	r.Fleet = New(Options{Engine: options, Records: r.store, Sealer: r.store, Hooks: []Hook{r}, Log: slog.New(slog.DiscardHandler)})
 	r.stop = func() {
 		r.Close()

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -105,6 +107,24 @@ func TestNoValueOrPasswordIsStoredInTheClear(t *testing.T) {
 		require.NoError(t, err)
 		assert.False(t, strings.Contains(string(data), "hunter22"), file)
 	}
+}
+
+func TestElementsShareOnePeriodOfGrace(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig(t, "")
+		r.write("greeter.xml", greeter)
+		var elements strings.Builder
+		for i := range 200 {
+			fmt.Fprintf(&elements, "{name: e%d, protocol: greeter.xml, address: '127.0.0.%d:1', timeout: 1h, state: paused},", i, i+1)
+		}
+		r.reload(elements.String())
+		for _, e := range r.List() {
+			r.set(e.Name(), "greet", "1")
+		}
+		start := time.Now()
+		assert.Len(t, r.reload("").Removed, 200)
+		assert.Equal(t, 5*time.Second, time.Since(start))
+	})
 }
 
 func BenchmarkSetOnASavedParameter(b *testing.B) {
