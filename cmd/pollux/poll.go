@@ -27,7 +27,8 @@ The exit status is 0, or 1 if a session, its logic or a set failed, or 2 if the
 poll could not start.`,
 		Example: `  pollux poll nginx 127.0.0.1:8080
   pollux poll encoder.xml https://192.0.2.7 --username admin --ca ca.pem --stream
-  pollux poll pdu.xml 192.0.2.8 --set 'outletState[3]=0' --json`,
+  pollux poll pdu.xml 192.0.2.8 --set 'outletState[3]=0' --json
+  pollux poll encoder.xml 127.0.0.1:9000 --watch --record encoder.har`,
 		Args: cobra.RangeArgs(1, 2),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			o.Element.Protocol, o.Element.Address = args[0], append(args, "")[1]
@@ -49,6 +50,9 @@ func addPollFlags(command *cobra.Command, o *poll.Options) {
 	flags.SortFlags = false
 	flags.StringArrayVar(&o.Params, "param", nil, "start a parameter with a value, as `name=value`")
 	flags.StringArrayVar(&o.Sets, "set", nil, "after polling, set `name=value`, or a cell as name[key]=value")
+	flags.BoolVar(&o.Watch, "watch", false, "keep polling, reload the protocol when it is saved, and print what changes")
+	flags.StringVar(&o.Record, "record", "", "save the traffic, with secrets masked, in this HAR `file`")
+	_ = command.MarkFlagFilename("record", "har") // it fails only for an unknown flag
 	flags.BoolVar(&o.JSON, "json", false, "print the values and errors as JSON")
 	flags.BoolVar(&o.All, "all", false, "also print parameters without RTDisplay")
 	flags.BoolVar(&o.Stream, "stream", false, "print the Stream Viewer's events (with --json, to standard error)")

@@ -5,13 +5,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"sync"
 
-	"github.com/pollux-engine/pollux/engine"
 	"github.com/pollux-engine/pollux/engine/stream"
 	"github.com/pollux-engine/pollux/internal/terminal"
-	"github.com/pollux-engine/pollux/port"
-	"github.com/pollux-engine/pollux/qactions"
 )
 
 // The exit statuses of a poll.
@@ -23,6 +19,13 @@ const (
 
 // Run is `pollux poll`, and returns its exit status. With JSON, stdout gets one document, whatever happens.
 func Run(ctx context.Context, o Options, stdout, stderr io.Writer) int {
+	if o.Watch {
+		status, err := o.watch(ctx, stdout, stderr)
+		if err != nil {
+			fmt.Fprintln(stderr, "pollux:", err)
+		}
+		return status
+	}
 	status := Succeeded
 	result, err := o.poll(ctx, stdout, stderr)
 	if err != nil {
@@ -56,26 +59,25 @@ func (o Options) poll(ctx context.Context, stdout, stderr io.Writer) (*Result, e
 	if err != nil {
 		return nil, err
 	}
-	options := engine.Options{Scripts: qactions.NewPool(qactions.Settings{}), Ports: port.NewRegistry(port.Options{}), Streams: stream.NewRecorder(0)}
-	defer options.Scripts.Close()
-	defer options.Ports.Close()
-	s, err := NewSession(options, settings)
+	r, err := o.newRunner(stdout, stderr)
 	if err != nil {
 		return nil, err
 	}
-	var following sync.WaitGroup
-	defer following.Wait()
-	defer s.Close()
-	if o.Stream || o.Details {
-		if o.JSON {
-			stdout = stderr
-		}
-		following.Go(func() { s.printStream(stdout, o.Details) })
+	defer r.close()
+	s, err := NewSession(r.shared, settings)
+	if err != nil {
+		return nil, err
 	}
+	end := r.attend(s)
 	if s.Poll(ctx, sets) != nil {
 		s.fail(Failure{"interrupted", "the poll was stopped before it had finished"})
 	}
-	return s.Finish(), nil
+	result := s.Finish()
+	end()
+	if err := r.recording.save(); err != nil {
+		result.Errors = append(result.Errors, Failure{"record", err.Error()})
+	}
+	return result, nil
 }
 
 // printStream prints events until the session is closed, or nobody reads them any more.

@@ -22,7 +22,9 @@ type Options struct {
 	TLS           config.TLS     // without PEM
 	CA, Cert, Key string         // paths
 
-	JSON, Stream, Details, All bool
+	Record string // the path of a HAR file to write
+
+	JSON, Stream, Details, All, Watch bool
 }
 
 // prepare loads the protocol as it is now, and checks the options against it. Findings go to w.

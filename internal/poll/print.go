@@ -12,12 +12,9 @@ import (
 // Print writes the values for a person. Where a protocol marks what is to be shown, the rest, such as raw replies,
 // is left out unless all is set.
 func (s Snapshot) Print(w io.Writer, all bool) error {
-	all = all || !slices.ContainsFunc(s.Scalars, func(r engine.Reading) bool { return r.Param.Display.Shown })
 	var rows [][]string
-	for _, reading := range s.Scalars {
-		if all || reading.Param.Display.Shown {
-			rows = append(rows, []string{nameOf(reading.Param), display(reading)})
-		}
+	for _, reading := range s.shown(all).Scalars {
+		rows = append(rows, []string{nameOf(reading.Param), display(reading)})
 	}
 	if len(rows) > 0 {
 		if err := terminal.WriteTable(w, []string{"parameter", "value"}, rows); err != nil {
@@ -33,6 +30,14 @@ func (s Snapshot) Print(w io.Writer, all bool) error {
 		}
 	}
 	return nil
+}
+
+func (s Snapshot) shown(all bool) Snapshot {
+	marked := slices.DeleteFunc(slices.Clone(s.Scalars), func(r engine.Reading) bool { return !r.Param.Display.Shown })
+	if !all && len(marked) > 0 {
+		s.Scalars = marked
+	}
+	return s
 }
 
 func (t Table) print(w io.Writer) error {

@@ -1,0 +1,74 @@
+package poll
+
+import (
+	"maps"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/pollux-engine/pollux/protocols"
+	"github.com/pollux-engine/pollux/protocols/library"
+)
+
+// files notices saves by looking at paths. Unlike a subscription to a file, that also works for editors that save by
+// renaming, and on network drives.
+type files struct {
+	paths        map[string]bool
+	loaded, seen map[string]os.FileInfo
+}
+
+func watchFiles(ref string, p *protocols.Protocol) *files {
+	f := &files{paths: map[string]bool{}, loaded: map[string]os.FileInfo{}}
+	if _, builtIn := library.Folder(ref); !builtIn {
+		f.add(p.Files)
+	}
+	return f
+}
+
+// add watches more files, and the scripts beside them: a broken version may be waiting for one to be written.
+func (f *files) add(paths []string) {
+	for _, path := range paths {
+		f.paths[filepath.Clean(path)] = true
+	}
+	for path, info := range f.look() {
+		if f.loaded[path] == nil {
+			f.loaded[path] = info
+		}
+	}
+}
+
+// saved reports, once, that the files have changed and then stayed the same since the last call.
+func (f *files) saved() bool {
+	before := f.seen
+	if f.seen = f.look(); !maps.EqualFunc(f.seen, before, unchanged) || maps.EqualFunc(f.seen, f.loaded, unchanged) {
+		return false
+	}
+	f.loaded = maps.Clone(f.seen)
+	return true
+}
+
+func (f *files) look() map[string]os.FileInfo {
+	paths, folders := maps.Clone(f.paths), map[string]bool{}
+	for path := range f.paths {
+		folders[filepath.Dir(path)] = true
+	}
+	for folder := range folders {
+		entries, _ := os.ReadDir(folder) // what cannot be read counts as absent, and loading says why
+		for _, entry := range entries {
+			if strings.EqualFold(filepath.Ext(entry.Name()), ".js") {
+				paths[filepath.Join(folder, entry.Name())] = true
+			}
+		}
+	}
+	found := map[string]os.FileInfo{}
+	for path := range paths {
+		if info, err := os.Stat(path); err == nil {
+			found[path] = info
+		}
+	}
+	return found
+}
+
+func unchanged(a, b os.FileInfo) bool {
+	return os.SameFile(a, b) && a.Size() == b.Size() && a.ModTime().Equal(b.ModTime())
+}

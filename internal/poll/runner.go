@@ -1,0 +1,50 @@
+package poll
+
+import (
+	"io"
+	"sync"
+
+	"github.com/pollux-engine/pollux/engine"
+	"github.com/pollux-engine/pollux/engine/stream"
+	"github.com/pollux-engine/pollux/port"
+	"github.com/pollux-engine/pollux/qactions"
+)
+
+// runner holds what the sessions of one command share: one session for a poll, and one for each save under --watch.
+type runner struct {
+	Options
+	shared    engine.Options
+	recording *recording
+	events    io.Writer // gets --stream
+}
+
+func (o Options) newRunner(stdout, stderr io.Writer) (*runner, error) {
+	recording, err := newRecording(o.Record)
+	if err != nil {
+		return nil, err
+	}
+	if o.JSON {
+		stdout = stderr
+	}
+	shared := engine.Options{Scripts: qactions.NewPool(qactions.Settings{}), Ports: port.NewRegistry(port.Options{}), Streams: stream.NewRecorder(0)}
+	return &runner{Options: o, shared: shared, recording: recording, events: stdout}, nil
+}
+
+func (r *runner) close() {
+	r.shared.Scripts.Close()
+	r.shared.Ports.Close()
+}
+
+// attend prints and records a session's traffic, as far as the options ask. The function that it returns closes it.
+func (r *runner) attend(s *Session) (end func()) {
+	endRecording := r.recording.follow(s.Element.Stream())
+	var following sync.WaitGroup
+	if r.Stream || r.Details {
+		following.Go(func() { s.printStream(r.events, r.Details) })
+	}
+	return func() {
+		s.Close()
+		following.Wait()
+		endRecording()
+	}
+}
