@@ -38,6 +38,8 @@ func rootCommand() *cobra.Command {
 		SilenceUsage:  true,
 	}
 	root.AddCommand(
+		demoCommand(),
+		initCommand(),
 		runCommand(),
 		pollCommand(),
 		validateCommand(),

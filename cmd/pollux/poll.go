@@ -57,12 +57,19 @@ func addPollFlags(command *cobra.Command, o *poll.Options) {
 	flags.BoolVar(&o.All, "all", false, "also print parameters without RTDisplay")
 	flags.BoolVar(&o.Stream, "stream", false, "print the Stream Viewer's events (with --json, to standard error)")
 	flags.BoolVar(&o.Details, "details", false, "like --stream, with headers and bodies")
-	flags.TextVar(&e.Timeout, "timeout", e.Timeout, "the `time` for one attempt (default: the protocol's, else 5s)")
 	e.Retries = flags.Int("retries", 0, "further attempts (default: the protocol's, else 1)")
 	flags.TextVar(&e.MinGap, "min-gap", e.MinGap, "the least `time` between a reply and the next request")
+	flags.Lookup("min-gap").DefValue = "" // zero means not given
+	flags.StringArrayVar(&o.Connections, "connection", nil, "the `address` of connection 1; repeat it for 2, 3, ...")
+	addDeviceFlags(command, o)
+}
+
+// addDeviceFlags adds what it takes to get one reply from a device.
+func addDeviceFlags(command *cobra.Command, o *poll.Options) {
+	flags, e := command.Flags(), &o.Element
+	flags.TextVar(&e.Timeout, "timeout", e.Timeout, "the `time` for one attempt (default: the protocol's, else 5s)")
 	flags.TextVar(&e.MaxBody, "max-body", e.MaxBody, "the largest reply, as a `size` (default 32MiB)")
 	flags.StringVar(&e.Username, "username", "", "the device's user `name`")
-	flags.StringArrayVar(&o.Connections, "connection", nil, "the `address` of connection 1; repeat it for 2, 3, ...")
 	flags.StringArrayVar(&e.AllowHosts, "allow-host", nil, "another `host` that requests may go to")
 	flags.StringVar(&e.Proxy, "proxy", "", "the `URL` of an HTTP proxy")
 	flags.StringVar(&o.CA, "ca", "", "trust the authorities in this PEM `file`")
@@ -71,7 +78,7 @@ func addPollFlags(command *cobra.Command, o *poll.Options) {
 	flags.BoolVar(&o.TLS.Legacy, "legacy", false, "also offer TLS 1.0 and RSA key exchange")
 	flags.StringVar(&o.Cert, "cert", "", "the PEM `file` of a client certificate")
 	flags.StringVar(&o.Key, "key", "", "the PEM `file` of its key")
-	for _, name := range []string{"timeout", "min-gap", "max-body"} {
+	for _, name := range []string{"timeout", "max-body"} {
 		flags.Lookup(name).DefValue = "" // zero means not given
 	}
 }

@@ -16,10 +16,15 @@ func (d *Definition) EngineSettings() engine.Settings {
 		Username: e.Username, Password: e.Password, CallerCredentials: e.Credentials == Caller,
 		Parameters: e.Parameters,
 		Timing:     e.forEngine(), Fallback: d.Fallback.forEngine(),
-		Port: port.Settings{
-			Name: e.Name, MinGap: time.Duration(e.MinGap), MaxBody: int64(e.MaxBody),
-			AllowHosts: e.AllowHosts, Proxy: e.Proxy, TLS: e.TLS.forPort(),
-		},
+		Port: e.PortSettings(),
+	}
+}
+
+// PortSettings returns how the element connects, as the port takes it.
+func (e *Element) PortSettings() port.Settings {
+	return port.Settings{
+		Name: e.Name, MinGap: time.Duration(e.MinGap), MaxBody: int64(e.MaxBody),
+		AllowHosts: e.AllowHosts, Proxy: e.Proxy, TLS: e.TLS.forPort(),
 	}
 }
 

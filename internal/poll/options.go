@@ -38,7 +38,7 @@ func (o Options) prepare(w io.Writer) (engine.Settings, []engine.Set, error) {
 		return engine.Settings{}, nil, fmt.Errorf("%s has errors", source.Path)
 	}
 	c := config.New()
-	e, err := o.element()
+	e, err := o.Device()
 	if err == nil {
 		err = c.Add(e, p)
 	}
@@ -49,7 +49,8 @@ func (o Options) prepare(w io.Writer) (engine.Settings, []engine.Set, error) {
 	return c.Elements[0].EngineSettings(), sets, nil
 }
 
-func (o Options) element() (e config.Element, err error) {
+// Device returns the element with the files that the options name.
+func (o Options) Device() (e config.Element, err error) {
 	e = o.Element
 	e.TLS, e.Parameters = &o.TLS, map[string]value.Value{}
 	for pem, path := range map[*config.PEM]string{&e.TLS.CA: o.CA, &e.TLS.Cert: o.Cert, &e.TLS.Key: o.Key} {

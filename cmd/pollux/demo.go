@@ -1,0 +1,28 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/pollux-engine/pollux/internal/demo"
+)
+
+func demoCommand() *cobra.Command {
+	var o demo.Options
+	command := &cobra.Command{
+		Use:   "demo",
+		Short: "Poll simulated devices, to see Pollux at work",
+		Long: `Start simulated video encoders, a PDU and a flaky satellite receiver on this
+host, and a server that polls them. It prints how to reach the console and the
+API, then values and traffic. Ctrl-C ends it, and nothing is kept.`,
+		Example: "  pollux demo\n  pollux demo --elements 10000 --quiet",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return demo.Run(cmd.Context(), o, cmd.OutOrStdout(), cmd.ErrOrStderr())
+		},
+	}
+	flags := command.Flags()
+	flags.StringVar(&o.Listen, "listen", "", "the `address` of the API and console (default: 127.0.0.1:8420, else a free port)")
+	flags.IntVar(&o.Elements, "elements", demo.Showcase, "the `number` of devices")
+	flags.BoolVar(&o.Quiet, "quiet", false, "print only the instructions")
+	return command
+}

@@ -1,0 +1,47 @@
+package scaffold
+
+import (
+	"bytes"
+	"embed"
+	"regexp"
+	"strconv"
+	"strings"
+	"text/template"
+
+	"github.com/pollux-engine/pollux/internal/scaffold/survey"
+)
+
+var (
+	//go:embed templates/*.tmpl
+	templates embed.FS
+	//go:embed templates/jsconfig.json
+	editorSettings []byte
+	//go:embed templates/starter.json
+	starterReply string
+
+	plainKey = regexp.MustCompile(`^[a-z]\w*$`)
+)
+
+// render fills a template. Go's quoted strings are also YAML's.
+func render[T any](name string, data T) ([]byte, error) {
+	t, err := template.New(name).Funcs(template.FuncMap{
+		"xml":          strings.NewReplacer("&", "&amp;", "<", "&lt;", `"`, "&quot;", "]]>", "]]&gt;", "\t", "&#9;").Replace,
+		"join":         strings.Join,
+		"quote":        strconv.Quote,
+		"key":          yamlKey,
+		"keySeparator": func() string { return survey.KeySeparator },
+	}).ParseFS(templates, "templates/"+name)
+	if err != nil {
+		return nil, err
+	}
+	var text bytes.Buffer
+	err = t.Execute(&text, data)
+	return text.Bytes(), err
+}
+
+func yamlKey(name string) string {
+	if plainKey.MatchString(name) && name != "null" && name != "true" && name != "false" {
+		return name
+	}
+	return strconv.Quote(name)
+}

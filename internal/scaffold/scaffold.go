@@ -1,0 +1,118 @@
+// Package scaffold is `pollux init`: it starts a protocol's folder from a device's reply, or from a DataMiner protocol.
+package scaffold
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/pollux-engine/pollux/engine/stream/mask"
+	"github.com/pollux-engine/pollux/internal/config"
+	"github.com/pollux-engine/pollux/internal/scaffold/survey"
+	"github.com/pollux-engine/pollux/internal/terminal"
+	"github.com/pollux-engine/pollux/protocols/library"
+)
+
+// Options are what `pollux init` is given.
+type Options struct {
+	Folder string // its name is the protocol's
+	From   string // a URL or a file; empty for a starter
+	Path   string // what to ask the device for, when From is not a URL
+
+	Device    config.Element // how to reach a URL
+	PollFlags []string       // the same, as flags of `pollux poll`
+}
+
+var declaredEncoding = regexp.MustCompile(`^(\s*<\?xml[^>]*\sencoding\s*=\s*["'])[^"']*`)
+
+// Run writes the folder, and says on out what to do next.
+func Run(ctx context.Context, o Options, out io.Writer) error {
+	if strings.TrimSpace(o.Folder) == "" {
+		return errors.New("the name is empty")
+	}
+	s, err := o.source(ctx)
+	if err != nil {
+		return errors.New(terminal.Safe(o.masker(s).Text(err.Error(), nil)))
+	}
+	if s.data != nil && protocolStart.MatchString(s.text) {
+		return o.adopt(s.data, out)
+	}
+	return o.generate(s, out)
+}
+
+func (o Options) generate(s source, out io.Writer) error {
+	// Everything is made from the masked reply, so that no secret can reach a file.
+	reply := o.masker(s).Text(declaredEncoding.ReplaceAllString(strings.TrimLeft(s.text, "\r\n"), "${1}UTF-8"), nil)
+	taken := []string{replyName}
+	for _, secret := range s.Secrets {
+		taken = append(taken, secret.Name)
+	}
+	found, err := survey.Read(reply, taken...)
+	if err != nil {
+		return fmt.Errorf("%s: %s", cmp.Or(s.origin, o.From), terminal.Safe(err.Error()))
+	}
+	folder, err := filepath.Abs(o.Folder)
+	if err != nil {
+		return err
+	}
+	d := newDraft(terminal.Safe(filepath.Base(folder)), s.target, found)
+	files, err := d.files(reply)
+	if err != nil {
+		return err
+	}
+	if err := o.write(files, out); err != nil {
+		return err
+	}
+	o.advise(d, found.Notes, s.origin, out)
+	return nil
+}
+
+// masker knows the password, and the secrets in the URL and in the reply.
+func (o Options) masker(s source) *mask.Masker {
+	var secrets mask.Secrets
+	secrets.Learn(append(mask.Named(s.text, nil), o.Device.Password)...)
+	for _, secret := range s.Secrets {
+		secrets.Learn(secret.value)
+	}
+	return secrets.Masker()
+}
+
+func (o Options) write(files []file, out io.Writer) error {
+	written, err := write(o.Folder, append(files, editorFiles()...))
+	if len(written) > 0 {
+		fmt.Fprintf(out, "Wrote in %s: %s\n", o.Folder, strings.Join(written, ", "))
+	}
+	return err
+}
+
+func (o Options) advise(d draft, notes []string, origin string, out io.Writer) {
+	fmt.Fprintf(out, "The protocol reads %s and %s.\n", english.Plural(len(d.Fields), "value", ""), english.Plural(len(d.Tables), "table", ""))
+	for _, t := range d.Tables {
+		fmt.Fprintf(out, "  %s: %s, %s, key %s\n", t.Name,
+			english.Plural(len(t.Keys), "row", ""), english.Plural(len(t.Columns), "column", ""), t.Columns[0].Name)
+	}
+	if origin == "" && o.Path == "" {
+		notes = append(notes, fmt.Sprintf("It asks the device for %s. Write the real path in the protocol's <Request> and in the test.", d.URL))
+	}
+	for _, note := range notes {
+		fmt.Fprintln(out, terminal.Safe(note))
+	}
+	poll := []string{"pollux", "poll", o.protocolFile(), terminal.Quote(cmp.Or(origin, "ADDRESS"))}
+	for _, flag := range o.PollFlags {
+		poll = append(poll, terminal.Quote(flag))
+	}
+	for _, secret := range d.Secrets {
+		poll = append(poll, "--param", secret.Name+"=SECRET")
+	}
+	fmt.Fprintf(out, "\nNext:\n  %s\n  pollux test %s\n", strings.Join(poll, " "), o.protocolFile())
+}
+
+// protocolFile names the file in a command, since the folder's name could be that of a built-in protocol.
+func (o Options) protocolFile() string { return terminal.Quote(filepath.Join(o.Folder, library.File)) }

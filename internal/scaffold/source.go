@@ -1,0 +1,97 @@
+package scaffold
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"regexp"
+	"time"
+
+	"github.com/pollux-engine/pollux/internal/config"
+	"github.com/pollux-engine/pollux/port"
+	"github.com/pollux-engine/pollux/protocols"
+	"github.com/pollux-engine/pollux/protocols/markup"
+)
+
+const fetchTimeout = 5 * time.Second
+
+// webAddress splits a URL into its origin, and its path with the query.
+var webAddress = regexp.MustCompile(`^([A-Za-z]+://[^/?#]*)([^#]*)`)
+
+// source is what a protocol is made from.
+type source struct {
+	text   string // in UTF-8
+	data   []byte // a file as it is
+	origin string // of a URL
+	target
+}
+
+func (o Options) source(ctx context.Context) (s source, err error) {
+	switch parts := webAddress.FindStringSubmatch(o.From); {
+	case o.From == "":
+		return source{text: starterReply, target: newTarget(cmp.Or(o.Path, "/status"))}, nil
+	case parts == nil:
+		return readSource(o.From, newTarget(o.Path))
+	case o.Path != "":
+		return s, errors.New("--path is for a file; a URL has its own")
+	default:
+		s = source{origin: parts[1], target: newTarget(parts[2])}
+		s.text, err = fetch(ctx, o.Device, parts[1], parts[2])
+		return s, err
+	}
+}
+
+func readSource(name string, at target) (source, error) {
+	f, err := os.Open(name)
+	if err != nil {
+		return source{}, fmt.Errorf("%w; --from takes a file, or a URL with http:// or https://", err)
+	}
+	defer f.Close()
+	data, err := io.ReadAll(io.LimitReader(f, protocols.MaxFileSize+1))
+	if err != nil {
+		return source{}, err
+	}
+	if len(data) > protocols.MaxFileSize {
+		return source{}, fmt.Errorf("%s is larger than %d MiB", name, protocols.MaxFileSize>>20)
+	}
+	text, err := markup.Decode(data)
+	if err != nil {
+		return source{}, fmt.Errorf("%s: %w", name, err)
+	}
+	return source{text: text.Content, data: data, target: at}, nil
+}
+
+// fetch asks the device once, as an element with those settings would.
+func fetch(ctx context.Context, device config.Element, origin, uri string) (string, error) {
+	address, err := port.ParseAddress(origin, 0)
+	if err != nil {
+		return "", err
+	}
+	registry := port.NewRegistry(port.Options{})
+	defer registry.Close()
+	client, err := registry.NewClient(device.PortSettings(), []port.Address{address})
+	if err != nil {
+		return "", err
+	}
+	defer client.Close()
+	var response port.Response
+	request := port.Request{
+		Method: http.MethodGet, URL: cmp.Or(uri, "/"), Timeout: cmp.Or(time.Duration(device.Timeout), fetchTimeout),
+		Username: device.Username, Password: device.Password,
+	}
+	if err := client.Do(ctx, &request, &response); err != nil {
+		return "", err
+	}
+	defer response.Release()
+	switch {
+	case response.Status == http.StatusUnauthorized && !response.Authenticated:
+		return "", fmt.Errorf("%s answered %s; give --username, with the password in POLLUX_PASSWORD", origin, response.StatusLine)
+	case response.Status/100 != 2:
+		return "", fmt.Errorf("%s answered %s", origin, response.StatusLine)
+	}
+	return response.Body, nil
+}

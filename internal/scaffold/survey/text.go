@@ -1,0 +1,104 @@
+package survey
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pollux-engine/pollux/protocols/document"
+	"github.com/pollux-engine/pollux/protocols/value"
+)
+
+var (
+	pairLine = regexp.MustCompile(`^([ \t]*)(\pL[^:=,;\t"]*?)( *[:=])[ \t]*(.*?)\s*$`)
+	quantity = regexp.MustCompile(`^(-?[\d.]+) ([\pL%°][\pL/]{0,5})$`)
+)
+
+// isPairs reports whether most lines are like `name: value` or `name=value`.
+func isPairs(text string) bool {
+	pairs, others := 0, 0
+	for line := range strings.Lines(text) {
+		if pairLine.MatchString(line) {
+			pairs++
+		} else if strings.TrimSpace(line) != "" && !sectionLine.MatchString(line) {
+			others++
+		}
+	}
+	return pairs > others
+}
+
+// parsePairs gives each line a regular expression as its path.
+func parsePairs(text string) *node {
+	root := &node{kind: record}
+	for line := range strings.Lines(text) {
+		match := pairLine.FindStringSubmatch(line)
+		if match == nil {
+			continue
+		}
+		indent, name, separator, content := match[1], match[2], match[3], match[4]
+		n, group := &node{step: step{name: name}, value: value.Text(content)}, `(.*?)`
+		if parts := quantity.FindStringSubmatch(content); parts != nil && numberText.MatchString(parts[1]) && !namesText(name) {
+			n.value, n.unit, group = value.Text(parts[1]), parts[2], `(\S+) `+regexp.QuoteMeta(parts[2])
+		}
+		if isWritable(name) {
+			n.path = `(?m)^` + indent + regexp.QuoteMeta(name+separator) + `[ \t]*` + group + `[ \t]*$`
+		}
+		root.children = append(root.children, n)
+	}
+	return root
+}
+
+// parseCSV returns a list of records, or the record itself if there is only one and nothing identifies it.
+func parseCSV(text string) (*node, error) {
+	var doc document.CSV
+	if err := doc.Parse(text); err != nil {
+		return nil, err
+	}
+	if err := checkCSV(&doc); err != nil {
+		return nil, err
+	}
+	root := &node{kind: list}
+	for i := range doc.Len() {
+		root.children = append(root.children, csvRecord(doc.Header(), doc.Record(i)))
+	}
+	if doc.Len() == 1 && !slices.ContainsFunc(doc.Header(), func(name string) bool { return keyRank(name) != noKey }) {
+		return root.children[0], nil
+	}
+	return root, nil
+}
+
+func checkCSV(doc *document.CSV) error {
+	header := doc.Header()
+	for i := range doc.Len() {
+		if record := doc.Record(i); len(record) > len(header) && strings.Join(record[len(header):], "") != "" {
+			return fmt.Errorf("as CSV, record %d has %d fields but the first line names only %d; that line must be the header",
+				i+1, len(record), len(header))
+		}
+	}
+	switch {
+	case len(header) < 2:
+		return errors.New("the reply is not JSON, XML, CSV, or lines of `name: value`")
+	case doc.Len() == 0:
+		return errors.New("as CSV, the reply has a header but no record to take the types from")
+	case slices.ContainsFunc(header, numberText.MatchString):
+		return errors.New("as CSV, the first line holds a number; that line must be the header")
+	}
+	return nil
+}
+
+func csvRecord(header, fields []string) *node {
+	n := &node{kind: record}
+	for i, name := range header {
+		cell := &node{step: step{name: name}}
+		if isWritable(name) {
+			cell.path = name
+		}
+		if i < len(fields) && fields[i] != "" {
+			cell.value = value.Text(fields[i])
+		}
+		n.children = append(n.children, cell)
+	}
+	return n
+}

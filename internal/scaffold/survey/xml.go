@@ -1,0 +1,128 @@
+package survey
+
+import (
+	"errors"
+	"regexp"
+	"strings"
+
+	"github.com/pollux-engine/pollux/protocols/document"
+	"github.com/pollux-engine/pollux/protocols/value"
+)
+
+// ownText is the path from an element without child elements to its text.
+const ownText = "."
+
+var webPage = regexp.MustCompile(`(?i)^\s*(<\?xml[^>]*>\s*)?<(!doctype html|html)\b`)
+
+func parseXML(text string) (*node, error) {
+	if webPage.MatchString(text) {
+		return nil, errors.New("the reply is a web page; the browser's network panel shows where such a page gets its data")
+	}
+	var doc document.XML
+	if err := doc.Parse(text); err != nil {
+		return nil, err
+	}
+	r := xmlReader{elements: compile("*"), attributes: compile("@*"), texts: compile("text()")}
+	root := r.node(doc.Root())
+	groupRepeats([]*node{root})
+	return root, nil
+}
+
+type xmlReader struct{ elements, attributes, texts *document.XPath }
+
+// compile and findAll take only the reader's own paths, which cannot fail.
+func compile(path string) *document.XPath {
+	compiled, _ := document.CompileXPath(path)
+	return compiled
+}
+
+func findAll(path *document.XPath, from document.XMLNode) []document.XMLNode {
+	found, _ := path.FindAll(nil, from)
+	return found
+}
+
+// node makes every element a record, of its attributes, its text and its elements.
+func (r xmlReader) node(element document.XMLNode) *node {
+	n := &node{kind: record, step: step{localName(element), element.Name()}}
+	add := func(s step, from document.XMLNode) {
+		n.children = append(n.children, &node{step: s, value: value.Text(from.Text())})
+	}
+	for _, attribute := range findAll(r.attributes, element) {
+		if !strings.HasPrefix(attribute.Name(), "xsi:") {
+			add(step{localName(attribute), "@" + attribute.Name()}, attribute)
+		}
+	}
+	elements := findAll(r.elements, element)
+	if len(elements) == 0 {
+		add(step{path: ownText}, element)
+	} else if texts := findAll(r.texts, element); len(texts) > 0 && strings.TrimSpace(texts[0].Text()) != "" {
+		add(step{path: "text()"}, texts[0])
+	}
+	for _, child := range elements {
+		n.children = append(n.children, r.node(child))
+	}
+	return n
+}
+
+func localName(n document.XMLNode) string { return n.Name()[strings.IndexByte(n.Name(), ':')+1:] }
+
+// groupRepeats takes all the elements at one path. A child that repeats in any of them becomes a list in each, and so
+// does one that is named like its parent's singular.
+func groupRepeats(elements []*node) {
+	namesakes, repeats := map[step][]*node{}, map[step]bool{}
+	for _, element := range elements {
+		seen := map[step]bool{}
+		for _, child := range element.children {
+			if child.kind == record {
+				repeats[child.step] = repeats[child.step] || seen[child.step] || isPlural(element.name, child.name)
+				seen[child.step], namesakes[child.step] = true, append(namesakes[child.step], child)
+			}
+		}
+	}
+	for _, children := range namesakes {
+		groupRepeats(children)
+	}
+	dropBlankText(elements, len(namesakes) > 0)
+	for _, element := range elements {
+		element.children = grouped(element.children, repeats)
+	}
+}
+
+// dropBlankText takes their text from elements that only hold attributes or other elements.
+func dropBlankText(elements []*node, haveElements bool) {
+	haveText, haveAttributes := false, false
+	for _, element := range elements {
+		for _, child := range element.children {
+			haveText = haveText || child.path == ownText && strings.TrimSpace(child.value.String()) != ""
+			haveAttributes = haveAttributes || strings.HasPrefix(child.path, "@")
+		}
+	}
+	for _, element := range elements {
+		last := len(element.children) - 1
+		switch text := element.children[last]; {
+		case text.path != ownText:
+		case haveElements && strings.TrimSpace(text.value.String()) != "":
+			text.path = "text()"
+		case haveElements || haveAttributes && !haveText:
+			element.children = element.children[:last]
+		}
+	}
+}
+
+func grouped(children []*node, repeats map[step]bool) (members []*node) {
+	lists := map[step]*node{}
+	for _, child := range children {
+		if !repeats[child.step] {
+			members = append(members, child)
+			continue
+		}
+		if lists[child.step] == nil {
+			lists[child.step] = &node{kind: list, step: child.step}
+			members = append(members, lists[child.step])
+		}
+		lists[child.step].children = append(lists[child.step].children, child)
+	}
+	return members
+}
+
+func xmlPath(p path) string { return strings.TrimSuffix(joinSteps(p, "/"), "/"+ownText) }
