@@ -1,8 +1,6 @@
 package main
 
 import (
-	"fmt"
-	"io"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -10,6 +8,7 @@ import (
 
 	"github.com/pollux-engine/pollux/internal/config"
 	"github.com/pollux-engine/pollux/internal/poll"
+	"github.com/pollux-engine/pollux/internal/terminal"
 )
 
 func pollCommand() *cobra.Command {
@@ -36,7 +35,8 @@ poll could not start.`,
 				o.Element.Retries = nil
 			}
 			if o.Element.Password, err = devicePassword(cmd, o.Element.Username); err != nil {
-				return err
+				cmd.PrintErrln("pollux:", err)
+				return exitStatus(poll.NotStarted)
 			}
 			return exitStatus(poll.Run(cmd.Context(), o, cmd.OutOrStdout(), cmd.ErrOrStderr()))
 		},
@@ -89,24 +89,5 @@ func devicePassword(cmd *cobra.Command, username string) (string, error) {
 	if given || username == "" || !term.IsTerminal(int(os.Stdin.Fd())) {
 		return password, nil
 	}
-	return askPassword(cmd, "Password for "+username)
-}
-
-// askPassword reads a line from the terminal without showing it. Ctrl-C ends it, and leaves the terminal as it was.
-func askPassword(cmd *cobra.Command, prompt string) (string, error) {
-	input := int(os.Stdin.Fd())
-	state, err := term.MakeRaw(input)
-	if err != nil {
-		return "", err
-	}
-	defer func() { _ = term.Restore(input, state) }() // nothing more can be done for a terminal that has gone
-	screen := struct {
-		io.Reader
-		io.Writer
-	}{os.Stdin, cmd.ErrOrStderr()}
-	password, err := term.NewTerminal(screen, "").ReadPassword(prompt + ": ")
-	if err != nil {
-		return "", fmt.Errorf("no password was given: %w", err)
-	}
-	return password, nil
+	return terminal.AskPassword(os.Stdin, cmd.ErrOrStderr(), "Password for "+username+": ")
 }

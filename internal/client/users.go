@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"net/http"
 	"os"
@@ -16,6 +15,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/pollux-engine/pollux/internal/access"
+	"github.com/pollux-engine/pollux/internal/terminal"
 )
 
 func grantOf(item gjson.Result) string {
@@ -70,33 +70,13 @@ func (c Commands) RemoveUser(ctx context.Context, name string) error {
 // readPassword asks twice at a terminal, and else takes the first line. It is never an argument, which others can see.
 func (c Commands) readPassword(in io.Reader) (string, error) {
 	if file, ok := in.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
-		return c.askPassword(file)
+		return terminal.AskPassword(file, c.Err, "Password: ", "Again: ")
 	}
 	line, err := bufio.NewReader(in).ReadString('\n')
 	if errors.Is(err, io.EOF) {
 		err = nil
 	}
 	return strings.TrimRight(strings.TrimPrefix(line, "\uFEFF"), "\r\n"), err
-}
-
-// askPassword reads in raw mode, where Ctrl-C is a key that ends the prompt, so the terminal always gets its echo back.
-func (c Commands) askPassword(tty *os.File) (password string, err error) {
-	before, err := term.MakeRaw(int(tty.Fd()))
-	if err != nil {
-		return "", err
-	}
-	defer func() { err = errors.Join(err, term.Restore(int(tty.Fd()), before)) }()
-	prompt := term.NewTerminal(struct {
-		io.Reader
-		io.Writer
-	}{tty, c.Err}, "")
-	if password, err = prompt.ReadPassword("Password: "); err != nil {
-		return "", fmt.Errorf("no password was given: %w", err)
-	}
-	if again, err := prompt.ReadPassword("Again: "); err != nil || again != password {
-		return "", errors.New("the two passwords differ")
-	}
-	return password, nil
 }
 
 // Tokens prints the tokens.
