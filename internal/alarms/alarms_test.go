@@ -1,6 +1,7 @@
 package alarms
 
 import (
+	"encoding/json"
 	"fmt"
 	"log/slog"
 	"slices"
@@ -319,7 +320,9 @@ func TestAMaskCoversItsPlaceUntilItRunsOut(t *testing.T) {
 func (r rig) exchange(alarm, event string) string {
 	events, err := r.Watcher.Exchange(r.tb.Context(), Filter{}, alarm, event)
 	require.NoError(r.tb, err)
-	return string(events)
+	text, err := json.Marshal(events)
+	require.NoError(r.tb, err)
+	return string(text)
 }
 
 func (r rig) count(table string) (n int) {

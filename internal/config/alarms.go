@@ -151,8 +151,8 @@ func valueMeant(p *protocols.Param, text string) value.Value {
 // Webhook is an address that is told what happens to alarms.
 type Webhook struct {
 	Name        string            `json:"name"` // what has been delivered is remembered by it
-	URL         string            `json:"url"`
-	Headers     map[string]string `json:"headers"`
+	URL         string            `json:"url" secret:"true"`
+	Headers     map[string]string `json:"headers" secret:"true"`
 	CA          PEM               `json:"ca"`
 	MinSeverity Severity          `json:"min_severity"`
 	Elements    []string          `json:"elements"` // patterns; none is all

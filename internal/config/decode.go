@@ -118,6 +118,11 @@ func (d *decoder) decodeField(entry entry, to reflect.Value) {
 		d.report(entry.key, "unknown-key", fmt.Sprintf("unknown key %q", key), suggest(key, keys, "use one of "+strings.Join(keys, ", ")))
 		return
 	}
+	if field.Tag.Get("secret") != "" {
+		for _, node := range append([]*yaml.Node{entry.value}, entry.value.Content...) {
+			d.secretLines[node.Line] = true
+		}
+	}
 	to = to.FieldByIndex(field.Index)
 	d.decode(key, entry.value, to)
 	if to.IsZero() && field.Tag.Get("positive") != "" && !isNull(entry.value) && !d.reported[entry.value] {
