@@ -4,6 +4,10 @@ import (
 	"context"
 	"slices"
 	"strings"
+
+	"github.com/pollux-engine/pollux/internal/config"
+	"github.com/pollux-engine/pollux/protocols"
+	"github.com/pollux-engine/pollux/protocols/value"
 )
 
 // Filter picks alarms. Its zero value picks all.
@@ -33,6 +37,67 @@ func (m *Manager) Active(f Filter, after string) (alarms []*Alarm) {
 	alarms = slices.DeleteFunc(alarms, func(a *Alarm) bool { return !f.sees(a.Element) })
 	slices.SortFunc(alarms, func(a, b *Alarm) int { return strings.Compare(a.ID, b.ID) })
 	return alarms
+}
+
+// Tally counts active alarms.
+type Tally struct {
+	BySeverity     map[Severity]int `json:"by_severity"`    // of those that are not masked
+	Unacknowledged int              `json:"unacknowledged"` // likewise
+	Masked         int              `json:"masked"`
+
+	version uint64
+}
+
+// Equal reports whether nothing has changed about the alarms between two tallies, not even a value.
+func (t Tally) Equal(other Tally) bool { return t.version == other.version }
+
+// Tally counts the alarms of the elements that sees accepts, or with nil of all. sees must not call the manager.
+func (m *Manager) Tally(sees func(element string) bool) Tally {
+	t := Tally{BySeverity: map[Severity]int{}}
+	for severity := config.Warning; severity <= config.Timeout; severity++ {
+		t.BySeverity[severity] = 0
+	}
+	m.each(func(monitor *monitor) {
+		if sees == nil || sees(monitor.element) {
+			t.add(monitor)
+		}
+	})
+	return t
+}
+
+func (t *Tally) add(m *monitor) {
+	t.version += m.version
+	for _, c := range m.cells {
+		switch {
+		case !c.active():
+		case c.masked():
+			t.Masked++
+		case c.Acknowledged == nil:
+			t.Unacknowledged++
+			fallthrough
+		default:
+			t.BySeverity[c.Severity]++
+		}
+	}
+}
+
+// Limit holds the thresholds of one severity; one that it lacks is empty.
+type Limit struct {
+	Severity Severity    `json:"severity" enum:"warning,minor,major,critical"`
+	Low      value.Value `json:"low"`
+	High     value.Value `json:"high"`
+}
+
+// Limits returns the thresholds in force for a value, with its element's template applied.
+func (m *Manager) Limits(d *config.Definition, p *protocols.Param, key string) (list []Limit) {
+	if l := m.plans.of(d).limitsOf(p, key, &limits{}); l != nil {
+		for severity, at := range l.levels {
+			if !at.low.IsEmpty() || !at.high.IsEmpty() {
+				list = append(list, Limit{Severity(severity), at.low, at.high})
+			}
+		}
+	}
+	return list
 }
 
 // Get returns an active alarm.

@@ -142,10 +142,10 @@ func TestRulesForRowsApplyInOrder(t *testing.T) {
 func TestAnAlarmIsOneThroughItsSeverities(t *testing.T) {
 	run(t, plain, func(t *testing.T, r rig) {
 		r.level(55)
-		first, version := r.only(), r.Watcher.VersionOf("e")
+		first, tally := r.only(), r.Watcher.Tally(nil)
 		r.level(56)
 		assert.Equal(t, "56 dB", r.only().Display)
-		assert.Greater(t, r.Watcher.VersionOf("e"), version)
+		assert.False(t, tally.Equal(r.Watcher.Tally(nil)))
 		r.level(85)
 		assert.Equal(t, []any{first.ID, first.Since}, []any{r.only().ID, r.only().Since})
 		assert.Equal(t, config.Critical, r.Watcher.Severity("e"))
@@ -310,8 +310,9 @@ func TestAMaskCoversItsPlaceUntilItRunsOut(t *testing.T) {
 		require.NoError(t, err)
 		time.Sleep(time.Minute)
 		assert.Equal(t, config.Normal, r.Watcher.Severity("e"))
+		assert.Equal(t, 2, r.Watcher.Tally(nil).Masked)
 		require.NoError(t, r.Watcher.Unmask(t.Context(), whole, Remark{}))
-		assert.Equal(t, [...]int{config.Minor: 1, config.Critical: 1, config.Timeout: 0}, r.Watcher.Counts())
+		assert.Equal(t, 2, r.Watcher.Tally(nil).Unacknowledged)
 		r.Restart(0)
 		assert.Empty(t, r.Watcher.Masks())
 	})

@@ -73,26 +73,10 @@ func (m *Manager) Close() error {
 // Version rises whenever the active alarms or the masks change.
 func (m *Manager) Version() uint64 { return m.version.Load() }
 
-// VersionOf changes whenever an element's active alarms or masks do.
-func (m *Manager) VersionOf(element string) (version uint64) {
-	m.with(element, func(monitor *monitor) { version = monitor.version })
-	return version
-}
-
 // Severity returns the worst severity among an element's alarms that are not masked.
 func (m *Manager) Severity(element string) (worst Severity) {
 	m.with(element, func(monitor *monitor) { worst = monitor.severity() })
 	return worst
-}
-
-// Counts returns how many alarms that are not masked there are of each severity.
-func (m *Manager) Counts() (counts [config.Timeout + 1]int) {
-	m.each(func(monitor *monitor) {
-		for severity, n := range monitor.unmasked {
-			counts[severity] += n
-		}
-	})
-	return counts
 }
 
 // with runs f under the lock of an element's monitor, if it has one.

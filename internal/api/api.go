@@ -13,8 +13,10 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
 	"github.com/pollux-engine/pollux/internal/access"
+	"github.com/pollux-engine/pollux/internal/alarms"
 	"github.com/pollux-engine/pollux/internal/fleet"
 	"github.com/pollux-engine/pollux/internal/jobs"
+	"github.com/pollux-engine/pollux/internal/trends"
 	"github.com/pollux-engine/pollux/port"
 	"github.com/pollux-engine/pollux/qactions"
 )
@@ -27,6 +29,8 @@ type Options struct {
 	Directory *access.Directory
 	Audit     *access.Audit
 	Jobs      *jobs.Manager
+	Alarms    *alarms.Manager
+	Trends    *trends.Recorder
 	Reload    func(context.Context) (fleet.Report, error)
 	Log       *slog.Logger
 }
@@ -54,6 +58,8 @@ func New(options Options) *API {
 	a.streamRoutes()
 	a.feedRoutes()
 	a.jobRoutes()
+	a.alarmRoutes()
+	a.trendRoutes()
 	a.definitionRoutes()
 	a.protocolRoutes()
 	a.monitorRoutes()

@@ -21,8 +21,6 @@ type element struct {
 	Labels   map[string]string `json:"labels,omitempty"`
 }
 
-func (a *API) severityOf(*fleet.Element) string { return "normal" }
-
 func (a *API) describe(e *fleet.Element) element { return describe(e, a.sight(e)) }
 
 func describe(e *fleet.Element, seen sighting) element {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/pollux-engine/pollux/internal/config"
 	"github.com/pollux-engine/pollux/internal/fleet"
+	"github.com/pollux-engine/pollux/internal/trends"
 	"github.com/pollux-engine/pollux/protocols"
 	"github.com/pollux-engine/pollux/protocols/value"
 )
@@ -78,6 +79,7 @@ func layoutOf(d *fleet.Definition) layout {
 	}
 	for i, param := range p.Params {
 		l.Parameters[i] = paramLayoutOf(param)
+		l.Parameters[i].Trending = trends.RecordsSome(d, param)
 	}
 	for i, group := range p.Groups {
 		l.Groups[i] = groupLayout{group.ID, group.Name}
@@ -110,7 +112,7 @@ func paramLayoutOf(p *protocols.Param) paramLayout {
 	l := paramLayout{
 		ID: p.ID, Name: p.Name, Description: p.Description, Type: p.Type, Numeric: p.Numeric, Secret: p.Secret,
 		Shown: d.Shown, Control: d.Control, Twin: idOf(p.Twin), Table: idOf(p.Table), Unit: d.Units, Decimals: d.Decimals,
-		Low: d.Low, High: d.High, Step: d.Step, Help: d.Help, Confirm: d.Confirm, Trending: p.Trending, Limits: limitsOf(p.Alarm),
+		Low: d.Low, High: d.High, Step: d.Step, Help: d.Help, Confirm: d.Confirm, Limits: limitsOf(p.Alarm),
 	}
 	for _, choice := range p.Discreets {
 		l.Discreets = append(l.Discreets, discreet{choice.Value, choice.Display})

@@ -11,6 +11,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/pollux-engine/pollux/engine"
+	"github.com/pollux-engine/pollux/internal/alarms"
 	"github.com/pollux-engine/pollux/internal/fleet"
 	"github.com/pollux-engine/pollux/protocols"
 	"github.com/pollux-engine/pollux/protocols/value"
@@ -27,7 +28,8 @@ func (a *API) feedRoutes() {
 	handle(a, route{id: "watch-fleet", pattern: "GET /live", need: viewer, produces: []string{eventStream},
 		summary: "Follow the fleet: the events elements and alarms"},
 		func(v *visit, _ *nothing) (*huma.StreamResponse, error) {
-			return a.watch(v, (&fleetWatch{api: a, visit: v}).look)
+			elements, tally := &fleetWatch{api: a, visit: v}, &alarmWatch{api: a, visit: v}
+			return a.watch(v, func(f feed) error { return cmp.Or(elements.look(f), tally.look(f)) })
 		})
 	handle(a, route{id: "watch-element", pattern: "GET /elements/{element}/live", need: viewer, produces: []string{eventStream},
 		summary: "Follow an element: the events element, values and tables"},
@@ -97,7 +99,7 @@ type sighting struct {
 }
 
 func (a *API) sight(e *fleet.Element) sighting {
-	return sighting{e.Name(), e.Definition(), e.State(), a.severityOf(e)}
+	return sighting{e.Name(), e.Definition(), e.State(), a.Alarms.Severity(e.Name()).String()}
 }
 
 func (w *fleetWatch) look(f feed) error {
@@ -124,6 +126,26 @@ func (w *fleetWatch) look(f feed) error {
 		return nil
 	}
 	return f.send("elements", "", changes)
+}
+
+// alarmWatch remembers what a client has been told of the alarms that it sees.
+type alarmWatch struct {
+	api     *API
+	visit   *visit
+	version uint64
+	told    *alarms.Tally
+}
+
+func (w *alarmWatch) look(f feed) error {
+	version := w.api.Alarms.Version()
+	if w.told != nil && version == w.version {
+		return nil
+	}
+	tally, told := w.api.Alarms.Tally(w.api.alarmFilter(w.visit, AlarmFilter{}).Sees), w.told
+	if w.version, w.told = version, &tally; told != nil && told.Equal(tally) {
+		return nil
+	}
+	return f.send("alarms", "", tally)
 }
 
 // liveValue is an item of the event values.

@@ -25,7 +25,7 @@ func (a *API) monitorRoutes() {
 	handle(a, route{id: "get-workers", pattern: "GET /workers", need: fleetViewer, summary: "Read the state of the scripts' worker pool"},
 		func(*visit, *nothing) (*reply[qactions.Status], error) { return answer(a.Scripts.Status()) })
 
-	own := promhttp.HandlerFor(metrics.NewRegistry(a.Fleet, a.Ports, a.Scripts), promhttp.HandlerOpts{})
+	own := promhttp.HandlerFor(metrics.NewRegistry(a.Fleet, a.Ports, a.Scripts, a.Alarms), promhttp.HandlerOpts{})
 	handle(a, route{id: "get-metrics", pattern: "GET /metrics", bare: true, need: fleetViewer, produces: []string{"text/plain"},
 		summary: "Read the engine's own figures, for Prometheus"},
 		func(*visit, *nothing) (*huma.StreamResponse, error) {

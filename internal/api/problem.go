@@ -11,6 +11,7 @@ import (
 
 	"github.com/pollux-engine/pollux/engine"
 	"github.com/pollux-engine/pollux/internal/access"
+	"github.com/pollux-engine/pollux/internal/alarms"
 	"github.com/pollux-engine/pollux/internal/fleet"
 	"github.com/pollux-engine/pollux/internal/jobs"
 	"github.com/pollux-engine/pollux/internal/rows"
@@ -37,7 +38,7 @@ func statusOf(err error) int {
 		errors []error
 	}{
 		{http.StatusUnauthorized, []error{access.ErrUnknown}},
-		{http.StatusNotFound, []error{access.ErrNotFound, engine.ErrNoRow, fleet.ErrNotFound, jobs.ErrNotFound}},
+		{http.StatusNotFound, []error{access.ErrNotFound, alarms.ErrNotFound, engine.ErrNoRow, fleet.ErrNotFound, jobs.ErrNotFound}},
 		{http.StatusConflict, []error{access.ErrExists, engine.ErrStopped, fleet.ErrExists, fleet.ErrReadOnly, fleet.ErrInUse}},
 		{http.StatusUnprocessableEntity, []error{
 			access.ErrInvalid, engine.ErrRefused, engine.ErrNotWritable, jobs.ErrCallback, rows.ErrQuery,

@@ -28,7 +28,7 @@ func (s *Server) openAPI(ctx context.Context, parts engine.Options) error {
 	s.onClose(manager.Close)
 	handler := api.New(api.Options{
 		Fleet: s.fleet, Ports: parts.Ports, Scripts: parts.Scripts, Directory: s.directory, Audit: access.NewAudit(s.store),
-		Jobs: manager, Reload: s.Reload, Log: s.log,
+		Jobs: manager, Alarms: s.alarms, Trends: s.trends, Reload: s.Reload, Log: s.log,
 	})
 	s.onClose(handler.EndFeeds)
 	s.listener.open(handler)

@@ -42,8 +42,8 @@ func Records(d *config.Definition, p *protocols.Param, key string) bool {
 	return p.Trending && config.Watchable(p)
 }
 
-// recordsSome is Records for any row.
-func recordsSome(d *config.Definition, p *protocols.Param) bool {
+// RecordsSome is Records for any row.
+func RecordsSome(d *config.Definition, p *protocols.Param) bool {
 	for _, rule := range slices.Backward(d.TrendRules) {
 		if rule.Selects(d.Protocol, p) && (rule.IsOn() || rule.Row == "") {
 			return rule.IsOn()
@@ -54,7 +54,7 @@ func recordsSome(d *config.Definition, p *protocols.Param) bool {
 
 // Watch implements fleet.Hook.
 func (r *Recorder) Watch(d *config.Definition) func(*protocols.Param) bool {
-	watches := func(p *protocols.Param) bool { return recordsSome(d, p) }
+	watches := func(p *protocols.Param) bool { return RecordsSome(d, p) }
 	if !slices.ContainsFunc(d.Protocol.Params, watches) {
 		return nil
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/collectors"
 
 	"github.com/pollux-engine/pollux/engine"
+	"github.com/pollux-engine/pollux/internal/alarms"
 	"github.com/pollux-engine/pollux/internal/fleet"
 	"github.com/pollux-engine/pollux/port"
 	"github.com/pollux-engine/pollux/qactions"
@@ -13,11 +14,12 @@ import (
 
 // NewRegistry returns the figures of the engine, its ports and workers, the Go runtime and the process.
 // They are read when they are scraped, so they cost nothing in between.
-func NewRegistry(f *fleet.Fleet, ports *port.Registry, scripts *qactions.Pool) *prometheus.Registry {
+func NewRegistry(f *fleet.Fleet, ports *port.Registry, scripts *qactions.Pool, active *alarms.Manager) *prometheus.Registry {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
 		collector(func(out figures) {
 			out.elements(f.List())
+			out.alarms(active.Tally(nil))
 			out.work(f.Engine().Counters())
 			out.ports(ports.Queues())
 			out.workers(scripts.Status())
@@ -48,6 +50,12 @@ func (out figures) elements(elements []*fleet.Element) {
 	}
 	for state, count := range counts {
 		out.gauge("elements", "Elements by state.", prometheus.Labels{"state": string(state)}, count)
+	}
+}
+
+func (out figures) alarms(tally alarms.Tally) {
+	for severity, count := range tally.BySeverity {
+		out.gauge("alarms", "Active alarms that are not masked, by severity.", prometheus.Labels{"severity": severity.String()}, float64(count))
 	}
 }
 

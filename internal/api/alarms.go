@@ -1,0 +1,186 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/pollux-engine/pollux/engine/stream"
+	"github.com/pollux-engine/pollux/internal/alarms"
+	"github.com/pollux-engine/pollux/internal/config"
+)
+
+// AlarmFilter is the query that the lists of alarms and of their events share.
+type AlarmFilter struct {
+	Page
+	Element     string `query:"element"`
+	Parameter   string `query:"parameter" doc:"A name."`
+	MinSeverity string `query:"min_severity" enum:"warning,minor,major,critical,timeout"`
+}
+
+func (a *API) alarmFilter(v *visit, in AlarmFilter) alarms.Filter {
+	var least alarms.Severity
+	_ = least.UnmarshalText([]byte(in.MinSeverity)) // it has been checked, and without one it stays normal
+	return alarms.Filter{
+		Element: in.Element, Parameter: in.Parameter, MinSeverity: least,
+		Sees: func(element string) bool { return v.caller.Unlimited() || a.seesName(v, element) },
+	}
+}
+
+type activeQuery struct {
+	AlarmFilter
+	Acknowledged string `query:"acknowledged" enum:"true,false"`
+	Masked       string `query:"masked" enum:"true,false"`
+}
+
+type historyQuery struct {
+	AlarmFilter
+	Alarm string           `query:"alarm" doc:"An alarm's id."`
+	Type  alarms.EventType `query:"type" enum:"raised,changed,cleared,acknowledged,masked,unmasked"`
+	From  time.Time        `query:"from"`
+	To    time.Time        `query:"to"`
+}
+
+// AlarmPath is the path of an alarm or a mask.
+type AlarmPath struct {
+	ID string `path:"id"`
+}
+
+type alarmExchangeQuery struct {
+	AlarmPath
+	Event string `query:"event" doc:"The id of one of the alarm's events; by default its latest."`
+}
+
+type acknowledgement struct {
+	Comment string `json:"comment,omitempty" maxLength:"1000"`
+}
+
+type newMask struct {
+	Duration config.Duration `json:"duration" example:"2h"`
+	Comment  string          `json:"comment,omitempty" maxLength:"1000"`
+}
+
+// longestMask keeps a slip of the pen from silencing an alarm for good.
+const longestMask = 366 * 24 * time.Hour
+
+func (a *API) alarmRoutes() {
+	handle(a, route{id: "list-alarms", pattern: "GET /alarms", need: viewer, summary: "List the active alarms, oldest first"}, a.listAlarms)
+	handle(a, route{id: "list-alarm-history", pattern: "GET /alarms/history", need: viewer,
+		summary: "List what happened to alarms, newest first"}, a.listAlarmHistory)
+	handle(a, route{id: "get-alarm", pattern: "GET /alarms/{id}", need: viewer, summary: "Get an active alarm"},
+		func(v *visit, in *AlarmPath) (*reply[alarms.Alarm], error) {
+			alarm, err := a.findAlarm(v, in.ID)
+			return &reply[alarms.Alarm]{alarm}, err
+		})
+	handle(a, route{id: "get-alarm-exchange", pattern: "GET /alarms/{id}/exchange", need: viewer,
+		summary: "Get the exchange that gave an active or a cleared alarm its severity"},
+		func(v *visit, in *alarmExchangeQuery) (*reply[list[stream.Event]], error) {
+			events, err := a.Alarms.Exchange(v, a.alarmFilter(v, AlarmFilter{}), in.ID, in.Event)
+			return &reply[list[stream.Event]]{list[stream.Event]{Items: events}}, err
+		})
+	handle(a, route{id: "acknowledge-alarm", pattern: "POST /alarms/{id}/acknowledge", need: operator, summary: "Acknowledge an alarm"},
+		func(v *visit, in *struct {
+			AlarmPath
+			Body *acknowledgement
+		}) (*reply[alarms.Alarm], error) {
+			remark := alarms.Remark{User: v.caller.String()}
+			if in.Body != nil {
+				remark.Comment = in.Body.Comment
+			}
+			alarm, err := a.findAlarm(v, in.ID)
+			if err == nil {
+				alarm, err = a.Alarms.Acknowledge(v, in.ID, remark)
+			}
+			return &reply[alarms.Alarm]{alarm}, err
+		})
+	a.maskRoutes()
+}
+
+func (a *API) maskRoutes() {
+	handle(a, route{id: "mask-alarm", pattern: "POST /alarms/{id}/mask", need: operator, status: http.StatusCreated,
+		summary: "Mask an alarm, and any that follow it on the same value"},
+		func(v *visit, in *struct {
+			AlarmPath
+			Body newMask
+		}) (*reply[alarms.Mask], error) {
+			if _, err := a.findAlarm(v, in.ID); err != nil {
+				return nil, err
+			}
+			return makeMask(v, a.Alarms.MaskAlarm, in.ID, in.Body)
+		})
+	handle(a, route{id: "mask-element", pattern: "POST /elements/{element}/mask", need: operator, status: http.StatusCreated,
+		summary: "Mask all of an element's alarms"},
+		func(v *visit, in *struct{ Body newMask }) (*reply[alarms.Mask], error) {
+			return makeMask(v, a.Alarms.MaskElement, v.element.Name(), in.Body)
+		})
+	handle(a, route{id: "list-masks", pattern: "GET /masks", need: viewer, summary: "List the masks in force"},
+		func(v *visit, in *Page) (*reply[list[alarms.Mask]], error) {
+			return pageByName(*in, a.masks(v), func(m alarms.Mask) string { return m.ID })
+		})
+	handle(a, route{id: "unmask", pattern: "DELETE /masks/{id}", need: operator, summary: "End a mask early"},
+		func(v *visit, in *AlarmPath) (*nothing, error) {
+			masks := a.masks(v)
+			i := slices.IndexFunc(masks, func(m alarms.Mask) bool { return m.ID == in.ID })
+			if i < 0 {
+				return nil, refuse(http.StatusNotFound, "there is no mask %q", in.ID)
+			}
+			v.audit.Element = masks[i].Element
+			v.note("%s %s %s", masks[i].Scope, masks[i].Parameter, masks[i].Key)
+			return nil, a.Alarms.Unmask(v, masks[i], alarms.Remark{User: v.caller.String()})
+		})
+}
+
+func (a *API) listAlarms(v *visit, in *activeQuery) (*reply[list[*alarms.Alarm]], error) {
+	after, err := cursorOf[string](in.Page)
+	if err != nil {
+		return nil, err
+	}
+	differs := func(wanted string, is bool) bool { return wanted != "" && (wanted == "true") != is }
+	active := slices.DeleteFunc(a.Alarms.Active(a.alarmFilter(v, in.AlarmFilter), after), func(alarm *alarms.Alarm) bool {
+		return differs(in.Acknowledged, alarm.Acknowledged != nil) || differs(in.Masked, !alarm.MaskedUntil.IsZero())
+	})
+	return pageOf(in.Page, slices.Values(active), func(alarm *alarms.Alarm) string { return alarm.ID }), nil
+}
+
+func (a *API) listAlarmHistory(v *visit, in *historyQuery) (*reply[list[alarms.Event]], error) {
+	before, err := cursorOf[int64](in.Page)
+	if err != nil {
+		return nil, err
+	}
+	events, err := a.Alarms.History(v, alarms.Query{
+		Filter: a.alarmFilter(v, in.AlarmFilter), Alarm: in.Alarm, Type: in.Type, From: in.From, To: in.To, Before: before, Limit: in.Limit + 1,
+	})
+	if err != nil {
+		return nil, err
+	}
+	return pageOf(in.Page, slices.Values(events), func(e alarms.Event) int64 { return e.Seq }), nil
+}
+
+// findAlarm returns an active alarm, and names it in the audit log. One outside the caller's scope does not exist.
+func (a *API) findAlarm(v *visit, id string) (alarms.Alarm, error) {
+	alarm, found := a.Alarms.Get(id)
+	if !found || !a.seesName(v, alarm.Element) {
+		return alarms.Alarm{}, refuse(http.StatusNotFound, "there is no active alarm %q", id)
+	}
+	v.audit.Element = alarm.Element
+	v.note("%s alarm %s %s %s", alarm.Severity, id, alarm.Parameter, alarm.Key)
+	return alarm, nil
+}
+
+func (a *API) masks(v *visit) []alarms.Mask {
+	return slices.DeleteFunc(a.Alarms.Masks(), func(m alarms.Mask) bool { return !a.seesName(v, m.Element) })
+}
+
+type masker func(ctx context.Context, target string, length time.Duration, remark alarms.Remark) (alarms.Mask, error)
+
+func makeMask(v *visit, mask masker, target string, in newMask) (*reply[alarms.Mask], error) {
+	length := time.Duration(in.Duration)
+	if length <= 0 || length > longestMask {
+		return nil, refuse(http.StatusUnprocessableEntity, "a mask's duration is more than zero, and at most 366d")
+	}
+	v.note("%s for %s", cmp.Or(v.audit.Detail, "all alarms"), length)
+	made, err := mask(v, target, length, alarms.Remark{User: v.caller.String(), Comment: in.Comment})
+	return &reply[alarms.Mask]{made}, err
+}

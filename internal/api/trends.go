@@ -1,0 +1,138 @@
+package api
+
+import (
+	"cmp"
+	"encoding/csv"
+	"errors"
+	"net/http"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/pollux-engine/pollux/internal/alarms"
+	"github.com/pollux-engine/pollux/internal/config"
+	"github.com/pollux-engine/pollux/internal/rows"
+	"github.com/pollux-engine/pollux/internal/trends"
+	"github.com/pollux-engine/pollux/internal/trends/archive"
+	"github.com/pollux-engine/pollux/protocols"
+)
+
+const (
+	defaultTrendRange = 24 * time.Hour
+	rawStep           = "raw"
+)
+
+// TrendRange is the query that a trend and its export share.
+type TrendRange struct {
+	Parameter string    `path:"parameter" doc:"An id or a name."`
+	Key       string    `query:"key" doc:"The row, for a column."`
+	From      time.Time `query:"from" doc:"By default 24 hours before to."`
+	To        time.Time `query:"to" doc:"By default the present."`
+	Step      string    `query:"step" doc:"The length of averages, such as 5m; or raw for every change."`
+}
+
+type trendPage struct {
+	Items   []trends.Item   `json:"items" nullable:"false"`
+	Next    *string         `json:"next" doc:"The cursor of the next page; null on the last."`
+	Step    config.Duration `json:"step,omitempty" doc:"The length of averages, if the items are."`
+	Trended bool            `json:"trended" doc:"Whether the value is being recorded."`
+	Limits  []alarms.Limit  `json:"limits,omitempty" doc:"The alarm thresholds in force."`
+}
+
+// trendCursor holds the step too, so that all the pages of a range have the same.
+type trendCursor struct {
+	From time.Time     `json:"from"`
+	Step time.Duration `json:"step"`
+}
+
+func (a *API) trendRoutes() {
+	handle(a, route{id: "get-trend", pattern: "GET /elements/{element}/parameters/{parameter}/trend", need: viewer,
+		summary: "List a value's changes or averages, oldest first"}, a.getTrend)
+	handle(a, route{id: "export-trend", pattern: "GET /elements/{element}/parameters/{parameter}/trend.csv", need: viewer,
+		produces: []string{"text/csv"}, summary: "Export a whole range of a trend"}, a.exportTrend)
+}
+
+func (a *API) getTrend(v *visit, in *struct {
+	TrendRange
+	Page
+}) (*reply[trendPage], error) {
+	p, q, err := trendQuery(v, in.TrendRange)
+	if err != nil {
+		return nil, err
+	}
+	if in.Cursor != "" {
+		cursor, bad := cursorOf[trendCursor](in.Page)
+		q.From, q.Step, err = cursor.From, max(cursor.Step, 0).Truncate(time.Millisecond), bad
+	} else if in.Step == "" && p.Numeric {
+		q.Step, err = a.Trends.SuggestStep(v, q)
+	}
+	if err != nil {
+		return nil, err
+	}
+	d := v.element.Definition()
+	page := trendPage{
+		Items: []trends.Item{}, Step: config.Duration(q.Step), Trended: trends.Records(d, p, in.Key), Limits: a.Alarms.Limits(d, p, in.Key),
+	}
+	var next time.Time
+	err = a.Trends.Read(v, q, func(item trends.Item) bool {
+		if len(page.Items) < in.Limit {
+			page.Items = append(page.Items, item)
+		} else {
+			next = item.Time
+		}
+		return next.IsZero()
+	})
+	if !next.IsZero() {
+		page.Next = new(cursorTo(trendCursor{next, q.Step}))
+	}
+	return &reply[trendPage]{page}, err
+}
+
+func (a *API) exportTrend(v *visit, in *TrendRange) (*huma.StreamResponse, error) {
+	p, q, err := trendQuery(v, *in)
+	if err != nil {
+		return nil, err
+	}
+	header := []string{"time", "value"}
+	if q.Step > 0 {
+		header = append(header, "min", "max")
+	}
+	return download(v.element.Name()+"-"+p.Name, func(w http.ResponseWriter) error {
+		out := csv.NewWriter(w)
+		_ = out.Write(header) // Error gives a failure
+		err := a.Trends.Read(v, q, func(item trends.Item) bool {
+			record := []string{item.Time.Format("2006-01-02T15:04:05.000Z"), rows.CSVCell(item.Value), item.Min.String(), item.Max.String()}
+			return out.Write(record[:len(header)]) == nil
+		})
+		out.Flush()
+		return errors.Join(err, out.Error())
+	})
+}
+
+func trendQuery(v *visit, in TrendRange) (*protocols.Param, trends.Query, error) {
+	q := trends.Query{From: in.From, To: in.To}
+	p, err := parameterOf(v, in.Parameter)
+	if err != nil {
+		return nil, q, err
+	}
+	q.ID = archive.ID{Element: v.element.Name(), Param: p.ID, Key: in.Key}
+	if q.From.IsZero() {
+		q.From = cmp.Or(q.To, time.Now()).Add(-defaultTrendRange)
+	}
+	var step config.Duration
+	switch {
+	case !config.Watchable(p):
+		err = refuse(http.StatusUnprocessableEntity, "%s is a table, a write parameter or a secret, and has no trend", p.Name)
+	case (p.Table == nil) != (in.Key == ""):
+		err = refuse(http.StatusUnprocessableEntity, "give a key for a column, and only for a column")
+	case !q.To.IsZero() && q.To.Before(q.From):
+		err = refuse(http.StatusUnprocessableEntity, "to is before from")
+	case in.Step == "" || in.Step == rawStep:
+	case !p.Numeric:
+		err = refuse(http.StatusUnprocessableEntity, "%s is text, which has no average", p.Name)
+	case step.UnmarshalText([]byte(in.Step)) != nil || time.Duration(step) < time.Second:
+		err = refuse(http.StatusUnprocessableEntity, "step is raw, or a length of time from 1s, such as 5m or 1d")
+	}
+	q.Step = time.Duration(step).Truncate(time.Millisecond)
+	return p, q, err
+}
