@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
+	"runtime/debug"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -77,6 +78,7 @@ func (a *API) EndFeeds() { a.endFeeds() }
 func (a *API) ServeHTTP(plain http.ResponseWriter, r *http.Request) {
 	w := impatientWriter{plain}
 	defer func() { w.deadline(time.Now().Add(stallTimeout)) }() // for what the server has yet to flush
+	defer a.survive(w, r)
 	if r.ContentLength != 0 {
 		_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(stallTimeout)) // also for a body that nobody reads
 	}
@@ -88,6 +90,18 @@ func (a *API) ServeHTTP(plain http.ResponseWriter, r *http.Request) {
 		writeProblem(w, unrouted(w, r, fallback))
 	} else {
 		a.mux.ServeHTTP(w, r)
+	}
+}
+
+// survive answers a request whose handler panicked, where net/http would only hang up.
+func (a *API) survive(w http.ResponseWriter, r *http.Request) {
+	switch cause := recover(); cause {
+	case nil:
+	case http.ErrAbortHandler:
+		panic(cause)
+	default:
+		a.Log.Error("a request met a fault in Pollux", "route", r.Pattern, "panic", cause, "stack", string(debug.Stack()))
+		writeProblem(w, refuse(http.StatusInternalServerError, "a fault in Pollux; its log has the details"))
 	}
 }
 

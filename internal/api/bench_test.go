@@ -49,7 +49,7 @@ func BenchmarkFleetOf10000(b *testing.B) {
 }
 
 func BenchmarkTableOf100000(b *testing.B) {
-	r := newRig(b, twoSites)
+	r := newRig(b, `elements: [{name: ghent-1, username: ann, password: open-sesame}]`) // so that there is something to mask
 	r.deviceSays(http.StatusOK, manyPorts(100_000))
 	r.poll("ghent-1")
 	get := " GET " + ports

@@ -22,6 +22,11 @@ const (
 
 type settingsBody struct{ Body config.Element }
 
+type setAside struct {
+	Settings config.Element `json:"settings"`
+	Reason   string         `json:"reason"`
+}
+
 func (a *API) definitionRoutes() {
 	handle(a, route{id: "get-settings", pattern: "GET /elements/{element}/settings", need: administrator,
 		summary: "Read an element's settings, with " + config.Redaction + " for its secrets"},
@@ -48,6 +53,15 @@ func (a *API) definitionRoutes() {
 		})
 	handle(a, route{id: "test-element", pattern: "POST /elements/test", need: administrator,
 		summary: "Poll a device once with these settings, and store nothing"}, a.testElement)
+	handle(a, route{id: "list-set-aside", pattern: "GET /set-aside", need: fleetAdmin,
+		summary: "List the elements made here that could not run at the last start; change or delete them"},
+		func(_ *visit, in *Page) (*reply[list[setAside]], error) {
+			var idle []setAside
+			for _, e := range a.Fleet.SetAside() {
+				idle = append(idle, setAside{e.Settings, e.Reason.Error()})
+			}
+			return pageByName(*in, idle, func(e setAside) string { return e.Settings.Name })
+		})
 	handle(a, route{id: "reload", pattern: "POST /reload", need: fleetAdmin,
 		summary: "Read the configuration and its protocols again; with a mistake in them, nothing changes"},
 		func(v *visit, _ *nothing) (*reply[fleet.Report], error) {

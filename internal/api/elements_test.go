@@ -29,6 +29,7 @@ func TestListingElements(t *testing.T) {
 	}
 	assert.JSONEq(t, `{"items": [], "next": null}`, r.get("/elements?search=none").text)
 	r.expect(http.StatusBadRequest, "GET /elements?cursor=x", "")
+	r.expect(http.StatusUnprocessableEntity, "GET /elements?lable=site=ghent", "")
 	r.expect(http.StatusUnprocessableEntity, "GET /elements?limit=0", "")
 	r.expect(http.StatusUnprocessableEntity, "GET /elements?label=site", "")
 }
@@ -167,6 +168,16 @@ func TestChangingTheFleet(t *testing.T) {
 
 	r.configure("elements: [{name: ghent-1, colour: red}]")
 	assert.Contains(t, r.expect(http.StatusUnprocessableEntity, "POST /reload", "").Get("errors.0.location").String(), "pollux.yaml:3:")
+}
+
+func TestAnElementThatCannotRunCanBeFoundAndMended(t *testing.T) {
+	r := newRig(t, `elements: [{name: ghent-1, protocol: ./switch.xml}]`)
+	r.expect(http.StatusCreated, "POST /elements", `{"name": "x", "protocol": "./switch.xml"}`)
+	r.configure("")
+	r.restart()
+	assert.Contains(t, r.get("/set-aside").Get(`items.#(settings.name=="x").reason`).String(), "no protocol")
+	r.expect(http.StatusOK, "PUT /elements/x", `{"protocol": "nginx", "state": "stopped"}`)
+	assert.Empty(t, r.walk("/set-aside?", "reason"))
 }
 
 func TestUploadingAProtocol(t *testing.T) {

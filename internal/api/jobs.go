@@ -134,7 +134,6 @@ func (a *API) listJobs(v *visit, in *Page) (*reply[list[jobs.Job]], error) {
 	if err != nil {
 		return nil, err
 	}
-	all, err := a.Jobs.List(v, before)
-	visible := slices.DeleteFunc(all, func(j jobs.Job) bool { return !a.seesName(v, j.Element) })
+	visible, err := a.Jobs.List(v, before, in.Limit+1, func(j jobs.Job) bool { return a.seesName(v, j.Element) })
 	return pageOf(*in, slices.Values(visible), func(j jobs.Job) int64 { return j.Order }), err
 }

@@ -29,6 +29,8 @@ func humaConfig() huma.Config {
 		},
 		Formats:      huma.DefaultFormats,
 		Transformers: []huma.Transformer{withoutEchoes},
+
+		RejectUnknownQueryParameters: true, // a mistyped filter must not look like one that everything passes
 	}
 }
 

@@ -41,6 +41,13 @@ func TestReadingRows(t *testing.T) {
 	r.expect(http.StatusNotFound, "GET /elements/ghent-1/tables/level/rows", "")
 }
 
+func TestARowWhoseKeyIsMaskedIsStillListed(t *testing.T) {
+	r := newRig(t, `elements: [{name: ghent-1, username: ann, password: open-sesame}]`)
+	r.deviceSays(http.StatusOK, `{"ports": [{"id": "z"}, {"id": "of open-sesame"}]}`)
+	r.poll("ghent-1")
+	assert.Equal(t, []string{"of ***", "z"}, r.walk(ports+"?order=id&limit=1", "id"))
+}
+
 func TestACellLeadsToItsExchange(t *testing.T) {
 	r := polledRig(t)
 	row := r.get(ports + "?details=true&limit=1").Get("items.0")

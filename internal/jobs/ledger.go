@@ -105,15 +105,15 @@ func (l ledger) markRead(ctx context.Context, j Job) error {
 	return l.exec(ctx, `UPDATE jobs SET status = ?, rows_read = ? WHERE seq = ?`, j.Status, j.RowsRead, j.Order)
 }
 
-// where returns the jobs that meet a condition, newest first.
-func (l ledger) where(ctx context.Context, condition string, args ...any) ([]Job, error) {
+// where returns the first jobs that meet a condition and that keep, if not nil, accepts, newest first.
+func (l ledger) where(ctx context.Context, most int, keep func(Job) bool, condition string, args ...any) ([]Job, error) {
 	rows, err := l.Reader().QueryContext(ctx, `SELECT `+columns+` FROM jobs WHERE `+condition+` ORDER BY seq DESC`, args...)
 	if err != nil {
 		return nil, store.Explain(err)
 	}
 	defer rows.Close()
 	var jobs []Job
-	for rows.Next() {
+	for len(jobs) < most && rows.Next() {
 		var j Job
 		var created, started, finished int64
 		if err := rows.Scan(&j.Order, &j.ID, &j.Element, &j.Group, &j.User, &j.Status, &j.Error,
@@ -121,13 +121,15 @@ func (l ledger) where(ctx context.Context, condition string, args ...any) ([]Job
 			return nil, err
 		}
 		j.Created, j.Started, j.Finished = fromMillis(created), fromMillis(started), fromMillis(finished)
-		jobs = append(jobs, j)
+		if keep == nil || keep(j) {
+			jobs = append(jobs, j)
+		}
 	}
 	return jobs, store.Explain(rows.Err())
 }
 
 func (l ledger) get(ctx context.Context, id string) (Job, error) {
-	found, err := l.where(ctx, `id = ?`, id)
+	found, err := l.where(ctx, 1, nil, `id = ?`, id)
 	if err != nil {
 		return Job{}, err
 	}

@@ -1,10 +1,12 @@
 package jobs
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"log/slog"
+	"math"
 	"sync"
 	"time"
 
@@ -49,7 +51,7 @@ func Open(ctx context.Context, options Options) (*Manager, error) {
 	if err := errors.Join(m.ledger.failUnfinished(ctx, interrupted), m.ledger.prune(ctx, maxKept, maxKeptBytes)); err != nil {
 		return nil, err
 	}
-	due, err := m.ledger.where(ctx, `callback NOT NULL`)
+	due, err := m.ledger.where(ctx, math.MaxInt, nil, `callback NOT NULL`)
 	if err != nil {
 		return nil, err
 	}
@@ -109,9 +111,9 @@ func (m *Manager) Get(ctx context.Context, id string) (Job, error) {
 	return m.ledger.get(ctx, id)
 }
 
-// List returns the jobs before the one with that Order, or all for 0, newest first.
-func (m *Manager) List(ctx context.Context, before int64) ([]Job, error) {
-	jobs, err := m.ledger.where(ctx, `?1 = 0 OR seq < ?1`, before)
+// List returns the newest jobs that keep accepts, limit at most. Unless before is 0, their Order is less than that.
+func (m *Manager) List(ctx context.Context, before int64, limit int, keep func(Job) bool) ([]Job, error) {
+	jobs, err := m.ledger.where(ctx, limit, keep, `seq < ?`, cmp.Or(before, math.MaxInt64))
 	for i := range jobs {
 		if r, j := m.running(jobs[i].ID); r != nil {
 			jobs[i] = j
