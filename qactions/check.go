@@ -3,28 +3,24 @@ package qactions
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/dop251/goja/ast"
+	"github.com/dop251/goja/parser"
 
 	"github.com/pollux-engine/pollux/protocols"
 	"github.com/pollux-engine/pollux/qactions/internal/source"
 )
 
-// entryPointName matches a function's name, or a path to a method.
-var entryPointName = regexp.MustCompile(`^[\pL_$][\pL\pN_$]*(\.[\pL_$][\pL\pN_$]*)*$`)
-
 // Check finds scripts that do not compile and entry points that do not exist. It warns of ids and names that are
 // written in a script but not in the protocol; using one throws, which the script may intend to catch.
 func Check(p *protocols.Protocol) protocols.Findings {
 	c := &checker{protocol: p, pieces: map[protocols.Source]*source.Unit{}, scopes: map[string]*declarations{}}
-	c.scope(nil)
 	for _, q := range p.QActions {
-		if q.Precompile && len(q.Triggers) == 0 && len(q.Includes) == 0 {
-			continue
-		}
+		c.piece(q.Source, q.EntryPoints) // first, while a shared script's entry points are at hand
+	}
+	for _, q := range p.QActions {
 		c.qaction(q)
 	}
 	return c.findings
@@ -107,15 +103,14 @@ func (c *checker) qaction(q *protocols.QAction) {
 	}
 	own := declarationsOf(unit)
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(q.EntryPoints))) {
-		root, _, _ := strings.Cut(name, ".")
-		_, inScript := own.names[root]
-		_, inScope := scope.names[root]
-		if entryPointName.MatchString(name) && (inScript || inScope || !own.complete || !scope.complete) {
+		_, inScript := own.names[name]
+		_, inScope := scope.names[name]
+		if parser.IsIdentifier(name) && (inScript || inScope || !own.complete || !scope.complete) {
 			continue
 		}
-		remedy := fmt.Sprintf("declare function %s(protocol) in the script", name)
-		if len(own.names) > 0 {
-			remedy += ", or name one of " + strings.Join(slices.Sorted(maps.Keys(own.names)), ", ")
+		remedy := "declare a function of that name in the script"
+		if nearest := protocols.Nearest(name, slices.Sorted(maps.Keys(own.names))); nearest != "" {
+			remedy += ", or write " + nearest
 		}
 		c.report(q.Pos, protocols.Error, "script-entry-point", fmt.Sprintf("QAction %d has no entry point %q", q.ID, name), remedy)
 	}

@@ -19,5 +19,7 @@ func StartConfined(role string, memory int64) (*Confined, error) {
 // ServeIfConfined returns at once unless StartConfined launched this process for that role. Then it serves its
 // parent and exits. serve gets a script's time limit, and must return when its input ends.
 func ServeIfConfined(role string, serve func(in io.Reader, out io.Writer, scriptTime time.Duration) error) {
-	process.ServeIfWorker(role, serve)
+	process.ServeIfWorker(role, func(in io.Reader, out io.Writer, scriptTime time.Duration, _ process.Memory) error {
+		return serve(in, out, scriptTime)
+	})
 }

@@ -14,7 +14,7 @@ var ErrAbandon = errors.New("abandoned")
 // A Host keeps no slice that it is passed, and copies text that it stores.
 //
 // A row's key is the text of its key cell after Convert; empty and "" are missing keys.
-// An error is thrown in the script, unless it wraps ErrAbandon.
+// An error is thrown in the script. It ends the script instead if it wraps ErrAbandon, or if the write was buffered.
 type Host interface {
 	// Value returns a scalar, or what a column's write twin holds.
 	Value(p *protocols.Param) value.Value
@@ -24,7 +24,8 @@ type Host interface {
 	Rows(table *protocols.Param, visit func(cells []value.Value))
 	// RowCount returns how many rows a table has.
 	RowCount(table *protocols.Param) int
-	// Linked reports whether a set on p (for a table, any write to it) runs logic, and so cannot be buffered.
+	// Linked reports whether a set on p runs logic, and so cannot be buffered. For a table that is any write of
+	// rows, and for a column a set on one of its cells.
 	// The answer is the same for all elements of a protocol.
 	Linked(p *protocols.Param) bool
 	// Set converts v with p.Convert, stores it and runs the linked logic.

@@ -31,7 +31,7 @@ func launch(s Settings) (link, error) {
 	}
 	workerIn, out := io.Pipe()
 	in, workerOut := io.Pipe()
-	go func() { workerOut.CloseWithError(worker.Serve(workerIn, workerOut, s.RequestResult)) }()
+	go func() { workerOut.CloseWithError(worker.Serve(workerIn, workerOut, s.RequestResult, process.Memory{})) }()
 	return pipes{in, out}, nil
 }
 

@@ -113,6 +113,9 @@ func (m *member) receive(kind wire.Kind, body string, now time.Time) error {
 		m.pool.queue.giveBack(m.lined)
 		m.slow, m.lined = true, nil
 	case wire.Ask:
+		if r.asking {
+			return wire.ErrMalformed // r.events has room for one question
+		}
 		r.asking = true
 		r.deliver(event{body: d.Rest(), at: now})
 	case wire.Done:

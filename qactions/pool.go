@@ -40,7 +40,7 @@ type Status struct {
 	Queued     int           `json:"queued"`         // runs that wait for a worker
 	Runs       uint64        `json:"runs"`           // that have ended, since the pool was made
 	Failures   uint64        `json:"failures"`       // those of them that failed
-	Lost       uint64        `json:"lost"`           // workers that crashed or had to be killed
+	Lost       uint64        `json:"lost"`           // workers that crashed, were killed, or left with too little memory
 	AverageRun time.Duration `json:"average_run_ns"` // script time
 }
 

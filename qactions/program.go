@@ -63,8 +63,11 @@ func (p *Program) describe(host Host) error {
 		schema.Triggers = append(schema.Triggers, t.ID)
 	}
 	for _, q := range p.protocol.QActions {
-		schema.QActions = append(schema.QActions,
-			wire.QAction{Source: q.Source, Includes: q.Includes, EntryPoints: q.EntryPoints, Inputs: indexes(q.Inputs)})
+		described := wire.QAction{Source: q.Source, Includes: q.Includes, EntryPoints: q.EntryPoints, Inputs: indexes(q.Inputs)}
+		if q.Precompile {
+			described.Source.Code = "" // it is among the shared code, and must not be evaluated twice
+		}
+		schema.QActions = append(schema.QActions, described)
 	}
 	text, err := json.Marshal(schema)
 	if err == nil {

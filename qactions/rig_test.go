@@ -47,7 +47,7 @@ func qaction(id int, attributes, code string) string {
 	return fmt.Sprintf("\n<QAction id=\"%d\" encoding=\"javascript\" %s><![CDATA[%s]]></QAction>", id, attributes, code)
 }
 
-// scripts makes QActions for the triggers a, b and c. The first starts at line 2, column 62.
+// scripts makes QActions for the triggers a, b and c. The first is on line 2.
 func scripts(code ...string) (xml string) {
 	for i, c := range code {
 		xml += qaction(i+1, fmt.Sprintf(`triggers="%d"`, i+1), c)
@@ -104,6 +104,7 @@ type element struct {
 	reads     int      // of rows, tables and values
 	scans     int
 	failures  []error // of nested runs
+	onRead    func()
 	onTrigger func() error
 	onSet     func(*protocols.Param) error
 }
@@ -129,7 +130,9 @@ func (e *element) get(name string) value.Value { return e.values[e.FindParam(nam
 func (e *element) out() string                 { return e.get("out").String() }
 
 func (e *element) Value(p *protocols.Param) value.Value {
-	e.reads++
+	if e.reads++; e.onRead != nil {
+		e.onRead()
+	}
 	return e.values[p]
 }
 

@@ -8,8 +8,8 @@ import (
 
 // Settings configures a Pool. A zero field takes its default.
 type Settings struct {
-	Start                int           // workers at start-up
-	MinAvailable         int           // workers that stay, however idle
+	Start                int           // workers at start-up; negative for none
+	MinAvailable         int           // workers that stay, however idle; negative for none
 	MaxAvailable         int           // workers at most; further runs wait
 	MaxRequestsPerWorker int           // a worker is replaced after so many runs; by default never
 	WorkerAvailable      time.Duration // how long a worker may take to start

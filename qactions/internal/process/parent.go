@@ -76,7 +76,8 @@ func (c *Child) Wait() string {
 
 // explain turns the Go runtime's crash report into a few words. It quotes none of it, as it may hold a device's data.
 func explain(report, status string, memory int64) string {
-	for _, sign := range []string{outOfMemory, "cannot allocate memory", "failed to create new OS thread", "pthread_create failed"} {
+	// The collector does not check some of its own allocations, and meets a refusal with a segmentation fault.
+	for _, sign := range []string{outOfMemory, "SIGSEGV: segmentation violation", "cannot allocate memory", "failed to create new OS thread", "pthread_create failed"} {
 		if strings.Contains(report, sign) {
 			return fmt.Sprintf("ran out of memory (%s)", humanize.IBytes(uint64(memory)))
 		}

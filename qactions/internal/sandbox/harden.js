@@ -42,10 +42,10 @@
     defineProperty(home, key, { get: freeze(constant(value)), set: freeze(set) });
   }
 
-  // Nothing inherits from the primitives' prototypes, and goja's quick regular expressions need theirs as it is.
+  // Little inherits from the primitives' prototypes, and goja's quick regular expressions need theirs as it is.
   const fixed = [String, Number, Boolean, Symbol, BigInt, RegExp].map(type => type.prototype);
   for (const home of [global, ...prototypes]) {
-    for (const key of fixed.includes(home) ? ["constructor"] : Reflect.ownKeys(home)) letOverride(home, key);
+    for (const key of fixed.includes(home) ? ["constructor", "toString", "valueOf"] : Reflect.ownKeys(home)) letOverride(home, key);
   }
   reached.forEach(object => freeze(object));
 })

@@ -75,13 +75,14 @@ func (r *jsonReader) fill(object *goja.Object, n document.JSONNode) *goja.Object
 // number gives a BigInt for an integer, written as one, that a number cannot hold.
 func (r *jsonReader) number(n document.JSONNode) goja.Value {
 	raw := n.Raw()
-	if len(raw) < len("9007199254740992") && !strings.HasPrefix(raw, "-0") {
-		if v := n.Value(); v.Kind() == value.KindInt || v.Kind() == value.KindFloat {
+	if len(raw) < len("9007199254740992") {
+		if v := n.Value(); v.IsNumber() && (raw[0] != '-' || v != value.Int(0)) { // a Value has no negative zero
 			return r.sandbox.FromValue(v)
 		}
-	}
-	if whole, ok := new(big.Int).SetString(raw, 10); ok && whole.CmpAbs(big.NewInt(maxExact)) > 0 {
-		return r.sandbox.VM.ToValue(whole)
+	} else if !strings.ContainsAny(raw, ".eE") {
+		if whole, _ := new(big.Int).SetString(raw, 10); whole.CmpAbs(big.NewInt(maxExact)) > 0 {
+			return r.sandbox.VM.ToValue(whole)
+		}
 	}
 	f, _ := strconv.ParseFloat(raw, 64) // out of range is an infinity, as in JavaScript
 	return r.sandbox.VM.ToValue(f)

@@ -103,7 +103,7 @@ func (u *Unit) explain(err error) *Error {
 	}
 	last := u.pieces[len(u.pieces)-1]
 	if syntax.Offset >= last.start+len(last.Code) {
-		return &Error{u.at(syntax.Offset), "the script ends too early, or its brackets do not match"}
+		return &Error{u.at(syntax.Offset), "it ends too early, or its brackets do not match"}
 	}
 	return &Error{u.at(syntax.Offset), syntax.Message}
 }

@@ -122,8 +122,7 @@ func (v *View) Rows(table *Param) (rows [][]value.Value) {
 // SetCell sets a cell of a row that exists, through its column or the column's write twin.
 func (v *View) SetCell(column *Param, key string, to value.Value) error {
 	table := column.Table
-	linked := column.Linked || table.Linked
-	if !linked {
+	if !column.Linked {
 		cells := v.Row(table, key)
 		if cells == nil {
 			return fmt.Errorf("%s has no row %q", table, key)
@@ -134,7 +133,7 @@ func (v *View) SetCell(column *Param, key string, to value.Value) error {
 	mark := v.effect(wire.SetCell, column.Index)
 	v.Effects.Text(key)
 	v.Effects.Value(to)
-	v.commit(mark, linked)
+	v.commit(mark, column.Linked)
 	return nil
 }
 

@@ -93,8 +93,11 @@ func (r *run) execute(level int) {
 		s.tidyStages(r.level)
 	}
 	r.view.End()
+	slow := r.slow
 	*r = run{view: r.view}
-	s.spare = append(s.spare, r)
+	if s.spare = append(s.spare, r); slow {
+		s.memory.Reclaim()
+	}
 }
 
 // maxUnsent is how much may wait for the end of the batch.

@@ -7,13 +7,15 @@ import (
 	"sync"
 	"time"
 
+	"github.com/pollux-engine/pollux/qactions/internal/process"
 	"github.com/pollux-engine/pollux/qactions/internal/wire"
 )
 
 // server is a worker. One goroutine reads frames, one executes runs, and a timer watches over them.
 type server struct {
-	limit time.Duration
-	wake  chan struct{} // tells the executing goroutine that something has arrived
+	limit  time.Duration
+	memory process.Memory
+	wake   chan struct{} // tells the executing goroutine that something has arrived
 
 	// Only the executing goroutine uses these.
 	stages []*stage
@@ -44,9 +46,10 @@ type job struct {
 }
 
 // Serve executes what arrives on in, until that ends. It does not wait for a script that is still running.
-func Serve(in io.Reader, out io.Writer, timeLimit time.Duration) error {
+func Serve(in io.Reader, out io.Writer, timeLimit time.Duration, memory process.Memory) error {
 	s := &server{
-		limit: timeLimit, out: out, wake: make(chan struct{}, 1), writing: make(chan struct{}, 1), programs: map[int64]*program{},
+		limit: timeLimit, memory: memory, out: out,
+		wake: make(chan struct{}, 1), writing: make(chan struct{}, 1), programs: map[int64]*program{},
 	}
 	go s.execute()
 	defer s.close()
@@ -177,6 +180,7 @@ func (s *server) flush() {
 	s.sending, s.unsent = s.unsent, s.sending
 	s.mu.Unlock()
 	if len(s.sending) > 0 {
+		s.memory.Check()
 		_, _ = s.out.Write(s.sending) // when the pool has gone, the input ends too
 	}
 	s.sending.Reset()

@@ -1,0 +1,60 @@
+package process
+
+import (
+	"fmt"
+	"os"
+	"runtime/debug"
+	"runtime/metrics"
+	"time"
+)
+
+const (
+	outOfMemory = "out of memory" // as the Go runtime words it
+	checkPeriod = 50 * time.Millisecond
+
+	mapped = "/memory/classes/total:bytes" // never shrinks, like what RLIMIT_DATA counts
+	inUse  = "/memory/classes/heap/objects:bytes"
+)
+
+// Memory is this process's memory limit. The zero value is no limit.
+type Memory struct{ limit, start int64 }
+
+func limitMemory(limit int64) Memory {
+	m := Memory{limit, measure(mapped)}
+	debug.SetMemoryLimit(m.start + limit/4*3)
+	if !confine(limit) {
+		go func() {
+			for range time.Tick(checkPeriod) {
+				m.Check()
+			}
+		}()
+	}
+	return m
+}
+
+func measure(metric string) int64 {
+	sample := []metrics.Sample{{Name: metric}}
+	metrics.Read(sample)
+	return int64(sample[0].Value.Uint64())
+}
+
+// Check ends the process if it is over the limit. Linux grants the allocation that crosses RLIMIT_DATA and refuses
+// the next, so without this a run could succeed and leave the crash to the one after it.
+func (m Memory) Check() {
+	if m.limit > 0 && measure(mapped)-m.start > m.limit {
+		fmt.Fprintln(os.Stderr, outOfMemory)
+		os.Exit(1)
+	}
+}
+
+// Reclaim keeps what a large run has left from counting against the next: it collects the garbage, or, when the
+// process has come close to the limit, makes way for a new one.
+func (m Memory) Reclaim() {
+	switch {
+	case m.limit == 0:
+	case measure(mapped)-m.start > m.limit/8*7:
+		os.Exit(0)
+	case measure(inUse) > m.limit/8:
+		debug.FreeOSMemory()
+	}
+}

@@ -1,0 +1,4 @@
+// A library.
+function f( {
+  return 1;
+}
