@@ -90,6 +90,9 @@ func (t *turn) storeExtracted(from *protocols.Param, result *extract.Result) (wr
 		change, err := tableChange{}, table.Err
 		if err == nil {
 			perRow := table.Param.Extract.PerRow && t.walk.perRow()
+			if perRow {
+				joinKeys(table, t.row.key)
+			}
 			change, err = t.writeRows(fill{table: table.Param, cells: table.Cells, replace: !perRow, polled: true})
 		}
 		note(err)
@@ -98,6 +101,16 @@ func (t *turn) storeExtracted(from *protocols.Param, result *extract.Result) (wr
 		}
 	}
 	return written, problems
+}
+
+// joinKeys applies keyJoin, for rows whose own keys are unique only under one parent. A missing key stays missing.
+func joinKeys(table extract.Table, parent string) {
+	between, shape := table.Param.Extract.KeyJoin, table.Param.Array
+	for i := shape.Key; between != "" && i < len(table.Cells); i += len(shape.Columns) {
+		if own := table.Cells[i].String(); own != "" {
+			table.Cells[i] = value.Text(parent + between + own)
+		}
+	}
 }
 
 func formatReader(format protocols.Format) reader {

@@ -342,3 +342,13 @@ func TestAReplyWithoutWhatIsExpectedFails(t *testing.T) {
 		}
 	})
 }
+
+func TestKeyJoinKeepsTheRowsOfEachParentApart(t *testing.T) {
+	inVirtualTime(t, func(t *testing.T, r *rig, d *device) {
+		d.answers(serving(map[string]string{"/": `["x","y","z"]`, "/x": `[0,1]`, "/y": `[0]`, "/z": `[null]`}))
+		e := r.run(polled(hourly), text(21, "part"), table(100, "chassis", from(20, "@this"), text(101, "id", cell("@this"))),
+			table(200, "fans", `<Extract from="21" json="@this" perRow="true" keyJoin="/"/>`, text(201, "fan", cell("@this"))),
+			with(`forEach="100"`, get(2, "/{id:101}", 21)), group(2, 2), timer(2, hourly, 2))
+		assert.Equal(t, "x/0 x/1 y/0 extract", e.rows("fans")+" "+r.causes())
+	})
+}

@@ -27,7 +27,7 @@ func (l *loader) extract(p *Param, param *markup.Node) {
 	p.Extract = &Extract{
 		Pos: l.position(path.At), From: from, Format: Format(path.Name), Paths: []string{path.Text},
 		Rate: isTrue(n.Attr("rate")), PerRow: isTrue(n.Attr("perRow")),
-		Optional: isTrue(n.Attr("optional")), Where: l.where(n.Attr("where")),
+		Optional: isTrue(n.Attr("optional")), Where: l.where(n.Attr("where")), KeyJoin: n.Attr("keyJoin").Value(),
 	}
 	if join := n.Attr("join"); join != nil && strings.Trim(path.Text, "; ") != "" {
 		p.Extract.Join, p.Extract.Paths = join.Text, split(path.Text, ";")
@@ -66,6 +66,8 @@ func extractMistake(p *Param, n *markup.Node) (message, remedy string) {
 		return fmt.Sprintf("of a table cannot have csv=%.60q", e.Paths[0]), `write csv="rows", and name the headers in the columns`
 	case !table && e.PerRow:
 		return "has perRow, which is for tables", "remove it"
+	case n.Attr("keyJoin") != nil && (!e.PerRow || e.KeyJoin == ""):
+		return "has a keyJoin that cannot apply", `give it a text such as "/", beside perRow="true"`
 	case e.Where != nil && (!table || e.Format != CSV):
 		return "has where, which is for csv tables", "select the rows in the path instead"
 	case e.Optional && (!table || e.Format != JSON):

@@ -87,6 +87,7 @@ type Extract struct {
 	Rate   bool     // store the change per second
 	PerRow bool     // on a table: replace only the rows that came from the same row of a forEach session
 
+	KeyJoin  string // with PerRow: unless "", each key is that of the forEach row, this text, and the row's own
 	Optional bool   // on a JSON table: an absent path means no rows, and is no failure
 	Where    *Where // on a CSV table: the records that are its rows; nil is all
 }

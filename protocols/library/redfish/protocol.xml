@@ -274,8 +274,9 @@
       <Extract from="24" json="Sensors.\@odata\.id"/>
     </Param>
 
-    <!-- Every chassis adds its own rows to the tables below (perRow), and leaves out the lists that it has no use for
-         (optional). Alarms follow each sensor's health, since the device knows its limits best. -->
+    <!-- Every chassis adds its own rows to the tables below (perRow), numbers them by itself (keyJoin), and leaves out the
+         lists that it has no use for (optional). [A,B].0 is the first field that exists. Alarms follow each sensor's health,
+         since the device knows its limits best. -->
     <Param id="3000">
       <Name>temperatures</Name><Description>Temperatures</Description><Type>array</Type>
       <ArrayOptions index="0" displayColumn="1">
@@ -286,7 +287,7 @@
         <ColumnOption idx="4" pid="3005"/>
         <ColumnOption idx="5" pid="3006"/>
       </ArrayOptions>
-      <Extract from="25" json="Temperatures" perRow="true" optional="true"/>
+      <Extract from="25" json="Temperatures" perRow="true" keyJoin="#" optional="true"/>
       <Display>
         <RTDisplay>true</RTDisplay>
         <Positions><Position><Page>Thermal</Page><Row>0</Row><Column>0</Column></Position></Positions>
@@ -294,8 +295,8 @@
       <Measurement><Type>table</Type></Measurement>
     </Param>
     <Param id="3001">
-      <Name>temperature</Name><Description>Resource</Description><Type>read</Type>
-      <Extract json="\@odata\.id"/>
+      <Name>temperature</Name><Description>Chassis#Member</Description><Type>read</Type>
+      <Extract json="[MemberId,Name].0"/>
       <Display><RTDisplay>true</RTDisplay></Display>
     </Param>
     <Param id="3002">
@@ -337,7 +338,7 @@
         <ColumnOption idx="4" pid="3105"/>
         <ColumnOption idx="5" pid="3106"/>
       </ArrayOptions>
-      <Extract from="25" json="Fans" perRow="true" optional="true"/>
+      <Extract from="25" json="Fans" perRow="true" keyJoin="#" optional="true"/>
       <Display>
         <RTDisplay>true</RTDisplay>
         <Positions><Position><Page>Thermal</Page><Row>1</Row><Column>0</Column></Position></Positions>
@@ -345,8 +346,8 @@
       <Measurement><Type>table</Type></Measurement>
     </Param>
     <Param id="3101">
-      <Name>fan</Name><Description>Resource</Description><Type>read</Type>
-      <Extract json="\@odata\.id"/>
+      <Name>fan</Name><Description>Chassis#Member</Description><Type>read</Type>
+      <Extract json="[MemberId,Name].0"/>
       <Display><RTDisplay>true</RTDisplay></Display>
     </Param>
     <Param id="3102">
@@ -388,7 +389,7 @@
         <ColumnOption idx="5" pid="4006"/>
         <ColumnOption idx="6" pid="4007"/>
       </ArrayOptions>
-      <Extract from="26" json="PowerControl" perRow="true" optional="true"/>
+      <Extract from="26" json="PowerControl" perRow="true" keyJoin="#" optional="true"/>
       <Display>
         <RTDisplay>true</RTDisplay>
         <Positions><Position><Page>Power</Page><Row>0</Row><Column>0</Column></Position></Positions>
@@ -396,8 +397,8 @@
       <Measurement><Type>table</Type></Measurement>
     </Param>
     <Param id="4001">
-      <Name>consumer</Name><Description>Resource</Description><Type>read</Type>
-      <Extract json="\@odata\.id"/>
+      <Name>consumer</Name><Description>Chassis#Member</Description><Type>read</Type>
+      <Extract json="[MemberId,Name].0"/>
       <Display><RTDisplay>true</RTDisplay></Display>
     </Param>
     <Param id="4002">
@@ -446,7 +447,7 @@
         <ColumnOption idx="5" pid="4106"/>
         <ColumnOption idx="6" pid="4107"/>
       </ArrayOptions>
-      <Extract from="26" json="PowerSupplies" perRow="true" optional="true"/>
+      <Extract from="26" json="PowerSupplies" perRow="true" keyJoin="#" optional="true"/>
       <Display>
         <RTDisplay>true</RTDisplay>
         <Positions><Position><Page>Power</Page><Row>1</Row><Column>0</Column></Position></Positions>
@@ -454,8 +455,8 @@
       <Measurement><Type>table</Type></Measurement>
     </Param>
     <Param id="4101">
-      <Name>supply</Name><Description>Resource</Description><Type>read</Type>
-      <Extract json="\@odata\.id"/>
+      <Name>supply</Name><Description>Chassis#Member</Description><Type>read</Type>
+      <Extract json="[MemberId,Name].0"/>
       <Display><RTDisplay>true</RTDisplay></Display>
     </Param>
     <Param id="4102">
@@ -502,7 +503,7 @@
         <ColumnOption idx="3" pid="4204"/>
         <ColumnOption idx="4" pid="4205"/>
       </ArrayOptions>
-      <Extract from="26" json="Voltages" perRow="true" optional="true"/>
+      <Extract from="26" json="Voltages" perRow="true" keyJoin="#" optional="true"/>
       <Display>
         <RTDisplay>true</RTDisplay>
         <Positions><Position><Page>Power</Page><Row>2</Row><Column>0</Column></Position></Positions>
@@ -510,8 +511,8 @@
       <Measurement><Type>table</Type></Measurement>
     </Param>
     <Param id="4201">
-      <Name>voltage</Name><Description>Resource</Description><Type>read</Type>
-      <Extract json="\@odata\.id"/>
+      <Name>voltage</Name><Description>Chassis#Member</Description><Type>read</Type>
+      <Extract json="[MemberId,Name].0"/>
       <Display><RTDisplay>true</RTDisplay></Display>
     </Param>
     <Param id="4202">

@@ -12,5 +12,6 @@
     <Param id="201"><Name>fan</Name><Type>read</Type><Extract json="id"/></Param>
     <Param id="5"><Name>d</Name><Type>read</Type><Extract from="1" csv="d" where="type"/></Param>
     <Param id="6"><Name>e</Name><Type>read</Type><Extract from="1" json="e" optional="true"/></Param>
+    <Param id="7"><Name>f</Name><Type>read</Type><Extract from="1" json="f" keyJoin="/"/></Param>
   </Params>
 </Protocol>
