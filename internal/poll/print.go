@@ -34,7 +34,7 @@ func (s Snapshot) Print(w io.Writer, all bool) error {
 
 func (s Snapshot) shown(all bool) Snapshot {
 	marked := slices.DeleteFunc(slices.Clone(s.Scalars), func(r engine.Reading) bool { return !r.Param.Display.Shown })
-	if !all && len(marked) > 0 {
+	if !all && (len(marked) > 0 || slices.ContainsFunc(s.Tables, func(t Table) bool { return t.Param.Display.Shown })) {
 		s.Scalars = marked
 	}
 	return s
