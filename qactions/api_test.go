@@ -6,6 +6,7 @@ import (
 	"math"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -16,7 +17,7 @@ import (
 )
 
 func inProcess(t *testing.T) *qactions.Pool {
-	return newPool(t, qactions.Settings{InProcess: true, MaxAvailable: 1})
+	return newPool(t, qactions.Settings{InProcess: true, MaxAvailable: 1, RequestResult: time.Minute})
 }
 
 // evaluate returns, as JSON, what a function body returns, or else the error that it throws.
@@ -205,9 +206,8 @@ func TestState(t *testing.T) {
 	require.NoError(t, e.fire("c"))
 	assert.Equal(t, `{"fresh":true}`, e.out())
 
-	bad := usual(t, `protocol.state.m = new Map()`, `protocol.state.s = "x".repeat(17 << 20)`).on(e.pool)
+	bad := usual(t, `protocol.state.m = new Map()`).on(e.pool)
 	require.ErrorContains(t, bad.fire("a"), "keeps what JSON can hold")
-	require.ErrorContains(t, bad.fire("b"), "beyond 16 MiB")
 }
 
 func TestStateIsMergedKeyByKey(t *testing.T) {

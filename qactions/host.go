@@ -7,7 +7,7 @@ import (
 	"github.com/pollux-engine/pollux/protocols/value"
 )
 
-// ErrAbandon, wrapped in a Host's error, ends the script at once: no catch or finally block runs.
+// ErrAbandon ends the script at once when a Host's error wraps it: no catch or finally block runs.
 var ErrAbandon = errors.New("abandoned")
 
 // Host is the element that a script runs for. Its methods are called only on Run's goroutine, in the script's order.
