@@ -34,8 +34,16 @@ func (t *turn) rate(at place, v value.Value) value.Value {
 		failures = t.e.origins.rootOf(t.origin).failures
 	}
 	v, _ = v.ToNumber()
+	if c.continues(v, failures) && t.now.Sub(c.at) < at.param.Extract.Over {
+		return at.slot().current()
+	}
 	rate, _ := at.param.Convert(c.advance(v, t.now, failures))
 	return rate
+}
+
+// continues reports whether a reading follows on from the last, with no failure or reset between them.
+func (c *counter) continues(v value.Value, failures uint32) bool {
+	return v.IsNumber() && c.last.IsNumber() && c.failures == failures && value.Compare(v, c.last) >= 0
 }
 
 // advance takes a reading, and returns the rate since the one before, or empty if there is none to trust.
@@ -49,9 +57,7 @@ func (c *counter) advance(v value.Value, now time.Time, failures uint32) value.V
 		}
 	}
 	switch {
-	case !v.IsNumber() || !old.last.IsNumber() || old.failures != failures || !now.After(old.at):
-		return value.Value{}
-	case value.Compare(v, old.last) < 0:
+	case !old.continues(v, failures) || !now.After(old.at):
 		return value.Value{}
 	case old.before.IsNumber() && value.Compare(v, old.before) >= 0:
 		return value.Value{} // the 0 was a glitch, not a reset: the step back up is no traffic

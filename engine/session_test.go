@@ -352,3 +352,18 @@ func TestKeyJoinKeepsTheRowsOfEachParentApart(t *testing.T) {
 		assert.Equal(t, "x/0 x/1 y/0 extract", e.rows("fans")+" "+r.causes())
 	})
 }
+
+func TestARateIsMeasuredOverAtLeastItsTime(t *testing.T) {
+	inVirtualTime(t, func(t *testing.T, r *rig, d *device) {
+		e := r.add(load(t, polled(hourly), number(30, "rate", `<Extract from="20" json="@this" rate="true" over="15000"/>`)))
+		e.Pause()
+		var got []string
+		for _, reading := range []string{"100", "100", "300", "300", "700", "5", "5", "25"} {
+			d.always(ok(reading))
+			pass(10 * time.Second)
+			e.poll()
+			got = append(got, e.get("rate"))
+		}
+		assert.Equal(t, "null null 10 10 20 null null 1", strings.Join(got, " "))
+	})
+}

@@ -26,7 +26,7 @@ func (l *loader) extract(p *Param, param *markup.Node) {
 	path := paths[0]
 	p.Extract = &Extract{
 		Pos: l.position(path.At), From: from, Format: Format(path.Name), Paths: []string{path.Text},
-		Rate: isTrue(n.Attr("rate")), PerRow: isTrue(n.Attr("perRow")),
+		Rate: isTrue(n.Attr("rate")), Over: milliseconds(n.Attr("over")), PerRow: isTrue(n.Attr("perRow")),
 		Optional: isTrue(n.Attr("optional")), Where: l.where(n.Attr("where")), KeyJoin: n.Attr("keyJoin").Value(),
 	}
 	if join := n.Attr("join"); join != nil && strings.Trim(path.Text, "; ") != "" {
@@ -68,6 +68,8 @@ func extractMistake(p *Param, n *markup.Node) (message, remedy string) {
 		return "has perRow, which is for tables", "remove it"
 	case n.Attr("keyJoin") != nil && (!e.PerRow || e.KeyJoin == ""):
 		return "has a keyJoin that cannot apply", `give it a text such as "/", beside perRow="true"`
+	case e.Over > 0 && !e.Rate:
+		return "has over, which is for rates", `add rate="true", or remove it`
 	case e.Where != nil && (!table || e.Format != CSV):
 		return "has where, which is for csv tables", "select the rows in the path instead"
 	case e.Optional && (!table || e.Format != JSON):

@@ -1,6 +1,10 @@
 package protocols
 
-import "github.com/pollux-engine/pollux/protocols/value"
+import (
+	"time"
+
+	"github.com/pollux-engine/pollux/protocols/value"
+)
 
 // ParamType is the Type of a Param.
 type ParamType string
@@ -87,9 +91,10 @@ type Extract struct {
 	Rate   bool     // store the change per second
 	PerRow bool     // on a table: replace only the rows that came from the same row of a forEach session
 
-	KeyJoin  string // with PerRow: unless "", each key is that of the forEach row, this text, and the row's own
-	Optional bool   // on a JSON table: an absent path means no rows, and is no failure
-	Where    *Where // on a CSV table: the records that are its rows; nil is all
+	Over     time.Duration // with Rate: the least time that a rate is measured over
+	KeyJoin  string        // with PerRow: unless "", each key is that of the forEach row, this text, and the row's own
+	Optional bool          // on a JSON table: an absent path means no rows, and is no failure
+	Where    *Where        // on a CSV table: the records that are its rows; nil is all
 }
 
 // Where selects the CSV records that have Value in the column named Header.

@@ -124,3 +124,17 @@ func TestAWriteWithoutAReplyIsNotSentAgain(t *testing.T) {
 		})
 	}
 }
+
+func TestNginxDropsAreAcceptsThatWereNotHandled(t *testing.T) {
+	counters := []string{"10 10 10", "20 20 20", "30 25 25"}
+	device := serve(t, func(w http.ResponseWriter, _ *http.Request, _ string) {
+		reply(w, http.StatusOK, "Active connections: 1\nserver accepts handled requests\n "+counters[0]+"\n")
+		counters = counters[1:]
+	})
+	e := start(t, builtIn(t, "nginx"), device.url)
+	e.poll()
+	e.poll()
+	assert.Equal(t, "0", e.get("dropRate"))
+	e.poll()
+	assert.InEpsilon(t, e.number("connectionRate")/2, e.number("dropRate"), 1e-6)
+}

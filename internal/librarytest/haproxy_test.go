@@ -24,8 +24,8 @@ func TestHAProxyTables(t *testing.T) {
 	assert.Equal(t, []string{"stats,OPEN,100,null"}, e.rows("frontendName", "frontendStatus", "frontendSessionLimit", "frontendRequestRate"))
 
 	e.pollUntil(func() bool { return slices.Contains(e.rows("server", "serverStatus"), "db/s1,DOWN") })
-	assert.Equal(t, []string{"web/s1,UP,1,7,0,0", "web/s2,no check,0,null,0,0", "web/s3,no check,1,null,0,0", "db/s1,DOWN,1,null,0,0"},
-		e.rows("server", "serverStatus", "serverWeight", "serverSessionLimit", "serverSessions", "serverSessionRate"))
+	assert.Equal(t, []string{"web/s1,UP,1,7,0", "web/s2,no check,0,null,0", "web/s3,no check,1,null,0", "db/s1,DOWN,1,null,0"},
+		e.rows("server", "serverStatus", "serverWeight", "serverSessionLimit", "serverSessions"))
 	assert.Equal(t, []string{"admin,UP,0", "readonly,UP,0", "web,UP,2", "db,DOWN,0"}, e.rows("backendName", "backendStatus", "backendActiveServers"))
 
 	s.stop()

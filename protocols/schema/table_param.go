@@ -104,6 +104,7 @@ func extract() []entry {
 		attr("csv", text(), "a header name; on a table, rows"),
 		attr("join", verbatim(), "splits the path at semicolons, and joins the values with this text"),
 		attr("rate", boolean(), "stores the change per second"),
+		attr("over", milliseconds(0), "with rate: the least time to measure over; a reading that comes sooner leaves the rate as it is"),
 		attr("where", text(), "on a csv table: takes only the records with this value in one column, as in type=2"),
 		attr("optional", boolean(), "on a json table: a document without the path has no rows, and is no failure"),
 		attr("keyJoin", verbatim(), "with perRow: puts the key of the forEach row and this text before each key"),

@@ -18,7 +18,8 @@
     <Param id="2"><Name>csvPath</Name><Type>read</Type></Param>
     <Param id="20"><Name>statsReply</Name><Type>read</Type></Param>
 
-    <!-- One CSV document holds all three tables; its type column tells them apart. -->
+    <!-- One CSV document holds all three tables; its type column tells them apart. The rates have an over, so that a read-
+         back just after a poll does not make them jump. -->
     <Param id="1000">
       <Name>frontends</Name><Description>Frontends</Description><Type>array</Type>
       <ArrayOptions index="0">
@@ -75,31 +76,31 @@
     </Param>
     <Param id="1005" trending="true">
       <Name>frontendSessionRate</Name><Description>Session Rate</Description><Type>read</Type>
-      <Extract csv="stot" rate="true"/>
+      <Extract csv="stot" rate="true" over="4000"/>
       <Interprete><Type>double</Type></Interprete>
       <Display><RTDisplay>true</RTDisplay><Units>/s</Units><Decimals>1</Decimals></Display>
     </Param>
     <Param id="1006" trending="true">
       <Name>frontendBitRateIn</Name><Description>Bit Rate In</Description><Type>read</Type>
-      <Extract csv="bin" rate="true"/>
+      <Extract csv="bin" rate="true" over="4000"/>
       <Interprete><Type>double</Type><Sequence>factor:0.008</Sequence></Interprete>
       <Display><RTDisplay>true</RTDisplay><Units>kbit/s</Units><Decimals>1</Decimals></Display>
     </Param>
     <Param id="1007" trending="true">
       <Name>frontendBitRateOut</Name><Description>Bit Rate Out</Description><Type>read</Type>
-      <Extract csv="bout" rate="true"/>
+      <Extract csv="bout" rate="true" over="4000"/>
       <Interprete><Type>double</Type><Sequence>factor:0.008</Sequence></Interprete>
       <Display><RTDisplay>true</RTDisplay><Units>kbit/s</Units><Decimals>1</Decimals></Display>
     </Param>
     <Param id="1008" trending="true">
       <Name>frontendErrorRate</Name><Description>5xx Replies</Description><Type>read</Type>
-      <Extract csv="hrsp_5xx" rate="true"/>
+      <Extract csv="hrsp_5xx" rate="true" over="4000"/>
       <Interprete><Type>double</Type></Interprete>
       <Display><RTDisplay>true</RTDisplay><Units>/s</Units><Decimals>1</Decimals></Display>
     </Param>
     <Param id="1009" trending="true">
       <Name>frontendRequestRate</Name><Description>Request Rate</Description><Type>read</Type>
-      <Extract csv="req_tot" rate="true"/>
+      <Extract csv="req_tot" rate="true" over="4000"/>
       <Interprete><Type>double</Type></Interprete>
       <Display><RTDisplay>true</RTDisplay><Units>/s</Units><Decimals>1</Decimals></Display>
     </Param>
@@ -192,25 +193,25 @@
     </Param>
     <Param id="2008" trending="true">
       <Name>backendSessionRate</Name><Description>Session Rate</Description><Type>read</Type>
-      <Extract csv="stot" rate="true"/>
+      <Extract csv="stot" rate="true" over="4000"/>
       <Interprete><Type>double</Type></Interprete>
       <Display><RTDisplay>true</RTDisplay><Units>/s</Units><Decimals>1</Decimals></Display>
     </Param>
     <Param id="2009" trending="true">
       <Name>backendBitRateIn</Name><Description>Bit Rate In</Description><Type>read</Type>
-      <Extract csv="bin" rate="true"/>
+      <Extract csv="bin" rate="true" over="4000"/>
       <Interprete><Type>double</Type><Sequence>factor:0.008</Sequence></Interprete>
       <Display><RTDisplay>true</RTDisplay><Units>kbit/s</Units><Decimals>1</Decimals></Display>
     </Param>
     <Param id="2010" trending="true">
       <Name>backendBitRateOut</Name><Description>Bit Rate Out</Description><Type>read</Type>
-      <Extract csv="bout" rate="true"/>
+      <Extract csv="bout" rate="true" over="4000"/>
       <Interprete><Type>double</Type><Sequence>factor:0.008</Sequence></Interprete>
       <Display><RTDisplay>true</RTDisplay><Units>kbit/s</Units><Decimals>1</Decimals></Display>
     </Param>
     <Param id="2011" trending="true">
       <Name>backendErrorRate</Name><Description>5xx Replies</Description><Type>read</Type>
-      <Extract csv="hrsp_5xx" rate="true"/>
+      <Extract csv="hrsp_5xx" rate="true" over="4000"/>
       <Interprete><Type>double</Type></Interprete>
       <Display><RTDisplay>true</RTDisplay><Units>/s</Units><Decimals>1</Decimals></Display>
     </Param>
@@ -325,25 +326,25 @@
     </Param>
     <Param id="3011" trending="true">
       <Name>serverSessionRate</Name><Description>Session Rate</Description><Type>read</Type>
-      <Extract csv="stot" rate="true"/>
+      <Extract csv="stot" rate="true" over="4000"/>
       <Interprete><Type>double</Type></Interprete>
       <Display><RTDisplay>true</RTDisplay><Units>/s</Units><Decimals>1</Decimals></Display>
     </Param>
     <Param id="3012" trending="true">
       <Name>serverBitRateIn</Name><Description>Bit Rate In</Description><Type>read</Type>
-      <Extract csv="bin" rate="true"/>
+      <Extract csv="bin" rate="true" over="4000"/>
       <Interprete><Type>double</Type><Sequence>factor:0.008</Sequence></Interprete>
       <Display><RTDisplay>true</RTDisplay><Units>kbit/s</Units><Decimals>1</Decimals></Display>
     </Param>
     <Param id="3013" trending="true">
       <Name>serverBitRateOut</Name><Description>Bit Rate Out</Description><Type>read</Type>
-      <Extract csv="bout" rate="true"/>
+      <Extract csv="bout" rate="true" over="4000"/>
       <Interprete><Type>double</Type><Sequence>factor:0.008</Sequence></Interprete>
       <Display><RTDisplay>true</RTDisplay><Units>kbit/s</Units><Decimals>1</Decimals></Display>
     </Param>
     <Param id="3014" trending="true">
       <Name>serverErrorRate</Name><Description>5xx Replies</Description><Type>read</Type>
-      <Extract csv="hrsp_5xx" rate="true"/>
+      <Extract csv="hrsp_5xx" rate="true" over="4000"/>
       <Interprete><Type>double</Type></Interprete>
       <Display><RTDisplay>true</RTDisplay><Units>/s</Units><Decimals>1</Decimals></Display>
     </Param>

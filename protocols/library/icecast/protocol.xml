@@ -68,7 +68,7 @@
     </Param>
     <Param id="113" trending="true">
       <Name>listenerRate</Name><Description>New Listeners</Description><Type>read</Type>
-      <Extract from="20" xpath="/icestats/listener_connections" rate="true"/>
+      <Extract from="20" xpath="/icestats/listener_connections" rate="true" over="20000"/>
       <Interprete><Type>double</Type></Interprete>
       <Display>
         <RTDisplay>true</RTDisplay><Units>/s</Units><Decimals>1</Decimals>
@@ -162,14 +162,14 @@
     <Param id="1011" trending="true">
       <Name>sourceBitRateIn</Name><Description>Bit Rate In</Description><Type>read</Type>
       <Information><Subtext>Measured. At 0 the encoder is connected but sends nothing.</Subtext></Information>
-      <Extract xpath="total_bytes_read" rate="true"/>
+      <Extract xpath="total_bytes_read" rate="true" over="20000"/>
       <Interprete><Type>double</Type><Sequence>factor:0.008</Sequence></Interprete>
       <Display><RTDisplay>true</RTDisplay><Units>kbit/s</Units><Decimals>1</Decimals></Display>
       <Alarm><Monitored>true</Monitored><MaL>0</MaL></Alarm>
     </Param>
     <Param id="1012" trending="true">
       <Name>sourceBitRateOut</Name><Description>Bit Rate Out</Description><Type>read</Type>
-      <Extract xpath="total_bytes_sent" rate="true"/>
+      <Extract xpath="total_bytes_sent" rate="true" over="20000"/>
       <Interprete><Type>double</Type><Sequence>factor:0.008</Sequence></Interprete>
       <Display><RTDisplay>true</RTDisplay><Units>kbit/s</Units><Decimals>1</Decimals></Display>
     </Param>
@@ -231,7 +231,8 @@
   </Actions>
 
   <Timers>
-    <!-- Icecast updates its byte counters every 5 s: a shorter period would make the bit rates jump. -->
+    <!-- Icecast updates its byte counters every 5 s: a shorter period would make the bit rates jump. So would a read-back,
+         but for their over. -->
     <Timer id="1">
       <Name>Poll</Name><Time>30000</Time>
       <Content><Group>1</Group></Content>

@@ -13,5 +13,6 @@
     <Param id="5"><Name>d</Name><Type>read</Type><Extract from="1" csv="d" where="type"/></Param>
     <Param id="6"><Name>e</Name><Type>read</Type><Extract from="1" json="e" optional="true"/></Param>
     <Param id="7"><Name>f</Name><Type>read</Type><Extract from="1" json="f" keyJoin="/"/></Param>
+    <Param id="8"><Name>g</Name><Type>read</Type><Extract from="1" json="g" over="5000"/></Param>
   </Params>
 </Protocol>
