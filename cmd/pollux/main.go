@@ -16,6 +16,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/pollux-engine/pollux/internal/rehearsal"
 	"github.com/pollux-engine/pollux/qactions"
 )
 
@@ -24,6 +25,7 @@ const usageStatus = 2
 
 func main() {
 	qactions.ServeIfWorker()
+	rehearsal.ServeIfChild()
 	ctx, _ := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, func() { signal.Reset(os.Interrupt) }) // a further Ctrl-C ends the process at once
 	os.Exit(execute(ctx, os.Args[1:], os.Stdout, os.Stderr))
@@ -43,6 +45,9 @@ func rootCommand() *cobra.Command {
 		runCommand(),
 		pollCommand(),
 		validateCommand(),
+		testCommand(),
+		simulateCommand(),
+		diffCommand(),
 		protocolsCommand(),
 		backupCommand(),
 		elementsCommand(),

@@ -27,6 +27,7 @@ type decoder struct {
 	pems        map[string]PEM
 	secretLines map[int]bool
 	values      int
+	literal     bool // ${NAME} is not expanded
 }
 
 // decode stores node in to. key names it in messages. Null leaves to as it is.
@@ -35,12 +36,18 @@ func (d *decoder) decode(key string, node *yaml.Node, to reflect.Value) {
 	if d.values++; d.values == mostValues {
 		d.report(node, "too-large", fmt.Sprintf("the file expands to over %d values", mostValues), "use fewer aliases")
 	}
+	if part, ok := to.Addr().Interface().(located); ok {
+		part.readFrom(node)
+	}
 	if isNull(node) || d.values >= mostValues {
 		return
 	}
 	if to.Kind() == reflect.Pointer {
 		to.Set(reflect.New(to.Type().Elem()))
 		to = to.Elem()
+	}
+	if short, ok := to.Addr().Interface().(shorthand); ok && node.Kind == yaml.ScalarNode {
+		to = reflect.ValueOf(short.Shorthand()).Elem()
 	}
 	if want := shapeOf(to); node.Kind != want {
 		d.report(node, "wrong-type", fmt.Sprintf("%s is %s", key, describe(node.Kind)), "write "+describe(want))

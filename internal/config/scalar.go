@@ -81,7 +81,7 @@ var variable = regexp.MustCompile(`\$\$\{|\$\{(?:([A-Za-z_][A-Za-z0-9_]*)\})?`)
 
 // expand replaces each ${NAME} in a value, and $${ by ${.
 func (d *decoder) expand(node *yaml.Node) (text string, ok bool) {
-	if !strings.Contains(node.Value, "${") {
+	if d.literal || !strings.Contains(node.Value, "${") {
 		return node.Value, true
 	}
 	text = variable.ReplaceAllStringFunc(node.Value, func(match string) string {

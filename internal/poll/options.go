@@ -52,7 +52,7 @@ func (o Options) prepare(w io.Writer) (engine.Settings, []engine.Set, error) {
 // Device returns the element with the files that the options name.
 func (o Options) Device() (e config.Element, err error) {
 	e = o.Element
-	e.TLS, e.Parameters = &o.TLS, map[string]value.Value{}
+	e.TLS = &o.TLS
 	for pem, path := range map[*config.PEM]string{&e.TLS.CA: o.CA, &e.TLS.Cert: o.Cert, &e.TLS.Key: o.Key} {
 		if path != "" {
 			if *pem, err = os.ReadFile(path); err != nil {
@@ -63,14 +63,21 @@ func (o Options) Device() (e config.Element, err error) {
 	for _, address := range o.Connections {
 		e.Connections = append(e.Connections, config.Connection{Address: address})
 	}
-	for _, param := range o.Params {
+	e.Parameters, err = ParseParams(o.Params)
+	return e, err
+}
+
+// ParseParams reads the values of --param.
+func ParseParams(written []string) (map[string]value.Value, error) {
+	values := map[string]value.Value{}
+	for _, param := range written {
 		name, text, ok := strings.Cut(param, "=")
 		if !ok {
-			return e, errors.New("--param takes name=value")
+			return nil, errors.New("--param takes name=value")
 		}
-		e.Parameters[name] = value.Text(text)
+		values[name] = value.Text(text)
 	}
-	return e, nil
+	return values, nil
 }
 
 func parseSets(p *protocols.Protocol, written []string) (sets []engine.Set, err error) {

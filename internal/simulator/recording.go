@@ -11,10 +11,7 @@ import (
 
 // Replay returns the replies that play a recording.
 func Replay(exchanges []har.Exchange) (replies []Reply) {
-	for i, x := range exchanges {
-		if isAnsweredChallenge(x, exchanges[i+1:]) {
-			continue
-		}
+	for _, x := range WithoutChallenges(exchanges) {
 		reply := Reply{
 			Request: Pattern{Method: x.Method, Target: x.Target, Host: hostOf(x.Origin)}, Recorded: true, RequestBody: x.RequestBody,
 			Status: x.Status, Reason: x.Reason, Headers: x.Headers, Body: x.Body, Incomplete: x.Incomplete, Fault: faultOf(x.Cause),
@@ -27,7 +24,21 @@ func Replay(exchanges []har.Exchange) (replies []Reply) {
 	return replies
 }
 
-// isAnsweredChallenge reports whether the request was then sent again with credentials, which a replay should not need.
+// Identify returns the same text for exchanges whose replies come in turn, if they are with one host.
+func Identify(x har.Exchange) string {
+	return canonicalLine(x.Method, x.Target) + "\n\n" + canonicalBody(x.RequestBody)
+}
+
+// WithoutChallenges leaves out the requests that were sent again with credentials, which a replay should not need.
+func WithoutChallenges(exchanges []har.Exchange) (kept []har.Exchange) {
+	for i, x := range exchanges {
+		if !isAnsweredChallenge(x, exchanges[i+1:]) {
+			kept = append(kept, x)
+		}
+	}
+	return kept
+}
+
 func isAnsweredChallenge(x har.Exchange, later []har.Exchange) bool {
 	if x.Status != http.StatusUnauthorized || har.Header(x.Headers, "WWW-Authenticate") == "" {
 		return false

@@ -1,0 +1,39 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/pollux-engine/pollux/internal/compare"
+	"github.com/pollux-engine/pollux/internal/rehearsal"
+)
+
+func diffCommand() *cobra.Command {
+	var o compare.Options
+	command := &cobra.Command{
+		Use:   "diff OLD NEW FILE.har",
+		Short: "Show which values and alarms a protocol's new version would change",
+		Long: `Run two versions of a protocol on a recording, and list the values, alarms and
+errors that differ, and the requests that the recording cannot answer.
+
+The exit status is 0 if nothing differs, 1 if something does, and 2 if the
+comparison could not be made in full.`,
+		Example: "  pollux diff old/encoder.xml encoder.xml encoder.har\n  pollux diff nginx my-nginx.xml nginx.har --json",
+		Args:    cobra.ExactArgs(3),
+		ValidArgsFunction: func(cmd *cobra.Command, args []string, word string) ([]string, cobra.ShellCompDirective) {
+			if len(args) < 2 {
+				return completeProtocol("xml")(cmd, args, word)
+			}
+			return completeRecording(cmd, args[2:], word)
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			o.Old, o.New, o.Recording = args[0], args[1], args[2]
+			return exitStatus(compare.Run(cmd.Context(), o, cmd.OutOrStdout(), cmd.ErrOrStderr()))
+		},
+	}
+	flags := command.Flags()
+	flags.StringArrayVar(&o.Params, "param", nil, "start a parameter with a value, as `name=value`")
+	flags.StringVar(&o.Address, "address", "", "the element's `address`, for a path prefix (default: the recording's main host)")
+	flags.BoolVar(&o.JSON, "json", false, "print the differences as JSON")
+	flags.DurationVar(&o.Timeout, "timeout", rehearsal.DefaultLimit, "the real `time` that the comparison may take")
+	return command
+}

@@ -1,0 +1,42 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/pollux-engine/pollux/internal/simulator"
+)
+
+func simulateCommand() *cobra.Command {
+	var o simulator.Options
+	command := &cobra.Command{
+		Use:   "simulate FILE.har",
+		Short: "Serve a recording as a device",
+		Long: `Answer requests with the replies in a HAR file, from poll --record, stream --har
+or a browser. Several replies to one request come in turn. Ctrl-C ends it.`,
+		Example:           "  pollux simulate encoder.har\n  pollux simulate encoder.har --delay 2s --fault truncated --every 5",
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: completeRecording,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			o.File = args[0]
+			return simulator.Run(cmd.Context(), o, cmd.OutOrStdout())
+		},
+	}
+	flags := command.Flags()
+	flags.StringVar(&o.Listen, "listen", "127.0.0.1:9000", "the `address` to serve on")
+	flags.StringVar(&o.Host, "host", "", "serve only this `host` of the recording")
+	flags.BoolVar(&o.Loop, "loop", false, "after a request's last reply, begin again with its first")
+	flags.DurationVar(&o.Delay, "delay", 0, "the `time` to wait before each reply")
+	flags.StringVar(&o.Fault, "fault", "", "spoil replies with this `kind`: timeout, closed, truncated, malformed, or a status")
+	flags.IntVar(&o.Every, "every", 1, "spoil only every `N`th reply")
+	faults := cobra.FixedCompletions([]string{"timeout", "closed", "truncated", "malformed", "500", "503"}, cobra.ShellCompDirectiveNoFileComp)
+	_ = command.RegisterFlagCompletionFunc("fault", faults) // it fails only for an unknown flag
+	return command
+}
+
+// completeRecording completes a command's one HAR file.
+func completeRecording(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
+	if len(args) > 0 {
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	return []string{"har"}, cobra.ShellCompDirectiveFilterFileExt
+}

@@ -1,0 +1,135 @@
+package compare
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/pollux-engine/pollux/internal/config"
+	"github.com/pollux-engine/pollux/internal/har"
+	"github.com/pollux-engine/pollux/internal/poll"
+	"github.com/pollux-engine/pollux/internal/rehearsal"
+	"github.com/pollux-engine/pollux/internal/simulator"
+	"github.com/pollux-engine/pollux/internal/terminal"
+	"github.com/pollux-engine/pollux/protocols/value"
+)
+
+// The exit statuses, which are those of diff.
+const (
+	Same      = 0
+	Different = 1
+	Trouble   = 2
+)
+
+// Options are what `pollux diff` is given.
+type Options struct {
+	Old, New, Recording string
+	Address             string   // empty is the recording's busiest host
+	Params              []string // name=value
+	JSON                bool
+	Timeout             time.Duration // in real time; 0 is rehearsal.DefaultLimit
+}
+
+// Run is `pollux diff`, and returns its exit status.
+func Run(ctx context.Context, o Options, stdout, stderr io.Writer) int {
+	report, err := o.compare(ctx, stderr)
+	if err == nil && o.JSON {
+		err = json.NewEncoder(stdout).Encode(report)
+	} else if err == nil {
+		err = report.print(stdout)
+	}
+	switch {
+	case err != nil:
+		fmt.Fprintln(stderr, "pollux:", terminal.Safe(err.Error()))
+		return Trouble
+	case len(report.Different) > 0 || slices.ContainsFunc(report.Unanswered, func(u Unanswered) bool { return u.Version != "both" }):
+		return Different
+	case slices.ContainsFunc(report.Unanswered, func(u Unanswered) bool { return u.Why != simulator.OtherBody }):
+		return Trouble // two failures are alike, which says nothing of the versions
+	}
+	return Same
+}
+
+func (o Options) compare(ctx context.Context, stderr io.Writer) (*Report, error) {
+	exchanges, err := har.ReadFile(o.Recording)
+	if err != nil {
+		return nil, err
+	}
+	parameters, err := poll.ParseParams(o.Params)
+	if err != nil {
+		return nil, err
+	}
+	shared := rehearsal.Scenario{Address: cmp.Or(o.Address, simulator.Origins(exchanges)[0]), Parameters: parameters, Steps: steps(exchanges)}
+	before, oldErr := scenario(shared, o.Old, stderr)
+	after, newErr := scenario(shared, o.New, stderr)
+	if err := cmp.Or(oldErr, newErr); err != nil {
+		return nil, err
+	}
+	for name := range parameters {
+		if before.Parameters[name].IsEmpty() && after.Parameters[name].IsEmpty() {
+			return nil, fmt.Errorf("--param: neither version has a parameter %q", name)
+		}
+	}
+	return run(ctx, before, after, o.Timeout)
+}
+
+// scenario is the shared one for one version, with the parameters that it has.
+func scenario(s rehearsal.Scenario, ref string, stderr io.Writer) (rehearsal.Scenario, error) {
+	source, err := config.FindProtocol(".", ref)
+	if err != nil {
+		return s, err
+	}
+	p, findings := source.Load()
+	if p == nil {
+		config.WriteFindings(stderr, findings)
+		return s, errors.New(ref + " has errors")
+	}
+	s.Protocol, s.Parameters = ref, maps.Clone(s.Parameters)
+	maps.DeleteFunc(s.Parameters, func(name string, _ value.Value) bool { return p.FindParam(name) == nil })
+	return s, s.Settings(p).Check()
+}
+
+func (r *Report) print(w io.Writer) error {
+	for _, p := range r.Different {
+		fmt.Fprintln(w, "poll", p.Number)
+		var rows [][]string
+		for _, change := range p.Values {
+			place, how := change.Describe()
+			rows = append(rows, []string{place, how})
+		}
+		for _, a := range p.Alarms {
+			rows = append(rows, []string{"alarm on " + a.Place, a.Old.String() + " -> " + a.New.String()})
+		}
+		for _, e := range p.Errors {
+			rows = append(rows, []string{"error in " + e.Version + " only", e.Cause + ": " + e.Message})
+		}
+		printRows(w, rows)
+	}
+	if len(r.Unanswered) > 0 {
+		fmt.Fprintln(w, "not answered by the recording")
+		var rows [][]string
+		for _, u := range r.Unanswered {
+			rows = append(rows, []string{u.Version, u.Request + " " + string(u.Why)})
+		}
+		printRows(w, rows)
+	}
+	_, err := fmt.Fprintf(w, "polls: %d; with new differences: %d\n", r.Polls, len(r.Different))
+	return err
+}
+
+// printRows aligns two columns. Unlike a table, it does not cut a long error.
+func printRows(w io.Writer, rows [][]string) {
+	width := 0
+	for _, row := range rows {
+		width = max(width, len(terminal.Safe(row[0])))
+	}
+	for _, row := range rows {
+		fmt.Fprintf(w, "  %-*s  %s\n", width, terminal.Safe(row[0]), terminal.Safe(row[1]))
+	}
+}
