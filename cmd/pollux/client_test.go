@@ -1,0 +1,83 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pollux-engine/pollux/internal/config"
+	"github.com/pollux-engine/pollux/internal/server"
+)
+
+// serveLedger runs one element, e, and points the client commands at it.
+func serveLedger(t *testing.T) {
+	const token = "a-token-for-the-client-commands"
+	dir := t.TempDir()
+	require.NoError(t, os.CopyFS(dir, os.DirFS("testdata")))
+	file := filepath.Join(dir, "pollux.yaml")
+	require.NoError(t, os.WriteFile(file, []byte("listen: 127.0.0.1:0\nelements: [{name: e, protocol: ledger.xml}]"), 0o600))
+	c, findings := config.Load(file)
+	require.NotNil(t, c, "%v", findings)
+	s, err := server.Start(t.Context(), c, server.Options{Log: t.Output(), Token: token})
+	require.NoError(t, err)
+	t.Cleanup(func() { assert.NoError(t, s.Close()) })
+	t.Setenv("POLLUX_URL", s.URL()+"/")
+	t.Setenv("POLLUX_TOKEN", token)
+}
+
+func TestClientCommands(t *testing.T) {
+	serveLedger(t)
+	input := filepath.Join(t.TempDir(), "password")
+	require.NoError(t, os.WriteFile(input, []byte("correct horse\r\n"), 0o600))
+	stdin, err := os.Open(input)
+	require.NoError(t, err)
+	defer func(old *os.File) { os.Stdin = old; stdin.Close() }(os.Stdin)
+	os.Stdin = stdin
+
+	for _, step := range []struct {
+		line   string
+		status int
+		says   string // a pattern
+	}{
+		{"elements", 0, `e +active +normal +Ledger`},
+		{"elements --state stopped", 0, `^No elements`},
+		{"set e last -3.5", 0, `Set last on e`},
+		{"get e last", 0, `^-3.5\n$`},
+		{"set e last --json 18446744073709551615", 0, `"seq": \d`},
+		{"get e 1", 0, `^18446744073709551615\n$`},
+		{"get e", 0, `(?s)last +18446744073709551615.*Tables: entries`},
+		{"get e entries", 0, `(?is)entry.*-3.5\n.*18446744073709551615`},
+		{"get e entries --json", 0, `"entry": "-3.5"`},
+		{"get e entry --key -3.5", 0, `^-3.5\n$`},
+		{"set e last", 1, `last needs a value`},
+		{"set e last 1 --key -1", 1, `takes no key`},
+		{"set e last 1 --colour", 2, `unknown flag`},
+		{"set --help", 0, `Examples`},
+		{"get nowhere last", 1, `there is no element "nowhere"`},
+		{"get e ..", 1, `no parameter "\.\."`},
+		{"stream nowhere", 1, `there is no element "nowhere"`},
+		{"stream e --follow=false --type set --grep -3.5", 0, `^.*last.*-3.5.*\n$`},
+		{"alarms e", 0, `^No active alarms`},
+		{"alarms acknowledge none", 1, `alarm`},
+		{"elements stop e", 0, `e is stopped`},
+		{"user add ann --role operator --label site=ghent", 0, `Added ann`},
+		{"user grant ann --element e*", 0, `ann is now viewer of e\*`},
+		{"user list", 0, `ann +viewer of e\*`},
+		{"user password ann", 1, `at least 8 characters`},
+		{"user remove ann --json", 0, `^{}`},
+		{"user ad", 2, `unknown command`},
+		{"token create ci --role root", 1, `body.role`},
+		{"token create ci --expires 90d", 0, `^pollux_\w+\n$`},
+		{"token list", 0, `ci +viewer +\d{4}.* \d{4}-`},
+		{"token revoke ci", 0, `Revoked ci`},
+		{"token link", 0, `^http://127.0.0.1:\d+/#sign-in=\w+\n$`},
+	} {
+		status, stdout, stderr := pollux(t, strings.Fields(step.line)...)
+		assert.Equal(t, step.status, status, step.line)
+		assert.Regexp(t, step.says, stdout+stderr, step.line)
+	}
+}
