@@ -42,9 +42,9 @@ func openDirectory(t *testing.T, fixedToken string) (*Directory, *store.Store) {
 	return must(Open(t.Context(), s, fixedToken)), s
 }
 
-func addToken(t *testing.T, d *Directory, name string, expires time.Time) string {
+func addToken(t *testing.T, d *Directory, expires time.Time) string {
 	t.Helper()
-	_, secret, err := d.AddToken(t.Context(), name, viewer, expires)
+	_, secret, err := d.AddToken(t.Context(), "ci", viewer, expires)
 	require.NoError(t, err)
 	return secret
 }
@@ -102,7 +102,7 @@ func TestBadInputIsRefused(t *testing.T) {
 		assert.ErrorIs(t, err, ErrInvalid)
 		assert.ErrorContains(t, err, message)
 	}
-	addToken(t, d, "ci", never)
+	addToken(t, d, never)
 	for _, name := range []string{"ci", FixedToken} {
 		_, _, err := d.AddToken(t.Context(), name, viewer, never)
 		assert.ErrorIs(t, err, ErrExists)
@@ -113,7 +113,7 @@ func TestEverythingOutlastsARestartAndNoSecretIsStored(t *testing.T) {
 	const fixed, password = "from-the-environment", "correct horse"
 	d, s := openDirectory(t, fixed)
 	must(d.AddUser(t.Context(), "ann", password, Grant{Operator, Scope{Elements: []string{"enc-*"}}}))
-	token := addToken(t, d, "ci", never)
+	token := addToken(t, d, never)
 	anns, fixeds := signIn(t, d, Credentials{Name: "ann", Password: password}), signIn(t, d, Credentials{Token: fixed})
 
 	again := must(Open(t.Context(), s, fixed))
@@ -131,7 +131,7 @@ func TestEverythingOutlastsARestartAndNoSecretIsStored(t *testing.T) {
 
 func TestReloadSeesAnotherNodesChanges(t *testing.T) {
 	here, s := openDirectory(t, "")
-	token := addToken(t, must(Open(t.Context(), s, "")), "ci", never)
+	token := addToken(t, must(Open(t.Context(), s, "")), never)
 	require.False(t, known(here.ByToken(token)))
 	require.NoError(t, here.Reload(t.Context()))
 	assert.True(t, known(here.ByToken(token)))
@@ -158,16 +158,16 @@ func TestWhatEndsASession(t *testing.T) {
 
 func TestARevokedTokensSessionsStayEnded(t *testing.T) {
 	d, _ := openDirectory(t, "")
-	secret := signIn(t, d, Credentials{Token: addToken(t, d, "ci", never)})
+	secret := signIn(t, d, Credentials{Token: addToken(t, d, never)})
 	require.NoError(t, d.RevokeToken(t.Context(), "ci"))
-	addToken(t, d, "ci", never)
+	addToken(t, d, never)
 	assert.False(t, known(d.BySession(secret)))
 }
 
 func TestExpiry(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		d, _ := openDirectory(t, "fixed")
-		token := addToken(t, d, "ci", time.Now().Add(time.Minute))
+		token := addToken(t, d, time.Now().Add(time.Minute))
 		stream, cancel := d.While(t.Context(), must(d.ByToken(token)))
 		defer cancel()
 		secret, link := signIn(t, d, Credentials{Token: "fixed"}), must(d.NewLink(t.Context(), Holder{KindToken, FixedToken}))

@@ -185,7 +185,7 @@ type feed struct {
 }
 
 func (r *rig) follow(path string, headers ...string) feed {
-	raw := r.open("GET "+path, "", append(headers, "Accept", "text/event-stream")...) //nolint:bodyclose // at the test's end
+	raw := r.open("GET "+path, "", append(headers, "Accept", "text/event-stream")...)
 	r.t.Cleanup(func() { raw.Body.Close() })
 	require.Equal(r.t, http.StatusOK, raw.StatusCode)
 	return feed{r.t, bufio.NewReader(raw.Body)}

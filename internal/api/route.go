@@ -67,6 +67,7 @@ func (r route) methodAndPath() (method, path string) {
 // reply is a JSON body.
 type reply[T any] struct{ Body T }
 
+//nolint:unparam // it has a handler's results, to be returned as they are
 func answer[T any](body T) (*reply[T], error) { return &reply[T]{body}, nil }
 
 // nothing is a request without input, or a reply without a body.
@@ -168,7 +169,7 @@ func (a *API) admit(v *visit, r route) (err error) {
 	if !v.caller.Role.Includes(n.role) || n.wholeFleet && !v.caller.Unlimited() {
 		return refuse(http.StatusForbidden, "this needs %s, which %s does not have", n, v.caller)
 	}
-	if name := v.request.PathValue("element"); name != "" && !(r.mayBeIdle && a.seesName(v, name)) {
+	if name := v.request.PathValue("element"); name != "" && (!r.mayBeIdle || !a.seesName(v, name)) {
 		v.element, err = a.find(v, name)
 	}
 	return err

@@ -120,7 +120,10 @@ func addRow(v *visit, in *newRow) (*reply[doneSet], error) {
 		if row[cell.Param.Name], err = cmp.Or(cell.Param.Writer(), cell.Param).Accept(cell.Value); err != nil {
 			return nil, fmt.Errorf("%w: %w", engine.ErrRefused, err)
 		}
-		if cell.Param.Secret {
+		if cell.Param.Secret && !table.Array.OnAdd.Secret {
+			return nil, refuse(http.StatusUnprocessableEntity, "%s is a secret, which %s would show; mark that as a password in the protocol",
+				cell.Param.Name, table.Array.OnAdd.Name)
+		} else if cell.Param.Secret {
 			v.element.Stream().Learn(cell.Value.String())
 		}
 	}

@@ -97,7 +97,7 @@ func TestTextIsOrderedAsPeopleDo(t *testing.T) {
 
 func TestNoCellIsAFormula(t *testing.T) {
 	for text, want := range map[string]string{
-		"=1+1": "'=1+1", "+SUM(A1)": "'+SUM(A1)", "-2+3": "'-2+3", "@x": "'@x", "\t=1": "'\t=1", " =1": "' =1",
+		"=1+1": "'=1+1", "+SUM(A1)": "'+SUM(A1)", "-2+3": "'-2+3", "@x": "'@x", "\t=1": "'\t=1", "  =1": "'  =1",
 		"a;=1": "a;'=1", "a\n\"=1": "a\n'\"=1", "-12.5": "-12.5", "eth-1": "eth-1", "a=b": "a=b", "": "",
 	} {
 		assert.Equal(t, want, CSVCell(value.Text(text)))
