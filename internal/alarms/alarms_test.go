@@ -14,9 +14,11 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
 
+	"github.com/pollux-engine/pollux/engine"
 	"github.com/pollux-engine/pollux/internal/config"
 	"github.com/pollux-engine/pollux/internal/fleet/fleettest"
 	"github.com/pollux-engine/pollux/internal/store"
+	"github.com/pollux-engine/pollux/protocols/value"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -261,6 +263,22 @@ func TestARowThatGoesTakesItsAlarm(t *testing.T) {
 		r.Restart(0)
 		r.ports()
 		assert.Empty(t, r.active())
+	})
+}
+
+func TestATableWrittenRowByRowHasAMinuteToBringRowsBack(t *testing.T) {
+	run(t, plain, func(t *testing.T, r rig) {
+		r.ports("a=5", "b=5")
+		r.Restart(0)
+		e := r.Fleet.Get("e")
+		e.Pause()
+		time.Sleep(time.Hour)
+		r.Watcher.Changed(e.Element, []engine.Change{{Param: e.Protocol().FindParam("errors"), Key: "a", Value: value.Int(5)}})
+		time.Sleep(rowGrace - time.Second)
+		assert.Contains(t, r.active(), "errors b major")
+		time.Sleep(2 * time.Second)
+		assert.Contains(t, r.active(), "errors a major")
+		assert.NotContains(t, r.active(), "errors b major")
 	})
 }
 

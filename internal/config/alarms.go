@@ -85,7 +85,7 @@ type Threshold struct{ Value value.Value }
 func (t *Threshold) UnmarshalText(text []byte) error {
 	written := strings.ToLower(strings.TrimSpace(string(text)))
 	if t.Value, _ = value.ParseNumber(written); written == "true" || written == "false" || t.Value.IsEmpty() && written != "off" {
-		return errors.New("write a number, or off; text and discrete values go under match:")
+		return errors.New("write a number, or off; text and discrete values go under `match`")
 	}
 	return nil
 }

@@ -122,12 +122,19 @@ func (r *Recorder) schedule(delay time.Duration) {
 		r.timer.Reset(delay)
 		return
 	}
-	r.timer = time.AfterFunc(delay, func() {
-		r.mu.Lock()
-		r.due = false
-		r.mu.Unlock()
-		_ = r.inTurn(context.Background(), r.flush) // which logs a failure
-	})
+	r.timer = time.AfterFunc(delay, func() { _ = r.inTurn(context.Background(), r.tick) }) // flush logs a failure
+}
+
+// tick needs the turn.
+func (r *Recorder) tick() error {
+	r.mu.Lock()
+	r.due = false
+	closed := r.closed
+	r.mu.Unlock()
+	if closed {
+		return nil
+	}
+	return r.flush()
 }
 
 // flush writes all that is queued. It needs the turn. After a failure it tries again with the next heartbeat.

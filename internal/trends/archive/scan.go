@@ -62,7 +62,10 @@ func (a *Archive) scanStored(ctx context.Context, names []string, from, to int64
 			return err
 		}
 	}
-	for len(r.cursors) > 0 && r.err == nil && ctx.Err() == nil && visit(r.next()) {
+	for len(r.cursors) > 0 && r.err == nil && ctx.Err() == nil {
+		if !visit(r.next()) {
+			break
+		}
 	}
 	return errors.Join(r.err, ctx.Err())
 }
