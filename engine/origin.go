@@ -169,16 +169,19 @@ func fromNanos(nanos int64) time.Time {
 	return time.Unix(0, nanos)
 }
 
-// moveOrigin notes that a value is being written by something else than last time.
+// moveOrigin notes that a value is being written by something else than last time. An equal value passes to
+// a poll, which will go on vouching for it, but not to a set's read-back, which may never run again.
 func (t *turn) moveOrigin(at place, s *slot, same bool) {
-	e := t.e
-	if same && (t.origin == 0 || s.origin != 0 && !e.stale(at) && e.origins.at(s.origin).reader != byRestore) {
-		return // its first source is still right
+	vouched := same && s.origin != 0 && !t.e.stale(at)
+	if same && t.origin == 0 || vouched && t.cause != nil {
+		return
 	}
-	t.overwrite(s.origin)
+	if !vouched {
+		t.overwrite(s.origin)
+	}
 	s.origin = t.origin
 	if same && s.has(toldStale) {
-		e.postFlipped(at, t.now)
+		t.e.postFlipped(at, t.now)
 	}
 }
 

@@ -367,3 +367,23 @@ func TestARateIsMeasuredOverAtLeastItsTime(t *testing.T) {
 		assert.Equal(t, "null null 10 10 20 null null 1", strings.Join(got, " "))
 	})
 }
+
+func TestAValueThatASetReadBackGoesStaleWithThePoll(t *testing.T) {
+	for _, reader := range []string{
+		number(30, "n", from(20, "@this")),
+		lines(number(30, "n"), qaction(1, 20, "protocol.setParameter(30, protocol.getParameter(20));")),
+	} {
+		for _, readBack := range []string{"1", "2"} {
+			inVirtualTime(t, func(t *testing.T, r *rig, d *device) {
+				d.always(ok("1"))
+				e := r.run(polled(hourly), reader, button(2, "go", "execute", "group", 2), group(2, 2), get(2, "/set", 20))
+				d.always(ok(readBack))
+				e.set("go", "1")
+				e.poll()
+				d.always(answer{hangUp: true})
+				e.poll()
+				assert.Equal(t, readBack+"?", e.get("n"))
+			})
+		}
+	}
+}
