@@ -53,10 +53,10 @@ func (d *decoder) decode(key string, node *yaml.Node, to reflect.Value) {
 		d.report(node, "wrong-type", fmt.Sprintf("%s is %s", key, describe(node.Kind)), "write "+describe(want))
 		return
 	}
-	switch {
-	case node.Kind == yaml.ScalarNode:
+	switch node.Kind {
+	case yaml.ScalarNode:
 		d.decodeScalar(key, node, to)
-	case node.Kind == yaml.SequenceNode:
+	case yaml.SequenceNode:
 		to.Set(reflect.MakeSlice(to.Type(), len(node.Content), len(node.Content)))
 		for i, item := range node.Content {
 			d.decode("an item of "+key, item, to.Index(i))

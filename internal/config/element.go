@@ -31,7 +31,7 @@ type Element struct {
 	Trends     string   `json:"trends,omitempty"` // likewise
 }
 
-// Caller, as an element's credentials, means that each job brings the device's credentials with it.
+// Caller is the value of credentials which says that each job brings the device's credentials with it.
 const Caller = "caller"
 
 // Connection is one of an element's further connections.

@@ -99,7 +99,7 @@ func TestReload(t *testing.T) {
 	s := newSite(t)
 	server := s.start("elements: [{name: a}]")
 	running := server.Fleet().Get("a")
-	s.configure("elements: [{name: b, adress: x}]")
+	s.configure("elements: [{name: b, colour: x}]")
 	report, err := server.Reload(t.Context())
 	require.ErrorIs(t, err, fleet.ErrBadConfig)
 	assert.Contains(t, s.log(), report.Findings[0].String())
