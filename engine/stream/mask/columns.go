@@ -6,7 +6,7 @@ import "strings"
 func (s *scanner) columns() {
 	header, _, _ := strings.Cut(s.text, "\n")
 	comma := strings.IndexAny(header, ",;\t")
-	if comma < 0 || strings.ContainsAny(header, ":=<{[") {
+	if comma < 0 || strings.ContainsAny(header[:comma], ":=<{[") {
 		return
 	}
 	delimiter := header[comma]

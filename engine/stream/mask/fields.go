@@ -1,6 +1,9 @@
 package mask
 
-import "strings"
+import (
+	"strings"
+	"unicode/utf8"
+)
 
 func (s *scanner) userinfo(from int) {
 	if n := strings.LastIndexByte(s.text[from:s.until(from, spaces+`/?#"<>`)], '@'); n >= 0 {
@@ -15,7 +18,7 @@ func (s *scanner) nameBefore(separator int) (name string, from int, quoted bool)
 	if quoted = last == '"' || last == '\''; quoted || last == ']' {
 		to--
 	}
-	for from = to; to-from < maxName && (isNameByte(s.at(from-1)) || quoted && oneOf(s.at(from-1), " []")); {
+	for from = to; to-from < maxName && (isNameByte(s.at(from-1)) || quoted && (oneOf(s.at(from-1), " []()") || s.at(from-1) >= utf8.RuneSelf)); {
 		from--
 	}
 	return s.text[from:to], from, quoted

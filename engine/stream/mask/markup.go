@@ -48,7 +48,7 @@ func (s *scanner) attributes(element string, at int) int {
 func (s *scanner) endTag(tag string, from int) int {
 	if s.unclosed < maxUnclosed {
 		if n := strings.Index(s.text[from:], "</"+tag); n >= 0 {
-			return from + n
+			return s.pastNamesakes(tag, from, from+n)
 		}
 		s.unclosed++
 	}
@@ -56,6 +56,28 @@ func (s *scanner) endTag(tag string, from int) int {
 		return len(s.text)
 	}
 	return s.until(from, "<")
+}
+
+// pastNamesakes moves on from the first end tag that starts like an element's, when that closes one inside it.
+// It reads no text twice: an element that lies in one which it has been through is hidden with that.
+func (s *scanner) pastNamesakes(tag string, from, end int) int {
+	if from < s.matched {
+		return end
+	}
+	for at, depth := from, 0; ; at = s.matched {
+		opening := s.until(at, "<")
+		if s.matched = s.until(opening, ">"); opening == len(s.text) {
+			return end
+		}
+		switch markup := s.text[opening+1 : s.matched]; {
+		case strings.HasPrefix(markup, tag) && !strings.HasSuffix(markup, "/"):
+			depth++
+		case strings.HasPrefix(markup, "/"+tag) && depth == 0:
+			return opening
+		case strings.HasPrefix(markup, "/"+tag):
+			depth--
+		}
+	}
 }
 
 func (s *scanner) content(name string, from, to int) {

@@ -21,6 +21,7 @@ type scanner struct {
 	counted  int  // quotes are counted up to here
 	inString bool // an odd number of them is open there
 	unclosed int  // secret elements without an end tag
+	matched  int  // tags are paired up to here
 }
 
 func fields(text string, marks mark, names Names) []span {
