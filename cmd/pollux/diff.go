@@ -19,12 +19,6 @@ The exit status is 0 if nothing differs, 1 if something does, and 2 if the
 comparison could not be made in full.`,
 		Example: "  pollux diff old/encoder.xml encoder.xml encoder.har\n  pollux diff nginx my-nginx.xml nginx.har --json",
 		Args:    cobra.ExactArgs(3),
-		ValidArgsFunction: func(cmd *cobra.Command, args []string, word string) ([]string, cobra.ShellCompDirective) {
-			if len(args) < 2 {
-				return completeProtocol("xml")(cmd, args, word)
-			}
-			return completeRecording(cmd, args[2:], word)
-		},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			o.Old, o.New, o.Recording = args[0], args[1], args[2]
 			return exitStatus(compare.Run(cmd.Context(), o, cmd.OutOrStdout(), cmd.ErrOrStderr()))

@@ -58,6 +58,7 @@ func rootCommand() *cobra.Command {
 		userCommand(),
 		tokenCommand(),
 	)
+	addCompletion(root)
 	return root
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/pollux-engine/pollux/internal/rehearsal"
 	"github.com/pollux-engine/pollux/protocols"
 	"github.com/pollux-engine/pollux/qactions"
 )
@@ -20,6 +21,7 @@ const asProgram = "POLLUX_TEST_AS_PROGRAM"
 
 func TestMain(m *testing.M) {
 	qactions.ServeIfWorker()
+	rehearsal.ServeIfChild()
 	if os.Getenv(asProgram) != "" {
 		main()
 	}

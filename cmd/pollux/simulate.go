@@ -13,9 +13,8 @@ func simulateCommand() *cobra.Command {
 		Short: "Serve a recording as a device",
 		Long: `Answer requests with the replies in a HAR file, from poll --record, stream --har
 or a browser. Several replies to one request come in turn. Ctrl-C ends it.`,
-		Example:           "  pollux simulate encoder.har\n  pollux simulate encoder.har --delay 2s --fault truncated --every 5",
-		Args:              cobra.ExactArgs(1),
-		ValidArgsFunction: completeRecording,
+		Example: "  pollux simulate encoder.har\n  pollux simulate encoder.har --delay 2s --fault truncated --every 5",
+		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			o.File = args[0]
 			return simulator.Run(cmd.Context(), o, cmd.OutOrStdout())
@@ -31,12 +30,4 @@ or a browser. Several replies to one request come in turn. Ctrl-C ends it.`,
 	faults := cobra.FixedCompletions([]string{"timeout", "closed", "truncated", "malformed", "500", "503"}, cobra.ShellCompDirectiveNoFileComp)
 	_ = command.RegisterFlagCompletionFunc("fault", faults) // it fails only for an unknown flag
 	return command
-}
-
-// completeRecording completes a command's one HAR file.
-func completeRecording(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
-	if len(args) > 0 {
-		return nil, cobra.ShellCompDirectiveNoFileComp
-	}
-	return []string{"har"}, cobra.ShellCompDirectiveFilterFileExt
 }

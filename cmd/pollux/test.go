@@ -17,8 +17,7 @@ below, or those of the given files, folders and protocols. Each test gives the
 real engine replies, sets and time, and expects requests, values and alarms.
 
 The exit status is 0, or 1 if a test failed, or 2 if a file has a mistake.`,
-		Example:           "  pollux test\n  pollux test encoder.xml --run login --update\n  pollux test protocols/ --junit report.xml",
-		ValidArgsFunction: completeProtocol("xml", "yaml", "yml"),
+		Example: "  pollux test\n  pollux test encoder.xml --run login --update\n  pollux test protocols/ --junit report.xml",
 		RunE: func(cmd *cobra.Command, targets []string) error {
 			o.Targets = targets
 			return exitStatus(protocoltest.Run(cmd.Context(), o, cmd.OutOrStdout(), cmd.ErrOrStderr()))

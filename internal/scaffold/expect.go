@@ -3,6 +3,7 @@ package scaffold
 import (
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // A test stays short enough to read.
@@ -54,6 +55,8 @@ func (f field) expect(lines []string, name string, row int) []string {
 	text := v.String()
 	switch {
 	case f.IsSecret() || len(text) > longestText || len(name) > longestText:
+		return lines
+	case f.Paths == nil && strings.IndexAny(text, "{[") == 0: // a script writes JSON in its own way
 		return lines
 	case v.IsEmpty():
 		text = "null"

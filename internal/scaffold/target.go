@@ -41,7 +41,7 @@ func newTarget(uri string) target {
 			t.Secrets, pairs[i] = append(t.Secrets, secret), fmt.Sprintf("%s={id:%d}", name, secret.ID)
 		}
 	}
-	t.URL += "?" + strings.Join(pairs, "&")
+	t.URL, t.Request = path+"?"+strings.Join(pairs, "&"), t.Request+"?*"
 	return t
 }
 

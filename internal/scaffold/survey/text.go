@@ -54,7 +54,7 @@ func parsePairs(text string) *node {
 func parseCSV(text string) (*node, error) {
 	var doc document.CSV
 	if err := doc.Parse(text); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("the reply does not start like JSON or XML, and is %w", err)
 	}
 	if err := checkCSV(&doc); err != nil {
 		return nil, err

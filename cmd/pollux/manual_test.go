@@ -1,0 +1,59 @@
+package main
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// examplesIn returns the first group of each match on a page of the manual.
+func examplesIn(t *testing.T, page, pattern string) (examples []string) {
+	text, err := os.ReadFile(filepath.Join("../../docs", page))
+	require.NoError(t, err)
+	for _, match := range regexp.MustCompile(pattern).FindAllStringSubmatch(string(text), -1) {
+		examples = append(examples, match[1])
+	}
+	require.NotEmpty(t, examples, "%s has nothing like %s", page, pattern)
+	return examples
+}
+
+// runExample polls a device with testdata/examples.xml, which runs the script on the reply, and returns the values.
+func runExample(t *testing.T, script string) string {
+	device := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, `{"board": {"celsius": 41.5}, "ports": [{"id": "a", "state": "up", "octets": 9007199254740993}]}`)
+	}))
+	defer device.Close()
+	protocol, err := os.ReadFile("testdata/examples.xml")
+	require.NoError(t, err)
+	dir := t.TempDir()
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "protocol.xml"), protocol, 0o600))
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "QAction_1.js"), []byte(script), 0o600))
+	status, stdout, stderr := pollux(t, "poll", dir, device.URL, "--json")
+	require.Zero(t, status, "%s\n%s%s", script, stdout, stderr)
+	return stdout
+}
+
+func TestTheManualsScriptsRun(t *testing.T) {
+	const block = "(?s)```js\n(.*?)```"
+	for _, script := range append(examplesIn(t, "scripts.md", `(?s)<!\[CDATA\[(.*?)\]\]>`), examplesIn(t, "porting.md", block)...) {
+		values := runExample(t, script)
+		assert.Contains(t, values, `"temperature": 41.5`)
+		assert.Contains(t, values, `"portOctets": 9007199254740993`)
+	}
+	for _, script := range examplesIn(t, "scripts.md", block) {
+		runExample(t, script)
+	}
+}
+
+func TestThePortingGuidesCallsRun(t *testing.T) {
+	calls := examplesIn(t, "porting.md", "(?m) \\| `(.*[()].*)` \\|$")
+	assert.Contains(t, runExample(t, strings.ReplaceAll(strings.Join(calls, ";\n"), "`", "")), `"gain": 4.5`)
+}
