@@ -13,14 +13,19 @@ func streamCommand() *cobra.Command {
 		types   []string
 		text    string
 		follow  bool
+		har     string
 	)
 	cmd := callsServer(&cobra.Command{
 		Use:   "stream ELEMENT",
 		Short: "Show an element's Stream Viewer events, and follow them live",
 		Example: `  pollux stream encoder-1
-  pollux stream encoder-1 --type request,response --grep /status --details`,
+  pollux stream encoder-1 --type request,response --grep /status --details
+  pollux stream encoder-1 --har encoder.har`,
 		Args: cobra.ExactArgs(1),
 	}, func(c client.Commands, cmd *cobra.Command, args []string) (err error) {
+		if har != "" {
+			return c.SaveRecording(cmd.Context(), args[0], har)
+		}
 		if options.Filter, err = terminal.NewFilter(types, text); err != nil {
 			return err
 		}
@@ -33,5 +38,9 @@ func streamCommand() *cobra.Command {
 	cmd.Flags().StringVar(&text, "grep", "", "only events that hold this `text`, in any letter case")
 	cmd.Flags().BoolVar(&options.Details, "details", false, "show headers and bodies")
 	cmd.Flags().BoolVar(&follow, "follow", true, "go on after the history; --follow=false ends there")
+	cmd.Flags().StringVar(&har, "har", "", "instead, save the traffic that the stream holds in this HAR `file`")
+	for _, other := range []string{"type", "grep", "details", "follow"} {
+		cmd.MarkFlagsMutuallyExclusive("har", other)
+	}
 	return cmd
 }

@@ -29,6 +29,7 @@ func (a *API) streamRoutes() {
 		produces: []string{"application/json", eventStream}, summary: "Read or follow the Stream Viewer's events, oldest first"}
 	handle(a, listing, a.listEvents)
 	documentJSON[list[stream.Event]](a, listing)
+	a.recordingRoute()
 	handle(a, route{id: "get-exchange", pattern: "GET /elements/{element}/stream/{seq}", need: viewer,
 		summary: "Read an event with those that led to it, oldest first"},
 		func(v *visit, in *exchangeQuery) (*reply[list[stream.Event]], error) {

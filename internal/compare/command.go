@@ -115,7 +115,7 @@ func (r *Report) print(w io.Writer) error {
 		fmt.Fprintln(w, "not answered by the recording")
 		var rows [][]string
 		for _, u := range r.Unanswered {
-			rows = append(rows, []string{u.Version, u.Request + " " + string(u.Why)})
+			rows = append(rows, []string{u.Version, u.String()})
 		}
 		printRows(w, rows)
 	}

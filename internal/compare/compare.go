@@ -46,9 +46,8 @@ type LoneError struct {
 
 // Unanswered is a request that the recording has no proper answer to.
 type Unanswered struct {
-	Version string          `json:"version"` // old, new or both
-	Request string          `json:"request"`
-	Why     simulator.Doubt `json:"why"`
+	Version string `json:"version"` // old, new or both
+	rehearsal.Doubt
 }
 
 // steps polls as often as the recording's most frequent request was made, and at that request's pace.
@@ -147,7 +146,7 @@ func loneErrors(version string, own, other *rehearsal.Observation) (lone []LoneE
 func (c *comparison) addDoubts(version string, doubts []rehearsal.Doubt) {
 	for _, doubt := range doubts {
 		if i, known := c.doubts[doubt]; !known {
-			c.doubts[doubt], c.Unanswered = len(c.Unanswered), append(c.Unanswered, Unanswered{version, doubt.Request, doubt.Why})
+			c.doubts[doubt], c.Unanswered = len(c.Unanswered), append(c.Unanswered, Unanswered{version, doubt})
 		} else if c.Unanswered[i].Version != version {
 			c.Unanswered[i].Version = "both"
 		}

@@ -5,6 +5,7 @@
 package rehearsal
 
 import (
+	"fmt"
 	"time"
 
 	"github.com/pollux-engine/pollux/internal/config"
@@ -55,11 +56,17 @@ type Observation struct {
 
 // Doubt is a request that the device had no proper answer to.
 type Doubt struct {
-	Request string
-	Why     simulator.Doubt
+	Request string          `json:"request"`
+	Body    string          `json:"body,omitempty"`
+	Why     simulator.Doubt `json:"why"`
 }
 
-func (d Doubt) String() string { return d.Request + " " + string(d.Why) }
+func (d Doubt) String() string {
+	if d.Body == "" {
+		return d.Request + " " + string(d.Why)
+	}
+	return fmt.Sprintf("%s %s; its body is %.200q", d.Request, d.Why, d.Body)
+}
 
 // Alarm is an active alarm.
 type Alarm struct {

@@ -138,7 +138,7 @@ func (s *stage) set(set Set) {
 func (s *stage) observe(step Step) *Observation {
 	o := s.witness.end()
 	for i, doubt := range o.Doubts {
-		o.Doubts[i].Request = s.element.Stream().Mask(doubt.Request)
+		o.Doubts[i] = Doubt{s.element.Stream().Mask(doubt.Request), s.element.Stream().Mask(doubt.Body), doubt.Why}
 	}
 	if step.WantsValues {
 		o.Values = poll.ValuesOf(s.element)

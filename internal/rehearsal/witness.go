@@ -64,7 +64,7 @@ func (w *witness) answering(r simulator.Request, _ *simulator.Reply, doubt simul
 	if doubt == "" || len(w.seen.Doubts) == mostOfACause {
 		return
 	}
-	if d := (Doubt{r.String(), doubt}); !slices.Contains(w.seen.Doubts, d) {
+	if d := (Doubt{Request: r.String(), Body: r.Body, Why: doubt}); !slices.Contains(w.seen.Doubts, d) {
 		w.seen.Doubts = append(w.seen.Doubts, d)
 	}
 }

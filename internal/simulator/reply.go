@@ -76,14 +76,15 @@ func (r *Reply) encode(method string, last bool) (message []byte, hangUp bool) {
 	if last {
 		message = append(message, "Connection: close\r\n"...)
 	}
-	if method == http.MethodHead || status == http.StatusNoContent || status == http.StatusNotModified {
-		body = nil
-	}
+	bodiless := method == http.MethodHead || status == http.StatusNoContent || status == http.StatusNotModified
 	cut := r.Fault == Truncated || r.Incomplete
-	if cut && len(body) == 0 {
+	switch {
+	case cut && bodiless: // only its head can be cut
 		return message[:len(message)-1], true
-	} else if cut {
-		body = body[:len(body)/2]
+	case cut:
+		body, length = body[:len(body)/2], max(length, 1)
+	case bodiless:
+		body = nil
 	}
 	return append(fmt.Appendf(message, "Content-Length: %d\r\n\r\n", length), body...), last || cut
 }
