@@ -96,8 +96,8 @@ func (v view) traffic(d *decoded, e *Event) {
 	e.Headers = v.headers(rest, facts.names)
 	e.BodySize, e.BodyCut = d.bodySize, strings.HasSuffix(d.Body, mask.Cut) && d.bodySize != len(d.Body)
 	// An event does not tell which of a session's exchanges it is. Their longer secrets are known ones.
-	if secretBody && d.Body != "" && (facts.exchanges == 1 || d.bodySize < mask.MinLength) {
-		e.Body = mask.Hidden
+	if secretBody && d.Body != "" && (facts.exchanges == 1 || d.bodySize < mask.MinLength || strings.TrimSpace(v.masker.Copies(d.Body)) == mask.Hidden) {
+		e.Body = v.masker.Copies(mask.Outline(d.Body))
 	} else if e.Body = v.masker.Text(d.Body, facts.names); e.BodyCut {
 		e.Body = strings.TrimSuffix(e.Body, mask.Cut)
 	}

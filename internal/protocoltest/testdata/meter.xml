@@ -24,7 +24,7 @@
     <QAction id="7" encoding="javascript" triggers="20">
       const wish = protocol.getParameter("script");
       while (wish === "loop");
-      if (wish === "eat") new Uint8Array(2 ** 30).fill(1);
+      for (const kept = []; wish === "eat"; ) kept.push(new ArrayBuffer(2 ** 26));
     </QAction>
   </QActions>
 </Protocol>
