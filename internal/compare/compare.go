@@ -4,6 +4,7 @@ package compare
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"iter"
 	"slices"
@@ -98,14 +99,14 @@ func run(ctx context.Context, before, after rehearsal.Scenario, limit time.Durat
 func (c *comparison) add(before, after *rehearsal.Observation) {
 	standing := map[string]bool{}
 	repeats := func(facts ...any) bool {
-		key := fmt.Sprintf("%#v", facts)
-		standing[key] = true
-		return c.standing[key]
+		key, _ := json.Marshal(facts) // they are part of the report
+		standing[string(key)] = true
+		return c.standing[string(key)]
 	}
 	p := Poll{
 		Number: c.Polls,
 		Values: slices.DeleteFunc(poll.Compare(before.Values, after.Values, false), func(change poll.Change) bool {
-			return repeats(change.Describe())
+			return repeats(change.Old, change.New)
 		}),
 		Alarms: slices.DeleteFunc(compareAlarms(before.Alarms, after.Alarms), func(a AlarmChange) bool { return repeats(a) }),
 		Errors: slices.DeleteFunc(append(loneErrors("old", before, after), loneErrors("new", after, before)...), func(e LoneError) bool { return repeats(e) }),

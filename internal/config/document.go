@@ -26,6 +26,7 @@ type document struct {
 	file     string
 	text     []byte // UTF-8
 	marker   string // what the parser saw before it
+	least    string // what it must hold, if it is no configuration
 	findings protocols.Findings
 	reported map[*yaml.Node]bool
 }
@@ -42,7 +43,7 @@ func (d *document) parse(data []byte) *yaml.Node {
 	decoder := yaml.NewDecoder(d.reader())
 	var root, second yaml.Node
 	if err := decoder.Decode(&root); errors.Is(err, io.EOF) {
-		d.reportAt(1, 1, "yaml", "the file holds no settings", "write at least `elements: []`")
+		d.reportAt(1, 1, "yaml", "the file holds no settings", "write at least "+cmp.Or(d.least, "`elements: []`"))
 		return nil
 	} else if err != nil {
 		d.reportSyntax(err)

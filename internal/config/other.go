@@ -14,7 +14,7 @@ type Document struct {
 	decoder decoder
 }
 
-// Node, embedded in a struct, receives what the struct was read from, also when that is null.
+// Node receives what a struct that embeds it was read from, also when that is null.
 type Node struct{ YAML *yaml.Node }
 
 func (n *Node) readFrom(node *yaml.Node) { n.YAML = node }
@@ -30,7 +30,7 @@ type shorthand interface{ Shorthand() *string }
 // Decode fills into by its json tags.
 func Decode[T any](file string, data []byte, into *T) *Document {
 	d := &Document{decoder: decoder{
-		document: document{file: file}, literal: true,
+		document: document{file: file, least: "one `key: value`"}, literal: true,
 		fields: map[reflect.Type]map[string]reflect.StructField{}, secretLines: map[int]bool{},
 	}}
 	if d.Root = d.decoder.parse(data); d.Root != nil {

@@ -44,6 +44,15 @@ func TestAFileAsWindowsSavesIt(t *testing.T) {
 	}
 }
 
+func TestABodyAtFirefoxsLimitIsIncomplete(t *testing.T) {
+	for creator, want := range map[string]bool{"Firefox": true, "Pollux": false} {
+		got, err := Read("x.har", strings.NewReader(`{"log": {"creator": {"name": "`+creator+`"}, "entries": [{"request": {"method": "GET", "url": "http://a/"},
+			"response": {"status": 200, "content": {"text": "`+strings.Repeat("x", 1<<20)+`"}}}]}}`))
+		require.NoError(t, err)
+		assert.Equal(t, want, got[0].Incomplete, creator)
+	}
+}
+
 func TestAMistakeNamesItsLine(t *testing.T) {
 	const start, request = "{\"log\": {\"entries\": [\n", `{"request": {"method": "GET", "url": "http://a/"},` + "\n"
 	for text, says := range map[string]string{

@@ -71,7 +71,10 @@ func Read(name string, in io.Reader) ([]Exchange, error) {
 // parse returns an error with its offset in text.
 func parse(text string) (exchanges []Exchange, offset int, err error) {
 	var file struct {
-		Log *struct{ Entries []json.RawMessage }
+		Log *struct {
+			Creator Creator
+			Entries []json.RawMessage
+		}
 	}
 	if offset, err := unmarshal([]byte(text), &file); err != nil {
 		return nil, offset, err
@@ -83,6 +86,7 @@ func parse(text string) (exchanges []Exchange, offset int, err error) {
 		if offset, err = unmarshal(raw, &entry); err == nil && entry.replayable() {
 			var x Exchange
 			x, err = entry.exchange()
+			x.Incomplete = x.Incomplete || file.Log.Creator.Name == "Firefox" && cutByFirefox(x.Body)
 			exchanges = append(exchanges, x)
 		}
 		if err != nil {
@@ -118,7 +122,7 @@ func (e *Entry) replayable() bool {
 
 // fromCache reports whether a 304 answers the browser's own cache, of which a poller knows nothing.
 func (e *Entry) fromCache() bool {
-	return Header(e.Request.Headers, "Sec-Fetch-Mode") != "" || strings.HasPrefix(Header(e.Request.Headers, "User-Agent"), "Mozilla/")
+	return strings.HasPrefix(Header(e.Request.Headers, "User-Agent"), "Mozilla/")
 }
 
 func (e *Entry) exchange() (x Exchange, err error) {
@@ -144,7 +148,7 @@ func (e *Entry) exchange() (x Exchange, err error) {
 		x.Status, x.Reason = http.StatusOK, ""
 	}
 	unsaved := len(x.Body) == 0 && response.Content.Size > 0 && x.Method != http.MethodHead && x.Status/100 != 3
-	x.Incomplete, x.Headers = response.Content.Incomplete || unsaved || response.cutByFirefox(len(x.Body)), response.replayedHeaders()
+	x.Incomplete, x.Headers = response.Content.Incomplete || unsaved, response.replayedHeaders()
 	return x, nil
 }
 
@@ -186,9 +190,9 @@ func (c *Content) bytes() ([]byte, error) {
 }
 
 // cutByFirefox recognizes the limit at which Firefox, by default, stops saving a body without saying so.
-func (r *Response) cutByFirefox(saved int) bool {
+func cutByFirefox(body []byte) bool {
 	const limit = 1 << 20
-	return saved == limit || saved > limit && r.Content.Encoding == "" && utf8.RuneCountInString(r.Content.Text) == limit
+	return len(body) == limit || utf8.RuneCount(body) == limit
 }
 
 // replayedHeaders leaves out what described the body on the wire, and HTTP/2's pseudo-headers.

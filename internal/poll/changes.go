@@ -81,8 +81,12 @@ func Compare(before, after []Value, everyCell bool) (changes []Change) {
 		if v := c.subject(); c.Old == nil || c.New == nil {
 			return !everyCell && !v.IsKey && lone[row{v.Table, v.Key}]
 		}
-		return c.Old.Name == c.New.Name && c.Old.Value == c.New.Value && c.Old.Display == c.New.Display && c.Old.Stale == c.New.Stale
+		return c.Old.sameReading(c.New) && c.Old.Stale == c.New.Stale
 	})
+}
+
+func (v Value) sameReading(other *Value) bool {
+	return v.Name == other.Name && v.Value == other.Value && v.Display == other.Display
 }
 
 func pair(before, after []Value) []Change {

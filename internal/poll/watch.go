@@ -129,41 +129,66 @@ func (w *watcher) reload(ctx context.Context) {
 	w.note("reloaded " + w.Element.Protocol)
 }
 
-func (w *watcher) note(text string) {
-	fmt.Fprintf(w.stderr, "%s  %s\n", time.Now().Format(time.TimeOnly), terminal.Safe(text))
+func (w *watcher) note(text string) { fmt.Fprint(w.stderr, stamped(text)) }
+
+func stamped(text string) string {
+	return time.Now().Format(time.TimeOnly) + "  " + terminal.Safe(text) + "\n"
 }
 
-// news is a line of --watch --json.
-type news struct {
-	Time time.Time `json:"time"`
-	*Change
-	Error *Failure `json:"error,omitempty"`
-}
-
-func (w *watcher) printNews() (err error) {
-	var all []news
-	now := time.Now()
+func (w *watcher) printNews() error {
+	var changes []Change
 	if version := w.session.Element.Version(); version != w.version {
 		values := w.session.Snapshot().shown(w.All || w.JSON).values()
-		for _, change := range Compare(w.shown, values, w.JSON) {
-			all = append(all, news{Time: now, Change: &change})
-		}
+		changes = Compare(w.shown, values, w.JSON)
 		w.shown, w.version = values, version
 	}
-	for _, failure := range w.session.takeFailures() {
-		all = append(all, news{Time: now, Error: &failure})
+	failures := w.session.takeFailures()
+	if w.JSON {
+		return writeNews(w.stdout, changes, failures)
 	}
-	for _, n := range all {
-		switch {
-		case err != nil:
-		case w.JSON:
-			err = json.NewEncoder(w.stdout).Encode(n)
-		case n.Error != nil:
-			w.note("error: " + n.Error.Cause + ": " + n.Error.Message)
-		default:
-			place, how := n.Describe()
-			_, err = fmt.Fprintf(w.stdout, "%s  %s\n", now.Format(time.TimeOnly), terminal.Safe(place+"  "+how))
+	for _, f := range failures {
+		w.note("error: " + f.Cause + ": " + f.Message)
+	}
+	for _, line := range summarize(changes) {
+		if _, err := io.WriteString(w.stdout, stamped(line)); err != nil {
+			return err
 		}
+	}
+	return nil
+}
+
+// summarize describes each change, but only counts the values that have merely become stale or fresh.
+func summarize(changes []Change) (lines []string) {
+	aged := map[bool]int{}
+	for _, c := range changes {
+		if c.Old != nil && c.New != nil && c.Old.sameReading(c.New) {
+			aged[c.New.Stale]++
+			continue
+		}
+		place, how := c.Describe()
+		lines = append(lines, place+"  "+how)
+	}
+	if aged[true] > 0 {
+		lines = append(lines, fmt.Sprint("values now stale: ", aged[true]))
+	}
+	if aged[false] > 0 {
+		lines = append(lines, fmt.Sprint("values fresh again: ", aged[false]))
+	}
+	return lines
+}
+
+func writeNews(w io.Writer, changes []Change, failures []Failure) (err error) {
+	type line struct {
+		Time time.Time `json:"time"`
+		*Change
+		Error *Failure `json:"error,omitempty"`
+	}
+	encoder, now := json.NewEncoder(w), time.Now()
+	for _, f := range failures {
+		err = cmp.Or(err, encoder.Encode(line{Time: now, Error: &f}))
+	}
+	for _, c := range changes {
+		err = cmp.Or(err, encoder.Encode(line{Time: now, Change: &c}))
 	}
 	return err
 }

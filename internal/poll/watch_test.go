@@ -106,6 +106,12 @@ func TestWatchFollowsSavesAndNeverRepeatsASet(t *testing.T) {
 	assert.Equal(t, "0 1", fmt.Sprintf("%s %s", exchanges[0].Body, exchanges[len(exchanges)-1].Body))
 }
 
+func TestValuesThatOnlyAgeAreCounted(t *testing.T) {
+	before := []Value{{ID: 1, Name: "a"}, {ID: 2, Name: "b"}, {ID: 3, Name: "c", Stale: true}, {ID: 4, Name: "d"}}
+	after := []Value{{ID: 1, Name: "a", Stale: true}, {ID: 2, Name: "b", Stale: true}, {ID: 3, Name: "c"}}
+	assert.Equal(t, []string{"d  removed; was null", "values now stale: 2", "values fresh again: 1"}, summarize(Compare(before, after, false)))
+}
+
 func TestARecordingThatCannotBeWrittenSendsNothing(t *testing.T) {
 	device := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("the device was asked") }))
 	defer device.Close()

@@ -3,6 +3,7 @@ package mask
 import (
 	"encoding/json"
 	"encoding/xml"
+	"errors"
 	"io"
 	"regexp"
 	"strings"
@@ -37,7 +38,7 @@ func outlineXML(text string) string {
 	for {
 		from := decoder.InputOffset()
 		token, err := decoder.Token()
-		if err == io.EOF && outline.Len() > 0 {
+		if errors.Is(err, io.EOF) && outline.Len() > 0 {
 			return outline.String()
 		} else if err != nil {
 			return Hidden
