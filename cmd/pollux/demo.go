@@ -1,6 +1,10 @@
 package main
 
 import (
+	"context"
+	"os/signal"
+	"syscall"
+
 	"github.com/spf13/cobra"
 
 	"github.com/pollux-engine/pollux/internal/demo"
@@ -17,7 +21,13 @@ API, then values and traffic. Ctrl-C ends it, and nothing is kept.`,
 		Example: "  pollux demo\n  pollux demo --elements 10000 --quiet",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return demo.Run(cmd.Context(), o, cmd.OutOrStdout(), cmd.ErrOrStderr())
+			ctx := cmd.Context()
+			if !signal.Ignored(syscall.SIGHUP) { // closing the terminal must not leave the data folder behind
+				var stop context.CancelFunc
+				ctx, stop = signal.NotifyContext(ctx, syscall.SIGHUP)
+				defer stop()
+			}
+			return demo.Run(ctx, o, cmd.OutOrStdout(), cmd.ErrOrStderr())
 		},
 	}
 	flags := command.Flags()
