@@ -39,8 +39,16 @@ func Literal(v value.Value) string {
 	return strconv.Quote(v.String())
 }
 
-// ValuesOf lists an element's scalars, and then its tables' cells row by row.
-func ValuesOf(e *engine.Element) []Value { return (&Session{Element: e}).Snapshot().values() }
+// PageValues gives the scalars of an element that is at rest, and then its tables' cells, some rows at a time.
+func PageValues(e *engine.Element, page func([]Value)) {
+	const rows = 1000
+	page(Snapshot{Scalars: slices.DeleteFunc(e.Readings(), func(r engine.Reading) bool { return !isReadableScalar(r.Param) })}.values())
+	for _, p := range e.Protocol().Params {
+		for from := 0; p.Array != nil && from < e.RowCount(p); from += rows {
+			page(Snapshot{Tables: []Table{tableOf(e, p, from, rows)}}.values())
+		}
+	}
+}
 
 func (s Snapshot) values() (values []Value) {
 	add := func(r engine.Reading, table, key string, isKey bool) {

@@ -2,6 +2,7 @@ package poll
 
 import (
 	"cmp"
+	"math"
 	"strconv"
 
 	"github.com/pollux-engine/pollux/engine"
@@ -26,23 +27,27 @@ func (s *Session) Snapshot() (values Snapshot) {
 	for _, p := range s.Element.Protocol().Params {
 		switch {
 		case p.Array != nil:
-			values.Tables = append(values.Tables, s.table(p))
-		case p.Table == nil && p.Type != protocols.Write:
+			values.Tables = append(values.Tables, tableOf(s.Element, p, 0, math.MaxInt))
+		case isReadableScalar(p):
 			values.Scalars = append(values.Scalars, s.Element.Reading(p))
 		}
 	}
 	return values
 }
 
-func (s *Session) table(p *protocols.Param) Table {
+func isReadableScalar(p *protocols.Param) bool {
+	return p.Array == nil && p.Table == nil && p.Type != protocols.Write
+}
+
+func tableOf(e *engine.Element, p *protocols.Param, from, most int) Table {
 	table := Table{Param: p}
-	s.Element.ScanRows(p, 0, func(row engine.Row) bool {
+	e.ScanRows(p, from, func(row engine.Row) bool {
 		cells := make([]engine.Reading, len(p.Array.Columns))
 		for i := range cells {
 			cells[i] = row.Reading(i)
 		}
 		table.Rows = append(table.Rows, cells)
-		return true
+		return len(table.Rows) < most
 	})
 	return table
 }

@@ -2,6 +2,7 @@ package protocoltest
 
 import (
 	"encoding/xml"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -91,6 +92,21 @@ func TestUpdateLeavesASharedExpectation(t *testing.T) {
 	assert.Equal(t, Broken, status)
 	assert.Contains(t, output, "meter.test.yaml:4: --update cannot rewrite")
 	assert.Equal(t, written, read(t, path))
+}
+
+func TestALongTableArrivesWhole(t *testing.T) {
+	t.Parallel()
+	rows := make([]string, 2001)
+	for i := range rows {
+		rows[i] = fmt.Sprintf(`{"id": %d}`, i)
+	}
+	list := "[" + strings.Join(rows, ",") + "]"
+	path := filepath.Join(scratch(t), "meter.test.yaml")
+	require.NoError(t, os.WriteFile(path, fmt.Appendf(nil, `
+replies: [{request: GET /status, body: '{"ports": %s}'}]
+tests: [{name: long, steps: [{poll: true, expect: {rows: {ports: %s}}}]}]`, list, strings.ReplaceAll(list, "id", "port")), 0o600))
+	status, output := run(t, Options{Targets: []string{path}})
+	assert.Equal(t, Passed, status, output)
 }
 
 func TestJUnit(t *testing.T) {

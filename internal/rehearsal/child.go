@@ -5,6 +5,8 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"os"
+	"slices"
 	"sync"
 	"testing"
 	"testing/synctest"
@@ -16,7 +18,12 @@ import (
 
 // ServeIfChild must be called first in main, and in TestMain, of a program that calls Run.
 // In a rehearsal's process it does not return.
-func ServeIfChild() { qactions.ServeIfConfined(role, serve) }
+func ServeIfChild() {
+	if slices.Equal(os.Args[1:], []string{"--" + role}) {
+		time.Local = time.UTC // before any goroutine reads it; a script's dates are then the same on every machine
+		qactions.ServeIfConfined(role, serve)
+	}
+}
 
 // serve returns when the parent has gone. One that has all it wants kills the child.
 func serve(in io.Reader, out io.Writer, scriptTime time.Duration) error {
@@ -24,7 +31,6 @@ func serve(in io.Reader, out io.Writer, scriptTime time.Duration) error {
 	if err := json.NewDecoder(in).Decode(&s); err != nil {
 		return err
 	}
-	time.Local = time.UTC // so that a script's dates are the same on every machine
 	var sending sync.Mutex
 	send := func(r report) {
 		sending.Lock()

@@ -7,8 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"slices"
 	"time"
 
+	"github.com/pollux-engine/pollux/internal/poll"
 	"github.com/pollux-engine/pollux/qactions"
 )
 
@@ -32,12 +34,11 @@ func Run(ctx context.Context, s Scenario, limit time.Duration) iter.Seq2[*Observ
 }
 
 func run(ctx context.Context, s Scenario, yield func(*Observation) bool) error {
-	const copies = 4 // of the replies, while the child decodes them
 	scenario, err := json.Marshal(s)
 	if err != nil {
 		return err
 	}
-	child, err := qactions.StartConfined(role, qactions.DefaultSettings().Memory+copies*int64(len(scenario)))
+	child, err := qactions.StartConfined(role, s.memory(len(scenario)))
 	if err != nil {
 		return fmt.Errorf("its process could not be started: %w", err)
 	}
@@ -55,18 +56,35 @@ func run(ctx context.Context, s Scenario, yield func(*Observation) bool) error {
 	}
 }
 
+// memory is a script's limit, with room for decoding the scenario and for the tables that its largest reply can fill.
+func (s Scenario) memory(encoded int) int64 {
+	const copies, tableGrowth = 4, 64
+	largest := 0
+	for _, step := range s.Steps {
+		for _, reply := range slices.Concat(step.Replies...) {
+			largest = max(largest, len(reply.Body))
+		}
+	}
+	return qactions.DefaultSettings().Memory + copies*int64(encoded) + tableGrowth*int64(largest)
+}
+
 var errDied = errors.New("the child has died")
 
 func readReports(in *json.Decoder, steps int, yield func(*Observation) bool) error {
-	for range steps {
+	var values []poll.Value
+	for steps > 0 {
 		var r report
 		switch {
 		case in.Decode(&r) != nil:
 			return errDied
-		case r.Observation == nil:
+		case r.Failure != "":
 			return errors.New(r.Failure)
-		case !yield(r.Observation):
-			return nil
+		case r.Observation == nil:
+			values = append(values, r.Values...)
+		default:
+			if r.Observation.Values, values, steps = values, nil, steps-1; !yield(r.Observation) {
+				return nil
+			}
 		}
 	}
 	return nil

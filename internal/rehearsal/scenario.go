@@ -82,8 +82,10 @@ func (a Alarm) Place() string {
 	return poll.Value{Name: a.Parameter, Key: a.Key}.Place()
 }
 
-// report is one message from the child.
+// report is one message from the child. A large table would not fit in its memory twice, so values come ahead of
+// their observation, a page at a time.
 type report struct {
+	Values      []poll.Value
 	Observation *Observation
 	Failure     string
 }

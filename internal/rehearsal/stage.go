@@ -48,7 +48,10 @@ func perform(scenario Scenario, staged chan<- *stage, send func(report)) error {
 			send(report{Failure: err.Error()}) // before closing, which may take as long
 			break
 		}
-		send(report{Observation: s.observe(step)})
+		if step.WantsValues {
+			poll.PageValues(s.element, func(page []poll.Value) { send(report{Values: page}) })
+		}
+		send(report{Observation: s.observe()})
 	}
 	return nil
 }
@@ -135,13 +138,10 @@ func (s *stage) set(set Set) {
 	}
 }
 
-func (s *stage) observe(step Step) *Observation {
+func (s *stage) observe() *Observation {
 	o := s.witness.end()
 	for i, doubt := range o.Doubts {
 		o.Doubts[i] = Doubt{s.element.Stream().Mask(doubt.Request), s.element.Stream().Mask(doubt.Body), doubt.Why}
-	}
-	if step.WantsValues {
-		o.Values = poll.ValuesOf(s.element)
 	}
 	return o
 }
