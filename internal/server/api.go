@@ -8,6 +8,7 @@ import (
 	"github.com/pollux-engine/pollux/engine"
 	"github.com/pollux-engine/pollux/internal/access"
 	"github.com/pollux-engine/pollux/internal/api"
+	"github.com/pollux-engine/pollux/internal/console"
 	"github.com/pollux-engine/pollux/internal/jobs"
 )
 
@@ -31,7 +32,7 @@ func (s *Server) openAPI(ctx context.Context, parts engine.Options) error {
 		Jobs: manager, Alarms: s.alarms, Trends: s.trends, Reload: s.Reload, Log: s.log,
 	})
 	s.onClose(handler.EndFeeds)
-	s.listener.open(handler)
+	s.listener.open(console.Before(handler))
 	return nil
 }
 

@@ -1,0 +1,65 @@
+import { signal } from "@preact/signals";
+import { stringify } from "lossless-json";
+import { syncClock } from "../lib/clock";
+import { type Query, queryText } from "../lib/url";
+import { parseJSON } from "./json";
+import type { Caller, List } from "./types";
+
+/** Who is signed in: null is nobody, and undefined is not known yet. */
+export const caller = signal<Caller | null | undefined>(undefined);
+
+/** A refusal by the server or, with status 0, the lack of any answer. */
+export class Problem extends Error {
+  constructor(
+    readonly status: number,
+    message: string,
+    readonly details: { location?: string; message: string }[] = [],
+  ) {
+    super(message);
+  }
+}
+
+export const asProblem = (error: unknown) =>
+  error instanceof Problem ? error : new Problem(0, error instanceof Error ? error.message : String(error));
+
+/** The address of a route. It is relative, so that a proxy may serve Pollux under a path. */
+export const apiURL = (route: string, query: Query = {}) => `api/v1${route}${queryText(query)}`;
+
+export const get = <T>(route: string, query: Query = {}, signal?: AbortSignal) => request<T>(apiURL(route, query), { signal });
+
+export async function getAll<T>(route: string, query: Query = {}, signal?: AbortSignal): Promise<T[]> {
+  let items: T[] = [];
+  let cursor: string | null = null;
+  do {
+    const page: List<T> = await get(route, { limit: 50_000, ...query, cursor }, signal);
+    items = items.concat(page.items);
+    cursor = page.next;
+  } while (cursor);
+  return items;
+}
+
+/** Asks for a change, once. Browsers repeat a request on a connection that drops, so a key lets the server refuse the copy. */
+export function send<T>(method: "POST" | "PUT" | "DELETE", route: string, body?: object): Promise<T> {
+  const key = crypto.getRandomValues(new Uint32Array(4)).join("-");
+  return request(apiURL(route), { method, body: stringify(body), headers: { "Content-Type": "application/json", "Idempotency-Key": key } });
+}
+
+async function request<T>(url: string, init: RequestInit): Promise<T> {
+  let response: Response, text: string;
+  try {
+    response = await fetch(url, init);
+    text = await response.text();
+  } catch {
+    throw new Problem(0, init.method ? "Pollux did not answer. This may or may not have been carried out." : "Pollux cannot be reached.");
+  }
+  syncClock(response.headers.get("Date"));
+  if (response.ok) return (text ? parseJSON(text) : undefined) as T;
+  if (response.status === 401) caller.value = null;
+  throw problemOf(response, text);
+}
+
+function problemOf({ status, statusText, headers }: Response, text: string): Problem {
+  if (!headers.get("Content-Type")?.includes("json")) return new Problem(status, `The answer was ${status} ${statusText}.`); // a proxy's
+  const { detail, errors } = JSON.parse(text) as { detail?: string; errors?: Problem["details"] };
+  return new Problem(status, detail ?? statusText, errors);
+}

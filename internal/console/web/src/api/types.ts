@@ -1,0 +1,185 @@
+// The API's replies, as far as the console reads them.
+
+export type Value = string | number | bigint | null;
+export type Role = "viewer" | "operator" | "administrator";
+export type State = "active" | "timeout" | "paused" | "stopped" | "error";
+export type Severity = "normal" | "warning" | "minor" | "major" | "critical" | "timeout";
+
+export interface List<T> {
+  items: T[];
+  next: string | null;
+}
+
+export interface Caller {
+  kind: "user" | "token";
+  name: string;
+  role: Role;
+  elements?: string[];
+  labels?: Record<string, string>;
+}
+
+export interface FleetElement {
+  name: string;
+  protocol: string;
+  address: string;
+  state: State;
+  severity: Severity;
+  node?: string;
+  labels?: Record<string, string>;
+}
+
+export interface Settings {
+  name?: string;
+  protocol?: string;
+  address?: string;
+  connections?: { address: string }[];
+  username?: string;
+  password?: string;
+  parameters?: Record<string, Value>;
+  labels?: Record<string, string>;
+  timeout?: string;
+  retries?: number;
+  min_gap?: string;
+  alarms?: string;
+  trends?: string;
+  tls?: { ca?: string; fingerprint?: string; insecure?: boolean; legacy?: boolean };
+}
+
+export interface ProtocolFacts {
+  name: string;
+  version?: string;
+  description?: string;
+  digest: string;
+  virtual?: boolean;
+  connections: number;
+}
+
+export interface Layout {
+  protocol: ProtocolFacts;
+  default_page?: string;
+  pages: string[];
+  parameters: Param[];
+  groups: { id: number; name: string }[];
+  editable: boolean;
+  caller_credentials: boolean;
+}
+
+export interface Param {
+  id: number;
+  name: string;
+  description?: string;
+  type: string;
+  numeric?: boolean;
+  secret?: boolean;
+  shown?: boolean;
+  control?: string;
+  twin?: number;
+  table?: number;
+  unit?: string;
+  decimals?: number;
+  low?: Value;
+  high?: Value;
+  step?: Value;
+  discreets?: Discreet[];
+  help?: string;
+  confirm?: string;
+  positions?: { page: string; row: number; column: number }[];
+  trending?: boolean;
+  array?: { columns: number[]; key: number; can_add: boolean; can_delete: boolean };
+}
+
+export interface Discreet {
+  value: Value;
+  display: string;
+}
+
+export interface Reading {
+  value: Value;
+  display: string;
+  stale: boolean;
+  read_at: string | null;
+  changed_at: string | null;
+  seq?: number;
+}
+
+export interface Row {
+  key: string;
+  display_key: string;
+  cells: Record<string, Reading>;
+}
+
+export type EventType =
+  "set" | "timer" | "trigger" | "action" | "group" | "request" | "response" | "qaction" | "extract" | "state" | "error" | "log";
+
+export interface StreamEvent {
+  seq: number;
+  time: string;
+  type: EventType;
+  parent?: number;
+  id?: number;
+  name?: string;
+  key?: string;
+  value?: Value;
+  user?: string;
+  cause?: string;
+  message?: string;
+  method?: string;
+  url?: string;
+  attempt?: number;
+  status?: number;
+  status_line?: string;
+  headers?: Record<string, string | string[]>;
+  body?: string;
+  body_size?: number;
+  body_cut?: boolean;
+  waited_ms?: number;
+  took_ms?: number;
+  running?: boolean;
+  changes?: Change[];
+  changed?: number;
+}
+
+export interface Change {
+  id: number;
+  name: string;
+  key?: string;
+  value: Value;
+  removed?: boolean;
+}
+
+export interface Work {
+  kind: string;
+  id: number;
+  name: string;
+  key?: string;
+  cause?: "set" | "job";
+  since: string;
+}
+
+export interface Queues {
+  queues: { name: string; running: Work | null; length: number; waiting: Work[] }[];
+  entry_points: { name: string; running: Work | null; waiting: number }[];
+  timers: { id: number; name: string; on: boolean; next: string | null; skipped: number }[];
+}
+
+export interface Alarm {
+  id: string;
+  element: string;
+  parameter: string;
+  parameter_id: number;
+  key: string;
+  severity: Severity;
+  display: string;
+  stale: boolean;
+  since: string;
+  acknowledged?: { user?: string; comment?: string; time: string };
+  masked_until?: string;
+}
+
+export interface TrendItem {
+  time: string;
+  value: Value;
+  min?: Value;
+  max?: Value;
+  exception?: boolean;
+}

@@ -1,0 +1,132 @@
+import { ChartLine, Download, Pencil, SearchX, Table2 } from "lucide-preact";
+import { useMemo, useState } from "preact/hooks";
+import { apiURL, get } from "../api/client";
+import { useResource } from "../api/resource";
+import { may } from "../api/session";
+import type { Param, Row } from "../api/types";
+import { classes, keyed, plural } from "../lib/format";
+import { param, refine } from "../lib/router";
+import { path } from "../lib/url";
+import { trendLink } from "../trends/series";
+import { Card } from "../ui/Card";
+import { IconButton, IconLink, Search } from "../ui/controls";
+import { closeOverlay, Dialog, overlay } from "../ui/Dialog";
+import { type Column, Grid } from "../ui/Grid";
+import { Empty, Failure } from "../ui/notices";
+import { type Device, useDevice } from "./device";
+import { type Item, itemOf, titleOf } from "./pages";
+import { ValueLink } from "./ValueLink";
+import { WriteControl } from "./WriteControl";
+import { writes } from "./writes";
+import { WriteStatus } from "./WriteStatus";
+
+/** Rows are read in blocks, so that most scrolling needs no request. */
+const block = 50;
+
+/** A table that the server sorts and filters, of which only the rows round those in sight are read. */
+export function DeviceTable({ table, tall }: { table: Param; tall: boolean }) {
+  const device = useDevice();
+  const [{ offset, limit }, setWindow] = useState({ offset: 0, limit: 2 * block });
+  const [search, order] = [param(`q${table.id}`), param(`order${table.id}`)];
+  const route = path`/elements/${device.name}/tables/${table.id}/rows`;
+  const selection = /^\w+(=|!=|<|>|~)/.test(search) ? { filter: search, order } : { search, order };
+  const change = device.live.table(table.id).value;
+  const { data, problem } = useResource(
+    route,
+    async (signal) => ({
+      offset,
+      ...(await get<{ items: Row[]; total: number }>(route, { ...selection, offset, limit, details: true, count: true }, signal)),
+    }),
+    { version: useMemo(() => ({}), [change, offset, limit, search, order]) },
+  );
+  const total = data?.total ?? 0;
+  const named = !!data?.items.some((row) => row.display_key !== row.key);
+  const recent = [...writes.value.values()].filter(({ target }) => target.element === device.name && target.write.table === table.id);
+
+  function onRange(first: number, end: number) {
+    const from = Math.max(0, Math.floor(first / block - 0.5)) * block;
+    setWindow({ offset: from, limit: Math.max(2 * block, Math.ceil(end / block + 0.5) * block - from) });
+  }
+
+  const tools = (
+    <>
+      <span class="muted">{data && plural(total, "row")}</span>
+      <span class="push" />
+      <Search label="Filter: text, or column>5" name={`q${table.id}`} />
+      <a class="button" href={apiURL(route, { ...selection, format: "csv" })} download>
+        <Download /> CSV
+      </a>
+    </>
+  );
+  return (
+    <Card title={titleOf(table)} tools={tools}>
+      <Failure problem={problem} />
+      <div class={classes("table-box", tall && "tall")} style={{ "--rows": total || 4 }}>
+        <Grid
+          label={titleOf(table)}
+          columns={columnsOf(device, table, named)}
+          count={total}
+          rowAt={(index) => data?.items[index - data.offset]}
+          keyOf={(row) => row.key}
+          order={order}
+          onOrder={(order) => refine({ [`order${table.id}`]: order })}
+          onRange={onRange}
+        >
+          {data && (search ? <Empty icon={SearchX} title="No row matches" /> : <Empty icon={Table2} title="The table is empty" />)}
+        </Grid>
+      </div>
+      {recent.slice(-3).map((write) => (
+        <WriteStatus write={write} subject={keyed(titleOf(write.target.write), write.target.key)} />
+      ))}
+    </Card>
+  );
+}
+
+function columnsOf({ params, layout }: Device, table: Param, named: boolean): Column<Row>[] {
+  const read = (table.array?.columns ?? []).flatMap((id) => params.get(id) ?? []);
+  const shown = read.some((column) => column.shown) ? read.filter((column) => column.shown) : read;
+  const writeOnly = layout.parameters.filter((p) => p.table === table.id && p.type === "write" && p.twin === undefined && may("operator"));
+  const columns = [...shown, ...writeOnly].map((column): Column<Row> => {
+    const item = itemOf(column, params);
+    // A column with no name, or the name of an earlier one, goes by its id.
+    const member = column.name && read.find(({ name }) => name === column.name) === column ? column.name : String(column.id);
+    return {
+      id: String(column.id),
+      title: titleOf(column),
+      width: [column.numeric ? 130 : 140, 1],
+      align: column.numeric && !column.discreets ? "end" : undefined,
+      sortable: !!item.read,
+      cell: (row) => <Cell item={item} row={row} member={member} />,
+    };
+  });
+  const name: Column<Row> = {
+    id: "name",
+    title: "Row",
+    width: [160, 1.5],
+    cell: (row) => <span class="name clip">{row.display_key}</span>,
+  };
+  return named ? [name, ...columns] : columns;
+}
+
+function Cell({ item: { param, read, write }, row, member }: { item: Item; row: Row; member: string }) {
+  const { name: element } = useDevice();
+  const reading = row.cells[member];
+  const subject = `${titleOf(param)} of ${row.display_key}`;
+  // A dialog names the row, and holds on to it while live rows change places beneath.
+  const edit = (write: Param) =>
+    (overlay.value = (
+      <Dialog key={subject} title={subject} onClose={closeOverlay}>
+        {write.help && <p class="muted">{write.help}</p>}
+        <WriteControl target={{ element, write, read, key: row.key }} reading={reading} onChosen={closeOverlay} />
+      </Dialog>
+    ));
+  return (
+    <>
+      {read && reading && <ValueLink param={read} reading={reading} rowKey={row.key} />}
+      {read?.trending && (
+        <IconLink icon={ChartLine} label={`Trend of ${subject}`} href={trendLink({ element, param: read.id, key: row.key })} />
+      )}
+      {write && may("operator") && <IconButton icon={Pencil} label={`Edit ${subject}`} onClick={() => edit(write)} />}
+    </>
+  );
+}

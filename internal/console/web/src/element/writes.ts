@@ -1,0 +1,86 @@
+import { signal } from "@preact/signals";
+import { asProblem, get, getAll, send } from "../api/client";
+import type { Param, Queues, Reading, StreamEvent, Value } from "../api/types";
+import { pause } from "../lib/clock";
+import { path } from "../lib/url";
+import { judge, type Outcome } from "./outcome";
+
+export interface Target {
+  element: string;
+  write: Param;
+  read?: Param;
+  /** The row, for a cell. */
+  key?: string;
+}
+
+export interface Write extends Outcome {
+  target: Target;
+  /** Its event in the stream, once Pollux has taken it. */
+  seq?: number;
+  /** Its request may still be on the way, so another must wait. */
+  busy: boolean;
+}
+
+const readBackTime = 30_000;
+
+/** The latest write to each target. They are followed on when the user turns to another page. */
+export const writes = signal(new Map<string, Write>());
+
+const idOf = ({ element, write, key }: Target) => JSON.stringify([element, write.id, key]);
+
+export const writeTo = (target: Target) => writes.value.get(idOf(target));
+
+export function dismiss(target: Target) {
+  writes.value = new Map([...writes.value].filter(([id]) => id !== idOf(target)));
+}
+
+/** Sets a parameter, once, and follows what comes of it. */
+export async function startWrite(target: Target, value: Value) {
+  if (writeTo(target)?.busy) return;
+  let write: Write = { target, phase: "queued", busy: true };
+  const show = () => (writes.value = new Map(writes.value).set(idOf(target), write));
+  const report = (next: Omit<Write, "target">) => {
+    if (writeTo(target) !== write) return false; // it has been dismissed, or a newer one has its place
+    write = { target, seq: write.seq, ...next };
+    return !!show();
+  };
+  show();
+  try {
+    const { seq } = await send<{ seq: number }>("PUT", path`/elements/${target.element}/parameters/${target.write.id}`, {
+      value,
+      key: target.key,
+    });
+    report({ phase: "queued", seq, busy: true });
+    for await (const progress of follow(target, value, seq)) if (!report(progress)) return;
+  } catch (error) {
+    const { status, message } = asProblem(error);
+    const refused = !write.seq && status >= 400 && status < 500;
+    report({ phase: refused ? "failed" : "unknown", detail: message, final: true, busy: false });
+  }
+}
+
+async function* follow({ element, read, key }: Target, value: Value, seq: number): AsyncGenerator<Outcome & { busy: boolean }> {
+  const route = path`/elements/${element}`;
+  const caused = new Map<number, StreamEvent>();
+  let [after, idleLooks, deadline] = [seq - 1, 0, 0];
+  for (let look = 0; ; look++) {
+    // The queues are read first, so that the events are complete if these are idle. A group that passes from a
+    // script to a queue is in neither for a moment, which is why it takes two looks.
+    idleLooks = idleLooks > 1 || isIdle(await get<Queues>(`${route}/queues`)) ? idleLooks + 1 : 0;
+    for (const event of await getAll<StreamEvent>(`${route}/stream`, { after })) {
+      if (event.seq === seq || caused.has(event.parent ?? 0)) caused.set(event.seq, event);
+      after = event.seq;
+    }
+    const idle = idleLooks > 1;
+    if (!idle) deadline = performance.now() + readBackTime;
+    const reading = idle && read && !read.secret ? await get<Reading>(`${route}/parameters/${read.id}`, { key }) : undefined;
+    const outcome = judge({ value, events: [...caused.values()], idle, reading, overdue: performance.now() > deadline });
+    yield { ...outcome, busy: !idle && !outcome.final };
+    if (outcome.final) return;
+    await pause(look < 10 ? 200 : 1000);
+  }
+}
+
+const isIdle = ({ queues, entry_points }: Queues) =>
+  queues.every(({ running, waiting }) => ![running, ...waiting].some((work) => work?.cause === "set")) &&
+  entry_points.every(({ running }) => running?.kind !== "qaction");

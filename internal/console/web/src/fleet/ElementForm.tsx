@@ -1,0 +1,85 @@
+import { PlugZap, Trash2 } from "lucide-preact";
+import { useRef, useState } from "preact/hooks";
+import { useAction } from "../api/action";
+import { get, getAll, send } from "../api/client";
+import { useResource } from "../api/resource";
+import type { FleetElement, Settings } from "../api/types";
+import { elementLink, link, replace } from "../lib/router";
+import { path } from "../lib/url";
+import { confirmThen, Dialog } from "../ui/Dialog";
+import { Failure, Loaded } from "../ui/notices";
+import { settingsFrom } from "./settings";
+import { type KnownProtocol, SettingsFields } from "./SettingsFields";
+import { type Trial, TrialResult } from "./TrialResult";
+
+interface Props {
+  /** The element to change; without one, a new one is added. */
+  name?: string;
+  onClose(): void;
+}
+
+export function ElementForm(props: Props) {
+  const { name, onClose } = props;
+  const known = useResource(name ?? "", (signal) =>
+    Promise.all([getAll<KnownProtocol>("/protocols", {}, signal), name ? get<Settings>(path`/elements/${name}/settings`, {}, signal) : {}]),
+  );
+  return (
+    <Dialog title={name ? `Edit ${name}` : "Add element"} wide onClose={onClose}>
+      <Loaded from={known}>{([protocols, before]) => <Form {...props} protocols={protocols} before={before} />}</Loaded>
+    </Dialog>
+  );
+}
+
+function Form({ name, onClose, protocols, before }: Props & { protocols: KnownProtocol[]; before: Settings }) {
+  const form = useRef<HTMLFormElement>(null);
+  const [trial, setTrial] = useState<Trial>();
+  const { busy, problem, run } = useAction();
+  const settings = () => settingsFrom(new FormData(form.current ?? undefined), before);
+
+  async function test() {
+    setTrial(undefined);
+    setTrial(await send<Trial>("POST", "/elements/test", settings()));
+  }
+
+  async function save() {
+    const saved = await (name
+      ? send<FleetElement>("PUT", path`/elements/${name}`, settings())
+      : send<FleetElement>("POST", "/elements", settings()));
+    replace(elementLink(saved.name));
+  }
+
+  const remove = (name: string) =>
+    confirmThen(`Delete ${name}?`, "Its settings and saved values are lost.", "Delete", () =>
+      send("DELETE", path`/elements/${name}`).then(() => replace(link("/"))),
+    );
+
+  return (
+    <form
+      ref={form}
+      onSubmit={(event) => {
+        event.preventDefault();
+        void run(save);
+      }}
+    >
+      <SettingsFields before={before} protocols={protocols} problem={problem} />
+      <Failure problem={problem} />
+      {trial && <TrialResult trial={trial} />}
+      <footer>
+        <button type="button" class="button" disabled={busy} onClick={() => run(test)}>
+          <PlugZap /> Test connection
+        </button>
+        {name && (
+          <button type="button" class="button" onClick={() => remove(name)}>
+            <Trash2 /> Delete
+          </button>
+        )}
+        <button type="button" class="button push" onClick={onClose}>
+          Cancel
+        </button>
+        <button class="button primary" disabled={busy}>
+          {name ? "Save" : "Add"}
+        </button>
+      </footer>
+    </form>
+  );
+}

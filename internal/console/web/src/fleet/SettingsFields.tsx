@@ -1,0 +1,85 @@
+import { useState } from "preact/hooks";
+import type { Problem } from "../api/client";
+import type { ProtocolFacts, Settings } from "../api/types";
+import { Field } from "../ui/controls";
+import { pairLines } from "./settings";
+
+export interface KnownProtocol {
+  ref: string;
+  protocol: ProtocolFacts;
+}
+
+export function SettingsFields({ before, protocols, problem }: { before: Settings; protocols: KnownProtocol[]; problem?: Problem }) {
+  const [ref, setRef] = useState(before.protocol ?? "");
+  const protocol = protocols.find((known) => known.ref === ref)?.protocol;
+  const errorIn = (name: string) => problem?.details.find(({ location }) => location?.split(".")[1] === name)?.message;
+  const line = (name: "address" | "username" | "timeout" | "min_gap" | "alarms" | "trends", label: string, hint?: string) => (
+    <Field label={label} hint={hint} error={errorIn(name)}>
+      <input name={name} defaultValue={before[name]} autocomplete="off" />
+    </Field>
+  );
+  const pairs = (name: "labels" | "parameters", label: string) => (
+    <Field label={label} hint="KEY=VALUE, one a line" error={errorIn(name)}>
+      <textarea name={name} rows={2} defaultValue={pairLines(before[name])} />
+    </Field>
+  );
+  return (
+    <>
+      <div class="fields">
+        <Field label="Name" error={errorIn("name")}>
+          <input name="name" defaultValue={before.name} readOnly={!!before.name} autocomplete="off" required />
+        </Field>
+        <Field label="Protocol" error={errorIn("protocol")}>
+          <select name="protocol" value={ref} required onChange={(event) => setRef(event.currentTarget.value)}>
+            <option value="">Choose…</option>
+            {protocols.map((known) => (
+              <option key={known.ref} value={known.ref}>
+                {known.protocol.name} ({known.ref})
+              </option>
+            ))}
+          </select>
+        </Field>
+        {!protocol?.virtual && <div class="whole">{line("address", "Address", "A URL, host or host:port")}</div>}
+        {Array.from({ length: (protocol?.connections ?? 1) - 1 }, (_, i) => (
+          <div key={i} class="whole">
+            <Field label={`Connection ${i + 1}`} error={errorIn("connections")}>
+              <input name="connections" defaultValue={before.connections?.[i]?.address} />
+            </Field>
+          </div>
+        ))}
+        {line("username", "Username")}
+        <Field label="Password" error={errorIn("password")}>
+          <input name="password" type="password" defaultValue={before.password} autocomplete="new-password" />
+        </Field>
+        {pairs("labels", "Labels")}
+        {pairs("parameters", "Parameters")}
+      </div>
+      <details>
+        <summary>Timing, templates and TLS</summary>
+        <div class="fields">
+          {line("timeout", "Timeout", "Such as 5s")}
+          <Field label="Retries" error={errorIn("retries")}>
+            <input name="retries" type="number" min={0} defaultValue={before.retries?.toString()} />
+          </Field>
+          {line("min_gap", "Least gap between requests", "Such as 200ms")}
+          <Field label="Certificate fingerprint">
+            <input name="fingerprint" defaultValue={before.tls?.fingerprint} />
+          </Field>
+          {line("alarms", "Alarm template")}
+          {line("trends", "Trend template")}
+          <div class="whole">
+            <Field label="Certificate authority" hint="PEM" error={errorIn("tls")}>
+              <textarea name="ca" rows={2} defaultValue={before.tls?.ca} />
+            </Field>
+          </div>
+          <label class="check">
+            <input name="legacy" type="checkbox" defaultChecked={before.tls?.legacy} /> Allow old TLS versions
+          </label>
+          <label class="check">
+            <input name="insecure" type="checkbox" defaultChecked={before.tls?.insecure} /> Do not verify the certificate
+          </label>
+        </div>
+      </details>
+    </>
+  );
+}

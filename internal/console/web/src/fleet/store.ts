@@ -1,0 +1,35 @@
+import { signal } from "@preact/signals";
+import type { FleetElement, Severity } from "../api/types";
+import { naturally } from "../lib/format";
+import { subscribe } from "../live/subscribe";
+
+interface FleetEvents {
+  elements: { all: boolean; changed: FleetElement[]; removed: string[] };
+  alarms: { by_severity: Partial<Record<Severity, number>> };
+}
+
+/** The elements by name; undefined until the feed has told them. */
+export const fleet = signal<FleetElement[] | undefined>(undefined);
+
+/** A new object whenever the number of active alarms of some kind has changed. */
+export const alarmSummary = signal<FleetEvents["alarms"] | undefined>(undefined);
+
+export function followFleet(): () => void {
+  const known = new Map<string, FleetElement>();
+  let order: string[] = [];
+  const stop = subscribe<FleetEvents>("/live", {
+    elements({ all, changed, removed }) {
+      if (all) known.clear();
+      const before = known.size;
+      for (const element of changed) known.set(element.name, element);
+      if (all || known.size > before) order = [...known.keys()].sort(naturally);
+      for (const name of removed) known.delete(name);
+      fleet.value = order.flatMap((name) => known.get(name) ?? []);
+    },
+    alarms: (summary) => (alarmSummary.value = summary),
+  });
+  return () => {
+    stop();
+    fleet.value = alarmSummary.value = undefined;
+  };
+}

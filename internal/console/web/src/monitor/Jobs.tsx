@@ -1,0 +1,123 @@
+import { ListChecks } from "lucide-preact";
+import { get, send } from "../api/client";
+import { useResource } from "../api/resource";
+import { may } from "../api/session";
+import type { Layout, List } from "../api/types";
+import { titleOf } from "../element/pages";
+import { count, dateTime, duration } from "../lib/format";
+import { go, link, streamLink } from "../lib/router";
+import { path } from "../lib/url";
+import { Card } from "../ui/Card";
+import { Field } from "../ui/controls";
+import { closeOverlay, confirmThen, FormDialog, overlay } from "../ui/Dialog";
+import { type Column, Grid } from "../ui/Grid";
+import { Empty, Loaded } from "../ui/notices";
+
+interface Job {
+  id: string;
+  element: string;
+  group: number;
+  user: string;
+  status: number;
+  error?: string;
+  created_at: string;
+  finished_at?: string;
+  total_rows: number;
+  seq?: number;
+}
+
+const statuses = ["Failed", "Queued", "Running", "Rows remain", "Complete", "Cancelled"];
+
+const columns: Column<Job>[] = [
+  { id: "created", title: "Created", width: [175, 0], cell: (job) => dateTime(job.created_at) },
+  {
+    id: "job",
+    title: "Job",
+    width: [170, 2],
+    cell: (job) => (
+      <a class="name clip" href={streamLink(job.element, { seq: job.seq })}>
+        {job.element}, group {job.group}
+      </a>
+    ),
+  },
+  { id: "user", title: "User", width: [110, 1], minor: true, cell: (job) => <span class="clip">{job.user}</span> },
+  {
+    id: "status",
+    title: "Status",
+    width: [140, 3],
+    cell: ({ status, error }) => (
+      <span class={error ? "clip bad-text" : "clip"} title={error}>
+        {statuses[status]}
+        {error && `: ${error}`}
+      </span>
+    ),
+  },
+  { id: "rows", title: "Rows", width: [80, 0], align: "end", cell: (job) => count(job.total_rows) },
+  { id: "took", title: "Took", width: [110, 0], align: "end", cell: (job) => <Ending job={job} /> },
+];
+
+function Ending({ job: { id, element, created_at, finished_at } }: { job: Job }) {
+  if (finished_at) return duration(Date.parse(finished_at) - Date.parse(created_at));
+  const cancel = () =>
+    confirmThen(`Cancel this job of ${element}?`, "What it has sent is not undone.", "Cancel job", () => send("DELETE", path`/jobs/${id}`));
+  return may("operator") ? (
+    <button class="button small" onClick={cancel}>
+      Cancel
+    </button>
+  ) : null;
+}
+
+export function Jobs() {
+  const jobs = useResource("jobs", (signal) => get<List<Job>>("/jobs", {}, signal), { every: 1000 });
+  return (
+    <Card title="Jobs">
+      <Loaded from={jobs}>
+        {({ items }) => (
+          <div class="table-box" style={{ "--rows": items.length || 4 }}>
+            <Grid label="Jobs" columns={columns} count={items.length} rowAt={(index) => items[index]} keyOf={(job) => job.id}>
+              <Empty icon={ListChecks} title="No jobs">
+                A job runs a group on request, from an element's Queues or through the API.
+              </Empty>
+            </Grid>
+          </div>
+        )}
+      </Loaded>
+    </Card>
+  );
+}
+
+export function openJobDialog(element: string, { groups, parameters, caller_credentials }: Layout) {
+  async function run(form: FormData) {
+    const { group, ...order } = Object.fromEntries([...form].filter(([, value]) => value));
+    await send("POST", path`/elements/${element}/groups/${String(group)}/run`, order);
+    go(link("/monitor"));
+  }
+  overlay.value = (
+    <FormDialog title={`Run a group of ${element}`} verb="Run" action={run} onClose={closeOverlay}>
+      <Field label="Group" hint="Its requests go to the device, also those that change something.">
+        <select name="group" required>
+          <option value="">Choose…</option>
+          {groups.map(({ id, name }) => (
+            <option value={id}>{name || `#${id}`}</option>
+          ))}
+        </select>
+      </Field>
+      <Field label="Result">
+        <select name="result">
+          <option value="">No rows</option>
+          {parameters.map((param) => param.array && <option value={param.id}>{titleOf(param)}</option>)}
+        </select>
+      </Field>
+      {caller_credentials && (
+        <>
+          <Field label="Device username">
+            <input name="username" autocomplete="off" required />
+          </Field>
+          <Field label="Device password">
+            <input name="password" type="password" autocomplete="new-password" />
+          </Field>
+        </>
+      )}
+    </FormDialog>
+  );
+}

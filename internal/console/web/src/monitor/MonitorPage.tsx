@@ -1,0 +1,82 @@
+import { get } from "../api/client";
+import { useResource } from "../api/resource";
+import { seesWholeFleet } from "../api/session";
+import { ElementPicker } from "../fleet/ElementPicker";
+import { capital, count, duration } from "../lib/format";
+import { param, refine } from "../lib/router";
+import { Card } from "../ui/Card";
+import { Age } from "../ui/controls";
+import { Figures } from "../ui/Figures";
+import { Loaded } from "../ui/notices";
+import { Table } from "../ui/Table";
+import { ElementQueues } from "./ElementQueues";
+import { Jobs } from "./Jobs";
+import { Ports } from "./Ports";
+
+type Pool = Record<"workers" | "busy" | "queued" | "runs" | "failures" | "lost" | "average_run_ns", number>;
+
+interface Cluster {
+  enabled: boolean;
+  node: string;
+  connected: boolean;
+  nodes: { name: string; state: string; elements: number; endpoints: number; since: string; version: string }[];
+}
+
+export function MonitorPage() {
+  const element = param("element");
+  return (
+    <div class="page">
+      <header class="page-head">
+        <h1>Monitor</h1>
+        <span class="muted push">Queues and entry points of</span>
+        <ElementPicker value={element} onPick={(element) => refine({ element })} />
+      </header>
+      <div class="stack">
+        {element && <ElementQueues element={element} />}
+        {seesWholeFleet() && <Nodes />}
+        {seesWholeFleet() && <Workers />}
+        <Ports />
+        <Jobs />
+      </div>
+    </div>
+  );
+}
+
+function Workers() {
+  const pool = useResource("workers", (signal) => get<Pool>("/workers", {}, signal), { every: 1000 });
+  const figures = (p: Pool) => ({
+    Workers: count(p.workers),
+    Busy: count(p.busy),
+    "Runs waiting": count(p.queued),
+    "Runs done": count(p.runs),
+    "Average run": duration(p.average_run_ns / 1e6),
+    "Runs failed": count(p.failures),
+    "Workers lost": count(p.lost),
+  });
+  return (
+    <Card title="QAction workers">
+      <Loaded from={pool}>{(p) => <Figures figures={Object.entries(figures(p))} />}</Loaded>
+    </Card>
+  );
+}
+
+function Nodes() {
+  const { data } = useResource("cluster", (signal) => get<Cluster>("/cluster", {}, signal), { every: 2000 });
+  if (!data?.enabled) return null;
+  return (
+    <Card title="Nodes" tools={!data.connected && <span class="bad-text">This node has lost its connection to NATS</span>}>
+      <Table
+        label="Nodes"
+        headings={["Node", "State", "Elements", "Endpoints", "Up for", "Version"]}
+        rows={data.nodes.map(({ name, state, elements, endpoints, since, version }) => [
+          name === data.node ? `${name} (this one)` : name,
+          capital(state),
+          count(elements),
+          count(endpoints),
+          <Age time={since} />,
+          version,
+        ])}
+      />
+    </Card>
+  );
+}

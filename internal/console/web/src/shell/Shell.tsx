@@ -1,0 +1,108 @@
+import { Keyboard, LogOut, Moon, SearchX, Sun, WifiOff } from "lucide-preact";
+import { useEffect, useErrorBoundary } from "preact/hooks";
+import { AlarmExchange } from "../alarms/AlarmExchange";
+import { AlarmsPage } from "../alarms/AlarmsPage";
+import { asProblem } from "../api/client";
+import { signOut } from "../api/session";
+import type { Caller } from "../api/types";
+import { ElementPage } from "../element/ElementPage";
+import { FleetPage } from "../fleet/FleetPage";
+import { alarmSummary, followFleet } from "../fleet/store";
+import { now } from "../lib/clock";
+import { classes, count, dateTime } from "../lib/format";
+import { link, route } from "../lib/router";
+import { lostSince } from "../live/subscribe";
+import { MonitorPage } from "../monitor/MonitorPage";
+import { TrendsPage } from "../trends/TrendsPage";
+import { severities, SeverityIcon } from "../ui/badges";
+import { IconButton, Tab } from "../ui/controls";
+import { closeOverlay, overlay, tellFailure } from "../ui/Dialog";
+import { Empty, Failure } from "../ui/notices";
+import { sections } from "./sections";
+import { showShortcuts } from "./shortcuts";
+import { theme, toggleTheme } from "./theme";
+
+export function Shell({ user }: { user: Caller }) {
+  const { where, segments } = route.value;
+  const [first = "", name] = segments;
+  const section = sections.find(({ id }) => id === (first === "elements" ? "" : first));
+  useEffect(followFleet, []);
+  useEffect(() => {
+    document.title = `${first === "elements" ? name : (section?.title ?? "Not found")} · Pollux`;
+    return closeOverlay;
+  }, [where]);
+  return (
+    <div class={classes("shell", !!lostSince.value && "lost")}>
+      <header class="top-bar">
+        <a class="brand" href={link("/")}>
+          <img src="assets/icon.svg" alt="" />
+          <span>Pollux</span>
+        </a>
+        <nav aria-label="Sections">
+          {sections.map(({ id, title, icon: Icon }) => (
+            <Tab key={id} href={link(`/${id}`)} current={id === section?.id}>
+              <Icon /> {title}
+            </Tab>
+          ))}
+        </nav>
+        <AlarmCounts />
+        <Clock />
+        <span class="user">
+          {user.name} <small>{user.role}</small>
+        </span>
+        <IconButton icon={Keyboard} label="Keyboard shortcuts" onClick={showShortcuts} />
+        <IconButton icon={theme.value === "dark" ? Sun : Moon} label="Switch between light and dark" onClick={toggleTheme} />
+        <IconButton
+          icon={LogOut}
+          label="Sign out"
+          onClick={() => signOut().catch((error) => tellFailure("Still signed in", asProblem(error)))}
+        />
+      </header>
+      {lostSince.value && (
+        <div class="lost-notice" role="alert">
+          <WifiOff />
+          <strong>Connection lost.</strong> Nothing here has been updated since {dateTime(lostSince.value)}. Reconnecting…
+        </div>
+      )}
+      <main>
+        <Page key={`${first}/${name}`} />
+      </main>
+      {overlay.value}
+    </div>
+  );
+}
+
+function Page() {
+  const [fault] = useErrorBoundary() as [unknown, unknown];
+  const [first = "", name, view] = route.value.segments;
+  if (fault) return <Failure problem={asProblem(`This page cannot be shown: ${String(fault)}`)} />;
+  if (first === "") return <FleetPage />;
+  if (first === "elements" && name) return <ElementPage name={name} view={view} />;
+  if (first === "alarms") return name ? <AlarmExchange id={name} /> : <AlarmsPage />;
+  if (first === "trends") return <TrendsPage />;
+  if (first === "monitor") return <MonitorPage />;
+  return (
+    <Empty icon={SearchX} title="There is no such page">
+      <a href={link("/")}>Go to the fleet</a>
+    </Empty>
+  );
+}
+
+const AlarmCounts = () => (
+  <div class="alarm-counts">
+    {severities.map((severity) => {
+      const n = alarmSummary.value?.by_severity[severity];
+      return n ? (
+        <a key={severity} class={severity} href={link("/alarms", { severity })}>
+          <SeverityIcon severity={severity} /> {count(n)}
+        </a>
+      ) : null;
+    })}
+  </div>
+);
+
+const Clock = () => (
+  <span class="clock" title={lostSince.value ? "Not connected" : "Live"}>
+    <i /> {dateTime(now.value).slice(11)}
+  </span>
+);

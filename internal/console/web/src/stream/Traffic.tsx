@@ -1,0 +1,80 @@
+import { Pin, PinOff } from "lucide-preact";
+import { useMemo } from "preact/hooks";
+import type { StreamEvent } from "../api/types";
+import { timeOfDay } from "../lib/format";
+import { param, refine } from "../lib/router";
+import { Segments } from "../ui/controls";
+import { Body, Difference, marked } from "./Body";
+import { type Exchange, headerLines, previousReply } from "./exchange";
+import type { Forest } from "./forest";
+
+/** A request with its reply, and how that differs from another. */
+export function Traffic({ exchange, forest, sent, search }: { exchange: Exchange; forest: Forest; sent: boolean; search: string }) {
+  const { request, response } = exchange;
+  const part = response ? param("part") || (sent ? "request" : "response") : "request";
+  const message = part === "request" ? request : response;
+  const parts: [string, string][] = [
+    ["request", "Request"],
+    ["response", "Response"],
+    ["difference", "Difference"],
+  ];
+  return (
+    <section class="traffic" aria-label="Exchange">
+      <div class="line tight">
+        <Segments label="Part" options={parts.slice(0, response ? 3 : 1)} value={part} onChange={(part) => refine({ part })} />
+        {part !== "difference" && (
+          <label class="check push">
+            <input type="checkbox" checked={!!param("raw")} onChange={(event) => refine({ raw: event.currentTarget.checked })} /> Raw
+          </label>
+        )}
+      </div>
+      {part === "difference" && response ? (
+        <Comparison exchange={exchange} response={response} forest={forest} />
+      ) : (
+        message && <Message of={message} search={search} />
+      )}
+    </section>
+  );
+}
+
+const Message = ({ of, search }: { of: StreamEvent; search: string }) => (
+  <>
+    <details class="headers" open>
+      <summary>{of.type === "request" ? `${of.method} ${of.url}` : of.status_line}</summary>
+      <dl class="facts">
+        {headerLines(of).map(([name, value]) => (
+          <>
+            <dt>{marked(name, search)}</dt>
+            <dd>{marked(value, search)}</dd>
+          </>
+        ))}
+      </dl>
+    </details>
+    <Body key={of.seq} of={of} raw={!!param("raw")} search={search} />
+  </>
+);
+
+function Comparison({ exchange, response, forest }: { exchange: Exchange; response: StreamEvent; forest: Forest }) {
+  const pinned = forest.bySeq.get(Number(param("base")))?.event;
+  const previous = useMemo(() => previousReply(forest, exchange), [response]);
+  const base = pinned && pinned !== response ? pinned : previous;
+  return (
+    <>
+      <div class="line tight">
+        <span class="muted">
+          {base
+            ? `Since the ${base === pinned ? "pinned" : "previous"} reply, at ${timeOfDay(base.time)}`
+            : "There is no earlier reply to this request."}
+        </span>
+        <button
+          class="button push"
+          title="Compare other replies with this one"
+          onClick={() => refine({ base: pinned ? "" : response.seq })}
+        >
+          {pinned ? <PinOff /> : <Pin />} {pinned ? "Unpin" : "Pin"}
+        </button>
+      </div>
+      {base && <Difference from={base} to={response} />}
+    </>
+  );
+}

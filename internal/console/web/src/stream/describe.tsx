@@ -1,0 +1,61 @@
+import {
+  ArrowDownLeft,
+  ArrowUpRight,
+  Braces,
+  CircleX,
+  Clock,
+  Code,
+  Flag,
+  Layers,
+  MessageSquareText,
+  MousePointerClick,
+  Play,
+  Zap,
+} from "lucide-preact";
+import type { EventType, StreamEvent } from "../api/types";
+import { bytes, keyed, literal } from "../lib/format";
+
+const kinds = {
+  set: ["Set", MousePointerClick],
+  timer: ["Timer", Clock],
+  trigger: ["Trigger", Zap],
+  action: ["Action", Play],
+  group: ["Group", Layers],
+  request: ["Request", ArrowUpRight],
+  response: ["Response", ArrowDownLeft],
+  qaction: ["QAction", Code],
+  extract: ["Extract", Braces],
+  state: ["State", Flag],
+  error: ["Error", CircleX],
+  log: ["Log", MessageSquareText],
+} satisfies Record<EventType, unknown[]> as Record<EventType, [string, typeof Clock]>;
+
+export const toneOf = ({ type, status = 0 }: StreamEvent) => `is-${status >= 400 ? "error" : type}`;
+
+export function Kind({ event }: { event: StreamEvent }) {
+  const [word, Icon] = kinds[event.type];
+  return (
+    <span class={`kind ${toneOf(event)}`}>
+      <Icon /> {word}
+    </span>
+  );
+}
+
+/** An event in a few words, and a lesser note. */
+export function describe(event: StreamEvent): [title: string, note: string] {
+  const name = keyed(event.name || `#${event.id}`, event.key);
+  switch (event.type) {
+    case "set":
+      return [`${name} = ${literal(event.value)}`, event.user ? `by ${event.user}` : ""];
+    case "request":
+      return [`${event.method} ${event.url?.replace(/^\w+:\/\/[^/]*/, "")}`, (event.attempt ?? 1) > 1 ? `attempt ${event.attempt}` : name];
+    case "response":
+      return [event.status_line?.replace(/^HTTP\S* /, "") ?? String(event.status), bytes(event.body_size ?? 0)];
+    case "error":
+      return [event.cause ?? "", event.message ?? ""];
+    case "log":
+      return ["", event.message ?? ""];
+    default:
+      return [name, event.message ?? ""];
+  }
+}

@@ -1,0 +1,37 @@
+import { useResource } from "../api/resource";
+import type { Param } from "../api/types";
+import { titleOf } from "../element/pages";
+import { serverTime } from "../lib/clock";
+import { loadTrend, type Plot, plotOf } from "./data";
+import { trendLink } from "./series";
+
+const [width, height, length] = [120, 28, 15 * 60_000];
+
+/** A value's last quarter of an hour, which opens its trend. */
+export function Sparkline({ element, param }: { element: string; param: Param }) {
+  const series = { element, param: param.id };
+  const { data } = useResource(
+    trendLink(series),
+    async (signal) => {
+      const to = serverTime();
+      return plotOf(await loadTrend(series, param, { from: to - length, to }, width / 2, signal), param, to);
+    },
+    { every: 10_000 },
+  );
+  const label = `Trend of ${titleOf(param)}`;
+  return (
+    <a class="sparkline" href={trendLink(series)} aria-label={label} title={label}>
+      <svg viewBox={`-2 -2 ${width + 4} ${height + 4}`} aria-hidden="true">
+        <path d={data && outline(data)} />
+      </svg>
+    </a>
+  );
+}
+
+function outline({ times, values }: Plot): string {
+  const known = values.filter((value) => value !== null);
+  const [low, high, first = 0, last = 0] = [Math.min(...known), Math.max(...known), times[0], times.at(-1)];
+  const x = (i: number) => (width * ((times[i] ?? 0) - first)) / (last - first || 1);
+  const y = (value: number) => (high === low ? height / 2 : (height * (high - value)) / (high - low));
+  return values.map((value, i) => (value === null ? "" : `${(values[i - 1] ?? null) === null ? "M" : "L"}${x(i)} ${y(value)}`)).join("");
+}

@@ -1,0 +1,57 @@
+import { get } from "../api/client";
+import type { List, Param, Severity, TrendItem, Value } from "../api/types";
+import { type Series, type Span, trendRoute } from "./series";
+
+export interface Trend extends List<TrendItem> {
+  span: Span;
+  /** The length of averages, if the items are. */
+  step?: string;
+  trended: boolean;
+  limits?: { severity: Severity; low?: Value; high?: Value }[];
+}
+
+/** A measurement can be averaged, and a state cannot. */
+export const isMeasurement = (param: Param) => !!param.numeric && !param.discreets;
+
+const steps = [1, 2, 5, 10, 30, 60, 120, 300, 900, 1800, 3600, 10_800, 21_600];
+const maxStates = 50_000;
+
+/** Reads every change in a span or, when a measurement has more than so many, as many averages with their extremes. */
+export async function loadTrend(series: Series, param: Param, span: Span, points: number, signal: AbortSignal): Promise<Trend> {
+  const query = { key: series.key, from: new Date(span.from).toISOString(), to: new Date(span.to).toISOString() };
+  const read = (step: string, limit: number) => get<Trend>(trendRoute(series), { ...query, step, limit }, signal);
+  const changes = await read("raw", isMeasurement(param) ? points : maxStates);
+  if (!changes.next || !isMeasurement(param)) return { ...changes, span };
+  const seconds = (span.to - Date.parse(changes.items[0]?.time ?? query.from)) / 1000 / points;
+  return { ...(await read(`${steps.find((step) => step >= seconds) ?? 86_400}s`, 10 * points)), span };
+}
+
+/** What a chart draws. Null is a gap. */
+export interface Plot {
+  times: number[];
+  values: (number | null)[];
+  lows: (number | null)[];
+  highs: (number | null)[];
+  /** For a state, the name of each value. */
+  states?: string[];
+}
+
+export const stateName = (param: Param, value: Value) =>
+  param.discreets?.find((choice) => choice.value === value)?.display ?? String(value);
+
+export function plotOf({ items, span, next }: Trend, param: Param, now: number): Plot {
+  const last = items.at(-1);
+  const end = Math.min(span.to, now);
+  // A value is in force until the next, so the last one is drawn up to the present.
+  const points = last && !next && Date.parse(last.time) < end ? [...items, { ...last, time: new Date(end).toISOString() }] : items;
+  const states = isMeasurement(param)
+    ? undefined
+    : [...new Set(items.flatMap(({ value }) => (value === null ? [] : stateName(param, value))))].sort();
+  const places = new Map(states?.map((name, i) => [name, i]));
+  const column = (field: "value" | "min" | "max") =>
+    points.map(({ [field]: value = null, exception }) => {
+      if (value === null) return null;
+      return states ? (places.get(stateName(param, value)) ?? null) : exception ? null : Number(value);
+    });
+  return { times: points.map(({ time }) => Date.parse(time)), values: column("value"), lows: column("min"), highs: column("max"), states };
+}
