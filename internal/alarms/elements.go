@@ -84,6 +84,11 @@ func (m *Manager) Removed(e *fleet.Element, why fleet.Removal) {
 	}
 }
 
+// Idle implements fleet.Hook. A stopped element is not in timeout, and no reply would ever end that alarm.
+func (m *Manager) Idle(e *fleet.Element) {
+	m.with(e.Name(), func(monitor *monitor) { monitor.endTimeout("the element was stopped") })
+}
+
 // ClearOrphans ends the stored alarms and masks of elements that no longer exist, such as those taken out of the file.
 func (m *Manager) ClearOrphans(ctx context.Context, exists func(element string) bool) error {
 	orphans := map[string][]store.Record{}
@@ -147,7 +152,9 @@ func (m *Manager) StateChanged(e *engine.Element, s engine.State, seq stream.Seq
 }
 
 // Answered implements engine.Observer.
-func (m *Manager) Answered(e *engine.Element) { m.with(e.Name(), (*monitor).answered) }
+func (m *Manager) Answered(e *engine.Element) {
+	m.with(e.Name(), func(monitor *monitor) { monitor.endTimeout("") })
+}
 
 // Failed implements engine.Observer. One failure is no alarm.
 func (m *Manager) Failed(*engine.Element, engine.Failure) {}

@@ -196,9 +196,9 @@ func (m *monitor) timedOut(journal *stream.Journal, seq stream.Seq) {
 	c.rest()
 }
 
-func (m *monitor) answered() {
+func (m *monitor) endTimeout(why string) {
 	if c := m.cells[place{Scope: OfTimeout}]; c != nil {
-		c.clear("")
+		c.clear(why)
 	}
 }
 

@@ -105,3 +105,15 @@ func Benchmark25000Alarms(b *testing.B) {
 	require.Len(b, r.walk("/alarms/history?limit=25000", "id"), len(rows))
 	timeRequests(b, r, "all GET /alarms?limit=25000", "page GET /alarms", "history GET /alarms/history")
 }
+
+func TestStoppingAnElementEndsItsTimeoutAlarm(t *testing.T) {
+	r := newRig(t, "elements: [{name: e, element_timeout: 1ms}]")
+	r.levels("e", 61)
+	r.deviceSays(http.StatusInternalServerError, "")
+	r.await(func() bool { return r.poll("e").text != "" && r.get("/elements/e").Get("state").String() == "timeout" })
+	r.expect(http.StatusOK, "POST /elements/e/restart", "")
+	r.restart()
+	assert.Equal(t, []string{"warning", "timeout"}, r.walk("/alarms?", "severity"))
+	r.expect(http.StatusOK, "POST /elements/e/stop", "")
+	assert.Equal(t, []string{"warning"}, r.walk("/alarms?", "severity"))
+}

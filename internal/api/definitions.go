@@ -22,11 +22,6 @@ const (
 
 type settingsBody struct{ Body config.Element }
 
-type setAside struct {
-	Settings config.Element `json:"settings"`
-	Reason   string         `json:"reason"`
-}
-
 func (a *API) definitionRoutes() {
 	handle(a, route{id: "get-settings", pattern: "GET /elements/{element}/settings", need: administrator,
 		summary: "Read an element's settings, with " + config.Redaction + " for its secrets"},
@@ -38,9 +33,9 @@ func (a *API) definitionRoutes() {
 			v.audit.Element = in.Body.Name
 			return a.define(v, in.Body.Name, fleet.Changes{Create: []config.Element{in.Body}})
 		})
-	handle(a, route{id: "change-element", pattern: "PUT /elements/{element}", need: administrator, mayBeIdle: true,
+	handle(a, route{id: "change-element", pattern: "PUT /elements/{element}", need: administrator,
 		summary: "Replace an element's settings; a secret given as " + config.Redaction + " is kept"}, a.changeElement)
-	handle(a, route{id: "delete-element", pattern: "DELETE /elements/{element}", need: administrator, mayBeIdle: true,
+	handle(a, route{id: "delete-element", pattern: "DELETE /elements/{element}", need: administrator,
 		summary: "Delete an element and its saved values"},
 		func(v *visit, _ *nothing) (*nothing, error) {
 			return nil, a.apply(v, fleet.Changes{Delete: []string{v.request.PathValue("element")}})
@@ -53,15 +48,6 @@ func (a *API) definitionRoutes() {
 		})
 	handle(a, route{id: "test-element", pattern: "POST /elements/test", need: administrator,
 		summary: "Poll a device once with these settings, and store nothing"}, a.testElement)
-	handle(a, route{id: "list-set-aside", pattern: "GET /set-aside", need: fleetAdmin,
-		summary: "List the elements made here that could not run at the last start; change or delete them"},
-		func(_ *visit, in *Page) (*reply[list[setAside]], error) {
-			var idle []setAside
-			for _, e := range a.Fleet.SetAside() {
-				idle = append(idle, setAside{e.Settings, e.Reason.Error()})
-			}
-			return pageByName(*in, idle, func(e setAside) string { return e.Settings.Name })
-		})
 	handle(a, route{id: "reload", pattern: "POST /reload", need: fleetAdmin,
 		summary: "Read the configuration and its protocols again; with a mistake in them, nothing changes"},
 		func(v *visit, _ *nothing) (*reply[fleet.Report], error) {

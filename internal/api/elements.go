@@ -19,12 +19,20 @@ type element struct {
 	State    string            `json:"state" enum:"active,timeout,paused,stopped,error"`
 	Severity string            `json:"severity" doc:"Of its worst alarm, or normal."`
 	Labels   map[string]string `json:"labels,omitempty"`
+	Error    string            `json:"error,omitempty" doc:"Why it cannot run, in the state error."`
 }
 
 func (a *API) describe(e *fleet.Element) element { return describe(e, a.sight(e)) }
 
 func describe(e *fleet.Element, seen sighting) element {
-	return element{seen.name, e.Protocol().Name, e.Address(), string(seen.state), seen.severity, seen.definition.Settings.Labels}
+	line := element{
+		Name: seen.name, Protocol: e.Protocol().Name, Address: e.Address(),
+		State: string(seen.state), Severity: seen.severity, Labels: seen.definition.Settings.Labels,
+	}
+	if fault := seen.definition.Fault; fault != nil {
+		line.Protocol, line.Error = seen.definition.Settings.Protocol, fault.Error()
+	}
+	return line
 }
 
 type elementQuery struct {

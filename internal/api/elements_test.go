@@ -175,9 +175,12 @@ func TestAnElementThatCannotRunCanBeFoundAndMended(t *testing.T) {
 	r.expect(http.StatusCreated, "POST /elements", `{"name": "x", "protocol": "./switch.xml"}`)
 	r.configure("")
 	r.restart()
-	assert.Contains(t, r.get("/set-aside").Get(`items.#(settings.name=="x").reason`).String(), "no protocol")
-	r.expect(http.StatusOK, "PUT /elements/x", `{"protocol": "nginx", "state": "stopped"}`)
-	assert.Empty(t, r.walk("/set-aside?", "reason"))
+	assert.Equal(t, []string{"x"}, r.walk("/elements?state=error", "name"))
+	assert.Contains(t, r.get("/elements/x").Get("error").String(), "no protocol")
+	assert.Contains(t, r.get("/metrics").text, `pollux_elements{state="error"} 1`)
+	r.expect(http.StatusConflict, "POST /elements/x/start", "")
+	r.get("/elements/x/layout")
+	assert.Equal(t, "stopped", r.expect(http.StatusOK, "PUT /elements/x", `{"protocol": "nginx", "state": "stopped"}`).Get("state").String())
 }
 
 func TestUploadingAProtocol(t *testing.T) {

@@ -39,7 +39,7 @@ func statusOf(err error) int {
 	}{
 		{http.StatusUnauthorized, []error{access.ErrUnknown}},
 		{http.StatusNotFound, []error{access.ErrNotFound, alarms.ErrNotFound, engine.ErrNoRow, fleet.ErrNotFound, jobs.ErrNotFound}},
-		{http.StatusConflict, []error{access.ErrExists, engine.ErrStopped, fleet.ErrExists, fleet.ErrReadOnly, fleet.ErrInUse}},
+		{http.StatusConflict, []error{access.ErrExists, engine.ErrStopped, fleet.ErrBroken, fleet.ErrExists, fleet.ErrReadOnly, fleet.ErrInUse}},
 		{http.StatusUnprocessableEntity, []error{
 			access.ErrInvalid, engine.ErrRefused, engine.ErrNotWritable, jobs.ErrCallback, rows.ErrQuery,
 		}},

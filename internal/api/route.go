@@ -45,15 +45,14 @@ var (
 
 // route declares an operation once, for the mux, the OpenAPI document, the guard and the audit log.
 type route struct {
-	id        string // the operation's id, and its action in the audit log
-	pattern   string // method and path; the guard looks up an {element} in it, and checks it against the scope
-	need      need
-	summary   string
-	mayBeIdle bool     // the element need not be running, as one whose stored settings no longer hold is not
-	bare      bool     // the path has no Prefix
-	status    int      // of a success, when that is not 200, or 204 for a reply without a body
-	maxBody   int64    // when that is not 1 MiB
-	produces  []string // the media types of a reply that the handler writes itself
+	id       string // the operation's id, and its action in the audit log
+	pattern  string // method and path; the guard looks up an {element} in it, and checks it against the scope
+	need     need
+	summary  string
+	bare     bool     // the path has no Prefix
+	status   int      // of a success, when that is not 200, or 204 for a reply without a body
+	maxBody  int64    // when that is not 1 MiB
+	produces []string // the media types of a reply that the handler writes itself
 }
 
 func (r route) methodAndPath() (method, path string) {
@@ -169,7 +168,7 @@ func (a *API) admit(v *visit, r route) (err error) {
 	if !v.caller.Role.Includes(n.role) || n.wholeFleet && !v.caller.Unlimited() {
 		return refuse(http.StatusForbidden, "this needs %s, which %s does not have", n, v.caller)
 	}
-	if name := v.request.PathValue("element"); name != "" && (!r.mayBeIdle || !a.seesName(v, name)) {
+	if name := v.request.PathValue("element"); name != "" {
 		v.element, err = a.find(v, name)
 	}
 	return err

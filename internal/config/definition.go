@@ -7,12 +7,13 @@ import (
 	"github.com/pollux-engine/pollux/protocols"
 )
 
-// Definition is an element that has been checked and can run. It never changes.
+// Definition is an element that has been checked. It never changes.
 type Definition struct {
 	Settings Element // with the defaults in place, except for timing
 	Protocol *protocols.Protocol
 	Fallback *Timing  // the defaults' timing, which loses to the protocol's
 	Given    *Element // what the API was given; nil for an element of the file
+	Fault    error    // why it cannot run after all; it then has an empty protocol, and is in the state error
 
 	// The rules of the templates that it names.
 	AlarmRules []AlarmRule

@@ -11,6 +11,9 @@ import (
 // EngineSettings returns the definition as the engine takes it.
 func (d *Definition) EngineSettings() engine.Settings {
 	e := &d.Settings
+	if d.Fault != nil {
+		return engine.Settings{Name: e.Name, Protocol: d.Protocol}
+	}
 	return engine.Settings{
 		Name: e.Name, Protocol: d.Protocol, Addresses: e.addresses(),
 		Username: e.Username, Password: e.Password, CallerCredentials: e.Credentials == Caller,

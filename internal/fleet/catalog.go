@@ -56,6 +56,7 @@ func (c catalog) find(ref string) Protocol {
 	return Protocol{ref, Configured, c.config.Protocols[ref]}
 }
 
+// define returns the definition as far as it goes even with an error.
 func (c catalog) define(e config.Element) (*Definition, error) {
 	ref := e.Protocol
 	if ref == "" {
@@ -70,7 +71,7 @@ func (c catalog) define(e config.Element) (*Definition, error) {
 		})
 	}
 	if len(problems) > 0 {
-		return nil, &InvalidError{e.Name, problems}
+		return d, &InvalidError{e.Name, problems}
 	}
 	return d, nil
 }

@@ -35,23 +35,29 @@ func (f *Fleet) Control(ctx context.Context, name string, command Command) error
 	if e == nil {
 		return fmt.Errorf("element %q: %w", name, ErrNotFound)
 	}
+	if fault := e.Definition().Fault; fault != nil {
+		return fmt.Errorf("element %q: %w: %s", name, ErrBroken, fault.Error())
+	}
 	e.control.Lock()
 	defer e.control.Unlock()
 	f.options.Records.Write(store.Record{Kind: stateKind, Owner: name, Data: []byte(state)})
 	if command == Restart {
 		e.Stop()
 	}
-	e.enter(state)
+	f.enter(e, state)
 	if err := f.options.Records.Sync(ctx); err != nil {
 		return fmt.Errorf("element %q is %s, but that is not stored yet: %w", name, state, err)
 	}
 	return nil
 }
 
-func (e *Element) enter(state config.State) {
+func (f *Fleet) enter(e *Element, state config.State) {
 	switch state {
 	case config.Stopped:
 		e.Stop()
+		for _, hook := range f.options.Hooks {
+			hook.Idle(e)
+		}
 	case config.Paused:
 		e.Pause()
 	default:

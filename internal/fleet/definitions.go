@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/pollux-engine/pollux/internal/config"
 	"github.com/pollux-engine/pollux/internal/store"
@@ -145,12 +144,12 @@ func (f *Fleet) Configure(ctx context.Context, c *config.Config) (Report, error)
 	return f.redefine(ctx, defined, Released)
 }
 
-// prepare returns the changes that another catalog leads to, unless it would set aside an element that now runs.
+// prepare returns the changes that another catalog leads to, unless it would break an element that now runs.
 func (f *Fleet) prepare(next catalog) (map[string]*Definition, error) {
 	defined, refused := f.defineAll(next)
 	var refusals []error
 	for _, name := range slices.Sorted(maps.Keys(refused)) {
-		if d := f.defined[name]; d != nil && !d.FromFile() {
+		if d := f.defined[name]; d != nil && !d.FromFile() && d.Fault == nil {
 			refusals = append(refusals, fmt.Errorf("this would break an element made through the API: %w", refused[name]))
 		}
 	}
@@ -162,7 +161,7 @@ func (f *Fleet) prepare(next catalog) (map[string]*Definition, error) {
 	return defined, errors.Join(refusals...)
 }
 
-// defineAll returns the definitions of the file and of the API, and why some of the API's are set aside.
+// defineAll returns the definitions of the file and of the API, and why some of the API's cannot run.
 func (f *Fleet) defineAll(c catalog) (defined map[string]*Definition, refused map[string]error) {
 	defined, refused = make(map[string]*Definition, len(c.config.Elements)+len(f.given)), map[string]error{}
 	for _, d := range c.config.Elements {
@@ -172,32 +171,12 @@ func (f *Fleet) defineAll(c catalog) (defined map[string]*Definition, refused ma
 		if defined[name] != nil {
 			refused[name] = fmt.Errorf("element %q is also in the configuration file: %w", name, ErrExists)
 		} else if d, err := c.define(*e); err != nil {
-			refused[name] = err
+			defined[name], refused[name] = f.faulty(d, err), err
 		} else {
 			defined[name], f.given[name] = d, d.Given
 		}
 	}
 	return defined, refused
-}
-
-// SetAside is an element made through the API that cannot run as things are. It can be changed or deleted.
-type SetAside struct {
-	Settings config.Element // redacted
-	Reason   error
-}
-
-// SetAside lists those elements in order of name. One whose name the file has taken is not among them.
-func (f *Fleet) SetAside() (list []SetAside) {
-	f.mu.RLock()
-	defer f.mu.RUnlock()
-	for name, e := range f.given {
-		if f.defined[name] == nil {
-			_, reason := f.catalog.define(*e)
-			list = append(list, SetAside{(&Definition{Given: e, Protocol: f.catalog.find(e.Protocol).Protocol}).Redacted(), reason})
-		}
-	}
-	slices.SortFunc(list, func(a, b SetAside) int { return strings.Compare(a.Settings.Name, b.Settings.Name) })
-	return list
 }
 
 func (f *Fleet) readGiven(ctx context.Context) error {

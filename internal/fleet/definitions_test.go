@@ -94,9 +94,11 @@ func TestAFileThatWouldBreakAnElementOfTheAPI(t *testing.T) {
 		assert.Equal(t, "a=active file=active", r.states())
 	}
 	r.restart("")
-	assert.Empty(t, r.states())
-	require.Len(t, r.SetAside(), 1)
-	assert.ErrorContains(t, r.SetAside()[0].Reason, "there is no protocol")
+	assert.Equal(t, "a=error", r.states())
+	assert.ErrorContains(t, r.Get("a").Definition().Fault, "there is no protocol")
+	assert.ErrorIs(t, r.Control(t.Context(), "a", Start), ErrBroken)
+	r.reload("")
+	assert.Equal(t, "a=error", r.states())
 	r.reload("{name: file}")
 	assert.Equal(t, "a=active file=active", r.states())
 }

@@ -25,6 +25,7 @@ var (
 	ErrExists   = errors.New("the name is taken")
 	ErrReadOnly = errors.New("it can only be changed where it is defined")
 	ErrInUse    = errors.New("elements use it")
+	ErrBroken   = errors.New("it cannot run")
 	ErrClosed   = errors.New("the fleet is not running")
 
 	ErrBadConfig = errors.New("the configuration has errors")
@@ -42,7 +43,7 @@ type Options struct {
 	Log     *slog.Logger
 }
 
-// Hook follows elements as they come and go. Its methods are never called concurrently, and must not change the fleet.
+// Hook follows elements as they come and go. Its methods must not change the fleet; only Idle is called concurrently.
 type Hook interface {
 	// Watch says whose changes the engine's Observer must hear of; nil is none.
 	Watch(d *Definition) func(*protocols.Param) bool
@@ -50,6 +51,8 @@ type Hook interface {
 	Added(e *Element, records []store.Record)
 	// Removed is called once the element has stopped.
 	Removed(e *Element, why Removal)
+	// Idle is called for an element that was asked to stop and stay stopped, or that cannot run.
+	Idle(e *Element)
 }
 
 // Removal is the reason why an element no longer runs.
@@ -79,18 +82,20 @@ type Fleet struct {
 	running atomic.Pointer[[]*Element] // sorted by name; replaced, never changed
 
 	builtIn map[string]func() *protocols.Protocol
+	empty   func() *protocols.Protocol
 
 	// mu is held for writing during a whole change of definitions, and is taken before an element's control.
 	mu      sync.RWMutex
 	open    bool
 	catalog catalog
-	given   map[string]*config.Element // through the API; one that is set aside is not in defined
+	given   map[string]*config.Element // through the API; one whose name the file has taken is not in defined
 	defined map[string]*Definition
 }
 
 // New returns a fleet without elements.
 func New(options Options) *Fleet {
 	f := &Fleet{options: options, builtIn: builtInProtocols(), given: map[string]*config.Element{}, defined: map[string]*Definition{}}
+	f.empty = sync.OnceValue(emptyProtocol)
 	f.running.Store(new([]*Element))
 	options.Engine.Keeper = keeper{f}
 	f.engine = engine.New(options.Engine)

@@ -38,6 +38,9 @@ type past struct {
 // recall reads an element's records. What is stored wins over its settings, except where those have changed since
 // they were last seen: they then replace it.
 func (f *Fleet) recall(d *Definition, records []store.Record) (past, error) {
+	if d.Fault != nil {
+		return past{state: config.Stopped}, nil
+	}
 	p, err := f.readPast(d, records)
 	name, now := d.Settings.Name, configuredBy(d)
 	if err == nil && (now.State != p.configured.State || !maps.Equal(now.Parameters, p.configured.Parameters)) {

@@ -121,3 +121,5 @@ func (r *rig) Added(e *Element, _ []store.Record) { r.history = append(r.history
 func (r *rig) Removed(e *Element, why Removal) {
 	r.history = append(r.history, []string{Released: "released ", Replaced: "replaced ", Deleted: "deleted "}[why]+e.Name())
 }
+
+func (r *rig) Idle(*Element) {}

@@ -86,6 +86,10 @@ func (f *Fleet) takeOn(ctx context.Context, definitions []*Definition, gone []*E
 	made, states := make([]*Element, 0, len(definitions)), make([]config.State, 0, len(definitions))
 	for _, d := range definitions {
 		e, state, failure := f.build(d, owned[d.Settings.Name])
+		if failure != nil { // one element's damaged record must not keep the rest from running
+			f.options.Log.Error("an element cannot run", "element", d.Settings.Name, "error", failure)
+			e, state, failure = f.build(f.faulty(d, failure), owned[d.Settings.Name])
+		}
 		if failure != nil {
 			err = errors.Join(err, fmt.Errorf("element %s: %w", d.Settings.Name, failure))
 			continue
@@ -94,9 +98,7 @@ func (f *Fleet) takeOn(ctx context.Context, definitions []*Definition, gone []*E
 	}
 	f.publish(made, gone)
 	for i, e := range made {
-		if states[i] != config.Stopped {
-			e.enter(states[i])
-		}
+		f.enter(e, states[i])
 	}
 	return err
 }
@@ -176,6 +178,6 @@ func (f *Fleet) followConfiguredStates(ctx context.Context, elements []*Element)
 		}
 		states[e] = past.state
 	}
-	inParallel(elements, func(e *Element) { e.enter(states[e]) })
+	inParallel(elements, func(e *Element) { f.enter(e, states[e]) })
 	return nil
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/pollux-engine/pollux/engine"
 	"github.com/pollux-engine/pollux/internal/config"
+	"github.com/pollux-engine/pollux/internal/store"
 )
 
 // eachWay runs a test with a restart, and with a reload, as the way to a new configuration.
@@ -143,4 +144,12 @@ func BenchmarkRestartTenThousand(b *testing.B) {
 	for b.Loop() {
 		r.restart(elements.String())
 	}
+}
+
+func TestADamagedRecordStopsOnlyItsElement(t *testing.T) {
+	r := newRig(t, "{name: a}, {name: b}")
+	r.store.Write(store.Record{Kind: savedKind, Owner: "a", Key: "1", Data: []byte("damaged")})
+	r.restart("{name: a}, {name: b}")
+	assert.Equal(t, "a=error b=active", r.states())
+	assert.ErrorContains(t, r.Get("a").Definition().Fault, "cannot be read")
 }

@@ -78,6 +78,9 @@ func (r *Recorder) Removed(e *fleet.Element, _ fleet.Removal) {
 	delete(r.elements, e.Name())
 }
 
+// Idle implements fleet.Hook. The gap began when the element stopped.
+func (r *Recorder) Idle(*fleet.Element) {}
+
 // Changed implements engine.Observer.
 func (r *Recorder) Changed(e *engine.Element, changes []engine.Change) {
 	r.mu.Lock()

@@ -1,0 +1,28 @@
+package fleet
+
+import (
+	"testing/fstest"
+
+	"github.com/pollux-engine/pollux/engine"
+	"github.com/pollux-engine/pollux/protocols"
+)
+
+// emptyProtocol stands in for the protocol of an element that cannot run.
+func emptyProtocol() *protocols.Protocol {
+	const name = "protocol.xml"
+	p, _ := protocols.LoadFS(fstest.MapFS{name: {Data: []byte(`<Protocol><Name>unavailable</Name><Type>virtual</Type></Protocol>`)}}, name)
+	return p
+}
+
+// faulty returns a definition that keeps an element in sight, but runs nothing and leaves its saved values alone.
+func (f *Fleet) faulty(d *Definition, fault error) *Definition {
+	return &Definition{Settings: d.Settings, Given: d.Given, Protocol: f.empty(), Fault: fault}
+}
+
+// State is the engine's, or Broken for an element whose definition has a Fault.
+func (e *Element) State() engine.State {
+	if e.Definition().Fault != nil {
+		return engine.Broken
+	}
+	return e.Element.State()
+}
