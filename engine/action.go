@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"fmt"
 	"time"
 
 	"github.com/pollux-engine/pollux/engine/stream"
@@ -110,10 +111,23 @@ func (t *turn) transfer(a *protocols.Action, p *protocols.Param) {
 		v = t.recalled(source)
 	}
 	if a.Type != protocols.Copy {
-		v = value.Text(t.Value(p).String() + v.String())
+		t.append(p, v)
+	} else {
+		t.check(t.assign(p, t.convert(p, v), false))
 	}
-	t.check(t.assign(p, t.convert(p, v), false))
 	t.origin = outer
+}
+
+// maxAppended bounds text that actions build up, which nothing else does if a protocol never clears it.
+const maxAppended = 32 << 20
+
+func (t *turn) append(p *protocols.Param, v value.Value) {
+	head, tail := t.Value(p).String(), v.String()
+	if len(head)+len(tail) > maxAppended {
+		t.failLogic(CauseTooLarge, fmt.Sprintf("nothing was appended to %s: it would grow beyond %d MiB", describe("parameter", &p.Item), maxAppended>>20))
+		return
+	}
+	t.check(t.assign(p, t.convert(p, value.Text(head+tail)), false))
 }
 
 // blank empties a value for logic or for users, or removes a table's rows. It raises no event.

@@ -53,7 +53,11 @@ func (m *memory) note(at place, v value.Value) {
 		m.writes = map[address][]noted{}
 	}
 	a := address{at.param, at.row.key}
-	m.writes[a] = append(m.writes[a], noted{m.count, v.Clone()})
+	writes := m.writes[a]
+	if last := len(writes) - 1; last >= 0 && (m.recalls == nil || writes[last].number >= m.recalls[len(m.recalls)-1].after) {
+		writes = writes[:last] // no group was queued in between, so none can want it
+	}
+	m.writes[a] = append(writes, noted{m.count, v.Clone()})
 	m.count++
 }
 
@@ -148,7 +152,34 @@ func (r *remembered) Value(p *protocols.Param) value.Value {
 			return v
 		}
 	}
+	if isColumn(p) && t.row.table == p.Table {
+		t.e.mu.Lock()
+		defer t.e.mu.Unlock()
+		if r := t.lastKnownRow(); r != nil {
+			return r.cells[p.Column].current()
+		}
+		return value.Value{}
+	}
 	return t.Value(p)
+}
+
+// ownRow is the row that a set or a queued group is about. It outlasts the row's removal from its table:
+// a request for a row that has gone must still name that row, and not go out with empty cells.
+type ownRow struct {
+	rowContext
+	last *row
+}
+
+// lastKnownRow returns the current row, as it last was if it has gone, or nil. The mutex is held.
+func (t *turn) lastKnownRow() *row {
+	if t.row.table == nil {
+		return nil
+	}
+	r := t.e.table(t.row.table).byKey[t.row.key]
+	if r == nil && t.ownRow.rowContext == t.row {
+		return t.ownRow.last
+	}
+	return r
 }
 
 // recalled returns p's value for an action or a script. In work that a set caused, the parameter that was set

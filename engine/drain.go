@@ -82,15 +82,19 @@ func (q *queue) await(w *waiting) {
 	} else if w.recall != nil {
 		settled = w.recall.settled
 	}
-	if paused == nil && settled == nil {
-		return
+	if paused != nil || settled != nil {
+		q.block(paused, settled)
 	}
+}
+
+// block waits for one of two channels, or until the queue has another first group.
+func (q *queue) block(paused <-chan time.Time, done <-chan struct{}) {
 	wake := make(chan struct{})
 	q.wake = wake
 	q.life.e.mu.Unlock()
 	select {
 	case <-paused:
-	case <-settled:
+	case <-done:
 	case <-wake:
 	}
 	q.life.e.mu.Lock()
@@ -102,7 +106,7 @@ func (q *queue) run(t *turn, w waiting) {
 	t.running = running{group: w.group, cause: w.cause, since: t.now, interrupted: q.current}
 	t.queue, t.run, q.current = q, &t.running, &t.running
 	t.ctx, t.activity.item = l.contextFor(w.cause), &w.group.Item
-	t.cause, t.seq, t.row = w.cause, w.parent, w.row
+	t.cause, t.seq, t.row, t.ownRow = w.cause, w.parent, w.row, ownRow{w.row, w.cells}
 	l.entries[t.connection].holder = t.activity
 	if w.recall != nil {
 		t.memory.inherit(w.recall)
@@ -134,6 +138,24 @@ func (t *turn) yield(wanted func(*waiting) bool) {
 		continue
 	}
 	t.enterLocked()
+}
+
+// waitAfterItem lets an item's next pass with the entry point free. Forced groups do not wait for it. The mutex is free.
+func (t *turn) waitAfterItem(d time.Duration) {
+	q := t.queue
+	if q == nil || t.run.interrupted != nil {
+		t.wait(d)
+		return
+	}
+	for end := time.Now().Add(d); !t.halted && time.Now().Before(end); t.yield(isForced) {
+		t.e.mu.Lock()
+		if q.first(isForced) < 0 {
+			t.leaveLocked()
+			q.block(time.After(time.Until(end)), t.ctx.Done())
+			t.enterLocked()
+		}
+		t.e.mu.Unlock()
+	}
 }
 
 func isForced(w *waiting) bool { return w.rank == forced }

@@ -9,8 +9,15 @@ import (
 	"github.com/pollux-engine/pollux/protocols/value"
 )
 
-// maxDepth is how many events and chained triggers may be nested before linked logic counts as a loop.
-const maxDepth = 100
+const (
+	// maxDepth is how many events and chained triggers may be nested before linked logic counts as a loop.
+	maxDepth = 100
+
+	// Logic that sets itself off twice at each level would take for ever without getting that deep.
+	// So there is also a limit to the steps below the depth that ordinary logic reaches.
+	usualDepth   = 16
+	maxDeepSteps = 10_000
+)
 
 // event is a change event.
 type event struct {
@@ -54,7 +61,9 @@ func (t *turn) raise(ev event) {
 	outer := t.trigger
 	t.trigger = p
 	t.fireAll(p.OnChange)
-	t.fireAll(p.AfterResponse)
+	if t.replying {
+		t.fireAll(p.AfterResponse)
+	}
 	if p.DynamicIP != nil && !t.unwinding() {
 		t.changeAddress(p)
 	}
@@ -123,22 +132,33 @@ func (t *turn) deepen() bool {
 	if t.unwinding() {
 		return false
 	}
-	if t.depth == maxDepth {
-		t.abandoned = true
-		at := ""
-		if t.trigger != nil {
-			at = fmt.Sprintf(" at parameter %d (%s)", t.trigger.ID, t.trigger.Name)
+	if t.depth >= usualDepth {
+		switch t.deepSteps++; {
+		case t.depth == maxDepth:
+			t.abandon(fmt.Sprintf("%d levels deep", maxDepth))
+		case t.deepSteps > maxDeepSteps:
+			t.abandon(fmt.Sprintf("after %d steps more than %d levels deep", maxDeepSteps, usualDepth))
 		}
-		t.failLogic(CauseLoop, fmt.Sprintf("linked logic was abandoned %d levels deep%s; look for a set or trigger that leads back to itself", maxDepth, at))
-		return false
+		if t.abandoned {
+			return false
+		}
 	}
 	t.depth++
 	return true
 }
 
+// abandon cuts a loop: all the linked logic that it is part of unwinds.
+func (t *turn) abandon(when string) {
+	t.abandoned = true
+	if t.trigger != nil {
+		when += " at " + describe("parameter", &t.trigger.Item)
+	}
+	t.failLogic(CauseLoop, "linked logic was abandoned "+when+"; look for a set or trigger that leads back to itself")
+}
+
 func (t *turn) surface() {
 	if t.depth--; t.depth == 0 {
-		t.abandoned = false
+		t.abandoned, t.deepSteps = false, 0
 	}
 }
 

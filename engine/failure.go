@@ -7,14 +7,15 @@ type Cause string
 
 // The causes that the engine itself finds.
 const (
-	CauseAuth    Cause = "auth"
-	CauseStatus  Cause = "status"
-	CauseRequest Cause = "request"
-	CauseBlocked Cause = "blocked"
-	CauseScript  Cause = "script"
-	CauseExtract Cause = "extract"
-	CauseLoop    Cause = "loop"
-	CauseDropped Cause = "dropped" // a group or QAction that was asked for did not run
+	CauseAuth     Cause = "auth"
+	CauseStatus   Cause = "status"
+	CauseRequest  Cause = "request"
+	CauseBlocked  Cause = "blocked"
+	CauseTooLarge Cause = "too_large"
+	CauseScript   Cause = "script"
+	CauseExtract  Cause = "extract"
+	CauseLoop     Cause = "loop"
+	CauseDropped  Cause = "dropped" // a group or QAction that was asked for did not run
 )
 
 // Failure is a failed session, or failed logic. Its message is masked.

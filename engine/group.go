@@ -43,7 +43,10 @@ func (t *turn) runGroup(g *protocols.Group, waited time.Duration, note string) (
 	t.e.engine.groups.Add(1)
 	start, s := t.now, t.open(&stream.Entry{Type: stream.Group, ID: g.ID, Waited: waited, Text: note})
 	t.changes.open = false // a reply's own parameters are in its response event already
-	t.fireAll(g.Before)
+	if len(g.Before) > 0 {
+		t.fireAll(g.Before)
+		t.yield(isForced)
+	}
 	var source originID
 	for i := range g.Items {
 		item := &g.Items[i]
@@ -57,7 +60,7 @@ func (t *turn) runGroup(g *protocols.Group, waited time.Duration, note string) (
 		}
 		t.yield(isForced)
 		if item.Next > 0 && !t.halted {
-			t.wait(item.Next)
+			t.waitAfterItem(item.Next)
 		}
 	}
 	t.origin = source // logic after a group usually reads what the group has just fetched

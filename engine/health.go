@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/pollux-engine/pollux/engine/stream"
+	"github.com/pollux-engine/pollux/protocols"
 )
 
 // health is how an element's sessions have been doing. The element's mutex guards it.
@@ -13,12 +14,19 @@ type health struct {
 	timeoutAt   instant // when it goes into timeout if no session succeeds first
 	pingAt      instant // of the next slow poll; never unless that has taken over from the timers
 	lastFailure stream.Seq
+	refused     map[question]instant // since the last success
+}
+
+// question is a session, with the row that it ran for.
+type question struct {
+	session *protocols.Session
+	key     string
 }
 
 // The methods below are called with the mutex held.
 
-func (l *life) noteSuccess(seq stream.Seq) {
-	if l.answering {
+func (l *life) noteSuccess(q question, seq stream.Seq) {
+	if l.lastAnswered = q; l.answering {
 		return
 	}
 	l.health = health{answering: true, timeoutAt: never, pingAt: never}
@@ -29,12 +37,27 @@ func (l *life) noteSuccess(seq stream.Seq) {
 	}
 }
 
-func (l *life) noteFailure(seq stream.Seq) {
+// noteFailure starts the time to the element's timeout. A refusal, such as a 404, of another question than the
+// one that has just been answered does so only once it is repeated: a poll that ends with a page that the
+// device lacks must not put it in timeout until the next poll.
+func (l *life) noteFailure(q question, refusal bool, seq stream.Seq) {
 	l.answering, l.lastFailure = false, seq
-	if !l.timedOut && l.timeoutAt == never {
-		l.timeoutAt = l.e.engine.scheduler.now().add(l.e.elementTimeout)
-		l.rebook()
+	if l.timedOut || l.timeoutAt != never {
+		return
 	}
+	since, repeated := l.refused[q]
+	if !repeated {
+		since = l.e.engine.scheduler.now()
+	}
+	if refusal && !repeated && l.lastAnswered.session != nil && l.lastAnswered != q {
+		if l.refused == nil {
+			l.refused = map[question]instant{}
+		}
+		l.refused[q] = since
+		return
+	}
+	l.timeoutAt = since.add(l.e.elementTimeout)
+	l.rebook()
 }
 
 // checkHealth puts the element in timeout, or sends its slow poll, if that is due.

@@ -33,6 +33,8 @@ type life struct {
 
 	ready, paused, stopping bool // ready: the start-up logic has run
 	health
+	lastAnswered question
+
 	sets  uint64          // how many there have been
 	walks uint32          // how many forEach loops
 	busy  int             // goroutines at work

@@ -29,6 +29,7 @@ type waiting struct {
 	since  time.Time
 	rank   rank
 	row    rowContext
+	cells  *row // of that row, in case it goes
 	cause  *cause
 	recall *recall // with a cause
 	job    *job
@@ -79,6 +80,7 @@ func (t *turn) enqueue(g *protocols.Group, how protocols.ActionType) {
 	}
 	q := t.life.queueOf(g)
 	t.e.mu.Lock()
+	w.cells = t.lastKnownRow()
 	var err error
 	if !once || !q.merge(&w) {
 		if err = q.add(w); err == nil {
@@ -101,7 +103,7 @@ func (q *queue) merge(w *waiting) bool {
 			continue
 		}
 		if w.cause != nil {
-			old.cause, old.recall, old.parent = w.cause, w.recall, w.parent
+			old.cause, old.recall, old.parent, old.cells = w.cause, w.recall, w.parent, w.cells
 		}
 		return true
 	}

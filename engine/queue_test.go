@@ -166,3 +166,29 @@ func TestStoppingGivesSetsFiveSecondsAndReportsTheRest(t *testing.T) {
 		assert.Equal(t, engine.Stopped, e.State())
 	})
 }
+
+func TestAForcedGroupWaitsOnlyForAnItemThatIsRunning(t *testing.T) {
+	inVirtualTime(t, func(t *testing.T, r *rig, d *device) {
+		e := r.run(get(1, "/1", 0), get(2, "/2", 0), pages(3), timer(1, hourly, 1),
+			`<Group id="1"><Content><Session next="5000">1</Session><Session>2</Session></Content></Group>`,
+			button(3, "force", "force execute", "group", 3), trigger(1, "group", 1, "before", 3))
+		pass(time.Second)
+		assert.Equal(t, "/3 /1", d.targets())
+		e.set("force", "1")
+		pass(4*time.Second - 1)
+		assert.Equal(t, "/3 /1 /3", d.targets())
+		pass(1)
+		assert.Equal(t, "/3 /1 /3 /2", d.targets())
+	})
+}
+
+func TestASetOnARowThatGoesStillNamesThatRow(t *testing.T) {
+	inVirtualTime(t, func(t *testing.T, r *rig, d *device) {
+		e := r.run(table(100, "jobs", "", text(101, "id"), text(102, "owner")), writer(152, "owner"),
+			script(1, "fill", `protocol.addRow(100, ["a", "ann"])`), qaction(2, 152, "protocol.deleteRow(100, protocol.rowKey()); protocol.checkTrigger(1)"),
+			trigger(1, "", 0, "", 1), action(1, "execute", "group", 1), group(1, 1), get(1, "/cancel?id={id:101}&amp;of={id:102}", 0))
+		e.set("fill", "1")
+		e.set("owner", "nobody", "a")
+		assert.Equal(t, "/cancel?id=a&of=ann", d.targets())
+	})
+}

@@ -48,6 +48,7 @@ func (t *turn) storeReply(s *protocols.Session, x *protocols.Exchange, good bool
 	}
 	e.mu.Unlock()
 
+	t.replying = true
 	for i := range parts {
 		switch part := &parts[i]; {
 		case part.cell.table != nil:
@@ -58,7 +59,7 @@ func (t *turn) storeReply(s *protocols.Session, x *protocols.Exchange, good bool
 			t.extract(part.param)
 		}
 	}
-	t.origin = outer
+	t.origin, t.replying = outer, false
 }
 
 // storePart is called with the mutex held.

@@ -109,7 +109,7 @@ func (t *turn) markFailed(s *protocols.Session, exchanges []*protocols.Exchange,
 	}
 	// A caller's wrong password says nothing of the device.
 	if counts && (t.identity == &t.life.identity || result.failure.Cause != CauseAuth) {
-		t.life.noteFailure(result.failure.Seq)
+		t.life.noteFailure(question{s, t.row.key}, result.affectsOneRow(), result.failure.Seq)
 	}
 }
 
@@ -141,7 +141,7 @@ func (t *turn) markSucceeded(s *protocols.Session, exchanges, except []*protocol
 	}
 	// A login alone does not show that the device can be polled.
 	if len(except) < len(exchanges) && !t.loggingIn {
-		t.life.noteSuccess(seq)
+		t.life.noteSuccess(question{s, t.row.key}, seq)
 		t.identity.noteAccepted(s)
 	}
 }

@@ -132,13 +132,16 @@ func (t *turn) set(set Set, w *protocols.Param, given value.Value, waited time.D
 	if w.Table != nil {
 		t.row = rowContext{w.Table, set.Key}
 	}
-	e.engine.sets.Add(1)
-	start, s := t.now, t.open(&stream.Entry{Type: stream.Set, ID: w.ID, Value: given, Text: set.User, Waited: waited})
 	v := given
 	if len(w.Sequence) > 0 {
-		v = t.interpret(w, given, t)
+		if v = t.interpret(w, given, t); v.IsEmpty() && !given.IsEmpty() {
+			return 0, fmt.Errorf("%w: the Sequence of %s has no result for this value; a parameter that it uses may be empty", ErrRefused, w.Name)
+		}
 	}
+	e.engine.sets.Add(1)
+	start, s := t.now, t.open(&stream.Entry{Type: stream.Set, ID: w.ID, Value: given, Text: set.User, Waited: waited})
 	e.mu.Lock()
+	t.ownRow = ownRow{t.row, t.lastKnownRow()}
 	t.identity.forgive()
 	t.write(place{w, &e.scalars}, &e.scalars.cells[w.Index], v, true)
 	row := t.rowAfterSet(w, given)

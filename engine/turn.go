@@ -38,12 +38,15 @@ type turn struct {
 
 	cause    *cause // the set or job behind it; nil for a timer's work
 	memory   memory
+	ownRow   ownRow
 	identity *identity
 	queue    *queue   // where its group runs; nil outside a group
 	run      *running // likewise
 	running  running  // what run points to
 
 	depth      int  // of nested events and chained triggers
+	deepSteps  int  // of those, how many have been below usualDepth
+	replying   bool // the logic is that of a reply
 	abandoned  bool // a loop was cut, and the logic above it is unwinding
 	loggingIn  bool
 	loggingOut bool

@@ -27,6 +27,7 @@ type run struct {
 	call    *Call
 	answer  wire.Buffer
 	cells   []value.Value
+	room    int64 // bytes that it may still add to tables
 	hostErr error // the latest that went to the script
 
 	// These do not change while the run is in the pool.
@@ -83,6 +84,7 @@ func (p *Pool) Run(ctx context.Context, c *Call) (Result, error) {
 		return Result{}, err
 	}
 	r := p.spare.Get().(*run)
+	r.room = p.settings.Memory
 	r.prepare(c, began)
 	if !p.submit(r) {
 		return Result{}, ErrClosed
@@ -238,7 +240,7 @@ func (r *run) conclude(e event) (waited time.Duration, err error) {
 	d := wire.Decode(e.body)
 	took, outcome, message := d.Duration(), d.Byte(), d.Text()
 	waited = max(e.at.Sub(r.since)-took, 0)
-	r.call.Backoff.record(r.qaction, outcome == wire.TimedOut)
+	r.call.Backoff.record(r.qaction, outcome == wire.TimedOut || r.room < 0)
 	if err := r.applyAll(d); err != nil {
 		return waited, r.fault(err)
 	}

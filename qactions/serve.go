@@ -14,7 +14,10 @@ const (
 	maxKeptCells = 16 << 10 // above this, a run's scratch cells are not kept for the next
 )
 
-var errNoState = errors.New("this call has no protocol.state")
+var (
+	errNoState = errors.New("this call has no protocol.state")
+	errNoRoom  = errors.New("the script has added more to tables than its memory limit")
+)
 
 // serve applies the effects that a script has buffered, then answers its question in r.answer.
 func (r *run) serve(body string) (outcome byte) {
@@ -33,7 +36,7 @@ func (r *run) serve(body string) (outcome byte) {
 	if err == nil {
 		return wire.OK
 	}
-	if r.hostErr = err; errors.Is(err, ErrAbandon) || errors.Is(err, wire.ErrMalformed) {
+	if r.hostErr = err; errors.Is(err, ErrAbandon) || errors.Is(err, errNoRoom) || errors.Is(err, wire.ErrMalformed) {
 		return wire.HostError
 	}
 	return wire.Threw
@@ -120,7 +123,11 @@ func (r *run) apply(d *wire.Decoder) error {
 			return host.Set(p, v)
 		}
 	case wire.SetCell:
+		before := len(d.Rest())
 		if p, key, v := r.param(d), d.Text(), d.Value(); !d.Bad() && p.Table != nil && v.Kind() != value.KindKeep {
+			if r.room -= int64(before - len(d.Rest())); r.room < 0 {
+				return errNoRoom
+			}
 			return host.SetCell(p, key, v)
 		}
 	case wire.WriteRows:
@@ -132,9 +139,16 @@ func (r *run) apply(d *wire.Decoder) error {
 }
 
 func (r *run) writeRows(d *wire.Decoder) error {
+	before := len(d.Rest())
 	table, replace, cells := r.param(d), d.Bool(), d.Values(r.cells[:0])
 	if d.Bad() || table.Array == nil || len(cells)%len(table.Array.Columns) != 0 {
 		return wire.ErrMalformed
+	}
+	// What a run has passed on is outside its worker's limit. A whole table has fitted within that.
+	if !replace {
+		if r.room -= int64(before - len(d.Rest())); r.room < 0 {
+			return errNoRoom
+		}
 	}
 	err := r.call.Host.WriteRows(table, cells, replace)
 	if cap(cells) <= maxKeptCells {
