@@ -254,3 +254,13 @@ func TestAuditKeepsTheNewest(t *testing.T) {
 	assert.Equal(t, []int64{3}, ids(AuditQuery{User: "u0", Element: "e", Before: 5}))
 	assert.Empty(t, ids(AuditQuery{Element: "other"}))
 }
+
+func TestSigningInWorksOnAFullDisk(t *testing.T) {
+	d, s := openDirectory(t, "the-token")
+	must(s.Writer().Exec(`PRAGMA max_page_count = 1`))
+	s.Write(store.Record{Kind: "large", Data: make([]byte, 1<<20)})
+	secret := signIn(t, d, Credentials{Token: "the-token"})
+	require.ErrorIs(t, s.Sync(t.Context()), store.ErrFull)
+	assert.Equal(t, Administrator, must(d.BySession(secret)).Role)
+	must(s.Writer().Exec(`PRAGMA max_page_count = 100000`))
+}

@@ -72,6 +72,17 @@ func (d *Directory) Reload(ctx context.Context) error {
 
 // change stores the records that plan makes from the present state.
 func (d *Directory) change(ctx context.Context, plan func(*index) ([]store.Record, error)) error {
+	return d.changeWith(ctx, d.records.Commit, plan)
+}
+
+// writeSoon is for a new session: people must be able to look at their alarms when the disk is full.
+func (d *Directory) writeSoon(ctx context.Context, records ...store.Record) error {
+	d.records.Write(records...)
+	_ = d.records.Sync(ctx) // the store logs a failure, and tries again
+	return nil
+}
+
+func (d *Directory) changeWith(ctx context.Context, commit func(context.Context, ...store.Record) error, plan func(*index) ([]store.Record, error)) error {
 	if err := d.writing.Acquire(ctx, 1); err != nil {
 		return err
 	}
@@ -82,7 +93,7 @@ func (d *Directory) change(ctx context.Context, plan func(*index) ([]store.Recor
 		return err
 	}
 	// A caller that hangs up must not leave the records and the index apart.
-	if err := d.records.Commit(context.WithoutCancel(ctx), records...); err != nil {
+	if err := commit(context.WithoutCancel(ctx), records...); err != nil {
 		return err
 	}
 	return d.publish(now, records)

@@ -105,7 +105,7 @@ func (d *Directory) redeem(ctx context.Context, code string) (caller Caller, err
 func (d *Directory) open(ctx context.Context, c Caller, s session) (string, error) {
 	secret := rand.Text()
 	s.Holder, s.Seal, s.Expires = c.Holder, digest(secret+c.hash), s.Expires.UTC()
-	return secret, d.change(ctx, func(now *index) ([]store.Record, error) {
+	return secret, d.changeWith(ctx, d.writeSoon, func(now *index) ([]store.Record, error) {
 		records, err := put(KindSession, digest(secret), s)
 		for _, key := range now.surplusSessions(c.Holder) {
 			records = append(records, store.Record{Kind: KindSession, Key: key})

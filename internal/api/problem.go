@@ -16,6 +16,7 @@ import (
 	"github.com/pollux-engine/pollux/internal/jobs"
 	"github.com/pollux-engine/pollux/internal/rows"
 	"github.com/pollux-engine/pollux/internal/store"
+	"github.com/pollux-engine/pollux/internal/trends/archive"
 )
 
 // statusHungUp is nginx's status for a client that left before its reply. Only the audit log gets to see it.
@@ -46,7 +47,7 @@ func statusOf(err error) int {
 		{http.StatusTooManyRequests, []error{access.ErrTooOften, engine.ErrQueueFull, jobs.ErrTooMany}},
 		{statusHungUp, []error{context.Canceled}},
 		{http.StatusServiceUnavailable, []error{fleet.ErrClosed, jobs.ErrClosed}},
-		{http.StatusInsufficientStorage, []error{store.ErrFull}},
+		{http.StatusInsufficientStorage, []error{archive.ErrNoRoom, store.ErrFull}},
 	} {
 		for _, known := range kind.errors {
 			if errors.Is(err, known) {

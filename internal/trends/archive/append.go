@@ -49,6 +49,8 @@ type Sample struct {
 // Append stores samples, and that Pollux was recording until now. After a failure it returns those
 // that were not stored, which can be passed again.
 func (a *Archive) Append(samples []Sample) (rest []Sample, err error) {
+	// Full chunks are written now, just after the room was checked, and not up to a minute later.
+	defer a.db.ForceHeadMMap()
 	for {
 		size := min(len(samples), commitSize)
 		if err := a.commit(samples[:size], size == len(samples)); err != nil {
@@ -61,6 +63,9 @@ func (a *Archive) Append(samples []Sample) (rest []Sample, err error) {
 }
 
 func (a *Archive) commit(samples []Sample, final bool) error {
+	if err := needRoom(a.db.Dir(), a.free, roomToAppend); err != nil {
+		return err
+	}
 	appender := a.db.Appender(context.Background())
 	var until int64
 	if final {

@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"math"
 	"net/url"
+	"os"
 	"time"
 
 	"github.com/oklog/ulid/v2"
@@ -52,8 +53,9 @@ type Point struct {
 
 // Archive is an open folder of trends. Scan is safe for concurrent use; the other methods need one caller at a time.
 type Archive struct {
-	db  *tsdb.DB
-	log *slog.Logger
+	db   *tsdb.DB
+	log  *slog.Logger
+	free func(dir string) (uint64, error)
 
 	floor  int64 // a series that starts now comes after this, which its trend's earlier series may have reached
 	alive  int64 // the last time in the series of that name
@@ -63,6 +65,12 @@ type Archive struct {
 // Open opens the folder, making it if need be. The caller sees to it that no other process does.
 // retention is asked from time to time how long points are kept.
 func Open(dir string, retention func() time.Duration, log *slog.Logger) (*Archive, error) {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, err
+	}
+	if err := needRoom(dir, freeBytes, roomToOpen); err != nil {
+		return nil, err
+	}
 	options := tsdb.DefaultOptions()
 	options.NoLockfile = true
 	options.WALCompression = compression.Snappy
@@ -74,7 +82,7 @@ func Open(dir string, retention func() time.Duration, log *slog.Logger) (*Archiv
 	if err != nil {
 		return nil, fmt.Errorf("opening the trends in %s: %w", dir, err)
 	}
-	a := &Archive{db: db, log: log}
+	a := &Archive{db: db, log: log, free: freeBytes}
 	if err := a.markOutage(); err != nil {
 		return nil, errors.Join(fmt.Errorf("opening the trends in %s: %w", dir, err), db.Close())
 	}
@@ -124,6 +132,9 @@ func (a *Archive) markOutage() error {
 func (a *Archive) Tidy(ctx context.Context) error {
 	if a.db.Head().MaxTime() <= time.Now().UnixMilli()+maxLead {
 		return nil
+	}
+	if err := needRoom(a.db.Dir(), a.free, roomToAppend); err != nil {
+		return err
 	}
 	return a.db.CompactOOOHead(ctx)
 }

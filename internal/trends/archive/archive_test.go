@@ -240,3 +240,26 @@ func folderSize(b *testing.B, dir string) (size float64) {
 	}))
 	return size
 }
+
+func TestAFullDiskGetsNoWrites(t *testing.T) {
+	f, series, start := open(t, t.TempDir()), NewSeries(level), now()
+	var points []Point
+	for i := range int64(1000) {
+		points = append(points, at(start+i, i))
+	}
+	f.add(series, points[:999]...)
+	chunks, err := filepath.Glob(filepath.Join(f.dir, "chunks_head", "*"))
+	require.NoError(t, err)
+	assert.NotEmpty(t, chunks, "full chunks must not be left for the database to write when it likes")
+
+	f.free = func(string) (uint64, error) { return roomToAppend - 1, nil }
+	rest, err := f.Append([]Sample{{Series: series, Point: points[999]}})
+	require.ErrorIs(t, err, ErrNoRoom)
+	assert.Equal(t, points[:999], f.read(level, start, start+999))
+
+	f.free = freeBytes
+	_, err = f.Append(rest)
+	require.NoError(t, err)
+	f.reopen()
+	assert.Equal(t, points, f.read(level, start, start+999))
+}
