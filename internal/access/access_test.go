@@ -236,10 +236,10 @@ func TestTheFirstStartMakesOneToken(t *testing.T) {
 	assert.False(t, must(withFixed.EnsureAdministrator(t.Context(), file)))
 }
 
-func TestAuditKeepsTheNewest(t *testing.T) {
+func TestAuditKeepsEachUsersNewest(t *testing.T) {
 	_, s := openDirectory(t, "")
-	audit := &Audit{s, 4}
-	for i := range 6 {
+	audit := &Audit{s, 2, 1}
+	for _, i := range []int{0, 1, 1, 1, 1, 0} {
 		require.NoError(t, audit.Record(t.Context(), AuditEntry{User: fmt.Sprint("u", i%2), Element: "e", Detail: strings.Repeat("é", 5000)}))
 	}
 	ids := func(q AuditQuery) (ids []int64) {
@@ -250,8 +250,8 @@ func TestAuditKeepsTheNewest(t *testing.T) {
 		}
 		return ids
 	}
-	assert.Equal(t, []int64{6, 5, 4, 3}, ids(AuditQuery{}))
-	assert.Equal(t, []int64{3}, ids(AuditQuery{User: "u0", Element: "e", Before: 5}))
+	assert.Equal(t, []int64{6, 5, 4, 1}, ids(AuditQuery{}))
+	assert.Equal(t, []int64{1}, ids(AuditQuery{User: "u0", Element: "e", Before: 5}))
 	assert.Empty(t, ids(AuditQuery{Element: "other"}))
 }
 

@@ -9,7 +9,8 @@ import (
 )
 
 const (
-	auditKept    = 1_000_000 // entries; older ones are deleted
+	auditKept    = 1_000_000 // entries of each user, so that nobody can push out another's
+	pruneEvery   = 1000      // entries
 	maxAuditText = 2000      // bytes of one field
 )
 
@@ -34,29 +35,26 @@ type AuditQuery struct {
 
 // Audit is the log of who did what.
 type Audit struct {
-	store *store.Store
-	kept  int64
+	store            *store.Store
+	kept, pruneEvery int64
 }
 
 // NewAudit returns the audit log in a store.
-func NewAudit(s *store.Store) *Audit { return &Audit{s, auditKept} }
+func NewAudit(s *store.Store) *Audit { return &Audit{s, auditKept, pruneEvery} }
 
 // Record gives an entry its id and time, and returns when it is on disk.
 func (a *Audit) Record(ctx context.Context, e AuditEntry) error {
-	tx, err := a.store.Writer().BeginTx(ctx, nil)
-	if err != nil {
-		return store.Explain(err)
-	}
-	defer func() { _ = tx.Rollback() }() // which does nothing after a commit
-	_, err = tx.ExecContext(ctx, `INSERT INTO audit (time, user, client, action, element, detail, status) VALUES (?, ?, ?, ?, ?, ?, ?)`,
+	result, err := a.store.Writer().ExecContext(ctx,
+		`INSERT INTO audit (time, user, client, action, element, detail, status) VALUES (?, ?, ?, ?, ?, ?, ?)`,
 		time.Now().UnixMilli(), e.User, e.Client, e.Action, cut(e.Element), cut(e.Detail), e.Status)
-	if err != nil {
-		return store.Explain(err)
+	if err == nil {
+		e.ID, err = result.LastInsertId()
 	}
-	if _, err = tx.ExecContext(ctx, `DELETE FROM audit WHERE id <= (SELECT max(id) FROM audit) - ?`, a.kept); err != nil {
-		return store.Explain(err)
+	if err == nil && e.ID > a.kept && e.ID%a.pruneEvery == 0 { // whoever writes most comes by here most
+		_, err = a.store.Writer().ExecContext(ctx,
+			`DELETE FROM audit WHERE user = ?1 AND id <= (SELECT id FROM audit WHERE user = ?1 ORDER BY id DESC LIMIT 1 OFFSET ?2)`, e.User, a.kept)
 	}
-	return store.Explain(tx.Commit())
+	return store.Explain(err)
 }
 
 func cut(text string) string {

@@ -84,6 +84,19 @@ func (d *Directory) SetPassword(ctx context.Context, name, password string) erro
 	})
 }
 
+// ChangePassword is SetPassword for a user who shows the present one, which counts as an attempt to sign in.
+func (d *Directory) ChangePassword(ctx context.Context, name, current, password, client string) error {
+	forgive, ok := d.failures.attempt(client, name)
+	if !ok {
+		return ErrTooOften
+	}
+	if _, err := d.checkPassword(ctx, name, current); err != nil {
+		return err
+	}
+	forgive()
+	return d.SetPassword(ctx, name, password)
+}
+
 // RemoveUser deletes a user, which ends that user's sessions.
 func (d *Directory) RemoveUser(ctx context.Context, name string) error {
 	return d.changeUser(ctx, name, func(storedUser) ([]store.Record, error) {

@@ -2,6 +2,7 @@ package alarms
 
 import (
 	"context"
+	"iter"
 	"slices"
 	"strings"
 
@@ -15,17 +16,31 @@ type Filter struct {
 	Element     string
 	Parameter   string // a name
 	MinSeverity Severity
-	Sees        func(element string) bool // the caller's scope
+	Sees        func(element string) bool // the caller's scope; it must not call the manager
 }
 
 func (f *Filter) sees(element string) bool { return f.Sees == nil || f.Sees(element) }
 
 // Active returns the active alarms that a filter picks and whose ids come after one, oldest first.
-func (m *Manager) Active(f Filter, after string) (alarms []*Alarm) {
+// Each is copied only when it is asked for, so a page of a long list costs little.
+func (m *Manager) Active(f Filter, after string) iter.Seq[*Alarm] {
+	return func(yield func(*Alarm) bool) {
+		for _, id := range m.activeIDs(f, after) {
+			if alarm, found := m.Get(id); found && !yield(&alarm) {
+				return
+			}
+		}
+	}
+}
+
+func (m *Manager) activeIDs(f Filter, after string) (ids []string) {
 	collect := func(monitor *monitor) {
+		if len(monitor.cells) == 0 || !f.sees(monitor.element) {
+			return
+		}
 		for _, c := range monitor.cells {
 			if c.ID > after && c.Severity >= f.MinSeverity && (f.Parameter == "" || strings.EqualFold(f.Parameter, c.Parameter)) {
-				alarms = append(alarms, new(c.Alarm))
+				ids = append(ids, c.ID)
 			}
 		}
 	}
@@ -34,9 +49,8 @@ func (m *Manager) Active(f Filter, after string) (alarms []*Alarm) {
 	} else {
 		m.each(collect)
 	}
-	alarms = slices.DeleteFunc(alarms, func(a *Alarm) bool { return !f.sees(a.Element) })
-	slices.SortFunc(alarms, func(a, b *Alarm) int { return strings.Compare(a.ID, b.ID) })
-	return alarms
+	slices.Sort(ids)
+	return ids
 }
 
 // Tally counts active alarms.

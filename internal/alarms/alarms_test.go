@@ -63,7 +63,7 @@ func describe(a *Alarm) string {
 
 func (r rig) active() string {
 	var list []string
-	for _, a := range r.Watcher.Active(Filter{}, "") {
+	for a := range r.Watcher.Active(Filter{}, "") {
 		list = append(list, describe(a))
 	}
 	slices.Sort(list)
@@ -71,7 +71,7 @@ func (r rig) active() string {
 }
 
 func (r rig) only() *Alarm {
-	active := r.Watcher.Active(Filter{}, "")
+	active := slices.Collect(r.Watcher.Active(Filter{}, ""))
 	require.Len(r.tb, active, 1)
 	return active[0]
 }

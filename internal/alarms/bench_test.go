@@ -3,6 +3,7 @@ package alarms
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -29,7 +30,7 @@ func BenchmarkList(b *testing.B) {
 	storm(r, 5)
 	require.NoError(b, r.Watcher.history.flush(b.Context()))
 	for b.Loop() {
-		active := r.Watcher.Active(Filter{}, "")
+		active := slices.Collect(r.Watcher.Active(Filter{}, ""))
 		_, err := json.Marshal(active)
 		require.NoError(b, err)
 		require.Equal(b, stormSize, len(active))

@@ -60,6 +60,7 @@ func TestTheDocumentTheManualAndTheMuxAgree(t *testing.T) {
 		}
 	}
 	r.expect(http.StatusNotFound, "GET /nothing", "")
+	r.get("/metrics/elements?instance=a")
 }
 
 func TestEveryRouteWithEveryRole(t *testing.T) {
@@ -216,4 +217,31 @@ func TestTheAuditLogSaysWhoDidWhatAndNoReplyHasASecret(t *testing.T) {
 	assert.Equal(t, []string{
 		`["set-parameter",200,"pin = ********"]`, `["delete-element",403]`, `["set-parameter",200,"counter = 7"]`,
 	}, r.walk("/audit?limit=1&user=token/ci&element=ghent-1", "[action,status,detail]"))
+}
+
+func TestUsersChangeTheirOwnPassword(t *testing.T) {
+	r := newRig(t, twoSites)
+	r.expect(http.StatusCreated, "POST /users", `{"name": "ann", "password": "correct horse", "role": "viewer"}`)
+	browser, change := r.as(""), `{"current": "correct horse", "password": "battery staple"}`
+	cookie := func(got response) string { return strings.Split(got.header.Get("Set-Cookie"), ";")[0] }
+	old := cookie(browser.expect(http.StatusOK, "POST /session", `{"name": "ann", "password": "correct horse"}`))
+	r.expect(http.StatusUnprocessableEntity, "PUT /session/password", change)
+	browser.expect(http.StatusForbidden, "PUT /session/password", `{"current": "a guess", "password": "battery staple"}`, "Cookie", old)
+	fresh := cookie(browser.expect(http.StatusOK, "PUT /session/password", change, "Cookie", old))
+	browser.expect(http.StatusUnauthorized, "GET /session", "", "Cookie", old)
+	browser.expect(http.StatusOK, "GET /session", "", "Cookie", fresh)
+	browser.expect(http.StatusUnauthorized, "POST /session", `{"name": "ann", "password": "correct horse"}`)
+	assert.NotContains(t, r.get("/audit").text, "staple")
+}
+
+func TestAScopeDoesNotInheritAnotherElementsPast(t *testing.T) {
+	r := newRig(t, twoSites)
+	r.set("paris-1/parameters/counter", `{"value": 7}`)
+	r.expect(http.StatusOK, "POST /elements/paris-1/pause", "")
+	r.configure("elements: [{name: ghent-1}]")
+	r.expect(http.StatusOK, "POST /reload", "")
+	local := r.with(`"name": "local", "role": "administrator", "labels": {"site": "ghent"}`)
+	local.expect(http.StatusConflict, "POST /elements", `{"name": "paris-1", "labels": {"site": "ghent"}}`)
+	local.expect(http.StatusCreated, "POST /elements", `{"name": "ghent-2", "labels": {"site": "ghent"}}`)
+	assert.Equal(t, "paused", r.expect(http.StatusCreated, "POST /elements", `{"name": "paris-1"}`).Get("state").String())
 }

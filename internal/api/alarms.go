@@ -138,10 +138,13 @@ func (a *API) listAlarms(v *visit, in *activeQuery) (*reply[list[*alarms.Alarm]]
 		return nil, err
 	}
 	differs := func(wanted string, is bool) bool { return wanted != "" && (wanted == "true") != is }
-	active := slices.DeleteFunc(a.Alarms.Active(a.alarmFilter(v, in.AlarmFilter), after), func(alarm *alarms.Alarm) bool {
-		return differs(in.Acknowledged, alarm.Acknowledged != nil) || differs(in.Masked, !alarm.MaskedUntil.IsZero())
-	})
-	return pageOf(in.Page, slices.Values(active), func(alarm *alarms.Alarm) string { return alarm.ID }), nil
+	return pageOf(in.Page, func(yield func(*alarms.Alarm) bool) {
+		for alarm := range a.Alarms.Active(a.alarmFilter(v, in.AlarmFilter), after) {
+			if !differs(in.Acknowledged, alarm.Acknowledged != nil) && !differs(in.Masked, !alarm.MaskedUntil.IsZero()) && !yield(alarm) {
+				return
+			}
+		}
+	}, func(alarm *alarms.Alarm) string { return alarm.ID }), nil
 }
 
 func (a *API) listAlarmHistory(v *visit, in *historyQuery) (*reply[list[alarms.Event]], error) {
@@ -149,6 +152,7 @@ func (a *API) listAlarmHistory(v *visit, in *historyQuery) (*reply[list[alarms.E
 	if err != nil {
 		return nil, err
 	}
+	in.Limit = min(in.Limit, maxLogPage)
 	events, err := a.Alarms.History(v, alarms.Query{
 		Filter: a.alarmFilter(v, in.AlarmFilter), Alarm: in.Alarm, Type: in.Type, From: in.From, To: in.To, Before: before, Limit: in.Limit + 1,
 	})

@@ -104,6 +104,11 @@ func Benchmark25000Alarms(b *testing.B) {
 	r.poll("e")
 	require.Len(b, r.walk("/alarms/history?limit=25000", "id"), len(rows))
 	timeRequests(b, r, "all GET /alarms?limit=25000", "page GET /alarms", "history GET /alarms/history")
+	b.Run("pages", func(b *testing.B) {
+		for b.Loop() {
+			require.Len(b, r.walk("/alarms?", "id"), len(rows))
+		}
+	})
 }
 
 func TestStoppingAnElementEndsItsTimeoutAlarm(t *testing.T) {

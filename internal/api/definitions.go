@@ -100,6 +100,11 @@ func (a *API) apply(v *visit, changes fleet.Changes) error {
 			return err
 		}
 	}
+	// An element that left the file keeps its saved values, passwords among them, and has no labels to say whose they are.
+	strange := slices.DeleteFunc(namesOf(changes.Create), func(name string) bool { return v.caller.Covers(name, nil) })
+	if err := a.Fleet.CheckUnused(v, strange); err != nil {
+		return err
+	}
 	return withSettingsProblems(a.Fleet.Apply(v, changes))
 }
 

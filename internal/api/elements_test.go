@@ -1,12 +1,15 @@
 package api_test
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"net/http"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -199,4 +202,20 @@ func TestUploadingAProtocol(t *testing.T) {
 	r.expect(http.StatusConflict, "DELETE /protocols/mine", "")
 	r.expect(http.StatusNoContent, "DELETE /elements/x", "")
 	r.expect(http.StatusNoContent, "DELETE /protocols/mine", "")
+}
+
+func TestAnEmptySettingWinsOverItsDefault(t *testing.T) {
+	r := newRig(t, twoSites)
+	file := filepath.Join(r.dir, "pollux.yaml")
+	text, err := os.ReadFile(file)
+	require.NoError(t, err)
+	require.NoError(t, os.WriteFile(file, bytes.Replace(text, []byte("retries: 0"), []byte("min_gap: 1s, credentials: caller"), 1), 0o600))
+	r.restart()
+	r.expect(http.StatusNoContent, "POST /elements/bulk", `{"create": [{"name": "own", "min_gap": "0s", "credentials": ""}, {"name": "plain"}]}`)
+	r.expect(http.StatusOK, "PUT /elements/own", r.get("/elements/own/settings").text)
+	r.restart()
+	for name, want := range map[string]string{"own": "0s ", "plain": "1s caller"} {
+		settings := r.server.Fleet().Get(name).Definition().Settings
+		assert.Equal(t, want, time.Duration(settings.MinGap).String()+" "+settings.Credentials)
+	}
 }

@@ -8,6 +8,9 @@ import (
 	"slices"
 )
 
+// maxLogPage bounds the memory that a page of a log on disk takes, whatever limit it is asked with.
+const maxLogPage = 25_000
+
 // list is one page of items.
 type list[T any] struct {
 	Items []T     `json:"items" nullable:"false"`

@@ -113,7 +113,8 @@ func (a *API) operation(r route) huma.Operation {
 	op := huma.Operation{
 		OperationID: r.id, Method: method, Path: path, Summary: r.summary, Description: "Needs " + r.need.String() + ".",
 		DefaultStatus: r.status, MaxBodyBytes: r.maxBody, BodyReadTimeout: stallTimeout,
-		Middlewares: huma.Middlewares{a.guard(r)},
+		SkipValidateParams: r.bare, // probes and scrapers add parameters of their own
+		Middlewares:        huma.Middlewares{a.guard(r)},
 	}
 	if !r.need.anyone {
 		op.Security = []map[string][]string{{"token": {}}, {"session": {}}}

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"errors"
 	"net/http"
 	"time"
 
@@ -22,6 +23,11 @@ type signOutReply struct {
 	Cookie http.Cookie `header:"Set-Cookie"`
 }
 
+type passwordChange struct {
+	Current  string `json:"current"`
+	Password string `json:"password"`
+}
+
 type signInLink struct {
 	Code string `json:"code" doc:"Give it as link to POST /session."`
 	Path string `json:"path" doc:"Where the console does so."`
@@ -36,6 +42,8 @@ func (a *API) sessionRoutes() {
 		func(v *visit, _ *nothing) (*signOutReply, error) {
 			return &signOutReply{cookieFor(v.request, "", time.Unix(1, 0))}, a.Directory.SignOut(v, v.caller)
 		})
+	handle(a, route{id: "change-password", pattern: "PUT /session/password", need: viewer, maxBody: 4096,
+		summary: "Change the caller's own password; a new session takes the place of all the old ones"}, a.changePassword)
 	handle(a, route{id: "create-link", pattern: "POST /session/links", need: viewer, status: http.StatusCreated,
 		summary: "Make a link that signs in as the caller once, within an hour"},
 		func(v *visit, _ *nothing) (*reply[signInLink], error) {
@@ -56,6 +64,19 @@ func (a *API) signIn(v *visit, in *struct{ Body access.Credentials }) (*sessionR
 	}
 	v.caller = caller
 	return &sessionReply{cookieFor(v.request, secret, caller.Expires), caller}, nil
+}
+
+func (a *API) changePassword(v *visit, in *struct{ Body passwordChange }) (*sessionReply, error) {
+	if v.caller.Kind != access.KindUser {
+		return nil, refuse(http.StatusUnprocessableEntity, "%s has no password; sign in as a user", v.caller)
+	}
+	err := a.Directory.ChangePassword(v, v.caller.Name, in.Body.Current, in.Body.Password, v.request.RemoteAddr)
+	if errors.Is(err, access.ErrUnknown) { // a 401 would say that the session has ended
+		return nil, refuse(http.StatusForbidden, "the current password is wrong")
+	} else if err != nil {
+		return nil, err
+	}
+	return a.signIn(v, &struct{ Body access.Credentials }{access.Credentials{Name: v.caller.Name, Password: in.Body.Password}})
 }
 
 func cookieFor(r *http.Request, secret string, expires time.Time) http.Cookie {

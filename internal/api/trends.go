@@ -1,9 +1,12 @@
 package api
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/csv"
+	"encoding/json"
 	"errors"
+	"net"
 	"net/http"
 	"time"
 
@@ -31,8 +34,14 @@ type TrendRange struct {
 	Step      string    `query:"step" doc:"The length of averages, such as 5m; or raw for every change."`
 }
 
+// trendPage is the reply as the OpenAPI document has it. trendItems writes its items.
 type trendPage struct {
-	Items   []trends.Item   `json:"items" nullable:"false"`
+	Items []trends.Item `json:"items" nullable:"false"`
+	TrendFacts
+}
+
+// TrendFacts is what a page of a trend has beside its items.
+type TrendFacts struct {
 	Next    *string         `json:"next" doc:"The cursor of the next page; null on the last."`
 	Step    config.Duration `json:"step,omitempty" doc:"The length of averages, if the items are."`
 	Trended bool            `json:"trended" doc:"Whether the value is being recorded."`
@@ -46,8 +55,10 @@ type trendCursor struct {
 }
 
 func (a *API) trendRoutes() {
-	handle(a, route{id: "get-trend", pattern: "GET /elements/{element}/parameters/{parameter}/trend", need: viewer,
-		summary: "List a value's changes or averages, oldest first"}, a.getTrend)
+	listing := route{id: "get-trend", pattern: "GET /elements/{element}/parameters/{parameter}/trend", need: viewer,
+		produces: []string{"application/json"}, summary: "List a value's changes or averages, oldest first"}
+	handle(a, listing, a.getTrend)
+	documentJSON[trendPage](a, listing)
 	handle(a, route{id: "export-trend", pattern: "GET /elements/{element}/parameters/{parameter}/trend.csv", need: viewer,
 		produces: []string{"text/csv"}, summary: "Export a whole range of a trend"}, a.exportTrend)
 }
@@ -55,7 +66,7 @@ func (a *API) trendRoutes() {
 func (a *API) getTrend(v *visit, in *struct {
 	TrendRange
 	Page
-}) (*reply[trendPage], error) {
+}) (*huma.StreamResponse, error) {
 	p, q, err := trendQuery(v, in.TrendRange)
 	if err != nil {
 		return nil, err
@@ -69,23 +80,32 @@ func (a *API) getTrend(v *visit, in *struct {
 	if err != nil {
 		return nil, err
 	}
+	items, next, err := a.trendItems(v, q, in.Limit)
+	if err != nil {
+		return nil, err
+	}
 	d := v.element.Definition()
-	page := trendPage{
-		Items: []trends.Item{}, Step: config.Duration(q.Step), Trended: trends.Records(d, p, in.Key), Limits: a.Alarms.Limits(d, p, in.Key),
+	facts, err := json.Marshal(TrendFacts{next, config.Duration(q.Step), trends.Records(d, p, in.Key), a.Alarms.Limits(d, p, in.Key)})
+	if err != nil {
+		return nil, err
 	}
-	var next time.Time
-	err = a.Trends.Read(v, q, func(item trends.Item) bool {
-		if len(page.Items) < in.Limit {
-			page.Items = append(page.Items, item)
-		} else {
-			next = item.Time
-		}
-		return next.IsZero()
+	return streamed("application/json", func(w http.ResponseWriter) error {
+		_, err := (&net.Buffers{[]byte(`{"items":[`), items, []byte("],"), facts[len("{"):], []byte("\n")}).WriteTo(w)
+		return err
 	})
-	if !next.IsZero() {
-		page.Next = new(cursorTo(trendCursor{next, q.Step}))
-	}
-	return &reply[trendPage]{page}, err
+}
+
+// trendItems returns a page's items as JSON with commas between them, and the cursor of the next page.
+func (a *API) trendItems(v *visit, q trends.Query, limit int) (items []byte, next *string, err error) {
+	err = a.Trends.Read(v, q, func(item trends.Item) bool {
+		if limit--; limit < 0 {
+			next = new(cursorTo(trendCursor{item.Time, q.Step}))
+			return false
+		}
+		items = append(item.AppendJSON(items), ',')
+		return true
+	})
+	return bytes.TrimSuffix(items, []byte(",")), next, err
 }
 
 func (a *API) exportTrend(v *visit, in *TrendRange) (*huma.StreamResponse, error) {

@@ -101,6 +101,7 @@ func (a *API) auditRoutes() {
 			if err != nil {
 				return nil, err
 			}
+			in.Limit = min(in.Limit, maxLogPage)
 			entries, err := a.Audit.Entries(v, access.AuditQuery{User: in.User, Element: in.Element, Before: before, Limit: in.Limit + 1})
 			if err != nil {
 				return nil, err

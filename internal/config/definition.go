@@ -50,7 +50,7 @@ func (c *Config) Define(e Element, p *protocols.Protocol) (*Definition, Problems
 		anonymous := *defaults.TLS
 		anonymous.Cert, anonymous.Key, defaults.TLS = nil, nil, &anonymous
 	}
-	d, problems := c.define(e, defaults, p, func(string) bool { return false })
+	d, problems := c.define(e, defaults, p, e.isBlank)
 	d.Given = &e
 	return d, problems
 }

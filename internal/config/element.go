@@ -29,6 +29,9 @@ type Element struct {
 	Proxy      string   `json:"proxy,omitempty"`
 	Alarms     string   `json:"alarms,omitempty"` // a template's name
 	Trends     string   `json:"trends,omitempty"` // likewise
+
+	// Blank holds the keys that JSON gave as empty or zero, which the defaults must not fill.
+	Blank []string `json:"-"`
 }
 
 // Caller is the value of credentials which says that each job brings the device's credentials with it.

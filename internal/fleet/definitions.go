@@ -113,6 +113,15 @@ func (f *Fleet) defineEdited(e config.Element) (*Definition, error) {
 	return f.catalog.define(e)
 }
 
+// CheckUnused returns ErrExists if anything is stored under one of the names.
+func (f *Fleet) CheckUnused(ctx context.Context, names []string) error {
+	records, err := f.deletions(ctx, slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == "" }))
+	if len(records) > 0 {
+		return fmt.Errorf("element %q: %w, or its values are still stored", records[0].Owner, ErrExists)
+	}
+	return err
+}
+
 // deletions returns the records that delete all that the elements own.
 func (f *Fleet) deletions(ctx context.Context, names []string) ([]store.Record, error) {
 	if len(names) == 0 {

@@ -34,7 +34,7 @@ func (w *witness) end() *Observation {
 	w.mu.Lock()
 	o := w.seen
 	w.mu.Unlock()
-	for _, a := range w.Active(alarms.Filter{}, "") {
+	for a := range w.Active(alarms.Filter{}, "") {
 		o.Alarms = append(o.Alarms, Alarm{a.Parameter, a.Key, a.Severity})
 	}
 	slices.SortFunc(o.Alarms, func(a, b Alarm) int { return cmp.Compare(a.Place(), b.Place()) })

@@ -72,7 +72,7 @@ func (q *Query) Encoder() Encoder {
 func (e Encoder) Append(to []byte, row Row) []byte {
 	if row.Readings == nil {
 		for i, cell := range row.Cells {
-			to = appendValue(append(to, e.members[i]...), cell)
+			to = AppendValue(append(to, e.members[i]...), cell)
 		}
 		return append(to, '}')
 	}
@@ -85,7 +85,8 @@ func (e Encoder) Append(to []byte, row Row) []byte {
 	return append(to, "}}"...)
 }
 
-func appendValue(to []byte, v value.Value) []byte {
+// AppendValue appends a value as JSON.
+func AppendValue(to []byte, v value.Value) []byte {
 	switch {
 	case v.IsNumber():
 		return v.Append(to)

@@ -1,7 +1,6 @@
 package trends
 
 import (
-	"encoding/json"
 	"fmt"
 	"math/rand/v2"
 	"testing"
@@ -55,8 +54,11 @@ func BenchmarkReadADay(b *testing.B) {
 		for _, q.Step = range []time.Duration{0, 5 * time.Minute} {
 			b.Run(fmt.Sprintf("every=%s/step=%s", period, q.Step), func(b *testing.B) {
 				for b.Loop() {
-					_, err := json.Marshal(read(b, r.Watcher, q))
-					require.NoError(b, err)
+					var text []byte
+					require.NoError(b, r.Watcher.Read(b.Context(), q, func(item Item) bool {
+						text = item.AppendJSON(text)
+						return true
+					}))
 				}
 			})
 		}
