@@ -42,10 +42,10 @@ type jsonFields struct{ paths *document.JSONPaths }
 
 func (f jsonFields) read(s *source, _ int, values []value.Value) error {
 	doc, err := s.json.of(s.text)
-	if err == nil {
-		f.paths.Read(doc.Root(), values)
+	if err != nil {
+		return err
 	}
-	return err
+	return f.paths.Read(doc.Root(), values)
 }
 
 type jsonTable struct {
@@ -97,7 +97,9 @@ func isRecord(object document.JSONNode) bool {
 }
 
 func (t *jsonTable) read(s *source, row int, values []value.Value) error {
-	t.columns.Read(s.jsonRows[row], values)
+	if err := t.columns.Read(s.jsonRows[row], values); err != nil {
+		return err
+	}
 	for _, slot := range t.keySlots {
 		if values[slot] = value.Int(int64(row)); s.keyed {
 			values[slot] = value.Text(s.jsonRows[row].Key())

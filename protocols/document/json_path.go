@@ -43,7 +43,7 @@ func NewJSONPaths(paths ...string) *JSONPaths {
 	for slot, path := range paths {
 		parts, ok := plainJSONPath(path)
 		if !ok {
-			p.others = append(p.others, jsonQuery{slot, path})
+			p.others = append(p.others, jsonQuery{slot, guardNesting(path)})
 			continue
 		}
 		step := &p.root
@@ -86,7 +86,7 @@ func (l *jsonLookup) add(want string, slot int) *jsonStep {
 }
 
 // Read puts the Value at each path, counted from n, in its place in values. A path that finds nothing gives empty.
-func (p *JSONPaths) Read(n JSONNode, values []value.Value) {
+func (p *JSONPaths) Read(n JSONNode, values []value.Value) error {
 	clear(values)
 	d := n.doc
 	d.found = append(d.found[:0], make([]int32, len(values))...)
@@ -97,8 +97,13 @@ func (p *JSONPaths) Read(n JSONNode, values []value.Value) {
 		}
 	}
 	for _, query := range p.others {
-		values[query.slot] = resultValue(gjson.Get(n.Raw(), query.path))
+		result, err := query.get(n)
+		if err != nil {
+			return err
+		}
+		values[query.slot] = resultValue(result)
 	}
+	return nil
 }
 
 // Find returns the value at the first path. One that gjson has to put together is parsed into spare.
@@ -108,9 +113,9 @@ func (p *JSONPaths) Find(n JSONNode, spare *JSON) (found JSONNode, ok bool, err 
 		p.walk(n, slots[:])
 		return JSONNode{n.doc, slots[0] - 1}, slots[0] > 0, nil
 	}
-	result := gjson.Get(n.Raw(), p.others[0].path)
+	result, err := p.others[0].get(n)
 	if !result.Exists() {
-		return JSONNode{}, false, nil
+		return JSONNode{}, false, err
 	}
 	return spare.Root(), true, spare.Parse(result.Raw)
 }

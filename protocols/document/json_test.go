@@ -110,7 +110,7 @@ func FuzzJSON(f *testing.F) {
 
 func requireSameAsGJSON(t require.TestingT, root JSONNode, paths ...string) {
 	values := make([]value.Value, len(paths))
-	NewJSONPaths(paths...).Read(root, values)
+	require.NoError(t, NewJSONPaths(paths...).Read(root, values))
 	for i, path := range paths {
 		want := gjson.Get(root.Raw(), path)
 		if want.Exists() && !json.Valid([]byte(want.Raw)) {
@@ -231,5 +231,19 @@ func TestCheckJSONPath(t *testing.T) {
 		require.NoError(t, err, path)
 		require.Len(t, doubts, 1, path)
 		assert.Contains(t, doubts[0].Message, want)
+	}
+}
+
+func TestJSONInAStringHasTheNestingLimit(t *testing.T) {
+	var doc JSON
+	require.NoError(t, doc.Parse(`{"a":"{\"b\":[1,\"\\\"]\"]}","list":[{"a":"[1,2]"},{"a":"[3]"}],"@fromstr":1}`))
+	requireSameAsGJSON(t, doc.Root(), "a.@fromstr", "a|@fromstr|b.1", "a.@fromstr.b.#", "list.#.a.@fromstr.0", "list.#.a.@fromstr|0",
+		"list.#(a.@fromstr.0==3).a", "[a.@fromstr.b,list.0.a.@fromstr]", `\@fromstr`, "none.@fromstr")
+
+	require.NoError(t, doc.Parse(`[{"a":"`+strings.Repeat(`\u005b`, MaxDepth+1)+`"}]`))
+	for _, path := range []string{"0.a.@fromstr.@valid", "#.a.@fromstr.@dig:x", "[0.a|@fromstr|@pretty]"} {
+		require.ErrorContains(t, NewJSONPaths(path).Read(doc.Root(), make([]value.Value, 1)), "deeper than 1000", path)
+		_, _, err := NewJSONPaths(path).Find(doc.Root(), &JSON{})
+		require.ErrorContains(t, err, "deeper than 1000", path)
 	}
 }

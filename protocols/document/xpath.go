@@ -19,6 +19,7 @@ type XPath struct {
 	text  string
 	plain *plainPath // nil when it needs the xpath package
 	alone *XPaths    // plain, ready to walk
+	union []*XPath   // the operands of a|b, which the xpath package would sort in quadratic time
 	// An xpath.Expr keeps its state in itself, so each evaluation borrows one.
 	expressions sync.Pool
 }
@@ -35,6 +36,13 @@ func CompileXPath(text string) (*XPath, error) {
 		return nil, err
 	}
 	p.expressions.New = func() any { return xpath.MustCompile(source) }
+	for _, operand := range unionOperands(text) {
+		compiled, err := CompileXPath(operand)
+		if err != nil {
+			return nil, err
+		}
+		p.union = append(p.union, compiled)
+	}
 	return p, nil
 }
 
@@ -130,8 +138,22 @@ type xpathResult struct {
 	computed bool
 }
 
+func (p *XPath) evaluateUnion(n XMLNode) (result xpathResult, err error) {
+	for _, operand := range p.union {
+		nodes, err := operand.selectNodes(n)
+		if err != nil {
+			return xpathResult{}, err
+		}
+		result.nodes = append(result.nodes, nodes...)
+	}
+	return result, nil
+}
+
 func (p *XPath) evaluate(n XMLNode) (result xpathResult, err error) {
-	defer func() { // the xpath package panics at arguments of the wrong type
+	if p.union != nil && n.index == 0 { // from each of many rows, its steps have to be counted
+		return p.evaluateUnion(n)
+	}
+	defer func() { // the xpath package panics at arguments of the wrong type, and our navigator after too many steps
 		if cause := recover(); cause != nil {
 			result, err = xpathResult{}, p.failure(fmt.Errorf("%v", cause))
 		}

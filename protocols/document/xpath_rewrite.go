@@ -15,13 +15,32 @@ var xpathToken = regexp.MustCompile(`\s*(?:'[^']*'|"[^"]*"|[\d.]+|` + xpathName 
 // rewriteXPath returns an expression of the same meaning that avoids what the xpath package gets wrong:
 //   - prefix:* matches nothing;
 //   - a/b[1], following:: and preceding:: move the context node, so that c in concat(a/b[1], c) is looked for in the
-//     wrong place. A union with the empty /.. moves it back.
+//     wrong place. A union with the empty /.. moves it back;
+//   - last() counts the siblings anew for each of them, unless another predicate comes first.
 //
 // The text must have compiled, so that its brackets pair up.
 func rewriteXPath(text string) (string, error) {
 	r := xpathRewriter{tokens: xpathToken.FindAllString(text, -1)}
 	text = r.list().alone
 	return text, r.err
+}
+
+// unionOperands returns the operands of an expression that is a union as a whole, and else nil.
+func unionOperands(text string) (operands []string) {
+	r := xpathRewriter{tokens: xpathToken.FindAllString(text, -1)}
+	for {
+		rest := r.tokens
+		r.operand()
+		operands = append(operands, strings.TrimSpace(strings.Join(rest[:len(rest)-len(r.tokens)], "")))
+		if r.peek() != "|" {
+			break
+		}
+		r.take()
+	}
+	if len(operands) == 1 || len(r.tokens) > 0 {
+		return nil
+	}
+	return operands
 }
 
 type xpathRewriter struct {
@@ -86,7 +105,11 @@ func (r *xpathRewriter) piece() (alone, guarded string) {
 		closer := r.take()
 		return text + inside.alone + closer, text + inside.guarded + closer
 	case token == "[": // a predicate has a context of its own
-		text += r.list().alone + r.take()
+		predicate := r.list().alone
+		if strings.Contains(predicate, "last()") {
+			text += "true()]["
+		}
+		text += predicate + r.take()
 	case strings.HasSuffix(token, ":*"):
 		text = " *[starts-with(name(), '" + strings.TrimSuffix(token, "*") + "')]"
 	case token == "processing-instruction" && r.peek() == "(", isAxis(token, "namespace"):

@@ -2,6 +2,7 @@ package document
 
 import (
 	"strconv"
+	"strings"
 	"sync"
 	"testing"
 
@@ -171,4 +172,32 @@ func TestXPathCacheIsBounded(t *testing.T) {
 		require.Same(t, first, again)
 	}
 	assert.Less(t, len(cache.paths), 5000)
+}
+
+func TestUnionsAndLastAgreeWithXPath(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		requireSameAsXPath(t, drawNodes(t), "//a | //b", "*/a|//@id | //b[a]", "/*/* | /*", "//a[last()]", "*[last()]", "*/*[last() - 1]/*[last()]",
+			"(//a)[last()]", ".//*[position() < last()]", "//*[a[last()]]", "ancestor::*[last()]", "//*/following-sibling::*[last()]", "//@*[last()]")
+	})
+}
+
+func TestPathsOnManySiblings(t *testing.T) {
+	var doc XML
+	require.NoError(t, doc.Parse("<r>"+strings.Repeat("<a>1</a><b/>", 5000)+"</r>"))
+	count := func(text string) (int, error) {
+		doc.tree.reset()
+		doc.tree.build(&doc)
+		doc.tree.steps -= baseSteps // what is left is in proportion to the document
+		nodes, err := mustXPath(t, text).FindAll(nil, doc.Root())
+		return len(nodes), err
+	}
+	for text, want := range map[string]int{"/r/a | /r/b": 10_000, "//a[. = '1']|/r/a|/r/c": 5000, "/r/a[last()]": 1, "//*[. = 1]/..": 1, "//r//*": 10_000} {
+		got, err := count(text)
+		assert.NoError(t, err, text)
+		assert.Equal(t, want, got, text)
+	}
+	for _, text := range []string{"/r/a[count(preceding-sibling::a) = 5]", "/r/a[. = /r]", "/r/a[count(../b) > 1]"} {
+		_, err := count(text)
+		assert.ErrorContains(t, err, "too many steps", text)
+	}
 }
