@@ -63,13 +63,14 @@ func (f *framing) noteCodings(list string) error {
 	return nil
 }
 
-// decompress reads a compressed body. The limit applies to what comes out.
+// decompress reads a compressed body. The limit applies to what comes out of each coding: an inner one can
+// take in gigabytes and give out nothing, while no read on the connection notices the deadline.
 func decompress(source *body, codings []coding, limit int64) (string, error) {
 	var stream io.Reader = source
 	for _, c := range slices.Backward(codings) {
 		i := inflaters.Get().(*inflater)
 		defer i.release()
-		i.open(stream, c)
+		i.open(stream, c, limit)
 		stream = i
 	}
 	text, err := collect(stream, limit)
@@ -94,11 +95,14 @@ type inflater struct {
 	gzip gzip.Reader
 	out  io.Reader
 	err  error
+
+	size, limit int64 // of its output
 }
 
 var inflaters = sync.Pool{New: func() any { return new(inflater) }}
 
-func (i *inflater) open(source io.Reader, c coding) {
+func (i *inflater) open(source io.Reader, c coding, limit int64) {
+	i.size, i.limit = 0, limit
 	i.in.Reset(source)
 	start, err := i.in.Peek(2)
 	switch {
@@ -117,7 +121,12 @@ func (i *inflater) Read(p []byte) (int, error) {
 	if i.err != nil {
 		return 0, i.err
 	}
-	return i.out.Read(p)
+	n, err := i.out.Read(p)
+	if i.size += int64(n); i.size > i.limit {
+		i.err = bodyTooLarge(i.limit)
+		return 0, i.err
+	}
+	return n, err
 }
 
 func (i *inflater) release() {

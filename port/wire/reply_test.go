@@ -146,6 +146,7 @@ func TestBrokenReplies(t *testing.T) {
 		ErrTooLarge: {
 			okLine + "Content-Length: 200001\r\n\r\n", okLine + "\r\n" + over, with("Content-Encoding: gzip", gz(over)),
 			inChunks("ffffff\r\n" + over), okLine + "A: " + over, okLine + strings.Repeat("A: b\r\n", 20_000), inChunks(over),
+			with("Content-Encoding: gzip, gzip", gz(strings.Repeat(gz(""), testLimit/10))),
 		},
 	} {
 		for _, raw := range replies {
