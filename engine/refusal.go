@@ -2,8 +2,11 @@ package engine
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
+	"github.com/pollux-engine/pollux/port"
 	"github.com/pollux-engine/pollux/protocols"
 )
 
@@ -53,9 +56,10 @@ func (id *identity) noteRefused(s *protocols.Session, now time.Time) {
 	last.accepted = r.accepted
 }
 
-func (id *identity) noteAccepted(s *protocols.Session) {
+func (t *turn) noteAccepted(s *protocols.Session) {
+	id := t.identity
 	r := id.refusals
-	if r == nil || s.Login == nil && s.Username == nil && id.username == "" {
+	if r == nil || s.Login == nil && !t.hasPassword() {
 		return
 	}
 	r.accepted++
@@ -66,13 +70,25 @@ func (id *identity) noteAccepted(s *protocols.Session) {
 	}
 }
 
+// hasPassword reports whether the latest request has credentials to send.
+func (t *turn) hasPassword() bool { return t.request.Username != "" || t.hasOwnBasic() }
+
+// hasOwnBasic reports whether the protocol has written a password into the latest request's Authorization header.
+// A token there locks no account, and logic may be about to renew it.
+func (t *turn) hasOwnBasic() bool {
+	return slices.ContainsFunc(t.request.Headers, func(h port.Header) bool {
+		scheme, _, _ := strings.Cut(strings.TrimSpace(h.Value), " ")
+		return strings.EqualFold(h.Key, "Authorization") && strings.EqualFold(scheme, "Basic")
+	})
+}
+
 // forgive ends every back-off: a user has stepped in, or there are new credentials.
 func (id *identity) forgive() { id.refusals = nil }
 
 // holdBack returns how long the request that has been built must not be sent yet. The mutex is held.
 func (t *turn) holdBack(s *protocols.Session) time.Duration {
 	r := t.identity.refusals
-	if r == nil || t.request.Username == "" && s.Login == nil && !t.e.program.sessions[s.Index].isLogin {
+	if r == nil || !t.hasPassword() && s.Login == nil && !t.e.program.sessions[s.Index].isLogin {
 		return 0
 	}
 	wait := r.all.until.Sub(t.now)

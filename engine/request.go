@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/pollux-engine/pollux/port"
+	"github.com/pollux-engine/pollux/port/auth"
 	"github.com/pollux-engine/pollux/protocols"
 )
 
@@ -22,13 +23,9 @@ func (t *turn) build(s *protocols.Session, x *protocols.Exchange) (err error) {
 		Connection: t.connection, Method: spec.Verb, Headers: r.Headers[:0],
 		Timeout: cmp.Or(x.Timeout, connection.timeout), Retries: connection.retries,
 		Resend: t.mayResend(spec), Close: !s.KeepAlive, KeepRedirect: t.e.protocol.CustomRedirect,
-		Username: t.identity.username, Password: t.identity.password, Tap: (*tap)(t),
+		Tap: (*tap)(t),
 	}
-	if t.identity == &t.life.identity && (s.Username != nil || s.Password != nil) {
-		if name := s.Username.Render(t, nil); name != "" {
-			r.Username, r.Password = name, s.Password.Render(t, nil)
-		}
-	}
+	t.addCredentials(s, spec)
 	for _, header := range spec.Headers {
 		if text := header.Value.Render(values, nil); text != "" || !hasParam(header.Value) {
 			r.Headers = append(r.Headers, port.Header{Key: header.Key, Value: text})
@@ -42,6 +39,23 @@ func (t *turn) build(s *protocols.Session, x *protocols.Exchange) (err error) {
 		r.URL = t.exchange.nextURL
 	}
 	return nil
+}
+
+// addCredentials gives the request the session's own credentials, else those of whoever the turn acts as.
+func (t *turn) addCredentials(s *protocols.Session, spec *protocols.Request) {
+	r := &t.request
+	r.Username, r.Password = t.identity.username, t.identity.password
+	if t.identity == &t.life.identity && s.Username != nil {
+		if name := s.Username.Render(t, nil); name != "" {
+			r.Username, r.Password, r.CredentialsFor = name, s.Password.Render(t, nil), spec.Origin
+		}
+	}
+	switch {
+	case s.Credentials:
+		r.Basic = auth.AtOnce
+	case s.Login == nil && !t.e.program.sessions[s.Index].isLogin: // around a login, a bare 401 is about that
+		r.Basic = auth.WhenRefused
+	}
 }
 
 // mayResend holds the rule that a write reaches the device at most once, whatever its verb.
@@ -92,13 +106,13 @@ func checkSegments(url protocols.Template, values protocols.Values) error {
 	return nil
 }
 
-// addPayload puts Data and Parameters in the body or, where that is taken or the verb has none, in the query.
+// addPayload puts Data or Parameters in the body or, where the verb has none, at the end of the URL.
 func addPayload(r *port.Request, spec *protocols.Request, values protocols.Values) {
 	bodiless := spec.Verb == http.MethodGet || spec.Verb == http.MethodHead
 	if spec.Data != nil {
 		escape, contentType := bodyFormat(spec.DataEscape)
 		if data := spec.Data.Render(values, escape); bodiless {
-			r.URL = withQuery(r.URL, strings.TrimLeft(strings.TrimSpace(data), "?&"))
+			r.URL += strings.TrimSpace(data)
 		} else {
 			setBody(r, data, contentType)
 		}
@@ -110,7 +124,7 @@ func addPayload(r *port.Request, spec *protocols.Request, values protocols.Value
 	for i, field := range spec.Parameters {
 		pairs[i] = field.Key + "=" + field.Value.Render(values, port.Escape)
 	}
-	if form := strings.Join(pairs, "&"); bodiless || r.HasBody {
+	if form := strings.Join(pairs, "&"); bodiless {
 		r.URL = withQuery(r.URL, form)
 	} else {
 		setBody(r, form, formType)
@@ -121,7 +135,7 @@ const formType = "application/x-www-form-urlencoded"
 
 func withQuery(url, query string) string {
 	switch {
-	case query == "" || strings.HasSuffix(url, "?") || strings.HasSuffix(url, "&"):
+	case strings.HasSuffix(url, "?") || strings.HasSuffix(url, "&"):
 		return url + query
 	case strings.Contains(url, "?"):
 		return url + "&" + query

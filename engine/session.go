@@ -142,7 +142,7 @@ func (t *turn) markSucceeded(s *protocols.Session, exchanges, except []*protocol
 	// A login alone does not show that the device can be polled.
 	if len(except) < len(exchanges) && !t.loggingIn {
 		t.life.noteSuccess(question{s, t.row.key}, seq)
-		t.identity.noteAccepted(s)
+		t.noteAccepted(s)
 	}
 }
 
@@ -214,7 +214,7 @@ func (t *turn) judge(s *protocols.Session, x *protocols.Exchange) Cause {
 	switch status := t.response.Status; {
 	case x.Expected.Has(status), t.hasGoodStatus() && t.meets(x.Response.Expect):
 		return ""
-	case status == http.StatusUnauthorized && (t.response.Authenticated || s.Login != nil && !t.response.Redirected),
+	case status == http.StatusUnauthorized && (t.response.Authenticated || (s.Login != nil || t.hasOwnBasic()) && !t.response.Redirected),
 		(status == http.StatusUnauthorized || status == http.StatusForbidden) && t.e.program.sessions[s.Index].isLogin:
 		t.e.mu.Lock()
 		t.identity.noteRefused(s, t.now)

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/pollux-engine/pollux/port"
+	"github.com/pollux-engine/pollux/port/auth"
 )
 
 const basicChallenge = `WWW-Authenticate: Basic realm="r"`
@@ -164,6 +165,33 @@ func TestChallengesThatEndTheRequest(t *testing.T) {
 				assert.Equal(r, 401, client.do(signed(read("/"), "pw")).Status)
 			}
 			assert.Equal(r, c.want, schemes(d), name)
+		})
+	}
+}
+
+func TestHowSoonBasicGoesOut(t *testing.T) {
+	bare, bearer := reply("401 No", ""), reply("401 No", "", "WWW-Authenticate: Bearer")
+	digest := reply("401 No", "", `WWW-Authenticate: Digest realm="r", nonce="n"`)
+	for _, c := range []struct {
+		basic   auth.Basic
+		answers []string
+		want    string
+	}{
+		{auth.WhenRefused, []string{bare, ok("")}, "-BB"},
+		{auth.WhenRefused, []string{bare}, "-BB"},
+		{auth.WhenRefused, []string{bearer}, "--"},
+		{auth.WhenRefused, []string{digest, bare}, "-D-"},
+		{auth.AtOnce, []string{ok("")}, "BB"},
+		{auth.AtOnce, []string{reply("401 No", "", basicChallenge)}, "BB"},
+		{auth.AtOnce, []string{digest, ok("")}, "BDD"},
+	} {
+		virtual(t, func(r *rig) {
+			d, request := r.device(inTurn(c.answers...)), signed(read("/"), "pw")
+			client := r.client(d.address)
+			request.Basic = c.basic
+			client.do(request)
+			client.do(request)
+			assert.Equal(r, c.want, schemes(d), c)
 		})
 	}
 }

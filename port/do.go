@@ -128,11 +128,16 @@ func (x *call) followUp() (again bool, err *Error) {
 	return false, nil
 }
 
-// credentials returns the element's credentials if they may go with the next request.
+// credentials returns the request's credentials if they may go to the next site.
 // A request that has its own Authorization header is left to it.
 func (x *call) credentials() (auth.Credentials, bool) {
-	c := auth.Credentials{Username: x.request.Username, Password: x.request.Password}
-	return c, c != auth.Credentials{} && x.site.own && x.header("Authorization") == nil
+	c := auth.Credentials{Username: x.request.Username, Password: x.request.Password, Basic: x.request.Basic}
+	return c, (c.Username != "" || c.Password != "") && (x.site.own || x.site.isAt(x.request.CredentialsFor)) && x.header("Authorization") == nil
+}
+
+func (s *site) isAt(origin string) bool {
+	a, _, err := cutOrigin(origin)
+	return err == nil && s.sameOrigin(a.withDefaults())
 }
 
 // challenged reports whether the reply is a challenge that can be answered.

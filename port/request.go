@@ -4,6 +4,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/pollux-engine/pollux/port/auth"
 	"github.com/pollux-engine/pollux/port/wire"
 )
 
@@ -28,7 +29,9 @@ type Request struct {
 	KeepRedirect bool // return a 3xx instead of following it
 
 	Username, Password string
-	Tap                Tap // may be nil
+	CredentialsFor     string     // scheme://host[:port] of an allowed host that gets them too, beside the client's own
+	Basic              auth.Basic // how soon they go out as Basic
+	Tap                Tap        // may be nil
 }
 
 // Tap sees each request on the wire: retries, challenges and redirects too. It is called on Do's goroutine.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/pollux-engine/pollux/protocols/markup"
+	"github.com/pollux-engine/pollux/protocols/schema"
 )
 
 // checkLogouts warns of a logout on a session that is nobody's login.
@@ -45,6 +46,24 @@ func (l *loader) checkReplies() {
 			}
 		}
 	}
+}
+
+// checkRanges refuses a Range that would filter a device's readings. What a script sets, it never did.
+func (l *loader) checkRanges() {
+	replies := map[*Param]bool{}
+	for _, s := range l.protocol.Sessions {
+		for _, e := range s.Exchanges {
+			for _, p := range e.Response.params() {
+				replies[p] = true
+			}
+		}
+	}
+	l.params.each(func(p *Param, n *markup.Node) {
+		if filter := n.Child("Interprete", "Range"); filter != nil && p.Type != Write && (p.Extract != nil || replies[p]) {
+			l.Fail(filter, schema.CodeUnsupported, "Pollux does not drop readings outside the <Range> of <Interprete>",
+				"move it to <Display>, or test the value in a QAction")
+		}
+	})
 }
 
 func (g *Group) exchanges() (all []*Exchange) {

@@ -131,10 +131,6 @@ func (l *loader) display(p *Param, param *markup.Node) {
 		column, _ := position.Child("Column").Int()
 		p.Display.Positions = append(p.Display.Positions, Placement{position.Child("Page").Value(), row, column})
 	}
-	if filter := interprete.Child("Range"); filter != nil && p.Type != Write {
-		l.Fail(filter, schema.CodeUnsupported, "Pollux does not drop readings outside the <Range> of <Interprete>",
-			"move it to <Display>, or test the value in a QAction")
-	}
 	span := cmp.Or(n.Child("Range"), interprete.Child("Range"))
 	low, high := number(span.Child("Low")), number(span.Child("High"))
 	if p.Display.Low, p.Display.High = low, high; low.IsNumber() && high.IsNumber() && value.Compare(low, high) > 0 {

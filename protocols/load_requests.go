@@ -26,7 +26,11 @@ func (l *loader) request(n *markup.Node) Request {
 	if resend := n.Attr("resend"); resend.Given() {
 		r.Resend = new(isTrue(resend))
 	}
-	if address := n.Attr("url"); address.Given() && !l.overruled(address, n.Attr("pid")) {
+	if address := n.Attr("url"); address.Given() {
+		if r.URLParam != nil {
+			r.URLParam = nil
+			l.noEffect(n.Attr("pid"), "beside url", "keep one of the two")
+		}
 		r.URL = l.template(address, address.Text)
 		if match := origin.FindStringSubmatch(address.Text); match != nil && !isHTTP(match[1]) {
 			l.Fail(address, codeRequest, fmt.Sprintf("the URL's scheme is %.20s", match[1]), "use http or https")
@@ -51,11 +55,11 @@ func (l *loader) request(n *markup.Node) Request {
 func (l *loader) data(r *Request, n *markup.Node) {
 	r.DataEscape = Escape(n.Attr("escape").Value())
 	r.Data = l.content(n, n.Text, r.DataEscape != EscapeNone)
-	switch given := n.Given() || n.Attr("pid").Given(); {
-	case len(r.Parameters) > 0 && !given:
-		r.Data = nil
-	case len(r.Parameters) > 0 && r.Verb != http.MethodGet:
-		l.Fail(n, codeRequest, "<Data> and <Parameters> would both be the body", "keep one; a query goes in the url, with {id:N} for values")
+	switch {
+	case len(r.Parameters) > 0:
+		if r.Data = nil; n.Given() || n.Attr("pid").Given() {
+			l.noEffect(n, "beside <Parameters>", "keep one; a query goes in the url, with {id:N} for values")
+		}
 	case !n.Attr("escape").Given() && placeholder.MatchString(n.Text):
 		l.Warn(n, codeRequest, "{id:N} in this <Data> is sent as it stands", `add escape="json", "xml" or "form" to send the parameter's value`)
 	}
@@ -111,8 +115,8 @@ func (l *loader) listHosts() {
 	var hosts []string
 	for _, s := range l.protocol.Sessions {
 		for _, e := range s.Exchanges {
-			if host := e.Request.literalOrigin(); host != "" {
-				hosts = append(hosts, host)
+			if e.Request.Origin = e.Request.literalOrigin(); e.Request.Origin != "" {
+				hosts = append(hosts, e.Request.Origin)
 			}
 		}
 	}

@@ -25,7 +25,8 @@ func (l *loader) session(s *Session, n *markup.Node) {
 		l.wrongParam(n.Attr("forEach"), s.ForEach, "which is no table", "name a parameter of type array")
 		s.ForEach = nil
 	}
-	s.Username, s.Password = l.credential(n, n.Attr("userName")), l.credential(n, n.Attr("password"))
+	s.Credentials = n.Attr("loginMethod").Value() == "credentials"
+	s.Username, s.Password = l.credential(s, n.Attr("userName")), l.credential(s, n.Attr("password"))
 
 	var shared Exchange
 	l.patience(&shared, n)
@@ -39,11 +40,11 @@ func (l *loader) session(s *Session, n *markup.Node) {
 }
 
 // credential reads userName or password: the id of a parameter if there is one with that id, else the text itself.
-func (l *loader) credential(session, n *markup.Node) Template {
+func (l *loader) credential(s *Session, n *markup.Node) Template {
 	if !n.Given() {
 		return nil
 	}
-	if session.Attr("loginMethod").Value() != "credentials" {
+	if !s.Credentials {
 		l.noEffect(n, "without a login method", `add loginMethod="credentials"`)
 		return nil
 	}

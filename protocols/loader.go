@@ -76,6 +76,7 @@ func (l *loader) check() {
 	l.checkLoginLoops()
 	l.checkLogouts()
 	l.checkReplies()
+	l.checkRanges()
 	l.checkVirtual()
 	l.checkUnused()
 }

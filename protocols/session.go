@@ -12,7 +12,8 @@ type Session struct {
 	OnTimeout []*Trigger
 
 	KeepAlive          bool
-	Username, Password Template // loginMethod="credentials"; nil leaves it to the element's
+	Credentials        bool     // loginMethod="credentials": Basic goes out unasked
+	Username, Password Template // nil leaves it to the element's
 
 	Login   *Session // runs before this session's first request, and again on a status in LoginOn
 	LoginOn Statuses
@@ -38,6 +39,7 @@ type Request struct {
 	Verb       string   // in upper case
 	URL        Template // parameters in it are escaped as one segment or query value
 	URLParam   *Param   // holds the whole URL instead
+	Origin     string   // scheme://host[:port], if the protocol writes that out
 	Headers    []Field
 	Parameters []Field
 	Data       Template // nil without a Data tag

@@ -12,15 +12,30 @@ import (
 )
 
 // Credentials are a user's name and password.
-type Credentials struct{ Username, Password string }
+type Credentials struct {
+	Username, Password string
+	Basic              Basic
+}
+
+// Basic says how soon credentials go out as Basic, which gives the password away. Whichever it is, they never do
+// once the device has asked for Digest.
+type Basic uint8
+
+// From the most careful to the least.
+const (
+	WhenAsked   Basic = iota // after a Basic challenge
+	WhenRefused              // also after a 401 without any challenge
+	AtOnce                   // with the first request
+)
 
 // Request is what a Digest signature covers.
 type Request struct{ Method, Target, Body string }
 
-// Device is what one device has asked for so far. The zero value sends nothing: Basic is never volunteered,
-// since it would give the password away to a device that wants Digest. It is not safe for concurrent use.
+// Device is what one device has asked for so far. The zero value has asked for nothing.
+// It is not safe for concurrent use.
 type Device struct {
 	basic      bool
+	refusing   bool // it has sent a 401 without a challenge
 	onlyDigest bool
 	digest     *digest
 	signer     Credentials // who answered digest; others get their own challenge, so that a refusal is unambiguous
@@ -36,14 +51,18 @@ type Exchange struct {
 // maxAnswers stops a device that calls every nonce stale.
 const maxAnswers = 3
 
-// Sign appends an Authorization line to a request's head, if the device has asked for one.
+func (d *Device) takesBasic(c Credentials) bool {
+	return !d.onlyDigest && (d.basic || c.Basic == AtOnce || c.Basic == WhenRefused && d.refusing)
+}
+
+// Sign appends an Authorization line to a request's head, if one is due.
 func (d *Device) Sign(head []byte, x *Exchange, c Credentials, r Request) []byte {
 	const key = "Authorization: "
-	x.Signed, x.basic = true, d.basic
+	x.Signed, x.basic = true, d.takesBasic(c)
 	switch {
-	case d.basic:
+	case x.basic:
 		head = AppendBasic(append(head, key...), c)
-	case d.digest != nil && (x.answered > 0 || c == d.signer):
+	case d.digest != nil && (x.answered > 0 || c.Username == d.signer.Username && c.Password == d.signer.Password):
 		head = d.digest.sign(append(head, key...), c, r)
 	default:
 		x.Signed = false
@@ -63,9 +82,10 @@ func AppendBasic(to []byte, c Credentials) []byte {
 func (d *Device) Challenged(x *Exchange, c Credentials, head wire.Head) bool {
 	offered, basic := d.choose(head)
 	if offered == nil {
-		d.basic, d.digest = d.basic || basic && !d.onlyDigest, nil
+		d.basic, d.digest = d.basic || basic, nil
+		d.refusing = d.refusing || c.Basic == WhenRefused && head.Get("WWW-Authenticate") == ""
 		x.answered++
-		return d.basic && !x.Signed && x.answered == 1
+		return d.takesBasic(c) && !x.Signed && x.answered == 1
 	}
 	// A device that has restarted forgets its nonce without calling it stale.
 	forgotten := x.answered == 0 && (d.digest == nil || d.digest.nonce != offered.nonce || d.digest.realm != offered.realm)
@@ -83,7 +103,7 @@ func (d *Device) choose(head wire.Head) (offered *digest, basic bool) {
 	for _, c := range parseChallenges(head.Values("WWW-Authenticate")) {
 		basic = basic || c.scheme == "basic"
 		if c.scheme == "digest" && offered == nil {
-			d.basic, d.onlyDigest = false, true
+			d.onlyDigest = true
 			offered = newDigest(c.params)
 		}
 	}

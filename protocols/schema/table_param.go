@@ -53,7 +53,8 @@ func interprete() []entry {
 			leaf("Value", text(), "the value to store"))),
 		accept("Length LengthType"),
 		refuse("Factor OffSet Scale", "write it as a Sequence, such as factor:10;offset:5"),
-		refuse("Alignment Bits ByteOffset Endian NbrOfBits Others Rounding StartPosition", useScript))
+		ignore("Endian", "remove it; replies are read as text"),
+		refuse("Alignment Bits ByteOffset NbrOfBits Others Rounding StartPosition", useScript))
 }
 
 func decimals() []entry {

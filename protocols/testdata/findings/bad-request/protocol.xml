@@ -7,7 +7,7 @@
   <HTTP>
     <Session id="1"><Connection id="1"><Request url="ftp://127.0.0.1/a"/></Connection></Session>
     <Session id="2"><Connection id="1"><Request><Headers><Header key="Accept:">*/*</Header></Headers></Request></Connection></Session>
-    <Session id="3"><Connection id="1"><Request verb="POST"><Data>a</Data><Parameters><Parameter key="b"/></Parameters></Request></Connection></Session>
+    <Session id="3"><Connection id="1"><Request verb="POST"><Data>a</Data></Request></Connection></Session>
     <Session id="4"><Connection id="1"><Request verb="PUT"><Data>{"a": {id:1}}</Data></Request><Response><Expect regex="(ok"/></Response></Connection></Session>
   </HTTP>
   <Groups>

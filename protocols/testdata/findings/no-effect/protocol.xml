@@ -7,7 +7,7 @@
   </Params>
   <HTTP>
     <Session id="1" loginOn="403"><Connection id="1"><Request url="/"/></Connection></Session>
-    <Session id="2" logout="1"><Connection id="1"><Request url="/"/></Connection></Session>
+    <Session id="2" logout="1"><Connection id="1"><Request><Data>a</Data><Parameters><Parameter key="b"/></Parameters></Request></Connection></Session>
     <Session id="3" userName="admin"><Connection id="1"><Request url="/a" pid="1"/></Connection></Session>
     <Session id="4"/>
   </HTTP>

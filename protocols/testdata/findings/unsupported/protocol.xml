@@ -3,7 +3,7 @@
   <Type advanced="snmpv2:Traps">gpib</Type>
   <Params>
     <Param id="1"><Name>uptime</Name><Type>read</Type><SNMP><Enabled>true</Enabled></SNMP></Param>
-    <Param id="2"><Name>level</Name><Type>read</Type><Interprete><Type>double</Type><Range><Low>0</Low></Range></Interprete></Param>
+    <Param id="2"><Name>level</Name><Type>read</Type><Interprete><Type>double</Type><Range><Low>0</Low></Range></Interprete><Extract from="1" json="a"/></Param>
   </Params>
   <Pairs>
     <Pair id="1"/>

@@ -1,0 +1,77 @@
+package engine_test
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/pollux-engine/pollux/engine"
+)
+
+func TestWhatMakesTheURL(t *testing.T) {
+	inVirtualTime(t, func(t *testing.T, r *rig, d *device) {
+		e := r.run(button(1, "go", "execute", "group", 1), group(1, 1), session(1,
+			exchange("GET", "/items/", `<Data pid="1"/>`, 0),
+			exchange("GET", "/a?b=", `<Data>c d&amp;e=%26</Data>`, 0),
+			exchange("GET", "/both", `<Data>unused</Data><Parameters><Parameter key="a">1</Parameter></Parameters>`, 0),
+			strings.Replace(exchange("GET", "/written", "", 0), "<Request", `<Request pid="1"`, 1)))
+		e.set("go", "7?full=1")
+		assert.Equal(t, "/items/7?full=1 /a?b=c%20d&e=%26 /both?a=1 /written", d.targets())
+	})
+}
+
+func elementCredentials(s *engine.Settings) { s.Username, s.Password = "element", "its password" }
+
+// users lists who each request said that it was.
+func users(d *device) string {
+	var names []string
+	for _, r := range d.received() {
+		name, _, _ := (&http.Request{Header: r.header}).BasicAuth()
+		names = append(names, "<"+name+">")
+	}
+	return strings.Join(names, "")
+}
+
+func TestADeviceThatSendsNoChallenge(t *testing.T) {
+	for attributes, want := range map[string]string{
+		`name="plain"`:              "<><element>",
+		`loginMethod="credentials"`: "<element>",
+		`loginMethod="credentials" userName="own" password="pw"`: "<own>",
+		`login="2"`: "<>",
+	} {
+		inVirtualTime(t, func(t *testing.T, r *rig, d *device) {
+			d.always(answer{status: http.StatusUnauthorized})
+			r.start(load(t, with(attributes, get(1, "/", 0)), get(2, "/login", 0), group(1, 1), timer(1, "1000", 1)), elementCredentials)
+			pass(20 * time.Second)
+			assert.Equal(t, want, users(d), attributes)
+		})
+	}
+}
+
+func TestOnlyASessionsOwnCredentialsGoToTheHostThatItNames(t *testing.T) {
+	const own = `loginMethod="credentials" userName="own" password="pw"`
+	inVirtualTime(t, func(t *testing.T, r *rig, _ *device) {
+		named, other := r.devices[1], r.devices[2]
+		e := r.start(load(t, with(own, get(1, "http://127.0.0.1:2/token", 0)), with(`loginMethod="credentials"`, get(2, "http://127.0.0.1:2/", 0)),
+			with(own, get(3, "http://127.0.0.1:{id:1}/", 0)), group(1, 1, 2, 3), button(1, "go", "execute", "group", 1)),
+			elementCredentials, func(s *engine.Settings) { s.Port.AllowHosts = []string{"127.0.0.1:3"} })
+		e.set("go", "3")
+		assert.Equal(t, "<own><>|<>", users(named)+"|"+users(other))
+	})
+}
+
+func TestAPasswordInTheProtocolsOwnHeaderBacksOff(t *testing.T) {
+	for header, want := range map[string]string{"basic YTpi": "auth auth", "Bearer abc": "status status"} {
+		inVirtualTime(t, func(t *testing.T, r *rig, d *device) {
+			d.always(answer{status: http.StatusUnauthorized})
+			e := r.run(session(1, exchange("GET", "/", `<Headers><Header key="Authorization">`+header+`</Header></Headers>`, 0)),
+				group(1, 1), timer(1, hourly, 1))
+			e.poll()
+			assert.Equal(t, want, r.causes())
+			assert.Len(t, d.received(), 1+strings.Count(header, "Bearer"))
+		})
+	}
+}
