@@ -13,6 +13,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/pollux-engine/pollux/internal/config"
+	"github.com/pollux-engine/pollux/internal/store"
 	"github.com/pollux-engine/pollux/protocols/value"
 )
 
@@ -103,9 +104,9 @@ type entry struct {
 
 // place is where in an element an alarm or a mask is.
 type place struct {
-	Scope Scope  `json:"scope"`
-	Param int    `json:"param,omitempty"`
-	Row   string `json:"row,omitempty"`
+	Scope Scope       `json:"scope"`
+	Param int         `json:"param,omitempty"`
+	Row   store.RowID `json:"row,omitzero"`
 }
 
 // Scope says what a mask covers.
@@ -119,7 +120,9 @@ const (
 )
 
 // key is the key of the place's record.
-func (p place) key() string { return string(p.Scope) + "/" + strconv.Itoa(p.Param) + "/" + p.Row }
+func (p place) key() string {
+	return string(p.Scope) + "/" + strconv.Itoa(p.Param) + "/" + p.Row.String()
+}
 
 // newID returns an id that no machine has made before. Later ones sort after earlier ones.
 func newID() string { return uuid.Must(uuid.NewV7()).String() }

@@ -8,6 +8,7 @@ import (
 	"github.com/pollux-engine/pollux/engine"
 	"github.com/pollux-engine/pollux/engine/stream"
 	"github.com/pollux-engine/pollux/internal/config"
+	"github.com/pollux-engine/pollux/internal/store"
 	"github.com/pollux-engine/pollux/protocols"
 	"github.com/pollux-engine/pollux/protocols/value"
 )
@@ -65,7 +66,7 @@ func (m *monitor) follow(protocol *protocols.Protocol, p *plan) {
 			if protocol.Virtual {
 				c.clear("the element has no device")
 			}
-		case param == nil || (param.Table == nil) != (at.Row == "") || p.limitsOf(param, at.Row, &limits{}) == nil:
+		case param == nil || (param.Table == nil) != at.Row.IsZero() || p.limitsOf(param, c.Key, &limits{}) == nil:
 			c.clear("no longer monitored")
 		default:
 			c.Parameter = param.Name
@@ -79,7 +80,7 @@ func (m *monitor) interrupt(protocol *protocols.Protocol) {
 	m.stopWaiting()
 	m.latest = nil
 	for at, c := range m.cells {
-		if c.doubt(); at.Row == "" || !c.active() {
+		if c.doubt(); at.Row.IsZero() || !c.active() {
 			continue
 		}
 		if m.awaited == nil {
@@ -111,7 +112,10 @@ func (m *monitor) changed(e *engine.Element, change *engine.Change, scratch *lim
 	if l == nil {
 		return
 	}
-	c := m.cells[place{OfValue, p.ID, change.Key}]
+	var c *cell
+	if len(m.cells) > 0 { // which spares most elements the hashing
+		c = m.cells[placeOf(change)]
+	}
 	if c != nil {
 		c.unseen = false
 	}
@@ -125,6 +129,10 @@ func (m *monitor) changed(e *engine.Element, change *engine.Change, scratch *lim
 	}
 }
 
+func placeOf(change *engine.Change) place {
+	return place{OfValue, change.Param.ID, store.RowOf(change.Key)}
+}
+
 // judge holds a reading against its limits. c is nil if the place has no cell.
 func (m *monitor) judge(e *engine.Element, change *engine.Change, l *limits, c *cell) {
 	p, journal := change.Param, e.Stream()
@@ -133,10 +141,9 @@ func (m *monitor) judge(e *engine.Element, change *engine.Change, l *limits, c *
 		if target == config.Normal {
 			return
 		}
-		row := strings.Clone(change.Key)
 		c = m.add(state{
-			Alarm:       Alarm{Element: m.element, Parameter: p.Name, ParameterID: p.ID, Key: journal.Mask(row)},
-			bookkeeping: bookkeeping{Place: place{OfValue, p.ID, row}},
+			Alarm:       Alarm{Element: m.element, Parameter: p.Name, ParameterID: p.ID, Key: strings.Clone(journal.Mask(change.Key))},
+			bookkeeping: bookkeeping{Place: placeOf(change)},
 		})
 	}
 	shown := change.Value

@@ -122,3 +122,19 @@ func TestStoppingAnElementEndsItsTimeoutAlarm(t *testing.T) {
 	r.expect(http.StatusOK, "POST /elements/e/stop", "")
 	assert.Equal(t, []string{"warning"}, r.walk("/alarms?", "severity"))
 }
+
+func TestASecretInARowsKeyIsNotStoredInClear(t *testing.T) {
+	r := newRig(t, `
+alarms: {templates: {t: [{parameter: speed, low: {major: 10}}]}}
+trends: {templates: {t: [{parameter: speed}]}}
+elements: [{name: e, username: ann, password: open-sesame, alarms: t, trends: t}]`)
+	r.deviceSays(http.StatusOK, `{"ports": [{"id": "session-open-sesame", "speed": 1}]}`)
+	r.poll("e")
+	alarm := r.get("/alarms").Get("items.0.id").String()
+	r.expect(http.StatusCreated, "POST /alarms/"+alarm+"/mask", `{"duration": "1h"}`)
+	r.restart()
+	r.poll("e")
+	assert.Equal(t, []string{alarm}, r.walk("/alarms?masked=true", "id"))
+	assert.Contains(t, r.walk("/elements/e/parameters/speed/trend?key=session-open-sesame", "value"), "1")
+	r.assertNotStored("open-sesame")
+}

@@ -133,13 +133,18 @@ func TestACallersCredentialsAreUsedAndNeverStored(t *testing.T) {
 	r.expect(http.StatusUnprocessableEntity, runPoll, `{"sync": true}`)
 	assert.Equal(t, "4", r.expect(http.StatusOK, runPoll, `{"sync": true, "username": "ann", "password": "`+password+`"}`).Get("status").Raw)
 
-	require.NoError(t, r.server.Close())
-	require.NoError(t, filepath.WalkDir(filepath.Join(r.dir, "data"), func(path string, entry fs.DirEntry, err error) error {
+	r.assertNotStored(password)
+}
+
+// assertNotStored stops the server, and searches the bytes of its data folder.
+func (r *rig) assertNotStored(secret string) {
+	require.NoError(r.t, r.server.Close())
+	require.NoError(r.t, filepath.WalkDir(filepath.Join(r.dir, "data"), func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
 		}
 		content, err := os.ReadFile(path)
-		assert.False(t, strings.Contains(string(content), password), path)
+		assert.False(r.t, strings.Contains(string(content), secret), path)
 		return err
 	}))
 }

@@ -13,7 +13,7 @@ import (
 
 // The kinds of record. All but the state and uploads are sealed, since any value can be, or hold a copy of, a secret.
 const (
-	savedKind      = "saved"      // a parameter by its id, or a row by id/key
+	savedKind      = "saved"      // a parameter by its id, or a row by id/RowID
 	stateKind      = "state"      // the state that an operator last asked for
 	configuredKind = "configured" // what the element's settings said when it was last taken on
 	elementKind    = "element"    // fleet-wide, by name: the settings of an element made through the API
@@ -51,7 +51,7 @@ func (k keeper) Sync(ctx context.Context) error { return k.options.Records.Sync(
 func (f *Fleet) savedRecord(element string, p *protocols.Protocol, saved engine.Saved) store.Record {
 	record := store.Record{Kind: savedKind, Owner: element, Key: strconv.Itoa(saved.Param)}
 	if saved.Row {
-		record.Key += "/" + saved.Key
+		record.Key += "/" + store.RowOf(saved.Key).String()
 	}
 	if !saved.Removed {
 		record.Data = f.seal(savedValue{p.Name, p.ParamByID(saved.Param).Name, saved})

@@ -153,3 +153,10 @@ func TestADamagedRecordStopsOnlyItsElement(t *testing.T) {
 	assert.Equal(t, "a=error b=active", r.states())
 	assert.ErrorContains(t, r.Get("a").Definition().Fault, "cannot be read")
 }
+
+func TestASavedRowsKeyIsNotStoredInClear(t *testing.T) {
+	r := newRig(t, "{name: a}")
+	p := r.Get("a").Protocol()
+	record := r.savedRecord("a", p, engine.Saved{Param: p.Params[0].ID, Row: true, Key: "session-token"})
+	assert.NotContains(t, record.Key+string(record.Data), "session-token")
+}

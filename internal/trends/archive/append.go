@@ -143,7 +143,7 @@ func (s *Series) addTo(appender storage.Appender, number int, t int64, stored fl
 	i := slices.IndexFunc(s.parts, func(p part) bool { return p.number == number })
 	if i < 0 {
 		i = len(s.parts)
-		s.parts = append(s.parts, part{number: number, labels: partLabels(shorten(s.id.name()), number)})
+		s.parts = append(s.parts, part{number: number, labels: partLabels(s.id.name(), number)})
 	}
 	p := &s.parts[i]
 	p.ref, err = appender.Append(p.ref, p.labels, t, stored)

@@ -17,6 +17,7 @@ import (
 	"github.com/prometheus/prometheus/tsdb"
 	"github.com/prometheus/prometheus/util/compression"
 
+	"github.com/pollux-engine/pollux/internal/store"
 	"github.com/pollux-engine/pollux/protocols/value"
 )
 
@@ -41,7 +42,7 @@ type ID struct {
 }
 
 func (id ID) name() string {
-	return fmt.Sprintf("%s/%d/%s", url.PathEscape(id.Element), id.Param, id.Key)
+	return fmt.Sprintf("%s/%d/%s", url.PathEscape(id.Element), id.Param, store.RowOf(id.Key))
 }
 
 // Point is a value and when it came into force. An empty value starts a gap.

@@ -1,9 +1,7 @@
 package archive
 
 import (
-	"crypto/sha256"
 	"encoding/binary"
-	"fmt"
 	"math"
 	"strconv"
 	"unicode/utf8"
@@ -29,7 +27,6 @@ const (
 
 	trendLabel = "trend"
 	partLabel  = "part"
-	maxName    = 1024
 )
 
 // A form is a sum of these, and of the value's size times formSize.
@@ -41,14 +38,6 @@ const (
 
 func partLabels(name string, part int) labels.Labels {
 	return labels.FromStrings(partLabel, strconv.Itoa(part), trendLabel, name)
-}
-
-// shorten keeps a name within what a label holds, since a device chooses the keys of rows.
-func shorten(name string) string {
-	if len(name) <= maxName {
-		return name
-	}
-	return fmt.Sprintf("%x", sha256.Sum256([]byte(name)))
 }
 
 // isPlain reports whether a float holds all there is to say of a point.

@@ -23,7 +23,7 @@ func (a *Archive) Scan(ctx context.Context, id ID, from, to int64, visit func(Po
 			more = visit(inForce)
 		}
 	}
-	err := a.scanStored(ctx, []string{shorten(id.name()), outageName}, from-lookBack, to, func(p Point) bool {
+	err := a.scanStored(ctx, []string{id.name(), outageName}, from-lookBack, to, func(p Point) bool {
 		if !started && p.Time > from {
 			start()
 		}
