@@ -1,0 +1,158 @@
+package bench
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os/exec"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/pollux-engine/pollux/internal/bench/workload"
+)
+
+// contender is a poller in one configuration.
+type contender struct {
+	name    string
+	measure func(context.Context, *rig) (cost, error)
+}
+
+// comparing makes a scenario that sets the peer's best beside each of Pollux's ways.
+func comparing(ways ...workload.Way) func(Options, context.Context, []workload.Workload) error {
+	return func(o Options, ctx context.Context, workloads []workload.Workload) error {
+		var names []string
+		if o.Telegraf != "" {
+			names = append(names, "Telegraf")
+		}
+		for _, way := range ways {
+			names = append(names, string(way))
+		}
+		var rows [][]string
+		for _, w := range workloads {
+			costs, err := o.contest(ctx, w, o.contenders(w, ways))
+			if err != nil {
+				return err
+			}
+			peers := len(costs) - len(ways)
+			rows = append(rows, append([]string{w.Name}, compare(costs[:peers], costs[peers:])...))
+		}
+		o.heading(slices.Concat([]string{"Workload"}, prefixed("CPU, ", names), prefixed("Memory, ", names), []string{"Served"})...)
+		for _, cells := range rows {
+			o.row(cells...)
+		}
+		return nil
+	}
+}
+
+func prefixed(prefix string, names []string) (all []string) {
+	for _, name := range names {
+		all = append(all, prefix+name)
+	}
+	return all
+}
+
+// contenders lists the peer's configurations, and then Pollux's.
+func (o Options) contenders(w workload.Workload, ways []workload.Way) (all []contender) {
+	if o.Telegraf != "" {
+		for _, parser := range w.TelegrafParsers() {
+			all = append(all, contender{"Telegraf " + parser.Name, func(ctx context.Context, r *rig) (cost, error) {
+				return o.measureTelegraf(ctx, r, parser)
+			}})
+		}
+	}
+	for _, way := range ways {
+		all = append(all, contender{"Pollux " + string(way), func(ctx context.Context, r *rig) (cost, error) {
+			return o.measurePollux(ctx, r, way)
+		}})
+	}
+	return all
+}
+
+// contest returns each contender's median round. They take turns, so that a slow spell of the machine hits them alike.
+func (o Options) contest(ctx context.Context, w workload.Workload, contenders []contender) (medians []cost, err error) {
+	rounds := make([][]cost, len(contenders))
+	for range o.Rounds {
+		for i, c := range contenders {
+			var got cost
+			if err := withRig(w, func(r *rig) (err error) { got, err = c.measure(ctx, r); return err }); err != nil {
+				return nil, fmt.Errorf("%s: %w", c.name, err)
+			}
+			fmt.Fprintf(o.Progress, "%-16s %-20s %8s a poll %9s %4.0f%% served\n", w.Name, c.name, brief(got.perPoll), megabytes(got.memory), 100*got.served)
+			rounds[i] = append(rounds[i], got)
+		}
+	}
+	for _, costs := range rounds {
+		slices.SortFunc(costs, func(a, b cost) int { return cmp.Compare(a.perPoll, b.perPoll) })
+		medians = append(medians, costs[len(costs)/2])
+	}
+	return medians, nil
+}
+
+// compare words a row: the peer's least CPU and least memory, ours with their ratios to those, and the least share that we served.
+func compare(peers, ours []cost) []string {
+	cpu := figures(peers, ours, func(c cost) time.Duration { return c.perPoll }, brief)
+	memory := figures(peers, ours, func(c cost) uint64 { return c.memory }, megabytes)
+	worst := slices.MinFunc(ours, func(a, b cost) int { return cmp.Compare(a.served, b.served) })
+	return slices.Concat(cpu, memory, []string{fmt.Sprintf("%.0f%%", 100*worst.served)})
+}
+
+func figures[T time.Duration | uint64](peers, ours []cost, of func(cost) T, show func(T) string) (cells []string) {
+	var best T
+	if len(peers) > 0 {
+		best = of(slices.MinFunc(peers, func(a, b cost) int { return cmp.Compare(of(a), of(b)) }))
+		cells = append(cells, show(best))
+	}
+	for _, c := range ours {
+		cell := show(of(c))
+		if len(peers) > 0 {
+			cell += fmt.Sprintf(" (%.1fx)", float64(best)/float64(of(c)))
+		}
+		cells = append(cells, cell)
+	}
+	return cells
+}
+
+func (o Options) measurePollux(ctx context.Context, r *rig, way workload.Way) (cost, error) {
+	p, err := r.startPollux(ctx, []string{o.Pollux}, way)
+	if err != nil {
+		return cost{}, err
+	}
+	got, err := r.measure(ctx, o.Window)
+	if err != nil {
+		return cost{}, err
+	}
+	return got, p.verify(ctx)
+}
+
+func (o Options) measureTelegraf(ctx context.Context, r *rig, parser workload.TelegrafParser) (cost, error) {
+	if err := o.verifyTelegraf(ctx, r, parser); err != nil {
+		return cost{}, err
+	}
+	if err := r.write("telegraf.conf", r.TelegrafConfig(parser, r.farm.Live, r.farm.Dead)); err != nil {
+		return cost{}, err
+	}
+	if err := r.launch(exec.Command(o.Telegraf, "--config", r.path("telegraf.conf"))); err != nil {
+		return cost{}, err
+	}
+	return r.measure(ctx, o.Window)
+}
+
+// verifyTelegraf has it read the last device's first reply, and looks for each row's last counter in what it prints.
+func (o Options) verifyTelegraf(ctx context.Context, r *rig, parser workload.TelegrafParser) error {
+	if err := r.write("test.conf", r.TelegrafConfig(parser, r.farm.Live[r.Devices-1:])); err != nil {
+		return err
+	}
+	printed, err := exec.CommandContext(ctx, o.Telegraf, "--config", r.path("test.conf"), "--test").CombinedOutput()
+	if err != nil {
+		return fmt.Errorf("%w: %.1000s", err, printed)
+	}
+	fields, rest := r.Fields(), string(printed)
+	for _, record := range r.Records(1) {
+		want, found := fields[len(fields)-1].Name+"="+record[len(fields)-1], false
+		if _, rest, found = strings.Cut(rest, want); !found {
+			return fmt.Errorf("it did not read %s, but printed: %.1000s", want, printed)
+		}
+	}
+	return nil
+}

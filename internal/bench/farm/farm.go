@@ -1,0 +1,108 @@
+// Package farm serves a workload's devices, each on a loopback address of its own, from copies of this program.
+package farm
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+
+	"github.com/pollux-engine/pollux/internal/bench/meter"
+	"github.com/pollux-engine/pollux/internal/bench/workload"
+)
+
+const (
+	// marker is the environment variable that makes a process a shard.
+	marker = "POLLUX_BENCH_SHARD"
+
+	// shardSize keeps a process, with two descriptors for each device, under the limits that 10,000 elements need anyway.
+	shardSize = 2500
+)
+
+// Farm is a workload's running devices.
+type Farm struct {
+	Live, Dead []string // their URLs
+	shards     []shard
+}
+
+// shard is a process that serves some of the devices. It answers an order with their URLs,
+// and every later message with how often each live one has replied.
+type shard struct {
+	process *meter.Process
+	to      *json.Encoder
+	from    *json.Decoder
+}
+
+// order gives a shard the devices from First up to End. Those from Workload.Devices on are dead.
+type order struct {
+	Workload   workload.Workload
+	First, End int
+}
+
+// Start returns once every device listens. The program's main must call ServeIfShard.
+func Start(w workload.Workload) (*Farm, error) {
+	f, total := &Farm{}, w.Devices+w.Dead
+	var urls []string
+	for first := 0; first < total; first += shardSize {
+		var more []string
+		s, err := f.launch()
+		if err == nil {
+			err = s.ask(order{w, first, min(first+shardSize, total)}, &more)
+		}
+		if err != nil {
+			f.Close()
+			return nil, fmt.Errorf("starting the devices: %w", err)
+		}
+		urls = append(urls, more...)
+	}
+	f.Live, f.Dead = urls[:w.Devices], urls[w.Devices:]
+	return f, nil
+}
+
+func (f *Farm) launch() (s shard, err error) {
+	path, err := os.Executable()
+	if err != nil {
+		return s, err
+	}
+	cmd := exec.Command(path)
+	cmd.Env, cmd.Stderr = append(os.Environ(), marker+"=1"), os.Stderr
+	to, err := cmd.StdinPipe()
+	if err != nil {
+		return s, err
+	}
+	from, err := cmd.StdoutPipe()
+	if err != nil {
+		return s, err
+	}
+	if s.process, err = meter.Start(cmd, meter.Devices); err == nil {
+		s.to, s.from = json.NewEncoder(to), json.NewDecoder(from)
+		f.shards = append(f.shards, s)
+	}
+	return s, err
+}
+
+func (s shard) ask(question, answer any) error {
+	if err := s.to.Encode(question); err != nil {
+		return err
+	}
+	return s.from.Decode(answer)
+}
+
+// Replies returns how often each live device has replied. Reply n, counted from 1, was edition n % workload.Editions.
+func (f *Farm) Replies() (all []int, err error) {
+	for _, s := range f.shards {
+		var counts []int
+		if err := s.ask(nil, &counts); err != nil {
+			return nil, fmt.Errorf("the devices have stopped: %w", err)
+		}
+		all = append(all, counts...)
+	}
+	return all[:len(f.Live)], nil
+}
+
+// Close stops the devices.
+func (f *Farm) Close() {
+	for _, s := range f.shards {
+		s.process.Kill()
+	}
+}
