@@ -10,9 +10,11 @@ import (
 	"runtime/debug"
 	"slices"
 	"syscall"
+	"time"
 
 	"github.com/pollux-engine/pollux/internal/config"
 	"github.com/pollux-engine/pollux/internal/fleet"
+	"github.com/pollux-engine/pollux/qactions/collector"
 )
 
 // Run is `pollux run`: it serves options.File until ctx ends, and reloads it on SIGHUP.
@@ -28,6 +30,9 @@ func Run(ctx context.Context, options Options) error {
 	if err != nil {
 		return err
 	}
+	pacing, stopPacing := context.WithCancel(ctx)
+	defer stopPacing()
+	go paceCollector(pacing)
 	for {
 		select {
 		case <-hangups:
@@ -38,6 +43,13 @@ func Run(ctx context.Context, options Options) error {
 			s.log.Info("Pollux is stopping")
 			return s.Close()
 		}
+	}
+}
+
+// paceCollector keeps a fleet's heap near what it holds, unless the user has tuned the collector.
+func paceCollector(ctx context.Context) {
+	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
+		collector.Policy{Interval: 25 * time.Second, Least: 10, First: 10, Most: 100}.Follow(ctx)
 	}
 }
 

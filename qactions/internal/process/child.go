@@ -1,6 +1,7 @@
 package process
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"os"
@@ -9,15 +10,12 @@ import (
 	"slices"
 	"syscall"
 	"time"
+
+	"github.com/pollux-engine/pollux/qactions/collector"
 )
 
-const (
-	// gcPercent trades a few megabytes for fewer collections, each of which marks the whole interpreter.
-	gcPercent = 400
-
-	// maxStack holds the deepest recursion that scripts are allowed, and ends a runaway built-in early.
-	maxStack = 32 << 20
-)
+// maxStack holds the deepest recursion that scripts are allowed, and ends a runaway built-in early.
+const maxStack = 32 << 20
 
 // ServeIfWorker returns at once unless Start launched this process for that role. Then it applies the limits, serves and exits.
 // serve returns when its input ends, which is how a worker follows its parent however that dies.
@@ -29,7 +27,8 @@ func ServeIfWorker(role string, serve func(in io.Reader, out io.Writer, timeLimi
 	}
 	// A service manager signals every process of the service, but the parent needs its workers to stop cleanly.
 	signal.Ignore(os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	debug.SetGCPercent(gcPercent)
+	// A busy worker trades a few megabytes for fewer collections, each of which marks the whole interpreter.
+	go collector.Policy{Interval: time.Second, Least: 100, First: 400, Most: 400}.Follow(context.Background())
 	debug.SetMaxStack(maxStack)
 	if err := serve(input(), os.Stdout, timeLimit, limitMemory(memory)); err != nil {
 		fmt.Fprintln(os.Stderr, err)

@@ -1,0 +1,39 @@
+package collector
+
+import (
+	"context"
+	"runtime/debug"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+)
+
+func TestPercentGivesRoomForAnIntervalWithinBounds(t *testing.T) {
+	p := Policy{Interval: 4 * period, Least: 20, Most: 100}
+	assert.Equal(t, 40, p.percent(1000, 100))
+	assert.Equal(t, 50, p.percent(1000, 110), "rounded up")
+	assert.Equal(t, 20, p.percent(1000, 0))
+	assert.Equal(t, 100, p.percent(1000, 1<<60))
+	assert.Equal(t, 100, p.percent(0, 100), "before the first collection")
+}
+
+func TestFollowSetsTheTargetAndPutsItBack(t *testing.T) {
+	defer debug.SetGCPercent(debug.SetGCPercent(123))
+	current := func() int {
+		synctest.Wait()
+		percent := debug.SetGCPercent(-1)
+		debug.SetGCPercent(percent)
+		return percent
+	}
+	synctest.Test(t, func(t *testing.T) {
+		ctx, cancel := context.WithCancel(t.Context())
+		go Policy{Interval: 0, Least: 50, First: 200, Most: 300}.Follow(ctx)
+		assert.Equal(t, 200, current())
+		time.Sleep(period)
+		assert.Equal(t, 50, current())
+		cancel()
+		assert.Equal(t, 123, current())
+	})
+}
