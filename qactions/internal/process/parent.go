@@ -24,6 +24,7 @@ type Child struct {
 	io.Reader
 	io.Writer
 	cmd       *exec.Cmd
+	pipes     []*os.File
 	memory    int64
 	lastWords head
 }
@@ -42,13 +43,33 @@ func Start(role string, timeLimit time.Duration, memory int64) (*Child, error) {
 		Path: path, Args: []string{os.Args[0], "--" + role}, Env: environment(timeLimit, memory),
 		Stderr: &c.lastWords, SysProcAttr: ownGroup(),
 	}
-	if c.Writer, err = c.cmd.StdinPipe(); err != nil {
-		return nil, err
+	return c, c.start()
+}
+
+// start connects the pipes and launches the process.
+func (c *Child) start() error {
+	stdin, toChild, err := os.Pipe()
+	if err != nil {
+		return err
 	}
-	if c.Reader, err = c.cmd.StdoutPipe(); err != nil {
-		return nil, errors.Join(err, c.Writer.(io.Closer).Close())
+	defer stdin.Close()
+	fromChild, stdout, err := os.Pipe()
+	if err != nil {
+		return errors.Join(err, toChild.Close())
 	}
-	return c, c.cmd.Start()
+	defer stdout.Close()
+	c.cmd.Stdin, c.cmd.Stdout = stdin, stdout
+	c.Reader, c.Writer, c.pipes = direct(fromChild), direct(toChild), []*os.File{fromChild, toChild}
+	if err = launch(c.cmd); err != nil {
+		c.closePipes()
+	}
+	return err
+}
+
+func (c *Child) closePipes() {
+	for _, pipe := range c.pipes {
+		_ = pipe.Close() // nothing is buffered
+	}
 }
 
 // environment passes on only what dates need, since the rest may hold secrets.
@@ -71,6 +92,7 @@ func (c *Child) Kill() {
 // Wait waits for the process to end, and words why it did.
 func (c *Child) Wait() string {
 	_ = c.cmd.Wait() // ProcessState says the same
+	c.closePipes()
 	return explain(string(c.lastWords), c.cmd.ProcessState.String(), c.memory)
 }
 
