@@ -9,6 +9,7 @@ import (
 	"maps"
 	"regexp"
 	"sync/atomic"
+	"unicode/utf8"
 
 	"golang.org/x/sync/semaphore"
 
@@ -154,10 +155,11 @@ func digest(secret string) string {
 	return hex.EncodeToString(sum[:])
 }
 
-var namePattern = regexp.MustCompile(`^[\pL\pN][\pL\pN._@-]{0,63}$`)
+// namePattern leaves the length to checkName: a counted repeat of these classes takes megabytes to compile.
+var namePattern = regexp.MustCompile(`^[\pL\pN][\pL\pN._@-]*$`)
 
 func checkName(name string) error {
-	if !namePattern.MatchString(name) {
+	if !namePattern.MatchString(name) || utf8.RuneCountInString(name) > 64 {
 		return fmt.Errorf("%w name %q: use up to 64 letters, digits and . _ @ -, starting with a letter or digit", ErrInvalid, name)
 	}
 	return nil
