@@ -79,7 +79,12 @@ func (l *life) runLater() {
 func (t *turn) runScript(q *protocols.QAction, row *rowChange, waited time.Duration) {
 	e, l := t.e, t.life
 	s := t.open(&stream.Entry{Type: stream.QAction, ID: q.ID})
-	call := qactions.Call{
+	call := &t.call
+	if call.Host != nil { // a script's set has led here
+		call = new(qactions.Call)
+	}
+	defer func() { *call = qactions.Call{} }()
+	*call = qactions.Call{
 		Program: e.program.scripts, QAction: q, Trigger: t.trigger, Element: e.name, Chain: &t.chain, Host: (*host)(t),
 		HasRow: t.row.table != nil, RowKey: t.row.key, State: &l.state, Backoff: &l.backoff,
 	}
@@ -98,7 +103,7 @@ func (t *turn) runScript(q *protocols.QAction, row *rowChange, waited time.Durat
 	if ctx == l.polls {
 		ctx = l.grace
 	}
-	result, err := e.engine.options.Scripts.Run(ctx, &call)
+	result, err := e.engine.options.Scripts.Run(ctx, call)
 	t.now = time.Now()
 	switch {
 	case err == nil || errors.Is(err, qactions.ErrAbandon):

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"runtime"
 	"slices"
 	"time"
 
@@ -10,6 +11,7 @@ import (
 
 // tick does what is due. It runs on a goroutine of its own, which goes on to drain the main queue.
 func (l *life) tick() {
+	growStack(false)
 	e := l.e
 	defer e.engine.scheduler.ticks.Done()
 	e.mu.Lock()
@@ -44,6 +46,17 @@ func (l *life) tick() {
 	l.startQueues()
 	if mine {
 		l.queues[0].drain()
+	}
+}
+
+// growStack gives a new goroutine the stack that a poll needs. The runtime would otherwise double it several times
+// on the way down, and copy more frames each time. Entering the function is enough, so nobody passes true.
+//
+//go:noinline
+func growStack(touch bool) {
+	if touch {
+		var room [6 << 10]byte
+		runtime.KeepAlive(&room)
 	}
 }
 

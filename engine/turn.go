@@ -59,8 +59,9 @@ type turn struct {
 	request  port.Request
 	response port.Response
 	chain    qactions.Chain
-	targets  []*row   // room for writeRows
-	operands operands // room for interpretResult
+	call     qactions.Call // room for the outermost script
+	targets  []*row        // room for writeRows
+	operands operands      // room for interpretResult
 }
 
 // frame is the part of a turn that nested logic changes, and puts back when it is done.

@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	defaultBudget = 24 << 20
-	minShare      = 2 << 10
+	defaultBudget = 18 << 20
+	minShare      = firstSize * 8 / 7 // see Journal.fit
 	maxShare      = 4 << 20
 
 	// The journals read most recently get at least watchedShare, on top of the budget, for watchTime.
@@ -32,7 +32,7 @@ type Recorder struct {
 }
 
 // NewRecorder returns a Recorder whose journals hold about budget bytes of routine events together.
-// Zero is the default, 24 MiB.
+// Zero is the default, 18 MiB.
 func NewRecorder(budget int64) *Recorder {
 	if budget <= 0 {
 		budget = defaultBudget

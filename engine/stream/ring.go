@@ -3,11 +3,16 @@ package stream
 import "strings"
 
 const (
-	maxEvents = 4096 // a power of two
-	firstSize = 512
+	maxEvents  = 4096 // a power of two
+	firstSlots = 16   // likewise
+	firstSize  = 1536 // holds two small polls
+
+	// recordsAhead is how many more like it a ring grows for, when a record does not fit. Each growth copies the ring.
+	recordsAhead = 8
 
 	// stretchSize is how far a small ring may outgrow its limit to hold the chains from protected on.
 	stretchSize = 8 << 10
+	stretchStep = 512
 )
 
 // ring holds the newest records in one circular buffer, which grows as it fills. It holds no pointers to scan.
@@ -52,7 +57,7 @@ func (r *ring) add(data []byte) {
 		if r.count == maxEvents {
 			r.count--
 		} else {
-			r.reindex(max(8, 2*r.count))
+			r.reindex(max(firstSlots, 2*r.count))
 		}
 	}
 	*r.slot(r.next) = slot{data: r.write(data)}
@@ -81,11 +86,11 @@ func (r *ring) reserve(size int) {
 	for r.used()+size >= len(r.buf) {
 		switch {
 		case len(r.buf) < r.limit:
-			r.resize(min(r.limit, max(2*len(r.buf), r.used()+size+1, firstSize)))
+			r.resize(min(r.limit, max(2*len(r.buf), r.used()+size*recordsAhead+1, firstSize)))
 		case r.count == 0:
 			r.resize(size + 1)
 		case r.first() >= r.protected && len(r.buf) < stretchSize:
-			r.resize(len(r.buf) + firstSize)
+			r.resize(len(r.buf) + stretchStep)
 		default:
 			r.count--
 		}
@@ -103,7 +108,7 @@ func (r *ring) setLimit(limit int) {
 	}
 	r.resize(max(limit, r.used()+1))
 	size := len(r.slots)
-	for size > 8 && size/2 >= r.count {
+	for size > firstSlots && size/2 >= r.count {
 		size /= 2
 	}
 	r.reindex(size)
