@@ -43,6 +43,7 @@ type API struct {
 	huma     huma.API
 	routes   []route
 	origins  *http.CrossOriginProtection
+	repeats  repeats
 	live     context.Context
 	endFeeds context.CancelFunc
 }

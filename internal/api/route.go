@@ -169,6 +169,9 @@ func (a *API) admit(v *visit, r route) (err error) {
 	if !v.caller.Role.Includes(n.role) || n.wholeFleet && !v.caller.Unlimited() {
 		return refuse(http.StatusForbidden, "this needs %s, which %s does not have", n, v.caller)
 	}
+	if err := a.repeats.check(v); err != nil {
+		return err
+	}
 	if name := v.request.PathValue("element"); name != "" {
 		v.element, err = a.find(v, name)
 	}
