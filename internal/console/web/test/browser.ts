@@ -25,7 +25,10 @@ export async function browse(browser: Browser, use: (page: Page) => Promise<unkn
   context.setDefaultTimeout(patience);
   const faults: string[] = [];
   context.on("weberror", (fault) => faults.push(String(fault.error().stack)));
-  context.on("console", (line) => line.type() === "error" && !line.text().startsWith("Failed to load resource") && faults.push(line.text()));
+  context.on(
+    "console",
+    (line) => line.type() === "error" && !line.text().startsWith("Failed to load resource") && faults.push(line.text()),
+  );
   context.on("request", (request) => new URL(request.url()).hostname === "127.0.0.1" || faults.push(request.url()));
   context.on("dialog", (dialog) => faults.push(`a script said ${dialog.message()}`) && dialog.dismiss());
   try {

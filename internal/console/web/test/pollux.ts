@@ -30,7 +30,10 @@ export class Pollux {
 
   static async demo(elements = 4): Promise<Pollux> {
     const pollux = new Pollux();
-    const printed = await pollux.launch(["demo", "--quiet", "--listen=127.0.0.1:0", `--elements=${elements}`], /((http:\S+)\/#sign-in=\S+)[^]*POLLUX_TOKEN\W+(\w+)\W/);
+    const printed = await pollux.launch(
+      ["demo", "--quiet", "--listen=127.0.0.1:0", `--elements=${elements}`],
+      /((http:\S+)\/#sign-in=\S+)[^]*POLLUX_TOKEN\W+(\w+)\W/,
+    );
     [, pollux.link = "", pollux.url = "", pollux.token = ""] = printed;
     return pollux;
   }

@@ -5,7 +5,7 @@ import { path } from "../lib/url";
 import { SeverityBadge } from "../ui/badges";
 import type { Column } from "../ui/Grid";
 
-export const subjectOf = ({ parameter, key }: Pick<Alarm, "parameter" | "key">) => (parameter ? keyed(parameter, key) : "Not answering");
+export const subjectOf = ({ parameter, key }: Pick<Alarm, "parameter" | "key">) => (parameter ? keyed(parameter, key) : "Communication");
 
 export const exchangeLink = (alarm: Alarm, event?: string) => link(path`/alarms/${alarm.id}`, { event });
 

@@ -19,6 +19,8 @@ export class Problem extends Error {
   }
 }
 
+const unanswered = "Pollux's answer did not arrive. This may or may not have been carried out.";
+
 export const asProblem = (error: unknown) =>
   error instanceof Problem ? error : new Problem(0, error instanceof Error ? error.message : String(error));
 
@@ -41,7 +43,7 @@ export async function getAll<T>(route: string, query: Query = {}, signal?: Abort
 /** Asks for a change, once. Browsers repeat a request on a connection that drops, so a key lets the server refuse the copy. */
 export function send<T>(method: "POST" | "PUT" | "DELETE", route: string, body?: object): Promise<T> {
   const key = crypto.getRandomValues(new Uint32Array(4)).join("-");
-  return request(apiURL(route), { method, body: stringify(body), headers: { "Content-Type": "application/json", "Idempotency-Key": key } });
+  return request(apiURL(route), { method, body: stringify(body), headers: { "Content-Type": "application/json", "Once-Key": key } });
 }
 
 async function request<T>(url: string, init: RequestInit): Promise<T> {
@@ -50,7 +52,7 @@ async function request<T>(url: string, init: RequestInit): Promise<T> {
     response = await fetch(url, init);
     text = await response.text();
   } catch {
-    throw new Problem(0, init.method ? "Pollux did not answer. This may or may not have been carried out." : "Pollux cannot be reached.");
+    throw new Problem(0, init.method ? unanswered : "Pollux cannot be reached.");
   }
   syncClock(response.headers.get("Date"));
   if (response.ok) return (text ? parseJSON(text) : undefined) as T;
@@ -60,6 +62,7 @@ async function request<T>(url: string, init: RequestInit): Promise<T> {
 
 function problemOf({ status, statusText, headers }: Response, text: string): Problem {
   if (!headers.get("Content-Type")?.includes("json")) return new Problem(status, `The answer was ${status} ${statusText}.`); // a proxy's
-  const { detail, errors } = JSON.parse(text) as { detail?: string; errors?: Problem["details"] };
+  const { title, detail, errors } = JSON.parse(text) as { title?: string; detail?: string; errors?: Problem["details"] };
+  if (title === "Repeated request") return new Problem(0, unanswered);
   return new Problem(status, detail ?? statusText, errors);
 }

@@ -24,6 +24,8 @@ export interface FleetElement {
   address: string;
   state: State;
   severity: Severity;
+  /** Why its state is "error". */
+  error?: string;
   node?: string;
   labels?: Record<string, string>;
 }
@@ -85,7 +87,7 @@ export interface Param {
   confirm?: string;
   positions?: { page: string; row: number; column: number }[];
   trending?: boolean;
-  array?: { columns: number[]; key: number; can_add: boolean; can_delete: boolean };
+  array?: { columns: number[]; key: number };
 }
 
 export interface Discreet {

@@ -1,5 +1,5 @@
 import { Info, LayoutList } from "lucide-preact";
-import type { State } from "../api/types";
+import type { FleetElement, State } from "../api/types";
 import { streamLink } from "../lib/router";
 import { Empty } from "../ui/notices";
 import { useDevice } from "./device";
@@ -14,7 +14,7 @@ const warnings: Partial<Record<State, string>> = {
   error: "The element cannot run.",
 };
 
-export function DevicePage({ page: { bands }, state }: { page: Page; state: State }) {
+export function DevicePage({ page: { bands }, element: { state, error } }: { page: Page; element: FleetElement }) {
   const { name } = useDevice();
   return (
     <div class="stack">
@@ -22,7 +22,7 @@ export function DevicePage({ page: { bands }, state }: { page: Page; state: Stat
         <div class="notice warn" role="status">
           <Info />
           <span>
-            {warnings[state]} {(state === "timeout" || state === "error") && <a href={streamLink(name, { show: "errors" })}>See why</a>}
+            {warnings[state]} {error} {state === "timeout" && <a href={streamLink(name, { show: "errors" })}>See why</a>}
           </span>
         </div>
       )}
@@ -41,7 +41,7 @@ export function DevicePage({ page: { bands }, state }: { page: Page; state: Stat
           </div>
         ),
       )}
-      {!bands.length && <Empty icon={LayoutList} title="This protocol has no parameters to show" />}
+      {!bands.length && !error && <Empty icon={LayoutList} title="This protocol has no parameters to show" />}
     </div>
   );
 }

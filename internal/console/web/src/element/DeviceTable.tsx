@@ -4,7 +4,7 @@ import { apiURL, get } from "../api/client";
 import { useResource } from "../api/resource";
 import { may } from "../api/session";
 import type { Param, Row } from "../api/types";
-import { classes, keyed, plural } from "../lib/format";
+import { classes, plural } from "../lib/format";
 import { param, refine } from "../lib/router";
 import { path } from "../lib/url";
 import { trendLink } from "../trends/series";
@@ -17,11 +17,11 @@ import { type Device, useDevice } from "./device";
 import { type Item, itemOf, titleOf } from "./pages";
 import { ValueLink } from "./ValueLink";
 import { WriteControl } from "./WriteControl";
-import { writes } from "./writes";
-import { WriteStatus } from "./WriteStatus";
 
 /** Rows are read in blocks, so that most scrolling needs no request. */
 const block = 50;
+/** The feed tells of changes, but not of a reading that only repeats the last. */
+const ageing = 10_000;
 
 /** A table that the server sorts and filters, of which only the rows round those in sight are read. */
 export function DeviceTable({ table, tall }: { table: Param; tall: boolean }) {
@@ -37,11 +37,10 @@ export function DeviceTable({ table, tall }: { table: Param; tall: boolean }) {
       offset,
       ...(await get<{ items: Row[]; total: number }>(route, { ...selection, offset, limit, details: true, count: true }, signal)),
     }),
-    { version: useMemo(() => ({}), [change, offset, limit, search, order]) },
+    { version: useMemo(() => ({}), [change, offset, limit, search, order]), every: ageing },
   );
   const total = data?.total ?? 0;
   const named = !!data?.items.some((row) => row.display_key !== row.key);
-  const recent = [...writes.value.values()].filter(({ target }) => target.element === device.name && target.write.table === table.id);
 
   function onRange(first: number, end: number) {
     const from = Math.max(0, Math.floor(first / block - 0.5)) * block;
@@ -52,7 +51,7 @@ export function DeviceTable({ table, tall }: { table: Param; tall: boolean }) {
     <>
       <span class="muted">{data && plural(total, "row")}</span>
       <span class="push" />
-      <Search label="Filter: text, or column>5" name={`q${table.id}`} />
+      <Search label="Filter rows" name={`q${table.id}`} hint="Any text, or a comparison such as columnName>5" />
       <a class="button" href={apiURL(route, { ...selection, format: "csv" })} download>
         <Download /> CSV
       </a>
@@ -75,9 +74,6 @@ export function DeviceTable({ table, tall }: { table: Param; tall: boolean }) {
           {data && (search ? <Empty icon={SearchX} title="No row matches" /> : <Empty icon={Table2} title="The table is empty" />)}
         </Grid>
       </div>
-      {recent.slice(-3).map((write) => (
-        <WriteStatus write={write} subject={keyed(titleOf(write.target.write), write.target.key)} />
-      ))}
     </Card>
   );
 }
@@ -93,7 +89,7 @@ function columnsOf({ params, layout }: Device, table: Param, named: boolean): Co
     return {
       id: String(column.id),
       title: titleOf(column),
-      width: [column.numeric ? 130 : 140, 1],
+      width: widthOf(item, table),
       align: column.numeric && !column.discreets ? "end" : undefined,
       sortable: !!item.read,
       cell: (row) => <Cell item={item} row={row} member={member} />,
@@ -102,10 +98,17 @@ function columnsOf({ params, layout }: Device, table: Param, named: boolean): Co
   const name: Column<Row> = {
     id: "name",
     title: "Row",
-    width: [160, 1.5],
+    width: [150, 1.5],
     cell: (row) => <span class="name clip">{row.display_key}</span>,
   };
   return named ? [name, ...columns] : columns;
+}
+
+/** Room for the heading, a usual value and the cell's buttons. */
+function widthOf({ param, write }: Item, table: Param): Column<Row>["width"] {
+  const short = param.numeric || param.discreets || param.id === table.array?.key;
+  const buttons = 30 * (Number(!!write) + Number(!!param.trending));
+  return [Math.max(40 + 7 * Math.min(titleOf(param).length, 30), (short ? 100 : 130) + buttons), short ? 1 : 1.5];
 }
 
 function Cell({ item: { param, read, write }, row, member }: { item: Item; row: Row; member: string }) {

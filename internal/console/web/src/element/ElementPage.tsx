@@ -78,9 +78,7 @@ function Views({ live, layout, element, view }: { live: Live; layout: Layout; el
           <ListOrdered /> Queues
         </Tab>
       </nav>
-      <DeviceContext.Provider value={device}>
-        {page && <DevicePage key={page.name} page={page} state={element.state} />}
-      </DeviceContext.Provider>
+      <DeviceContext.Provider value={device}>{page && <DevicePage key={page.name} page={page} element={element} />}</DeviceContext.Provider>
       {view === "stream" && <LiveStream element={name} />}
       {view === "alarms" && <ActiveAlarms alarms={alarms} element={name} />}
       {view === "queues" && <ElementQueues element={name} layout={layout} />}

@@ -2,6 +2,7 @@ import { signal } from "@preact/signals";
 import { asProblem, get, getAll, send } from "../api/client";
 import type { Param, Queues, Reading, StreamEvent, Value } from "../api/types";
 import { pause } from "../lib/clock";
+import { linkWith } from "../lib/router";
 import { path } from "../lib/url";
 import { judge, type Outcome } from "./outcome";
 
@@ -15,6 +16,8 @@ export interface Target {
 
 export interface Write extends Outcome {
   target: Target;
+  /** The view in which it was made. */
+  view: string;
   /** Its event in the stream, once Pollux has taken it. */
   seq?: number;
   /** Its request may still be on the way, so another must wait. */
@@ -22,6 +25,10 @@ export interface Write extends Outcome {
 }
 
 const readBackTime = 30_000;
+/** A success is taken down after this, before it can be mistaken for news of a later value. */
+const successTime = 60_000;
+
+export const needsAttention = ({ phase }: Outcome) => ["failed", "unconfirmed", "unknown"].includes(phase);
 
 /** The latest write to each target. They are followed on when the user turns to another page. */
 export const writes = signal(new Map<string, Write>());
@@ -37,12 +44,14 @@ export function dismiss(target: Target) {
 /** Sets a parameter, once, and follows what comes of it. */
 export async function startWrite(target: Target, value: Value) {
   if (writeTo(target)?.busy) return;
-  let write: Write = { target, phase: "queued", busy: true };
+  const view = linkWith({});
+  let write: Write = { target, view, phase: "queued", busy: true };
   const show = () => (writes.value = new Map(writes.value).set(idOf(target), write));
-  const report = (next: Omit<Write, "target">) => {
+  const report = (next: Omit<Write, "target" | "view">) => {
     if (writeTo(target) !== write) return false; // it has been dismissed, or a newer one has its place
-    write = { target, seq: write.seq, ...next };
-    return !!show();
+    write = { target, view, seq: write.seq, ...next };
+    show();
+    return true;
   };
   show();
   try {
@@ -52,6 +61,7 @@ export async function startWrite(target: Target, value: Value) {
     });
     report({ phase: "queued", seq, busy: true });
     for await (const progress of follow(target, value, seq)) if (!report(progress)) return;
+    if (!needsAttention(write)) setTimeout(() => writeTo(target) === write && dismiss(target), successTime);
   } catch (error) {
     const { status, message } = asProblem(error);
     const refused = !write.seq && status >= 400 && status < 500;

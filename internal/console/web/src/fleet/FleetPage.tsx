@@ -65,7 +65,9 @@ const columns: Column<FleetElement>[] = [
 export function FleetPage() {
   const all = fleet.value;
   const { query } = route.value;
-  const [state, severity, order] = [param("state"), param("severity"), param("order")];
+  const [state, severity] = [param("state"), param("severity")];
+  // On a wall, people know an element by its place.
+  const order = param("order") || (param("view") ? "" : "severity");
   const found = useMemo(
     () => matching(all ?? [], param("q"), query.getAll("label")).filter((e) => !state || e.state === state),
     [all, query],

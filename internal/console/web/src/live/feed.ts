@@ -4,6 +4,7 @@ import type { FeedEvent, News } from "./messages";
 /** The server sends something every 15 seconds, so a longer silence is a dead link. */
 const silence = 20_000;
 const retryDelay = 1000;
+const ended = 200;
 
 /** One stream of server-sent events. Unlike EventSource, it notices silence and tells a refusal's status. */
 export class Feed {
@@ -44,15 +45,18 @@ export class Feed {
 
   private async follow(released: AbortSignal) {
     while (!released.aborted) {
+      const start = performance.now();
       const status = await this.read(released).catch(() => 0);
       if (released.aborted) return;
       this.served = true;
       this.lastID = ""; // the server may have restarted, and count anew
+      if (status === ended && performance.now() - start > retryDelay) continue; // as when its element is changed: that is no loss yet
       this.tell({ url: this.url, kind: "lost", status });
       await new Promise((done) => setTimeout(done, retryDelay));
     }
   }
 
+  /** Reads one connection to its end, and returns its status. */
   private async read(released: AbortSignal): Promise<number> {
     const dead = new AbortController();
     let watchdog = setTimeout(() => dead.abort(), silence);
@@ -76,6 +80,6 @@ export class Feed {
       this.served ||= events.length > 0 || piece.value.endsWith("\n\n");
       if (events.length) this.tell({ url: this.url, kind: "events", events: events.splice(0) });
     }
-    return 0;
+    return ended;
   }
 }

@@ -11,7 +11,7 @@ export interface FeedEvent {
 export type News = { url: string } & (
   | { kind: "open" }
   | { kind: "events"; events: FeedEvent[] }
-  /** The status is the server's refusal, or 0. */
+  /** The status is 0 without an answer. */
   | { kind: "lost"; status: number }
 );
 

@@ -27,7 +27,7 @@ export function ElementQueues({ element, layout }: { element: string; layout?: L
     <Loaded from={status}>
       {({ queues, entry_points, timers }) =>
         queues.length ? (
-          <div class="stack">
+          <div class="band even">
             <Card title="Queues" tools={runJob}>
               <Table
                 label="Queues"

@@ -1,11 +1,11 @@
-import { Keyboard, LogOut, Moon, SearchX, Sun, WifiOff } from "lucide-preact";
+import { Keyboard, Moon, SearchX, Sun, WifiOff } from "lucide-preact";
 import { useEffect, useErrorBoundary } from "preact/hooks";
 import { AlarmExchange } from "../alarms/AlarmExchange";
 import { AlarmsPage } from "../alarms/AlarmsPage";
 import { asProblem } from "../api/client";
-import { signOut } from "../api/session";
 import type { Caller } from "../api/types";
 import { ElementPage } from "../element/ElementPage";
+import { WriteTray } from "../element/WriteTray";
 import { FleetPage } from "../fleet/FleetPage";
 import { alarmSummary, followFleet } from "../fleet/store";
 import { now } from "../lib/clock";
@@ -16,8 +16,9 @@ import { MonitorPage } from "../monitor/MonitorPage";
 import { TrendsPage } from "../trends/TrendsPage";
 import { severities, SeverityIcon } from "../ui/badges";
 import { IconButton, Tab } from "../ui/controls";
-import { closeOverlay, overlay, tellFailure } from "../ui/Dialog";
+import { closeOverlay, overlay } from "../ui/Dialog";
 import { Empty, Failure } from "../ui/notices";
+import { Account } from "./Account";
 import { sections } from "./sections";
 import { showShortcuts } from "./shortcuts";
 import { theme, toggleTheme } from "./theme";
@@ -47,16 +48,9 @@ export function Shell({ user }: { user: Caller }) {
         </nav>
         <AlarmCounts />
         <Clock />
-        <span class="user">
-          {user.name} <small>{user.role}</small>
-        </span>
         <IconButton icon={Keyboard} label="Keyboard shortcuts" onClick={showShortcuts} />
         <IconButton icon={theme.value === "dark" ? Sun : Moon} label="Switch between light and dark" onClick={toggleTheme} />
-        <IconButton
-          icon={LogOut}
-          label="Sign out"
-          onClick={() => signOut().catch((error) => tellFailure("Still signed in", asProblem(error)))}
-        />
+        <Account user={user} />
       </header>
       {lostSince.value && (
         <div class="lost-notice" role="alert">
@@ -67,6 +61,7 @@ export function Shell({ user }: { user: Caller }) {
       <main>
         <Page key={`${first}/${name}`} />
       </main>
+      <WriteTray />
       {overlay.value}
     </div>
   );

@@ -12,9 +12,10 @@ import { type Forest, lineage, type Node } from "./forest";
 const maxSteps = 10;
 
 /** All about one event: what led to it, what it changed, and the traffic that it belongs to. */
-export function Detail({ node, forest, search }: { node: Node; forest: Forest; search: string }) {
+export function Detail({ node, forest, search, standsIn }: { node: Node; forest: Forest; search: string; standsIn: boolean }) {
   const { event } = node;
   const [title] = describe(event);
+  const reason = event.type === "state" ? node.parent?.event : event; // a timeout comes of an error
   const exchange = exchangeOf(node);
   const facts = [
     `${dateTime(event.time).slice(0, 10)} ${timeOfDay(event.time)}`,
@@ -32,7 +33,7 @@ export function Detail({ node, forest, search }: { node: Node; forest: Forest; s
           <Kind event={event} />
           <h2 class="clip">{title}</h2>
           <span class="push" />
-          <IconButton icon={X} label="Close the event" onClick={() => refine({ seq: "", part: "" })} />
+          <IconButton icon={X} label="Close the event" onClick={() => refine({ seq: "", part: "", read: "" })} />
         </div>
         <p class="muted">{facts.filter(Boolean).join(" · ")}</p>
         {node.parent && (
@@ -48,7 +49,8 @@ export function Detail({ node, forest, search }: { node: Node; forest: Forest; s
           </nav>
         )}
       </header>
-      {event.message && <p class={`notice message ${event.type === "error" ? "bad" : "info"}`}>{marked(event.message, search)}</p>}
+      {standsIn && <p class="notice info">The event that wrote the value has made way for newer ones. This reply last confirmed it.</p>}
+      {reason?.message && <p class={`notice message ${reason.type === "error" ? "bad" : "info"}`}>{marked(reason.message, search)}</p>}
       {!!event.changed && event.type !== "set" && <Changes event={event} search={search} />}
       {(exchange.request || exchange.response) && (
         <Traffic exchange={exchange} forest={forest} sent={(exchange.response?.seq ?? Infinity) > event.seq} search={search} />

@@ -26,7 +26,7 @@ export function Tree({ rows, selected, folded, onFold, onSpace, children }: Prop
   const following = atEnd && !selected;
   const at = selected ? rows.findIndex(({ node }) => node === selected) : -1;
   const causes = new Set(selected && lineage(selected));
-  const select = (node?: Node) => node && refine({ seq: node.event.seq });
+  const select = (node?: Node) => node && refine({ seq: node.event.seq, read: "" });
 
   // The row at the top stays there when rows before it come or go.
   const anchor = useRef<{ seq: number; index: number }>(undefined);

@@ -6,6 +6,7 @@ import { param, refine, route } from "../lib/router";
 import { Search, Segments, Select } from "../ui/controls";
 import { Empty } from "../ui/notices";
 import { Detail } from "./Detail";
+import { replyAt } from "./exchange";
 import { Tree } from "./Tree";
 import { forestOf, rowsOf } from "./forest";
 
@@ -30,8 +31,8 @@ export function Viewer({ events, fallback, tools, onSpace }: Props) {
   const forest = useMemo(() => forestOf(events), [events]);
   const rows = useMemo(() => rowsOf(forest, { show, search, hidden: levels[level] ?? [], folded }), [forest, show, search, level, folded]);
   const seq = Number(route.value.query.get("seq") ?? fallback);
-  const selected = forest.bySeq.get(seq);
-  const gone = !selected && seq < (events.at(-1)?.seq ?? 0);
+  const gone = !forest.bySeq.has(seq) && seq < (events.at(-1)?.seq ?? 0);
+  const selected = gone ? replyAt(forest, Date.parse(param("read"))) : forest.bySeq.get(seq);
 
   function fold(seq: number) {
     const next = new Set(folded);
@@ -42,7 +43,7 @@ export function Viewer({ events, fallback, tools, onSpace }: Props) {
   return (
     <section class="card fill">
       <div class="toolbar">
-        <Search label="Search names, headers, bodies" />
+        <Search label="Search events" hint="Names, values, headers and bodies" />
         <Segments
           label="Chains"
           options={[
@@ -79,12 +80,11 @@ export function Viewer({ events, fallback, tools, onSpace }: Props) {
             </Empty>
           )}
         </Tree>
-        {selected && <Detail node={selected} forest={forest} search={search} />}
-        {gone && (
+        {selected && <Detail node={selected} forest={forest} search={search} standsIn={gone} />}
+        {gone && !selected && (
           <aside class="detail">
             <Empty icon={History} title="That event has made way for newer ones">
-              The stream keeps recent traffic, and errors and sets for longer. A reply that repeats the last one runs no QAction, so its
-              values still point at the first.
+              The stream keeps recent traffic, and errors and sets for longer. While you look, it keeps more.
             </Empty>
           </aside>
         )}

@@ -32,10 +32,12 @@ export function forestOf(events: StreamEvent[]): Forest {
   const forest: Forest = { chains: [], bySeq: new Map() };
   for (const event of events) {
     const [time, took] = [preciseTime(event.time), event.took_ms ?? 0];
-    const start = event.type === "response" ? time - took : time;
+    // A response is dated at its end, a QAction before its wait for a worker, and the rest at their start.
+    const waited = event.waited_ms ?? 0;
+    const start = event.type === "response" ? time - took : event.type === "qaction" ? time + waited : time;
     const parent = forest.bySeq.get(event.parent ?? 0);
     const chain = parent?.chain ?? { nodes: [], start, end: start, failed: false };
-    const node: Node = { event, parent, children: [], chain, asked: start - (event.waited_ms ?? 0), start, end: start + took };
+    const node: Node = { event, parent, children: [], chain, asked: start - waited, start, end: start + took };
     // A request that got no reply lasted until it was given up.
     if (parent?.event.type === "request" && event.type !== "response" && !parent.children.length) parent.end = time;
     if (parent) parent.children.push(node);

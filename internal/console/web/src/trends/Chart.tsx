@@ -115,12 +115,14 @@ function drawThresholds(plot: uPlot, thresholds: Threshold[], colour: (name: str
   ctx.save();
   Object.assign(ctx, { font: `600 ${11 * scale}px ${font}`, textAlign: "left", textBaseline: "bottom", lineWidth: scale });
   ctx.setLineDash([6 * scale, 4 * scale]);
-  for (const { severity, value } of thresholds) {
+  let [lastY, column] = [-Infinity, 0];
+  for (const { severity, value } of thresholds.sort((a, b) => b.value - a.value)) {
     const y = Math.round(plot.valToPos(value, "y", true));
     if (y < bbox.top || y > bbox.top + bbox.height) continue;
+    [lastY, column] = [y, y - lastY < 18 * scale ? column + 1 : 0]; // labels that would overlap stand side by side
     ctx.strokeStyle = ctx.fillStyle = colour(severity);
     ctx.stroke(new Path2D(`M${bbox.left} ${y}h${bbox.width}`));
-    ctx.fillText(`${capital(severity)} ${value}`, bbox.left + 6 * scale, y - 2 * scale);
+    ctx.fillText(`${capital(severity)} ${value}`, bbox.left + (6 + 90 * column) * scale, y - 2 * scale);
   }
   ctx.restore();
 }

@@ -1,3 +1,4 @@
+import { useEffect, useRef, useState } from "preact/hooks";
 import { useResource } from "../api/resource";
 import type { Param } from "../api/types";
 import { titleOf } from "../element/pages";
@@ -10,22 +11,35 @@ const [width, height, length] = [120, 28, 15 * 60_000];
 /** A value's last quarter of an hour, which opens its trend. */
 export function Sparkline({ element, param }: { element: string; param: Param }) {
   const series = { element, param: param.id };
+  const [box, inSight] = useInSight();
   const { data } = useResource(
     trendLink(series),
     async (signal) => {
+      if (!inSight) return undefined; // a page may have hundreds
       const to = serverTime();
       return plotOf(await loadTrend(series, param, { from: to - length, to }, width / 2, signal), param, to);
     },
-    { every: 10_000 },
+    { version: inSight, every: 10_000 },
   );
   const label = `Trend of ${titleOf(param)}`;
   return (
-    <a class="sparkline" href={trendLink(series)} aria-label={label} title={label}>
+    <a ref={box} class="sparkline" href={trendLink(series)} aria-label={label} title={label}>
       <svg viewBox={`-2 -2 ${width + 4} ${height + 4}`} aria-hidden="true">
         <path d={data && outline(data)} />
       </svg>
     </a>
   );
+}
+
+function useInSight() {
+  const box = useRef<HTMLAnchorElement>(null);
+  const [inSight, setInSight] = useState(false);
+  useEffect(() => {
+    const observer = new IntersectionObserver((entries) => setInSight(!!entries.at(-1)?.isIntersecting));
+    if (box.current) observer.observe(box.current);
+    return () => observer.disconnect();
+  }, []);
+  return [box, inSight] as const;
 }
 
 function outline({ times, values }: Plot): string {

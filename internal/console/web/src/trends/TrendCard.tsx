@@ -72,7 +72,7 @@ function Content({ trend, param, onZoom }: { trend: Trend; param: Param; onZoom:
       </Empty>
     );
   }
-  const shown = items[point ?? -1] ?? items.at(-1);
+  const shown = plot.items[point ?? -1] ?? items.at(-1);
   const { lowest, highest } = extremes(items);
   const figures: [string, string][] = [
     [point === undefined || !shown ? "Latest" : dateTime(shown.time), display(param, shown?.value)],

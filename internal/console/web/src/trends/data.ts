@@ -28,6 +28,7 @@ export async function loadTrend(series: Series, param: Param, span: Span, points
 
 /** What a chart draws. Null is a gap. */
 export interface Plot {
+  items: TrendItem[];
   times: number[];
   values: (number | null)[];
   lows: (number | null)[];
@@ -40,10 +41,14 @@ export const stateName = (param: Param, value: Value) =>
   param.discreets?.find((choice) => choice.value === value)?.display ?? String(value);
 
 export function plotOf({ items, span, next }: Trend, param: Param, now: number): Plot {
-  const last = items.at(-1);
-  const end = Math.min(span.to, now);
-  // A value is in force until the next, so the last one is drawn up to the present.
-  const points = last && !next && Date.parse(last.time) < end ? [...items, { ...last, time: new Date(end).toISOString() }] : items;
+  // A value is in force until the next, so it is drawn up to a gap, and the last one up to the present.
+  const until = (item: TrendItem, time: number) =>
+    time > Date.parse(item.time) ? [item, { ...item, time: new Date(time).toISOString() }] : [item];
+  const points = items.flatMap((item, i) => {
+    const following = items[i + 1];
+    if (!following) return next ? item : until(item, Math.min(span.to, now));
+    return following.value === null || following.exception ? until(item, Date.parse(following.time) - 1) : item;
+  });
   const states = isMeasurement(param)
     ? undefined
     : [...new Set(items.flatMap(({ value }) => (value === null ? [] : stateName(param, value))))].sort();
@@ -53,5 +58,12 @@ export function plotOf({ items, span, next }: Trend, param: Param, now: number):
       if (value === null) return null;
       return states ? (places.get(stateName(param, value)) ?? null) : exception ? null : Number(value);
     });
-  return { times: points.map(({ time }) => Date.parse(time)), values: column("value"), lows: column("min"), highs: column("max"), states };
+  return {
+    items: points,
+    times: points.map(({ time }) => Date.parse(time)),
+    values: column("value"),
+    lows: column("min"),
+    highs: column("max"),
+    states,
+  };
 }

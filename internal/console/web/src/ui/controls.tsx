@@ -6,7 +6,7 @@ import { age, dateTime } from "../lib/format";
 import { param, refine } from "../lib/router";
 
 /** A search box whose text is in the address, under a name. The key / reaches a page's first one. */
-export function Search({ label, name = "q" }: { label: string; name?: string }) {
+export function Search({ label, name = "q", hint }: { label: string; name?: string; hint?: string }) {
   const inAddress = param(name);
   const [text, setText] = useState(inAddress);
   useEffect(() => setText(inAddress), [inAddress]);
@@ -16,7 +16,7 @@ export function Search({ label, name = "q" }: { label: string; name?: string }) 
     return () => clearTimeout(timer);
   }, [text]);
   return (
-    <label class="search">
+    <label class="search" title={hint}>
       <Lens />
       <input type="search" placeholder={label} aria-label={label} value={text} onInput={(event) => setText(event.currentTarget.value)} />
     </label>

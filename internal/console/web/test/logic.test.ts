@@ -1,0 +1,120 @@
+// The parts that need no browser.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { parseJSON } from "../src/api/json";
+import type { Layout, Param, Reading, StreamEvent } from "../src/api/types";
+import { type Evidence, judge } from "../src/element/outcome";
+import { pagesOf } from "../src/element/pages";
+import { forestOf, rowsOf } from "../src/stream/forest";
+import { lineText, prettyLines } from "../src/stream/pretty";
+
+const at = (ms: number) => new Date(ms).toISOString();
+const event = (seq: number, type: StreamEvent["type"], rest: Partial<StreamEvent> = {}): StreamEvent => ({
+  seq,
+  type,
+  time: at(seq),
+  ...rest,
+});
+
+test("integers beyond 2^53 are parsed exactly", () => {
+  assert.deepEqual(parseJSON('[9007199254740993, {"a": -9223372036854775808, "b": 0.1, "c": 1e21}]'), [
+    9007199254740993n,
+    { a: -9223372036854775808n, b: 0.1, c: 1e21 },
+  ]);
+});
+
+test("bodies are laid out, also when they are cut or almost JSON", () => {
+  const pretty = (body: string) => prettyLines(body).map(lineText).join("\n");
+  assert.equal(pretty('{"a":[1.50,nan],"a":{},"b":"x,\\"y'), '{\n  "a": [\n    1.50,\n    nan\n  ],\n  "a": {},\n  "b": "x,\\"y');
+  assert.equal(pretty('<a x="1>2"><b> t </b><c/><!-- <d> --></a><e'), '<a x="1>2">\n  <b> t </b>\n  <c/>\n  <!-- <d> -->\n</a>\n<e');
+  assert.equal(pretty("[general]\r\nup: 1\r\n"), "[general]\nup: 1");
+});
+
+test("laying out a body loses nothing but white space", () => {
+  const pieces = [..."{}[]<>/,:\"'\\ \na1", "<!--", "-->", "<![CDATA[", "]]>"];
+  let seed = 1;
+  const random = () => (seed = (seed * 48271) % 2147483647);
+  for (let i = 0; i < 5000; i++) {
+    const body = (i % 2 ? '{"' : "<") + Array.from({ length: random() % 30 }, () => pieces[random() % pieces.length]).join("");
+    assert.equal(prettyLines(body).map(lineText).join("").replace(/\s/g, ""), body.replace(/\s/g, ""));
+  }
+});
+
+test("events stand under their causes, though chains interleave", () => {
+  const forest = forestOf([
+    event(1, "timer"),
+    event(2, "group", { parent: 1 }),
+    event(3, "set"),
+    event(4, "request", { parent: 2 }),
+    event(5, "group", { parent: 3 }),
+    event(9, "error", { parent: 4, message: "No Answer" }),
+    event(10, "log", { parent: 7 }),
+  ]);
+  const outline = (filter: Partial<Parameters<typeof rowsOf>[1]>) =>
+    rowsOf(forest, { show: "", search: "", hidden: [], folded: new Set(), ...filter })
+      .map(({ node, depth }) => `${"-".repeat(depth)}${node.event.seq}`)
+      .join(" ");
+  assert.equal(outline({}), "1 -2 --4 ---9 3 -5 10");
+  assert.equal(outline({ show: "sets" }), "3 -5");
+  assert.equal(outline({ show: "errors", hidden: ["group"] }), "1 -4 --9");
+  assert.equal(outline({ search: "no answer", folded: new Set([2]) }), "1 -2");
+  assert.equal(forest.bySeq.get(4)?.end, 9, "a request without a reply lasts until its error");
+});
+
+test("only a reading from the device, after the request, confirms a write", () => {
+  const events = [event(10, "set"), event(11, "request"), event(12, "response", { status: 204 })];
+  const reading = (seq: number, readAt: number, rest?: Partial<Reading>): Reading => ({
+    value: 5,
+    display: "5",
+    stale: false,
+    read_at: at(readAt),
+    changed_at: null,
+    seq,
+    ...rest,
+  });
+  const phase = (evidence: Partial<Evidence>) => judge({ value: "5.0", events, idle: true, overdue: false, ...evidence }).phase;
+  assert.equal(phase({ reading: reading(14, 14) }), "confirmed");
+  assert.equal(phase({ reading: reading(3, 14) }), "confirmed", "an identical reply is a reading");
+  assert.equal(phase({ reading: reading(3, 3) }), "sent");
+  assert.equal(phase({ reading: reading(10, 14) }), "sent", "the set's own copy is none");
+  assert.equal(phase({ reading: reading(14, 14, { stale: true }) }), "sent");
+  assert.equal(phase({ reading: reading(14, 14, { value: 6 }), overdue: true }), "unconfirmed");
+  assert.equal(phase({ value: "9007199254740993", reading: reading(14, 14, { value: 9007199254740992n }) }), "sent");
+  assert.equal(phase({ events: events.slice(0, 1), idle: false }), "queued");
+  assert.equal(phase({ events: events.slice(0, 1) }), "set");
+  assert.equal(phase({ events: events.slice(0, 2) }), "unknown");
+});
+
+test("a failure says when the device may have carried the write out", () => {
+  const detail = (...events: StreamEvent[]) => judge({ value: 1, events, idle: true, overdue: false }).detail;
+  const error = (cause: string) => event(3, "error", { cause, message: cause });
+  assert.equal(detail(event(1, "request"), error("refused")), "refused");
+  assert.equal(detail(event(1, "request"), error("timeout")), "timeout. The device may have carried it out.");
+  assert.equal(
+    detail(event(1, "request"), event(2, "response", { status: 200 }), error("script")),
+    "script. The device may have carried it out.",
+  );
+});
+
+test("positions make columns, twins share a line, and a table breaks the columns", () => {
+  const placed = (id: number, row: number, column: number, rest?: Partial<Param>): Param => ({
+    id,
+    name: `p${id}`,
+    type: "read",
+    positions: [{ page: "A", row, column }],
+    ...rest,
+  });
+  const parameters = [
+    placed(1, 1, 0, { twin: 2 }),
+    placed(2, 1, 0, { twin: 1, type: "write" }),
+    placed(3, 0, 0),
+    placed(4, 0, 5),
+    placed(5, 2, 0, { type: "array", array: { columns: [], key: 0 } }),
+    placed(6, 3, 0),
+  ];
+  const [page] = pagesOf({ pages: ["A"], parameters } as Layout, new Map(parameters.map((param) => [param.id, param])));
+  const bands = page?.bands.map((band) =>
+    "table" in band ? band.table.id : band.columns.map((items) => items.map(({ param }) => param.id)),
+  );
+  assert.deepEqual(bands, [[[3, 1], [4]], 5, [[6]]]);
+});

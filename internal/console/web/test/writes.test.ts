@@ -1,0 +1,130 @@
+import assert from "node:assert/strict";
+import { createServer, request as forward } from "node:http";
+import { enter } from "./browser";
+import { until } from "./pollux";
+import { listen, type Rack } from "./rack";
+import { button, link, parameter, rackTest, row, sees } from "./suite";
+
+/** Makes the device sit on its writes, until the returned function gives their status. */
+function stall(rack: Rack): (status: number) => void {
+  let answer: (status: number) => void;
+  const answered = new Promise<number>((resolve) => (answer = resolve));
+  rack.onWrite = () => answered;
+  return (status) => answer(status);
+}
+
+rackTest("a write is queued, sent and confirmed, with every digit", async (page, pollux, rack) => {
+  await enter(page, pollux, "/elements/rack-1");
+  const answer = stall(rack);
+  await button(page, "Reboot").click();
+  await sees(parameter(page, "reboot"), "Sent");
+  const counter = parameter(page, "counter");
+  await page.getByLabel("New counter").fill("18446744073709551615");
+  await page.keyboard.press("Enter");
+  await link(counter, "Follow").waitFor();
+  await sees(counter, "Queued");
+
+  answer(204);
+  await sees(counter, "The device still reports 1"); // though the protocol's setter has copied the new value
+  rack.status.counter = 18446744073709551615n;
+  await sees(counter, "Read back as 18446744073709551615");
+  assert.deepEqual(rack.writes, ["POST /reboot", "PUT /counter 18446744073709551615"]);
+});
+
+rackTest("a double click sends one write", async (page, pollux, rack) => {
+  await enter(page, pollux, "/elements/rack-1");
+  await button(page, "Reboot").dblclick();
+  await sees(page, "The device answered 204");
+  assert.deepEqual(rack.writes, ["POST /reboot"]);
+});
+
+rackTest("a write that fails says why, also on another page, and the monitor shows it while it is stuck", async (page, pollux, rack) => {
+  await enter(page, pollux, "/elements/rack-1");
+  const answer = stall(rack);
+  await button(page, "Reboot").click();
+  await sees(page, "Sent");
+  await link(page, "Monitor").click();
+  await link(page.getByRole("grid", { name: "Port queues" }), "rack-1").click();
+  await sees(page.getByRole("table", { name: "Queues" }), /group writeReboot of a set/);
+  answer(500);
+  await sees(page.getByRole("status"), /Failed rack-1, reboot: .*500/);
+  assert.deepEqual(rack.writes, ["POST /reboot"]);
+});
+
+rackTest("a write whose answer is lost is unknown, and the browser's own repeat is refused", async (page, pollux, rack) => {
+  const origin = pollux.url;
+  let sets = 0;
+  const proxy = createServer((request, response) => {
+    const first = request.method === "PUT" && ++sets === 1;
+    const onward = forward(origin + request.url, { method: request.method, headers: request.headers }, (reply) =>
+      first ? request.socket.destroy() : reply.pipe(response.writeHead(reply.statusCode ?? 502, reply.headers)),
+    );
+    request.pipe(onward.on("error", () => response.destroy()));
+  });
+  proxy.keepAliveTimeout = 0;
+  pollux.url = await listen(proxy);
+  try {
+    await enter(page, pollux, "/elements/rack-1");
+    await link(page, "eth0").waitFor();
+    await button(page, "Reboot").click();
+    await sees(parameter(page, "reboot"), "may or may not have been carried out");
+    await until("the device has the write", () => rack.writes.length);
+    const { items } = await pollux.api<{ items: { type: string }[] }>("GET", "/elements/rack-1/stream");
+    assert.equal(items.filter(({ type }) => type === "set").length, 1, `the browser sent ${sets}`);
+  } finally {
+    proxy.close().closeAllConnections();
+  }
+});
+
+rackTest("an element is tested, added, edited, paused, stopped, started and deleted", async (page, pollux, rack) => {
+  await enter(page, pollux);
+  await link(page, "Add element").click();
+  const dialog = page.getByRole("dialog");
+  await dialog.getByLabel("Name", { exact: true }).fill("rack-2");
+  await dialog
+    .getByLabel("Protocol")
+    .selectOption({ value: (await dialog.locator("option", { hasText: "Test Rack" }).getAttribute("value")) ?? "" });
+  await dialog.getByLabel("Address").fill("ftp://127.0.0.1");
+  await button(page, "Add").click();
+  await dialog.locator(".field", { hasText: "Address" }).locator(".bad-text").waitFor();
+  await dialog.getByLabel("Address").fill(rack.url);
+  rack.pollStatus = 503;
+  await button(page, "Test connection").click();
+  await sees(dialog, /The test failed \(status\).*503/);
+  rack.pollStatus = 200;
+  await button(page, "Test connection").click();
+  await sees(dialog, "The poll succeeded");
+  await dialog.getByLabel("Password").fill("a-device-password");
+  await button(page, "Add").click();
+  await link(page, "40 dB").waitFor();
+
+  await link(page, "Edit").click();
+  await dialog.getByLabel("Labels").fill("site=Oslo");
+  await button(page, "Save").click();
+  await sees(page.locator(".page-head"), "site Oslo");
+  const settings = await pollux.api<{ password: string; address: string }>("GET", "/elements/rack-2/settings");
+  assert.deepEqual([settings.address, settings.password], [rack.url, "********"]);
+
+  for (const [verb, state] of [
+    ["Pause", "Paused"],
+    ["Stop", "Stopped"],
+  ] as const) {
+    await button(page, verb).click();
+    await button(dialog, verb).click();
+    await sees(page.locator(".page-head"), state);
+  }
+  await button(page, "Start").click();
+  await sees(page.locator(".page-head"), "Active");
+  await link(page, "Edit").click();
+  await button(page, "Delete").click();
+  await button(page.getByRole("dialog", { name: "Delete rack-2?" }), "Delete").click();
+  await sees(page, /^1 element$/);
+});
+
+rackTest("a group runs as a job", async (page, pollux) => {
+  await enter(page, pollux, "/elements/rack-1/queues");
+  await button(page, "Run a group").click();
+  await page.getByRole("dialog").getByLabel("Group").selectOption("poll");
+  await button(page, "Run").click();
+  await sees(row(page, "rack-1, group 1"), "Complete");
+});
