@@ -37,7 +37,7 @@ func (t *turn) rate(at place, v value.Value) value.Value {
 	if c.continues(v, failures) && t.now.Sub(c.at) < at.param.Extract.Over {
 		return at.slot().current()
 	}
-	rate, _ := at.param.Convert(c.advance(v, t.now, failures))
+	rate, _ := at.param.Convert(at.param.Extract.ScaleRate(c.advance(v, t.now, failures)))
 	return rate
 }
 

@@ -25,6 +25,9 @@ func (t *turn) build(s *protocols.Session, x *protocols.Exchange) (err error) {
 		Resend: t.mayResend(spec), Close: !s.KeepAlive, KeepRedirect: t.e.protocol.CustomRedirect,
 		Tap: (*tap)(t),
 	}
+	if s.Login != nil { // a redirect in loginOn leads to a sign-in page, which is no reply
+		r.KeepStatuses = &s.LoginOn
+	}
 	t.addCredentials(s, spec)
 	for _, header := range spec.Headers {
 		if text := header.Value.Render(values, nil); text != "" || !hasParam(header.Value) {

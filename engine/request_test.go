@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"fmt"
 	"net/http"
 	"strings"
 	"testing"
@@ -72,6 +73,37 @@ func TestAPasswordInTheProtocolsOwnHeaderBacksOff(t *testing.T) {
 			e.poll()
 			assert.Equal(t, want, r.causes())
 			assert.Len(t, d.received(), 1+strings.Count(header, "Bearer"))
+		})
+	}
+}
+
+func TestALoginThatHasEndedIsRenewedWithoutItsCookie(t *testing.T) {
+	for loginOn, refusal := range map[string]answer{
+		"401": {status: http.StatusUnauthorized},
+		"302": {status: http.StatusFound, header: "Location: /sign-in\r\n"},
+	} {
+		inVirtualTime(t, func(t *testing.T, r *rig, d *device) {
+			logins, valid := 0, ""
+			d.answers(func(q request) answer {
+				switch cookie := q.header.Get("Cookie"); {
+				case q.target == "/login" && cookie != "":
+					return answer{status: http.StatusBadRequest}
+				case q.target == "/login":
+					logins++
+					valid = fmt.Sprint("sid=", logins)
+					return answer{status: http.StatusFound, header: "Location: /home\r\nSet-Cookie: " + valid + "\r\n"}
+				case cookie != valid:
+					return refusal
+				}
+				return ok(fmt.Sprint(logins))
+			})
+			e := r.run(text(20, "body"), with(`login="2" loginOn="`+loginOn+`"`, get(1, "/", 20)), session(2, exchange("POST", "/login", "", 0)),
+				group(1, 1), timer(1, hourly, 1))
+			valid = "revoked"
+			e.poll()
+			assert.Equal(t, "/login /home / / /login /home /", d.targets())
+			assert.Equal(t, "2", e.get("body"))
+			assert.Empty(t, r.causes())
 		})
 	}
 }

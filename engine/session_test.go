@@ -387,3 +387,20 @@ func TestAValueThatASetReadBackGoesStaleWithThePoll(t *testing.T) {
 		}
 	}
 }
+
+func TestAScaledRateKeepsTheDigitsOfALargeCounter(t *testing.T) {
+	for sequence, want := range map[string]string{"factor:8": "800", "*:8;div:1000": "0.8"} {
+		inVirtualTime(t, func(t *testing.T, r *rig, d *device) {
+			scaled := strings.Replace(number(30, "rate", `<Extract from="20" json="@this" rate="true"/>`),
+				"</Interprete>", "<Sequence>"+sequence+"</Sequence></Interprete>", 1)
+			e := r.add(load(t, polled(hourly), scaled))
+			e.Pause()
+			for i, reading := range []string{"9223372036854775000", "9223372036854776000"} {
+				d.always(ok(reading))
+				pass(10 * time.Second)
+				e.poll()
+				assert.Equal(t, []string{"null", want}[i], e.get("rate"), sequence)
+			}
+		})
+	}
+}

@@ -3,7 +3,6 @@ package port
 import (
 	"cmp"
 	"fmt"
-	"net/http/cookiejar"
 	"slices"
 	"strings"
 	"sync"
@@ -45,7 +44,7 @@ type Client struct {
 	mu     sync.Mutex
 	own    []*site // by connection
 	others []*site // the oldest first
-	jar    *cookiejar.Jar
+	jar    *jar
 	heads  []string // recently sent
 	closed bool
 }

@@ -12,8 +12,38 @@ import (
 	"github.com/pollux-engine/pollux/port/wire"
 )
 
-// maxCookies bounds the cookies of one URL, against a device that makes up a new name for each reply.
+// maxCookies bounds a jar, against a device that makes up a new name or path for each reply.
 const maxCookies = 150
+
+// jar also knows what it has been given, since a cookiejar.Jar only tells the cookies of one URL.
+type jar struct {
+	*cookiejar.Jar
+	given map[cookieKey]struct{}
+}
+
+type cookieKey struct{ name, domain, path string }
+
+func newJar() *jar {
+	cookies, _ := cookiejar.New(nil) // it has no way to fail
+	return &jar{cookies, map[cookieKey]struct{}{}}
+}
+
+func (j *jar) store(u *url.URL, cookies []*http.Cookie) {
+	j.SetCookies(u, cookies)
+	for _, cookie := range cookies {
+		j.given[cookieKey{cookie.Name, cookie.Domain, cookie.Path}] = struct{}{}
+	}
+}
+
+// trimmed returns a jar with only the newest of the cookies that go to u.
+func (j *jar) trimmed(u *url.URL) *jar {
+	kept, next := j.Cookies(u), newJar()
+	for _, cookie := range kept {
+		cookie.Path = "/"
+	}
+	next.store(u, kept[max(0, len(kept)-maxCookies/2):])
+	return next
+}
 
 // ClearCookies forgets the client's cookies.
 func (c *Client) ClearCookies() {
@@ -38,15 +68,10 @@ func (x *call) storeCookies(head wire.Head) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.jar == nil {
-		c.jar, _ = cookiejar.New(nil) // it has no way to fail
+		c.jar = newJar()
 	}
-	c.jar.SetCookies(u, cookies)
-	if all := c.jar.Cookies(u); len(all) > maxCookies {
-		c.jar, _ = cookiejar.New(nil)
-		for _, cookie := range all {
-			cookie.Path = "/"
-		}
-		c.jar.SetCookies(u, all[len(all)-maxCookies/2:])
+	if c.jar.store(u, cookies); len(c.jar.given) > maxCookies {
+		c.jar = c.jar.trimmed(u)
 	}
 }
 

@@ -121,7 +121,7 @@ func (x *call) followUp() (again bool, err *Error) {
 	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
 		x.client.holdOff(retryAfter(head))
 	case http.StatusMovedPermanently, http.StatusFound, http.StatusSeeOther, http.StatusTemporaryRedirect, http.StatusPermanentRedirect:
-		if location := head.Get("Location"); location != "" && !x.request.KeepRedirect {
+		if location := head.Get("Location"); location != "" && !x.request.keeps(x.into.Status) {
 			return x.redirect(location)
 		}
 	}

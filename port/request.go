@@ -24,14 +24,22 @@ type Request struct {
 
 	Timeout      time.Duration // for one attempt, without the wait in the queue
 	Retries      int
-	Resend       bool // it may be sent again after it may have reached the device
-	Close        bool // close the connection after the reply
-	KeepRedirect bool // return a 3xx instead of following it
+	Resend       bool     // it may be sent again after it may have reached the device
+	Close        bool     // close the connection after the reply
+	KeepRedirect bool     // return a 3xx instead of following it
+	KeepStatuses Statuses // or only these; may be nil
 
 	Username, Password string
 	CredentialsFor     string     // scheme://host[:port] of an allowed host that gets them too, beside the client's own
 	Basic              auth.Basic // how soon they go out as Basic
 	Tap                Tap        // may be nil
+}
+
+// Statuses is a set of HTTP statuses.
+type Statuses interface{ Has(status int) bool }
+
+func (r *Request) keeps(status int) bool {
+	return r.KeepRedirect || r.KeepStatuses != nil && r.KeepStatuses.Has(status)
 }
 
 // Tap sees each request on the wire: retries, challenges and redirects too. It is called on Do's goroutine.

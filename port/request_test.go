@@ -220,6 +220,18 @@ func TestEverNewCookiesDoNotPileUp(t *testing.T) {
 	})
 }
 
+func TestCookiesForEverNewPathsDoNotPileUp(t *testing.T) {
+	virtual(t, func(r *rig) {
+		d := r.device(func(s *seen) string { return ok("", "Set-Cookie: sid=1", "Set-Cookie: c=1; Path=/"+s.URL.RawQuery) })
+		c := r.client(d.address)
+		for i := range 400 {
+			c.get(fmt.Sprint("/?", i))
+		}
+		c.get("/0")
+		assert.Equal(r, "sid=1", d.headers("Cookie")[400])
+	})
+}
+
 func TestAnIPv6LiteralIsReached(t *testing.T) {
 	listener, err := net.Listen("tcp", "[::1]:0")
 	if err != nil {

@@ -2,6 +2,7 @@ package protocols
 
 import (
 	"math"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -75,6 +76,21 @@ func (s *Step) apply(v value.Value, operands Values) value.Value {
 		operand, _ = operands.Value(s.Param).ToNumber()
 	}
 	return s.calculate(v, operand)
+}
+
+// ScaleRate applies Scale. Scaling the rate gives what scaling the counter would, except that a large counter keeps
+// its last digits, which are the ones that change.
+func (e *Extract) ScaleRate(rate value.Value) value.Value {
+	for i := range e.Scale {
+		rate = e.Scale[i].apply(rate, nil)
+	}
+	return rate
+}
+
+func onlyScales(sequence []Step) bool {
+	return !slices.ContainsFunc(sequence, func(s Step) bool {
+		return s.Param != nil || !slices.Contains([]string{"factor", "*", "div", "/"}, s.Operation)
+	})
 }
 
 // operation returns the function behind a name in a Sequence, and whether it takes an operand.

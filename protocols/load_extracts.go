@@ -29,6 +29,9 @@ func (l *loader) extract(p *Param, param *markup.Node) {
 		Rate: isTrue(n.Attr("rate")), Over: milliseconds(n.Attr("over")), PerRow: isTrue(n.Attr("perRow")),
 		Optional: isTrue(n.Attr("optional")), Where: l.where(n.Attr("where")), KeyJoin: n.Attr("keyJoin").Value(),
 	}
+	if p.Extract.Rate && p.Type != Write && onlyScales(p.Sequence) {
+		p.Extract.Scale, p.Sequence = p.Sequence, nil
+	}
 	if join := n.Attr("join"); join != nil && strings.Trim(path.Text, "; ") != "" {
 		p.Extract.Join, p.Extract.Paths = join.Text, split(path.Text, ";")
 	}
