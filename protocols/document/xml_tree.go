@@ -4,6 +4,7 @@ import (
 	"encoding/xml"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/antchfx/xmlquery"
 	"github.com/antchfx/xpath"
@@ -14,24 +15,14 @@ import (
 type xmlTree struct {
 	nodes      []xmlquery.Node
 	attributes []xmlquery.Attr
-	steps      int64 // that paths may still take
-}
-
-// An evaluation cannot be cancelled and holds the device's port, and some expressions take quadratic time. So all
-// paths on one document share a number of steps: a few seconds' worth, and more than linear ones need on any size.
-const baseSteps, stepsPerEntry = 1_500_000_000, 500
-
-func (t *xmlTree) spend(steps int) {
-	if t.steps -= int64(steps); t.steps < 0 {
-		panic("it takes too many steps on this document; avoid looking at all siblings, or the whole document, from each node")
-	}
+	allowance  allowance
 }
 
 func (t *xmlTree) reset() { t.nodes, t.attributes = Recycle(t.nodes), Recycle(t.attributes) }
 
 func (t *xmlTree) build(d *XML) {
 	t.nodes = slices.Grow(t.nodes, len(d.entries))[:len(d.entries)]
-	t.steps = baseSteps + stepsPerEntry*int64(len(d.entries))
+	t.allowance = allowance{left: baseTime + timePerEntry*time.Duration(len(d.entries))}
 	t.nodes[0].Type = xmlquery.DocumentNode
 	t.addChildren(d, 0, map[string]string{"xml": "http://www.w3.org/XML/1998/namespace"})
 }
@@ -96,10 +87,10 @@ func splitName(name string) xml.Name {
 	return xml.Name{Local: name}
 }
 
-// navigator is xmlquery's, except that / is the document wherever it started, and that it counts its steps.
+// navigator is xmlquery's, except that / is the document wherever it started, and that its time is limited.
 type navigator struct {
 	xmlquery.NodeNavigator
-	doc *XML
+	allowance *allowance
 }
 
 func (n XMLNode) navigator() *navigator {
@@ -109,12 +100,12 @@ func (n XMLNode) navigator() *navigator {
 	}
 	e := &d.entries[n.index]
 	if !e.inTag() {
-		return &navigator{*xmlquery.CreateXPathNavigator(&d.tree.nodes[n.index]), d}
+		return &navigator{*xmlquery.CreateXPathNavigator(&d.tree.nodes[n.index]), &d.tree.allowance}
 	}
 	at := XMLNode{d, e.parent}.navigator()
 	for i := e.parent + 1; i <= n.index; i++ {
 		if d.entries[i].kind == attributeNode {
-			at.MoveToNextAttribute()
+			at.NodeNavigator.MoveToNextAttribute()
 		}
 	}
 	return at
@@ -146,36 +137,4 @@ func (n *navigator) MoveTo(other xpath.NodeNavigator) bool {
 		*n = *target
 	}
 	return ok
-}
-
-func (n *navigator) MoveToPrevious() bool {
-	n.doc.tree.spend(1)
-	return n.NodeNavigator.MoveToPrevious()
-}
-
-// A step forward counts for more: each is followed by a test of the node.
-const forwardSteps = 8
-
-func (n *navigator) MoveToNext() bool {
-	n.doc.tree.spend(forwardSteps)
-	return n.NodeNavigator.MoveToNext()
-}
-
-func (n *navigator) MoveToChild() bool {
-	n.doc.tree.spend(forwardSteps)
-	return n.NodeNavigator.MoveToChild()
-}
-
-func (n *navigator) MoveToNextAttribute() bool {
-	n.doc.tree.spend(forwardSteps)
-	return n.NodeNavigator.MoveToNextAttribute()
-}
-
-func (n *navigator) Value() string {
-	text, at, nodes := n.NodeNavigator.Value(), n.Current().LineNumber, 1
-	if n.NodeType() != xpath.AttributeNode {
-		nodes = int(n.doc.entries[at].next) - at
-	}
-	n.doc.tree.spend(nodes + len(text)/8)
-	return text
 }

@@ -150,17 +150,19 @@ func (p *XPath) evaluateUnion(n XMLNode) (result xpathResult, err error) {
 }
 
 func (p *XPath) evaluate(n XMLNode) (result xpathResult, err error) {
-	if p.union != nil && n.index == 0 { // from each of many rows, its steps have to be counted
+	if p.union != nil && n.index == 0 { // from each of many rows, its time has to be measured
 		return p.evaluateUnion(n)
 	}
-	defer func() { // the xpath package panics at arguments of the wrong type, and our navigator after too many steps
+	defer func() { // the xpath package panics at arguments of the wrong type, and our navigator when the time is up
 		if cause := recover(); cause != nil {
 			result, err = xpathResult{}, p.failure(fmt.Errorf("%v", cause))
 		}
 	}()
 	expression := p.expressions.Get().(*xpath.Expr)
+	start := n.navigator()
+	start.allowance.resume()
 	result.computed = true
-	switch outcome := expression.Evaluate(n.navigator()).(type) {
+	switch outcome := expression.Evaluate(start).(type) {
 	case float64:
 		result.scalar = value.Float(outcome)
 	case string:
@@ -175,6 +177,7 @@ func (p *XPath) evaluate(n XMLNode) (result xpathResult, err error) {
 		result = xpathResult{nodes: w.every}
 	}
 	p.expressions.Put(expression)
+	start.allowance.check()
 	return result, nil
 }
 

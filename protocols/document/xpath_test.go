@@ -181,23 +181,22 @@ func TestUnionsAndLastAgreeWithXPath(t *testing.T) {
 	})
 }
 
-func TestPathsOnManySiblings(t *testing.T) {
-	var doc XML
-	require.NoError(t, doc.Parse("<r>"+strings.Repeat("<a>1</a><b/>", 5000)+"</r>"))
-	count := func(text string) (int, error) {
-		doc.tree.reset()
-		doc.tree.build(&doc)
-		doc.tree.steps -= baseSteps // what is left is in proportion to the document
-		nodes, err := mustXPath(t, text).FindAll(nil, doc.Root())
-		return len(nodes), err
+func TestPathsOnManySiblingsTakeStepsInProportion(t *testing.T) {
+	const pairs = 2000
+	for text, want := range map[string]int{"/r/a | /r/b": 2 * pairs, "//a[. = '1']|/r/a|/r/c": pairs, "/r/a[last()]": 1, "//r//*": 2 * pairs} {
+		root := parseXML(t, "<r>"+strings.Repeat("<a>1</a><b/>", pairs)+"</r>")
+		assert.Len(t, indexes(t, mustXPath(t, text), root), want, text)
+		assert.Less(t, root.doc.tree.allowance.steps, 20*pairs, text)
 	}
-	for text, want := range map[string]int{"/r/a | /r/b": 10_000, "//a[. = '1']|/r/a|/r/c": 5000, "/r/a[last()]": 1, "//*[. = 1]/..": 1, "//r//*": 10_000} {
-		got, err := count(text)
-		assert.NoError(t, err, text)
-		assert.Equal(t, want, got, text)
-	}
-	for _, text := range []string{"/r/a[count(preceding-sibling::a) = 5]", "/r/a[. = /r]", "/r/a[count(../b) > 1]"} {
-		_, err := count(text)
-		assert.ErrorContains(t, err, "too many steps", text)
+}
+
+func TestAPathEndsWhenTheDocumentsTimeIsUp(t *testing.T) {
+	for _, text := range []string{"/r/a[count(preceding-sibling::a) = 5]", "/r/a[. = /r]", "/r/a[count(../a) > 1]", "/r/a[position() > 1]"} {
+		root := parseXML(t, "<r>"+strings.Repeat("<a>1</a>", 5000)+"</r>")
+		allowance := root.navigator().allowance
+		allowance.left = -1
+		_, err := mustXPath(t, text).FindAll(nil, root)
+		assert.ErrorContains(t, err, "takes too long", text)
+		assert.LessOrEqual(t, allowance.steps, stepsPerLook, text)
 	}
 }
