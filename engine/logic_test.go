@@ -190,3 +190,19 @@ func TestSecretsAreNotShown(t *testing.T) {
 		assert.NotContains(t, fmt.Sprintf("%+v %+v", e.Stream().Events(0, 100), r.failures), "sesame")
 	})
 }
+
+func TestAShortSecretInAPathIsMasked(t *testing.T) {
+	inVirtualTime(t, func(t *testing.T, r *rig, d *device) {
+		d.always(ok(""))
+		e := r.run(writer(1, "pin", `<Measurement><Type options="password">string</Type></Measurement>`), writer(2, "door"),
+			get(1, "/doors/{id:2}/open/{id:1}?now", 0), group(1, 1), trigger(1, "parameter", 1, "change", 1), action(1, "execute", "group", 1))
+		e.set("door", "7")
+		e.set("pin", "4711")
+		assert.Equal(t, "/doors/7/open/4711?now", d.targets())
+		var urls []string
+		for _, event := range e.Stream().Events(0, 100) {
+			urls = append(urls, event.URL)
+		}
+		assert.Contains(t, urls, "http://127.0.0.1:1/doors/7/open/***?now")
+	})
+}

@@ -34,6 +34,7 @@ func TestAScriptOverItsLimitsFailsAlone(t *testing.T) {
 		"round trips":    {`for (;;) protocol.checkTrigger(7)`, overtime, shortLimit},
 		"message":        {`const e = Error(); e.toString = () => { for (;;); }; throw e`, "", shortLimit},
 		"regex":          {stuck, overtime, shortLimit},
+		"rows":           {`const big = "x".repeat(1 << 20); for (;;) protocol.addRow("ports", ["a", big])`, "added more to tables than its memory limit", time.Minute},
 		"one allocation": {`new ArrayBuffer(2 ** 28)`, "ran out of memory (128 MiB)", time.Minute},
 		"recursion":      {crash, recursedText, time.Minute},
 		"memory":         {`const kept = []; for (;;) kept.push(new ArrayBuffer(1 << 22)), kept.length > 99 && eval("for (;;);")`, "ran out of memory (128 MiB)", time.Minute},

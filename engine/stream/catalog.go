@@ -3,6 +3,7 @@ package stream
 import (
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/pollux-engine/pollux/engine/stream/mask"
@@ -29,9 +30,10 @@ type item struct {
 
 // sessionFacts says where a session's traffic holds secrets that neither their names nor their length would give away.
 type sessionFacts struct {
-	rare                       bool       // no fast timer polls it, so it may be a login
-	names                      mask.Names // headers and fields that carry a secret parameter
-	secretRequest, secretReply bool       // a whole body is a secret parameter
+	rare                       bool             // no fast timer polls it, so it may be a login
+	names                      mask.Names       // headers and fields that carry a secret parameter
+	paths                      []*regexp.Regexp // their groups are the secret parameters in a URL's path
+	secretRequest, secretReply bool             // a whole body is a secret parameter
 	exchanges                  int
 }
 
@@ -112,6 +114,9 @@ func factsOf(s *protocols.Session) sessionFacts {
 			}
 		}
 		facts.names = slices.Concat(facts.names, namesBeforeSecrets(request.URL), namesBeforeSecrets(request.Data))
+		if path := secretsInPath(request.URL); path != nil {
+			facts.paths = append(facts.paths, path)
+		}
 		for _, header := range response.Headers {
 			if header.Param != nil && header.Param.Secret {
 				facts.names = append(facts.names, header.Key)
@@ -124,6 +129,43 @@ func factsOf(s *protocols.Session) sessionFacts {
 }
 
 func isSecret(part protocols.Part) bool { return part.Param != nil && part.Param.Secret }
+
+// secretsInPath returns a pattern for the end of a URL's path, with a group for each secret parameter, or nil without one.
+func secretsInPath(url protocols.Template) *regexp.Regexp {
+	var pattern strings.Builder
+	found := false
+	for _, part := range url {
+		text, _, query := strings.Cut(part.Text, "?")
+		switch {
+		case isSecret(part):
+			pattern.WriteString(`([^/]*)`)
+			found = true
+		case part.Param != nil:
+			pattern.WriteString(`[^/]*`)
+		default:
+			pattern.WriteString(regexp.QuoteMeta(strings.ToValidUTF8(text, "")))
+		}
+		if query {
+			break
+		}
+	}
+	if !found {
+		return nil
+	}
+	return regexp.MustCompile(pattern.String() + "$")
+}
+
+// maskPath hides the secret parameters in a URL's path, which have no name there to go by.
+func (f sessionFacts) maskPath(url string) string {
+	for _, pattern := range f.paths {
+		path, _, _ := strings.Cut(url, "?")
+		match := pattern.FindStringSubmatchIndex(path)
+		for i := len(match) - 2; i > 0; i -= 2 {
+			url = url[:match[i]] + mask.Hidden + url[match[i+1]:]
+		}
+	}
+	return url
+}
 
 // fieldOpening matches the end of text that opens a field: pin=, "pin": " or <pin>.
 var fieldOpening = regexp.MustCompile(`([\w.-]+)["']?\s*[:=>]\s*["']?$`)

@@ -89,7 +89,7 @@ func (v view) traffic(d *decoded, e *Event) {
 		if target, _, _ = strings.Cut(target, " HTTP/"); strings.HasPrefix(target, "/") || target == "" {
 			target = d.Text + target
 		}
-		e.Method, e.URL, secretBody = method, v.text(target, facts.names), facts.secretRequest
+		e.Method, e.URL, secretBody = method, v.text(facts.maskPath(target), facts.names), facts.secretRequest
 	} else {
 		e.StatusLine, e.Message = v.text(first, nil), v.text(d.Text, nil)
 	}

@@ -49,6 +49,12 @@ func TestEveryShippedProtocolPassesItsTests(t *testing.T) {
 	assert.Equal(t, Passed, status, output)
 }
 
+func TestTheLanguageCases(t *testing.T) {
+	t.Parallel()
+	status, output := run(t, Options{Targets: []string{"../../testdata"}})
+	assert.Equal(t, Passed, status, output)
+}
+
 func TestWhatIsPrinted(t *testing.T) {
 	t.Parallel()
 	for name, want := range map[string]int{"mismatches": Failed, "recorded": Failed, "runaway": Failed, "keys": Broken, "mistakes": Broken} {
