@@ -100,12 +100,13 @@ func (n XMLNode) navigator() *navigator {
 	}
 	e := &d.entries[n.index]
 	if !e.inTag() {
+		d.tree.allowance.resume()
 		return &navigator{*xmlquery.CreateXPathNavigator(&d.tree.nodes[n.index]), &d.tree.allowance}
 	}
 	at := XMLNode{d, e.parent}.navigator()
 	for i := e.parent + 1; i <= n.index; i++ {
 		if d.entries[i].kind == attributeNode {
-			at.NodeNavigator.MoveToNextAttribute()
+			at.MoveToNextAttribute()
 		}
 	}
 	return at

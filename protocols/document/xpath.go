@@ -160,7 +160,6 @@ func (p *XPath) evaluate(n XMLNode) (result xpathResult, err error) {
 	}()
 	expression := p.expressions.Get().(*xpath.Expr)
 	start := n.navigator()
-	start.allowance.resume()
 	result.computed = true
 	switch outcome := expression.Evaluate(start).(type) {
 	case float64:
