@@ -104,11 +104,17 @@ func (p *Pool) sendBatch(m *member, l *lane, now time.Time) {
 }
 
 // failToStart notes that a worker never became ready. Without any other, the waiting runs cannot be served.
-func (p *Pool) failToStart(cause string, now time.Time) {
+// One that died may just have been killed, so it is replaced a few times before they fail.
+func (p *Pool) failToStart(cause string, died bool, now time.Time) {
 	p.startFailed = now
-	if len(p.members) == 0 {
-		p.queue.fail(fmt.Errorf("no script worker could start: it %s", cause))
+	if len(p.members) > 0 {
+		return
 	}
+	if p.startTries++; died && p.startTries < maxTries {
+		p.replenish(now)
+		return
+	}
+	p.queue.fail(fmt.Errorf("no script worker could start: it %s", cause))
 }
 
 // replenish replaces a worker that has gone, if the pool is below its minimum or runs are waiting.

@@ -96,7 +96,7 @@ func (m *member) flush() {
 // receive handles a frame from the worker.
 func (m *member) receive(kind wire.Kind, body string, now time.Time) error {
 	if !m.ready && kind == wire.Ready {
-		m.ready = true
+		m.ready, m.pool.startTries = true, 0
 		m.settle(now)
 		return nil
 	}
@@ -215,7 +215,7 @@ func (m *member) lose(cause string, now time.Time) {
 	p, stack, lined := m.pool, m.stack, m.lined
 	m.dismiss()
 	if !m.ready {
-		p.failToStart(cause, now)
+		p.failToStart(cause, now.Before(m.deadline), now)
 		return
 	}
 	p.lost++

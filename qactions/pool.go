@@ -27,6 +27,7 @@ type Pool struct {
 	queue       queue
 	lastID      int64
 	startFailed time.Time
+	startTries  int // how often the last worker has died while starting, since one was ready
 	runs        uint64
 	failures    uint64
 	lost        uint64

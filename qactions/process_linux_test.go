@@ -27,16 +27,20 @@ func stat(pid int) []string {
 	return strings.Fields(string(text[strings.LastIndexByte(string(text), ')')+1:]))[:3]
 }
 
-func onlyChild(t *testing.T, parent int) int {
+func childrenOf(t *testing.T, parent int) (children []int) {
 	folders, err := filepath.Glob("/proc/[0-9]*")
 	require.NoError(t, err)
-	var children []int
 	for _, folder := range folders {
 		pid, _ := strconv.Atoi(filepath.Base(folder))
 		if fields := stat(pid); fields != nil && fields[1] == strconv.Itoa(parent) {
 			children = append(children, pid)
 		}
 	}
+	return children
+}
+
+func onlyChild(t *testing.T, parent int) int {
+	children := childrenOf(t, parent)
 	require.Len(t, children, 1)
 	return children[0]
 }
@@ -60,6 +64,20 @@ func TestAWorkerStandsApartAndIsReplaced(t *testing.T) {
 	require.NoError(t, syscall.Kill(worker, syscall.SIGKILL))
 	require.NoError(t, e.fire("a"))
 	assert.NotEqual(t, worker, onlyChild(t, os.Getpid()))
+}
+
+func TestAWorkerThatIsKilledWhileStartingIsReplaced(t *testing.T) {
+	c := usual(t, "return")
+	for range 5 {
+		pool := newPool(t, qactions.Settings{MaxAvailable: 1})
+		var workers []int
+		for len(workers) == 0 {
+			workers = childrenOf(t, os.Getpid())
+		}
+		require.NoError(t, syscall.Kill(workers[0], syscall.SIGKILL))
+		require.NoError(t, c.on(pool).fire("a"))
+		pool.Close()
+	}
 }
 
 func TestABusyWorkerExitsWhenItsParentIsKilled(t *testing.T) {
