@@ -4,11 +4,12 @@ import "strings"
 
 // XML is a well-formed XML text with an index of its nodes. Names are as the text writes them, prefix and all.
 type XML struct {
-	text    string
-	entries []xmlEntry
-	buffer  []byte // the tokenizer's copy of the text
-	walk    xmlWalk
-	tree    xmlTree
+	text      string
+	entries   []xmlEntry
+	buffer    []byte  // the tokenizer's copy of the text
+	positions []int32 // by entry, as far as a siblingCount has needed them
+	walk      xmlWalk
+	tree      xmlTree
 }
 
 type xmlKind uint8
@@ -45,7 +46,7 @@ func (d *XML) Parse(text string) error {
 
 // Reset lets go of the text, and of the index if that is large.
 func (d *XML) Reset() {
-	d.text, d.entries = "", rewind(d.entries)
+	d.text, d.entries, d.positions = "", rewind(d.entries), rewind(d.positions)
 	if cap(d.buffer) > maxKeptText {
 		d.buffer = nil
 	}

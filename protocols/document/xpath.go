@@ -20,13 +20,14 @@ type XPath struct {
 	plain *plainPath // nil when it needs the xpath package
 	alone *XPaths    // plain, ready to walk
 	union []*XPath   // the operands of a|b, which the xpath package would sort in quadratic time
+	count *siblingCount
 	// An xpath.Expr keeps its state in itself, so each evaluation borrows one.
 	expressions sync.Pool
 }
 
 // CompileXPath compiles an expression.
 func CompileXPath(text string) (*XPath, error) {
-	p := &XPath{text: text, plain: parsePlainPath(text)}
+	p := &XPath{text: text, plain: parsePlainPath(text), count: parseSiblingCount(text)}
 	if p.plain != nil {
 		p.alone = NewXPaths(p)
 		return p, nil
@@ -107,6 +108,11 @@ func (p *XPath) FindAll(to []XMLNode, n XMLNode) ([]XMLNode, error) {
 func (p *XPath) Value(n XMLNode) (value.Value, error) {
 	if p.plain != nil {
 		return n.doc.value(p.alone.first(n)[0]), nil
+	}
+	if p.count != nil {
+		if count, ok := p.count.from(n); ok {
+			return count, nil
+		}
 	}
 	result, err := p.evaluate(n)
 	if len(result.nodes) > 0 {

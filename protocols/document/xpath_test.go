@@ -79,6 +79,25 @@ func TestPlainPathsAgreeWithXPath(t *testing.T) {
 	})
 }
 
+func TestSiblingCountsAgreeWithXPath(t *testing.T) {
+	var doc XML // reused, as a poll does
+	rapid.Check(t, func(t *rapid.T) {
+		require.NoError(t, doc.Parse(drawXML(t)))
+		nodes, err := mustXPath(t, "//*").FindAll([]XMLNode{doc.Root()}, doc.Root())
+		require.NoError(t, err)
+		text := "count(" + pick(t, "", "../", "../../") + "preceding-sibling::" + pick(t, "a", "b", "s:a") + ")" + pick(t, "", " + 1", "+20")
+		path := mustXPath(t, text)
+		require.NotNil(t, path.count)
+		for _, n := range nodes {
+			want, err := freshXPath(text).Value(n)
+			require.NoError(t, err)
+			got, err := path.Value(n)
+			require.NoError(t, err)
+			require.Equal(t, want, got, "%s from node %d", text, n.index)
+		}
+	})
+}
+
 func TestAnEvaluationLeavesNothingBehind(t *testing.T) {
 	var paths []*XPath
 	for _, text := range []string{
