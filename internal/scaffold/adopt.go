@@ -2,6 +2,7 @@ package scaffold
 
 import (
 	"bytes"
+	"encoding/xml"
 	"errors"
 	"fmt"
 	"io"
@@ -38,14 +39,14 @@ func (s starter) file() string { return fmt.Sprintf("QAction_%d.js", s.ID) }
 
 // adopt copies a DataMiner protocol as it is, adds a script for each C# QAction, and lists what needs attention.
 // Scripts that stand beside the original, or in the folder, are kept.
-func (o Options) adopt(data []byte, out io.Writer) error {
-	starters, err := startersFor(o.From, data)
+func (o Options) adopt(original source, out io.Writer) error {
+	starters, err := startersFor(o.From, original.data)
 	if err != nil {
 		return err
 	}
 	path := filepath.Join(o.Folder, library.File)
 	present, _ := os.ReadFile(path) // usually there is none
-	files := []file{{library.File, data, bytes.Equal(present, data)}}
+	files := []file{{library.File, original.data, bytes.Equal(present, original.data)}}
 	for _, s := range starters {
 		script, err := os.ReadFile(filepath.Join(filepath.Dir(o.From), s.file()))
 		if errors.Is(err, fs.ErrNotExist) {
@@ -56,6 +57,8 @@ func (o Options) adopt(data []byte, out io.Writer) error {
 		}
 		files = append(files, file{s.file(), script, true})
 	}
+	// The protocol stays as it is, so the editor's settings lead to its schema.
+	files = append(append(files, editorFiles(namespaceOf(original.text))...), file{".vscode/settings.json", schemaLink, true})
 	if err := o.write(files, out); err != nil {
 		return err
 	}
@@ -71,6 +74,18 @@ func (o Options) adopt(data []byte, out io.Writer) error {
 	}
 	fmt.Fprintf(out, "\nNext:\n  pollux validate %s\n  pollux poll %[1]s ADDRESS --stream\n", o.protocolFile())
 	return nil
+}
+
+// namespaceOf returns the namespace of a document's outermost tag.
+func namespaceOf(text string) string {
+	decoder := xml.NewDecoder(strings.NewReader(text))
+	decoder.CharsetReader = func(_ string, decoded io.Reader) (io.Reader, error) { return decoded, nil }
+	for token, err := decoder.Token(); err == nil; token, err = decoder.Token() {
+		if tag, ok := token.(xml.StartElement); ok {
+			return tag.Name.Space
+		}
+	}
+	return ""
 }
 
 func startersFor(name string, data []byte) (starters []starter, err error) {

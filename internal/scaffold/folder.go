@@ -19,15 +19,12 @@ type file struct {
 	optional bool // one that is there already will do
 }
 
-func editorFiles() []file {
-	return []file{{"pollux.xsd", protocols.XSD(), true}, {"pollux.d.ts", qactions.Typings(), true}, {"jsconfig.json", editorSettings, true}}
+func editorFiles(namespace string) []file {
+	return []file{{"pollux.xsd", protocols.XSD(namespace), true}, {"pollux.d.ts", qactions.Typings(), true}, {"jsconfig.json", editorSettings, true}}
 }
 
 // write adds all the files to a folder or none, and never replaces one. It returns the names of those that it wrote.
 func write(dir string, files []file) (written []string, err error) {
-	if err := os.MkdirAll(dir, 0o755); err != nil {
-		return nil, err
-	}
 	for _, f := range files {
 		path := filepath.Join(dir, f.name)
 		switch err = create(path, f.content); {
@@ -48,6 +45,9 @@ func write(dir string, files []file) (written []string, err error) {
 }
 
 func create(path string, content []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
 	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
 	if err != nil {
 		return err

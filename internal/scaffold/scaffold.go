@@ -7,11 +7,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
 
 	"github.com/dustin/go-humanize/english"
+	"github.com/tidwall/gjson"
 
 	"github.com/pollux-engine/pollux/engine/stream/mask"
 	"github.com/pollux-engine/pollux/internal/config"
@@ -37,12 +39,18 @@ func Run(ctx context.Context, o Options, out io.Writer) error {
 	if strings.TrimSpace(o.Folder) == "" {
 		return errors.New("the name is empty")
 	}
+	if info, err := os.Stat(o.From); err == nil && info.IsDir() {
+		o.From = filepath.Join(o.From, library.File)
+	}
 	s, err := o.source(ctx)
 	if err != nil {
 		return errors.New(terminal.Safe(o.masker(s).Text(err.Error(), nil)))
 	}
 	if s.data != nil && protocolStart.MatchString(s.text) {
-		return o.adopt(s.data, out)
+		return o.adopt(s, out)
+	}
+	if s.data != nil && gjson.Get(s.text, "log.entries.0.request.url").Exists() {
+		return fmt.Errorf("%s is a recording, not one reply; serve it with `pollux simulate`, and give --from one of its URLs there", o.From)
 	}
 	return o.generate(s, out)
 }
@@ -67,7 +75,7 @@ func (o Options) generate(s source, out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	if err := o.write(files, out); err != nil {
+	if err := o.write(append(files, editorFiles("")...), out); err != nil {
 		return err
 	}
 	o.advise(d, found.Notes, s.origin, out)
@@ -85,7 +93,7 @@ func (o Options) masker(s source) *mask.Masker {
 }
 
 func (o Options) write(files []file, out io.Writer) error {
-	written, err := write(o.Folder, append(files, editorFiles()...))
+	written, err := write(o.Folder, files)
 	if len(written) > 0 {
 		fmt.Fprintf(out, "Wrote in %s: %s\n", o.Folder, strings.Join(written, ", "))
 	}

@@ -7,6 +7,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -43,7 +44,7 @@ func contents(t *testing.T, folder string) map[string]string {
 	entries, err := os.ReadDir(folder)
 	require.NoError(t, err)
 	files := map[string]string{}
-	for _, entry := range entries {
+	for _, entry := range slices.DeleteFunc(entries, os.DirEntry.IsDir) {
 		data, err := os.ReadFile(filepath.Join(folder, entry.Name()))
 		require.NoError(t, err)
 		files[entry.Name()] = string(data)
@@ -81,6 +82,8 @@ func TestFromAURLNoSecretIsWritten(t *testing.T) {
 	}))
 	defer device.Close()
 	o := Options{Folder: filepath.Join(t.TempDir(), "meter"), From: device.URL + "/status?all=1&api_key=hidden%2Fquery#top"}
+	assert.ErrorContains(t, Run(t.Context(), o, io.Discard), "401 Unauthorized; give --username")
+	o.Device.Password = "left over from another device"
 	assert.ErrorContains(t, Run(t.Context(), o, io.Discard), "401 Unauthorized; give --username")
 	assert.NoDirExists(t, o.Folder)
 
@@ -128,11 +131,13 @@ func TestNoFileIsReplaced(t *testing.T) {
 
 func TestADataMinerProtocolLoadsAndItsScriptsThrowUntilPorted(t *testing.T) {
 	var out strings.Builder
-	o := Options{Folder: t.TempDir(), From: "testdata/connector/protocol.xml"}
+	o := Options{Folder: t.TempDir(), From: "testdata/connector"}
 	require.NoError(t, Run(t.Context(), o, &out))
 	assert.Contains(t, out.String(), "QAction_2.js  Parse status")
 	assert.Regexp(t, `protocol.xml:10:\d+: warning: .*level`, out.String())
 	assert.Equal(t, contents(t, "testdata/connector")["protocol.xml"], contents(t, o.Folder)["protocol.xml"])
+	assert.Contains(t, contents(t, o.Folder)["pollux.xsd"], `targetNamespace="http://www.skyline.be/protocol"`)
+	assert.Contains(t, contents(t, filepath.Join(o.Folder, ".vscode"))["settings.json"], "pollux.xsd")
 
 	device := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "12") }))
 	defer device.Close()
@@ -154,4 +159,9 @@ func TestAMalformedProtocolNamesItsLine(t *testing.T) {
 	o := Options{Folder: filepath.Join(t.TempDir(), "new"), From: save(t, "protocol.xml", "<Protocol>\n<Name></Protocol>")}
 	assert.ErrorContains(t, Run(t.Context(), o, io.Discard), "protocol.xml:2:7: malformed XML")
 	assert.NoDirExists(t, o.Folder)
+}
+
+func TestARecordingIsNotTakenForAReply(t *testing.T) {
+	o := Options{Folder: t.TempDir(), From: save(t, "saved", `{"log": {"entries": [{"request": {"url": "http://device.test/"}}]}}`)}
+	assert.ErrorContains(t, Run(t.Context(), o, io.Discard), "pollux simulate")
 }

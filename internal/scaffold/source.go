@@ -88,7 +88,7 @@ func fetch(ctx context.Context, device config.Element, origin, uri string) (stri
 	}
 	defer response.Release()
 	switch {
-	case response.Status == http.StatusUnauthorized && !response.Authenticated:
+	case response.Status == http.StatusUnauthorized && device.Username == "":
 		return "", fmt.Errorf("%s answered %s; give --username, with the password in POLLUX_PASSWORD", origin, response.StatusLine)
 	case response.Status/100 != 2:
 		return "", fmt.Errorf("%s answered %s", origin, response.StatusLine)

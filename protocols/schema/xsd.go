@@ -10,8 +10,12 @@ import (
 	"unicode"
 )
 
-// XSD returns the table as an XML Schema without a target namespace. It allows what Pollux runs or accepts.
-func XSD() []byte {
+// XSD returns the table as an XML Schema for files in a namespace, or in none if that is "". It allows what Pollux runs or accepts.
+func XSD(namespace string) []byte {
+	attrs := []string{"xmlns:xs", "http://www.w3.org/2001/XMLSchema"}
+	if namespace != "" {
+		attrs = append(attrs, "xmlns", namespace, "targetNamespace", namespace, "elementFormDefault", "qualified")
+	}
 	var w writer
 	w.WriteString(xml.Header)
 	w.nest("schema", func() {
@@ -23,7 +27,7 @@ func XSD() []byte {
 		for _, k := range w.kinds {
 			w.simpleType(k)
 		}
-	}, "xmlns:xs", "http://www.w3.org/2001/XMLSchema")
+	}, attrs...)
 	return w.Bytes()
 }
 

@@ -25,7 +25,7 @@ type xsdWalk struct {
 }
 
 func TestTheXSDAllowsWhatTheTableAllows(t *testing.T) {
-	text, err := markup.Decode(XSD())
+	text, err := markup.Decode(XSD(""))
 	require.NoError(t, err)
 	root, malformed := markup.Parse(text)
 	require.Nil(t, malformed)

@@ -106,8 +106,9 @@ func parse(text string) (format protocols.Format, root *node, err error) {
 	case start[0] == '{' || start[0] == '[' && !sectionLine.MatchString(start) || new(document.JSON).Parse(text) == nil:
 		root, err = parseJSON(text)
 		return protocols.JSON, root, err
-	case isPairs(start):
-		return protocols.Regex, parsePairs(text), nil
+	}
+	if root = parseLines(text); root != nil {
+		return protocols.Regex, root, nil
 	}
 	root, err = parseCSV(text)
 	return protocols.CSV, root, err

@@ -71,6 +71,7 @@ func TestRefusals(t *testing.T) {
 		"all is well":                  "not JSON, XML, CSV",
 		"Report\nid,state\n1,up":       "must be the header",
 		"1,up\n2,down":                 "must be the header",
+		"rx tx\n1 2\n3 4":              "not JSON, XML, CSV",
 		"id,state":                     "no record",
 		`{"password": "legible"}`:      "cannot be masked",
 		"{" + wide.String() + `"g":1}`: "more than 5000",

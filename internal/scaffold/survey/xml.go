@@ -3,6 +3,7 @@ package survey
 import (
 	"errors"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/pollux-engine/pollux/protocols/document"
@@ -24,7 +25,7 @@ func parseXML(text string) (*node, error) {
 	}
 	r := xmlReader{elements: compile("*"), attributes: compile("@*"), texts: compile("text()")}
 	root := r.node(doc.Root())
-	groupRepeats([]*node{root})
+	groupRepeats([]*node{root}, true)
 	return root, nil
 }
 
@@ -67,25 +68,30 @@ func (r xmlReader) node(element document.XMLNode) *node {
 func localName(n document.XMLNode) string { return n.Name()[strings.IndexByte(n.Name(), ':')+1:] }
 
 // groupRepeats takes all the elements at one path. A child that repeats in any of them becomes a list in each, and so
-// does one that is named like its parent's singular.
-func groupRepeats(elements []*node) {
+// does one that may repeat in another reply: it is named like its parent's singular, or an attribute identifies it.
+func groupRepeats(elements []*node, isDocument bool) {
 	namesakes, repeats := map[step][]*node{}, map[step]bool{}
 	for _, element := range elements {
 		seen := map[step]bool{}
 		for _, child := range element.children {
 			if child.kind == record {
-				repeats[child.step] = repeats[child.step] || seen[child.step] || isPlural(element.name, child.name)
+				repeats[child.step] = repeats[child.step] || seen[child.step] || isPlural(element.name, child.name) || !isDocument && isIdentified(child)
 				seen[child.step], namesakes[child.step] = true, append(namesakes[child.step], child)
 			}
 		}
 	}
 	for _, children := range namesakes {
-		groupRepeats(children)
+		groupRepeats(children, false)
 	}
 	dropBlankText(elements, len(namesakes) > 0)
 	for _, element := range elements {
 		element.children = grouped(element.children, repeats)
 	}
+}
+
+func isIdentified(element *node) bool {
+	identifiers := []string{"@id", "@uuid", "@guid", "@key", "@index", "@idx", "@name", "@number", "@nr", "@mount", "@slot", "@channel"}
+	return slices.ContainsFunc(element.children, func(n *node) bool { return slices.Contains(identifiers, strings.ToLower(n.path)) })
 }
 
 // dropBlankText takes their text from elements that only hold attributes or other elements.

@@ -3,52 +3,12 @@ package survey
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/pollux-engine/pollux/protocols/document"
 	"github.com/pollux-engine/pollux/protocols/value"
 )
-
-var (
-	pairLine = regexp.MustCompile(`^([ \t]*)(\pL[^:=,;\t"]*?)( *[:=])[ \t]*(.*?)\s*$`)
-	quantity = regexp.MustCompile(`^(-?[\d.]+) ([\pL%°][\pL/]{0,5})$`)
-)
-
-// isPairs reports whether most lines are like `name: value` or `name=value`.
-func isPairs(text string) bool {
-	pairs, others := 0, 0
-	for line := range strings.Lines(text) {
-		if pairLine.MatchString(line) {
-			pairs++
-		} else if strings.TrimSpace(line) != "" && !sectionLine.MatchString(line) {
-			others++
-		}
-	}
-	return pairs > others
-}
-
-// parsePairs gives each line a regular expression as its path.
-func parsePairs(text string) *node {
-	root := &node{kind: record}
-	for line := range strings.Lines(text) {
-		match := pairLine.FindStringSubmatch(line)
-		if match == nil {
-			continue
-		}
-		indent, name, separator, content := match[1], match[2], match[3], match[4]
-		n, group := &node{step: step{name: name}, value: value.Text(content)}, `(.*?)`
-		if parts := quantity.FindStringSubmatch(content); parts != nil && numberText.MatchString(parts[1]) && !namesText(name) {
-			n.value, n.unit, group = value.Text(parts[1]), parts[2], `(\S+) `+regexp.QuoteMeta(parts[2])
-		}
-		if isWritable(name) {
-			n.path = `(?m)^` + indent + regexp.QuoteMeta(name+separator) + `[ \t]*` + group + `[ \t]*$`
-		}
-		root.children = append(root.children, n)
-	}
-	return root
-}
 
 // parseCSV returns a list of records, or the record itself if there is only one and nothing identifies it.
 func parseCSV(text string) (*node, error) {
