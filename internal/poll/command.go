@@ -5,7 +5,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
 
+	"github.com/pollux-engine/pollux/engine"
 	"github.com/pollux-engine/pollux/engine/stream"
 	"github.com/pollux-engine/pollux/internal/terminal"
 )
@@ -38,14 +40,21 @@ func Run(ctx context.Context, o Options, stdout, stderr io.Writer) int {
 		err = writeJSON(stdout, result)
 	} else if status != NotStarted {
 		err = result.values.Print(stdout, o.All)
-		for _, failure := range result.Errors {
-			fmt.Fprintf(stderr, "error: %s: %s\n", failure.Cause, terminal.Safe(failure.Message))
-		}
+		o.printFailures(stderr, result.Errors)
 	}
 	if err != nil {
 		return max(status, Failed)
 	}
 	return status
+}
+
+func (o Options) printFailures(w io.Writer, failures []Failure) {
+	for _, failure := range failures {
+		fmt.Fprintf(w, "error: %s: %s\n", failure.Cause, terminal.Safe(failure.Message))
+	}
+	if o.Element.Username == "" && slices.ContainsFunc(failures, func(f Failure) bool { return f.Cause == string(engine.CauseAuth) }) {
+		fmt.Fprintln(w, "If the device wants a login, give --username, with the password in POLLUX_PASSWORD.")
+	}
 }
 
 func writeJSON(w io.Writer, result *Result) error {

@@ -1,17 +1,22 @@
 package poll
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
 
+	"github.com/pollux-engine/pollux/engine"
 	"github.com/pollux-engine/pollux/internal/config"
 	"github.com/pollux-engine/pollux/qactions"
 )
@@ -61,6 +66,24 @@ func TestTheTable(t *testing.T) {
 	shown := run(t.Context(), Options{}, healthy).stdout
 	assert.Regexp(t, `load +41.5 W\n\(2 more .*\)\n\noutlets \(rows: 1\)\n(?i:id +on)\na=1 +1\n$`, shown)
 	assert.Contains(t, run(t.Context(), Options{All: true}, healthy).stdout, status)
+}
+
+func TestWithoutRTDisplayOnlyRawRepliesAreLeftOut(t *testing.T) {
+	text, err := os.ReadFile("testdata/pdu.xml")
+	require.NoError(t, err)
+	file := filepath.Join(t.TempDir(), "unmarked.xml")
+	require.NoError(t, os.WriteFile(file, bytes.ReplaceAll(text, []byte("<RTDisplay>true</RTDisplay>"), nil), 0o600))
+	p, findings := engine.Load(file)
+	require.Empty(t, findings)
+	shown := ShownParams(p)
+	for name, want := range map[string]bool{"body": false, "load": true, "rack": true} {
+		assert.Equal(t, want, shown[p.FindParam(name)], name)
+	}
+}
+
+func TestARefusalWithoutAUserNamesTheFlag(t *testing.T) {
+	got := run(t.Context(), Options{}, func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusUnauthorized) })
+	assert.Contains(t, got.stderr, "give --username")
 }
 
 func TestAFailedSession(t *testing.T) {

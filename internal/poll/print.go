@@ -9,8 +9,7 @@ import (
 	"github.com/pollux-engine/pollux/internal/terminal"
 )
 
-// Print writes the values for a person. Where a protocol marks what is to be shown, the rest, such as raw replies,
-// is left out unless all is set.
+// Print writes the values for a person. Unless all is set, the scalars are only the ShownParams.
 func (s Snapshot) Print(w io.Writer, all bool) error {
 	var rows [][]string
 	for _, reading := range s.shown(all).Scalars {
@@ -33,9 +32,8 @@ func (s Snapshot) Print(w io.Writer, all bool) error {
 }
 
 func (s Snapshot) shown(all bool) Snapshot {
-	marked := slices.DeleteFunc(slices.Clone(s.Scalars), func(r engine.Reading) bool { return !r.Param.Display.Shown })
-	if !all && (len(marked) > 0 || slices.ContainsFunc(s.Tables, func(t Table) bool { return t.Param.Display.Shown })) {
-		s.Scalars = marked
+	if !all {
+		s.Scalars = slices.DeleteFunc(slices.Clone(s.Scalars), func(r engine.Reading) bool { return !s.shows[r.Param] })
 	}
 	return s
 }
@@ -52,7 +50,7 @@ func (t Table) print(w io.Writer) error {
 			rows[i] = append(rows[i], display(cell))
 		}
 	}
-	return terminal.WriteTable(w, headings, rows)
+	return terminal.WriteWideTable(w, headings, rows, t.Param.Array.Key)
 }
 
 func display(r engine.Reading) string {

@@ -14,6 +14,8 @@ import (
 type Snapshot struct {
 	Scalars []engine.Reading
 	Tables  []Table
+
+	shows map[*protocols.Param]bool
 }
 
 // Table is a table's rows, each with a reading for every column.
@@ -24,6 +26,7 @@ type Table struct {
 
 // Snapshot returns the values as they are now.
 func (s *Session) Snapshot() (values Snapshot) {
+	values.shows = ShownParams(s.Element.Protocol())
 	for _, p := range s.Element.Protocol().Params {
 		switch {
 		case p.Array != nil:

@@ -34,9 +34,12 @@ func (e *expectation) needsRequests() bool {
 
 // checkExpectation finds the mistakes that show without running, and reports whether anything is expected.
 func (s *suite) checkExpectation(e *expectation) bool {
-	blank := e.IsNull() || slices.ContainsFunc(aspects(), func(a aspect) bool { return e.blank(a.key) })
+	blank, at := e.IsNull(), e.Node
+	if i := slices.IndexFunc(aspects(), func(a aspect) bool { return e.blank(a.key) }); i >= 0 {
+		blank, at = true, e.at(aspects()[i].key)
+	}
 	if blank && !s.updating {
-		s.document.Report(e.Node, "an expectation is left blank", "run with --update to fill it in, or write [] for none")
+		s.document.Report(at, "an expectation is left blank", "run with --update to fill it in, or write [] for none")
 	}
 	for _, r := range e.Requests {
 		s.pattern(r.Request, r.Node)

@@ -151,11 +151,11 @@ func (j *judge) nameOf(p *protocols.Param) string {
 	return strconv.Itoa(p.ID)
 }
 
-// scalars names those that are picked, of the scalars that a protocol marks to be shown, or of all if it marks none.
+// scalars names those that are picked, of the scalars that `pollux poll` shows.
 func (j *judge) scalars(pick func(poll.Value) bool) (names []string) {
-	marks := slices.ContainsFunc(j.protocol.Params, func(p *protocols.Param) bool { return p.Display.Shown })
+	shown := poll.ShownParams(j.protocol)
 	for _, v := range j.seen.Values {
-		if p := j.protocol.ParamByID(v.ID); p.Table == nil && !p.Secret && (p.Display.Shown || !marks) && pick(v) {
+		if p := j.protocol.ParamByID(v.ID); p.Table == nil && !p.Secret && shown[p] && pick(v) {
 			names = append(names, j.nameOf(p))
 		}
 	}

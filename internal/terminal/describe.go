@@ -78,7 +78,7 @@ func label(id int, name, key string) string {
 		name = strconv.Itoa(id)
 	}
 	if key != "" {
-		name += "[" + shorten(key, maxValueWidth) + "]"
+		name += "[" + Shorten(key, maxValueWidth) + "]"
 	}
 	return Safe(name)
 }
@@ -91,7 +91,7 @@ func literal(v value.Value) string {
 	case v.IsNumber():
 		return v.String()
 	}
-	return `"` + shorten(v.String(), maxValueWidth) + `"`
+	return `"` + Shorten(v.String(), maxValueWidth) + `"`
 }
 
 func size(e *stream.Event) string {

@@ -13,6 +13,9 @@ import (
 // maxCell is the width, in columns, at which a cell is cut.
 const maxCell = 100
 
+// gap stands between columns.
+const gap = "  "
+
 // column is the layout of one column of a table.
 type column struct {
 	width int
@@ -32,7 +35,7 @@ func WriteTable(w io.Writer, headings []string, rows [][]string) error {
 			if c == len(columns) {
 				columns = append(columns, column{})
 			}
-			cell = shorten(cell, maxCell)
+			cell = Shorten(cell, maxCell)
 			cells[r] = append(cells[r], cell)
 			columns[c].width = max(columns[c].width, uniseg.StringWidth(cell))
 			if !columns[c].text && cell != "" && (r > 0 || headings == nil) {
@@ -59,9 +62,9 @@ func align(cells []string, columns []column) string {
 	for c, cell := range cells {
 		padding := strings.Repeat(" ", columns[c].width-uniseg.StringWidth(cell))
 		if columns[c].text {
-			line.WriteString(cell + padding + "  ")
+			line.WriteString(cell + padding + gap)
 		} else {
-			line.WriteString(padding + cell + "  ")
+			line.WriteString(padding + cell + gap)
 		}
 	}
 	return strings.TrimRight(line.String(), " ")

@@ -105,3 +105,9 @@ Liège-1  120.25
 c                two\nlines
 `, out.String())
 }
+
+func TestAWideTableComesInPartsThatRepeatItsKey(t *testing.T) {
+	var out strings.Builder
+	require.NoError(t, writeParts(&out, [][]string{{"state", "id", "rx", "remark"}, {"up", "a", "12", "too long for any part"}}, 1, 13))
+	assert.Equal(t, "id  state  rx\na   up     12\n\nid  remark\na   too long for any part\n", out.String())
+}

@@ -34,8 +34,8 @@ func isControl(r rune) bool {
 	return unicode.IsControl(r) || r > unicode.MaxLatin1 && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
 }
 
-// shorten returns Safe text of at most so many columns.
-func shorten(text string, columns int) string {
+// Shorten returns Safe text of at most so many columns.
+func Shorten(text string, columns int) string {
 	text = Safe(text)
 	if len(text) <= columns {
 		return text

@@ -19,3 +19,6 @@ tests:
           errors: [late]
           alarms: [{parameter: celsius}]
       - expect:
+      - expect:
+          errors: []
+          requests:

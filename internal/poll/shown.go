@@ -1,0 +1,27 @@
+package poll
+
+import (
+	"slices"
+
+	"github.com/pollux-engine/pollux/protocols"
+)
+
+// ShownParams returns the parameters that are for a person to read: those with RTDisplay or, in a protocol that
+// marks none, all but the raw replies that its logic takes apart.
+func ShownParams(p *protocols.Protocol) map[*protocols.Param]bool {
+	marks := slices.ContainsFunc(p.Params, func(param *protocols.Param) bool {
+		return param.Display.Shown && (param.Array != nil || isReadableScalar(param))
+	})
+	shown := make(map[*protocols.Param]bool, len(p.Params))
+	for _, param := range p.Params {
+		shown[param] = param.Display.Shown || !marks
+	}
+	for _, session := range p.Sessions {
+		for _, exchange := range session.Exchanges {
+			if reply := exchange.Response.Content; reply != nil && len(reply.Extracts)+len(reply.QActions) > 0 {
+				shown[reply] = reply.Display.Shown
+			}
+		}
+	}
+	return shown
+}
