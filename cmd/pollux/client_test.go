@@ -53,6 +53,8 @@ func TestClientCommands(t *testing.T) {
 		{"get e entries", 0, `(?is)entry.*-3.5\n.*18446744073709551615`},
 		{"get e entries --json", 0, `"entry": "-3.5"`},
 		{"get e entry --key -3.5", 0, `^-3.5\n$`},
+		{"get e entry[-3.5]", 0, `^-3.5\n$`},
+		{"set e last[1] 2", 1, `takes no key`},
 		{"set e last", 1, `last needs a value`},
 		{"set e last 1 --key -1", 1, `takes no key`},
 		{"set e last 1 --colour", 2, `unknown flag`},

@@ -1,21 +1,43 @@
 package main
 
 import (
+	"context"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/pollux-engine/pollux/internal/client"
 	"github.com/pollux-engine/pollux/protocols/library"
 )
 
 // choices is what a shell may offer for one argument.
 type choices struct {
-	builtIn    bool     // the names of the built-in protocols
-	folders    bool     // also when there are no extensions
-	extensions []string // of files
+	builtIn    bool                                                                                       // the names of the built-in protocols
+	folders    bool                                                                                       // also when there are no extensions
+	extensions []string                                                                                   // of files
+	running    func(ctx context.Context, c *client.Client, args []string, typed string) ([]string, error) // names on the server
+}
+
+var plainName = regexp.MustCompile(`^[\pL\pN_.:@ -]+$`)
+
+// completionTimeout keeps a silent server from holding up the shell.
+const completionTimeout = 2 * time.Second
+
+func elementChoices() choices {
+	return choices{running: func(ctx context.Context, c *client.Client, _ []string, typed string) ([]string, error) {
+		return c.ElementNames(ctx, typed)
+	}}
+}
+
+func parameterChoices(write bool) choices {
+	return choices{running: func(ctx context.Context, c *client.Client, args []string, _ string) ([]string, error) {
+		return c.ParameterNames(ctx, args[0], write)
+	}}
 }
 
 // argumentChoices lists the choices for each argument of a command. The last stands for all further ones.
@@ -37,6 +59,10 @@ func argumentChoices(command string) []choices {
 		return []choices{folder, none}
 	case "pollux protocols copy":
 		return []choices{{builtIn: true}, folder, none}
+	case "pollux get", "pollux set":
+		return []choices{elementChoices(), parameterChoices(command == "pollux set"), none}
+	case "pollux stream", "pollux alarms", "pollux elements start", "pollux elements stop", "pollux elements pause", "pollux elements restart":
+		return []choices{elementChoices(), none}
 	}
 	return []choices{none}
 }
@@ -57,16 +83,19 @@ func addCompletion(root *cobra.Command) {
 			command.Example = example
 		}
 		arguments := argumentChoices(command.CommandPath())
-		command.ValidArgsFunction = func(_ *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
-			return arguments[min(len(args), len(arguments)-1)].complete(typed)
+		command.ValidArgsFunction = func(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+			return arguments[min(len(args), len(arguments)-1)].complete(cmd.Context(), args, typed)
 		}
 	}
 }
 
 // complete lists the files itself, since a shell cannot offer names and files of one type together.
-func (c choices) complete(typed string) (offers []string, directive cobra.ShellCompDirective) {
+func (c choices) complete(ctx context.Context, args []string, typed string) (offers []string, directive cobra.ShellCompDirective) {
 	if c.builtIn {
 		offers = library.Names()
+	}
+	if c.running != nil {
+		offers = c.fromServer(ctx, args, typed)
 	}
 	if c.folders || c.extensions != nil {
 		offers = append(offers, c.paths(typed)...)
@@ -76,6 +105,23 @@ func (c choices) complete(typed string) (offers []string, directive cobra.ShellC
 		return offers, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveNoSpace
 	}
 	return offers, cobra.ShellCompDirectiveNoFileComp
+}
+
+// fromServer leaves out names that a terminal would act on, and those that the shell's script would expand.
+func (c choices) fromServer(ctx context.Context, args []string, typed string) []string {
+	server, err := client.FromEnvironment()
+	if err != nil {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, completionTimeout)
+	defer cancel()
+	names, _ := c.running(ctx, server, args, typed) // the command itself will say what is wrong
+	return slices.DeleteFunc(names, func(name string) bool { return !plainName.MatchString(name) })
+}
+
+// offerWords completes a flag's value from a list.
+func offerWords(command *cobra.Command, flag string, words ...string) {
+	_ = command.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp)) // it fails only for an unknown flag
 }
 
 func (c choices) paths(typed string) (paths []string) {

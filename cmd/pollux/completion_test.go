@@ -11,6 +11,7 @@ import (
 )
 
 func TestCompletion(t *testing.T) {
+	serveLedger(t)
 	t.Chdir(t.TempDir())
 	require.NoError(t, os.CopyFS(".", fstest.MapFS{"new.XML": {}, "notes.txt": {}, "north.yaml": {}, "sites/a.xml": {}, ".git/HEAD": {}}))
 	for line, want := range map[string]string{
@@ -22,7 +23,12 @@ func TestCompletion(t *testing.T) {
 		"run ":              "north.yaml sites/ :4",
 		"protocols copy ng": "nginx :4",
 		"init ":             "sites/ :6",
-		"stream ":           ":4",
+		"stream ":           "e :4",
+		"stream x":          ":4",
+		"set e ":            "last :4",
+		"get e entr":        "entries entry :4",
+		"get nowhere ":      ":4",
+		"stream e --type ":  "set timer trigger action group qaction extract state request response error log :4",
 	} {
 		_, stdout, _ := pollux(t, strings.Split("__complete "+line, " ")...)
 		assert.Equal(t, want, strings.Join(strings.Fields(stdout), " "), line)

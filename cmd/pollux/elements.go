@@ -19,6 +19,7 @@ func elementsCommand() *cobra.Command {
 	cmd.Flags().StringVar(&filter.Search, "search", "", "only those with this `text` in their name, protocol, address or labels")
 	cmd.Flags().StringArrayVar(&filter.Labels, "label", nil, "only those with this `key=value`; may be repeated")
 	cmd.Flags().StringSliceVar(&filter.States, "state", nil, "only those in these `states`: active, timeout, paused, stopped, error")
+	offerWords(cmd, "state", "active", "timeout", "paused", "stopped", "error")
 	for verb, short := range map[string]string{
 		"start": "Start an element", "stop": "Stop an element", "pause": "Stop an element's timers", "restart": "Stop and start an element",
 	} {

@@ -14,7 +14,8 @@ func getCommand() *cobra.Command {
 		Example: `  pollux get encoder-1
   pollux get encoder-1 bitrate
   pollux get pdu-1 outlets
-  pollux get pdu-1 outletState --key 3`,
+  pollux get pdu-1 outletState --key 3
+  pollux get pdu-1 'outletState[3]'`,
 		Args: cobra.RangeArgs(1, 2),
 	}, func(c client.Commands, cmd *cobra.Command, args []string) error {
 		if len(args) == 1 {

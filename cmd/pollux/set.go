@@ -22,7 +22,8 @@ func setCommand() *cobra.Command {
 		Short: "Set a parameter or a cell, or press a button",
 		Example: `  pollux set encoder-1 gain -3.5
   pollux set encoder-1 reboot
-  pollux set pdu-1 outletState off --key 3`,
+  pollux set pdu-1 outletState off --key 3
+  pollux set pdu-1 'outletState[3]' off`,
 		DisableFlagParsing: true,
 		Args:               parseAmongNumbers,
 	}, func(c client.Commands, cmd *cobra.Command, _ []string) error {

@@ -27,7 +27,6 @@ or a browser. Several replies to one request come in turn. Ctrl-C ends it.`,
 	flags.DurationVar(&o.Delay, "delay", 0, "the `time` to wait before each reply")
 	flags.StringVar(&o.Fault, "fault", "", "spoil replies with this `kind`: timeout, closed, truncated, malformed, or a status")
 	flags.IntVar(&o.Every, "every", 1, "spoil only every `N`th reply")
-	faults := cobra.FixedCompletions([]string{"timeout", "closed", "truncated", "malformed", "500", "503"}, cobra.ShellCompDirectiveNoFileComp)
-	_ = command.RegisterFlagCompletionFunc("fault", faults) // it fails only for an unknown flag
+	offerWords(command, "fault", "timeout", "closed", "truncated", "malformed", "500", "503")
 	return command
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/pollux-engine/pollux/engine/stream"
 	"github.com/pollux-engine/pollux/internal/client"
 	"github.com/pollux-engine/pollux/internal/terminal"
 )
@@ -39,6 +40,11 @@ func streamCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&options.Details, "details", false, "show headers and bodies")
 	cmd.Flags().BoolVar(&follow, "follow", true, "go on after the history; --follow=false ends there")
 	cmd.Flags().StringVar(&har, "har", "", "instead, save the traffic that the stream holds in this HAR `file`")
+	var typeNames []string
+	for t := range stream.Log + 1 {
+		typeNames = append(typeNames, t.String())
+	}
+	offerWords(cmd, "type", typeNames...)
 	for _, other := range []string{"type", "grep", "details", "follow"} {
 		cmd.MarkFlagsMutuallyExclusive("har", other)
 	}

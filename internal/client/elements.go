@@ -2,11 +2,13 @@ package client
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net"
 	"net/http"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -34,41 +36,80 @@ func (c Commands) Control(ctx context.Context, element, command string) error {
 		func(e gjson.Result) string { return element + " is " + e.Get("state").String() })
 }
 
-// Parameters prints an element's values, and says which tables it has.
+// Parameters prints an element's values, and says which tables it has. A write twin's name means its read twin,
+// so only JSON lists it.
 func (c Commands) Parameters(ctx context.Context, element string) error {
-	err := c.printList(ctx, pathOf("elements", element, "parameters"), nil, "No parameters outside tables.", []string{"ID", "NAME", "VALUE", "READ"},
-		func(p gjson.Result) []string {
-			return append(fields(p, "id", "name"), shown(p), localTime(p.Get("read_at")))
-		})
-	if err != nil || c.JSON {
+	items, err := c.list(ctx, pathOf("elements", element, "parameters"), nil)
+	if err != nil {
+		return err
+	} else if c.JSON {
+		return c.printJSON(items)
+	}
+	layout, err := c.layout(ctx, element)
+	if err != nil {
 		return err
 	}
-	layout, err := c.call(ctx, http.MethodGet, pathOf("elements", element, "layout"), nil)
-	var tables []string
-	for _, name := range gjson.GetBytes(layout, `parameters.#(type=="array")#.name`).Array() {
-		tables = append(tables, name.String())
+	twins, tables := map[int64]bool{}, []string{}
+	for _, p := range layout {
+		twins[p.Get("id").Int()] = p.Get("type").Str == "write" && p.Get("twin").Exists()
+		if p.Get("type").Str == "array" {
+			tables = append(tables, p.Get("name").Str)
+		}
 	}
-	if len(tables) > 0 {
+	items = slices.DeleteFunc(items, func(p json.RawMessage) bool { return twins[gjson.GetBytes(p, "id").Int()] })
+	err = c.printItems(items, "No parameters outside tables.", []string{"ID", "NAME", "VALUE", "READ"}, func(p gjson.Result) []string {
+		return append(fields(p, "id", "name"), shown(p, listedWidth), localTime(p.Get("read_at")))
+	})
+	if err == nil && len(tables) > 0 {
 		_, err = fmt.Fprintf(c.Out, "\nTables: %s\n", terminal.Safe(strings.Join(tables, ", ")))
 	}
 	return err
 }
 
-func shown(reading gjson.Result) string {
+// layout describes each of an element's parameters.
+func (c *Client) layout(ctx context.Context, element string) ([]gjson.Result, error) {
+	reply, err := c.call(ctx, http.MethodGet, pathOf("elements", element, "layout"), nil)
+	return gjson.GetBytes(reply, "parameters").Array(), err
+}
+
+// The widths at which a value is cut. Among an element's parameters, a raw reply would push the times off the screen.
+const listedWidth, cellWidth = 50, 90
+
+func shown(reading gjson.Result, width int) string {
+	text := terminal.Shorten(reading.Get("display").String(), width)
 	if reading.Get("stale").Bool() {
-		return reading.Get("display").String() + " (stale)"
+		return text + " (stale)"
 	}
-	return reading.Get("display").String()
+	return text
 }
 
 // Get prints a table, or the bare value of a parameter or, with a key, of a cell.
 func (c Commands) Get(ctx context.Context, element, parameter, key string) error {
 	if key == "" {
-		err := c.table(ctx, element, parameter)
-		if problem, ok := errors.AsType[*Problem](err); !ok || problem.Status != http.StatusNotFound {
+		if err := c.table(ctx, element, parameter); !isNotFound(err) {
 			return err
 		}
 	}
+	return orCell(parameter, key, func(parameter, key string) error { return c.value(ctx, element, parameter, key) })
+}
+
+func isNotFound(err error) bool {
+	problem, ok := errors.AsType[*Problem](err)
+	return ok && problem.Status == http.StatusNotFound
+}
+
+var cellName = regexp.MustCompile(`^(.+?)\[(.+)\]$`)
+
+// orCell also takes column[key], as the stream and `pollux poll --set` write a cell, unless a parameter has that name.
+func orCell(parameter, key string, call func(parameter, key string) error) error {
+	err := call(parameter, key)
+	if cell := cellName.FindStringSubmatch(parameter); cell != nil && key == "" && isNotFound(err) {
+		return call(cell[1], cell[2])
+	}
+	return err
+}
+
+func (c Commands) value(ctx context.Context, element, parameter, key string) error {
 	path := pathOf("elements", element, "parameters", parameter) + "?" + url.Values{"key": {key}}.Encode()
 	return c.change(ctx, http.MethodGet, path, nil, func(p gjson.Result) string {
 		if p.Get("stale").Bool() {
@@ -86,18 +127,24 @@ func (c Commands) table(ctx context.Context, element, table string) error {
 	if err != nil {
 		return err
 	}
+	if c.JSON || len(rows) == 0 {
+		return c.printItems(rows, "No rows.", nil, nil)
+	}
 	var headings []string
-	if len(rows) > 0 {
-		for name := range gjson.GetBytes(rows[0], "cells").ForEach {
-			headings = append(headings, name.String())
+	key, first := -1, gjson.ParseBytes(rows[0])
+	for name, cell := range first.Get("cells").ForEach {
+		if key < 0 && cell.Get("value").String() == first.Get("key").String() {
+			key = len(headings)
+		}
+		headings = append(headings, name.String())
+	}
+	lines := make([][]string, len(rows))
+	for i, row := range rows {
+		for _, cell := range gjson.GetBytes(row, "cells").ForEach {
+			lines[i] = append(lines[i], shown(cell, cellWidth))
 		}
 	}
-	return c.printItems(rows, "No rows.", headings, func(row gjson.Result) (cells []string) {
-		for _, cell := range row.Get("cells").ForEach {
-			cells = append(cells, shown(cell))
-		}
-		return cells
-	})
+	return terminal.WriteWideTable(c.Out, headings, lines, max(key, 0))
 }
 
 // Set is a set as the API takes it. The server converts the text to the parameter's type.
@@ -108,8 +155,10 @@ type Set struct {
 
 // Set sets a parameter or a cell.
 func (c Commands) Set(ctx context.Context, element, parameter string, set Set) error {
-	err := c.change(ctx, http.MethodPut, pathOf("elements", element, "parameters", parameter), set, func(done gjson.Result) string {
-		return fmt.Sprintf("Set %s on %s (stream event %d)", done.Get("name"), element, done.Get("seq").Uint())
+	err := orCell(parameter, set.Key, func(parameter, key string) error {
+		return c.change(ctx, http.MethodPut, pathOf("elements", element, "parameters", parameter), Set{set.Value, key}, func(done gjson.Result) string {
+			return fmt.Sprintf("Set %s on %s (stream event %d)", done.Get("name"), element, done.Get("seq").Uint())
+		})
 	})
 	if failure, ok := errors.AsType[*net.OpError](err); errors.Is(err, errNoServer) && (!ok || failure.Op != "dial") {
 		return fmt.Errorf("%w\nthe set may have been carried out; look at `pollux stream` before you repeat it", err)
@@ -122,7 +171,7 @@ func (c Commands) Alarms(ctx context.Context, element string) error {
 	headings := []string{"SEVERITY", "ELEMENT", "PARAMETER", "KEY", "VALUE", "SINCE", "ACKNOWLEDGED", "ID"}
 	return c.printList(ctx, "/alarms", url.Values{"element": {element}}, "No active alarms.", headings, func(a gjson.Result) []string {
 		return slices.Concat(fields(a, "severity", "element", "parameter", "key"),
-			[]string{shown(a), localTime(a.Get("since"))}, fields(a, "acknowledged.user", "id"))
+			[]string{shown(a, listedWidth), localTime(a.Get("since"))}, fields(a, "acknowledged.user", "id"))
 	})
 }
 
