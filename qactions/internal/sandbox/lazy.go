@@ -35,12 +35,35 @@ type member struct {
 	value goja.Value // nil until it is read
 }
 
+// room returns an empty list with room for so many members. It is handed out again unless keep follows.
+func (r *jsonReader) room(count int) []member {
+	if cap(r.members)-len(r.members) < count {
+		r.members = make([]member, 0, max(count, memberBlock))
+	}
+	return r.members[len(r.members):]
+}
+
+func (r *jsonReader) keep(members []member) []member {
+	r.members = r.members[:len(r.members)+len(members)]
+	return members
+}
+
+// object returns an object of members that come from room and have their values.
+func (r *jsonReader) object(members []member) *goja.Object {
+	if r.lazy && len(members) > 0 && len(members) <= maxScanned {
+		return r.sandbox.VM.NewDynamicObject(&lazyObject{reader: r, members: r.keep(members)})
+	}
+	defer clear(members)
+	object := r.sandbox.VM.NewObject()
+	for _, m := range members {
+		Define(object, m.key, m.value)
+	}
+	return object
+}
+
 func (o *lazyObject) index() {
 	r := o.reader
-	if cap(r.members)-len(r.members) < maxScanned {
-		r.members = make([]member, 0, memberBlock)
-	}
-	members := r.members[len(r.members):]
+	members := r.room(maxScanned)
 	for child := range o.node.Children() {
 		if len(members) == maxScanned {
 			clear(members)
@@ -49,7 +72,7 @@ func (o *lazyObject) index() {
 		}
 		members = append(members, member{key: child.Key(), node: child})
 	}
-	o.members, r.members = members, r.members[:len(r.members)+len(members)]
+	o.members = r.keep(members)
 }
 
 func (o *lazyObject) read(m *member) goja.Value {

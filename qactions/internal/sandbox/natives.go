@@ -46,15 +46,15 @@ func (s *Sandbox) parseCSV(c goja.FunctionCall) goja.Value {
 	}
 	records := make([]any, d.Len())
 	for i := range records {
-		object, fields := s.VM.NewObject(), d.Record(i)
+		members, fields := s.json.room(len(columns)), d.Record(i)
 		for _, column := range columns {
 			field := goja.Null()
 			if column < len(fields) {
 				field = s.VM.ToValue(fields[column])
 			}
-			Define(object, d.Header()[column], field)
+			members = append(members, member{key: d.Header()[column], value: field})
 		}
-		records[i] = object
+		records[i] = s.json.object(members)
 	}
 	return s.VM.NewArray(records...)
 }

@@ -59,6 +59,14 @@ func decodeRow(to []value.Value, row string) []value.Value {
 
 // Row returns a row's cells, or nil.
 func (v *View) Row(table *Param, key string) []value.Value {
+	if row := v.encodedRow(table, key); row != "" {
+		return decodeRow(nil, row)
+	}
+	return nil
+}
+
+// encodedRow returns "" for a row that does not exist.
+func (v *View) encodedRow(table *Param, key string) string {
 	m := v.mirrorOf(table)
 	row, known := m.rows.Get(key)
 	if !known && !m.complete {
@@ -68,10 +76,7 @@ func (v *View) Row(table *Param, key string) []value.Value {
 		m.reads++
 		m.rows.Set(key, row)
 	}
-	if row == "" {
-		return nil
-	}
-	return decodeRow(nil, row)
+	return row
 }
 
 // RowCount returns how many rows a table has.
@@ -123,12 +128,13 @@ func (v *View) Rows(table *Param) (rows [][]value.Value) {
 func (v *View) SetCell(column *Param, key string, to value.Value) error {
 	table := column.Table
 	if !column.Linked {
-		cells := v.Row(table, key)
-		if cells == nil {
+		row := v.encodedRow(table, key)
+		if row == "" {
 			return fmt.Errorf("%s has no row %q", table, key)
 		}
-		cells[column.Column] = to
-		v.tables[table].write(table, key, cells)
+		v.cells = decodeRow(v.cells, row)
+		v.cells[column.Column] = table.Columns[column.Column].convert(to)
+		v.storeCells(v.tables[table], key)
 	}
 	mark := v.effect(wire.SetCell, column.Index)
 	v.Effects.Text(key)
@@ -146,7 +152,7 @@ func (v *View) WriteRows(table *Param, cells []value.Value, replace bool) error 
 		delete(v.tables, table)
 	} else if m := v.tables[table]; m != nil {
 		for row := range slices.Chunk(cells, len(table.Columns)) {
-			m.write(table, table.KeyOf(row[table.Key]), row)
+			v.write(m, table, table.KeyOf(row[table.Key]), row)
 		}
 	}
 	mark := v.effect(wire.WriteRows, table.Index)
@@ -180,23 +186,30 @@ func (v *View) checkKeys(table *Param, cells []value.Value) error {
 }
 
 // write does to the mirror what the host will do. A row of which nothing is known stays unknown.
-func (m *mirror) write(table *Param, key string, changes []value.Value) {
+func (v *View) write(m *mirror, table *Param, key string, changes []value.Value) {
 	row, known := m.rows.Get(key)
 	if !known && !m.complete {
 		return
 	}
-	cells := make([]value.Value, len(changes))
-	if row != "" {
-		cells = decodeRow(cells, row)
+	if row == "" {
+		v.cells = append(v.cells[:0], make([]value.Value, len(changes))...)
+	} else {
+		v.cells = decodeRow(v.cells, row)
 	}
 	for i, change := range changes {
 		if change.Kind() != value.KindKeep {
-			cells[i] = table.Columns[i].convert(change)
+			v.cells[i] = table.Columns[i].convert(change)
 		}
 	}
-	var encoded wire.Buffer
-	encoded.Values(cells)
-	m.rows.Set(key, string(encoded))
+	v.storeCells(m, key)
+}
+
+// storeCells makes v.cells a row of the mirror.
+func (v *View) storeCells(m *mirror, key string) {
+	v.encoded.Values(v.cells)
+	m.rows.Set(key, string(v.encoded))
+	v.encoded.Reset()
+	clear(v.cells)
 }
 
 // DeleteRows removes rows, and skips keys that are not there.

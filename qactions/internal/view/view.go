@@ -37,7 +37,11 @@ type View struct {
 	held     []int   // which of them are valid
 	misses   int
 	tables   map[*Param]*mirror
-	keys     map[string]struct{} // scratch
+
+	// Scratch.
+	keys    map[string]struct{}
+	cells   []value.Value
+	encoded wire.Buffer
 }
 
 type known struct {
