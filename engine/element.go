@@ -72,7 +72,7 @@ func (g *Engine) NewElement(s Settings) (*Element, error) {
 	}
 	e.port.Name = s.Name
 	e.port.AllowHosts = slices.Concat(s.Port.AllowHosts, s.Protocol.Hosts)
-	client, err := e.newClient() // so that bad TLS or proxy settings show now, not at the start
+	client, err := g.options.Ports.NewClient(e.port, nil) // so that bad TLS or proxy settings show now, not at the start
 	if err != nil {
 		return nil, err
 	}

@@ -17,8 +17,7 @@ type life struct {
 	e *Element
 
 	// Stopping ends polls at once, and grace when the time for users' groups is over.
-	polls, grace       context.Context
-	endPolls, endGrace context.CancelFunc
+	polls, grace scope
 
 	entries []entryPoint // by connection
 	queues  []queue      // the main one, then the threads
@@ -78,8 +77,6 @@ func (e *Element) begin(paused bool) {
 		entries: make([]entryPoint, len(e.connections)),
 		queues:  make([]queue, 1+len(e.protocol.Threads)),
 	}
-	l.grace, l.endGrace = context.WithCancel(context.Background())
-	l.polls, l.endPolls = context.WithCancel(context.Background())
 	l.identity.credentials = e.own
 	l.identity.client, _ = e.newClient() // NewElement has tried the same settings
 	for i := range l.queues {
@@ -96,7 +93,7 @@ func (e *Element) begin(paused bool) {
 		l.becomeReady()
 		return
 	}
-	t := l.newTurn(l.polls, activity{kind: "startup"})
+	t := l.newTurn(&l.polls, activity{kind: "startup"})
 	t.enterLocked() // now, so that no set gets ahead of the start-up logic
 	l.spawn(func() {
 		t.fireAll(e.protocol.AfterStartup)
@@ -147,12 +144,12 @@ func (l *life) finish() {
 	l.rebook()
 	l.dropWaiting(func(w *waiting) bool { return w.cause == nil })
 	e.mu.Unlock()
-	l.endPolls()
+	l.polls.end()
 
-	graceOver := time.AfterFunc(stopGrace, l.endGrace)
+	graceOver := time.AfterFunc(stopGrace, l.grace.end)
 	_ = l.waitIdle(context.Background()) // everything that is busy ends with grace
 	graceOver.Stop()
-	l.endGrace()
+	l.grace.end()
 	l.logOut()
 	l.identity.client.Close()
 
@@ -217,9 +214,9 @@ func (l *life) waitIdle(ctx context.Context) error {
 // contextFor returns the context that ends work with this cause.
 func (l *life) contextFor(c *cause) context.Context {
 	if c != nil {
-		return l.grace
+		return &l.grace
 	}
-	return l.polls
+	return &l.polls
 }
 
 func (l *life) queueOf(g *protocols.Group) *queue { return &l.queues[g.Queue] }

@@ -100,8 +100,8 @@ func (t *turn) runScript(q *protocols.QAction, row *rowChange, waited time.Durat
 
 	// A stop lets a running script finish rather than leave half of its sets.
 	ctx := t.ctx
-	if ctx == l.polls {
-		ctx = l.grace
+	if ctx == &l.polls {
+		ctx = &l.grace
 	}
 	result, err := e.engine.options.Scripts.Run(ctx, call)
 	t.now = time.Now()

@@ -110,7 +110,7 @@ func (e *Element) beginSet(ctx context.Context, w *protocols.Param) (*turn, erro
 	}
 	wait, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	defer context.AfterFunc(l.grace, func() { cancel(ErrStopped) })()
+	defer context.AfterFunc(&l.grace, func() { cancel(ErrStopped) })()
 
 	l.busy++
 	t := l.newTurn(wait, activity{"set", &w.Item})
@@ -120,7 +120,7 @@ func (e *Element) beginSet(ctx context.Context, w *protocols.Param) (*turn, erro
 		return nil, context.Cause(wait)
 	}
 	l.sets++
-	t.ctx, t.cause = l.grace, &cause{set: l.sets, param: w}
+	t.ctx, t.cause = &l.grace, &cause{set: l.sets, param: w}
 	return t, nil
 }
 

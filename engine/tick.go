@@ -125,7 +125,7 @@ func (l *life) fireTimers(timers []*timer) {
 		tm.firing, tm.failed = true, false
 	}
 	l.spawn(func() {
-		t := l.newTurn(l.polls, activity{"timer", &timers[0].spec.Item})
+		t := l.newTurn(&l.polls, activity{"timer", &timers[0].spec.Item})
 		t.enter()
 		for _, tm := range timers {
 			t.fireTimer(tm)

@@ -52,9 +52,11 @@ func (x *call) connect(ctx context.Context, t *turn) (outcome, *Error) {
 	}
 	ctx, cancel := context.WithDeadline(ctx, t.start.Add(t.left))
 	defer cancel()
-	// An address that swallows packets must leave time for the others.
-	dialing, cancel := context.WithTimeout(ctx, t.left/time.Duration(max(share, 1)))
-	defer cancel()
+	dialing := ctx
+	if share > 1 { // an address that swallows packets must leave time for the others
+		dialing, cancel = context.WithTimeout(ctx, t.left/time.Duration(share))
+		defer cancel()
+	}
 	socket, err := x.client.registry.options.Dial(dialing, "tcp", address)
 	if err != nil {
 		return onFailure, connectFailure(peer, err, x.timeout())

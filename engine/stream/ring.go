@@ -7,8 +7,8 @@ const (
 	firstSlots = 16   // likewise
 	firstSize  = 1536 // holds two small polls
 
-	// recordsAhead is how many more like it a ring grows for, when a record does not fit. Each growth copies the ring.
-	recordsAhead = 8
+	// growth is large because each step copies the ring, while new memory costs nothing until it is written.
+	growth = 16
 
 	// stretchSize is how far a small ring may outgrow its limit to hold the chains from protected on.
 	stretchSize = 8 << 10
@@ -86,7 +86,7 @@ func (r *ring) reserve(size int) {
 	for r.used()+size >= len(r.buf) {
 		switch {
 		case len(r.buf) < r.limit:
-			r.resize(min(r.limit, max(2*len(r.buf), r.used()+size*recordsAhead+1, firstSize)))
+			r.resize(min(r.limit, max(growth*len(r.buf), r.used()+size+1, firstSize)))
 		case r.count == 0:
 			r.resize(size + 1)
 		case r.first() >= r.protected && len(r.buf) < stretchSize:

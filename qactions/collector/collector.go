@@ -19,24 +19,26 @@ const (
 
 // Policy gives the heap room for the garbage of an Interval, as far as the bounds on GOGC allow.
 type Policy struct {
-	Interval           time.Duration
-	Least, First, Most int // First applies until there is a rate to go by
+	Interval    time.Duration
+	FirstRoom   float64 // in bytes, until there is a rate to go by
+	Least, Most int
 }
 
 // Follow applies the policy to this process until ctx ends.
 func (p Policy) Follow(ctx context.Context) {
-	defer debug.SetGCPercent(debug.SetGCPercent(p.First))
+	live, before := readHeap()
+	current := p.percent(live, p.FirstRoom)
+	defer debug.SetGCPercent(debug.SetGCPercent(current))
 	ticks := time.NewTicker(period)
 	defer ticks.Stop()
-	_, before := readHeap()
-	for current := p.First; ; {
+	for {
 		select {
 		case <-ticks.C:
 		case <-ctx.Done():
 			return
 		}
 		live, allocated := readHeap()
-		if percent := p.percent(live, allocated-before); percent != current {
+		if percent := p.percent(live, (allocated-before)*float64(p.Interval)/float64(period)); percent != current {
 			debug.SetGCPercent(percent)
 			current = percent
 		}
@@ -44,15 +46,14 @@ func (p Policy) Follow(ctx context.Context) {
 	}
 }
 
-// percent returns the target for a live heap beside which so much was allocated in the last period.
-func (p Policy) percent(live, allocated uint64) int {
-	room := float64(allocated) * float64(p.Interval) / float64(period)
-	percent := int(min(100*room/float64(max(live, 1)), float64(p.Most)))
+// percent returns the target that leaves so much room beside the live heap.
+func (p Policy) percent(live, room float64) int {
+	percent := int(min(100*room/max(live, 1), float64(p.Most)))
 	return max((percent+step-1)/step*step, p.Least)
 }
 
-func readHeap() (live, allocated uint64) {
+func readHeap() (live, allocated float64) {
 	samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/heap/allocs:bytes"}}
 	metrics.Read(samples)
-	return samples[0].Value.Uint64(), samples[1].Value.Uint64()
+	return float64(samples[0].Value.Uint64()), float64(samples[1].Value.Uint64())
 }

@@ -10,10 +10,10 @@ import (
 	"github.com/stretchr/testify/assert"
 )
 
-func TestPercentGivesRoomForAnIntervalWithinBounds(t *testing.T) {
-	p := Policy{Interval: 4 * period, Least: 20, Most: 100}
-	assert.Equal(t, 40, p.percent(1000, 100))
-	assert.Equal(t, 50, p.percent(1000, 110), "rounded up")
+func TestPercentGivesRoomWithinBounds(t *testing.T) {
+	p := Policy{Least: 20, Most: 100}
+	assert.Equal(t, 40, p.percent(1000, 400))
+	assert.Equal(t, 50, p.percent(1000, 440), "rounded up")
 	assert.Equal(t, 20, p.percent(1000, 0))
 	assert.Equal(t, 100, p.percent(1000, 1<<60))
 	assert.Equal(t, 100, p.percent(0, 100), "before the first collection")
@@ -29,7 +29,7 @@ func TestFollowSetsTheTargetAndPutsItBack(t *testing.T) {
 	}
 	synctest.Test(t, func(t *testing.T) {
 		ctx, cancel := context.WithCancel(t.Context())
-		go Policy{Interval: 0, Least: 50, First: 200, Most: 300}.Follow(ctx)
+		go Policy{Interval: 0, FirstRoom: 1 << 40, Least: 50, Most: 200}.Follow(ctx)
 		assert.Equal(t, 200, current())
 		time.Sleep(period)
 		assert.Equal(t, 50, current())

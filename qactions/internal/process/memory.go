@@ -47,6 +47,13 @@ func (m Memory) Check() {
 	}
 }
 
+// Settle gives back what the start of a worker process has left, which an idle one would keep for good.
+func (m Memory) Settle() {
+	if m.limit > 0 {
+		debug.FreeOSMemory()
+	}
+}
+
 // Reclaim keeps what a large run has left from counting against the next: it collects the garbage, or, when the
 // process has come close to the limit, makes way for a new one.
 func (m Memory) Reclaim() {

@@ -152,6 +152,7 @@ func (s *server) cancel(id int64) {
 // execute runs batch after batch. The ends of a batch's runs are sent together.
 func (s *server) execute() {
 	s.stageAt(0)
+	s.memory.Settle()
 	s.mu.Lock()
 	s.unsent.Signal(wire.Ready)
 	for !s.closed {
