@@ -63,13 +63,28 @@ func (t *turn) actOnParam(a *protocols.Action, p *protocols.Param) {
 		}
 		t.trigger = outer
 	case protocols.Go:
-		if p.Array != nil {
-			t.raise(event{param: p})
-		} else {
-			t.check(t.assign(p, t.Value(p), true))
-		}
+		t.reenter(p)
 	case protocols.Save:
 		t.saveNow(p)
+	}
+}
+
+// reenter raises a change event for the value that p has. A setter copies what the user gave, not what a Sequence made of it.
+func (t *turn) reenter(p *protocols.Param) {
+	v := t.Value(p)
+	t.e.mu.Lock()
+	last, scaled := t.life.scaled[p]
+	t.e.mu.Unlock()
+	switch {
+	case p.Array != nil:
+		t.raise(event{param: p})
+	case scaled && last.stored == v:
+		t.e.mu.Lock()
+		t.write(place{p, &t.e.scalars}, &t.e.scalars.cells[p.Index], v, true) // so that a group that it queues remembers it
+		t.e.mu.Unlock()
+		t.raise(event{param: p, given: last.given})
+	default:
+		t.check(t.assign(p, v, true))
 	}
 }
 

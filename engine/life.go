@@ -26,7 +26,8 @@ type life struct {
 	booking booking
 
 	identity  identity
-	addresses map[int]value.Value // the dynamic ip values in force, by connection
+	addresses map[int]value.Value            // the dynamic ip values in force, by connection
+	scaled    map[*protocols.Param]scaledSet // the last set of each write parameter with a Sequence
 	state     qactions.State
 	backoff   qactions.Backoff
 

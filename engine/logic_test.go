@@ -206,3 +206,14 @@ func TestAShortSecretInAPathIsMasked(t *testing.T) {
 		assert.Contains(t, urls, "http://127.0.0.1:1/doors/7/open/***?now")
 	})
 }
+
+func TestGoCopiesTheValueAsTheUserGaveIt(t *testing.T) {
+	inVirtualTime(t, func(t *testing.T, r *rig, _ *device) {
+		scaled := strings.Replace(param(2, "gain", "write", "double", nil), "</Interprete>", `<Sequence noset="true">factor:10</Sequence></Interprete>`, 1)
+		e := r.run(number(1, "gain"), with(`setter="true"`, scaled), button(3, "again", "go", "parameter", 2), button(4, "lose", "increment", "parameter", 1))
+		e.set("gain", "5")
+		e.set("lose", "1")
+		e.set("again", "1")
+		assert.Equal(t, "5 50", e.get("1")+" "+e.get("2"))
+	})
+}

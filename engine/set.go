@@ -143,6 +143,9 @@ func (t *turn) set(set Set, w *protocols.Param, given value.Value, waited time.D
 	e.mu.Lock()
 	t.ownRow = ownRow{t.row, t.lastKnownRow()}
 	t.identity.forgive()
+	if v != given {
+		t.life.noteScaled(w, scaledSet{given, v})
+	}
 	t.write(place{w, &e.scalars}, &e.scalars.cells[w.Index], v, true)
 	row := t.rowAfterSet(w, given)
 	e.mu.Unlock()
@@ -168,4 +171,15 @@ func (t *turn) rowAfterSet(w *protocols.Param, v value.Value) *rowChange {
 		change.new[w.Column], _ = w.Table.Array.Columns[w.Column].Convert(v)
 	}
 	return change
+}
+
+// scaledSet is a user's value, and what the write parameter's Sequence made of it.
+type scaledSet struct{ given, stored value.Value }
+
+// noteScaled is called with the mutex held.
+func (l *life) noteScaled(w *protocols.Param, set scaledSet) {
+	if l.scaled == nil {
+		l.scaled = map[*protocols.Param]scaledSet{}
+	}
+	l.scaled[w] = set
 }
