@@ -1,9 +1,8 @@
 // Times the console at size. `npm run bench -- fleet table change reader` chooses among the parts.
 import { get } from "node:http";
-import { setTimeout as sleep } from "node:timers/promises";
 import type { Page } from "playwright-core";
 import { browse, enter, launch } from "./browser";
-import { Pollux, until } from "./pollux";
+import { Pollux } from "./pollux";
 import { Rack } from "./rack";
 
 const runs = 5;
@@ -96,20 +95,16 @@ const parts: Record<string, (page: Page) => Promise<void>> = {
 
   reader: () =>
     withRack(
-      (rack) => (rack.body = JSON.stringify({ ports: portsOf(1000) })),
+      (rack) => (rack.body = JSON.stringify({ ports: portsOf(2000) })),
       async (pollux, rack) => {
-        // These follow the element, and read nothing.
-        await until(
-          "the stream is long",
-          async () => (await pollux.api<{ items: [] }>("GET", "/elements/rack-1/stream")).items.length > 20,
-        );
         const headers = { Authorization: `Bearer ${pollux.token}`, Accept: "text/event-stream" };
         const stalled = ["stream", "live"].flatMap((feed) =>
           Array.from({ length: 10 }, () =>
             get(`${pollux.url}/api/v1/elements/rack-1/${feed}`, { headers }, () => {}).on("error", () => {}),
           ),
         );
-        await sleep(1000);
+        // Twenty megabytes of events fill the sockets of readers that take none.
+        for (let i = 0; i < 300; i++) await pollux.api("POST", "/elements/rack-1/groups/poll/run", { sync: true });
         const polls = [await nextPoll(rack)];
         for (let i = 0; i < 2 * runs; i++) polls.push(await nextPoll(rack));
         report(

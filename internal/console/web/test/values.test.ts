@@ -68,6 +68,32 @@ rackTest("a long table scrolls, sorts, filters and exports", async (page, pollux
   await sees(page, "No row matches");
 });
 
+rackTest("every row of a table that is taller than a browser allows can be reached", async (page, pollux) => {
+  await page.route(/\/rows\?/, (route) => {
+    const query = new URL(route.request().url()).searchParams;
+    const [offset, total] = [Number(query.get("offset")), 1_000_000];
+    const items = Array.from({ length: Math.min(Number(query.get("limit")), total - offset) }, (_, i) => ({
+      key: `${offset + i}`,
+      display_key: `row ${offset + i}`,
+      cells: {},
+    }));
+    return route.fulfill({ json: { items, total } });
+  });
+  await enter(page, pollux, "/elements/rack-1");
+  await sees(page, "1,000,000 rows");
+  const grid = page.getByRole("grid");
+  for (const [key, name] of [
+    ["End", "row 999999"],
+    ["Home", "row 0"],
+  ] as const) {
+    await grid.press(key);
+    await until(`${name} is in sight`, async () => {
+      const [outer, inner] = [await grid.boundingBox(), await page.getByText(name, { exact: true }).boundingBox()];
+      return outer && inner && inner.y > outer.y && inner.y + inner.height < outer.y + outer.height;
+    });
+  }
+});
+
 rackTest("the stream freezes, and shows how two replies differ", async (page, pollux, rack) => {
   await enter(page, pollux, "/elements/rack-1/stream");
   const tree = page.getByRole("tree");

@@ -8,6 +8,7 @@ import { classes, plural } from "../lib/format";
 import { param, refine } from "../lib/router";
 import { path } from "../lib/url";
 import { trendLink } from "../trends/series";
+import { worstFirst } from "../ui/badges";
 import { Card } from "../ui/Card";
 import { IconButton, IconLink, Search } from "../ui/controls";
 import { closeOverlay, Dialog, overlay } from "../ui/Dialog";
@@ -67,6 +68,7 @@ export function DeviceTable({ table, tall }: { table: Param; tall: boolean }) {
           count={total}
           rowAt={(index) => data?.items[index - data.offset]}
           keyOf={(row) => row.key}
+          classOf={(row) => classes("edged", worstOf(device, table, row))}
           order={order}
           onOrder={(order) => refine({ [`order${table.id}`]: order })}
           onRange={onRange}
@@ -103,6 +105,9 @@ function columnsOf({ params, layout }: Device, table: Param, named: boolean): Co
   };
   return named ? [name, ...columns] : columns;
 }
+
+const worstOf = ({ alarmOn }: Device, table: Param, row: Row) =>
+  table.array?.columns.flatMap((id) => alarmOn(id, row.key) ?? []).sort(worstFirst)[0]?.severity;
 
 /** Room for the heading, a usual value and the cell's buttons. */
 function widthOf({ param, write }: Item, table: Param): Column<Row>["width"] {

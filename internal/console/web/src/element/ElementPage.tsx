@@ -53,7 +53,7 @@ function Views({ live, layout, element, view }: { live: Live; layout: Layout; el
   const pages = useMemo(() => pagesOf(layout, params), [layout]);
   const device = useMemo((): Device => {
     const byPlace = new Map<string, Alarm>(alarms.data?.map((alarm) => [alarm.parameter && placeOf(alarm.parameter_id, alarm.key), alarm]));
-    return { name, live, layout, params, alarmOn: (param, key = "") => byPlace.get(placeOf(param.id, key)) };
+    return { name, live, layout, params, alarmOn: (param, key = "") => byPlace.get(placeOf(param, key)) };
   }, [layout, alarms.data]);
   const named = (wanted?: string) => pages.find((page) => page.name === wanted);
   const page = view ? undefined : (named(param("page")) ?? named(layout.default_page) ?? pages[0]);
@@ -93,7 +93,7 @@ const Heading = ({ element, layout }: { element: FleetElement; layout: Layout })
       <div class="line">
         <h1>{element.name}</h1>
         <SeverityBadge severity={element.severity} />
-        <StateBadge state={element.state} />
+        {element.state !== element.severity && <StateBadge state={element.state} />}
       </div>
       <div class="line muted">
         <span title={layout.protocol.description}>

@@ -9,7 +9,7 @@ import { useDevice } from "./device";
 export function ValueLink({ param, reading, rowKey }: { param: Param; reading: Reading; rowKey?: string }) {
   const { name, alarmOn } = useDevice();
   const { display, value, stale, seq, read_at, changed_at } = reading;
-  const alarm = alarmOn(param, rowKey);
+  const alarm = alarmOn(param.id, rowKey);
   const unit = param.unit && display.endsWith(` ${param.unit}`) ? ` ${param.unit}` : "";
   const text = display.slice(0, display.length - unit.length);
   const hints = [

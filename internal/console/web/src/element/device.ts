@@ -44,7 +44,7 @@ export interface Device {
   live: Live;
   layout: Layout;
   params: Map<number, Param>;
-  alarmOn(param: Param, key?: string): Alarm | undefined;
+  alarmOn(param: number, key?: string): Alarm | undefined;
 }
 
 export const DeviceContext = createContext<Device>(undefined as never);

@@ -26,7 +26,7 @@ export interface Write extends Outcome {
 
 const readBackTime = 30_000;
 /** A success is taken down after this, before it can be mistaken for news of a later value. */
-const successTime = 60_000;
+const successTime = 30_000;
 
 export const needsAttention = ({ phase }: Outcome) => ["failed", "unconfirmed", "unknown"].includes(phase);
 

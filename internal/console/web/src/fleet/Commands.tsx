@@ -1,4 +1,4 @@
-import { CirclePause, CirclePlay, CircleStop, RotateCw } from "lucide-preact";
+import { Pause, Play, RotateCw, Square } from "lucide-preact";
 import { useAction } from "../api/action";
 import { asProblem, send } from "../api/client";
 import { may } from "../api/session";
@@ -13,16 +13,16 @@ export function Commands({ element: { name, state }, compact }: { element: Fleet
   if (!may("operator")) return null;
   const polling = state === "active" || state === "timeout";
   const commands = [
-    { verb: "Start", icon: CirclePlay, offered: !polling },
+    { verb: "Start", icon: Play, offered: !polling },
     {
       verb: "Pause",
-      icon: CirclePause,
+      icon: Pause,
       offered: polling,
       question: "Its timers stop, so its values and alarms stay as they are. Sets still work.",
     },
     {
       verb: "Stop",
-      icon: CircleStop,
+      icon: Square,
       offered: state !== "stopped",
       question: "It is no longer polled, and takes no sets, until it is started.",
     },

@@ -1,5 +1,5 @@
 import { PlugZap, Trash2 } from "lucide-preact";
-import { useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { useAction } from "../api/action";
 import { get, getAll, send } from "../api/client";
 import { useResource } from "../api/resource";
@@ -34,6 +34,7 @@ function Form({ name, onClose, protocols, before }: Props & { protocols: KnownPr
   const form = useRef<HTMLFormElement>(null);
   const [trial, setTrial] = useState<Trial>();
   const { busy, problem, run } = useAction();
+  useLayoutEffect(() => form.current?.querySelector("input")?.focus(), []);
   const settings = () => settingsFrom(new FormData(form.current ?? undefined), before);
 
   async function test() {

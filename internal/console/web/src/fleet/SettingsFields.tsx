@@ -27,7 +27,7 @@ export function SettingsFields({ before, protocols, problem }: { before: Setting
     <>
       <div class="fields">
         <Field label="Name" error={errorIn("name")}>
-          <input name="name" defaultValue={before.name} readOnly={!!before.name} autocomplete="off" required autofocus />
+          <input name="name" defaultValue={before.name} readOnly={!!before.name} autocomplete="off" required />
         </Field>
         <Field label="Protocol" error={errorIn("protocol")}>
           <select name="protocol" value={ref} required onChange={(event) => setRef(event.currentTarget.value)}>

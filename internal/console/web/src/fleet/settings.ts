@@ -24,7 +24,9 @@ function pairsOf<T extends Value>(field: string, text: string, before?: Record<s
 /** The settings after an edit. Those that the form has no field for are kept. */
 export function settingsFrom(form: FormData, before: Settings): Settings {
   const exact = (name: string) => String(form.get(name) ?? "").replaceAll("\r\n", "\n");
-  const text = (name: string) => exact(name).trim() || undefined;
+  // An empty field is left out, so that the defaults apply, unless it had been set to "" to keep them off.
+  const empty = (name: string) => (before[name as keyof Settings] === "" ? "" : undefined);
+  const text = (name: string) => exact(name).trim() || empty(name);
   const tls = {
     ...before.tls,
     ca: text("ca"),
@@ -33,14 +35,15 @@ export function settingsFrom(form: FormData, before: Settings): Settings {
     legacy: form.has("legacy") || undefined,
   };
   const connections = form.getAll("connections").map((address) => ({ address: String(address).trim() }));
+  const given = connections.findLastIndex(({ address }) => address) + 1;
   return {
     ...before,
     name: text("name"),
     protocol: text("protocol"),
     address: text("address"),
-    connections: connections.slice(0, connections.findLastIndex(({ address }) => address) + 1),
+    connections: given ? connections.slice(0, given) : undefined,
     username: text("username"),
-    password: exact("password") || undefined,
+    password: exact("password") || empty("password"),
     labels: pairsOf("labels", exact("labels"), before.labels),
     parameters: pairsOf("parameters", exact("parameters"), before.parameters),
     timeout: text("timeout"),

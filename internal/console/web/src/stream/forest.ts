@@ -34,8 +34,9 @@ export function forestOf(events: StreamEvent[]): Forest {
     const [time, took] = [preciseTime(event.time), event.took_ms ?? 0];
     // A response is dated at its end, a QAction before its wait for a worker, and the rest at their start.
     const waited = event.waited_ms ?? 0;
-    const start = event.type === "response" ? time - took : event.type === "qaction" ? time + waited : time;
+    const dated = event.type === "response" ? time - took : event.type === "qaction" ? time + waited : time;
     const parent = forest.bySeq.get(event.parent ?? 0);
+    const start = Math.max(dated, parent?.start ?? 0); // what a script sets off has the time at which the script was called
     const chain = parent?.chain ?? { nodes: [], start, end: start, failed: false };
     const node: Node = { event, parent, children: [], chain, asked: start - waited, start, end: start + took };
     // A request that got no reply lasted until it was given up.

@@ -8,6 +8,9 @@ import { trendLink } from "./series";
 
 const [width, height, length] = [120, 28, 15 * 60_000];
 
+/** A value holds until the next, and the line takes at most this width to get there. */
+const slope = 8;
+
 /** A value's last quarter of an hour, which opens its trend. */
 export function Sparkline({ element, param }: { element: string; param: Param }) {
   const series = { element, param: param.id };
@@ -47,5 +50,10 @@ function outline({ times, values }: Plot): string {
   const [low, high, first = 0, last = 0] = [Math.min(...known), Math.max(...known), times[0], times.at(-1)];
   const x = (i: number) => (width * ((times[i] ?? 0) - first)) / (last - first || 1);
   const y = (value: number) => (high === low ? height / 2 : (height * (high - value)) / (high - low));
-  return values.map((value, i) => (value === null ? "" : `${(values[i - 1] ?? null) === null ? "M" : "L"}${x(i)} ${y(value)}`)).join("");
+  const step = (value: number | null, i: number) => {
+    if (value === null) return "";
+    if ((values[i - 1] ?? null) === null) return `M${x(i)} ${y(value)}`;
+    return `H${Math.max(x(i - 1), x(i) - slope)}L${x(i)} ${y(value)}`;
+  };
+  return values.map(step).join("");
 }
