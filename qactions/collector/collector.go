@@ -17,11 +17,12 @@ const (
 	step   = 10 // percent; each change stops the program for a moment
 )
 
-// Policy gives the heap room for the garbage of an Interval, as far as the bounds on GOGC allow.
+// Policy gives the heap room for the garbage of an Interval, as far as its bounds allow.
 type Policy struct {
 	Interval    time.Duration
 	FirstRoom   float64 // in bytes, until there is a rate to go by
-	Least, Most int
+	LeastRoom   float64
+	Least, Most int // GOGC
 }
 
 // Follow applies the policy to this process until ctx ends.
@@ -48,8 +49,8 @@ func (p Policy) Follow(ctx context.Context) {
 
 // percent returns the target that leaves so much room beside the live heap.
 func (p Policy) percent(live, room float64) int {
-	percent := int(min(100*room/max(live, 1), float64(p.Most)))
-	return max((percent+step-1)/step*step, p.Least)
+	percent := int(min(100*max(room, p.LeastRoom)/max(live, 1), float64(p.Most)))
+	return max(percent-percent%step, p.Least)
 }
 
 func readHeap() (live, allocated float64) {

@@ -11,9 +11,10 @@ import (
 )
 
 func TestPercentGivesRoomWithinBounds(t *testing.T) {
-	p := Policy{Least: 20, Most: 100}
+	p := Policy{LeastRoom: 100, Least: 20, Most: 100}
 	assert.Equal(t, 40, p.percent(1000, 400))
-	assert.Equal(t, 50, p.percent(1000, 440), "rounded up")
+	assert.Equal(t, 40, p.percent(1000, 490), "in steps")
+	assert.Equal(t, 50, p.percent(200, 0))
 	assert.Equal(t, 20, p.percent(1000, 0))
 	assert.Equal(t, 100, p.percent(1000, 1<<60))
 	assert.Equal(t, 100, p.percent(0, 100), "before the first collection")
