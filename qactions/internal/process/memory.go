@@ -6,6 +6,8 @@ import (
 	"runtime/debug"
 	"runtime/metrics"
 	"time"
+
+	"github.com/pollux-engine/pollux/qactions/collector"
 )
 
 const (
@@ -50,7 +52,7 @@ func (m Memory) Check() {
 // Settle gives back what the start of a worker process has left, which an idle one would keep for good.
 func (m Memory) Settle() {
 	if m.limit > 0 {
-		debug.FreeOSMemory()
+		collector.Settle()
 	}
 }
 
