@@ -25,7 +25,8 @@ export class Pollux {
   /** The sign-in link that a demo printed. */
   link = "";
   private child?: ChildProcess;
-  private settings: object = {};
+  /** Its configuration, from the next start on. */
+  settings: object = {};
   private folder = mkdtempSync(join(scratch, "server-"));
 
   static async demo(elements = 4): Promise<Pollux> {

@@ -128,3 +128,21 @@ rackTest("a group runs as a job", async (page, pollux) => {
   await button(page, "Run").click();
   await sees(row(page, "rack-1, group 1"), "Complete");
 });
+
+rackTest("an element that can no longer run says why, and can be edited", async (page, pollux, rack) => {
+  const { items } = await pollux.api<{ items: { ref: string; origin: string }[] }>("GET", "/protocols");
+  await pollux.api("POST", "/elements", {
+    name: "orphan",
+    protocol: items.find(({ origin }) => origin === "configured")?.ref,
+    address: rack.url,
+  });
+  await pollux.stop();
+  pollux.settings = {};
+  await pollux.start();
+  await enter(page, pollux);
+  await sees(row(page, "orphan"), "Error");
+  await link(page, "orphan").click();
+  await sees(page, /The element cannot run.*rack\.xml/);
+  await link(page, "Edit").click();
+  assert.equal(await page.getByLabel("Address").inputValue(), rack.url);
+});

@@ -55,7 +55,7 @@ export function Shell({ user }: { user: Caller }) {
       {lostSince.value && (
         <div class="lost-notice" role="alert">
           <WifiOff />
-          <strong>Connection lost.</strong> Nothing here has been updated since {dateTime(lostSince.value)}. Reconnecting…
+          <strong>Connection lost.</strong> What you see may be out of date. Trying to reconnect since {dateTime(lostSince.value)}.
         </div>
       )}
       <main>
