@@ -3,9 +3,11 @@ package qactions
 import (
 	"encoding/json"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"github.com/pollux-engine/pollux/protocols"
+	"github.com/pollux-engine/pollux/protocols/value"
 	"github.com/pollux-engine/pollux/qactions/internal/wire"
 )
 
@@ -16,7 +18,8 @@ const maxLearnt = 64
 type Program struct {
 	protocol *protocols.Protocol
 	schema   atomic.Pointer[string]
-	habits   []habits // by QAction
+	habits   []habits  // by QAction
+	cells    sync.Pool // of *[]value.Value; a burst of runs decodes its rows in memory that is still in the cache
 }
 
 // habits is what earlier runs of a QAction had to ask for. Later runs take it with them, and save the round trips.
@@ -28,6 +31,7 @@ type habits struct {
 // Compile prepares the scripts of a protocol that passed Check.
 func Compile(p *protocols.Protocol) *Program {
 	program := &Program{protocol: p, habits: make([]habits, len(p.QActions))}
+	program.cells.New = func() any { return new([]value.Value) }
 	for i, q := range p.QActions {
 		inputs := slices.DeleteFunc(slices.Clone(q.Inputs), func(p *protocols.Param) bool { return !holdsValue(p) })
 		program.habits[i].params.Store(&inputs)

@@ -26,7 +26,6 @@ type run struct {
 	// Only Run's goroutine uses these.
 	call    *Call
 	answer  wire.Buffer
-	cells   []value.Value
 	room    int64 // bytes that it may still add to tables
 	hostErr error // the latest that went to the script
 
@@ -97,7 +96,7 @@ func (p *Pool) Run(ctx context.Context, c *Call) (Result, error) {
 	} else {
 		r.request.Reset()
 		r.answer.Reset()
-		*r = run{events: r.events, request: r.request, answer: r.answer, cells: r.cells}
+		*r = run{events: r.events, request: r.request, answer: r.answer}
 		p.spare.Put(r)
 	}
 	return Result{Waited: waited, Took: time.Since(began) - waited}, err

@@ -11,7 +11,7 @@ import (
 
 const (
 	maxInBulk    = 256      // the longest text among the values that are fetched all at once
-	maxKeptCells = 16 << 10 // above this, a run's scratch cells are not kept for the next
+	maxKeptCells = 16 << 10 // above this, scratch cells are not kept for the next run
 )
 
 var (
@@ -139,8 +139,9 @@ func (r *run) apply(d *wire.Decoder) error {
 }
 
 func (r *run) writeRows(d *wire.Decoder) error {
-	before := len(d.Rest())
-	table, replace, cells := r.param(d), d.Bool(), d.Values(r.cells[:0])
+	before, scratch := len(d.Rest()), r.call.Program.cells.Get().(*[]value.Value)
+	defer r.call.Program.cells.Put(scratch)
+	table, replace, cells := r.param(d), d.Bool(), d.Values((*scratch)[:0])
 	if d.Bad() || table.Array == nil || len(cells)%len(table.Array.Columns) != 0 {
 		return wire.ErrMalformed
 	}
@@ -152,9 +153,9 @@ func (r *run) writeRows(d *wire.Decoder) error {
 	}
 	err := r.call.Host.WriteRows(table, cells, replace)
 	if cap(cells) <= maxKeptCells {
-		r.cells = cells
+		*scratch = cells
 	}
-	clear(r.cells)
+	clear(*scratch)
 	return err
 }
 

@@ -41,7 +41,7 @@ func (r *jsonReader) build(n document.JSONNode) goja.Value {
 	vm := r.sandbox.VM
 	switch kind := n.Kind(); kind {
 	case document.String:
-		return vm.ToValue(n.Text())
+		return r.sandbox.fromText(n.Text())
 	case document.Number:
 		return r.number(n)
 	case document.True, document.False:

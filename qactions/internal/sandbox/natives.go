@@ -50,7 +50,7 @@ func (s *Sandbox) parseCSV(c goja.FunctionCall) goja.Value {
 		for _, column := range columns {
 			field := goja.Null()
 			if column < len(fields) {
-				field = s.VM.ToValue(fields[column])
+				field = s.fromText(fields[column])
 			}
 			members = append(members, member{key: d.Header()[column], value: field})
 		}

@@ -76,7 +76,7 @@ func (s *Sandbox) leave(global *goja.Object, lazy bool) {
 	s.VM.SetGlobalObject(global)
 	s.json.lazy = lazy
 	if s.depth--; s.depth == 0 {
-		s.unhandled = nil
+		s.unhandled, s.texts.content = nil, ""
 		s.json.release()
 		s.xml.documents.release()
 	}

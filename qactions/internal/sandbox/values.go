@@ -19,19 +19,21 @@ const maxExact = 1 << 53
 func (s *Sandbox) FromValue(v value.Value) goja.Value {
 	switch v.Kind() {
 	case value.KindText:
-		return s.VM.ToValue(v.String())
+		return s.fromText(v.String())
 	case value.KindInt:
 		if n := v.Int64(); -maxExact <= n && n <= maxExact {
-			return s.VM.ToValue(n)
+			return s.wholes.value(s.VM, n)
 		}
 		return s.VM.ToValue(big.NewInt(v.Int64()))
 	case value.KindUint:
 		return s.VM.ToValue(new(big.Int).SetUint64(v.Uint64()))
 	case value.KindFloat:
-		return s.VM.ToValue(v.Float64())
+		return s.fractions.value(s.VM, v.Float64())
 	}
 	return goja.Null()
 }
+
+func (s *Sandbox) fromText(text string) goja.Value { return s.texts.value(s.VM, text) }
 
 // FromValues returns an array.
 func (s *Sandbox) FromValues(list []value.Value) *goja.Object {

@@ -80,7 +80,7 @@ func (r *xmlReader) evaluate(c goja.FunctionCall) goja.Value {
 
 func (r *xmlReader) attr(c goja.FunctionCall) goja.Value {
 	if text, ok := r.this(c).Attr(r.sandbox.text(c.Argument(0), "an attribute's name")); ok {
-		return r.sandbox.VM.ToValue(text)
+		return r.sandbox.fromText(text)
 	}
 	return goja.Null()
 }
@@ -94,7 +94,7 @@ type xmlNode struct {
 func (n *xmlNode) Get(key string) goja.Value {
 	switch key {
 	case "text":
-		return n.reader.sandbox.VM.ToValue(n.node.Text())
+		return n.reader.sandbox.fromText(n.node.Text())
 	case "name":
 		return n.reader.sandbox.VM.ToValue(n.node.Name())
 	}
