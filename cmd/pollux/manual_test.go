@@ -12,6 +12,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/pollux-engine/pollux/internal/config"
 )
 
 // examplesIn returns the first group of each match on a page of the manual.
@@ -56,4 +58,28 @@ func TestTheManualsScriptsRun(t *testing.T) {
 func TestThePortingGuidesCallsRun(t *testing.T) {
 	calls := examplesIn(t, "porting.md", "(?m) \\| `(.*[()].*)` \\|$")
 	assert.Contains(t, runExample(t, strings.ReplaceAll(strings.Join(calls, ";\n"), "`", "")), `"gain": 4.5`)
+}
+
+const yamlBlock = "(?s)```yaml\n(.*?)```"
+
+func TestTheManualsTestFilePasses(t *testing.T) {
+	dir := t.TempDir()
+	require.NoError(t, os.CopyFS(dir, os.DirFS("testdata")))
+	file := filepath.Join(dir, "cooler.test.yaml")
+	require.NoError(t, os.WriteFile(file, []byte(examplesIn(t, "testing-protocols.md", yamlBlock)[0]), 0o600))
+	status, stdout, stderr := pollux(t, "test", file)
+	assert.Zero(t, status, stderr)
+	assert.Contains(t, stdout, "3 passed")
+}
+
+func TestTheManualsConfigurationsLackOnlyTheirFiles(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "pollux.yaml")
+	for _, page := range []string{"configuration.md", "devices.md", "alarms-and-trends.md"} {
+		for _, example := range examplesIn(t, page, yamlBlock) {
+			require.NoError(t, os.WriteFile(file, []byte(example), 0o600))
+			for _, finding := range config.Validate(file) {
+				assert.True(t, finding.Code == "environment" || strings.Contains(finding.Message, "cannot be read"), "%s: %s", page, finding)
+			}
+		}
+	}
 }

@@ -11,8 +11,8 @@ import (
 
 // The parts of a line with several pairs, such as `Reading: 0 Writing: 1` or `a=1&b=2`.
 const (
-	shortName  = `\pL[\pL\d_.-]*`
-	pairGap    = `[ \t,;&]`
+	shortName = `\pL[\pL\d_.-]*`
+	pairGap   = `[ \t,;&]`
 )
 
 var (
