@@ -119,6 +119,9 @@ func (q *queue) run(t *turn, w waiting) {
 	l.e.mu.Lock()
 	q.current = t.running.interrupted
 	l.groupDone(w.timer, t.failure != nil)
+	if w.cause != nil {
+		l.endSets()
+	}
 }
 
 // yield lets waiting groups of the wanted kind run before the turn's own goes on. The mutex is free.

@@ -35,10 +35,11 @@ type life struct {
 	health
 	lastAnswered question
 
-	sets  uint64          // how many there have been
-	walks uint32          // how many forEach loops
-	busy  int             // goroutines at work
-	idle  []chan struct{} // closed when busy is next 0
+	sets     uint64                         // how many there have been
+	followed map[uint64]func(finished bool) // by number: the sets whose Done is due
+	walks    uint32                         // how many forEach loops
+	busy     int                            // goroutines at work
+	idle     []chan struct{}                // closed when busy is next 0
 }
 
 // Start runs a stopped element, or lets a paused one's timers run again. Sets are accepted when it returns.
@@ -138,18 +139,37 @@ func (e *Element) stop(forGood bool) {
 	e.mu.Unlock()
 }
 
-func (l *life) finish() {
-	e := l.e
+// WindDown is the gentle start of a Stop, which must follow. It refuses new work and ends the timers, and returns
+// when the groups that run and those that users have queued are done, or ctx has ended.
+func (e *Element) WindDown(ctx context.Context) error {
 	e.mu.Lock()
+	if e.life != nil {
+		e.life.refuseWork()
+	}
+	e.mu.Unlock()
+	return e.WaitIdle(ctx)
+}
+
+// refuseWork needs the mutex.
+func (l *life) refuseWork() {
 	l.stopping = true
 	l.rebook()
 	l.dropWaiting(func(w *waiting) bool { return w.cause == nil })
+}
+
+func (l *life) finish() {
+	e := l.e
+	e.mu.Lock()
+	l.refuseWork()
 	e.mu.Unlock()
 	l.polls.end()
 
 	graceOver := time.AfterFunc(stopGrace, l.grace.end)
 	_ = l.waitIdle(context.Background()) // everything that is busy ends with grace
 	graceOver.Stop()
+	e.mu.Lock()
+	l.endSets()
+	e.mu.Unlock()
 	l.grace.end()
 	l.logOut()
 	l.identity.client.Close()

@@ -72,6 +72,7 @@ func (l *life) runLater() {
 		t.recycle()
 		l.later[0] = laterRun{}
 		l.later = l.later[1:]
+		l.endSets()
 	}
 	l.later = nil
 }

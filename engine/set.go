@@ -28,23 +28,31 @@ type Set struct {
 	HasKey bool
 	Value  value.Value
 	User   string // for the stream
+	// Done, if set, is called once: when nothing that the set caused runs or waits any more. finished is false if a
+	// stop cut that short. It may be called under the element's mutex, and must not block.
+	Done func(finished bool)
 }
 
 // Set carries out a user's set, after those before it. It returns the set's stream event when its linked logic is
 // done and saved values are on disk. ctx ends the wait for its turn; once begun, a set is not abandoned.
 func (e *Element) Set(ctx context.Context, set Set) (stream.Seq, error) {
-	w, given, err := e.accept(set)
-	if err != nil {
-		return 0, err
-	}
+	var t *turn
 	asked := time.Now()
-	t, err := e.beginSet(ctx, w)
+	w, given, err := e.accept(set)
+	if err == nil {
+		t, err = e.beginSet(ctx, w)
+	}
 	if err != nil {
+		if set.Done != nil {
+			set.Done(true)
+		}
 		return 0, err
 	}
+	number := t.cause.set
 	seq, err := t.set(set, w, given, t.now.Sub(asked))
 	l, saves := t.life, t.saves
 	e.mu.Lock()
+	l.follow(number, set.Done)
 	t.leaveLocked()
 	l.rest()
 	e.mu.Unlock()

@@ -58,6 +58,17 @@ func (s Settings) Check() error {
 	return errors.Join(connectionErr, parameterErr)
 }
 
+// Devices returns where the element's connections go, unless a dynamic ip parameter moves them.
+func (s Settings) Devices() (addresses []port.Address) {
+	connections, _ := s.connections() // Check reports the error
+	for _, c := range connections {
+		if c.address.Host != "" {
+			addresses = append(addresses, c.address)
+		}
+	}
+	return addresses
+}
+
 // timing applies the defaults to one connection's PortSettings.
 func (s Settings) timing(number int) protocols.Timing {
 	var own protocols.Timing

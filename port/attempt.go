@@ -151,6 +151,7 @@ func (x *call) exchange(ctx context.Context, t *turn) (outcome, *Error) {
 	var reply wire.Reply
 	progress, err := q.link.conn.Exchange(ctx, &wire.Request{
 		Method: x.method, Message: x.message(t.head), Deadline: t.start.Add(t.left), MaxBody: x.client.maxBody,
+		Permit: q.registry.options.Permit,
 	}, &reply)
 	if err != nil || !reply.Reusable || x.closes() {
 		q.link.close()
@@ -166,7 +167,7 @@ func (x *call) exchange(ctx context.Context, t *turn) (outcome, *Error) {
 	case err != nil:
 		failed := exchangeFailure(x.site.hostPort(), progress, err, x.timeout())
 		failed.Sent = progress != wire.Unsent
-		if mayResend && progress != wire.Answered && failed.Cause != Timeout {
+		if mayResend && progress != wire.Answered && failed.Cause != Timeout && failed.Cause != Blocked {
 			return resend, failed
 		}
 		return finished, failed

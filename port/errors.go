@@ -79,6 +79,8 @@ func connectFailure(peer string, err error, timeout time.Duration) *Error {
 func exchangeFailure(peer string, progress wire.Progress, err error, timeout time.Duration) *Error {
 	answered := progress == wire.Answered
 	switch {
+	case errors.Is(err, wire.ErrForbidden):
+		return failure(Blocked, "%s: %v", peer, err)
 	case errors.Is(err, wire.ErrMalformed):
 		return failure(Malformed, "%s: %v", peer, err)
 	case errors.Is(err, wire.ErrTooLarge):

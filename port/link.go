@@ -3,6 +3,7 @@ package port
 import (
 	"context"
 	"crypto/tls"
+	"errors"
 	"net"
 	"time"
 
@@ -57,8 +58,10 @@ func (x *call) connect(ctx context.Context, t *turn) (outcome, *Error) {
 		dialing, cancel = context.WithTimeout(ctx, t.left/time.Duration(share))
 		defer cancel()
 	}
-	socket, err := x.client.registry.options.Dial(dialing, "tcp", address)
-	if err != nil {
+	socket, err := x.queue.dial(dialing, address)
+	if errors.Is(err, wire.ErrForbidden) {
+		return finished, failure(Blocked, "%s: %v", peer, err)
+	} else if err != nil {
 		return onFailure, connectFailure(peer, err, x.timeout())
 	}
 	x.announce(t)
@@ -72,6 +75,26 @@ func (x *call) connect(ctx context.Context, t *turn) (outcome, *Error) {
 	}
 	x.queue.link = link{conn: wire.NewConn(socket, stream), key: key}
 	return finished, nil
+}
+
+// dial asks for the permit on both sides of a connection, which can take long.
+func (q *queue) dial(ctx context.Context, address string) (net.Conn, error) {
+	r := q.registry
+	if err := wire.Permitted(r.options.Permit); err != nil {
+		return nil, err
+	}
+	socket, err := r.options.Dial(ctx, "tcp", address)
+	if err != nil || r.options.Permit == nil {
+		return socket, err
+	}
+	r.mu.Lock()
+	q.socket = socket
+	r.mu.Unlock()
+	if err := wire.Permitted(r.options.Permit); err != nil {
+		_ = socket.Close()
+		return nil, err
+	}
+	return socket, nil
 }
 
 // secure makes the TLS handshake, through the proxy if there is one.

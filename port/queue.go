@@ -3,6 +3,7 @@ package port
 import (
 	"container/list"
 	"context"
+	"net"
 	"time"
 
 	"github.com/hashicorp/go-retryablehttp"
@@ -19,6 +20,7 @@ type queue struct {
 	since   time.Time
 	waiting *list.List // of *waiter; made on first need
 	retries *retryablehttp.Client
+	socket  net.Conn // the latest, kept for Sever where there is a Permit
 
 	// The holder's.
 	link      link

@@ -22,6 +22,8 @@ import (
 type Options struct {
 	Dial    func(ctx context.Context, network, address string) (net.Conn, error)
 	Resolve func(ctx context.Context, host string) ([]netip.Addr, error)
+	// Permit, if set, is asked just before each connection and each request. Its error fails that as Blocked.
+	Permit func() error
 }
 
 // Registry holds the queues that all clients share.
@@ -56,6 +58,29 @@ func (r *Registry) Close() {
 	for q := range maps.Values(r.queues) {
 		q.tidy()
 	}
+}
+
+// Sever is for when Permit begins to refuse. It resets every connection, also under a request, and drops what the
+// system has yet to send on it.
+func (r *Registry) Sever() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for q := range maps.Values(r.queues) {
+		if tcp, ok := q.socket.(*net.TCPConn); ok {
+			_ = tcp.SetLinger(0) // which fails only when it is closed already
+		}
+		if q.socket != nil {
+			_ = q.socket.Close()
+		}
+	}
+}
+
+// Endpoints returns each IP:port at which an address may be queued.
+func (r *Registry) Endpoints(ctx context.Context, a Address) ([]string, error) {
+	if _, err := netip.ParseAddr(a.Host); err == nil {
+		return []string{a.HostPort()}, nil
+	}
+	return r.resolve(ctx, a, DefaultTimeout)
 }
 
 // QueueStatus is what one IP:port is doing.

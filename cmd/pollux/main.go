@@ -57,6 +57,7 @@ func rootCommand() *cobra.Command {
 		alarmsCommand(),
 		userCommand(),
 		tokenCommand(),
+		clusterCommand(),
 	)
 	addCompletion(root)
 	return root

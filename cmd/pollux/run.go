@@ -21,12 +21,14 @@ restarts only the elements that changed; a file with errors changes nothing.
 
 POLLUX_TOKEN sets an administrator's token. Without it, the first start writes
 one to admin-token in the data folder. POLLUX_KEY takes the place of the key
-file there.`,
+file there; the nodes of a cluster need it.`,
 		Example: "  pollux run /etc/pollux/pollux.yaml",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			file := append(args, defaultConfig)[0]
-			return server.Run(cmd.Context(), server.Options{File: file, Log: cmd.ErrOrStderr(), Token: os.Getenv("POLLUX_TOKEN")})
+			return server.Run(cmd.Context(), server.Options{
+				File: file, Log: cmd.ErrOrStderr(), Token: os.Getenv("POLLUX_TOKEN"), Version: version(),
+			})
 		},
 	}
 }

@@ -24,6 +24,7 @@ type AuditEntry struct {
 	Element string    `json:"element,omitempty"`
 	Detail  string    `json:"detail,omitempty"`
 	Status  int       `json:"status" doc:"The HTTP status of the reply."`
+	Node    string    `json:"node,omitempty" doc:"In a cluster, the node whose log has the entry, and which counts its id."`
 }
 
 // AuditQuery picks entries. An empty field matches all.

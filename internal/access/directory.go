@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"regexp"
@@ -22,6 +23,9 @@ const (
 	KindToken   = "token"
 	KindSession = "session"
 )
+
+// Kinds returns those kinds.
+func Kinds() []string { return []string{KindUser, KindToken, KindSession} }
 
 // hashers is how many passwords are hashed at once, so that sign-ins cannot take the processors from polling.
 const hashers = 1
@@ -60,8 +64,12 @@ func (d *Directory) Reload(ctx context.Context) error {
 		return err
 	}
 	defer d.writing.Release(1)
+	return d.read(ctx)
+}
+
+func (d *Directory) read(ctx context.Context) error {
 	var all []store.Record
-	for _, kind := range []string{KindUser, KindToken, KindSession} {
+	for _, kind := range Kinds() {
 		records, err := d.records.Read(ctx, kind)
 		if err != nil {
 			return fmt.Errorf("read the %ss: %w", kind, err)
@@ -78,19 +86,28 @@ func (d *Directory) change(ctx context.Context, plan func(*index) ([]store.Recor
 
 // writeSoon is for a new session: people must be able to look at their alarms when the disk is full.
 func (d *Directory) writeSoon(ctx context.Context, records ...store.Record) error {
-	d.records.Write(records...)
-	_ = d.records.Sync(ctx) // the store logs a failure, and tries again
+	err := d.records.Commit(ctx, records...)
+	if err == nil || errors.Is(err, store.ErrConflict) {
+		return err
+	}
+	d.records.Write(records...) // the store logs a failure, and tries again
 	return nil
 }
 
-func (d *Directory) changeWith(ctx context.Context, commit func(context.Context, ...store.Record) error, plan func(*index) ([]store.Record, error)) error {
+type committer func(context.Context, ...store.Record) error
+
+func (d *Directory) changeWith(ctx context.Context, commit committer, plan func(*index) ([]store.Record, error)) error {
 	if err := d.writing.Acquire(ctx, 1); err != nil {
 		return err
 	}
 	defer d.writing.Release(1)
+	return store.Insist(func() error { return d.tryChange(ctx, commit, plan) }, func() error { return d.read(ctx) })
+}
+
+func (d *Directory) tryChange(ctx context.Context, commit committer, plan func(*index) ([]store.Record, error)) error {
 	now := d.index.Load()
 	records, err := plan(now)
-	if err != nil {
+	if err != nil || len(records) == 0 {
 		return err
 	}
 	// A caller that hangs up must not leave the records and the index apart.

@@ -80,20 +80,27 @@ func (d *Directory) RevokeToken(ctx context.Context, name string) error {
 // EnsureAdministrator makes a token and writes it to file when nobody could otherwise administer the whole fleet:
 // at the first start, and after the last administrator was removed. It reports whether it did.
 func (d *Directory) EnsureAdministrator(ctx context.Context, file string) (made bool, err error) {
-	if slices.ContainsFunc(d.Users(), func(u User) bool { return u.rulesAll() }) ||
-		slices.ContainsFunc(d.Tokens(), func(t Token) bool { return t.rulesAll() && !expired(t.Expires) }) {
-		return false, nil
-	}
-	// The file comes first: a token that is stored but that nobody can read would lock everyone out.
-	secret := newTokenSecret()
-	if err := os.WriteFile(file, []byte(secret+"\n"), 0o600); err != nil {
-		return false, fmt.Errorf("write the administrator's token: %w", err)
-	}
+	secret, written := newTokenSecret(), false
 	token := Token{Name: FirstToken, Grant: Grant{Role: Administrator}, Created: time.Now().UTC()}
 	err = d.change(ctx, func(*index) ([]store.Record, error) {
+		if made = !d.hasAdministrator(); !made && written { // another node has made one meanwhile
+			return nil, os.Remove(file)
+		} else if !made {
+			return nil, nil
+		}
+		// The file comes first: a token that is stored but that nobody can read would lock everyone out.
+		if err := os.WriteFile(file, []byte(secret+"\n"), 0o600); err != nil {
+			return nil, fmt.Errorf("write the administrator's token: %w", err)
+		}
+		written = true
 		return put(KindToken, token.Name, storedToken{token, digest(secret)})
 	})
-	return err == nil, err
+	return made && err == nil, err
+}
+
+func (d *Directory) hasAdministrator() bool {
+	return slices.ContainsFunc(d.Users(), func(u User) bool { return u.rulesAll() }) ||
+		slices.ContainsFunc(d.Tokens(), func(t Token) bool { return t.rulesAll() && !expired(t.Expires) })
 }
 
 func expired(at time.Time) bool { return !at.IsZero() && !time.Now().Before(at) }

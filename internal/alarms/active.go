@@ -125,7 +125,9 @@ func (m *Manager) Acknowledge(ctx context.Context, id string, remark Remark) (al
 	if !m.withAlarm(id, func(c *cell) {
 		c.Acknowledged = &Acknowledgement{Remark: remark, Time: now(), Severity: c.Severity}
 		c.record(Acknowledged, c.Acknowledged.Time, remark, nil)
-		alarm = c.Alarm
+		if alarm = c.Alarm; c.Place.Scope == OfSet {
+			c.clear("acknowledged")
+		}
 	}) {
 		err = ErrNotFound
 	}

@@ -117,6 +117,7 @@ const (
 	OfValue   Scope = "value"
 	OfTimeout Scope = "timeout"
 	OfElement Scope = "element"
+	OfSet     Scope = "set" // the alarm about a set whose outcome is unknown
 )
 
 // key is the key of the place's record.

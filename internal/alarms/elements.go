@@ -28,6 +28,7 @@ func (m *Manager) Added(e *fleet.Element, records []store.Record) {
 	if !m.with(e.Name(), follow) && p != nil {
 		m.ensure(e.Name(), follow)
 	}
+	m.reportUnfinished(e, records)
 }
 
 func (m *Manager) restore(element string, records []store.Record) {

@@ -195,6 +195,11 @@ func (h *history) apply(ctx context.Context, batch []*entry) (err error) {
 			return err
 		}
 	}
+	for _, e := range batch {
+		if e.Place.Scope == OfSet { // its alarm takes the place of the note
+			records = append(records, store.Record{Kind: setKind, Owner: e.Alarm.Element, Key: e.Place.key()})
+		}
+	}
 	if err := h.records.Commit(ctx, records...); err != nil {
 		return err
 	}

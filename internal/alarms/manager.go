@@ -124,6 +124,11 @@ func (m *Manager) syncUnless(ctx context.Context, err error) error {
 	if err != nil {
 		return err
 	}
+	return m.Sync(ctx)
+}
+
+// Sync waits until all that has happened is on disk.
+func (m *Manager) Sync(ctx context.Context) error {
 	if err := m.history.flush(ctx); err != nil {
 		return err
 	}

@@ -15,7 +15,7 @@ import (
 type Mask struct {
 	ID        string    `json:"id"`
 	Element   string    `json:"element"`
-	Scope     Scope     `json:"scope" enum:"value,timeout,element"`
+	Scope     Scope     `json:"scope" enum:"value,timeout,element,set"`
 	Parameter string    `json:"parameter,omitempty"`
 	Key       string    `json:"key,omitempty"`
 	Until     time.Time `json:"until"`

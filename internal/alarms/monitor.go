@@ -62,6 +62,7 @@ func (m *monitor) follow(protocol *protocols.Protocol, p *plan) {
 	for at, c := range m.cells {
 		param := protocol.ParamByID(at.Param)
 		switch {
+		case at.Scope == OfSet:
 		case at.Scope == OfTimeout:
 			if protocol.Virtual {
 				c.clear("the element has no device")
@@ -80,6 +81,9 @@ func (m *monitor) interrupt(protocol *protocols.Protocol) {
 	m.stopWaiting()
 	m.latest = nil
 	for at, c := range m.cells {
+		if at.Scope == OfSet {
+			continue
+		}
 		if c.doubt(); at.Row.IsZero() || !c.active() {
 			continue
 		}

@@ -66,21 +66,21 @@ type newMask struct {
 const longestMask = 366 * 24 * time.Hour
 
 func (a *API) alarmRoutes() {
-	handle(a, route{id: "list-alarms", pattern: "GET /alarms", need: viewer, summary: "List the active alarms, oldest first"}, a.listAlarms)
-	handle(a, route{id: "list-alarm-history", pattern: "GET /alarms/history", need: viewer,
+	handle(a, route{id: "list-alarms", pattern: "GET /alarms", need: viewer, reach: mergedBy("id"), summary: "List the active alarms, oldest first"}, a.listAlarms)
+	handle(a, route{id: "list-alarm-history", pattern: "GET /alarms/history", need: viewer, reach: mergedLog("time"),
 		summary: "List what happened to alarms, newest first"}, a.listAlarmHistory)
-	handle(a, route{id: "get-alarm", pattern: "GET /alarms/{id}", need: viewer, summary: "Get an active alarm"},
+	handle(a, route{id: "get-alarm", pattern: "GET /alarms/{id}", need: viewer, reach: whereActive, summary: "Get an active alarm"},
 		func(v *visit, in *AlarmPath) (*reply[alarms.Alarm], error) {
 			alarm, err := a.findAlarm(v, in.ID)
 			return &reply[alarms.Alarm]{alarm}, err
 		})
-	handle(a, route{id: "get-alarm-exchange", pattern: "GET /alarms/{id}/exchange", need: viewer,
+	handle(a, route{id: "get-alarm-exchange", pattern: "GET /alarms/{id}/exchange", need: viewer, reach: whereLogged,
 		summary: "Get the exchange that gave an active or a cleared alarm its severity"},
 		func(v *visit, in *alarmExchangeQuery) (*reply[list[stream.Event]], error) {
 			events, err := a.Alarms.Exchange(v, a.alarmFilter(v, AlarmFilter{}), in.ID, in.Event)
 			return &reply[list[stream.Event]]{list[stream.Event]{Items: events}}, err
 		})
-	handle(a, route{id: "acknowledge-alarm", pattern: "POST /alarms/{id}/acknowledge", need: operator, summary: "Acknowledge an alarm"},
+	handle(a, route{id: "acknowledge-alarm", pattern: "POST /alarms/{id}/acknowledge", need: operator, reach: whereActive, summary: "Acknowledge an alarm"},
 		func(v *visit, in *struct {
 			AlarmPath
 			Body *acknowledgement
@@ -99,7 +99,7 @@ func (a *API) alarmRoutes() {
 }
 
 func (a *API) maskRoutes() {
-	handle(a, route{id: "mask-alarm", pattern: "POST /alarms/{id}/mask", need: operator, status: http.StatusCreated,
+	handle(a, route{id: "mask-alarm", pattern: "POST /alarms/{id}/mask", need: operator, reach: whereActive, status: http.StatusCreated,
 		summary: "Mask an alarm, and any that follow it on the same value"},
 		func(v *visit, in *struct {
 			AlarmPath
@@ -110,16 +110,16 @@ func (a *API) maskRoutes() {
 			}
 			return makeMask(v, a.Alarms.MaskAlarm, in.ID, in.Body)
 		})
-	handle(a, route{id: "mask-element", pattern: "POST /elements/{element}/mask", need: operator, status: http.StatusCreated,
+	handle(a, route{id: "mask-element", pattern: "POST /elements/{element}/mask", need: operator, reach: atOwner, status: http.StatusCreated,
 		summary: "Mask all of an element's alarms"},
 		func(v *visit, in *struct{ Body newMask }) (*reply[alarms.Mask], error) {
 			return makeMask(v, a.Alarms.MaskElement, v.element.Name(), in.Body)
 		})
-	handle(a, route{id: "list-masks", pattern: "GET /masks", need: viewer, summary: "List the masks in force"},
+	handle(a, route{id: "list-masks", pattern: "GET /masks", need: viewer, reach: mergedBy("id"), summary: "List the masks in force"},
 		func(v *visit, in *Page) (*reply[list[alarms.Mask]], error) {
 			return pageByName(*in, a.masks(v), func(m alarms.Mask) string { return m.ID })
 		})
-	handle(a, route{id: "unmask", pattern: "DELETE /masks/{id}", need: operator, summary: "End a mask early"},
+	handle(a, route{id: "unmask", pattern: "DELETE /masks/{id}", need: operator, reach: whereActive, summary: "End a mask early"},
 		func(v *visit, in *AlarmPath) (*nothing, error) {
 			masks := a.masks(v)
 			i := slices.IndexFunc(masks, func(m alarms.Mask) bool { return m.ID == in.ID })

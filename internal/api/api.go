@@ -15,6 +15,7 @@ import (
 
 	"github.com/pollux-engine/pollux/internal/access"
 	"github.com/pollux-engine/pollux/internal/alarms"
+	"github.com/pollux-engine/pollux/internal/cluster"
 	"github.com/pollux-engine/pollux/internal/fleet"
 	"github.com/pollux-engine/pollux/internal/jobs"
 	"github.com/pollux-engine/pollux/internal/trends"
@@ -32,6 +33,7 @@ type Options struct {
 	Jobs      *jobs.Manager
 	Alarms    *alarms.Manager
 	Trends    *trends.Recorder
+	Cluster   *cluster.Node // nil for a single Pollux
 	Reload    func(context.Context) (fleet.Report, error)
 	Log       *slog.Logger
 }
@@ -65,6 +67,7 @@ func New(options Options) *API {
 	a.definitionRoutes()
 	a.protocolRoutes()
 	a.monitorRoutes()
+	a.clusterRoutes()
 	a.sessionRoutes()
 	a.userRoutes()
 	a.tokenRoutes()

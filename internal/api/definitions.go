@@ -23,32 +23,32 @@ const (
 type settingsBody struct{ Body config.Element }
 
 func (a *API) definitionRoutes() {
-	handle(a, route{id: "get-settings", pattern: "GET /elements/{element}/settings", need: administrator,
+	handle(a, route{id: "get-settings", pattern: "GET /elements/{element}/settings", need: administrator, reach: atOwner,
 		summary: "Read an element's settings, with " + config.Redaction + " for its secrets"},
 		func(v *visit, _ *nothing) (*reply[config.Element], error) {
 			return answer(v.element.Definition().Redacted())
 		})
-	handle(a, route{id: "create-element", pattern: "POST /elements", need: administrator, status: http.StatusCreated, summary: "Add an element"},
+	handle(a, route{id: "create-element", pattern: "POST /elements", need: administrator, reach: anywhere, status: http.StatusCreated, summary: "Add an element"},
 		func(v *visit, in *settingsBody) (*reply[element], error) {
 			v.audit.Element = in.Body.Name
 			return a.define(v, in.Body.Name, fleet.Changes{Create: []config.Element{in.Body}})
 		})
-	handle(a, route{id: "change-element", pattern: "PUT /elements/{element}", need: administrator,
+	handle(a, route{id: "change-element", pattern: "PUT /elements/{element}", need: administrator, reach: anywhereByName,
 		summary: "Replace an element's settings; a secret given as " + config.Redaction + " is kept"}, a.changeElement)
-	handle(a, route{id: "delete-element", pattern: "DELETE /elements/{element}", need: administrator,
+	handle(a, route{id: "delete-element", pattern: "DELETE /elements/{element}", need: administrator, reach: anywhereByName,
 		summary: "Delete an element and its saved values"},
 		func(v *visit, _ *nothing) (*nothing, error) {
 			return nil, a.apply(v, fleet.Changes{Delete: []string{v.request.PathValue("element")}})
 		})
-	handle(a, route{id: "change-elements", pattern: "POST /elements/bulk", need: administrator, maxBody: maxBulk,
+	handle(a, route{id: "change-elements", pattern: "POST /elements/bulk", need: administrator, reach: anywhere, maxBody: maxBulk,
 		summary: "Add, change and delete elements: all of them, or none"},
 		func(v *visit, in *struct{ Body fleet.Changes }) (*nothing, error) {
 			v.note("create %s; update %s; delete %s", namesOf(in.Body.Create), namesOf(in.Body.Update), in.Body.Delete)
 			return nil, a.apply(v, in.Body)
 		})
-	handle(a, route{id: "test-element", pattern: "POST /elements/test", need: administrator,
+	handle(a, route{id: "test-element", pattern: "POST /elements/test", need: administrator, reach: atEndpoint,
 		summary: "Poll a device once with these settings, and store nothing"}, a.testElement)
-	handle(a, route{id: "reload", pattern: "POST /reload", need: fleetAdmin,
+	handle(a, route{id: "reload", pattern: "POST /reload", need: fleetAdmin, reach: everywhere,
 		summary: "Read the configuration and its protocols again; with a mistake in them, nothing changes"},
 		func(v *visit, _ *nothing) (*reply[fleet.Report], error) {
 			report, err := a.Reload(context.WithoutCancel(v))
@@ -80,6 +80,9 @@ func (a *API) define(v *visit, name string, changes fleet.Changes) (*reply[eleme
 	if err := a.apply(v, changes); err != nil {
 		return nil, err
 	}
+	if a.Cluster != nil {
+		return a.describeAtOwner(v, name)
+	}
 	e, err := a.find(v, name)
 	if err != nil {
 		return nil, err
@@ -109,7 +112,7 @@ func (a *API) apply(v *visit, changes fleet.Changes) error {
 }
 
 func (a *API) checkScope(v *visit, e config.Element) error {
-	if old := a.Fleet.Get(e.Name); !v.caller.Covers(e.Name, e.Labels) || old != nil && !v.sees(old) {
+	if !v.caller.Covers(e.Name, e.Labels) || a.Fleet.Defined(e.Name) != nil && !a.seesName(v, e.Name) {
 		return refuse(http.StatusForbidden, "element %q would be outside the scope of %s, who is %s", e.Name, v.caller, v.caller.Describe())
 	}
 	return nil

@@ -19,15 +19,16 @@ type element struct {
 	State    string            `json:"state" enum:"active,timeout,paused,stopped,error"`
 	Severity string            `json:"severity" doc:"Of its worst alarm, or normal."`
 	Labels   map[string]string `json:"labels,omitempty"`
+	Node     string            `json:"node,omitempty" doc:"In a cluster, where it runs."`
 	Error    string            `json:"error,omitempty" doc:"Why it cannot run, in the state error."`
 }
 
-func (a *API) describe(e *fleet.Element) element { return describe(e, a.sight(e)) }
+func (a *API) describe(e *fleet.Element) element { return a.describeAs(e, a.sight(e)) }
 
-func describe(e *fleet.Element, seen sighting) element {
+func (a *API) describeAs(e *fleet.Element, seen sighting) element {
 	line := element{
 		Name: seen.name, Protocol: e.Protocol().Name, Address: e.Address(),
-		State: string(seen.state), Severity: seen.severity, Labels: seen.definition.Settings.Labels,
+		State: string(seen.state), Severity: seen.severity, Labels: seen.definition.Settings.Labels, Node: a.nodeName(),
 	}
 	if fault := seen.definition.Fault; fault != nil {
 		line.Protocol, line.Error = seen.definition.Settings.Protocol, fault.Error()
@@ -44,18 +45,18 @@ type elementQuery struct {
 }
 
 func (a *API) elementRoutes() {
-	handle(a, route{id: "list-elements", pattern: "GET /elements", need: viewer, summary: "List the elements by name"}, a.listElements)
-	handle(a, route{id: "get-element", pattern: "GET /elements/{element}", need: viewer, summary: "Read an element's state"},
+	handle(a, route{id: "list-elements", pattern: "GET /elements", need: viewer, reach: mergedBy("name"), summary: "List the elements by name"}, a.listElements)
+	handle(a, route{id: "get-element", pattern: "GET /elements/{element}", need: viewer, reach: atOwner, summary: "Read an element's state"},
 		func(v *visit, _ *nothing) (*reply[element], error) { return answer(a.describe(v.element)) })
-	handle(a, route{id: "get-layout", pattern: "GET /elements/{element}/layout", need: viewer,
+	handle(a, route{id: "get-layout", pattern: "GET /elements/{element}/layout", need: viewer, reach: atOwner,
 		summary: "Read how the element's protocol presents its parameters"},
 		func(v *visit, _ *nothing) (*reply[layout], error) { return answer(layoutOf(v.element.Definition())) })
-	handle(a, route{id: "get-queues", pattern: "GET /elements/{element}/queues", need: viewer,
+	handle(a, route{id: "get-queues", pattern: "GET /elements/{element}/queues", need: viewer, reach: atOwner,
 		summary: "Read what each queue and entry point is running, and what waits"},
 		func(v *visit, _ *nothing) (*reply[engine.Queues], error) { return answer(v.element.Queues()) })
 	for _, command := range []fleet.Command{fleet.Start, fleet.Stop, fleet.Pause, fleet.Restart} {
 		verb := string(command)
-		handle(a, route{id: verb + "-element", pattern: "POST /elements/{element}/" + verb, need: operator,
+		handle(a, route{id: verb + "-element", pattern: "POST /elements/{element}/" + verb, need: operator, reach: atOwner,
 			summary: strings.ToUpper(verb[:1]) + verb[1:] + " an element; its state outlasts a restart"},
 			func(v *visit, _ *nothing) (*reply[element], error) {
 				if err := a.Fleet.Control(v, v.element.Name(), command); err != nil {

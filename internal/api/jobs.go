@@ -49,14 +49,14 @@ type batchQuery struct {
 }
 
 func (a *API) jobRoutes() {
-	run := route{id: "run-group", pattern: "POST /elements/{element}/groups/{group}/run", need: operator, summary: "Run a group as a job"}
+	run := route{id: "run-group", pattern: "POST /elements/{element}/groups/{group}/run", need: operator, reach: atOwner, summary: "Run a group as a job"}
 	handle(a, run, a.runGroup)
 	responses := a.documented(run).Responses
 	responses["202"] = new(*responses["200"])
 	responses["202"].Description = "The job is queued"
-	handle(a, route{id: "list-jobs", pattern: "GET /jobs", need: viewer, summary: "List the jobs, newest first"}, a.listJobs)
-	handle(a, route{id: "get-job", pattern: "GET /jobs/{id}", need: viewer, summary: "Read a job's status and its next rows"}, a.getJob)
-	handle(a, route{id: "cancel-job", pattern: "DELETE /jobs/{id}", need: operator, summary: "Cancel a job"},
+	handle(a, route{id: "list-jobs", pattern: "GET /jobs", need: viewer, reach: mergedLog("created_at"), summary: "List the jobs, newest first"}, a.listJobs)
+	handle(a, route{id: "get-job", pattern: "GET /jobs/{id}", need: viewer, reach: whereLogged, summary: "Read a job's status and its next rows"}, a.getJob)
+	handle(a, route{id: "cancel-job", pattern: "DELETE /jobs/{id}", need: operator, reach: whereLogged, summary: "Cancel a job"},
 		func(v *visit, in *InJob) (*reply[jobs.Job], error) {
 			v.note("job %s", in.ID)
 			job, err := a.findJob(v, in.ID)

@@ -13,14 +13,18 @@ const maxLogPage = 25_000
 
 // list is one page of items.
 type list[T any] struct {
-	Items []T     `json:"items" nullable:"false"`
-	Next  *string `json:"next" doc:"The cursor of the next page; null on the last."`
+	Items   []T      `json:"items" nullable:"false"`
+	Next    *string  `json:"next" doc:"The cursor of the next page; null on the last."`
+	Missing []string `json:"missing,omitempty" doc:"In a cluster, the nodes whose items are absent or incomplete."`
+	Places  []string `json:"places,omitempty" hidden:"true"` // the cursor behind each item
 }
 
 // Page is the query of a list. Huma only fills in embedded types that are exported.
 type Page struct {
 	Limit  int    `query:"limit" default:"1000" minimum:"1" maximum:"1000000"`
 	Cursor string `query:"cursor" doc:"The next of the page before."`
+	// WithPlaces is asked by a node that merges the pages of several, and so may cut one short.
+	WithPlaces bool `header:"Pollux-Places" hidden:"true"`
 }
 
 // cursorOf reads the place that a page's cursor stands for: the zero K when there is none.
@@ -48,7 +52,9 @@ func pageOf[T, K any](p Page, items iter.Seq[T], placeOf func(T) K) *reply[list[
 			page.Next = new(cursorTo(placeOf(page.Items[p.Limit-1])))
 			break
 		}
-		page.Items = append(page.Items, item)
+		if page.Items = append(page.Items, item); p.WithPlaces {
+			page.Places = append(page.Places, cursorTo(placeOf(item)))
+		}
 	}
 	return &reply[list[T]]{page}
 }

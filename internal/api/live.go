@@ -25,13 +25,16 @@ const (
 )
 
 func (a *API) feedRoutes() {
-	handle(a, route{id: "watch-fleet", pattern: "GET /live", need: viewer, produces: []string{eventStream},
+	handle(a, route{id: "watch-fleet", pattern: "GET /live", need: viewer, reach: mergedFeed, produces: []string{eventStream},
 		summary: "Follow the fleet: the events elements and alarms"},
 		func(v *visit, _ *nothing) (*huma.StreamResponse, error) {
+			if a.Cluster != nil && !v.relayed {
+				return a.feed(v, func(ctx context.Context, f feed) error { return a.watchCluster(ctx, v, f) })
+			}
 			elements, tally := &fleetWatch{api: a, visit: v}, &alarmWatch{api: a, visit: v}
 			return a.watch(v, func(f feed) error { return cmp.Or(elements.look(f), tally.look(f)) })
 		})
-	handle(a, route{id: "watch-element", pattern: "GET /elements/{element}/live", need: viewer, produces: []string{eventStream},
+	handle(a, route{id: "watch-element", pattern: "GET /elements/{element}/live", need: viewer, reach: atOwner, produces: []string{eventStream},
 		summary: "Follow an element: the events element, values and tables"},
 		func(v *visit, _ *nothing) (*huma.StreamResponse, error) {
 			w := &elementWatch{api: a, visit: v, values: map[int]engine.Reading{}, tables: map[int]uint64{}}
@@ -43,9 +46,8 @@ func (a *API) feedRoutes() {
 // or the server stops.
 func (a *API) feed(v *visit, run func(context.Context, feed) error) (*huma.StreamResponse, error) {
 	return streamed(eventStream, func(w http.ResponseWriter) error {
-		ctx, cancel := a.Directory.While(v, v.caller)
+		ctx, cancel := a.while(v)
 		defer cancel()
-		defer context.AfterFunc(a.live, cancel)()
 		w.Header().Set("X-Accel-Buffering", "no")
 		f := feed{w, func() bool {
 			return v.element == nil || a.Fleet.Get(v.element.Name()) == v.element && v.sees(v.element)
@@ -55,6 +57,22 @@ func (a *API) feed(v *visit, run func(context.Context, feed) error) (*huma.Strea
 		}
 		return nil
 	})
+}
+
+// while returns the context of a feed. The node that let a relayed caller in also watches the credential.
+func (a *API) while(v *visit) (context.Context, context.CancelFunc) {
+	var ctx context.Context
+	var cancel context.CancelFunc
+	if v.relayed {
+		ctx, cancel = context.WithCancel(v)
+	} else {
+		ctx, cancel = a.Directory.While(v, v.caller)
+	}
+	disarm := context.AfterFunc(a.live, cancel)
+	return ctx, func() {
+		disarm()
+		cancel()
+	}
 }
 
 func (a *API) watch(v *visit, look func(feed) error) (*huma.StreamResponse, error) {
@@ -111,7 +129,7 @@ func (w *fleetWatch) look(f feed) error {
 			changes.Removed = append(changes.Removed, before[0].name)
 		}
 		if len(before) == 0 || before[0] != seen {
-			changes.Changed = append(changes.Changed, describe(e, seen))
+			changes.Changed = append(changes.Changed, w.api.describeAs(e, seen))
 		}
 		if len(before) > 0 && before[0].name == seen.name {
 			before = before[1:]
@@ -175,7 +193,7 @@ func (w *elementWatch) look(f feed) error {
 	e := w.visit.element
 	version, seen := e.Version(), w.api.sight(e)
 	if seen != w.told {
-		if err := f.send("element", "", describe(e, seen)); err != nil {
+		if err := f.send("element", "", w.api.describeAs(e, seen)); err != nil {
 			return err
 		}
 	} else if version == w.version {

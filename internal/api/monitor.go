@@ -18,15 +18,20 @@ type health struct {
 }
 
 func (a *API) monitorRoutes() {
-	handle(a, route{id: "get-health", pattern: "GET /healthz", bare: true, need: anyone,
+	handle(a, route{id: "get-health", pattern: "GET /healthz", bare: true, need: anyone, reach: anywhere,
 		summary: "Answer once every element has its saved values and accepts sets"},
-		func(*visit, *nothing) (*reply[health], error) { return answer(health{"ok"}) })
-	handle(a, route{id: "list-ports", pattern: "GET /ports", need: viewer, summary: "List the ports' queues"}, a.listPorts)
-	handle(a, route{id: "get-workers", pattern: "GET /workers", need: fleetViewer, summary: "Read the state of the scripts' worker pool"},
+		func(*visit, *nothing) (*reply[health], error) {
+			if a.Cluster != nil && a.Cluster.Permit() != nil {
+				return nil, a.Cluster.Permit()
+			}
+			return answer(health{"ok"})
+		})
+	handle(a, route{id: "list-ports", pattern: "GET /ports", need: viewer, reach: mergedBy("address"), summary: "List the ports' queues"}, a.listPorts)
+	handle(a, route{id: "get-workers", pattern: "GET /workers", need: fleetViewer, reach: anywhere, summary: "Read the state of the scripts' worker pool"},
 		func(*visit, *nothing) (*reply[qactions.Status], error) { return answer(a.Scripts.Status()) })
 
 	own := promhttp.HandlerFor(metrics.NewRegistry(a.Fleet, a.Ports, a.Scripts, a.Alarms), promhttp.HandlerOpts{})
-	handle(a, route{id: "get-metrics", pattern: "GET /metrics", bare: true, need: fleetViewer, produces: []string{"text/plain"},
+	handle(a, route{id: "get-metrics", pattern: "GET /metrics", bare: true, need: fleetViewer, reach: anywhere, produces: []string{"text/plain"},
 		summary: "Read the engine's own figures, for Prometheus"},
 		func(*visit, *nothing) (*huma.StreamResponse, error) {
 			return &huma.StreamResponse{Body: func(ctx huma.Context) {
@@ -34,7 +39,7 @@ func (a *API) monitorRoutes() {
 				own.ServeHTTP(w, r)
 			}}, nil
 		})
-	handle(a, route{id: "get-element-metrics", pattern: "GET /metrics/elements", bare: true, need: viewer, produces: []string{"text/plain"},
+	handle(a, route{id: "get-element-metrics", pattern: "GET /metrics/elements", bare: true, need: viewer, reach: mergedValues, produces: []string{"text/plain"},
 		summary: "Read the numeric values that are not stale, for Prometheus"},
 		func(v *visit, _ *nothing) (*huma.StreamResponse, error) {
 			return streamed(metrics.MediaType, func(w http.ResponseWriter) error { return metrics.WriteValues(w, v.among(a.Fleet.List())) })

@@ -76,7 +76,7 @@ func documentJSON[T any](a *API, r route) {
 func (a *API) documentRoute() {
 	document := sync.OnceValues(func() ([]byte, error) { return json.Marshal(a.huma.OpenAPI()) })
 	const mediaType = "application/openapi+json"
-	handle(a, route{id: "get-openapi", pattern: "GET /openapi.json", need: viewer, produces: []string{mediaType}, summary: "Read this document"},
+	handle(a, route{id: "get-openapi", pattern: "GET /openapi.json", need: viewer, reach: anywhere, produces: []string{mediaType}, summary: "Read this document"},
 		func(*visit, *nothing) (*huma.StreamResponse, error) {
 			text, err := document()
 			if err != nil {

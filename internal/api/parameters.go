@@ -50,12 +50,12 @@ type doneSet struct {
 }
 
 func (a *API) parameterRoutes() {
-	handle(a, route{id: "list-parameters", pattern: "GET /elements/{element}/parameters", need: viewer,
+	handle(a, route{id: "list-parameters", pattern: "GET /elements/{element}/parameters", need: viewer, reach: atOwner,
 		summary: "List the values that are not in a table"}, listParameters)
-	handle(a, route{id: "get-parameter", pattern: "GET /elements/{element}/parameters/{parameter}", need: viewer,
+	handle(a, route{id: "get-parameter", pattern: "GET /elements/{element}/parameters/{parameter}", need: viewer, reach: atOwner,
 		summary: "Read a value or a cell"}, getParameter)
-	handle(a, route{id: "set-parameter", pattern: "PUT /elements/{element}/parameters/{parameter}", need: operator,
-		summary: "Set a write parameter; answered when its linked logic is done and saved values are on disk"}, setParameter)
+	handle(a, route{id: "set-parameter", pattern: "PUT /elements/{element}/parameters/{parameter}", need: operator, reach: atOwner,
+		summary: "Set a write parameter; answered when its linked logic is done and saved values are on disk"}, a.setParameter)
 }
 
 // parameterOf finds a parameter of the request's element by id or name.
@@ -98,7 +98,7 @@ func getParameter(v *visit, in *parameterQuery) (*reply[parameter], error) {
 	return answer(parameterFrom(reading))
 }
 
-func setParameter(v *visit, in *setRequest) (*reply[doneSet], error) {
+func (a *API) setParameter(v *visit, in *setRequest) (*reply[doneSet], error) {
 	p, err := parameterOf(v, in.Parameter)
 	if err != nil {
 		return nil, err
@@ -111,7 +111,7 @@ func setParameter(v *visit, in *setRequest) (*reply[doneSet], error) {
 		}
 	}
 	v.note("%s", describeSets(set))
-	done, err := carryOut(v, set)
+	done, err := a.carryOut(v, set)
 	return &reply[doneSet]{done}, err
 }
 
@@ -126,8 +126,12 @@ func press(w *protocols.Param) (value.Value, error) {
 	return value.Value{}, refuse(http.StatusUnprocessableEntity, "%s needs a value, as it is not a single button", w.Name)
 }
 
-func carryOut(v *visit, set engine.Set) (doneSet, error) {
-	set.User = v.caller.String()
+func (a *API) carryOut(v *visit, set engine.Set) (done doneSet, err error) {
+	if set.User = v.caller.String(); a.Cluster != nil {
+		if set.Done, err = a.Cluster.NoteSet(v, v.element, set); err != nil {
+			return doneSet{}, err
+		}
+	}
 	seq, err := v.element.Set(v, set)
 	if err != nil {
 		return doneSet{}, err

@@ -12,6 +12,11 @@ import (
 	"github.com/pollux-engine/pollux/engine"
 	"github.com/pollux-engine/pollux/internal/access"
 	"github.com/pollux-engine/pollux/internal/alarms"
+	"github.com/pollux-engine/pollux/internal/cluster"
+	"github.com/pollux-engine/pollux/internal/cluster/bus"
+	"github.com/pollux-engine/pollux/internal/cluster/lease"
+	"github.com/pollux-engine/pollux/internal/cluster/ledger"
+	"github.com/pollux-engine/pollux/internal/cluster/relay"
 	"github.com/pollux-engine/pollux/internal/fleet"
 	"github.com/pollux-engine/pollux/internal/jobs"
 	"github.com/pollux-engine/pollux/internal/rows"
@@ -41,12 +46,15 @@ func statusOf(err error) int {
 		{http.StatusUnauthorized, []error{access.ErrUnknown}},
 		{http.StatusNotFound, []error{access.ErrNotFound, alarms.ErrNotFound, engine.ErrNoRow, fleet.ErrNotFound, jobs.ErrNotFound}},
 		{http.StatusConflict, []error{access.ErrExists, engine.ErrStopped, fleet.ErrBroken, fleet.ErrExists, fleet.ErrReadOnly, fleet.ErrInUse}},
+		{http.StatusConflict, []error{cluster.ErrLastNode, lease.ErrTaken, store.ErrConflict}},
 		{http.StatusUnprocessableEntity, []error{
 			access.ErrInvalid, engine.ErrRefused, engine.ErrNotWritable, jobs.ErrCallback, rows.ErrQuery,
 		}},
 		{http.StatusTooManyRequests, []error{access.ErrTooOften, engine.ErrQueueFull, jobs.ErrTooMany}},
 		{statusHungUp, []error{context.Canceled}},
 		{http.StatusServiceUnavailable, []error{fleet.ErrClosed, jobs.ErrClosed}},
+		{http.StatusServiceUnavailable, []error{cluster.ErrUnplaced, lease.ErrLapsed, bus.ErrUnreachable, ledger.ErrLost, relay.ErrNotSent}},
+		{http.StatusGatewayTimeout, []error{relay.ErrUnknown}},
 		{http.StatusInsufficientStorage, []error{archive.ErrNoRoom, store.ErrFull}},
 	} {
 		for _, known := range kind.errors {
@@ -64,7 +72,7 @@ func (a *API) problemOf(v *visit, err error) *huma.ErrorModel {
 		problem = refuse(statusOf(err), "%v", err)
 	}
 	problem.Detail = v.mask(problem.Detail)
-	if problem.Status >= http.StatusInternalServerError {
+	if problem.Status >= http.StatusInternalServerError && !errors.Is(err, lease.ErrLapsed) && !errors.Is(err, bus.ErrUnreachable) { // logged once
 		a.Log.Error("a request failed", "action", v.audit.Action, "error", problem.Detail)
 	}
 	return problem

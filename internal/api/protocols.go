@@ -43,7 +43,7 @@ type uploaded struct {
 }
 
 func (a *API) protocolRoutes() {
-	handle(a, route{id: "list-protocols", pattern: "GET /protocols", need: administrator, summary: "List the protocols that a new element can use"},
+	handle(a, route{id: "list-protocols", pattern: "GET /protocols", need: administrator, reach: anywhere, summary: "List the protocols that a new element can use"},
 		func(_ *visit, in *Page) (*reply[list[knownProtocol]], error) {
 			var known []knownProtocol
 			for _, p := range a.Fleet.Protocols() {
@@ -51,9 +51,9 @@ func (a *API) protocolRoutes() {
 			}
 			return pageByName(*in, known, func(p knownProtocol) string { return p.Ref })
 		})
-	handle(a, route{id: "upload-protocol", pattern: "PUT /protocols/{name}", need: fleetAdmin, maxBody: maxUpload,
+	handle(a, route{id: "upload-protocol", pattern: "PUT /protocols/{name}", need: fleetAdmin, reach: anywhere, maxBody: maxUpload,
 		summary: "Validate and store a protocol, and restart the elements that use it"}, a.uploadProtocol)
-	handle(a, route{id: "delete-protocol", pattern: "DELETE /protocols/{name}", need: fleetAdmin,
+	handle(a, route{id: "delete-protocol", pattern: "DELETE /protocols/{name}", need: fleetAdmin, reach: anywhere,
 		summary: "Delete an uploaded protocol that no element uses"},
 		func(v *visit, in *Named) (*nothing, error) {
 			v.note("%s", in.Name)

@@ -10,7 +10,7 @@ import (
 )
 
 func (a *API) recordingRoute() {
-	handle(a, route{id: "export-recording", pattern: "GET /elements/{element}/stream/har", need: viewer,
+	handle(a, route{id: "export-recording", pattern: "GET /elements/{element}/stream/har", need: viewer, reach: atOwner,
 		produces: []string{"application/json"}, summary: "Export the traffic that the stream holds as a HAR 1.2 file"},
 		func(v *visit, _ *struct{}) (*huma.StreamResponse, error) {
 			entries := har.FromEvents(v.element.Stream().Events(0, 0))

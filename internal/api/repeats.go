@@ -17,10 +17,19 @@ type repeats struct {
 	recent, older map[[sha256.Size]byte]bool
 }
 
-func (r *repeats) check(v *visit) error {
-	key, method := v.request.Header.Get("Once-Key"), v.request.Method
-	if key == "" || method == http.MethodGet || method == http.MethodHead || r.note(v.caller.String()+"\n"+key) {
+// refuseRepeat asks the whole of a cluster, where the copy may go to another node because the first has died.
+func (a *API) refuseRepeat(v *visit) (err error) {
+	key, first := v.request.Header.Get("Once-Key"), false
+	if key == "" || v.reads() {
 		return nil
+	}
+	if key = v.caller.String() + "\n" + key; a.Cluster == nil {
+		first = a.repeats.note(key)
+	} else {
+		first, err = a.Cluster.First(v, key)
+	}
+	if first || err != nil {
+		return err
 	}
 	problem := refuse(http.StatusConflict, "a request with this Once-Key has come before, and may have been carried out")
 	problem.Title = "Repeated request"

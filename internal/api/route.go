@@ -48,6 +48,7 @@ type route struct {
 	id       string // the operation's id, and its action in the audit log
 	pattern  string // method and path; the guard looks up an {element} in it, and checks it against the scope
 	need     need
+	reach    reach // how a cluster serves it
 	summary  string
 	bare     bool     // the path has no Prefix
 	status   int      // of a success, when that is not 200, or 204 for a reply without a body
@@ -79,6 +80,10 @@ type visit struct {
 	caller  access.Caller
 	element *fleet.Element // the one in the path, if there is one
 	audit   access.AuditEntry
+	relayed bool     // another node has let it in, and passed it on
+	sought  bool     // that node is asking all for something that one has
+	byName  bool     // the element in the path need not run here
+	missing []string // the nodes whose part of a trend is absent
 }
 
 type visitKey struct{}
@@ -97,6 +102,7 @@ func handle[In, Out any](a *API, r route, handler func(*visit, *In) (*Out, error
 	huma.Register(a.huma, a.operation(r), func(ctx context.Context, in *In) (*Out, error) {
 		v := ctx.Value(visitKey{}).(*visit)
 		out, err := handler(v, in)
+		a.announce(v)
 		if err != nil {
 			problem := a.problemOf(v, err)
 			a.record(v, problem.Status)
@@ -146,33 +152,46 @@ func (a *API) guard(r route) func(huma.Context, func(huma.Context)) {
 		request, w := humago.Unwrap(ctx)
 		v := &visit{Context: request.Context(), request: request}
 		v.audit = access.AuditEntry{Action: r.id, Client: request.RemoteAddr, Element: request.PathValue("element")}
-		if err := a.admit(v, r); err != nil {
+		serve := func() error {
+			err := a.findElement(v)
+			if err == nil {
+				next(huma.WithValue(ctx, visitKey{}, v))
+			}
+			return err
+		}
+		err := a.admit(v, r.need)
+		if err == nil && a.Cluster != nil {
+			err = r.reach(&crossing{API: a, visit: v, route: r, w: w, serve: serve})
+		} else if err == nil {
+			err = serve()
+		}
+		if err != nil {
 			problem := a.problemOf(v, err)
 			if problem.Status != http.StatusUnauthorized { // strangers cannot fill the log
 				a.record(v, problem.Status)
 			}
 			writeProblem(w, problem)
-			return
 		}
-		next(huma.WithValue(ctx, visitKey{}, v))
 	}
 }
 
-func (a *API) admit(v *visit, r route) (err error) {
-	n := r.need
+func (a *API) admit(v *visit, n need) (err error) {
 	if n.anyone {
 		return nil
 	}
-	if v.caller, err = a.identify(v.request); err != nil {
-		return err
+	if v.caller, v.relayed = v.Value(callerKey{}).(access.Caller); !v.relayed {
+		if v.caller, err = a.identify(v.request); err != nil {
+			return err
+		}
 	}
 	if !v.caller.Role.Includes(n.role) || n.wholeFleet && !v.caller.Unlimited() {
 		return refuse(http.StatusForbidden, "this needs %s, which %s does not have", n, v.caller)
 	}
-	if err := a.repeats.check(v); err != nil {
-		return err
-	}
-	if name := v.request.PathValue("element"); name != "" {
+	return a.refuseRepeat(v)
+}
+
+func (a *API) findElement(v *visit) (err error) {
+	if name := v.request.PathValue("element"); name != "" && !v.byName {
 		v.element, err = a.find(v, name)
 	}
 	return err
@@ -200,16 +219,16 @@ func noElement(name string) error { return refuse(http.StatusNotFound, "there is
 
 // seesName is for what may outlast its element, such as a job or an old alarm. Without an element there are no labels.
 func (a *API) seesName(v *visit, name string) bool {
-	if e := a.Fleet.Get(name); e != nil {
-		return v.sees(e)
+	if d := a.Fleet.Defined(name); d != nil {
+		return v.caller.Covers(name, d.Settings.Labels)
 	}
 	return v.caller.Covers(name, nil)
 }
 
 // record writes to the audit log. When that fails, what was done is still done, so the reply must still say so.
 func (a *API) record(v *visit, status int) {
-	if method := v.request.Method; method == http.MethodGet || method == http.MethodHead ||
-		status == http.StatusTooManyRequests && v.caller.Name == "" {
+	if v.reads() ||
+		status == http.StatusTooManyRequests && v.caller.Name == "" || status == http.StatusNotFound && v.sought {
 		return
 	}
 	entry := v.audit

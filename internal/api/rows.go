@@ -51,17 +51,17 @@ type rowList struct {
 
 func (a *API) rowRoutes() {
 	const path = "/elements/{element}/tables/{table}/rows"
-	listing := route{id: "list-rows", pattern: "GET " + path, need: viewer, produces: []string{"application/json", "text/csv"},
+	listing := route{id: "list-rows", pattern: "GET " + path, need: viewer, reach: atOwner, produces: []string{"application/json", "text/csv"},
 		summary: "List a table's rows, as objects keyed by column name"}
 	handle(a, listing, listRows)
 	documentJSON[rowList](a, listing)
-	handle(a, route{id: "get-row", pattern: "GET " + path + "/{key}", need: viewer, summary: "Read a row"}, getRow)
-	handle(a, route{id: "set-row", pattern: "PUT " + path + "/{key}", need: operator,
-		summary: "Set a row's write columns; all are checked before any is set"}, setRow)
-	handle(a, route{id: "add-row", pattern: "POST " + path, need: operator,
-		summary: "Hand a new row, as JSON text, to the table's onAdd parameter"}, addRow)
-	handle(a, route{id: "delete-row", pattern: "DELETE " + path + "/{key}", need: operator,
-		summary: "Hand a row's key to the table's onDelete parameter"}, deleteRow)
+	handle(a, route{id: "get-row", pattern: "GET " + path + "/{key}", need: viewer, reach: atOwner, summary: "Read a row"}, getRow)
+	handle(a, route{id: "set-row", pattern: "PUT " + path + "/{key}", need: operator, reach: atOwner,
+		summary: "Set a row's write columns; all are checked before any is set"}, a.setRow)
+	handle(a, route{id: "add-row", pattern: "POST " + path, need: operator, reach: atOwner,
+		summary: "Hand a new row, as JSON text, to the table's onAdd parameter"}, a.addRow)
+	handle(a, route{id: "delete-row", pattern: "DELETE " + path + "/{key}", need: operator, reach: atOwner,
+		summary: "Hand a row's key to the table's onDelete parameter"}, a.deleteRow)
 }
 
 func tableOf(v *visit, ref string) (*protocols.Param, error) {

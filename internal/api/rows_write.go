@@ -52,7 +52,7 @@ func cellsOf(v *visit, table *protocols.Param, body map[string]value.Value) ([]e
 	return cells, nil
 }
 
-func setRow(v *visit, in *rowChange) (*reply[doneSets], error) {
+func (a *API) setRow(v *visit, in *rowChange) (*reply[doneSets], error) {
 	sets, err := checkedSets(v, in)
 	if err != nil {
 		return nil, err
@@ -60,7 +60,7 @@ func setRow(v *visit, in *rowChange) (*reply[doneSets], error) {
 	v.Context = context.WithoutCancel(v.Context) // a client that hangs up must not leave half a row
 	done := doneSets{[]doneSet{}}
 	for i, set := range sets {
-		one, err := carryOut(v, set)
+		one, err := a.carryOut(v, set)
 		if err != nil {
 			return nil, fmt.Errorf("after %d of the %d sets: %w", i, len(sets), err)
 		}
@@ -102,7 +102,7 @@ func checkedSets(v *visit, in *rowChange) ([]engine.Set, error) {
 	return sets, nil
 }
 
-func addRow(v *visit, in *newRow) (*reply[doneSet], error) {
+func (a *API) addRow(v *visit, in *newRow) (*reply[doneSet], error) {
 	table, err := tableOf(v, in.Table)
 	if err != nil {
 		return nil, err
@@ -131,11 +131,11 @@ func addRow(v *visit, in *newRow) (*reply[doneSet], error) {
 	if err != nil {
 		return nil, err
 	}
-	done, err := carryOut(v, engine.Set{Param: table.Array.OnAdd, Value: value.Text(string(text))})
+	done, err := a.carryOut(v, engine.Set{Param: table.Array.OnAdd, Value: value.Text(string(text))})
 	return &reply[doneSet]{done}, err
 }
 
-func deleteRow(v *visit, in *InRow) (*reply[doneSet], error) {
+func (a *API) deleteRow(v *visit, in *InRow) (*reply[doneSet], error) {
 	table, err := tableOf(v, in.Table)
 	if err != nil {
 		return nil, err
@@ -152,6 +152,6 @@ func deleteRow(v *visit, in *InRow) (*reply[doneSet], error) {
 	if pressed, err := press(w); err == nil && set.HasKey { // a button in the row knows its row from the set
 		set.Value = pressed
 	}
-	done, err := carryOut(v, set)
+	done, err := a.carryOut(v, set)
 	return &reply[doneSet]{done}, err
 }

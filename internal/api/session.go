@@ -34,17 +34,17 @@ type signInLink struct {
 }
 
 func (a *API) sessionRoutes() {
-	handle(a, route{id: "sign-in", pattern: "POST /session", need: anyone, maxBody: 4096,
+	handle(a, route{id: "sign-in", pattern: "POST /session", need: anyone, reach: anywhere, maxBody: 4096,
 		summary: "Open a console session with a name and password, a token, or a link's code"}, a.signIn)
-	handle(a, route{id: "get-session", pattern: "GET /session", need: viewer, summary: "Say who the caller is"},
+	handle(a, route{id: "get-session", pattern: "GET /session", need: viewer, reach: anywhere, summary: "Say who the caller is"},
 		func(v *visit, _ *nothing) (*reply[access.Caller], error) { return answer(v.caller) })
-	handle(a, route{id: "sign-out", pattern: "DELETE /session", need: viewer, summary: "End the caller's session"},
+	handle(a, route{id: "sign-out", pattern: "DELETE /session", need: viewer, reach: anywhere, summary: "End the caller's session"},
 		func(v *visit, _ *nothing) (*signOutReply, error) {
 			return &signOutReply{cookieFor(v.request, "", time.Unix(1, 0))}, a.Directory.SignOut(v, v.caller)
 		})
-	handle(a, route{id: "change-password", pattern: "PUT /session/password", need: viewer, maxBody: 4096,
+	handle(a, route{id: "change-password", pattern: "PUT /session/password", need: viewer, reach: anywhere, maxBody: 4096,
 		summary: "Change the caller's own password; a new session takes the place of all the old ones"}, a.changePassword)
-	handle(a, route{id: "create-link", pattern: "POST /session/links", need: viewer, status: http.StatusCreated,
+	handle(a, route{id: "create-link", pattern: "POST /session/links", need: viewer, reach: anywhere, status: http.StatusCreated,
 		summary: "Make a link that signs in as the caller once, within an hour"},
 		func(v *visit, _ *nothing) (*reply[signInLink], error) {
 			code, err := a.Directory.NewLink(v, v.caller.Holder)

@@ -25,12 +25,12 @@ type exchangeQuery struct {
 }
 
 func (a *API) streamRoutes() {
-	listing := route{id: "list-events", pattern: "GET /elements/{element}/stream", need: viewer,
+	listing := route{id: "list-events", pattern: "GET /elements/{element}/stream", need: viewer, reach: atOwner,
 		produces: []string{"application/json", eventStream}, summary: "Read or follow the Stream Viewer's events, oldest first"}
 	handle(a, listing, a.listEvents)
 	documentJSON[list[stream.Event]](a, listing)
 	a.recordingRoute()
-	handle(a, route{id: "get-exchange", pattern: "GET /elements/{element}/stream/{seq}", need: viewer,
+	handle(a, route{id: "get-exchange", pattern: "GET /elements/{element}/stream/{seq}", need: viewer, reach: atOwner,
 		summary: "Read an event with those that led to it, oldest first"},
 		func(v *visit, in *exchangeQuery) (*reply[list[stream.Event]], error) {
 			events := v.element.Stream().Exchange(in.Seq)

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"net"
 	"net/http"
+	"sync"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -46,6 +47,7 @@ type TrendFacts struct {
 	Step    config.Duration `json:"step,omitempty" doc:"The length of averages, if the items are."`
 	Trended bool            `json:"trended" doc:"Whether the value is being recorded."`
 	Limits  []alarms.Limit  `json:"limits,omitempty" doc:"The alarm thresholds in force."`
+	Missing []string        `json:"missing,omitempty" doc:"In a cluster, the nodes whose part of the trend is absent."`
 }
 
 // trendCursor holds the step too, so that all the pages of a range have the same.
@@ -55,11 +57,11 @@ type trendCursor struct {
 }
 
 func (a *API) trendRoutes() {
-	listing := route{id: "get-trend", pattern: "GET /elements/{element}/parameters/{parameter}/trend", need: viewer,
+	listing := route{id: "get-trend", pattern: "GET /elements/{element}/parameters/{parameter}/trend", need: viewer, reach: atOwner,
 		produces: []string{"application/json"}, summary: "List a value's changes or averages, oldest first"}
 	handle(a, listing, a.getTrend)
 	documentJSON[trendPage](a, listing)
-	handle(a, route{id: "export-trend", pattern: "GET /elements/{element}/parameters/{parameter}/trend.csv", need: viewer,
+	handle(a, route{id: "export-trend", pattern: "GET /elements/{element}/parameters/{parameter}/trend.csv", need: viewer, reach: atOwner,
 		produces: []string{"text/csv"}, summary: "Export a whole range of a trend"}, a.exportTrend)
 }
 
@@ -67,7 +69,7 @@ func (a *API) getTrend(v *visit, in *struct {
 	TrendRange
 	Page
 }) (*huma.StreamResponse, error) {
-	p, q, err := trendQuery(v, in.TrendRange)
+	p, q, err := a.trendQuery(v, in.TrendRange)
 	if err != nil {
 		return nil, err
 	}
@@ -85,7 +87,7 @@ func (a *API) getTrend(v *visit, in *struct {
 		return nil, err
 	}
 	d := v.element.Definition()
-	facts, err := json.Marshal(TrendFacts{next, config.Duration(q.Step), trends.Records(d, p, in.Key), a.Alarms.Limits(d, p, in.Key)})
+	facts, err := json.Marshal(TrendFacts{next, config.Duration(q.Step), trends.Records(d, p, in.Key), a.Alarms.Limits(d, p, in.Key), v.missing})
 	if err != nil {
 		return nil, err
 	}
@@ -109,7 +111,7 @@ func (a *API) trendItems(v *visit, q trends.Query, limit int) (items []byte, nex
 }
 
 func (a *API) exportTrend(v *visit, in *TrendRange) (*huma.StreamResponse, error) {
-	p, q, err := trendQuery(v, *in)
+	p, q, err := a.trendQuery(v, *in)
 	if err != nil {
 		return nil, err
 	}
@@ -119,23 +121,29 @@ func (a *API) exportTrend(v *visit, in *TrendRange) (*huma.StreamResponse, error
 	}
 	return download(v.element.Name()+"-"+p.Name, func(w http.ResponseWriter) error {
 		out := csv.NewWriter(w)
-		_ = out.Write(header) // Error gives a failure
+		sayMissing := sync.OnceFunc(func() { noteMissing(w, v.missing) }) // which is known once the reading has begun
+		_ = out.Write(header)                                             // Error gives a failure
 		err := a.Trends.Read(v, q, func(item trends.Item) bool {
+			sayMissing()
 			record := []string{item.Time.Format("2006-01-02T15:04:05.000Z"), rows.CSVCell(item.Value), item.Min.String(), item.Max.String()}
 			return out.Write(record[:len(header)]) == nil
 		})
+		sayMissing()
 		out.Flush()
 		return errors.Join(err, out.Error())
 	})
 }
 
-func trendQuery(v *visit, in TrendRange) (*protocols.Param, trends.Query, error) {
+func (a *API) trendQuery(v *visit, in TrendRange) (*protocols.Param, trends.Query, error) {
 	q := trends.Query{From: in.From, To: in.To}
 	p, err := parameterOf(v, in.Parameter)
 	if err != nil {
 		return nil, q, err
 	}
 	q.ID = archive.ID{Element: v.element.Name(), Param: p.ID, Key: in.Key}
+	if a.Cluster != nil {
+		q.Elsewhere = a.trendsElsewhere(v)
+	}
 	if q.From.IsZero() {
 		q.From = cmp.Or(q.To, time.Now()).Add(-defaultTrendRange)
 	}

@@ -14,6 +14,8 @@ import (
 	"net/url"
 	"os"
 	"strings"
+
+	"github.com/pollux-engine/pollux/internal/terminal"
 )
 
 const (
@@ -119,8 +121,8 @@ func (c *Client) call(ctx context.Context, method, path string, body any) (json.
 	return text, err
 }
 
-// list returns the items of every page.
-func (c *Client) list(ctx context.Context, path string, filters url.Values) ([]json.RawMessage, error) {
+// list returns the items of every page, and warns of those that a cluster's nodes did not give.
+func (c *Client) list(ctx context.Context, path string, filters url.Values, warnings io.Writer) ([]json.RawMessage, error) {
 	query := url.Values{"limit": {pageSize}}
 	maps.Copy(query, filters)
 	items := []json.RawMessage{}
@@ -130,11 +132,15 @@ func (c *Client) list(ctx context.Context, path string, filters url.Values) ([]j
 			return nil, err
 		}
 		var page struct {
-			Items []json.RawMessage `json:"items"`
-			Next  string            `json:"next"`
+			Items   []json.RawMessage `json:"items"`
+			Next    string            `json:"next"`
+			Missing []string          `json:"missing"`
 		}
 		if err := json.Unmarshal(text, &page); err != nil {
 			return nil, err
+		}
+		if len(page.Missing) > 0 {
+			fmt.Fprintf(warnings, "pollux: the list is incomplete: it lacks the part of node %s\n", terminal.Safe(strings.Join(page.Missing, ", ")))
 		}
 		if items = append(items, page.Items...); page.Next == "" {
 			return items, nil

@@ -29,7 +29,7 @@ func (c Commands) printJSON(reply any) error {
 
 // printList prints every page of a list. A line is the cells of one item; without items, it says none.
 func (c Commands) printList(ctx context.Context, path string, query url.Values, none string, headings []string, line func(gjson.Result) []string) error {
-	items, err := c.list(ctx, path, query)
+	items, err := c.list(ctx, path, query, c.Err)
 	if err != nil {
 		return err
 	}
@@ -54,15 +54,20 @@ func (c Commands) printItems(items []json.RawMessage, none string, headings []st
 // change makes a request, and prints its reply or else what done makes of that.
 func (c Commands) change(ctx context.Context, method, path string, body any, done func(gjson.Result) string) error {
 	reply, err := c.call(ctx, method, path, body)
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
+	}
+	return c.printReply(reply, done)
+}
+
+func (c Commands) printReply(reply json.RawMessage, done func(gjson.Result) string) error {
+	switch {
 	case c.JSON && len(reply) == 0:
 		return c.printJSON(struct{}{})
 	case c.JSON:
 		return c.printJSON(reply)
 	}
-	_, err = fmt.Fprintln(c.Out, terminal.Safe(done(gjson.ParseBytes(reply))))
+	_, err := fmt.Fprintln(c.Out, terminal.Safe(done(gjson.ParseBytes(reply))))
 	return err
 }
 

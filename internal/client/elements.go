@@ -39,7 +39,7 @@ func (c Commands) Control(ctx context.Context, element, command string) error {
 // Parameters prints an element's values, and says which tables it has. A write twin's name means its read twin,
 // so only JSON lists it.
 func (c Commands) Parameters(ctx context.Context, element string) error {
-	items, err := c.list(ctx, pathOf("elements", element, "parameters"), nil)
+	items, err := c.list(ctx, pathOf("elements", element, "parameters"), nil, c.Err)
 	if err != nil {
 		return err
 	} else if c.JSON {
@@ -123,7 +123,7 @@ func (c Commands) value(ctx context.Context, element, parameter, key string) err
 }
 
 func (c Commands) table(ctx context.Context, element, table string) error {
-	rows, err := c.list(ctx, pathOf("elements", element, "tables", table, "rows"), url.Values{"details": {fmt.Sprint(!c.JSON)}})
+	rows, err := c.list(ctx, pathOf("elements", element, "tables", table, "rows"), url.Values{"details": {fmt.Sprint(!c.JSON)}}, c.Err)
 	if err != nil {
 		return err
 	}

@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"io"
 	"net/url"
 
 	"github.com/tidwall/gjson"
@@ -9,7 +10,7 @@ import (
 
 // ElementNames returns the names of the elements that a search finds.
 func (c *Client) ElementNames(ctx context.Context, search string) (names []string, err error) {
-	items, err := c.list(ctx, "/elements", url.Values{"search": {search}})
+	items, err := c.list(ctx, "/elements", url.Values{"search": {search}}, io.Discard)
 	for _, item := range items {
 		names = append(names, gjson.GetBytes(item, "name").Str)
 	}

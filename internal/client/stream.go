@@ -23,7 +23,7 @@ const (
 
 // History prints the events that an element's stream holds.
 func (c Commands) History(ctx context.Context, element string, options terminal.Options) error {
-	items, err := c.list(ctx, pathOf("elements", element, "stream"), nil)
+	items, err := c.list(ctx, pathOf("elements", element, "stream"), nil, c.Err)
 	events := make([]stream.Event, len(items))
 	for i, item := range items {
 		err = errors.Join(err, json.Unmarshal(item, &events[i]))

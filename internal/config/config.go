@@ -23,6 +23,7 @@ type Config struct {
 	Scripts       Scripts      `json:"scripts"`
 	Alarms        Alarms       `json:"alarms"`
 	Trends        Trends       `json:"trends"`
+	Cluster       *Cluster     `json:"cluster"`
 
 	Elements  []*Definition                  `json:"-"`
 	Protocols map[string]*protocols.Protocol `json:"-"` // those that the file names, by what it calls them

@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -34,6 +35,10 @@ func (f *Fleet) Apply(ctx context.Context, changes Changes) error {
 	if !f.open {
 		return ErrClosed
 	}
+	return f.insist(ctx, func() error { return f.apply(ctx, changes) })
+}
+
+func (f *Fleet) apply(ctx context.Context, changes Changes) error {
 	defined, err := f.plan(changes)
 	if err != nil {
 		return err
@@ -188,11 +193,20 @@ func (f *Fleet) defineAll(c catalog) (defined map[string]*Definition, refused ma
 	return defined, refused
 }
 
+// readGiven keeps the settings that have not changed as they are, so that their elements go on running.
 func (f *Fleet) readGiven(ctx context.Context) error {
 	records, err := f.options.Records.Read(ctx, elementKind)
+	given := make(map[string]*config.Element, len(records))
 	for _, record := range records {
-		f.given[record.Key] = &config.Element{}
-		err = errors.Join(err, f.unseal(record, f.given[record.Key]))
+		stored := &config.Element{}
+		err = errors.Join(err, f.unseal(record, stored))
+		if old := f.given[record.Key]; old != nil && bytes.Equal(encode(old), encode(stored)) {
+			stored = old
+		}
+		given[record.Key] = stored
+	}
+	if err == nil {
+		f.given = given
 	}
 	return err
 }

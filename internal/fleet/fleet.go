@@ -41,6 +41,10 @@ type Options struct {
 	Sealer  store.Sealer
 	Hooks   []Hook
 	Log     *slog.Logger
+
+	// Redefined, if set, makes the fleet one node's: it runs only the elements that it is told to Take.
+	// It is called after each change of the definitions, and must not block.
+	Redefined func()
 }
 
 // Hook follows elements as they come and go. Its methods must not change the fleet; only Idle is called concurrently.
@@ -79,7 +83,8 @@ func (e *Element) Definition() *Definition { return e.definition.Load() }
 type Fleet struct {
 	options Options
 	engine  *engine.Engine
-	running atomic.Pointer[[]*Element] // sorted by name; replaced, never changed
+	running atomic.Pointer[[]*Element]             // sorted by name; replaced, never changed
+	known   atomic.Pointer[map[string]*Definition] // in a cluster, a copy of defined that needs no lock
 
 	builtIn map[string]func() *protocols.Protocol
 	empty   func() *protocols.Protocol
@@ -97,6 +102,7 @@ func New(options Options) *Fleet {
 	f := &Fleet{options: options, builtIn: builtInProtocols(), given: map[string]*config.Element{}, defined: map[string]*Definition{}}
 	f.empty = sync.OnceValue(emptyProtocol)
 	f.running.Store(new([]*Element))
+	f.known.Store(new(map[string]*Definition))
 	options.Engine.Keeper = keeper{f}
 	f.engine = engine.New(options.Engine)
 	return f

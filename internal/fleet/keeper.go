@@ -59,10 +59,12 @@ func (f *Fleet) savedRecord(element string, p *protocols.Protocol, saved engine.
 	return record
 }
 
-func (f *Fleet) seal(content any) []byte {
+func encode(content any) []byte {
 	data, _ := json.Marshal(content) // every stored type can be written
-	return f.options.Sealer.Seal(data)
+	return data
 }
+
+func (f *Fleet) seal(content any) []byte { return f.options.Sealer.Seal(encode(content)) }
 
 func (f *Fleet) unseal(record store.Record, into any) error {
 	data, err := f.options.Sealer.Unseal(record.Data)

@@ -22,15 +22,28 @@ type Report struct {
 	Findings     protocols.Findings `json:"findings"`
 }
 
+func (r Report) sorted() Report {
+	for _, names := range [][]string{r.Added, r.Restarted, r.Removed} {
+		slices.Sort(names)
+	}
+	return r
+}
+
 // redefine records new definitions, of which nil removes one, and makes the running elements match. It needs mu.
-func (f *Fleet) redefine(ctx context.Context, changes map[string]*Definition, why Removal) (report Report, err error) {
+func (f *Fleet) redefine(ctx context.Context, changes map[string]*Definition, why Removal) (Report, error) {
 	ctx = context.WithoutCancel(ctx) // a change that has begun is finished
+	if f.options.Redefined == nil {
+		return f.follow(ctx, changes, why)
+	}
+	return f.redefineShare(ctx, changes, why)
+}
+
+// follow is redefine for elements that are to run here.
+func (f *Fleet) follow(ctx context.Context, changes map[string]*Definition, why Removal) (report Report, err error) {
 	var leaving, staying []*Element
 	var coming []*Definition
 	for name, d := range changes {
-		if f.defined[name] = d; d == nil {
-			delete(f.defined, name)
-		}
+		f.define(name, d)
 		switch e := f.Get(name); {
 		case e == nil && d == nil:
 		case e == nil:
@@ -51,10 +64,13 @@ func (f *Fleet) redefine(ctx context.Context, changes map[string]*Definition, wh
 		}
 		return why
 	})
-	for _, names := range [][]string{report.Added, report.Restarted, report.Removed} {
-		slices.Sort(names)
+	return report.sorted(), errors.Join(f.takeOn(ctx, coming, leaving), f.followConfiguredStates(ctx, staying))
+}
+
+func (f *Fleet) define(name string, d *Definition) {
+	if f.defined[name] = d; d == nil {
+		delete(f.defined, name)
 	}
-	return report, errors.Join(f.takeOn(ctx, coming, leaving), f.followConfiguredStates(ctx, staying))
 }
 
 // letGo stops elements, all within one period of grace. They stay listed until takeOn replaces them.

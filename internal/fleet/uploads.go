@@ -54,6 +54,10 @@ func (f *Fleet) replaceUpload(ctx context.Context, name string, p *protocols.Pro
 	if !f.open {
 		return ErrClosed
 	}
+	return f.insist(ctx, func() error { return f.storeUpload(ctx, name, p, data) })
+}
+
+func (f *Fleet) storeUpload(ctx context.Context, name string, p *protocols.Protocol, data []byte) error {
 	next, err := f.catalog.withUpload(name, p)
 	if err != nil {
 		return err
@@ -119,16 +123,20 @@ func (f *Fleet) readUploads(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	f.catalog.uploaded = map[string]*protocols.Protocol{}
+	uploaded := map[string]*protocols.Protocol{}
 	for _, record := range records {
 		var files map[string][]byte
 		if err := json.Unmarshal(record.Data, &files); err != nil {
 			return fmt.Errorf("the uploaded protocol %q cannot be read: %w", record.Key, err)
 		}
 		p, findings, err := loadUpload(files)
-		if f.catalog.uploaded[record.Key] = p; err != nil {
+		if old := f.catalog.uploaded[record.Key]; old != nil && p != nil && old.Digest == p.Digest {
+			p = old
+		}
+		if uploaded[record.Key] = p; err != nil {
 			f.options.Log.Error("an uploaded protocol no longer loads; upload it again", "protocol", record.Key, "findings", findings)
 		}
 	}
+	f.catalog.uploaded = uploaded
 	return nil
 }

@@ -29,16 +29,19 @@ func (s *Server) openAPI(ctx context.Context, parts engine.Options) error {
 	s.onClose(manager.Close)
 	handler := api.New(api.Options{
 		Fleet: s.fleet, Ports: parts.Ports, Scripts: parts.Scripts, Directory: s.directory, Audit: access.NewAudit(s.store),
-		Jobs: manager, Alarms: s.alarms, Trends: s.trends, Reload: s.Reload, Log: s.log,
+		Jobs: manager, Alarms: s.alarms, Trends: s.trends, Cluster: s.node, Reload: s.Reload, Log: s.log,
 	})
 	s.onClose(handler.EndFeeds)
+	if err := s.runNode(parts, handler); err != nil {
+		return err
+	}
 	s.listener.open(console.Before(handler))
 	return nil
 }
 
 func (s *Server) openDirectory(ctx context.Context) (err error) {
 	token := strings.TrimSpace(s.options.Token)
-	if s.directory, err = access.Open(ctx, s.store, token); err != nil {
+	if s.directory, err = access.Open(ctx, s.records, token); err != nil {
 		return err
 	}
 	if token != "" && len(token) < shortToken {

@@ -26,8 +26,10 @@ func Run(ctx context.Context, options Options) error {
 	if config.WriteFindings(options.Log, findings); c == nil {
 		return fmt.Errorf("%s: %w", options.File, fleet.ErrBadConfig)
 	}
-	s, err := Start(context.WithoutCancel(ctx), c, options)
-	if err != nil {
+	s, err := Start(ctx, c, options)
+	if errors.Is(err, context.Canceled) { // while it waited for NATS
+		return nil
+	} else if err != nil {
 		return err
 	}
 	pacing, stopPacing := context.WithCancel(ctx)
@@ -97,6 +99,7 @@ func needsRestart(started, now *config.Config) (settings []string) {
 		"tls":            (started.TLS == nil) == (now.TLS == nil),
 		"data":           started.Data == now.Data,
 		"scripts":        started.Scripts == now.Scripts,
+		"cluster":        reflect.DeepEqual(started.Cluster, now.Cluster),
 		"callback_hosts": reflect.DeepEqual(started.CallbackHosts, now.CallbackHosts),
 	} {
 		if !same {

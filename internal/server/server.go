@@ -13,6 +13,7 @@ import (
 	"github.com/pollux-engine/pollux/engine/stream"
 	"github.com/pollux-engine/pollux/internal/access"
 	"github.com/pollux-engine/pollux/internal/alarms"
+	"github.com/pollux-engine/pollux/internal/cluster"
 	"github.com/pollux-engine/pollux/internal/config"
 	"github.com/pollux-engine/pollux/internal/fleet"
 	"github.com/pollux-engine/pollux/internal/store"
@@ -24,9 +25,10 @@ import (
 
 // Options is what a server needs beside its configuration.
 type Options struct {
-	File  string    // that the configuration came from; without one there is no reload
-	Log   io.Writer // must be safe for concurrent use
-	Token string    // an administrator's; without one the first start makes one
+	File    string    // that the configuration came from; without one there is no reload
+	Log     io.Writer // must be safe for concurrent use
+	Token   string    // an administrator's; without one the first start makes one
+	Version string    // shown to the other nodes of a cluster
 }
 
 // Server is a running Pollux.
@@ -37,6 +39,8 @@ type Server struct {
 	started   *config.Config // the settings that only a restart changes
 	listener  *listener
 	store     *store.Store
+	node      *cluster.Node // nil without a cluster
+	records   store.Records // the cluster's, or else the store's
 	fleet     *fleet.Fleet
 	alarms    *alarms.Manager
 	trends    *trends.Recorder
@@ -74,22 +78,27 @@ func (s *Server) start(ctx context.Context, c *config.Config) (err error) {
 		return err
 	}
 	s.closers = append(s.closers, s.listener.close)
+	if err := s.join(ctx, c); err != nil {
+		return err
+	}
+	ctx = context.WithoutCancel(ctx) // only the wait for NATS can be given up
 
 	s.events = newEventLog(s.log)
 	s.onClose(s.events.close)
-	if s.alarms, err = alarms.Open(ctx, s.store, s.store, c.Alarms, s.log); err != nil {
+	if s.alarms, err = alarms.Open(ctx, s.store, s.records, c.Alarms, s.log); err != nil {
 		return err
 	}
 	s.trends = trends.New(c.Data, c.Trends, s.log)
 	s.closers = append(s.closers, s.alarms.Close, s.trends.Close)
 	options := engine.Options{
-		Scripts: qactions.NewPool(c.Scripts.PoolSettings()), Ports: port.NewRegistry(port.Options{}),
-		Streams: stream.NewRecorder(0), Observer: observers{s.events, s.alarms, s.trends},
+		Scripts: qactions.NewPool(c.Scripts.PoolSettings()), Ports: port.NewRegistry(s.portOptions()),
+		Streams: stream.NewRecorder(0), Observer: s.fenced(observers{s.events, s.alarms, s.trends}),
 	}
 	s.onClose(options.Scripts.Close)
 	s.onClose(options.Ports.Close)
 	s.fleet = fleet.New(fleet.Options{
-		Engine: options, Records: s.store, Sealer: s.store, Hooks: []fleet.Hook{s.alarms, s.trends}, Log: s.log,
+		Engine: options, Records: s.records, Sealer: s.store, Hooks: []fleet.Hook{s.alarms, s.trends}, Log: s.log,
+		Redefined: s.redefined(),
 	})
 	s.onClose(s.fleet.Close)
 	s.onClose(s.events.expectStops)
@@ -106,6 +115,9 @@ func (s *Server) start(ctx context.Context, c *config.Config) (err error) {
 
 // clearOrphanedAlarms ends the alarms of elements that have been taken out of the file.
 func (s *Server) clearOrphanedAlarms(ctx context.Context) {
+	if s.node != nil { // an element that is not here may be elsewhere; the node clears what it is the last to run
+		return
+	}
 	if err := s.alarms.ClearOrphans(ctx, func(name string) bool { return s.fleet.Get(name) != nil }); err != nil {
 		s.log.Error("the alarms of removed elements cannot be cleared", "error", err)
 	}

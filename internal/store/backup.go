@@ -27,11 +27,11 @@ func Backup(ctx context.Context, dir, to string) error {
 	if _, err := db.ExecContext(ctx, `VACUUM INTO ?`, target); err != nil {
 		return fmt.Errorf("copying %s to %s: %w", source, target, err)
 	}
-	key, err := os.ReadFile(filepath.Join(dir, keyFile))
+	key, err := os.ReadFile(filepath.Join(dir, KeyFile))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	} else if err != nil {
 		return err
 	}
-	return writeKey(filepath.Join(to, keyFile), key)
+	return writeKey(filepath.Join(to, KeyFile), key)
 }

@@ -17,11 +17,15 @@ import (
 )
 
 const (
-	keyFile     = "pollux.key"
-	keyVariable = "POLLUX_KEY"
-	keySize     = chacha20poly1305.KeySize
-	nonceSize   = chacha20poly1305.NonceSizeX
+	keySize   = chacha20poly1305.KeySize
+	nonceSize = chacha20poly1305.NonceSizeX
 )
+
+// KeyFile is where a data folder has its key.
+const KeyFile = "pollux.key"
+
+// KeyVariable is the environment variable that takes the place of the key file.
+const KeyVariable = "POLLUX_KEY"
 
 // ErrWrongKey means that secrets were sealed with a key other than the one at hand.
 var ErrWrongKey = errors.New("its secrets were encrypted with another key")
@@ -77,10 +81,10 @@ func (s *Store) loadKey(ctx context.Context) error {
 
 // findKey makes a key only for a new database: with an old one, that would hide the loss of its key.
 func (s *Store) findKey(first bool) (text, source string, err error) {
-	if text := os.Getenv(keyVariable); text != "" {
-		return text, keyVariable, nil
+	if text := os.Getenv(KeyVariable); text != "" {
+		return text, KeyVariable, nil
 	}
-	path := filepath.Join(s.dir, keyFile)
+	path := filepath.Join(s.dir, KeyFile)
 	data, err := os.ReadFile(path)
 	switch {
 	case first && (errors.Is(err, fs.ErrNotExist) || err == nil && len(data) == 0):
@@ -89,9 +93,9 @@ func (s *Store) findKey(first bool) (text, source string, err error) {
 		data = append(hex.AppendEncode(nil, key), '\n')
 		err = writeKey(path, data)
 	case errors.Is(err, fs.ErrNotExist):
-		err = fmt.Errorf("the key to its secrets is missing; put %s back, or set %s", keyFile, keyVariable)
+		err = fmt.Errorf("the key to its secrets is missing; put %s back, or set %s", KeyFile, KeyVariable)
 	}
-	return string(data), keyFile, err
+	return string(data), KeyFile, err
 }
 
 func writeKey(path string, data []byte) error {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"maps"
 	"slices"
 	"time"
@@ -11,6 +12,22 @@ import (
 
 // flushDelay is how long written records wait, so that a value that changes often costs few transactions.
 const flushDelay = 400 * time.Millisecond
+
+// ErrConflict is a Commit of fleet-wide records that another node has changed since this one read their kind.
+// Read them again, and decide anew.
+var ErrConflict = errors.New("another node changed the same thing just now; try again")
+
+// Insist runs change, and after an ErrConflict runs it again behind reread, a few times at most.
+func Insist(change, reread func() error) error {
+	const tries = 20
+	err := change()
+	for try := 1; try < tries && errors.Is(err, ErrConflict); try++ {
+		if err = reread(); err == nil {
+			err = change()
+		}
+	}
+	return err
+}
 
 // Record is a piece of state that follows its owner.
 type Record struct {
@@ -151,6 +168,11 @@ func (s *Store) Read(ctx context.Context, kind string) ([]Record, error) {
 	return s.read(ctx, `kind = ?`, kind, func(id recordID) bool { return id.kind == kind })
 }
 
+// ReadAll returns every record.
+func (s *Store) ReadAll(ctx context.Context) ([]Record, error) {
+	return s.read(ctx, `kind != ?`, "", func(recordID) bool { return true })
+}
+
 // ReadOwned implements Records.
 func (s *Store) ReadOwned(ctx context.Context, owners ...string) ([]Record, error) {
 	list, err := json.Marshal(owners)
@@ -204,6 +226,15 @@ func (s *Store) query(ctx context.Context, condition, argument string) (map[reco
 		found[r.id()] = r.Data
 	}
 	return found, rows.Err()
+}
+
+// Latest returns the last record for each owner, kind and key, in that order. Deletions are among them.
+func Latest(records []Record) []Record {
+	data := make(map[recordID][]byte, len(records))
+	for _, record := range records {
+		data[record.id()] = record.Data
+	}
+	return sorted(data)
 }
 
 func sorted(data map[recordID][]byte) []Record {

@@ -133,7 +133,7 @@ func TestSecretsNeedTheirKey(t *testing.T) {
 	sealed := s.Seal([]byte("open sesame"))
 	assert.NotContains(t, string(sealed), "sesame")
 	require.NoError(t, s.Close())
-	path := filepath.Join(dir, keyFile)
+	path := filepath.Join(dir, KeyFile)
 	if info, err := os.Stat(path); assert.NoError(t, err) && runtime.GOOS != "windows" {
 		assert.Equal(t, os.FileMode(0o600), info.Mode())
 	}
@@ -142,11 +142,11 @@ func TestSecretsNeedTheirKey(t *testing.T) {
 	require.NoError(t, os.Remove(path))
 
 	for variable, message := range map[string]string{"": "is missing", "short": "64 hex", strings.Repeat("ab", keySize): "another key"} {
-		t.Setenv(keyVariable, variable)
+		t.Setenv(KeyVariable, variable)
 		_, err = Open(dir)
 		assert.ErrorContains(t, err, message)
 	}
-	t.Setenv(keyVariable, string(key))
+	t.Setenv(KeyVariable, string(key))
 	plain, err := open(t, dir).Unseal(sealed)
 	require.NoError(t, err)
 	assert.Equal(t, "open sesame", string(plain))

@@ -3,6 +3,7 @@ package trends
 import (
 	"context"
 	"errors"
+	"iter"
 	"math"
 	"time"
 
@@ -31,6 +32,9 @@ type Query struct {
 	From time.Time
 	To   time.Time     // zero is the present
 	Step time.Duration // of averages, in whole milliseconds; zero gives every change
+
+	// Elsewhere, if set, returns the changes in the same range that other nodes have recorded.
+	Elsewhere func(context.Context, Query) []iter.Seq2[Item, error]
 }
 
 // Read visits a trend's items, oldest first, until visit returns false. The value in force at From comes first.
@@ -81,8 +85,8 @@ func (r *Recorder) SuggestStep(ctx context.Context, q Query) (time.Duration, err
 	return 24 * time.Hour, err
 }
 
-// scan sees every change that was reported before it was called.
-func (r *Recorder) scan(ctx context.Context, q Query, visit func(archive.Point) bool) error {
+// scanOwn sees every change that was reported before it was called.
+func (r *Recorder) scanOwn(ctx context.Context, q Query, visit func(archive.Point) bool) error {
 	var opened *archive.Archive
 	err := r.inTurn(ctx, func() error {
 		r.mu.Lock()

@@ -5,6 +5,7 @@ package wire
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"net"
 	"os"
@@ -16,6 +17,7 @@ import (
 // The faults of an exchange, beside those of the network.
 var (
 	ErrSpoiled   = errors.New("the connection was closed or written to while idle")
+	ErrForbidden = errors.New("nothing was sent")
 	ErrMalformed = errors.New("malformed reply")
 	ErrTooLarge  = errors.New("reply too large")
 )
@@ -25,7 +27,19 @@ type Request struct {
 	Method   string
 	Message  string // head and body
 	Deadline time.Time
-	MaxBody  int64 // after decompression
+	MaxBody  int64        // after decompression
+	Permit   func() error // if set, it is the last thing asked before the request leaves
+}
+
+// Permitted asks a permit, which may be nil. A refusal is ErrForbidden.
+func Permitted(permit func() error) error {
+	if permit == nil {
+		return nil
+	}
+	if err := permit(); err != nil {
+		return fmt.Errorf("%w: %w", ErrForbidden, err)
+	}
+	return nil
 }
 
 // Progress is how far an exchange came.
@@ -75,6 +89,9 @@ func (c *Conn) Exchange(ctx context.Context, r *Request, into *Reply) (Progress,
 	// A connection that takes no deadline is closed, which the write reports.
 	_ = c.socket.SetDeadline(r.Deadline)
 	if err := ctx.Err(); err != nil {
+		return Unsent, err
+	}
+	if err := Permitted(r.Permit); err != nil {
 		return Unsent, err
 	}
 	c.progress, c.unsent = Unsent, r.Message

@@ -17,7 +17,8 @@ import (
 // MediaType is that of Prometheus's text format.
 const MediaType = "text/plain; version=0.0.4; charset=utf-8"
 
-const header = "# HELP pollux_value A parameter's or a cell's numeric value, while it is not stale.\n# TYPE pollux_value gauge\n"
+// Header stands before the values.
+const Header = "# HELP pollux_value A parameter's or a cell's numeric value, while it is not stale.\n# TYPE pollux_value gauge\n"
 
 // sample is a value that was copied out of its element, so that no element waits for the scraper.
 type sample struct {
@@ -33,7 +34,7 @@ func WriteValues(w io.Writer, elements iter.Seq[*fleet.Element]) error {
 	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
 	label := func(text string) string { return escape.Replace(strings.ToValidUTF8(text, "\uFFFD")) }
 	names := map[*protocols.Protocol]map[*protocols.Param]string{}
-	line := []byte(header)
+	line := []byte(Header)
 	if _, err := out.Write(line); err != nil {
 		return err
 	}

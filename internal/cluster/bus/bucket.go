@@ -1,0 +1,73 @@
+package bus
+
+import (
+	"context"
+	"errors"
+
+	"github.com/nats-io/nats.go/jetstream"
+	"golang.org/x/sync/errgroup"
+)
+
+// inFlight is how many requests a node has out at once when it has many to make.
+const inFlight = 64
+
+// Bucket is a key-value bucket of sealed values, which are only ever written by compare-and-set.
+type Bucket struct {
+	kv  jetstream.KeyValue
+	bus *Bus
+}
+
+// Get reads a value and returns its revision, which is 0 where there is none. A replica may answer with an earlier
+// one, so only a Swap on that revision proves that it was the latest.
+func (b Bucket) Get(ctx context.Context, key string, into any) (revision uint64, err error) {
+	entry, err := b.kv.Get(ctx, key)
+	if errors.Is(err, jetstream.ErrKeyNotFound) {
+		return 0, nil
+	} else if err != nil {
+		return 0, err
+	}
+	return entry.Revision(), b.bus.Unseal(entry.Value(), into)
+}
+
+// Swap replaces the value that has a revision, and returns the new one. After any error but ErrChanged,
+// the value may or may not have been replaced.
+func (b Bucket) Swap(ctx context.Context, key string, content any, revision uint64) (uint64, error) {
+	return b.kv.Update(ctx, key, b.bus.Seal(content), revision)
+}
+
+// Watch gives seen the bucket's values, and then each new one until ctx ends. It returns when it has given the former.
+func Watch[T any](ctx context.Context, b Bucket, seen func(value T, revision uint64)) error {
+	watcher, err := b.kv.WatchAll(ctx, jetstream.IgnoreDeletes())
+	if err != nil {
+		return err
+	}
+	caughtUp := make(chan struct{})
+	go func() {
+		for entry := range watcher.Updates() { // which the end of ctx closes
+			var value T
+			if entry == nil {
+				close(caughtUp)
+			} else if b.bus.Unseal(entry.Value(), &value) == nil { // anything else is not from a node
+				seen(value, entry.Revision())
+			}
+		}
+	}()
+	waiting, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	select {
+	case <-caughtUp:
+		return nil
+	case <-waiting.Done():
+		return waiting.Err()
+	}
+}
+
+// Each calls do for all the items, many at a time, and returns the first error.
+func Each[T any](items []T, do func(T) error) error {
+	var group errgroup.Group
+	group.SetLimit(inFlight)
+	for _, item := range items {
+		group.Go(func() error { return do(item) })
+	}
+	return group.Wait()
+}

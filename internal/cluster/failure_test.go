@@ -1,0 +1,194 @@
+//go:build unix
+
+package cluster_test
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
+)
+
+// shortLease is for tests whose checks hold even if a loaded machine lets another lease lapse on the way.
+const shortLease = "3s"
+
+// busiest puts the node with the most elements first.
+func busiest(nodes []*node, placed placement) (victim, a, b *node) {
+	slices.SortFunc(nodes, func(a, b *node) int { return len(placed.on(b)) - len(placed.on(a)) })
+	return nodes[0], nodes[1], nodes[2]
+}
+
+func heatAlarm(n *node, element string) (alarm reply) {
+	await(n.t, "the alarm of "+element, func() bool {
+		alarm.Result = n.call("GET /alarms?parameter=heat&element="+element, "").Get("items.0")
+		return alarm.Exists()
+	})
+	return alarm
+}
+
+func TestAKilledNodesElementsGoOnElsewhereAsTheyWere(t *testing.T) {
+	r := newRig(t, "5s")
+	nodes := r.start("a", "b", "c")
+	before := r.settle(nodes...)
+	victim, a, b := busiest(nodes, before)
+	own := before.on(victim)
+	paused, stopped, watched, writing, working := own[0], own[1], own[2], own[3], own[4]
+
+	a.expect(http.StatusOK, "POST /elements/"+paused+"/pause", "")
+	a.expect(http.StatusOK, "POST /elements/"+stopped+"/pause", "")
+	await(t, "its last poll", func() bool { // which a stop would cut off, as a neighbour's begins
+		return a.get("/elements/"+stopped+"/queues").Get("queues.0.running").Type == gjson.Null
+	})
+	a.expect(http.StatusOK, "POST /elements/"+stopped+"/stop", "")
+	a.expect(http.StatusOK, "PUT /elements/"+watched+"/parameters/note", `{"value": "kept"}`)
+	alarm := heatAlarm(a, watched).Get("id").Str
+	a.expect(http.StatusOK, "POST /alarms/"+alarm+"/acknowledge", `{"comment": "seen"}`)
+	mask := b.expect(http.StatusCreated, "POST /alarms/"+alarm+"/mask", `{"duration": "1h"}`).Get("id").Str
+	load := r.load(a, before.sample(nodes...))
+
+	inFlight := r.devices.hangOnOrder(writing)
+	victim.expect(http.StatusOK, "PUT /elements/"+writing+"/parameters/order", `{"value": 7001}`, "Once-Key", "first")
+	victim.expect(http.StatusOK, "PUT /elements/"+writing+"/parameters/order", `{"value": 7002}`)
+	<-inFlight
+	victim.signal(syscall.SIGKILL)
+	killed := time.Now()
+	assert.Equal(t, `["`+victim.name+`"]`, a.get("/elements").Get("missing").Raw)
+	await(t, "another node to answer", func() bool { return a.call("GET /elements/"+working, "").status == http.StatusOK })
+	after := r.settle(a, b)
+	t.Logf("all elements were polled again %.1f s after the kill", time.Since(killed).Seconds())
+
+	for _, n := range []*node{a, b} {
+		assert.Subset(t, after.on(n), before.on(n), "only the dead node's elements move")
+	}
+	assert.Equal(t, "paused", b.get("/elements/"+paused).Get("state").Str)
+	assert.Equal(t, "stopped", b.get("/elements/"+stopped).Get("state").Str)
+	assert.Equal(t, "kept", b.get("/elements/"+watched+"/parameters/note").Get("value").Str)
+	assert.Equal(t, "seen", b.get("/alarms/"+alarm).Get("acknowledged.comment").Str)
+	assert.Equal(t, mask, b.get("/masks").Get("items.0.id").Str)
+	load.progress(before.sample(victim))
+	load.verify(b)
+
+	b.expect(http.StatusConflict, "PUT /elements/"+writing+"/parameters/order", `{"value": 7001}`, "Once-Key", "first")
+	for _, order := range []int{7001, 7002} {
+		unknown := unknownSet(b, writing, order)
+		require.Contains(t, unknown.Get("display").Str, "unknown whether the set of order")
+		a.expect(http.StatusOK, "POST /alarms/"+unknown.Get("id").Str+"/acknowledge", "")
+		assert.False(t, unknownSet(b, writing, order).Exists(), "an acknowledgement ends it")
+	}
+	assert.False(t, r.devices.hasOrder(writing, 7002), "a set that was still queued is not sent by another node")
+
+	assert.Equal(t, `["`+victim.name+`"]`, a.get("/audit").Get("missing").Raw)
+	victim.launch().awaitStart()
+	assert.Equal(t, before, r.settle(nodes...))
+	assert.False(t, unknownSet(b, writing, 7001).Exists(), "it is reported once")
+	assert.False(t, a.get("/audit").Get("missing").Exists())
+}
+
+func TestACallerIsToldOfAWriteWhoseNodeDies(t *testing.T) {
+	r := newRig(t, "10s")
+	nodes := r.start("a", "b")
+	element := r.settle(nodes...).on(nodes[1])[0]
+	inFlight, replied := r.devices.hangOnOrder(element), make(chan reply)
+	nodes[0].expect(http.StatusOK, "PUT /elements/"+element+"/parameters/order", `{"value": 1}`)
+	<-inFlight
+	go func() { replied <- nodes[0].call("POST /elements/"+element+"/groups/poll/run", `{"sync": true}`) }()
+	var job string
+	await(t, "the job", func() bool {
+		job = nodes[0].get("/jobs").Get("items.0.id").Str
+		return job != ""
+	})
+	nodes[1].signal(syscall.SIGKILL)
+	got := <-replied
+	assert.Equal(t, http.StatusGatewayTimeout, got.status)
+	assert.Contains(t, got.text, "the outcome is unknown")
+	assert.Contains(t, nodes[0].expect(http.StatusServiceUnavailable, "GET /jobs/"+job, "").text, "node b may have it")
+}
+
+func TestAFrozenNodeSendsNothingWhenItIsResumed(t *testing.T) {
+	r := newRig(t, shortLease)
+	nodes := r.start("a", "b", "c")
+	before := r.settle(nodes...)
+	victim, a, b := busiest(nodes, before)
+	load, element := r.load(a, before.sample(nodes...)), before.on(victim)[0]
+
+	// The second set waits behind the first, and would go out at once on resuming.
+	inFlight := r.devices.hangOnOrder(element)
+	for _, order := range []string{"7001", "7002"} {
+		a.expect(http.StatusOK, "PUT /elements/"+element+"/parameters/order", `{"value": `+order+`}`)
+	}
+	<-inFlight
+	victim.signal(syscall.SIGSTOP)
+	r.settle(a, b)
+	b.expect(http.StatusOK, "PUT /elements/"+element+"/parameters/order", `{"value": 7003}`)
+	load.progress(before.sample(victim))
+	victim.signal(syscall.SIGCONT)
+
+	assert.Equal(t, before, r.settle(nodes...))
+	assert.Contains(t, victim.log(), "the lease has lapsed")
+	assert.EqualValues(t, 7003, victim.get("/elements/"+element+"/parameters/order").Get("value").Int())
+	assert.False(t, r.devices.hasOrder(element, 7002))
+	assert.True(t, unknownSet(a, element, 7002).Exists())
+	load.progress(before.sample(victim))
+	load.verify(victim)
+}
+
+func TestANodeThatIsCutOffStopsBeforeAnotherStarts(t *testing.T) {
+	r := newRig(t, shortLease)
+	nodes := r.start("a", "b", "c")
+	before := r.settle(nodes...)
+	victim, a, b := busiest(nodes, before)
+	load, element := r.load(a, before.sample(nodes...)), before.on(victim)[0]
+	logouts := r.devices.seen(element).logouts
+
+	victim.cable.pull()
+	refused := victim.expect(http.StatusServiceUnavailable, "PUT /elements/"+element+"/parameters/order", `{"value": 7001}`)
+	assert.Contains(t, refused.text, "NATS")
+	r.settle(a, b)
+	assert.Equal(t, logouts, r.devices.seen(element).logouts, "no logout goes out without the lease")
+	assert.False(t, victim.get("/cluster").Get("connected").Bool())
+	for _, path := range []string{"/healthz", "/alarms", "/elements/" + element} {
+		victim.expect(http.StatusServiceUnavailable, "GET "+path, "")
+	}
+	viewer := a.expect(http.StatusCreated, "POST /tokens", `{"name": "meanwhile", "role": "viewer"}`).Get("token").Str
+	load.progress(before.sample(victim))
+
+	victim.cable.plug()
+	assert.Equal(t, before, r.settle(nodes...))
+	await(t, "the new token", func() bool { return victim.as(viewer).call("GET /elements", "").status == http.StatusOK })
+	assert.False(t, r.devices.hasOrder(element, 7001), "a set that is not in JetStream is not carried out")
+	load.progress(before.sample(victim))
+	load.verify(victim)
+}
+
+func TestNodesRecoverFromARestartOfNATS(t *testing.T) {
+	r := newRig(t, shortLease)
+	nodes := r.start("a", "b", "c")
+	before := r.settle(nodes...)
+	sample := before.sample(nodes...)
+	load, alarm := r.load(nodes[0], sample), heatAlarm(nodes[0], sample[0]).Get("id").Str
+	nodes[1].expect(http.StatusOK, "POST /alarms/"+alarm+"/acknowledge", "")
+
+	r.stopNATS()
+	r.startNATS()
+	load.progress(sample)
+
+	r.stopNATS()
+	late := r.node("d").launch()
+	for _, n := range nodes {
+		await(t, "the lease to lapse", func() bool { return n.call("GET /healthz", "").status == http.StatusServiceUnavailable })
+	}
+	await(t, "the new node to wait", func() bool { return strings.Contains(late.log(), "waiting for NATS") })
+	late.stop()
+	r.startNATS()
+
+	assert.Equal(t, before, r.settle(nodes...))
+	assert.True(t, nodes[2].get("/alarms/"+alarm).Get("acknowledged").Exists())
+	load.progress(sample)
+	load.verify(nodes[1])
+}

@@ -1,0 +1,71 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+
+	"github.com/pollux-engine/pollux/internal/cluster/bus"
+	"github.com/pollux-engine/pollux/internal/cluster/lease"
+	"github.com/pollux-engine/pollux/internal/cluster/ledger"
+	"github.com/pollux-engine/pollux/internal/config"
+	"github.com/pollux-engine/pollux/internal/store"
+)
+
+// importedKind is the kind of the record that marks a data folder whose records are now the cluster's.
+const importedKind = "imported"
+
+func isMark(r store.Record) bool { return r.Kind == importedKind }
+
+// checkImported keeps a single node that joins a cluster from leaving its saved values and users behind unnoticed.
+func checkImported(ctx context.Context, s *store.Store) error {
+	records, err := s.ReadAll(ctx)
+	if err == nil && len(records) > 0 && !slices.ContainsFunc(records, isMark) {
+		return fmt.Errorf("%s holds the state of a single Pollux; move that into the cluster with `pollux cluster import`, "+
+			"or give this node a new `data` folder", s.Dir())
+	}
+	return err
+}
+
+// Import copies the records of a single node into a cluster in which no node runs, and returns how many there were.
+// The folder keeps its trends and logs, which its node goes on to serve in the cluster.
+func Import(ctx context.Context, settings *config.Cluster, s *store.Store, replace bool) (int, error) {
+	records, err := s.ReadAll(ctx)
+	if err != nil {
+		return 0, err
+	}
+	records = slices.DeleteFunc(records, isMark)
+	log := slog.New(slog.DiscardHandler)
+	b, err := bus.Open(ctx, settings, s, log)
+	if err != nil {
+		return 0, err
+	}
+	defer b.Close()
+	view := lease.NewView(b.Nodes)
+	if err := awaitSilence(ctx, view); err != nil {
+		return 0, err
+	}
+	if err := newLedger(b, view, log).Import(ctx, records, replace); errors.Is(err, ledger.ErrDiffers) {
+		return 0, fmt.Errorf("nothing was imported: %w; --replace lets the folder's records win", err)
+	} else if err != nil {
+		return 0, err
+	}
+	return len(records), s.Commit(ctx, store.Record{Kind: importedKind, Data: []byte{}})
+}
+
+func awaitSilence(ctx context.Context, view *lease.View) error {
+	stop, err := view.Watch(ctx)
+	if err != nil {
+		return err
+	}
+	defer stop()
+	members, _ := view.Members()
+	for _, m := range members {
+		if err := view.AwaitEnd(ctx, m.Node); err != nil {
+			return fmt.Errorf("%w; stop all nodes for the import", err)
+		}
+	}
+	return nil
+}

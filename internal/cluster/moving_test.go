@@ -1,0 +1,104 @@
+//go:build unix
+
+package cluster_test
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// longLease is for tests in which no lease may lapse, however loaded the machine.
+const longLease = "30s"
+
+func (n *node) awaitState(of, state string) {
+	await(n.t, of+" to be "+state, func() bool { return n.get("/cluster").Get(`nodes.#(name=="`+of+`").state`).Str == state })
+}
+
+func TestJoiningDrainingAndLeavingFailNoPollAndNoSet(t *testing.T) {
+	r := newRig(t, longLease)
+	nodes := r.start("a", "b")
+	a, b, two := nodes[0], nodes[1], r.settle(nodes...)
+	sample := slices.Concat(two.on(a)[:4], two.on(b)[:4])
+	load := r.load(a, sample)
+
+	c := r.node("c").launch().awaitStart()
+	three := r.settle(a, b, c)
+	for element, node := range three {
+		assert.Contains(t, []string{two[element], "c"}, node, "a joining node takes only its share")
+	}
+	for i := len(r.devices.addresses); i < len(r.elements); i++ {
+		assert.Equal(t, three[r.elements[i-len(r.devices.addresses)]], three[r.elements[i]], "elements at one IP:port stay together")
+	}
+
+	c.expect(http.StatusNoContent, "PUT /cluster/nodes/b/drain", "")
+	a.awaitState("b", "drained")
+	r.settle(a, c)
+	b.stop()
+	b.launch().awaitStart().awaitState("b", "drained")
+	a.expect(http.StatusNoContent, "DELETE /cluster/nodes/b/drain", "")
+	assert.Equal(t, three, r.settle(a, b, c))
+
+	load.progress(sample)
+	load.verify(c)
+	assert.Empty(t, load.refused)
+
+	c.stop()
+	assert.Equal(t, two, r.settle(a, b))
+	assert.Empty(t, a.get("/alarms?parameter=order").Get("items").Array())
+	for _, element := range r.elements {
+		seen := r.devices.seen(element)
+		assert.Equal(t, seen.visit-1, seen.logouts, "%s logs out each time that it moves", element)
+		assert.Zero(t, seen.hungUp, element)
+	}
+	assert.NotContains(t, a.log()+b.log()+c.log(), "msg=failure")
+
+	assert.Equal(t, `["c"]`, a.get("/cluster").Get("gone").Raw)
+	a.expect(http.StatusConflict, "DELETE /cluster/nodes/b", "")
+	a.expect(http.StatusNoContent, "DELETE /cluster/nodes/c", "")
+	assert.False(t, a.get("/audit").Get("missing").Exists())
+	a.expect(http.StatusNoContent, "PUT /cluster/nodes/b/drain", "")
+	a.awaitState("b", "drained")
+	a.expect(http.StatusConflict, "PUT /cluster/nodes/a/drain", "")
+}
+
+func TestNodesWhoseFilesDifferPollEachElementOnce(t *testing.T) {
+	r := newRig(t, longLease)
+	a, b, common := r.node("a"), r.node("b"), r.listing()
+	at := func(name, address string) string { return fmt.Sprintf("{name: %s, address: %q}", name, address) }
+	lone, contested := r.devices.addresses[10], r.devices.addresses[11]
+	r.configure(a, append(common[:len(common):len(common)], at("only-a", lone), at("rival-a", contested)))
+	r.configure(b, append(common, at("rival-b", contested)))
+	a.launch()
+	b.launch().awaitStart()
+	a.awaitStart()
+
+	r.elements = append(r.elements, "only-a", "one of the rivals")
+	placed := r.settle(b, a)
+	assert.Equal(t, "a", placed["only-a"])
+	assert.Equal(t, "a", b.get("/elements/only-a").Get("node").Str)
+	loser := map[string]string{"a": "rival-b", "b": "rival-a"}[placed["unit-11"]]
+	assert.Regexp(t, "nothing polls "+loser+".*the files of b and a differ", b.get("/cluster").Get("warnings").Raw)
+	b.expect(http.StatusServiceUnavailable, "GET /elements/"+loser, "")
+
+	alarm := heatAlarm(b, "only-a").Get("id").Str
+	r.elements = r.elements[:len(common)]
+	r.configure(a, r.listing())
+	r.configure(b, r.listing())
+	b.expect(http.StatusOK, "POST /reload", "")
+	r.settle(a, b)
+	await(t, "the files to agree", func() bool { return !a.get("/cluster").Get("warnings").Exists() })
+	await(t, "the removed element's alarm to end", func() bool { return b.get("/alarms/history?alarm="+alarm).Get("items.0.type").Str == "cleared" })
+}
+
+func TestANodeThatCannotBelongIsRefused(t *testing.T) {
+	r := newRig(t, shortLease)
+	r.start("a")
+	assert.Contains(t, r.node("b").launch("POLLUX_KEY=").refusal(), "a cluster needs POLLUX_KEY")
+	assert.Contains(t, r.node("b").launch("POLLUX_KEY=ff"+key[2:]).refusal(), "give every node the same POLLUX_KEY")
+	require.Contains(t, r.node("a").launch().refusal(), "another node a is running")
+}

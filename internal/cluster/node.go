@@ -1,0 +1,259 @@
+// Package cluster lets several Pollux processes share one fleet through NATS JetStream.
+//
+// A node holds a lease (lease), publishes the elements that it could run, and works out from all such rosters which
+// are its share (placement). It claims those and their endpoints, and then runs them with their records (ledger).
+// Requests reach the node that has an element through the relay. Only the claims and the lease keep two nodes from
+// one device; the plan merely says who should try.
+package cluster
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"os"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/pollux-engine/pollux/internal/access"
+	"github.com/pollux-engine/pollux/internal/alarms"
+	"github.com/pollux-engine/pollux/internal/cluster/bus"
+	"github.com/pollux-engine/pollux/internal/cluster/lease"
+	"github.com/pollux-engine/pollux/internal/cluster/ledger"
+	"github.com/pollux-engine/pollux/internal/cluster/placement"
+	"github.com/pollux-engine/pollux/internal/cluster/relay"
+	"github.com/pollux-engine/pollux/internal/config"
+	"github.com/pollux-engine/pollux/internal/fleet"
+	"github.com/pollux-engine/pollux/internal/store"
+	"github.com/pollux-engine/pollux/port"
+)
+
+// retryWait is the pause before something that needs NATS is tried again.
+const retryWait = 250 * time.Millisecond
+
+// Options is what a node needs to join.
+type Options struct {
+	Settings *config.Cluster
+	Name     string // unless the settings give one
+	Version  string
+	Store    *store.Store // the node's own, which has the key
+	Log      *slog.Logger
+}
+
+// Parts is what a node works with once it runs.
+type Parts struct {
+	Fleet     *fleet.Fleet // made with Records and Redefined
+	Ports     *port.Registry
+	Alarms    *alarms.Manager
+	Directory *access.Directory
+	Peers     http.Handler // serves what other nodes send
+}
+
+// Node is this process in a cluster. Its methods are safe for concurrent use.
+type Node struct {
+	Parts
+	self   lease.Member
+	log    *slog.Logger
+	bus    *bus.Bus
+	view   *lease.View
+	ledger *ledger.Ledger
+	relay  *relay.Relay
+
+	lease   atomic.Pointer[lease.Lease]    // the latest
+	plan    atomic.Pointer[placement.Plan] // likewise
+	settled atomic.Bool                    // it runs all of its share
+	doors   doors
+	rosters rosters
+	mirrors []*mirror
+	told    atomic.Uint64 // how many of the ledger's commits the others have been told of
+
+	ctx     context.Context // ends when the node is to leave
+	leave   context.CancelFunc
+	running sync.WaitGroup
+}
+
+// Join waits for NATS, and returns a node that has a lease and no elements.
+func Join(ctx context.Context, o Options) (*Node, error) {
+	if os.Getenv(store.KeyVariable) == "" {
+		return nil, fmt.Errorf("a cluster needs %s, the same on every node, to encrypt what it keeps in NATS; "+
+			"make one with `openssl rand -hex 32`, or use the pollux.key of the data folder that was imported", store.KeyVariable)
+	}
+	if err := checkImported(ctx, o.Store); err != nil {
+		return nil, err
+	}
+	n := &Node{log: o.Log, self: lease.Member{
+		Holder: lease.Holder{Node: cmp.Or(o.Settings.Node, o.Name)}, Process: rand.Text(),
+		Length: cmp.Or(time.Duration(o.Settings.Lease), lease.DefaultLength), Report: lease.Report{Version: o.Version},
+	}}
+	n.rosters.init()
+	n.ctx, n.leave = context.WithCancel(context.Background())
+	err := n.persist(ctx, "waiting for NATS", func(err error) bool { return errors.Is(err, bus.ErrUnreachable) }, func() (err error) {
+		n.bus, err = bus.Open(ctx, o.Settings, o.Store, o.Log)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	n.view = lease.NewView(n.bus.Nodes)
+	n.ledger = newLedger(n.bus, n.view, o.Log)
+	first, err := n.acquire(ctx, func(err error) bool { return !errors.Is(err, lease.ErrTaken) })
+	if err != nil {
+		n.bus.Close()
+		return nil, err
+	}
+	n.lease.Store(first)
+	return n, nil
+}
+
+func newLedger(b *bus.Bus, view *lease.View, log *slog.Logger) *ledger.Ledger {
+	return ledger.New(b, view, slices.Concat(access.Kinds(), fleet.SharedKinds()), log)
+}
+
+// persist repeats try for as long as its error may pass, and logs each new one.
+func (n *Node) persist(ctx context.Context, message string, mayPass func(error) bool, try func() error) error {
+	for logged := ""; ; {
+		err := try()
+		if err == nil || !mayPass(err) || ctx.Err() != nil {
+			return err
+		}
+		if err.Error() != logged {
+			logged = err.Error()
+			n.log.Warn(message, "error", err)
+		}
+		if !pause(ctx, retryWait) {
+			return ctx.Err()
+		}
+	}
+}
+
+func always(error) bool { return true }
+
+// pause waits, and reports whether ctx still lives.
+func pause(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
+
+func (n *Node) acquire(ctx context.Context, mayPass func(error) bool) (l *lease.Lease, err error) {
+	m := n.self
+	if own := n.rosters.own.Load(); own != nil { // so that the others leave its share to it
+		m.Roster, m.File = own.digest, own.file
+	}
+	err = n.persist(ctx, "waiting for a lease", mayPass, func() (err error) {
+		if l, err = n.view.Acquire(ctx, m); errors.Is(err, lease.ErrTaken) {
+			return fmt.Errorf("another %w; give each its own `cluster.node`", err)
+		}
+		return bus.Explain(err)
+	})
+	if err == nil {
+		n.ledger.Use(l)
+	}
+	return l, err
+}
+
+// Name returns the node's name.
+func (n *Node) Name() string { return n.self.Node }
+
+// Records returns the cluster's records.
+func (n *Node) Records() store.Records { return n.ledger }
+
+// Permit returns an error unless the node holds its lease at this very moment.
+func (n *Node) Permit() error { return n.lease.Load().Valid() }
+
+// Patience is how long an element may be without a node before that is worth an error.
+func (n *Node) Patience() time.Duration { return 2 * n.self.Length }
+
+// Run starts the node's work. It returns when the node has its share, or has waited a while for it.
+func (n *Node) Run(parts Parts) (err error) {
+	n.Parts = parts
+	n.mirrors = []*mirror{newMirror(access.Kinds(), parts.Directory.Reload), newMirror(fleet.SharedKinds(), parts.Fleet.Refresh)}
+	peers := http.NewServeMux()
+	peers.Handle("/", parts.Peers)
+	peers.HandleFunc("POST "+refreshPath, n.serveRefresh)
+	if n.relay, err = relay.Listen(n.bus, n.Name(), n.self.Length, peers); err != nil {
+		return err
+	}
+	ready := make(chan struct{})
+	n.running.Go(func() { n.live(sync.OnceFunc(func() { close(ready) })) })
+	select {
+	case <-ready:
+	case <-time.After(n.Patience()):
+	}
+	return nil
+}
+
+// live works under one lease after another, until the node leaves.
+func (n *Node) live(ready func()) {
+	for l := n.lease.Load(); ; {
+		n.work(l, ready)
+		if !pause(n.ctx, n.self.Length/5) || n.ctx.Err() != nil { // devices get time to notice the requests that were cut off
+			return
+		}
+		var err error
+		if l, err = n.acquire(n.ctx, always); err != nil {
+			return
+		}
+		// What was pending reaches the elements that nobody has claimed since. The rest must not wait for a new claim.
+		_ = n.Alarms.Sync(l.Context())
+		_ = n.ledger.Sync(l.Context())
+		n.ledger.Forget()
+		_ = n.Alarms.Sync(l.Context())
+		n.lease.Store(l)
+		n.log.Info("the node has a lease again", "node", n.Name())
+	}
+}
+
+// work returns when the lease has lapsed or the node is leaving, and no element runs here.
+func (n *Node) work(l *lease.Lease, ready func()) {
+	ctx, cancel := context.WithCancel(l.Context())
+	defer context.AfterFunc(n.ctx, cancel)()
+	severed := make(chan struct{})
+	disarm := context.AfterFunc(l.Context(), func() {
+		defer close(severed)
+		n.Ports.Sever()
+		n.log.Error("the lease has lapsed: this node polls nothing until it is in touch with NATS again", "node", n.Name())
+	})
+	var helpers sync.WaitGroup
+	helpers.Go(func() { n.publishRosters(ctx, l) })
+	for _, m := range n.mirrors {
+		helpers.Go(func() { n.follow(ctx, m) })
+	}
+	s := newShare(n, l, ready)
+	s.keep(ctx)
+	s.giveUp()
+	helpers.Wait()
+	if !disarm() {
+		<-severed
+	}
+}
+
+// HandOver lets the node's elements finish and gives them to the others, as a drain does but with less patience.
+func (n *Node) HandOver() {
+	n.leave()
+	n.running.Wait()
+	l := n.lease.Load()
+	if err := errors.Join(n.Alarms.Sync(l.Context()), n.ledger.Sync(l.Context())); err != nil {
+		n.log.Warn("the latest state may not have reached NATS", "error", err)
+	}
+	_ = l.End(l.Context()) // else it runs out
+}
+
+// Close leaves the cluster. After Run, HandOver must come first.
+func (n *Node) Close() {
+	n.leave()
+	l := n.lease.Load()
+	_ = l.End(l.Context()) // else it runs out, or has ended already
+	if n.relay != nil {
+		n.relay.Close()
+	}
+	n.bus.Close()
+}

@@ -1,0 +1,110 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/pollux-engine/pollux/engine"
+	"github.com/pollux-engine/pollux/internal/cluster/bus"
+	"github.com/pollux-engine/pollux/internal/cluster/lease"
+	"github.com/pollux-engine/pollux/internal/cluster/ledger"
+	"github.com/pollux-engine/pollux/internal/cluster/relay"
+	"github.com/pollux-engine/pollux/internal/fleet"
+)
+
+// ErrUnplaced is an element that no node runs, or will as things are.
+var ErrUnplaced = errors.New("runs nowhere, since the nodes' files differ; see `pollux cluster status`")
+
+// Ask sends a request to a node's Peers.
+func (n *Node) Ask(ctx context.Context, node string, request relay.Request) (*relay.Reply, error) {
+	return n.relay.Do(ctx, node, request)
+}
+
+// Live returns the nodes that may be running elements, by name. This one is always among them.
+func (n *Node) Live() []string { return n.names(serves) }
+
+// All returns the nodes that hold history: also those that have gone, until they are forgotten.
+func (n *Node) All() []string {
+	return n.names(func(m lease.Member) bool { return !m.Forgotten })
+}
+
+func (n *Node) names(wanted func(lease.Member) bool) (names []string) {
+	members, _ := n.view.Members()
+	for _, m := range members {
+		if m.Node == n.Name() || wanted(m) {
+			names = append(names, m.Node)
+		}
+	}
+	return names
+}
+
+// Settled reports whether the node runs all of its share.
+func (n *Node) Settled() bool { return n.settled.Load() }
+
+// Has reports whether this or another node defines an element.
+func (n *Node) Has(element string) bool {
+	_, planned := n.planned(element)
+	return planned || n.Fleet.Defined(element) != nil
+}
+
+func (n *Node) planned(element string) (node string, known bool) {
+	if plan := n.plan.Load(); plan != nil {
+		return plan.Node(element)
+	}
+	return "", false
+}
+
+// Owner returns the node that has claimed an element, or "" while it is between two.
+func (n *Node) Owner(ctx context.Context, element string) (string, error) {
+	if err := n.Permit(); err != nil {
+		return "", err
+	}
+	if node, known := n.planned(element); known && node == "" {
+		return "", fmt.Errorf("element %q %w", element, ErrUnplaced)
+	}
+	return n.ledger.Holder(ctx, ledger.Element(element))
+}
+
+// EndpointOwner returns the node that has claimed one of the endpoints that a definition leads to, or "".
+func (n *Node) EndpointOwner(ctx context.Context, d *fleet.Definition) (string, error) {
+	for _, a := range d.EngineSettings().Devices() {
+		resolved, _ := n.Ports.Endpoints(ctx, a) // the poll reports a failure
+		for _, endpoint := range endpointsOf(a, resolved) {
+			if node, err := n.ledger.Holder(ctx, ledger.Endpoint(endpoint)); node != "" || err != nil {
+				return node, err
+			}
+		}
+	}
+	return "", n.Permit()
+}
+
+// First reports whether no node has been shown a key within the last hour.
+func (n *Node) First(ctx context.Context, key string) (bool, error) {
+	switch _, err := n.bus.Recent.Swap(ctx, bus.Token(key), true, 0); {
+	case errors.Is(err, bus.ErrChanged):
+		return false, nil
+	case err != nil:
+		return false, fmt.Errorf("nothing was done: %w", bus.Explain(err))
+	}
+	return true, nil
+}
+
+// NoteSet puts a set in JetStream before it is carried out, and returns its Done. If this node dies or loses its lease
+// before all that the set causes has run, the element's next node reports the set's outcome as unknown.
+func (n *Node) NoteSet(ctx context.Context, e *fleet.Element, set engine.Set) (done func(finished bool), err error) {
+	l := n.lease.Load()
+	if err := e.CheckSet(set); err != nil {
+		return nil, err
+	}
+	noted, err := n.Alarms.NoteSet(ctx, e, set)
+	if err != nil {
+		return nil, fmt.Errorf("the set was not carried out: %w", err)
+	}
+	return func(finished bool) {
+		if l.Valid() == nil { // else its requests have failed for want of the lease
+			noted(finished)
+			go func() { _ = n.ledger.Sync(l.Context()) }() // at once, as a crash now would raise a needless alarm
+		}
+	}, nil
+}

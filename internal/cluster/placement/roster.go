@@ -1,0 +1,36 @@
+// Package placement works out which node runs which elements. It is a pure function of what the nodes have published,
+// so nodes that know the same come to the same plan, whatever their own files and name servers say.
+package placement
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+)
+
+// Entry is an element that a node could run.
+type Entry struct {
+	Name      string   `json:"n"`
+	Address   string   `json:"a,omitempty"` // the host and port of its first connection, as configured
+	Endpoints []string `json:"e,omitempty"` // each IP:port that its connections lead to
+}
+
+// Roster is all the elements that a node could run, in order of name.
+type Roster []Entry
+
+// Digest is the same for equal rosters.
+func (r Roster) Digest() string {
+	sum := sha256.New()
+	out := json.NewEncoder(sum)
+	for _, entry := range r {
+		_ = out.Encode(entry) // text can always be hashed
+	}
+	return hex.EncodeToString(sum.Sum(nil)[:16])
+}
+
+// Node is a node whose lease lives.
+type Node struct {
+	Name     string
+	Roster   string // a digest
+	Draining bool
+}

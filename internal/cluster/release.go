@@ -1,0 +1,118 @@
+package cluster
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/pollux-engine/pollux/internal/cluster/ledger"
+)
+
+// How long an element's requests and queued sets may take to finish when it moves, and when its node stops.
+const (
+	movePatience = 30 * time.Second
+	exitPatience = 5 * time.Second
+)
+
+// dismiss lets an element finish what it is doing and stops it, without holding up any other.
+func (s *share) dismiss(name string) {
+	h := s.elements[name]
+	if h.leaving {
+		return
+	}
+	h.leaving = true
+	left := s.doors.close(name)
+	s.leaving.Go(func() {
+		ctx, cancel := context.WithTimeout(s.hurry, movePatience)
+		defer cancel()
+		select {
+		case <-left:
+		case <-ctx.Done():
+		}
+		if e := s.Fleet.Get(name); e != nil {
+			_ = e.WindDown(ctx) // Stop cuts short what is left, and reports it
+			e.Stop()
+			pause(ctx, time.Duration(e.Definition().Settings.MinGap)) // the next node knows nothing of the last reply
+		}
+		h.stopped.Store(true)
+		signal(s.stopped)
+	})
+}
+
+// releaseStopped gives up the dismissed elements that have stopped, with all that they have saved.
+func (s *share) releaseStopped(ctx context.Context) error {
+	var names []string
+	var claims []ledger.Claim
+	removed := map[string]bool{}
+	for name, h := range s.elements {
+		if h.stopped.Load() {
+			names, claims = append(names, name), append(claims, ledger.Element(name))
+			if _, known := s.plan.Load().Node(name); !known {
+				removed[name] = true
+			}
+		}
+	}
+	if len(names) == 0 {
+		return nil
+	}
+	s.Fleet.Release(names)
+	if len(removed) > 0 {
+		if err := s.Alarms.ClearOrphans(ctx, func(name string) bool { return !removed[name] }); err != nil {
+			return err
+		}
+	}
+	if err := s.Alarms.Sync(ctx); err != nil {
+		return err
+	}
+	if err := s.ledger.Release(claims); err != nil {
+		return err
+	}
+	for _, name := range names {
+		delete(s.elements, name)
+	}
+	return nil
+}
+
+// releaseEndpoints gives up the endpoints that no element here uses or is about to.
+func (s *share) releaseEndpoints() error {
+	idle := maps.Clone(s.endpoints)
+	keep := func(endpoints []string) {
+		for _, endpoint := range endpoints {
+			delete(idle, endpoint)
+		}
+	}
+	for _, h := range s.elements {
+		keep(h.endpoints)
+	}
+	for _, unit := range s.units {
+		keep(unit.Endpoints)
+	}
+	var claims []ledger.Claim
+	for endpoint := range idle {
+		claims, s.endpoints[endpoint] = append(claims, ledger.Endpoint(endpoint)), false
+	}
+	err := s.ledger.Release(claims)
+	if err == nil {
+		for endpoint := range idle {
+			delete(s.endpoints, endpoint)
+		}
+	}
+	return err
+}
+
+// giveUp stops every element: gently while the lease holds, and else at once, when none can reach its device.
+// The claims end with the lease.
+func (s *share) giveUp() {
+	defer s.endWait()
+	defer time.AfterFunc(exitPatience, s.endWait).Stop()
+	s.settled.Store(false)
+	for name := range s.elements {
+		s.dismiss(name)
+	}
+	s.leaving.Wait()
+	s.Fleet.Release(slices.Collect(maps.Keys(s.elements)))
+	if s.ctx.Err() == nil {
+		<-s.doors.empty() // no request of this lease may be answered under the next
+	}
+}

@@ -1,0 +1,132 @@
+package fleet
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/pollux-engine/pollux/internal/store"
+)
+
+// lastPollWait is how long a request in flight may take when a change may give its endpoint to another node.
+const lastPollWait = 5 * time.Second
+
+// SharedKinds returns the kinds of record that have no owner. When another node has changed one, call Refresh.
+func SharedKinds() []string { return []string{elementKind, protocolKind} }
+
+// Definitions returns, in a cluster, every element that this node could run. The map must not be changed.
+func (f *Fleet) Definitions() map[string]*Definition { return *f.known.Load() }
+
+// Defined returns the definition of an element that runs here or, in a cluster, could; or nil.
+func (f *Fleet) Defined(name string) *Definition {
+	if e := f.Get(name); e != nil {
+		return e.Definition()
+	}
+	return f.Definitions()[name]
+}
+
+// Take runs elements here, with the records that they own. It skips a definition that is no longer the current one.
+func (f *Fleet) Take(ctx context.Context, definitions []*Definition) error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if !f.open {
+		return ErrClosed
+	}
+	return f.takeOn(ctx, slices.DeleteFunc(definitions, func(d *Definition) bool {
+		return f.defined[d.Settings.Name] != d || f.Get(d.Settings.Name) != nil
+	}), nil)
+}
+
+// Release stops those of the named elements that run here. Their definitions and records stay.
+func (f *Fleet) Release(names []string) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.release(names)
+}
+
+func (f *Fleet) release(names []string) {
+	var leaving []*Element
+	for _, name := range names {
+		if e := f.Get(name); e != nil {
+			leaving = append(leaving, e)
+		}
+	}
+	f.letGo(leaving, func(*Element) Removal { return Released })
+	f.publish(nil, leaving)
+}
+
+// redefineShare is redefine in a cluster, where the report is about the whole fleet. An element whose address changes
+// is released, since its new endpoint may be another node's.
+func (f *Fleet) redefineShare(ctx context.Context, changes map[string]*Definition, why Removal) (report Report, err error) {
+	here := map[string]*Definition{}
+	var moved []string
+	var leaving []*Element
+	for name, d := range changes {
+		old := f.defined[name]
+		switch f.define(name, d); {
+		case old == nil && d != nil:
+			report.Added = append(report.Added, name)
+		case old != nil && d == nil:
+			report.Removed = append(report.Removed, name)
+		case old != nil && !old.RunsLike(d):
+			report.Restarted = append(report.Restarted, name)
+		}
+		switch e := f.Get(name); {
+		case e == nil:
+		case d == nil:
+			here[name], leaving = nil, append(leaving, e)
+		case slices.Equal(old.EngineSettings().Devices(), d.EngineSettings().Devices()):
+			here[name] = d
+		default:
+			moved, leaving = append(moved, name), append(leaving, e)
+		}
+	}
+	lastPolls, cancel := context.WithTimeout(ctx, lastPollWait)
+	defer cancel()
+	inParallel(leaving, func(e *Element) { _ = e.WindDown(lastPolls) }) // Stop cuts short what is left
+	f.release(moved)
+	_, err = f.follow(ctx, here, why)
+	f.known.Store(new(maps.Clone(f.defined)))
+	f.options.Redefined()
+	return report.sorted(), err
+}
+
+// Refresh takes up what other nodes have changed through the API.
+func (f *Fleet) Refresh(ctx context.Context) error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if !f.open {
+		return ErrClosed
+	}
+	return f.refresh(ctx)
+}
+
+func (f *Fleet) refresh(ctx context.Context) error {
+	before := f.given
+	if err := f.readUploads(ctx); err != nil {
+		return err
+	}
+	if err := f.readGiven(ctx); err != nil {
+		return err
+	}
+	defined, _ := f.prepare(f.catalog) // an element that cannot run on this node is set aside here
+	deleted := map[string]*Definition{}
+	for name := range before {
+		if f.given[name] == nil && defined[name] == nil {
+			deleted[name] = nil
+		}
+	}
+	var err error
+	if len(deleted) > 0 {
+		err = f.adopt(context.WithoutCancel(ctx), deleted, slices.Collect(maps.Keys(deleted)))
+	}
+	_, redefineErr := f.redefine(ctx, defined, Released)
+	return errors.Join(err, redefineErr)
+}
+
+// insist makes a change again when another node's has come first. It needs mu.
+func (f *Fleet) insist(ctx context.Context, change func() error) error {
+	return store.Insist(change, func() error { return f.refresh(ctx) })
+}

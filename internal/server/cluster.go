@@ -1,0 +1,110 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/pollux-engine/pollux/engine"
+	"github.com/pollux-engine/pollux/engine/stream"
+	"github.com/pollux-engine/pollux/internal/api"
+	"github.com/pollux-engine/pollux/internal/cluster"
+	"github.com/pollux-engine/pollux/internal/config"
+	"github.com/pollux-engine/pollux/internal/store"
+	"github.com/pollux-engine/pollux/port"
+)
+
+// join decides where the records are. By default a node is named after its host and its API's port.
+func (s *Server) join(ctx context.Context, c *config.Config) error {
+	if s.records = s.store; c.Cluster == nil {
+		return nil
+	}
+	host, err := os.Hostname()
+	if err != nil {
+		return err
+	}
+	name := host + "-" + s.URL()[strings.LastIndex(s.URL(), ":")+1:]
+	s.node, err = cluster.Join(ctx, cluster.Options{Settings: c.Cluster, Name: name, Version: s.options.Version, Store: s.store, Log: s.log})
+	if err == nil {
+		s.records = s.node.Records()
+		s.onClose(s.node.Close)
+	}
+	return err
+}
+
+// runNode comes last, so that at the end the node hands its elements over while their jobs and feeds still run.
+func (s *Server) runNode(parts engine.Options, handler *api.API) error {
+	if s.node == nil {
+		return nil
+	}
+	s.onClose(func() {
+		s.events.expectStops()
+		s.node.HandOver()
+	})
+	return s.node.Run(cluster.Parts{Fleet: s.fleet, Ports: parts.Ports, Alarms: s.alarms, Directory: s.directory, Peers: handler.Peers()})
+}
+
+func (s *Server) portOptions() port.Options {
+	if s.node == nil {
+		return port.Options{}
+	}
+	return port.Options{Permit: s.node.Permit}
+}
+
+func (s *Server) redefined() func() {
+	if s.node == nil {
+		return nil
+	}
+	return s.node.Redefined
+}
+
+func (s *Server) fenced(o engine.Observer) engine.Observer {
+	if s.node == nil {
+		return o
+	}
+	return fenced{o, s.node}
+}
+
+// fenced keeps what elements meet after their node has lost its lease out of alarms, webhooks and trends:
+// it says nothing about their devices.
+type fenced struct {
+	engine.Observer
+	node *cluster.Node
+}
+
+func (f fenced) Changed(e *engine.Element, changes []engine.Change) {
+	if f.node.Permit() == nil {
+		f.Observer.Changed(e, changes)
+	}
+}
+
+func (f fenced) StateChanged(e *engine.Element, state engine.State, seq stream.Seq) {
+	if f.node.Permit() == nil {
+		f.Observer.StateChanged(e, state, seq)
+	}
+}
+
+func (f fenced) Failed(e *engine.Element, failure engine.Failure) {
+	if f.node.Permit() == nil {
+		f.Observer.Failed(e, failure)
+	}
+}
+
+// Import moves the state in a stopped single node's data folder into the cluster that c names.
+// It returns the number of records.
+func Import(ctx context.Context, c *config.Config, replace bool) (records int, err error) {
+	if c.Cluster == nil {
+		return 0, errors.New("the configuration names no cluster; add `cluster: {nats: URL}`")
+	}
+	if _, err := os.Stat(c.Data); err != nil {
+		return 0, fmt.Errorf("there is nothing to import: %w", err)
+	}
+	s, err := store.Open(c.Data)
+	if err != nil {
+		return 0, err
+	}
+	records, err = cluster.Import(ctx, c.Cluster, s, replace)
+	return records, errors.Join(err, s.Close())
+}
