@@ -171,13 +171,18 @@ func (x *crossing) serveRunning() error {
 	if !ok {
 		return lease.ErrLapsed
 	}
-	if x.reads() { // which may go on for ever, and changes nothing
+	if !x.Cluster.Settled() {
+		noteMissing(x.w, []string{x.Cluster.Name()})
+	}
+	return x.serveInside(leave)
+}
+
+// serveInside keeps elements from leaving under a change. A read holds none back, as it may go on for ever.
+func (x *crossing) serveInside(leave func()) error {
+	if x.reads() {
 		leave()
 	} else {
 		defer leave()
-	}
-	if !x.Cluster.Settled() {
-		noteMissing(x.w, []string{x.Cluster.Name()})
 	}
 	return x.serve()
 }

@@ -37,12 +37,7 @@ func anywhereByName(x *crossing) error {
 func atOwner(x *crossing) error {
 	name := x.request.PathValue("element")
 	if leave, ok := x.Cluster.Enter(name); ok {
-		if x.reads() { // which may go on for ever, and changes nothing
-			leave()
-		} else {
-			defer leave()
-		}
-		return x.serve()
+		return x.serveInside(leave)
 	}
 	if x.relayed {
 		x.w.WriteHeader(http.StatusMisdirectedRequest)

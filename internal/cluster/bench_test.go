@@ -4,7 +4,6 @@ package cluster_test
 
 import (
 	"bytes"
-	"cmp"
 	"flag"
 	"fmt"
 	"net"
@@ -51,23 +50,22 @@ func newBenchFleet(b *testing.B) *benchFleet {
 	return f
 }
 
-// start runs a single Pollux for 0 nodes. Otherwise the first process is NATS.
-func (f *benchFleet) start(nodes int) (processes []*node) {
-	url := ""
-	if nodes > 0 {
+// start runs nodes, of which the first process is NATS; or else separate processes, each with a part of the fleet.
+func (f *benchFleet) start(count int, clustered bool) (processes []*node) {
+	if clustered {
 		nats := &node{t: f.B, name: "nats", dir: f.TempDir()}
 		processes = append(processes, nats.launch(asNATS+"="+nats.dir).awaitStart())
-		url = nats.url
 	}
-	for i := range cmp.Or(nodes, 1) {
-		n, cluster := &node{t: f.B, name: fmt.Sprint("n", i), dir: f.TempDir(), token: token}, "null"
-		if nodes > 0 {
-			cluster = fmt.Sprintf("{nats: %q, node: %s}", url, n.name)
+	for i := range count {
+		n := &node{t: f.B, name: fmt.Sprint("n", i), dir: f.TempDir(), token: token}
+		if size := len(f.elements); clustered {
+			n.configure("bench.xml", fmt.Sprintf("{nats: %q, node: %s}", processes[0].url, n.name), f.elements)
+		} else {
+			n.configure("bench.xml", "null", f.elements[i*size/count:(i+1)*size/count])
 		}
-		n.configure("bench.xml", cluster, f.elements)
 		processes = append(processes, n.launch().awaitStart())
 	}
-	for range 3 { // the first rounds open the connections
+	for range 2 { // the first rounds open the connections
 		f.awaitPolls(time.Now())
 	}
 	return processes
@@ -103,12 +101,16 @@ func (f *benchFleet) megabytes(p *node) float64 {
 }
 
 // BenchmarkPolls gives the CPU of all the processes, NATS among them, for one poll. Run it with -benchtime 1x.
+// Four separate processes tell what splitting the work costs from what the cluster does.
 func BenchmarkPolls(b *testing.B) {
-	for _, nodes := range []int{0, 1, 4} {
-		b.Run(fmt.Sprint("nodes=", nodes), func(b *testing.B) {
+	for _, setUp := range []struct {
+		name        string
+		count, nats int
+	}{{"single", 1, 0}, {"four-apart", 4, 0}, {"four-nodes", 4, 1}} {
+		b.Run(setUp.name, func(b *testing.B) {
 			f := newBenchFleet(b)
-			processes := f.start(nodes)
-			nats := processes[:min(nodes, 1)]
+			processes := f.start(setUp.count, setUp.nats > 0)
+			nats := processes[:setUp.nats]
 			cpu, natsCPU, polls := f.cpu(processes), f.cpu(nats), f.polls.Load()
 			time.Sleep(*benchWindow)
 			cpu, natsCPU, polls = f.cpu(processes)-cpu, f.cpu(nats)-natsCPU, f.polls.Load()-polls
@@ -123,7 +125,7 @@ func BenchmarkPolls(b *testing.B) {
 // BenchmarkTakeOver gives the time from the kill of one of four nodes until every element has been polled again.
 func BenchmarkTakeOver(b *testing.B) {
 	f := newBenchFleet(b)
-	victim := f.start(4)[1]
+	victim := f.start(4, true)[1]
 	victim.signal(syscall.SIGKILL)
 	killed := time.Now()
 	<-victim.exited

@@ -3,16 +3,21 @@
 package cluster_test
 
 import (
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
 
+	nats "github.com/nats-io/nats-server/v2/server"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
+
+	"github.com/pollux-engine/pollux/internal/cluster/natstest"
 )
 
 // shortLease is for tests whose checks hold even if a loaded machine lets another lease lapse on the way.
@@ -190,5 +195,48 @@ func TestNodesRecoverFromARestartOfNATS(t *testing.T) {
 	assert.Equal(t, before, r.settle(nodes...))
 	assert.True(t, nodes[2].get("/alarms/"+alarm).Get("acknowledged").Exists())
 	load.progress(sample)
+	load.verify(nodes[1])
+}
+
+// replicatedNATS starts three servers that form one JetStream. They find each other through cables.
+func replicatedNATS(t *testing.T) (servers []*nats.Server, urls string) {
+	var addresses [3]atomic.Value
+	var routes []string
+	for i := range addresses {
+		addresses[i].Store("")
+		routes = append(routes, "nats://"+newCable(t, func() string { return addresses[i].Load().(string) }).Addr().String())
+	}
+	for i := range addresses {
+		s := natstest.Start(t, nats.Options{
+			ServerName: fmt.Sprint("nats-", i), Routes: nats.RoutesFromStr(strings.Join(routes, ",")),
+			Cluster: nats.ClusterOpts{Name: "test", Host: "127.0.0.1", Port: nats.RANDOM_PORT},
+		})
+		addresses[i].Store(s.ClusterAddr().String())
+		servers, urls = append(servers, s), urls+","+s.ClientURL()
+	}
+	await(t, "JetStream to form", func() bool {
+		return slices.ContainsFunc(servers, func(s *nats.Server) bool { return len(s.JetStreamClusterPeers()) == len(servers) })
+	})
+	return servers, urls[1:]
+}
+
+func TestTheClusterOutlivesOneOfThreeNATSServers(t *testing.T) {
+	r := newRig(t, "5s")
+	servers, urls := replicatedNATS(t)
+	nodes := []*node{r.node("a"), r.node("b"), r.node("c")}
+	for _, n := range nodes {
+		n.configure("unit.xml", fmt.Sprintf("{nats: %q, node: %s, replicas: 3}", urls, n.name), r.listing())
+		n.launch()
+	}
+	for _, n := range nodes {
+		n.awaitStart()
+	}
+	before := r.settle(nodes...)
+	load := r.load(nodes[0], before.sample(nodes...))
+	leader := slices.IndexFunc(servers, func(s *nats.Server) bool { return s.JetStreamIsStreamLeader(nats.DEFAULT_GLOBAL_ACCOUNT, "KV_pollux_state") })
+	natstest.Stop(servers[max(leader, 0)])
+	load.progress(before.sample(nodes...))
+	load.progress(before.sample(nodes...))
+	assert.Equal(t, before, r.settle(nodes...))
 	load.verify(nodes[1])
 }

@@ -1,0 +1,86 @@
+package bus_test
+
+import (
+	"crypto/tls"
+	"encoding/pem"
+	"log/slog"
+	"net/http/httptest"
+	"testing"
+	"time"
+
+	"github.com/nats-io/jwt/v2"
+	"github.com/nats-io/nats-server/v2/server"
+	"github.com/nats-io/nkeys"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pollux-engine/pollux/internal/cluster/bus"
+	"github.com/pollux-engine/pollux/internal/cluster/natstest"
+	"github.com/pollux-engine/pollux/internal/config"
+)
+
+func open(t *testing.T, s *server.Server, c config.Cluster) error {
+	c.NATS = "nats://" + s.Addr().String()
+	b, err := bus.Open(t.Context(), &c, natstest.Plain{}, slog.New(slog.DiscardHandler))
+	if err == nil {
+		b.Close()
+	}
+	return err
+}
+
+// assertRefused wants an error that no waiting will mend.
+func assertRefused(t *testing.T, err error, reason string) {
+	t.Helper()
+	assert.ErrorContains(t, err, reason)
+	assert.NotErrorIs(t, err, bus.ErrUnreachable)
+}
+
+func TestPasswordsAndTokens(t *testing.T) {
+	s := natstest.Start(t, server.Options{Username: "pollux", Password: "right"})
+	assert.NoError(t, open(t, s, config.Cluster{Username: "pollux", Password: "right"}))
+	assertRefused(t, open(t, s, config.Cluster{Username: "pollux", Password: "wrong"}), "Authorization Violation")
+	s = natstest.Start(t, server.Options{Authorization: "right"})
+	assert.NoError(t, open(t, s, config.Cluster{Token: "right"}))
+	assertRefused(t, open(t, s, config.Cluster{}), "Authorization Violation")
+}
+
+func TestTLS(t *testing.T) {
+	lender := httptest.NewTLSServer(nil) // of a certificate for 127.0.0.1
+	lender.Close()
+	s := natstest.Start(t, server.Options{TLSConfig: &tls.Config{Certificates: lender.TLS.Certificates}, TLSTimeout: 60})
+	ca := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: lender.Certificate().Raw})
+	assert.NoError(t, open(t, s, config.Cluster{TLS: &config.NATSTLS{CA: ca}}))
+	assertRefused(t, open(t, s, config.Cluster{}), "certificate")
+	assertRefused(t, open(t, natstest.Start(t, server.Options{}), config.Cluster{TLS: &config.NATSTLS{CA: ca}}), "secure connection not available")
+}
+
+func must[T any](result T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return result
+}
+
+func TestACredentialsFile(t *testing.T) {
+	operator, system, account, user := must(nkeys.CreateOperator()), must(nkeys.CreateAccount()), must(nkeys.CreateAccount()), must(nkeys.CreateUser())
+	accounts := &server.MemAccResolver{}
+	for _, key := range []nkeys.KeyPair{system, account} {
+		claims := jwt.NewAccountClaims(must(key.PublicKey()))
+		if key == account {
+			claims.Limits.DiskStorage = jwt.NoLimit
+		}
+		require.NoError(t, accounts.Store(claims.Subject, must(claims.Encode(operator))))
+	}
+	s := natstest.Start(t, server.Options{TrustedKeys: []string{must(operator.PublicKey())}, AccountResolver: accounts, SystemAccount: must(system.PublicKey())})
+	file := must(jwt.FormatUserConfig(must(jwt.NewUserClaims(must(user.PublicKey())).Encode(account)), must(user.Seed())))
+	assert.NoError(t, open(t, s, config.Cluster{Credentials: file}))
+	assertRefused(t, open(t, s, config.Cluster{Credentials: file[:20]}), "not a NATS .creds file")
+}
+
+func TestANATSWithoutJetStreamIsNamedAsTheCause(t *testing.T) {
+	s := must(server.NewServer(&server.Options{Host: "127.0.0.1", Port: server.RANDOM_PORT, NoSigs: true}))
+	s.Start()
+	defer natstest.Stop(s)
+	require.True(t, s.ReadyForConnections(time.Minute))
+	assert.ErrorContains(t, open(t, s, config.Cluster{}), "JetStream")
+}
