@@ -14,7 +14,7 @@ import (
 
 const (
 	period = 5 * time.Second
-	step   = 10 // percent; each change stops the program for a moment
+	step   = 5 // percent; each change stops the program for a moment
 )
 
 // Policy gives the heap room for the garbage of an Interval, as far as its bounds allow.

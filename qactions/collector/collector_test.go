@@ -13,7 +13,7 @@ import (
 func TestPercentGivesRoomWithinBounds(t *testing.T) {
 	p := Policy{LeastRoom: 100, Least: 20, Most: 100}
 	assert.Equal(t, 40, p.percent(1000, 400))
-	assert.Equal(t, 40, p.percent(1000, 490), "in steps")
+	assert.Equal(t, 40, p.percent(1000, 440), "in steps")
 	assert.Equal(t, 50, p.percent(200, 0))
 	assert.Equal(t, 20, p.percent(1000, 0))
 	assert.Equal(t, 100, p.percent(1000, 1<<60))
