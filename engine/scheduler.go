@@ -2,6 +2,7 @@ package engine
 
 import (
 	"container/heap"
+	"runtime"
 	"sync"
 	"time"
 )
@@ -10,6 +11,13 @@ import (
 const (
 	startBatch = 100
 	startPause = 25 * time.Millisecond
+)
+
+// Elements that are due together go in waves, of so many for each core. The replies to one wave are then read while
+// its elements are still in the processor's cache, and a user's set gets in between two.
+const (
+	waveSize  = 50
+	wavePause = time.Millisecond
 )
 
 // instant is a time on the scheduler's clock, which counts from the engine's making and never steps.
@@ -23,6 +31,7 @@ func (i instant) add(d time.Duration) instant { return i + instant(d) }
 // share a few phases of their period, and all the elements due at one instant share one wake-up.
 type scheduler struct {
 	epoch time.Time
+	wave  int
 	ticks sync.WaitGroup
 
 	mu      sync.Mutex
@@ -49,7 +58,7 @@ type booking struct {
 }
 
 func newScheduler() *scheduler {
-	return &scheduler{epoch: time.Now(), byTime: map[instant]*moment{}}
+	return &scheduler{epoch: time.Now(), wave: waveSize * runtime.GOMAXPROCS(0), byTime: map[instant]*moment{}}
 }
 
 func (s *scheduler) now() instant { return instant(time.Since(s.epoch)) }
@@ -120,18 +129,20 @@ func (s *scheduler) arm() {
 func (s *scheduler) ring() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for now := s.now(); !s.closed && len(s.moments) > 0; {
-		if s.moments[0].at > now {
+	for now, room := s.now(), s.wave; !s.closed && len(s.moments) > 0; room-- {
+		m := s.moments[0]
+		switch {
+		case m.at > now:
 			s.arm()
 			return
+		case room == 0:
+			s.alarm.Reset(wavePause)
+			return
 		}
-		m := heap.Pop(&s.moments).(*moment)
-		delete(s.byTime, m.at)
-		s.ticks.Add(len(m.lives))
-		for _, l := range m.lives {
-			l.booking = booking{}
-			go l.tick()
-		}
+		l := m.lives[len(m.lives)-1]
+		s.cancel(l)
+		s.ticks.Add(1)
+		go l.tick()
 	}
 }
 
