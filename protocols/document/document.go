@@ -87,10 +87,11 @@ func reserve[T any](entries []T, text string, marks ...string) []T {
 // extend appends a zero entry. It doubles a full buffer, where append would copy a large one four times as often.
 func extend[T any](buffer []T) []T {
 	if len(buffer) == cap(buffer) {
-		buffer = slices.Grow(buffer, len(buffer))
+		buffer = slices.Grow(buffer, len(buffer)+1)
 	}
-	var zero T
-	return append(buffer, zero)
+	buffer = buffer[:len(buffer)+1]
+	buffer[len(buffer)-1] = *new(T) // in place: append would copy it from the stack, and stall on that
+	return buffer
 }
 
 // rewind is Recycle for entries without pointers, which need no clearing.

@@ -25,7 +25,11 @@ func (w *jsonWalk) visit(step *jsonStep, index int32) {
 	case entries[index].kind == Object && len(step.members.names) > 0:
 		for i, guess := index+1, 0; i < end && w.missing > 0; i = entries[i].next {
 			if place := step.members.find(w.doc.key(&entries[i]), guess); place >= 0 {
-				w.visit(step.members.steps[place], i)
+				if next := step.members.steps[place]; entries[i].kind < Array {
+					w.settle(next.slots, i+1) // all that visit would do, without the call
+				} else {
+					w.visit(next, i)
+				}
 				guess = place + 1
 			}
 		}
