@@ -136,7 +136,7 @@ func (r *recall) addresses(p *program) (all []address) {
 }
 
 func addressOf(p *protocols.Param, key string) address {
-	if !isColumn(p) {
+	if !p.IsColumn() {
 		key = ""
 	}
 	return address{p, key}
@@ -152,7 +152,7 @@ func (r *remembered) Value(p *protocols.Param) value.Value {
 			return v
 		}
 	}
-	if isColumn(p) && t.row.table == p.Table {
+	if p.IsColumn() && t.row.table == p.Table {
 		t.e.mu.Lock()
 		defer t.e.mu.Unlock()
 		if r := t.lastKnownRow(); r != nil {

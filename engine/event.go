@@ -36,7 +36,7 @@ func (t *turn) assign(p *protocols.Param, v value.Value, always bool) error {
 	case !found:
 		t.e.mu.Unlock()
 		return fmt.Errorf("%w: table %s has no row %q", ErrNoRow, p.Table.Name, t.row.key)
-	case isColumn(p):
+	case p.IsColumn():
 		change, err := t.writeCell(at, v, always)
 		t.e.mu.Unlock()
 		t.raiseTable(&change)

@@ -136,7 +136,7 @@ func (t *turn) storeField(written []extracted, field extract.Field) []extracted 
 		v = t.rate(at, v)
 	}
 	w := extracted{param: p, origin: t.origin}
-	if isColumn(p) {
+	if p.IsColumn() {
 		w.table, _ = t.writeCell(at, v, false) // only the key column can refuse
 	} else {
 		s := at.slot()
@@ -183,7 +183,7 @@ type operands struct {
 }
 
 func (o *operands) Value(p *protocols.Param) value.Value {
-	if isColumn(p) && p.Table == o.table {
+	if p.IsColumn() && p.Table == o.table {
 		if v := o.row[p.Column]; v.Kind() != value.KindKeep {
 			v, _ = p.Convert(v)
 			return v

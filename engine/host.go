@@ -55,7 +55,7 @@ func (h *host) SetCell(column *protocols.Param, key string, v value.Value) error
 	defer func() { t.row = outer }()
 	t.row = rowContext{column.Table, key}
 	v = t.convert(column, v)
-	if isColumn(column) {
+	if column.IsColumn() {
 		if t.e.program.param(column).linked {
 			t.row.key = strings.Clone(key) // its logic may keep it
 		}

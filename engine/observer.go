@@ -48,7 +48,7 @@ type place struct {
 }
 
 func (p place) slot() *slot {
-	if isColumn(p.param) {
+	if p.param.IsColumn() {
 		return &p.row.cells[p.param.Column]
 	}
 	return &p.row.cells[p.param.Index]
@@ -89,7 +89,7 @@ func (e *Element) postFilled(table *protocols.Param, now time.Time) {
 func (e *Element) postAll() {
 	now := time.Now()
 	e.eachWatched(func(at place) {
-		if isColumn(at.param) || !at.slot().shown().IsEmpty() {
+		if at.param.IsColumn() || !at.slot().shown().IsEmpty() {
 			e.post(at, now)
 		}
 	})
@@ -106,7 +106,7 @@ func (e *Element) eachWatched(visit func(place)) {
 	for i, watched := range e.watched {
 		switch p := e.protocol.Params[i]; {
 		case !watched || p.Array != nil:
-		case isColumn(p):
+		case p.IsColumn():
 			for _, r := range e.table(p.Table).ordered() {
 				visit(place{p, r})
 			}

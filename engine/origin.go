@@ -137,7 +137,7 @@ func (e *Element) stale(at place) bool {
 
 // rowFailed reports whether this root's last request for the row behind a cell has failed.
 func (o *origin) rowFailed(at place) bool {
-	if len(o.failedRows) == 0 || !isColumn(at.param) {
+	if len(o.failedRows) == 0 || !at.param.IsColumn() {
 		return false
 	}
 	key := at.row.key

@@ -95,7 +95,7 @@ func (p *program) planSaves(params []*protocols.Param) {
 		switch {
 		case param.Array != nil:
 			p.planSaves(param.Array.Columns)
-		case isColumn(param):
+		case param.IsColumn():
 			p.param(param).saved = true
 		default:
 			p.param(param).saveAction = true
@@ -119,7 +119,7 @@ func (p *program) planSession(session *protocols.Session) {
 	p.exchanges += len(session.Exchanges)
 	for _, param := range requestParams(session) {
 		p.param(param).requested = true
-		if isColumn(param) {
+		if param.IsColumn() {
 			plan.rowsOf = param.Table
 		}
 	}
@@ -161,6 +161,3 @@ func templateParams(params []*protocols.Param, templates ...protocols.Template) 
 	}
 	return params
 }
-
-// isColumn reports whether p has a cell in each row. A column's write twin has one value, like a scalar.
-func isColumn(p *protocols.Param) bool { return p.Table != nil && p.Type != protocols.Write }

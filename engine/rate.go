@@ -21,7 +21,7 @@ func (t *turn) rate(at place, v value.Value) value.Value {
 		at.row.counters = make([]counter, len(at.row.cells))
 	}
 	index := at.param.Index
-	if isColumn(at.param) {
+	if at.param.IsColumn() {
 		index = at.param.Column
 	}
 	c := &at.row.counters[index]

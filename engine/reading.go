@@ -24,7 +24,7 @@ const secretDisplay = "********"
 
 // Reading returns a scalar's reading. That of a table or a column is empty.
 func (e *Element) Reading(p *protocols.Param) Reading {
-	if isColumn(p) {
+	if p.IsColumn() {
 		return Reading{Param: p}
 	}
 	e.mu.Lock()
@@ -155,7 +155,7 @@ func (r Row) Reading(column int) Reading {
 type rowValues Row
 
 func (r rowValues) Value(p *protocols.Param) value.Value {
-	if isColumn(p) && p.Table == r.table {
+	if p.IsColumn() && p.Table == r.table {
 		return Row(r).Value(p.Column)
 	}
 	return r.e.masked(p, r.e.scalars.cells[p.Index].shown())

@@ -69,7 +69,7 @@ func (t *turn) storePart(part *replyPart, isContent bool) {
 	at, found := t.locate(part.param)
 	switch {
 	case !found:
-	case isColumn(part.param):
+	case part.param.IsColumn():
 		part.cell, _ = t.writeCell(at, part.value, always) // only the key column can refuse
 	default:
 		s := at.slot()

@@ -96,7 +96,7 @@ func (e *Element) allSaved() (all []Saved) {
 	for _, p := range e.protocol.Params {
 		_, snapshot := e.snapshots[p]
 		switch {
-		case !e.program.param(p).saved && !snapshot, isColumn(p):
+		case !e.program.param(p).saved && !snapshot, p.IsColumn():
 		case p.Array != nil:
 			for _, r := range e.table(p).ordered() {
 				all = append(all, e.saved(place{p, r}))
@@ -119,7 +119,7 @@ func (e *Element) resetValues(saved []Saved) {
 	e.origins = origins{roots: make([]originID, e.program.exchanges)}
 	now := time.Now().UnixNano()
 	for _, p := range e.protocol.Params {
-		if p.Array == nil && !isColumn(p) {
+		if p.Array == nil && !p.IsColumn() {
 			e.presetDefault(place{p, &e.scalars}, now)
 			e.preset(place{p, &e.scalars}, e.fact(p), now)
 		}
@@ -132,7 +132,7 @@ func (e *Element) resetValues(saved []Saved) {
 	}
 	for _, s := range slices.SortedStableFunc(slices.Values(saved), func(a, b Saved) int { return cmp.Compare(a.Order, b.Order) }) {
 		// A value that this version of the protocol has no use for stays with the keeper.
-		if p := e.protocol.ParamByID(s.Param); p != nil && !s.Removed && !isColumn(p) && s.Row == (p.Array != nil) {
+		if p := e.protocol.ParamByID(s.Param); p != nil && !s.Removed && !p.IsColumn() && s.Row == (p.Array != nil) {
 			e.restore(p, s, now)
 		}
 	}

@@ -100,7 +100,7 @@ func (t *turn) write(at place, s *slot, v value.Value, owned bool) bool {
 
 // learn makes a secret parameter's value known to the stream, so that its copies are masked.
 func (e *Element) learn(p *protocols.Param, v value.Value) {
-	if isColumn(p) {
+	if p.IsColumn() {
 		e.journal.Learn(v.String())
 	} else {
 		e.journal.Hold(p, v.String())
@@ -126,7 +126,7 @@ func (t *turn) save(at place, s *slot, same bool) {
 		return
 	}
 	s.flags |= onDisk
-	if isColumn(at.param) {
+	if at.param.IsColumn() {
 		at.param = at.param.Table
 	}
 	t.e.markUnsaved(at)
@@ -150,7 +150,7 @@ func (t *turn) Value(p *protocols.Param) value.Value {
 
 // locate finds p's value. A column has one only in the current row. The mutex is held.
 func (t *turn) locate(p *protocols.Param) (place, bool) {
-	if !isColumn(p) {
+	if !p.IsColumn() {
 		return place{p, &t.e.scalars}, true
 	}
 	if t.row.table != p.Table {

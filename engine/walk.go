@@ -66,7 +66,7 @@ func (t *turn) rowHasWork(exchanges []*protocols.Exchange) bool {
 		return false
 	}
 	p := exchanges[0].Request.URLParam
-	return p == nil || !isColumn(p) || p.Table != t.row.table || r.cells[p.Column].current().String() != ""
+	return p == nil || !p.IsColumn() || p.Table != t.row.table || r.cells[p.Column].current().String() != ""
 }
 
 // markRow notes whether the current row's request, or the logic on its reply, has failed. The mutex is held.

@@ -26,10 +26,10 @@ func (g graph) linkEffects(from *Item, effects ...Effect) {
 
 // reach adds an item, and all that it leads to, to a set.
 func (g graph) reach(from *Item, reached map[*Item]bool) {
-	for todo := []*Item{from}; len(todo) > 0; todo = todo[1:] {
-		if item := todo[0]; !reached[item] {
+	for pending := []*Item{from}; len(pending) > 0; pending = pending[1:] {
+		if item := pending[0]; !reached[item] {
 			reached[item] = true
-			todo = append(todo, g[item]...)
+			pending = append(pending, g[item]...)
 		}
 	}
 }

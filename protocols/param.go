@@ -61,6 +61,9 @@ type Param struct {
 	trimLeft, trimRight bool // white space is cut from the device's text
 }
 
+// IsColumn reports whether p has a cell in each row. A column's write twin has one value, like a scalar.
+func (p *Param) IsColumn() bool { return p.Table != nil && p.Type != Write }
+
 // ArrayOptions is the shape of a table.
 type ArrayOptions struct {
 	Columns  []*Param // by idx

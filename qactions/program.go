@@ -48,11 +48,7 @@ func (h *habits) learn(p *protocols.Param) {
 }
 
 // holdsValue reports whether Host.Value applies to p.
-func holdsValue(p *protocols.Param) bool { return p.Array == nil && !isColumn(p) }
-
-func isColumn(p *protocols.Param) bool {
-	return p.Table != nil && p.Column >= 0 && p.Table.Array.Columns[p.Column] == p
-}
+func holdsValue(p *protocols.Param) bool { return p.Array == nil && !p.IsColumn() }
 
 // describe makes sure that the program has its schema, which takes a host to tell what is linked.
 func (p *Program) describe(host Host) error {
@@ -89,7 +85,7 @@ func (p *Program) describeParam(param *protocols.Param, host Host) wire.Param {
 	case param.Array != nil:
 		d.Columns, d.Key = indexes(param.Array.Columns), param.Array.Key
 	case param.Table != nil:
-		d.Table, d.Column, d.Twin = param.Table.Index, param.Column, !isColumn(param)
+		d.Table, d.Column, d.Twin = param.Table.Index, param.Column, !param.IsColumn()
 		d.Linked = d.Linked || d.Twin // what a set on a write twin changes is for the host to say
 	}
 	return d

@@ -74,7 +74,7 @@ func (r *run) read(question byte, d *wire.Decoder, host Host, to *wire.Buffer) e
 	case question == wire.GetValue && holdsValue(p):
 		r.habits().learn(p)
 		to.Value(host.Value(p))
-	case question == wire.GetColumn && isColumn(p):
+	case question == wire.GetColumn && p.IsColumn():
 		host.Rows(p.Table, func(cells []value.Value) { to.Value(cells[p.Column]) })
 	case question == wire.GetTable && p.Array != nil:
 		host.Rows(p, to.Values)
