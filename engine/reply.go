@@ -106,12 +106,8 @@ func (t *turn) describeRefusal(s *protocols.Session, x *protocols.Exchange, caus
 	if strings.HasPrefix(strings.TrimSpace(body), "<") || len(body) > 64*longest || hasSecretContent(s) {
 		return message // markup is for the response event
 	}
-	reason := strings.Join(strings.Fields(t.e.journal.Mask(body)), " ")
-	if len(reason) > longest {
-		reason = strings.ToValidUTF8(reason[:longest], "") + "..."
-	}
-	if reason != "" {
-		message += ": " + reason
+	if reason := strings.Join(strings.Fields(t.e.journal.Mask(body)), " "); reason != "" {
+		message += ": " + value.Shorten(reason, longest)
 	}
 	return message
 }

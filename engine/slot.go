@@ -1,8 +1,6 @@
 package engine
 
 import (
-	"strings"
-
 	"github.com/pollux-engine/pollux/engine/stream"
 	"github.com/pollux-engine/pollux/protocols"
 	"github.com/pollux-engine/pollux/protocols/value"
@@ -199,14 +197,10 @@ func (t *turn) warnNotNumber(p *protocols.Param, v value.Value) {
 // quote shows a value in a message: masked before it is cut, so that no half of a secret remains.
 func (t *turn) quote(p *protocols.Param, v value.Value) string {
 	const longest = 80
-	text := t.e.masked(p, v).String()
 	if p.Secret {
 		return "a secret"
 	}
-	if len(text) > longest {
-		text = strings.ToValidUTF8(text[:longest], "") + "..."
-	}
-	return `"` + text + `"`
+	return `"` + value.Shorten(t.e.masked(p, v).String(), longest) + `"`
 }
 
 func isException(p *protocols.Param, v value.Value) bool {

@@ -2,10 +2,10 @@ package access
 
 import (
 	"context"
-	"strings"
 	"time"
 
 	"github.com/pollux-engine/pollux/internal/store"
+	"github.com/pollux-engine/pollux/protocols/value"
 )
 
 const (
@@ -47,7 +47,7 @@ func NewAudit(s *store.Store) *Audit { return &Audit{s, auditKept, pruneEvery} }
 func (a *Audit) Record(ctx context.Context, e AuditEntry) error {
 	result, err := a.store.Writer().ExecContext(ctx,
 		`INSERT INTO audit (time, user, client, action, element, detail, status) VALUES (?, ?, ?, ?, ?, ?, ?)`,
-		time.Now().UnixMilli(), e.User, e.Client, e.Action, cut(e.Element), cut(e.Detail), e.Status)
+		time.Now().UnixMilli(), e.User, e.Client, e.Action, value.Shorten(e.Element, maxAuditText), value.Shorten(e.Detail, maxAuditText), e.Status)
 	if err == nil {
 		e.ID, err = result.LastInsertId()
 	}
@@ -56,13 +56,6 @@ func (a *Audit) Record(ctx context.Context, e AuditEntry) error {
 			`DELETE FROM audit WHERE user = ?1 AND id <= (SELECT id FROM audit WHERE user = ?1 ORDER BY id DESC LIMIT 1 OFFSET ?2)`, e.User, a.kept)
 	}
 	return store.Explain(err)
-}
-
-func cut(text string) string {
-	if len(text) <= maxAuditText {
-		return text
-	}
-	return strings.ToValidUTF8(text[:maxAuditText], "") + "…"
 }
 
 // Entries returns the entries that q picks, newest first.

@@ -165,10 +165,7 @@ func (m *monitor) judge(e *engine.Element, change *engine.Change, l *limits, c *
 // clip copies as much of a text as is worth keeping with each event.
 func clip(text string) string {
 	const most = 1024
-	if len(text) > most {
-		return strings.ToValidUTF8(text[:most], "") + "…"
-	}
-	return strings.Clone(text)
+	return strings.Clone(value.Shorten(text, most))
 }
 
 // exchange takes what led to an event out of the journal, which will not hold it for long.

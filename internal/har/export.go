@@ -79,13 +79,14 @@ func QueryPairs(query string) []Pair {
 	pairs := []Pair{}
 	for field := range strings.SplitSeq(query, "&") {
 		if name, text, _ := strings.Cut(field, "="); field != "" {
-			pairs = append(pairs, Pair{unescape(name), unescape(text)})
+			pairs = append(pairs, Pair{Unescape(name), Unescape(text)})
 		}
 	}
 	return pairs
 }
 
-func unescape(text string) string {
+// Unescape decodes a name or a value of a query, and returns one with a bad escape as it is.
+func Unescape(text string) string {
 	if plain, err := url.QueryUnescape(text); err == nil {
 		return plain
 	}

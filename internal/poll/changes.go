@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/pollux-engine/pollux/engine"
+	"github.com/pollux-engine/pollux/internal/terminal"
 	"github.com/pollux-engine/pollux/protocols/value"
 )
 
@@ -155,10 +156,7 @@ func (c Change) Describe() (place, how string) {
 
 func (v Value) describe(withDisplay bool) string {
 	const most = 60
-	text := Literal(v.Value)
-	if runes := []rune(text); len(runes) > most {
-		text = string(runes[:most]) + "…"
-	}
+	text := terminal.Shorten(Literal(v.Value), most)
 	if withDisplay {
 		text += " shown as " + strconv.Quote(v.Display)
 	}

@@ -2,10 +2,10 @@ package scaffold
 
 import (
 	"fmt"
-	"net/url"
 	"strconv"
 	"strings"
 
+	"github.com/pollux-engine/pollux/internal/har"
 	"github.com/pollux-engine/pollux/protocols"
 )
 
@@ -33,8 +33,8 @@ func newTarget(uri string) target {
 	}
 	pairs := strings.Split(query, "&")
 	for i, pair := range pairs {
-		if name, text, _ := strings.Cut(pair, "="); text != "" && protocols.SecretName(unescape(name)) {
-			secret := urlSecret{ID: 2 + len(t.Secrets), Name: "urlSecret", value: unescape(text)}
+		if name, text, _ := strings.Cut(pair, "="); text != "" && protocols.SecretName(har.Unescape(name)) {
+			secret := urlSecret{ID: 2 + len(t.Secrets), Name: "urlSecret", value: har.Unescape(text)}
 			if len(t.Secrets) > 0 {
 				secret.Name += strconv.Itoa(len(t.Secrets) + 1)
 			}
@@ -43,11 +43,4 @@ func newTarget(uri string) target {
 	}
 	t.URL, t.Request = path+"?"+strings.Join(pairs, "&"), t.Request+"?*"
 	return t
-}
-
-func unescape(text string) string {
-	if plain, err := url.QueryUnescape(text); err == nil {
-		return plain
-	}
-	return text
 }

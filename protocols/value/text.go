@@ -34,6 +34,14 @@ func (v Value) Append(to []byte) []byte {
 	return append(to, v.text...)
 }
 
+// Shorten returns text that is longer than limit bytes as its start, in whole characters, and an ellipsis.
+func Shorten(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return strings.ToValidUTF8(text[:limit], "") + "…"
+}
+
 // ToText returns a number as text, and any other value as it is.
 func (v Value) ToText() Value {
 	if v.IsNumber() {

@@ -15,7 +15,7 @@ import (
 
 func TestParseNumber(t *testing.T) {
 	for text, want := range map[string]string{
-		" 12.5 ": "12.5", "007": "7", ".25": "0.25", "-0": "0", "TRUE": "1", "false": "0", "1e3": "1000", "+5": "5", "5.": "5",
+		"\t12.5\r\n": "12.5", "007": "7", ".25": "0.25", "-0": "0", "TRUE": "1", "false": "0", "1e3": "1000", "+5": "5", "5.": "5",
 		"18446744073709551615": "18446744073709551615", "-9223372036854775808": "-9223372036854775808",
 		"9007199254740993.0": "9007199254740993", "1e-7": "0.0000001", "1e300": "1e+300",
 	} {
@@ -23,6 +23,9 @@ func TestParseNumber(t *testing.T) {
 		assert.True(t, ok, text)
 		assert.Equal(t, want, got.String(), text)
 	}
+	padded, ok := value.ParseNumber(" 12.5 ")
+	assert.True(t, ok)
+	assert.Equal(t, value.Float(12.5), padded)
 	for _, text := range []string{"", " ", "-", ".", "-.", "nan", "Inf", "0x10", "0x1p4", "1_000", "1,5", "12 dB", "1e999", "1.2.3", "--1"} {
 		got, ok := value.ParseNumber(text)
 		assert.False(t, ok, text)
@@ -38,6 +41,12 @@ func TestShortNumbersAgreeWithStrconv(t *testing.T) {
 		got, _ := value.ParseNumber(text)
 		require.Equal(t, value.Float(want), got)
 	})
+}
+
+func TestShortenKeepsWholeCharacters(t *testing.T) {
+	assert.Equal(t, "Liège", value.Shorten("Liège", 6))
+	assert.Equal(t, "Liè…", value.Shorten("Liège", 4))
+	assert.Equal(t, "Li…", value.Shorten("Liège", 3))
 }
 
 func TestArithmeticKeepsDigits(t *testing.T) {

@@ -5,11 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"strings"
 
 	"github.com/dop251/goja"
 
 	"github.com/pollux-engine/pollux/protocols"
+	"github.com/pollux-engine/pollux/protocols/value"
 	"github.com/pollux-engine/pollux/qactions/internal/source"
 )
 
@@ -103,17 +103,9 @@ func (s *Sandbox) explain(err error, unit *source.Unit) *Failure {
 		f.Pos, f.Message = unit.Innermost(err.Stack()), fmt.Sprintf("the script recursed deeper than %d calls", maxCallDepth)
 	case *goja.Exception:
 		f.Pos, f.Thrown, f.Message = unit.Innermost(err.Stack()), err.Value(), "the script threw something that cannot be shown"
-		_ = s.guard(func() { f.Message = Shorten(s.Show(f.Thrown), maxMessage) }) // showing it runs its code, which may throw too
+		_ = s.guard(func() { f.Message = value.Shorten(s.Show(f.Thrown), maxMessage) }) // showing it runs its code, which may throw too
 	default:
 		f.Message = "the script " + err.Error()
 	}
 	return f
-}
-
-// Shorten cuts text that is longer than limit bytes.
-func Shorten(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit], "") + "…"
 }

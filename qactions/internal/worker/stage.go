@@ -42,7 +42,7 @@ func (s *server) tidyStages(level int) {
 	}
 }
 
-func (st *stage) log(text string) { st.run.view.Log(sandbox.Shorten(text, maxLog)) }
+func (st *stage) log(text string) { st.run.view.Log(value.Shorten(text, maxLog)) }
 
 // bind makes the protocol object. Its members are declared in pollux.d.ts.
 func (st *stage) bind(box *sandbox.Sandbox) *goja.Object {
