@@ -73,6 +73,14 @@ func (t *turn) noteAccepted(s *protocols.Session) {
 // hasPassword reports whether the latest request has credentials to send.
 func (t *turn) hasPassword() bool { return t.request.Username != "" || t.hasOwnBasic() }
 
+// whatWasRefused names, for a message, what an auth failure is about: a login session may have run without credentials.
+func (t *turn) whatWasRefused() string {
+	if t.hasPassword() {
+		return "the credentials"
+	}
+	return "the login"
+}
+
 // hasOwnBasic reports whether the protocol has written a password into the latest request's Authorization header.
 // A token there locks no account, and logic may be about to renew it.
 func (t *turn) hasOwnBasic() bool {
@@ -99,6 +107,6 @@ func (t *turn) holdBack(s *protocols.Session) time.Duration {
 }
 
 func (t *turn) failHeldBack(s *protocols.Session, wait time.Duration) *Failure {
-	return t.fail(CauseAuth, fmt.Sprintf("%s was not sent: the device refused the credentials; the next try is in %v, or after a set or new credentials",
-		describe("session", &s.Item), wait.Round(time.Second)))
+	return t.fail(CauseAuth, fmt.Sprintf("%s was not sent: the device refused %s; the next try is in %v, or after a set or new credentials",
+		describe("session", &s.Item), t.whatWasRefused(), wait.Round(time.Second)))
 }

@@ -94,7 +94,7 @@ func (t *turn) describeRefusal(s *protocols.Session, x *protocols.Exchange, caus
 	const longest = 200
 	message := describe("session", &s.Item) + ": the device answered " + t.response.StatusLine
 	if cause == CauseAuth {
-		message += ", refusing the credentials"
+		message += ", refusing " + t.whatWasRefused()
 	}
 	body := t.response.Body
 	if expect := x.Response.Expect; t.hasGoodStatus() {

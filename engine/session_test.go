@@ -198,6 +198,19 @@ func TestJobs(t *testing.T) {
 	})
 }
 
+func TestARefusalSpeaksOfCredentialsOnlyIfThereAreSome(t *testing.T) {
+	for username, want := range map[string]string{"": "the login", "admin": "the credentials"} {
+		inVirtualTime(t, func(t *testing.T, r *rig, d *device) {
+			d.answers((&tokenDevice{}).handle)
+			e := r.start(load(t, withLogin), func(s *engine.Settings) { s.Username = username })
+			refused, _ := runJob(t, e, engine.Job{})
+			assert.Contains(t, (<-refused).Failure.Message, "refusing "+want)
+			heldBack, _ := runJob(t, e, engine.Job{})
+			assert.Contains(t, (<-heldBack).Failure.Message, want)
+		})
+	}
+}
+
 func TestAJobLogsInAsItsCaller(t *testing.T) {
 	inVirtualTime(t, func(t *testing.T, r *rig, d *device) {
 		d.answers((&tokenDevice{}).handle)
