@@ -71,6 +71,13 @@ func TestValidateAsJSON(t *testing.T) {
 	}}, findings)
 }
 
+func TestValidateAsJSONKeepsTagsReadable(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "protocol.xml")
+	require.NoError(t, os.WriteFile(file, []byte("<Protocol/>"), 0o600))
+	_, stdout, _ := pollux(t, "validate", "--json", file)
+	assert.Contains(t, stdout, `"source":"<Protocol/>"`)
+}
+
 func TestEveryCommandHasHelpAndAnExample(t *testing.T) {
 	var check func(*cobra.Command)
 	check = func(command *cobra.Command) {

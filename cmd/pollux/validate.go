@@ -1,12 +1,12 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"github.com/pollux-engine/pollux/internal/config"
+	"github.com/pollux-engine/pollux/internal/terminal"
 	"github.com/pollux-engine/pollux/protocols"
 )
 
@@ -33,7 +33,7 @@ The exit status is 1 if there is an error; warnings alone leave it 0.`,
 				}
 			}
 			if asJSON {
-				if err := json.NewEncoder(cmd.OutOrStdout()).Encode(all); err != nil {
+				if err := terminal.WriteJSON(cmd.OutOrStdout(), all); err != nil {
 					return err
 				}
 			}

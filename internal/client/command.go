@@ -20,12 +20,7 @@ type Commands struct {
 	JSON     bool
 }
 
-func (c Commands) printJSON(reply any) error {
-	out := json.NewEncoder(c.Out)
-	out.SetEscapeHTML(false)
-	out.SetIndent("", "  ")
-	return out.Encode(reply)
-}
+func (c Commands) printJSON(reply any) error { return terminal.WriteIndentedJSON(c.Out, reply) }
 
 // printList prints every page of a list. A line is the cells of one item; without items, it says none.
 func (c Commands) printList(ctx context.Context, path string, query url.Values, none string, headings []string, line func(gjson.Result) []string) error {

@@ -3,7 +3,6 @@ package compare
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -40,7 +39,7 @@ type Options struct {
 func Run(ctx context.Context, o Options, stdout, stderr io.Writer) int {
 	report, err := o.compare(ctx, stderr)
 	if err == nil && o.JSON {
-		err = json.NewEncoder(stdout).Encode(report)
+		err = terminal.WriteJSON(stdout, report)
 	} else if err == nil {
 		err = report.print(stdout)
 	}

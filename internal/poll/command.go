@@ -2,7 +2,6 @@ package poll
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"io"
 	"slices"
@@ -37,7 +36,7 @@ func Run(ctx context.Context, o Options, stdout, stderr io.Writer) int {
 		status = Failed
 	}
 	if o.JSON {
-		err = writeJSON(stdout, result)
+		err = terminal.WriteIndentedJSON(stdout, result)
 	} else if status != NotStarted {
 		err = result.values.Print(stdout, o.All)
 		o.printFailures(stderr, result.Errors)
@@ -55,12 +54,6 @@ func (o Options) printFailures(w io.Writer, failures []Failure) {
 	if o.Element.Username == "" && slices.ContainsFunc(failures, func(f Failure) bool { return f.Cause == string(engine.CauseAuth) }) {
 		fmt.Fprintln(w, "If the device wants a login, give --username, with the password in POLLUX_PASSWORD.")
 	}
-}
-
-func writeJSON(w io.Writer, result *Result) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(result)
 }
 
 func (o Options) poll(ctx context.Context, stdout, stderr io.Writer) (*Result, error) {

@@ -3,7 +3,6 @@ package poll
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -183,12 +182,12 @@ func writeNews(w io.Writer, changes []Change, failures []Failure) (err error) {
 		*Change
 		Error *Failure `json:"error,omitempty"`
 	}
-	encoder, now := json.NewEncoder(w), time.Now()
+	now := time.Now()
 	for _, f := range failures {
-		err = cmp.Or(err, encoder.Encode(line{Time: now, Error: &f}))
+		err = cmp.Or(err, terminal.WriteJSON(w, line{Time: now, Error: &f}))
 	}
 	for _, c := range changes {
-		err = cmp.Or(err, encoder.Encode(line{Time: now, Change: &c}))
+		err = cmp.Or(err, terminal.WriteJSON(w, line{Time: now, Change: &c}))
 	}
 	return err
 }

@@ -1,7 +1,6 @@
 package terminal
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"strings"
@@ -53,7 +52,7 @@ func (p *Printer) Print(element string, events []stream.Event) error {
 		switch {
 		case !p.options.Filter.Match(e):
 		case p.options.JSON:
-			if err := writeJSON(&out, e); err != nil {
+			if err := WriteJSON(&out, e); err != nil {
 				return err
 			}
 		default:
@@ -62,23 +61,6 @@ func (p *Printer) Print(element string, events []stream.Event) error {
 	}
 	_, err := io.WriteString(p.w, out.String())
 	return err
-}
-
-// writeJSON also escapes the controls that JSON allows in a string.
-func writeJSON(out *strings.Builder, e *stream.Event) error {
-	line, err := json.Marshal(e)
-	if err != nil {
-		return err
-	}
-	for _, r := range string(line) {
-		if isControl(r) {
-			fmt.Fprintf(out, `\u%04x`, r)
-		} else {
-			out.WriteRune(r)
-		}
-	}
-	out.WriteByte('\n')
-	return nil
 }
 
 func (p *Printer) writeEvent(out *strings.Builder, element string, depth int, e *stream.Event) {
