@@ -1,6 +1,8 @@
 package protocols
 
 import (
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/pollux-engine/pollux/protocols/value"
@@ -63,6 +65,16 @@ type Param struct {
 
 // IsColumn reports whether p has a cell in each row. A column's write twin has one value, like a scalar.
 func (p *Param) IsColumn() bool { return p.Table != nil && p.Type != Write }
+
+// FindColumn returns a column of the table p, or nil. It takes an id or a name, which another table's may have too.
+func (p *Param) FindColumn(ref string) *Param {
+	for _, column := range p.Array.Columns {
+		if strings.EqualFold(column.Name, ref) || strconv.Itoa(column.ID) == ref {
+			return column
+		}
+	}
+	return nil
+}
 
 // ArrayOptions is the shape of a table.
 type ArrayOptions struct {

@@ -10,7 +10,6 @@ import (
 	"slices"
 
 	"github.com/pollux-engine/pollux/engine"
-	"github.com/pollux-engine/pollux/internal/rows"
 	"github.com/pollux-engine/pollux/protocols"
 	"github.com/pollux-engine/pollux/protocols/value"
 )
@@ -33,7 +32,7 @@ type doneSets struct {
 func cellsOf(v *visit, table *protocols.Param, body map[string]value.Value) ([]engine.Set, error) {
 	var cells []engine.Set
 	for _, ref := range slices.Sorted(maps.Keys(body)) {
-		p := rows.Column(table, ref)
+		p := table.FindColumn(ref)
 		if p == nil {
 			p = v.element.Protocol().FindParam(ref) // a write parameter without a column of its own
 		}

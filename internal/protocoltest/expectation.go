@@ -106,7 +106,7 @@ func (s *suite) checkTable(table *protocols.Param, rows []map[string]scalar, at 
 		for _, name := range slices.Backward(inOrder(row)) {
 			want := row[name]
 			rowAt = want.Node
-			if column := s.column(table, name); column != nil {
+			if column := table.FindColumn(name); column != nil {
 				hasKey = hasKey || column == keyColumn
 				s.checkValue(column, want)
 			} else if _, known := s.place(name, want.Node); known {
@@ -117,16 +117,6 @@ func (s *suite) checkTable(table *protocols.Param, rows []map[string]scalar, at 
 			s.document.Report(rowAt, "the row has no key", "add "+keyColumn.Name)
 		}
 	}
-}
-
-// column returns a table's column by its name, which another table's may have too, or by its id.
-func (s *suite) column(table *protocols.Param, name string) *protocols.Param {
-	for _, column := range table.Array.Columns {
-		if strings.EqualFold(column.Name, name) || strconv.Itoa(column.ID) == name {
-			return column
-		}
-	}
-	return nil
 }
 
 func (s *suite) checkErrorsAndAlarms(e *expectation) {

@@ -98,7 +98,7 @@ func (j *judge) keysOf(table *protocols.Param) (keys []string) {
 // keyOf returns the key of a wanted row, and where it is written.
 func (j *judge) keyOf(table *protocols.Param, row map[string]scalar) (key string, written scalar) {
 	for name, cell := range row {
-		if column := j.column(table, name); column.Column == table.Array.Key {
+		if column := table.FindColumn(name); column.Column == table.Array.Key {
 			key, written = cell.meant(column).String(), cell
 		}
 	}
@@ -122,7 +122,7 @@ func (j *judge) checkTable(name string, table *protocols.Param) {
 			continue
 		}
 		for _, cell := range inOrder(row) {
-			column := j.column(table, cell)
+			column := table.FindColumn(cell)
 			j.checkCell(column, row[cell], j.cells[place{column, key}])
 		}
 	}

@@ -230,7 +230,7 @@ func (j *judge) rewriteRows(table *protocols.Param, wanted []map[string]scalar, 
 	}
 	for _, key := range j.keysOf(table) {
 		row := rewriteMapping(nodes[key], written[key], columns, func(name string) *yaml.Node {
-			return literal(j.cells[place{j.column(table, name), key}].Value)
+			return literal(j.cells[place{table.FindColumn(name), key}].Value)
 		})
 		row.Style = yaml.FlowStyle
 		add(list, inPlaceOf(nodes[key], row))

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/pollux-engine/pollux/engine"
@@ -114,18 +113,8 @@ func (q *Query) parseFilters(texts []string) error {
 	return nil
 }
 
-// Column returns the column of a table that has an id or a name, or nil.
-func Column(table *protocols.Param, ref string) *protocols.Param {
-	for _, column := range table.Array.Columns {
-		if strings.EqualFold(column.Name, ref) || strconv.Itoa(column.ID) == ref {
-			return column
-		}
-	}
-	return nil
-}
-
 func (q *Query) column(ref string) (*protocols.Param, error) {
-	if column := Column(q.table, strings.TrimSpace(ref)); column != nil {
+	if column := q.table.FindColumn(strings.TrimSpace(ref)); column != nil {
 		return column, nil
 	}
 	names := Names(q.table.Array.Columns)
