@@ -94,12 +94,6 @@ func (n JSONNode) Text() string {
 // Key returns the name of an object's member, read like Text.
 func (n JSONNode) Key() string { return n.doc.key(n.entry()) }
 
-// RawKey returns the name of an object's member as the text has it, with its quotes.
-func (n JSONNode) RawKey() string {
-	e := n.entry()
-	return n.doc.text[e.key-1 : e.keyEnd+1]
-}
-
 // Value returns null as empty, a number as a number, and anything else as its Text.
 // A whole number that needs more than 64 bits, or one beyond a float's range, is text too, so that it keeps its digits.
 func (n JSONNode) Value() value.Value {

@@ -11,14 +11,12 @@ import (
 // MaxDepth is how deeply tags may nest.
 const MaxDepth = 1000
 
-// Error says where and why a file is not well-formed XML.
-type Error struct {
+// Problem says where and why a file is not well-formed XML.
+type Problem struct {
 	At      int // a byte offset
 	Message string
 	TooDeep bool
 }
-
-func (e *Error) Error() string { return e.Message }
 
 type parser struct {
 	text  *Text
@@ -44,7 +42,7 @@ func (p *parser) newNode(name string, at int) *Node {
 }
 
 // Parse returns the root tag, which is nil in a file without tags. Comments, namespaces and text outside the root are left out.
-func Parse(text *Text) (*Node, *Error) {
+func Parse(text *Text) (*Node, *Problem) {
 	decoder := xml.NewDecoder(strings.NewReader(text.Content))
 	decoder.CharsetReader = func(_ string, decoded io.Reader) (io.Reader, error) { return decoded, nil }
 	p := parser{text: text, names: map[string]string{}}
@@ -55,7 +53,7 @@ func Parse(text *Text) (*Node, *Error) {
 		if err != nil {
 			return p.finish(err, to)
 		}
-		var problem *Error
+		var problem *Problem
 		switch token := token.(type) {
 		case xml.StartElement:
 			problem = p.start(token, from, to)
@@ -70,30 +68,30 @@ func Parse(text *Text) (*Node, *Error) {
 	}
 }
 
-func (p *parser) finish(err error, at int) (*Node, *Error) {
+func (p *parser) finish(err error, at int) (*Node, *Problem) {
 	if syntax, ok := errors.AsType[*xml.SyntaxError](err); ok {
-		return nil, &Error{At: max(at-1, 0), Message: syntax.Msg}
+		return nil, &Problem{At: max(at-1, 0), Message: syntax.Msg}
 	}
 	switch {
 	case !errors.Is(err, io.EOF):
-		return nil, &Error{At: at, Message: strings.TrimPrefix(err.Error(), "xml: ")}
+		return nil, &Problem{At: at, Message: strings.TrimPrefix(err.Error(), "xml: ")}
 	case len(p.open) > 0:
 		last := p.open[len(p.open)-1]
-		return nil, &Error{At: last.At, Message: last.Label() + " is never closed"}
+		return nil, &Problem{At: last.At, Message: last.Label() + " is never closed"}
 	}
 	return p.root, nil
 }
 
-func (p *parser) start(token xml.StartElement, from, to int) *Error {
+func (p *parser) start(token xml.StartElement, from, to int) *Problem {
 	n, depth := p.newNode(token.Name.Local, from), len(p.open)
 	switch {
 	case depth == MaxDepth:
-		return &Error{At: from, Message: fmt.Sprintf("tags are nested more than %d levels deep", MaxDepth), TooDeep: true}
+		return &Problem{At: from, Message: fmt.Sprintf("tags are nested more than %d levels deep", MaxDepth), TooDeep: true}
 	case depth > 0:
 		n.Parent = p.open[depth-1]
 		n.Parent.Children = append(n.Parent.Children, n)
 	case p.root != nil:
-		return &Error{At: from, Message: fmt.Sprintf("%s stands after the end of %s", n.Label(), p.root.Label())}
+		return &Problem{At: from, Message: fmt.Sprintf("%s stands after the end of %s", n.Label(), p.root.Label())}
 	default:
 		p.root = n
 	}
@@ -105,14 +103,14 @@ func (p *parser) start(token xml.StartElement, from, to int) *Error {
 }
 
 // attributes finds each attribute in the tag's own text, since the decoder gives no places.
-func (p *parser) attributes(n *Node, attrs []xml.Attr, source string) *Error {
+func (p *parser) attributes(n *Node, attrs []xml.Attr, source string) *Problem {
 	at, seen := n.At, map[xml.Name]bool{}
 	for _, attr := range attrs {
 		opening := at + strings.IndexAny(source[at:], `"'`)
 		name := at + strings.LastIndex(source[at:opening], attr.Name.Local)
 		at = opening + 2 + strings.IndexByte(source[opening+1:], source[opening])
 		if seen[attr.Name] {
-			return &Error{At: name, Message: fmt.Sprintf("%s has the attribute %s twice", n.Label(), attr.Name.Local)}
+			return &Problem{At: name, Message: fmt.Sprintf("%s has the attribute %s twice", n.Label(), attr.Name.Local)}
 		}
 		seen[attr.Name] = true
 		if strings.ContainsAny(source[opening:at], "\n\t") { // XML reads these as spaces, unless they are written as &#10;
@@ -127,15 +125,15 @@ func (p *parser) attributes(n *Node, attrs []xml.Attr, source string) *Error {
 	return nil
 }
 
-func (p *parser) end(name string, at int) *Error {
+func (p *parser) end(name string, at int) *Problem {
 	depth := len(p.open) - 1
 	if depth < 0 {
-		return &Error{At: at, Message: fmt.Sprintf("</%s> closes nothing", name)}
+		return &Problem{At: at, Message: fmt.Sprintf("</%s> closes nothing", name)}
 	}
 	n := p.open[depth]
 	if n.Name != name {
 		line, _ := p.text.Place(n.At)
-		return &Error{At: at, Message: fmt.Sprintf("</%s> stands where %s of line %d must be closed", name, n.Label(), line)}
+		return &Problem{At: at, Message: fmt.Sprintf("</%s> stands where %s of line %d must be closed", name, n.Label(), line)}
 	}
 	n.Text, p.open = string(p.texts[depth]), p.open[:depth]
 	return nil
