@@ -6,6 +6,7 @@ linters:
   enable:
     - bodyclose
     - copyloopvar
+    - depguard
     - errorlint
     - gocritic
     - misspell
@@ -14,6 +15,34 @@ linters:
     - unconvert
     - unparam
   settings:
+    depguard: # imports point one way: see docs/architecture.md
+      rules:
+        cmd:
+          files: ["${base-path}/cmd/**", "!$test"]
+          deny:
+            - {pkg: github.com/pollux-engine/pollux/engine$, desc: cmd is flags and wiring}
+            - {pkg: github.com/pollux-engine/pollux/port, desc: cmd is flags and wiring}
+        libraries:
+          files: ["${base-path}/engine/**", "${base-path}/port/**", "${base-path}/protocols/**", "${base-path}/qactions/**"]
+          deny:
+            - {pkg: github.com/pollux-engine/pollux/internal, desc: it lies above the libraries}
+        qactions:
+          files: ["${base-path}/qactions/**"]
+          deny:
+            - {pkg: github.com/pollux-engine/pollux/engine, desc: scripts know only protocols}
+            - {pkg: github.com/pollux-engine/pollux/port, desc: scripts know only protocols}
+        protocols:
+          files: ["${base-path}/protocols/**"]
+          deny:
+            - {pkg: github.com/pollux-engine/pollux/engine, desc: protocols runs nothing}
+            - {pkg: github.com/pollux-engine/pollux/port, desc: protocols runs nothing}
+            - {pkg: github.com/pollux-engine/pollux/qactions, desc: protocols runs nothing}
+        port:
+          files: ["${base-path}/port/**"]
+          deny:
+            - {pkg: github.com/pollux-engine/pollux/engine, desc: port knows only HTTP}
+            - {pkg: github.com/pollux-engine/pollux/protocols, desc: port knows only HTTP}
+            - {pkg: github.com/pollux-engine/pollux/qactions, desc: port knows only HTTP}
     nolintlint:
       require-explanation: true
       require-specific: true
