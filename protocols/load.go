@@ -5,7 +5,6 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -17,8 +16,6 @@ import (
 
 // MaxFileSize is the most bytes that a protocol file or a script file may have.
 const MaxFileSize = 32 << 20
-
-var errTooLarge = fmt.Errorf("it is larger than %d MiB", MaxFileSize>>20)
 
 // folder opens a file beside the protocol by its slash-separated name. It also returns the name to show.
 type folder func(name string) (shown string, file fs.File, err error)
@@ -47,24 +44,21 @@ func LoadFS(fsys fs.FS, name string, checks ...Check) (*Protocol, Findings) {
 }
 
 // readAll reads and closes a file that has just been opened. Its errors leave out the name, which findings give.
-func readAll(file fs.File, err error) (data []byte, _ error) {
-	if err == nil {
-		defer file.Close()
-		data, err = io.ReadAll(io.LimitReader(file, MaxFileSize+1))
-	}
+func readAll(file fs.File, err error) ([]byte, error) {
 	if named, ok := errors.AsType[*fs.PathError](err); ok {
-		return nil, named.Err
+		err = named.Err
 	}
-	if len(data) > MaxFileSize {
-		return nil, errTooLarge
+	if err != nil {
+		return nil, err
 	}
-	return data, err
+	defer file.Close()
+	return markup.ReadAll(file, MaxFileSize)
 }
 
 func (l *loader) load(data []byte, readErr error, checks []Check) (*Protocol, Findings) {
 	start := Position{l.file, 1, 1}
 	switch {
-	case errors.Is(readErr, errTooLarge):
+	case errors.Is(readErr, markup.ErrTooLarge):
 		l.add(start, Error, codeTooLarge, "the file cannot be read: "+readErr.Error(), "split the protocol, or move its scripts to files")
 	case readErr != nil:
 		l.add(start, Error, codeUnreadable, "the file cannot be read: "+readErr.Error(), "check its name and permissions")

@@ -3,7 +3,6 @@ package config
 import (
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -12,6 +11,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/pollux-engine/pollux/protocols"
+	"github.com/pollux-engine/pollux/protocols/markup"
 )
 
 const largestFile = 128 << 20
@@ -57,11 +57,7 @@ func readFile(path string) ([]byte, error) {
 		return nil, errors.Unwrap(err)
 	}
 	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, largestFile+1))
-	if len(data) > largestFile {
-		return nil, fmt.Errorf("it is larger than %d MiB", largestFile>>20)
-	}
-	return data, err
+	return markup.ReadAll(file, largestFile)
 }
 
 type loader struct {

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"net/http"
 	"net/url"
 	"os"
@@ -17,6 +16,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/pollux-engine/pollux/port/wire"
+	"github.com/pollux-engine/pollux/protocols/markup"
 )
 
 const largestFile = 1 << 30
@@ -51,14 +51,9 @@ func ReadFile(path string) ([]Exchange, error) {
 // Read reads a HAR file. It leaves out entries that are not HTTP, and those that a browser never completed.
 // Its errors start with name and a line.
 func Read(name string, in io.Reader) ([]Exchange, error) {
-	data, err := io.ReadAll(io.LimitReader(in, largestFile+1))
-	if failed, ok := errors.AsType[*fs.PathError](err); ok {
-		err = failed.Err
-	}
+	data, err := markup.ReadAll(in, largestFile)
 	if err != nil {
 		return nil, fmt.Errorf("%s cannot be read: %w", name, err)
-	} else if len(data) > largestFile {
-		return nil, fmt.Errorf("%s is larger than %d MiB", name, largestFile>>20)
 	}
 	text := wire.Text(string(data), "")
 	exchanges, offset, err := parse(text)

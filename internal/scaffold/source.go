@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"os"
 	"regexp"
@@ -51,12 +50,9 @@ func readSource(name string, at target) (source, error) {
 		return source{}, fmt.Errorf("%w; --from takes a file, or a URL with http:// or https://", err)
 	}
 	defer f.Close()
-	data, err := io.ReadAll(io.LimitReader(f, protocols.MaxFileSize+1))
+	data, err := markup.ReadAll(f, protocols.MaxFileSize)
 	if err != nil {
-		return source{}, err
-	}
-	if len(data) > protocols.MaxFileSize {
-		return source{}, fmt.Errorf("%s is larger than %d MiB", name, protocols.MaxFileSize>>20)
+		return source{}, fmt.Errorf("%s cannot be read: %w", name, err)
 	}
 	text, err := markup.Decode(data)
 	if err != nil {

@@ -72,3 +72,13 @@ func TestMalformed(t *testing.T) {
 		assert.Contains(t, err.Message, want)
 	}
 }
+
+func TestReadAllStopsAtItsLimit(t *testing.T) {
+	const limit = 1 << 20
+	data, err := markup.ReadAll(strings.NewReader(strings.Repeat("x", limit)), limit)
+	require.NoError(t, err)
+	assert.Len(t, data, limit)
+	_, err = markup.ReadAll(strings.NewReader(strings.Repeat("x", limit+1)), limit)
+	require.ErrorIs(t, err, markup.ErrTooLarge)
+	assert.EqualError(t, err, "it is larger than 1 MiB")
+}
