@@ -41,7 +41,7 @@ func member(items []gjson.Result, name string) (texts []string) {
 // follow opens a feed, and returns a function that reads on to data that holds, or else to the feed's end.
 func (n *node) follow(path string) func(holds func(gjson.Result) bool) bool {
 	ctx, cancel := context.WithTimeout(n.t.Context(), patience)
-	response, err := n.open(ctx, "GET "+path, "", "Accept", "text/event-stream") //nolint:bodyclose // the clean-up does
+	response, err := n.open(ctx, "GET "+path, "", "Accept", "text/event-stream")
 	require.NoError(n.t, err)
 	n.t.Cleanup(func() {
 		cancel()

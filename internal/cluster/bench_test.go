@@ -22,7 +22,7 @@ import (
 )
 
 var (
-	benchElements = flag.Int("elements", 4000, "the size of the benchmarks' fleet")
+	benchElements = flag.Int("elements", 8000, "the size of the benchmarks' fleet")
 	benchWindow   = flag.Duration("window", 10*time.Second, "how long a benchmark measures")
 )
 

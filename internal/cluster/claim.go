@@ -28,7 +28,7 @@ type holding struct {
 func (s *share) claim(ctx context.Context) (complete bool, err error) {
 	due := slices.DeleteFunc(slices.Clone(s.units), s.runs)
 	for batch := range slices.Chunk(due, claimBatch) {
-		if ctx.Err() == nil {
+		if s.report(ctx); ctx.Err() == nil {
 			err = errors.Join(err, s.takeOn(ctx, batch))
 		}
 	}

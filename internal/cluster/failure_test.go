@@ -233,7 +233,9 @@ func TestTheClusterOutlivesOneOfThreeNATSServers(t *testing.T) {
 	}
 	before := r.settle(nodes...)
 	load := r.load(nodes[0], before.sample(nodes...))
-	leader := slices.IndexFunc(servers, func(s *nats.Server) bool { return s.JetStreamIsStreamLeader(nats.DEFAULT_GLOBAL_ACCOUNT, "KV_pollux_state") })
+	leader := slices.IndexFunc(servers, func(s *nats.Server) bool {
+		return s.JetStreamIsStreamLeader(nats.DEFAULT_GLOBAL_ACCOUNT, "KV_pollux_state")
+	})
 	natstest.Stop(servers[max(leader, 0)])
 	load.progress(before.sample(nodes...))
 	load.progress(before.sample(nodes...))

@@ -60,7 +60,7 @@ func TestMain(m *testing.M) {
 }
 
 func serveNATS(dir string) {
-	s, err := natstest.Run(nats.Options{StoreDir: dir})
+	s, err := natstest.Run(nats.Options{StoreDir: dir, SyncAlways: true}) // as the manual advises
 	if err != nil {
 		panic(err)
 	}

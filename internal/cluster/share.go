@@ -83,16 +83,20 @@ func (s *share) pass(ctx context.Context, members []lease.Member) bool {
 			s.ready()
 		}
 	}
-	// This also wakes the nodes that wait for what has been released.
-	if counts := [2]int{len(s.elements), len(s.endpoints)}; counts != s.reported {
-		s.reported = counts
-		_ = s.lease.Report(ctx, func(r *lease.Report) { r.Elements, r.Endpoints = counts[0], counts[1] })
-	}
+	s.report(ctx)
 	if err != nil && ctx.Err() == nil && !errors.Is(err, errRosterMoved) && err.Error() != s.complaint {
 		s.complaint = err.Error()
 		s.log.Error("elements cannot be taken on or handed over; it is tried again", "error", err)
 	}
 	return current && !s.unsettled
+}
+
+// report tells the others how much the node holds, which also wakes those that wait for what it has released.
+func (s *share) report(ctx context.Context) {
+	if counts := [2]int{len(s.elements), len(s.endpoints)}; counts != s.reported {
+		s.reported = counts
+		_ = s.lease.Report(ctx, func(r *lease.Report) { r.Elements, r.Endpoints = counts[0], counts[1] })
+	}
 }
 
 // serves reports whether a member lives, and has come far enough to take work and requests.
