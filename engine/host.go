@@ -45,12 +45,22 @@ func (h *host) RowCount(table *protocols.Param) int {
 
 func (h *host) Linked(p *protocols.Param) bool { return h.e.program.param(p).linked }
 
+// catchUp moves the turn's clock, which stands still while a script runs, if a write to p will set off events.
+// The plain writes that make up most of a poll do not pay for reading it.
+func (h *host) catchUp(p *protocols.Param) {
+	if h.Linked(p) {
+		h.now = time.Now()
+	}
+}
+
 func (h *host) Set(p *protocols.Param, v value.Value) error {
+	h.catchUp(p)
 	t := (*turn)(h)
 	return h.unwound(t.assign(p, t.convert(p, v), true))
 }
 
 func (h *host) SetCell(column *protocols.Param, key string, v value.Value) error {
+	h.catchUp(column)
 	t, outer := (*turn)(h), h.row
 	defer func() { t.row = outer }()
 	t.row = rowContext{column.Table, key}
@@ -76,6 +86,7 @@ func (h *host) SetCell(column *protocols.Param, key string, v value.Value) error
 }
 
 func (h *host) WriteRows(table *protocols.Param, cells []value.Value, replace bool) error {
+	h.catchUp(table)
 	t, columns := (*turn)(h), table.Array.Columns
 	for row := cells; len(row) > 0; row = row[len(columns):] {
 		for i, column := range columns {
@@ -98,6 +109,7 @@ func (h *host) WriteRows(table *protocols.Param, cells []value.Value, replace bo
 }
 
 func (h *host) DeleteRows(table *protocols.Param, keys []string) error {
+	h.catchUp(table)
 	t, change := (*turn)(h), tableChange{table: table}
 	t.e.mu.Lock()
 	for _, key := range keys {
@@ -111,6 +123,7 @@ func (h *host) DeleteRows(table *protocols.Param, keys []string) error {
 }
 
 func (h *host) CheckTrigger(trigger *protocols.Trigger) error {
+	h.now = time.Now()
 	(*turn)(h).perform(protocols.Effect{Trigger: trigger})
 	return h.unwound(nil)
 }

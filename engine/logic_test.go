@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pollux-engine/pollux/engine"
+	"github.com/pollux-engine/pollux/engine/stream"
 	"github.com/pollux-engine/pollux/protocols"
 	"github.com/pollux-engine/pollux/protocols/value"
 )
@@ -216,4 +217,28 @@ func TestGoCopiesTheValueAsTheUserGaveIt(t *testing.T) {
 		e.set("again", "1")
 		assert.Equal(t, "5 50", e.get("1")+" "+e.get("2"))
 	})
+}
+
+// Virtual time stands still while a script computes, so this one needs the real clock.
+func TestWhatAScriptSetsOffHasItsOwnTime(t *testing.T) {
+	for name, step := range map[string]string{
+		"set":     `protocol.setParameter(2, "x")`,
+		"trigger": `protocol.checkTrigger(2)`,
+		"row":     `protocol.addRow(100, ["a"])`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t)
+			defer r.close()
+			e := r.add(load(t, script(1, "slow", "const until = Date.now() + 6; while (Date.now() < until); "+step),
+				button(2, "next", "execute", "group", 1), pages(1),
+				table(100, "rows", "", text(101, "key")), trigger(3, "parameter", 100, "change", 2)))
+			e.Start()
+			require.NoError(t, e.trySet("slow", "go"))
+			times := map[stream.Type]time.Time{}
+			for _, event := range e.Stream().Events(0, 100) {
+				times[event.Type] = event.Time
+			}
+			assert.Greater(t, times[stream.Trigger].Sub(times[stream.QAction]), 4*time.Millisecond)
+		})
+	}
 }
