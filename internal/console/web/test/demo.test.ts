@@ -69,7 +69,7 @@ demoTest("a number, a drop-down and a toggle are confirmed by read-back", "/elem
   await sees(page, "Read back as Off");
 
   await page.getByLabel("New Bitrate").fill("99999");
-  assert.ok(await page.getByLabel("New Bitrate").evaluate((field: HTMLInputElement) => field.validity.rangeOverflow));
+  assert.match(await page.getByLabel("New Bitrate").evaluate((field: HTMLInputElement) => field.validationMessage), /The range is/);
 });
 
 demoTest("a password is set, and shows nowhere", "/elements/encoder-1?page=Settings", async (page) => {

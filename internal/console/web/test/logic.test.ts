@@ -5,6 +5,7 @@ import { parseJSON } from "../src/api/json";
 import type { Layout, Param, Reading, StreamEvent } from "../src/api/types";
 import { type Evidence, judge } from "../src/element/outcome";
 import { pagesOf } from "../src/element/pages";
+import { figure } from "../src/lib/format";
 import { forestOf, rowsOf } from "../src/stream/forest";
 import { lineText, prettyLines } from "../src/stream/pretty";
 
@@ -83,6 +84,7 @@ test("only a reading from the device, after the request, confirms a write", () =
   assert.equal(phase({ events: events.slice(0, 1), idle: false }), "queued");
   assert.equal(phase({ events: events.slice(0, 1) }), "set");
   assert.equal(phase({ events: events.slice(0, 2) }), "unknown");
+  assert.equal(phase({ events: [] }), "unknown", "the stream has moved on, and may have held a request");
 });
 
 test("a failure says when the device may have carried the write out", () => {
@@ -109,7 +111,7 @@ test("positions make columns, twins share a line, and a table breaks the columns
     placed(2, 1, 0, { twin: 1, type: "write" }),
     placed(3, 0, 0),
     placed(4, 0, 5),
-    placed(5, 2, 0, { type: "array", array: { columns: [], key: 0 } }),
+    placed(5, 2, 0, { type: "array", array: { columns: [], key: 0, can_add: false, can_delete: false } }),
     placed(6, 3, 0),
   ];
   const [page] = pagesOf({ pages: ["A"], parameters } as Layout, new Map(parameters.map((param) => [param.id, param])));
@@ -117,4 +119,8 @@ test("positions make columns, twins share a line, and a table breaks the columns
     "table" in band ? band.table.id : band.columns.map((items) => items.map(({ param }) => param.id)),
   );
   assert.deepEqual(bands, [[[3, 1], [4]], 5, [[6]]]);
+});
+
+test("a small measurement is not rounded to nothing", () => {
+  assert.deepEqual([figure(2.5e-7), figure(1 / 3), figure(1234567.123456), figure(2, 1)], ["2.5e-7", "0.3333", "1234567.1235", "2.0"]);
 });

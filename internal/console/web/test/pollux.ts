@@ -68,7 +68,9 @@ export class Pollux {
 
   private launch(args: string[], ready: RegExp): Promise<RegExpExecArray> {
     const child = (this.child = spawn(program, args, { env: { ...process.env, POLLUX_TOKEN: this.token } }));
-    process.on("exit", () => child.kill());
+    const kill = () => child.kill();
+    process.on("exit", kill);
+    child.on("exit", () => process.off("exit", kill));
     return new Promise((started, failed) => {
       let output: string | undefined = "";
       const read = (piece: Buffer) => {

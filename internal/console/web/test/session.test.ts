@@ -45,7 +45,7 @@ rackTest(
     );
     await link(page, "rack-2").click();
     await link(page, "95 dB").waitFor();
-    assert.equal(await page.locator(".parameter :is(button, input), .page-head .button").count(), 0);
+    assert.equal(await page.locator(".parameter :is(button, input), .page-head .button, .grid-row button, .card button.button").count(), 0);
     await link(page, "Alarms").click();
     await row(page, "Unacknowledged").waitFor();
     assert.equal(await button(page, "Acknowledge").count(), 0);

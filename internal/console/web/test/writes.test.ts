@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { createServer, request as forward } from "node:http";
+import type { StreamEvent } from "../src/api/types";
 import { enter } from "./browser";
 import { until } from "./pollux";
 import { listen, type Rack } from "./rack";
@@ -37,6 +38,96 @@ rackTest("a double click sends one write", async (page, pollux, rack) => {
   await sees(page, "The device answered 204");
   assert.deepEqual(rack.writes, ["POST /reboot"]);
 });
+
+rackTest("a key that is held down sends one write, and the button keeps the focus", async (page, pollux, rack) => {
+  await enter(page, pollux, "/elements/rack-1");
+  await button(page, "Reboot").focus();
+  await page.keyboard.down("Enter");
+  await sees(page, "The device answered 204");
+  await page.keyboard.down("Enter");
+  await page.keyboard.up("Enter");
+  await sees(page, "The device answered 204");
+  assert.deepEqual(rack.writes, ["POST /reboot"]);
+  await page.keyboard.press("Enter");
+  await until("a new press is a new write", () => rack.writes.length === 2);
+});
+
+rackTest("a field does not change what was typed, or offer part of a value as the whole", async (page, pollux, rack) => {
+  rack.status.label = "long ".repeat(1000);
+  await enter(page, pollux, "/elements/rack-1");
+  await sees(parameter(page, "label"), "long long");
+  assert.equal(await page.getByLabel("New label").inputValue(), "");
+
+  const field = page.getByLabel("New counter");
+  await field.clear();
+  await page.keyboard.type("1,5\n");
+  assert.equal(await field.inputValue(), "1,5");
+  await field.fill("9007199254740993");
+  await field.press("ArrowUp");
+  await field.press("Enter");
+  await sees(page, "The device still reports");
+  assert.deepEqual(rack.writes, ["PUT /counter 9007199254740993"]);
+});
+
+rackTest("a write that the device refuses is failed, even if it reports that value", async (page, pollux, rack) => {
+  rack.onWrite = () => 403;
+  await enter(page, pollux, "/elements/rack-1");
+  await page.getByLabel("New counter").fill("01");
+  await page.keyboard.press("Enter");
+  await sees(parameter(page, "counter"), /Failed.*403/);
+});
+
+const port = (id: string, octets: bigint) => ({ id, alias: `to ${id}`, octets });
+
+rackTest("a row is added, and a refusal leaves its form open", async (page, pollux, rack) => {
+  await enter(page, pollux, "/elements/rack-1");
+  await button(page, "Add row").click();
+  const dialog = page.getByRole("dialog");
+  await dialog.getByLabel("port").fill("eth 1/é");
+  await dialog.getByLabel("octets").fill("18446744073709551615");
+  await pollux.api("POST", "/elements/rack-1/stop");
+  await button(dialog, "Add").click();
+  await sees(dialog, /stopped/);
+  await pollux.api("POST", "/elements/rack-1/start");
+  await button(dialog, "Add").dblclick();
+  await sees(page, /adding to ports: The device answered 204/);
+  assert.deepEqual(rack.writes, ['POST /add {"octets":18446744073709551615,"port":"eth 1/é"}']);
+});
+
+rackTest(
+  "edits and deletions keep to their rows while the table re-sorts, whatever the names",
+  async (page, pollux, rack) => {
+    const [a, b] = ["Gi0/1 ü?#%2F", "Gi0/2"];
+    rack.status.ports = [port(a, 1n), port(b, 2n)];
+    await enter(page, pollux, "/");
+    await link(page, "Liège 1 #?%").click();
+    await button(page, "octets").click();
+    await page.reload();
+    await button(page, `Edit alias of ${a}`).click();
+    rack.status.ports = [{ ...port(a, 3n), alias: "renamed" }, port(b, 2n)];
+    await until("the dialog has the new value", async () => (await page.getByLabel("New alias").inputValue()) === "renamed");
+    await page.getByLabel("New alias").fill("mine");
+    await page.keyboard.press("Enter");
+    await sees(page, "No request came of it");
+    const { items } = await pollux.api<{ items: StreamEvent[] }>("GET", `/elements/${encodeURIComponent("Liège 1 #?%")}/stream`);
+    assert.deepEqual(
+      items.filter(({ type }) => type === "set").map(({ key, value }) => [key, value]),
+      [[a, "mine"]],
+    );
+
+    const answer = stall(rack);
+    await button(page, "Reboot").click(); // so that both deletions wait together
+    for (const key of [a, b]) {
+      await button(page, `Delete ${key}`).click();
+      await button(page.getByRole("dialog"), "Delete").click();
+      await sees(page, `deleting ports [${key}]`);
+    }
+    answer(204);
+    for (const key of [a, b]) await sees(page, `deleting ports [${key}]: The device answered 204`);
+    assert.deepEqual(rack.writes.toSorted(), [`POST /delete ${a}`, `POST /delete ${b}`, "POST /reboot"]);
+  },
+  [{ name: "Liège 1 #?%" }],
+);
 
 rackTest("a write that fails says why, also on another page, and the monitor shows it while it is stuck", async (page, pollux, rack) => {
   await enter(page, pollux, "/elements/rack-1");
@@ -141,6 +232,8 @@ rackTest("an element that can no longer run says why, and can be edited", async 
   await pollux.start();
   await enter(page, pollux);
   await sees(row(page, "orphan"), "Error");
+  await sees(row(page, "orphan"), "Unknown");
+  assert.equal(await row(page, "orphan").getByText("Normal").count(), 0);
   await link(page, "orphan").click();
   await sees(page, /The element cannot run.*rack\.xml/);
   await link(page, "Edit").click();

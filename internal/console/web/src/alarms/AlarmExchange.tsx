@@ -45,7 +45,7 @@ function Heading({ entry: { alarm, type, time } }: { entry: AlarmEvent }) {
         </div>
         <div class="line muted">
           {capital(type)} {dateTime(time)}
-          {alarm.display && ` · ${alarm.display}`} · This is the exchange that gave the alarm its severity.
+          {alarm.display && `, at ${alarm.display}`}. Below is the exchange that made it {capital(alarm.severity)}, which may be earlier.
         </div>
       </div>
       <div class="line tight push">

@@ -87,7 +87,7 @@ export interface Param {
   confirm?: string;
   positions?: { page: string; row: number; column: number }[];
   trending?: boolean;
-  array?: { columns: number[]; key: number };
+  array?: { columns: number[]; key: number; can_add: boolean; can_delete: boolean };
 }
 
 export interface Discreet {
@@ -101,6 +101,8 @@ export interface Reading {
   stale: boolean;
   read_at: string | null;
   changed_at: string | null;
+  /** The live feed gave only the start of a long text. */
+  cut?: boolean;
   seq?: number;
 }
 

@@ -3,7 +3,7 @@ import { useMemo, useState } from "preact/hooks";
 import { apiURL, get } from "../api/client";
 import { useResource } from "../api/resource";
 import { may } from "../api/session";
-import type { Param, Row } from "../api/types";
+import type { Param, Reading, Row } from "../api/types";
 import { classes, plural } from "../lib/format";
 import { param, refine } from "../lib/router";
 import { path } from "../lib/url";
@@ -16,8 +16,10 @@ import { type Column, Grid } from "../ui/Grid";
 import { Empty, Failure } from "../ui/notices";
 import { type Device, useDevice } from "./device";
 import { type Item, itemOf, titleOf } from "./pages";
+import { AddRow, DeleteRow } from "./RowCommands";
 import { ValueLink } from "./ValueLink";
 import { WriteControl } from "./WriteControl";
+import type { Target } from "./writes";
 
 /** Rows are read in blocks, so that most scrolling needs no request. */
 const block = 50;
@@ -53,6 +55,7 @@ export function DeviceTable({ table, tall }: { table: Param; tall: boolean }) {
       <span class="muted">{data && plural(total, "row")}</span>
       <span class="push" />
       <Search label="Filter rows" name={`q${table.id}`} hint="Any text, or a comparison such as columnName>5" />
+      {table.array?.can_add && may("operator") && <AddRow table={table} />}
       <a class="button" href={apiURL(route, { ...selection, format: "csv" })} download>
         <Download /> CSV
       </a>
@@ -103,7 +106,14 @@ function columnsOf({ params, layout }: Device, table: Param, named: boolean): Co
     width: [150, 1.5],
     cell: (row) => <span class="name clip">{row.display_key}</span>,
   };
-  return named ? [name, ...columns] : columns;
+  const remove: Column<Row> = {
+    id: "delete",
+    title: "Delete",
+    width: [72, 0],
+    align: "end",
+    cell: (row) => <DeleteRow table={table} row={row} />,
+  };
+  return [...(named ? [name] : []), ...columns, ...(table.array?.can_delete && may("operator") ? [remove] : [])];
 }
 
 const worstOf = ({ alarmOn }: Device, table: Param, row: Row) =>
@@ -116,6 +126,22 @@ function widthOf({ param, write }: Item, table: Param): Column<Row>["width"] {
   return [Math.max(40 + 7 * Math.min(titleOf(param).length, 30), (short ? 100 : 130) + buttons), short ? 1 : 1.5];
 }
 
+/** Goes on reading its cell, so that a dialog that stays open does not offer an old value as the present one. */
+function CellEditor({ target, first }: { target: Target; first?: Reading }) {
+  const { element, read, key } = target;
+  const { data = first, problem } = useResource(
+    JSON.stringify([element, read?.id, key]),
+    async (signal) => read && get<Reading>(path`/elements/${element}/parameters/${read.id}`, { key }, signal),
+    { every: 1000 },
+  );
+  return (
+    <>
+      <WriteControl target={target} reading={data} onChosen={closeOverlay} />
+      <Failure problem={problem} />
+    </>
+  );
+}
+
 function Cell({ item: { param, read, write }, row, member }: { item: Item; row: Row; member: string }) {
   const { name: element } = useDevice();
   const reading = row.cells[member];
@@ -125,7 +151,7 @@ function Cell({ item: { param, read, write }, row, member }: { item: Item; row: 
     (overlay.value = (
       <Dialog key={subject} title={subject} onClose={closeOverlay}>
         {write.help && <p class="muted">{write.help}</p>}
-        <WriteControl target={{ element, write, read, key: row.key }} reading={reading} onChosen={closeOverlay} />
+        <CellEditor target={{ element, write, read, key: row.key }} first={reading} />
       </Dialog>
     ));
   return (

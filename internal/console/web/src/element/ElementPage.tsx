@@ -12,7 +12,7 @@ import { elementLink, link, linkWith, param, refine, streamLink } from "../lib/r
 import { path } from "../lib/url";
 import { ElementQueues } from "../monitor/ElementQueues";
 import { LiveStream } from "../stream/LiveStream";
-import { Labels, SeverityBadge, StateBadge } from "../ui/badges";
+import { ElementBadge, Labels, StateBadge } from "../ui/badges";
 import { Tab } from "../ui/controls";
 import { Empty, Loaded } from "../ui/notices";
 import { fleet } from "../fleet/store";
@@ -25,10 +25,10 @@ export function ElementPage({ name, view }: { name: string; view?: string }) {
   useEffect(live.follow, [live]);
   const listed = fleet.value?.some((element) => element.name === name);
   const known = useResource(
-    `${name} ${listed === false}`,
+    name,
     (signal) =>
       Promise.all([get<Layout>(path`/elements/${name}/layout`, {}, signal), get<FleetElement>(path`/elements/${name}`, {}, signal)]),
-    { version: live.element.value },
+    { version: useMemo(() => ({}), [live.element.value, listed]) },
   );
   if (known.problem?.status === 404) {
     return (
@@ -92,7 +92,7 @@ const Heading = ({ element, layout }: { element: FleetElement; layout: Layout })
     <div>
       <div class="line">
         <h1>{element.name}</h1>
-        <SeverityBadge severity={element.severity} />
+        <ElementBadge element={element} />
         {element.state !== element.severity && <StateBadge state={element.state} />}
       </div>
       <div class="line muted">

@@ -2,6 +2,7 @@ import { useState } from "preact/hooks";
 import type { Discreet, Param, Reading, Value } from "../api/types";
 import { keyed } from "../lib/format";
 import { confirmThen } from "../ui/Dialog";
+import { choicesOf, fieldFor, rangeOf, startingText } from "./fields";
 import { sameValue } from "./outcome";
 import { titleOf } from "./pages";
 import { startWrite, type Target, writeTo } from "./writes";
@@ -22,20 +23,21 @@ export function WriteControl({ target, reading, onChosen }: Props) {
   function choose(value: Value, verb: string) {
     onChosen?.();
     if (write.confirm)
-      confirmThen(`${target.element}: ${keyed(label, target.key)}`, write.confirm, verb, async () => void startWrite(target, value));
-    else void startWrite(target, value);
+      confirmThen(`${target.element}: ${keyed(label, target.key)}`, write.confirm, verb, async () => startWrite(target, value));
+    else startWrite(target, value);
   }
-  /** The second click of a double click is no second wish. */
-  const press =
-    ({ value, display }: Discreet) =>
-    (event: MouseEvent) =>
-      event.detail < 2 && choose(value, display);
+  /** Neither the second click of a double click nor a key that is held down is a second wish. A disabled button would lose the focus. */
+  const pressable = ({ value, display }: Discreet) => ({
+    "aria-disabled": busy,
+    onClick: (event: MouseEvent) => !busy && event.detail < 2 && choose(value, display),
+    onKeyDown: (event: KeyboardEvent) => event.repeat && event.key === "Enter" && event.preventDefault(),
+  });
 
   if (write.control === "button") {
     return (
       <div class="control">
         {(write.discreets ?? [{ value: 1, display: label }]).map((choice) => (
-          <button class="button" disabled={busy} onClick={press(choice)}>
+          <button class="button" {...pressable(choice)}>
             {choice.display}
           </button>
         ))}
@@ -47,7 +49,7 @@ export function WriteControl({ target, reading, onChosen }: Props) {
     return (
       <div class="control segments" role="group" aria-label={`Set ${label}`}>
         {write.discreets.map((choice) => (
-          <button aria-pressed={!!reading && sameValue(reading.value, choice.value)} disabled={busy} onClick={press(choice)}>
+          <button aria-pressed={!!reading && sameValue(reading.value, choice.value)} {...pressable(choice)}>
             {choice.display}
           </button>
         ))}
@@ -60,12 +62,11 @@ export function WriteControl({ target, reading, onChosen }: Props) {
 /** Nothing is set by typing or choosing alone. A number goes as the text that was typed, so it keeps its digits. */
 function Entry({ write, reading, busy, onSet }: { write: Param; reading?: Reading; busy?: boolean; onSet(value: Value): void }) {
   const [draft, setDraft] = useState<string>();
-  const choices = write.control === "number" || write.control === "string" ? undefined : write.discreets;
-  const current = choices ? choices.findIndex(({ value }) => reading && sameValue(value, reading.value)) : (reading?.value ?? "");
+  const choices = choicesOf(write);
+  const current = choices ? choices.findIndex(({ value }) => reading && sameValue(value, reading.value)) : startingText(reading);
   const shared = {
     "aria-label": `New ${titleOf(write)}`,
     value: draft ?? String(current),
-    onInput: (event: Event) => setDraft((event.target as HTMLInputElement).value),
     onKeyDown: (event: KeyboardEvent) => event.key === "Escape" && setDraft(undefined),
   };
   function submit(event: SubmitEvent) {
@@ -74,10 +75,9 @@ function Entry({ write, reading, busy, onSet }: { write: Param; reading?: Readin
     onSet(choices ? (choices[Number(draft)]?.value ?? null) : draft);
     setDraft(undefined);
   }
-  const [low, high] = [write.low?.toString(), write.high?.toString()];
-  const range = low || high ? `${low ?? "…"} to ${high ?? "…"} ${write.numeric ? (write.unit ?? "") : "characters"}` : undefined;
+  const range = rangeOf(write);
   return (
-    <form class="control" onSubmit={submit}>
+    <form class="control" onSubmit={submit} onInput={(event) => setDraft((event.target as HTMLInputElement).value)}>
       {choices ? (
         <select {...shared}>
           <option value="-1" disabled hidden />
@@ -85,12 +85,8 @@ function Entry({ write, reading, busy, onSet }: { write: Param; reading?: Readin
             <option value={i}>{display}</option>
           ))}
         </select>
-      ) : write.secret ? (
-        <input {...shared} type="password" autocomplete="new-password" title={range} />
-      ) : write.numeric ? (
-        <input {...shared} type="number" step="any" required title={range} {...(!write.discreets && { min: low, max: high })} />
       ) : (
-        <input {...shared} autocomplete="off" title={range} />
+        <input {...fieldFor(write)} {...shared} required={write.numeric} />
       )}
       <button class={draft === undefined ? "button" : "button primary"} disabled={busy || draft === undefined}>
         Set

@@ -20,8 +20,7 @@ export function WriteStatus({ write: { target, phase, detail, seq, final, busy }
     <div class={`write-status notice ${tone}`} role="status">
       {final ? <Icon /> : <LoaderCircle class="spin" />}
       <span>
-        <strong>{capital(phase)}</strong> {subject && `${subject}: `}
-        {detail && capital(detail)}
+        <strong>{capital(phase)}</strong> {[subject, detail && capital(detail)].filter(Boolean).join(": ")}
       </span>
       {seq && <a href={streamLink(target.element, { seq })}>Follow</a>}
       <IconButton icon={X} label="Dismiss" disabled={busy} onClick={() => dismiss(target)} />

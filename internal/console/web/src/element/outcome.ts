@@ -32,6 +32,7 @@ export function judge({ value, events, idle, reading, overdue }: Evidence): Outc
   const response = events.find(({ type }) => type === "response");
   const error = events.find(({ type }) => type === "error");
   if (error) return { phase: "failed", detail: explain(error, events), final: true };
+  if (!events.length) return { phase: "unknown", detail: "The stream no longer holds it", final: true };
   if (!idle) return { phase: request ? "sent" : "queued" };
   if (!request) return { phase: "set", detail: "No request came of it", final: true };
   if (!response) return { phase: "unknown", detail: "It was cut short, and may have reached the device", final: true };

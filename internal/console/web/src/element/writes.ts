@@ -8,9 +8,10 @@ import { judge, type Outcome } from "./outcome";
 
 export interface Target {
   element: string;
+  /** A write parameter or, when a row is added or deleted, its table. */
   write: Param;
   read?: Param;
-  /** The row, for a cell. */
+  /** The row, for a cell or a deletion. */
   key?: string;
 }
 
@@ -41,9 +42,23 @@ export function dismiss(target: Target) {
   writes.value = new Map([...writes.value].filter(([id]) => id !== idOf(target)));
 }
 
+/** Pollux's answer to a set. */
+export interface Receipt {
+  seq: number;
+}
+
+/** A refusal changed nothing. After any other failure, nobody knows. */
+export const isRefusal = (error: unknown) => Math.floor(asProblem(error).status / 100) === 4;
+
 /** Sets a parameter, once, and follows what comes of it. */
-export async function startWrite(target: Target, value: Value) {
+export function startWrite(target: Target, value: Value) {
   if (writeTo(target)?.busy) return;
+  const route = path`/elements/${target.element}/parameters/${target.write.id}`;
+  void trackWrite(target, send("PUT", route, { value, key: target.key }), value);
+}
+
+/** Shows what comes of a set that has been asked for. A read twin is compared with the value. */
+export async function trackWrite(target: Target, receipt: Promise<Receipt>, value: Value = null) {
   const view = linkWith({});
   let write: Write = { target, view, phase: "queued", busy: true };
   const show = () => (writes.value = new Map(writes.value).set(idOf(target), write));
@@ -55,17 +70,13 @@ export async function startWrite(target: Target, value: Value) {
   };
   show();
   try {
-    const { seq } = await send<{ seq: number }>("PUT", path`/elements/${target.element}/parameters/${target.write.id}`, {
-      value,
-      key: target.key,
-    });
+    const { seq } = await receipt;
     report({ phase: "queued", seq, busy: true });
     for await (const progress of follow(target, value, seq)) if (!report(progress)) return;
     if (!needsAttention(write)) setTimeout(() => writeTo(target) === write && dismiss(target), successTime);
   } catch (error) {
-    const { status, message } = asProblem(error);
-    const refused = !write.seq && status >= 400 && status < 500;
-    report({ phase: refused ? "failed" : "unknown", detail: message, final: true, busy: false });
+    const refused = !write.seq && isRefusal(error);
+    report({ phase: refused ? "failed" : "unknown", detail: asProblem(error).message, final: true, busy: false });
   }
 }
 

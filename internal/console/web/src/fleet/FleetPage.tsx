@@ -4,7 +4,7 @@ import { may } from "../api/session";
 import type { FleetElement } from "../api/types";
 import { capital, count, naturally, plural } from "../lib/format";
 import { elementLink, go, link, linkWith, param, refine, route, streamLink } from "../lib/router";
-import { Labels, severities, SeverityBadge, StateBadge, worstFirst } from "../ui/badges";
+import { Labels, severities, ElementBadge, isUnwatched, StateBadge, worstFirst } from "../ui/badges";
 import { IconLink, Search, Segments, Select } from "../ui/controls";
 import { type Column, Grid, sorted } from "../ui/Grid";
 import { Empty, Loading } from "../ui/notices";
@@ -17,7 +17,7 @@ import { Wall } from "./Wall";
 
 const byText = (field: "name" | "protocol" | "address" | "state") => (a: FleetElement, b: FleetElement) => naturally(a[field], b[field]);
 const comparisons = {
-  severity: worstFirst,
+  severity: (a: FleetElement, b: FleetElement) => Number(b.state === "error") - Number(a.state === "error") || worstFirst(a, b),
   name: byText("name"),
   protocol: byText("protocol"),
   address: byText("address"),
@@ -25,7 +25,7 @@ const comparisons = {
 };
 
 const columns: Column<FleetElement>[] = [
-  { id: "severity", title: "Severity", width: [124, 0], sortable: true, cell: (e) => <SeverityBadge severity={e.severity} /> },
+  { id: "severity", title: "Severity", width: [124, 0], sortable: true, cell: (e) => <ElementBadge element={e} /> },
   {
     id: "name",
     title: "Element",
@@ -75,7 +75,7 @@ export function FleetPage() {
   const shown = useMemo(
     () =>
       sorted(
-        found.filter((e) => !severity || e.severity === severity),
+        found.filter((e) => !severity || (e.severity === severity && !isUnwatched(e))),
         order,
         comparisons,
       ),
@@ -106,7 +106,7 @@ export function FleetPage() {
           </a>
         )}
       </header>
-      <SeverityTiles of={found} severities={severities} />
+      <SeverityTiles of={found.filter((e) => !isUnwatched(e))} severities={severities} />
       <section class="card fill">
         <Filters all={all} />
         {param("view") === "wall" ? (

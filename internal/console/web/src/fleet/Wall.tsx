@@ -3,7 +3,7 @@ import type { FleetElement } from "../api/types";
 import { useState, useEffect } from "preact/hooks";
 import { capital } from "../lib/format";
 import { elementLink } from "../lib/router";
-import { SeverityIcon } from "../ui/badges";
+import { isUnwatched, SeverityIcon, StateBadge } from "../ui/badges";
 import { useVirtual } from "../ui/virtual";
 
 const [brickWidth, brickHeight] = [170, 76];
@@ -17,18 +17,29 @@ export function Wall({ elements, children }: { elements: FleetElement[]; childre
     <div ref={list.scroller} class="wall" onScroll={list.measure}>
       <div style={{ height: `${list.height}px` }}>
         <div class="bricks" style={{ "--across": across, translate: `0 ${list.offset}px` }}>
-          {elements.slice(list.first * across, list.end * across).map(({ name, severity, state }) => (
-            <a key={name} class={`brick ${severity} is-${state}`} href={elementLink(name)}>
-              <strong class="clip">{name}</strong>
-              <span>
-                <SeverityIcon severity={severity} /> {capital(severity)}
-                {state !== "active" && state !== severity && ` · ${state}`}
-              </span>
-            </a>
+          {elements.slice(list.first * across, list.end * across).map((element) => (
+            <Brick key={element.name} element={element} />
           ))}
         </div>
       </div>
       {!elements.length && children}
     </div>
+  );
+}
+
+function Brick({ element }: { element: FleetElement }) {
+  const { name, severity, state } = element;
+  return (
+    <a class={`brick ${severity} is-${state}`} href={elementLink(name)}>
+      <strong class="clip">{name}</strong>
+      {isUnwatched(element) ? (
+        <StateBadge state={state} />
+      ) : (
+        <span>
+          <SeverityIcon severity={severity} /> {capital(severity)}
+          {state !== "active" && state !== severity && ` · ${state}`}
+        </span>
+      )}
+    </a>
   );
 }

@@ -6,6 +6,7 @@ import { subscribe } from "../live/subscribe";
 interface FleetEvents {
   elements: { all: boolean; changed: FleetElement[]; removed: string[] };
   alarms: { by_severity: Partial<Record<Severity, number>> };
+  nodes: { missing: string[] };
 }
 
 /** The elements by name; undefined until the feed has told them. */
@@ -14,12 +15,18 @@ export const fleet = signal<FleetElement[] | undefined>(undefined);
 /** A new object whenever the number of active alarms of some kind has changed. */
 export const alarmSummary = signal<FleetEvents["alarms"] | undefined>(undefined);
 
+/** The nodes of a cluster whose elements and alarms are not known now. */
+export const missingNodes = signal<string[]>([]);
+
 export function followFleet(): () => void {
   const known = new Map<string, FleetElement>();
   let order: string[] = [];
   const stop = subscribe<FleetEvents>("/live", {
     elements({ all, changed, removed }) {
-      if (all) known.clear();
+      if (all) {
+        known.clear();
+        missingNodes.value = []; // a feed that starts anew tells of them only if there are some
+      }
       const before = known.size;
       for (const element of changed) known.set(element.name, element);
       if (all || known.size > before) order = [...known.keys()].sort(naturally);
@@ -27,6 +34,7 @@ export function followFleet(): () => void {
       fleet.value = order.flatMap((name) => known.get(name) ?? []);
     },
     alarms: (summary) => (alarmSummary.value = summary),
+    nodes: ({ missing }) => (missingNodes.value = missing),
   });
   return () => {
     stop();

@@ -13,6 +13,12 @@ export const literal = (value: Value | undefined) => (typeof value === "string" 
 
 export const keyed = (name: string, key?: string) => (key ? `${name} [${key}]` : name);
 
+/** A measurement with its protocol's decimals. Without those, a small one such as an error rate keeps its first digits. */
+export function figure(n: number, decimals?: number): string {
+  if (decimals !== undefined) return n.toFixed(decimals);
+  return String(Number(Math.abs(n) < 1 ? n.toPrecision(4) : n.toFixed(4)));
+}
+
 /** A short time, to three digits. */
 export function duration(ms: number): string {
   if (ms >= 60_000) return age(ms);

@@ -1,3 +1,4 @@
+import { TriangleAlert } from "lucide-preact";
 import { get } from "../api/client";
 import { useResource } from "../api/resource";
 import { seesWholeFleet } from "../api/session";
@@ -7,7 +8,7 @@ import { param, refine } from "../lib/router";
 import { Card } from "../ui/Card";
 import { Age } from "../ui/controls";
 import { Figures } from "../ui/Figures";
-import { Loaded } from "../ui/notices";
+import { Failure, Loaded } from "../ui/notices";
 import { Table } from "../ui/Table";
 import { ElementQueues } from "./ElementQueues";
 import { Jobs } from "./Jobs";
@@ -20,6 +21,8 @@ interface Cluster {
   node: string;
   connected: boolean;
   nodes: { name: string; state: string; elements: number; endpoints: number; since: string; version: string }[];
+  gone?: string[];
+  warnings?: string[];
 }
 
 export function MonitorPage() {
@@ -61,10 +64,18 @@ function Workers() {
 }
 
 function Nodes() {
-  const { data } = useResource("cluster", (signal) => get<Cluster>("/cluster", {}, signal), { every: 2000 });
+  const { data, problem } = useResource("cluster", (signal) => get<Cluster>("/cluster", {}, signal), { every: 2000 });
   if (!data?.enabled) return null;
+  const gone = (data.gone ?? []).map((node) => `Node ${node} has gone. Its alarm history and trends are missing until it is back.`);
   return (
     <Card title="Nodes" tools={!data.connected && <span class="bad-text">This node has lost its connection to NATS</span>}>
+      <Failure problem={problem} />
+      {[...gone, ...(data.warnings ?? [])].map((warning) => (
+        <div key={warning} class="notice warn" role="status">
+          <TriangleAlert />
+          <span>{capital(warning)}</span>
+        </div>
+      ))}
       <Table
         label="Nodes"
         headings={["Node", "State", "Elements", "Endpoints", "Up for", "Version"]}
@@ -74,7 +85,9 @@ function Nodes() {
           count(elements),
           count(endpoints),
           <Age time={since} />,
-          version,
+          <div class="clip" title={version}>
+            {version}
+          </div>,
         ])}
       />
     </Card>

@@ -7,7 +7,7 @@ import type { Caller } from "../api/types";
 import { ElementPage } from "../element/ElementPage";
 import { WriteTray } from "../element/WriteTray";
 import { FleetPage } from "../fleet/FleetPage";
-import { alarmSummary, followFleet } from "../fleet/store";
+import { alarmSummary, followFleet, missingNodes } from "../fleet/store";
 import { now } from "../lib/clock";
 import { classes, count, dateTime } from "../lib/format";
 import { link, route } from "../lib/router";
@@ -56,6 +56,12 @@ export function Shell({ user }: { user: Caller }) {
         <div class="lost-notice" role="alert">
           <WifiOff />
           <strong>Connection lost.</strong> What you see may be out of date. Trying to reconnect since {dateTime(lostSince.value)}.
+        </div>
+      )}
+      {!lostSince.value && missingNodes.value.length > 0 && (
+        <div class="lost-notice" role="alert">
+          <WifiOff />
+          <strong>No answer from {missingNodes.value.join(", ")}.</strong> Some elements and alarms are not known now.
         </div>
       )}
       <main>

@@ -5,7 +5,7 @@ import { useResource } from "../api/resource";
 import type { Layout, Param, TrendItem, Value } from "../api/types";
 import { titleOf } from "../element/pages";
 import { serverTime } from "../lib/clock";
-import { capital, dateTime, keyed } from "../lib/format";
+import { capital, dateTime, figure, keyed } from "../lib/format";
 import { elementLink } from "../lib/router";
 import { path } from "../lib/url";
 import { SeverityIcon } from "../ui/badges";
@@ -75,7 +75,7 @@ function Content({ trend, param, onZoom }: { trend: Trend; param: Param; onZoom:
   const shown = plot.items[point ?? -1] ?? items.at(-1);
   const { lowest, highest } = extremes(items);
   const figures: [string, string][] = [
-    [point === undefined || !shown ? "Latest" : dateTime(shown.time), display(param, shown?.value)],
+    [point === undefined || !shown ? (step ? "Last average" : "Last") : dateTime(shown.time), display(param, shown?.value)],
     ["Lowest", display(param, lowest)],
     ["Highest", display(param, highest)],
   ];
@@ -116,7 +116,6 @@ function extremes(items: TrendItem[]) {
 function display(param: Param, value: Value = null): string {
   if (value === null) return "no value";
   if (!isMeasurement(param)) return stateName(param, value);
-  const rounded =
-    typeof value === "number" ? (param.decimals === undefined ? Number(value.toFixed(4)) : value.toFixed(param.decimals)) : value;
+  const rounded = typeof value === "number" ? figure(value, param.decimals) : value;
   return `${rounded} ${param.unit ?? ""}`.trim();
 }

@@ -1,5 +1,5 @@
-import { CircleAlert, CircleCheck, CircleX, Diamond, OctagonAlert, Pause, Play, Square, TriangleAlert, Unplug } from "lucide-preact";
-import type { Severity, State } from "../api/types";
+import { CircleAlert, CircleCheck, CircleHelp, CircleX, Diamond, Pause, Play, Siren, Square, TriangleAlert, Unplug } from "lucide-preact";
+import type { FleetElement, Severity, State } from "../api/types";
 import { capital } from "../lib/format";
 
 /** From the worst to the best. */
@@ -10,7 +10,7 @@ export const worstFirst = (a: { severity: Severity }, b: { severity: Severity })
 
 const severityIcons = {
   timeout: Unplug,
-  critical: OctagonAlert,
+  critical: Siren,
   major: TriangleAlert,
   minor: Diamond,
   warning: CircleAlert,
@@ -37,6 +37,19 @@ export function SeverityBadge({ severity }: { severity: Severity }) {
     </span>
   );
 }
+
+/** An element that nothing polls raises no alarms, which does not make it normal. */
+export const isUnwatched = ({ state, severity }: FleetElement) => severity === "normal" && (state === "error" || state === "stopped");
+
+export const ElementBadge = ({ element }: { element: FleetElement }) =>
+  isUnwatched(element) ? (
+    <span class="badge unwatched">
+      <CircleHelp />
+      Unknown
+    </span>
+  ) : (
+    <SeverityBadge severity={element.severity} />
+  );
 
 export function StateBadge({ state }: { state: State }) {
   const Icon = stateIcons[state];
