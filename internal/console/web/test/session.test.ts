@@ -46,7 +46,7 @@ rackTest(
     await link(page, "rack-2").click();
     await link(page, "95 dB").waitFor();
     assert.equal(await page.locator(".parameter :is(button, input), .page-head .button, .grid-row button, .card button.button").count(), 0);
-    await link(page, "Alarms").click();
+    await link(page.getByRole("navigation", { name: "Sections" }), "Alarms").click();
     await row(page, "Unacknowledged").waitFor();
     assert.equal(await button(page, "Acknowledge").count(), 0);
     await link(page, "Monitor").click();
@@ -87,6 +87,30 @@ rackTest("a lost connection is announced, and the page carries on when Pollux is
   await pollux.start();
   await link(page, "43 dB").waitFor();
   await page.getByText("Connection lost").waitFor({ state: "detached" });
+});
+
+rackTest("every view comes back after a reload, and by the back button", async (page, pollux, rack) => {
+  rack.status.level = 95;
+  const views = [
+    ["/?view=wall", "rack-1"],
+    ["/elements/rack-1?q1000=absent", "No row matches"],
+    ["/elements/rack-1/stream", "200 OK"],
+    ["/elements/rack-1/alarms", "Unacknowledged"],
+    ["/elements/rack-1/queues", "Skipped runs"],
+    ["/alarms?view=masks", "Nothing is masked"],
+    ["/trends", "Choose what to chart"],
+    ["/monitor?element=rack-1", "Port queues"],
+  ] as const;
+  await enter(page, pollux);
+  for (const [view, text] of views) {
+    await page.goto(`${pollux.url}/#${view}`);
+    await page.reload();
+    await sees(page, text);
+  }
+  for (const [, text] of views.slice(0, -1).reverse()) {
+    await page.goBack();
+    await sees(page, text);
+  }
 });
 
 const racks = Array.from({ length: 7 }, (_, i) => ({ name: `rack-${i}` }));

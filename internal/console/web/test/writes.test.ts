@@ -77,6 +77,18 @@ rackTest("a write that the device refuses is failed, even if it reports that val
   await sees(parameter(page, "counter"), /Failed.*403/);
 });
 
+rackTest(
+  "a write that the device does not answer is failed, and may have been carried out",
+  async (page, pollux, rack) => {
+    stall(rack);
+    await enter(page, pollux, "/elements/rack-1");
+    await button(page, "Reboot").click();
+    await sees(parameter(page, "reboot"), /Failed.*may have/);
+    assert.deepEqual(rack.writes, ["POST /reboot"]);
+  },
+  [{ name: "rack-1", timeout: "2s" }],
+);
+
 const port = (id: string, octets: bigint) => ({ id, alias: `to ${id}`, octets });
 
 rackTest("a row is added, and a refusal leaves its form open", async (page, pollux, rack) => {
