@@ -37,6 +37,9 @@ type jsonEntry struct {
 	kind        Kind
 	escaped     bool // a string that has a backslash
 	keyEscaped  bool
+	short       bool // a number that is digits over ten to the power decimals
+	decimals    uint8
+	digits      int64
 }
 
 // Parse reads text, which must be exactly one JSON value. The error is a *SyntaxError.
@@ -101,6 +104,9 @@ func (n JSONNode) Value() value.Value {
 	case Null:
 		return value.Value{}
 	case Number:
+		if e.short {
+			return value.Decimal(e.digits, int(e.decimals))
+		}
 		return numberValue(n.doc.text[e.start:e.end])
 	}
 	return value.Text(n.Text())

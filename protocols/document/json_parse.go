@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math/bits"
 	"strings"
+
+	"github.com/pollux-engine/pollux/protocols/value"
 )
 
 // failed is the offset that the parser's methods return after an error.
@@ -25,20 +27,15 @@ func (p *jsonParser) expected(offset int, what string) int {
 }
 
 func (p *jsonParser) document() error {
+	p.entries = extend(p.entries)
 	if len(p.text) > maxText {
 		p.fail(0, tooLong)
-	} else if i := p.value(skipSpace(p.text, 0), 0, p.add()); i != failed {
+	} else if i := p.value(skipSpace(p.text, 0), 0, &p.entries[0]); i != failed {
 		if i = skipSpace(p.text, i); i < len(p.text) {
 			p.expected(i, "the end of the text")
 		}
 	}
 	return p.err
-}
-
-// add appends an entry, which is valid until the next add.
-func (p *jsonParser) add() *jsonEntry {
-	p.entries = extend(p.entries)
-	return &p.entries[len(p.entries)-1]
 }
 
 // value reads a value into e, the last entry.
@@ -61,7 +58,7 @@ func (p *jsonParser) value(start, depth int, e *jsonEntry) (end int) {
 	case 'n':
 		e.kind, end = Null, p.word(start, "null")
 	default:
-		e.kind, end = Number, p.number(start)
+		e.kind, end = Number, p.number(start, e)
 	}
 	e.end, e.next = int32(end), int32(len(p.entries))
 	return end
@@ -74,7 +71,8 @@ func (p *jsonParser) container(start, depth int, closer byte) int {
 	text, index := p.text, len(p.entries)-1
 	i := skipSpace(text, start+1)
 	for more := byteAt(text, i) != closer; more; {
-		e := p.add()
+		p.entries = extend(p.entries)
+		e := &p.entries[len(p.entries)-1]
 		if closer == '}' {
 			if i = p.name(i, e); i == failed {
 				return failed
@@ -148,21 +146,27 @@ func (p *jsonParser) word(start int, word string) int {
 	return start + len(word)
 }
 
-func (p *jsonParser) number(start int) int {
+// number also notes the digits of a short number, so that its value takes no second pass.
+func (p *jsonParser) number(start int, e *jsonEntry) int {
 	text, first := p.text, start
 	if byteAt(text, first) == '-' {
 		first++
 	}
-	i := skipDigits(text, first)
+	i, digits := readDigits(text, first, 0)
 	if i == start {
 		return p.expected(start, "a value")
 	}
 	valid := i == first+1 || i > first && text[first] != '0'
 	if byteAt(text, i) == '.' {
-		first, i = i+1, skipDigits(text, i+1)
-		valid = valid && i > first
+		first = i + 1
+		i, digits = readDigits(text, first, digits)
+		valid, e.decimals = valid && i > first, uint8(i-first)
+	}
+	if e.short, e.digits = i-start <= value.ShortDigits, digits; text[start] == '-' {
+		e.digits = -digits
 	}
 	if c := byteAt(text, i); c == 'e' || c == 'E' {
+		e.short = false
 		if c = byteAt(text, i+1); c == '+' || c == '-' {
 			i++
 		}
@@ -183,10 +187,16 @@ func byteAt(text string, i int) byte {
 	return 0
 }
 
-func skipDigits(text string, i int) int {
-	for uint(i) < uint(len(text)) && text[i]-'0' <= 9 {
-		i++
+// readDigits appends the digits at i to n, which overflows if they are many.
+func readDigits(text string, i int, n int64) (int, int64) {
+	for ; uint(i) < uint(len(text)) && text[i]-'0' <= 9; i++ {
+		n = n*10 + int64(text[i]-'0')
 	}
+	return i, n
+}
+
+func skipDigits(text string, i int) int {
+	i, _ = readDigits(text, i, 0)
 	return i
 }
 

@@ -89,14 +89,24 @@ func ParseNumber(s string) (Value, bool) {
 	return Float(f), true
 }
 
-// parseShort reads the numbers that devices nearly always send: at most 15 digits, with a sign and a point.
-// The digits and the power of ten are then exact floats, so their quotient is correctly rounded.
+// ShortDigits is the most digits that Decimal takes.
+const ShortDigits = 15
+
+// Decimal returns digits over ten to the power decimals. Both are exact floats, so their quotient is correctly rounded.
+func Decimal(digits int64, decimals int) Value {
+	if decimals == 0 {
+		return Int(digits)
+	}
+	return Float(float64(digits) / math.Pow10(decimals))
+}
+
+// parseShort reads the numbers that devices nearly always send: a few digits, with a sign and a point.
 func parseShort(s string) (Value, bool) {
 	negative := s != "" && s[0] == '-'
 	if negative {
 		s = s[1:]
 	}
-	if s == "" || len(s) > 15 || s == "." {
+	if s == "" || len(s) > ShortDigits || s == "." {
 		return Value{}, false
 	}
 	var n int64
@@ -117,7 +127,7 @@ func parseShort(s string) (Value, bool) {
 	if point < 0 {
 		return Int(n), true
 	}
-	return Float(float64(n) / math.Pow10(len(s)-1-point)), true
+	return Decimal(n, len(s)-1-point), true
 }
 
 // MarshalJSON writes null, a string, or a number with all its digits.
