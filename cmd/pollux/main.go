@@ -11,6 +11,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
 	"syscall"
 
@@ -24,6 +25,7 @@ import (
 const usageStatus = 2
 
 func main() {
+	runtime.MemProfileRate = 0 // nothing reads heap profiles, and their table takes a megabyte in every process
 	qactions.ServeIfWorker()
 	rehearsal.ServeIfChild()
 	ctx, _ := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)

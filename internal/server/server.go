@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"log/slog"
+	"runtime/debug"
 	"slices"
 	"sync"
 
@@ -20,7 +21,6 @@ import (
 	"github.com/pollux-engine/pollux/internal/trends"
 	"github.com/pollux-engine/pollux/port"
 	"github.com/pollux-engine/pollux/qactions"
-	"github.com/pollux-engine/pollux/qactions/collector"
 )
 
 // Options is what a server needs beside its configuration.
@@ -61,7 +61,7 @@ func Start(ctx context.Context, c *config.Config, options Options) (*Server, err
 	if err := s.start(ctx, c); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
-	collector.Settle() // reading a large file takes several times the memory that its elements then need
+	debug.FreeOSMemory() // reading a large file takes several times the memory that its elements then need
 	s.log.Info("Pollux is running", "url", s.URL(), "elements", len(s.fleet.List()), "data", c.Data)
 	s.checkFileLimit()
 	return s, nil

@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	period = 5 * time.Second
-	step   = 5 // percent; each change stops the program for a moment
+	longestPeriod = 5 * time.Second
+	step          = 5 // percent; each change stops the program for a moment
 )
 
 // Policy gives the heap room for the garbage of an Interval, as far as its bounds allow.
@@ -30,6 +30,7 @@ func (p Policy) Follow(ctx context.Context) {
 	live, before := readHeap()
 	current := p.percent(live, p.FirstRoom)
 	defer debug.SetGCPercent(debug.SetGCPercent(current))
+	period := min(p.Interval, longestPeriod)
 	ticks := time.NewTicker(period)
 	defer ticks.Stop()
 	for {

@@ -30,9 +30,9 @@ func TestFollowSetsTheTargetAndPutsItBack(t *testing.T) {
 	}
 	synctest.Test(t, func(t *testing.T) {
 		ctx, cancel := context.WithCancel(t.Context())
-		go Policy{Interval: 0, FirstRoom: 1 << 40, Least: 50, Most: 200}.Follow(ctx)
+		go Policy{Interval: time.Second, FirstRoom: 1 << 40, Least: 50, Most: 200}.Follow(ctx)
 		assert.Equal(t, 200, current())
-		time.Sleep(period)
+		time.Sleep(time.Second)
 		assert.Equal(t, 50, current())
 		cancel()
 		assert.Equal(t, 123, current())

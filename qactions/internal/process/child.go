@@ -28,7 +28,7 @@ func ServeIfWorker(role string, serve func(in io.Reader, out io.Writer, timeLimi
 	// A service manager signals every process of the service, but the parent needs its workers to stop cleanly.
 	signal.Ignore(os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	// A busy worker trades a few megabytes for fewer collections, each of which marks the whole interpreter.
-	go collector.Policy{Interval: time.Second, FirstRoom: 16 << 20, Least: 100, Most: 400}.Follow(context.Background())
+	go collector.Policy{Interval: time.Second, FirstRoom: 4 << 20, Least: 100, Most: 400}.Follow(context.Background())
 	debug.SetMaxStack(maxStack)
 	if err := serve(input(), os.Stdout, timeLimit, limitMemory(memory)); err != nil {
 		fmt.Fprintln(os.Stderr, err)

@@ -6,8 +6,6 @@ import (
 	"runtime/debug"
 	"runtime/metrics"
 	"time"
-
-	"github.com/pollux-engine/pollux/qactions/collector"
 )
 
 const (
@@ -52,7 +50,7 @@ func (m Memory) Check() {
 // Settle gives back what the start of a worker process has left, which an idle one would keep for good.
 func (m Memory) Settle() {
 	if m.limit > 0 {
-		collector.Settle()
+		debug.FreeOSMemory()
 	}
 }
 
