@@ -143,6 +143,26 @@ func TestAFrozenNodeSendsNothingWhenItIsResumed(t *testing.T) {
 	load.verify(victim)
 }
 
+func TestAProcessThatHasBeenReplacedHasNoSay(t *testing.T) {
+	r := newRig(t, "5s")
+	nodes := r.start("a", "b")
+	a, old, elements := nodes[0], nodes[1], r.settle(nodes...).sample(nodes[1])
+	revoked := a.expect(http.StatusCreated, "POST /tokens", `{"name": "revoked", "role": "administrator"}`).Get("token").Str
+	old.signal(syscall.SIGSTOP)
+	r.settle(a)
+	r.settle(a, r.node("b").launch().awaitStart())
+	a.expect(http.StatusNoContent, "DELETE /tokens/revoked", "")
+	old.signal(syscall.SIGCONT)
+	await(t, "it to find its name taken", func() bool { return strings.Contains(old.log(), "another node b is running") })
+
+	assert.GreaterOrEqual(t, old.as(revoked).call("DELETE /cluster/nodes/a/drain", "").status, http.StatusUnauthorized)
+	load := r.load(a, elements)
+	for range 10 {
+		load.progress(elements)
+	}
+	load.verify(a)
+}
+
 func TestANodeThatIsCutOffStopsBeforeAnotherStarts(t *testing.T) {
 	r := newRig(t, shortLease)
 	nodes := r.start("a", "b", "c")

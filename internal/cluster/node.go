@@ -179,7 +179,7 @@ func (n *Node) Run(parts Parts) (err error) {
 	peers := http.NewServeMux()
 	peers.Handle("/", parts.Peers)
 	peers.HandleFunc("POST "+refreshPath, n.serveRefresh)
-	if n.relay, err = relay.Listen(n.bus, n.Name(), n.self.Length, peers); err != nil {
+	if n.relay, err = relay.Listen(n.bus, n.self.Process, n.self.Length, peers); err != nil {
 		return err
 	}
 	ready := make(chan struct{})

@@ -16,9 +16,17 @@ import (
 // ErrUnplaced is an element that no node runs, or will as things are.
 var ErrUnplaced = errors.New("runs nowhere, since the nodes' files differ; see `pollux cluster status`")
 
-// Ask sends a request to a node's Peers.
+// Ask sends a request to a node's Peers. Without its lease a node asks no other: it does not hear of revoked
+// credentials then, and the others would believe what it says of the caller.
 func (n *Node) Ask(ctx context.Context, node string, request relay.Request) (*relay.Reply, error) {
-	return n.relay.Do(ctx, node, request)
+	to := relay.Peer{Node: node, Process: n.self.Process}
+	if node != n.Name() {
+		if err := n.Permit(); err != nil {
+			return nil, err
+		}
+		to.Process = n.view.Process(node)
+	}
+	return n.relay.Do(ctx, to, request)
 }
 
 // Live returns the nodes that may be running elements, by name. This one is always among them.

@@ -149,8 +149,8 @@ func Token(name string) string {
 	return hex.EncodeToString(sum[:16])
 }
 
-// Subject returns where a node listens.
-func (b *Bus) Subject(node string) string { return b.name + ".node." + Token(node) }
+// Subject returns where a node's process listens.
+func (b *Bus) Subject(process string) string { return b.name + ".node." + Token(process) }
 
 // Seal encodes and encrypts a value, so that only a node with the key can read it, or could have written it.
 func (b *Bus) Seal(content any) []byte {

@@ -54,6 +54,9 @@ func (v *View) Gone(h Holder) bool {
 	return h == Holder{} || s.Epoch > h.Epoch || s.Epoch == h.Epoch && s.Ended
 }
 
+// Process returns the process that has, or last had, a node's name.
+func (v *View) Process(node string) string { return v.sight(node).Process }
+
 func (v *View) sight(node string) sighting {
 	v.mu.Lock()
 	defer v.mu.Unlock()

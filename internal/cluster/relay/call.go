@@ -30,8 +30,8 @@ type Reply struct {
 
 // Do sends a request to a node, which may be this one, and returns when its reply begins.
 // The error is ErrNotSent, ErrUnknown, or that of ctx.
-func (r *Relay) Do(ctx context.Context, node string, request Request) (*Reply, error) {
-	p := &puller{relay: r, ctx: ctx, node: node, call: rand.Text()}
+func (r *Relay) Do(ctx context.Context, to Peer, request Request) (*Reply, error) {
+	p := &puller{relay: r, ctx: ctx, to: to, call: rand.Text()}
 	if request.Header == nil {
 		request.Header = http.Header{}
 	}
@@ -59,11 +59,12 @@ func unsent(err error) bool {
 
 // puller is a call at its caller.
 type puller struct {
-	relay      *Relay
-	ctx        context.Context
-	node, call string
-	last       answer
-	ended      atomic.Bool // the handler needs no word from here any more
+	relay *Relay
+	ctx   context.Context
+	to    Peer
+	call  string
+	last  answer
+	ended atomic.Bool // the handler needs no word from here any more
 }
 
 var errBroken = errors.New("it broke its reply off")
@@ -75,15 +76,15 @@ func (p *puller) failure(err error, unsent bool) error {
 	case p.ctx.Err() != nil:
 		return p.ctx.Err()
 	case unsent:
-		return fmt.Errorf("node %s %w", p.node, ErrNotSent)
+		return fmt.Errorf("node %s %w", p.to.Node, ErrNotSent)
 	}
-	return fmt.Errorf("node %s %w (%v)", p.node, ErrUnknown, err) //nolint:errorlint // a timeout here is not the caller's
+	return fmt.Errorf("node %s %w (%v)", p.to.Node, ErrUnknown, err) //nolint:errorlint // a timeout here is not the caller's
 }
 
 func (p *puller) take(step message) error {
 	r := p.relay
 	step.Call, p.last = p.call, answer{}
-	if p.node == r.self {
+	if p.to.Process == r.process {
 		defer context.AfterFunc(p.ctx, func() { r.serve(message{Call: p.call, Cancel: true}) })()
 		p.last = r.serve(step)
 	} else if err := p.ask(step); err != nil {
@@ -102,7 +103,7 @@ func (p *puller) ask(step message) error {
 	b := p.relay.bus
 	ctx, cancel := context.WithTimeout(p.ctx, p.relay.patience)
 	defer cancel()
-	reply, err := b.Conn.RequestWithContext(ctx, b.Subject(p.node), b.Seal(step))
+	reply, err := b.Conn.RequestWithContext(ctx, b.Subject(p.to.Process), b.Seal(step))
 	if err != nil {
 		return err
 	}
@@ -130,9 +131,9 @@ func (p *puller) Close() error {
 	if p.ended.Swap(true) {
 		return nil
 	}
-	if p.node == r.self {
+	if p.to.Process == r.process {
 		r.serve(cancel)
 		return nil
 	}
-	return r.bus.Conn.Publish(r.bus.Subject(p.node), r.bus.Seal(cancel))
+	return r.bus.Conn.Publish(r.bus.Subject(p.to.Process), r.bus.Seal(cancel))
 }

@@ -29,7 +29,7 @@ const abandoned = time.Minute
 // Relay is one node's end. Its handler is only ever called by nodes that have the cluster's key.
 type Relay struct {
 	bus      *bus.Bus
-	self     string
+	process  string
 	patience time.Duration // for one answer
 	handler  http.Handler
 	listener *nats.Subscription
@@ -39,6 +39,10 @@ type Relay struct {
 	mu    sync.Mutex
 	calls map[string]*call
 }
+
+// Peer is the process that has a node's name. One that had the name before may still be listening, and if both got a
+// request, the refusal of the one would hide that the other has carried it out.
+type Peer struct{ Node, Process string }
 
 // message is a step of a call, from its caller.
 type message struct {
@@ -65,11 +69,11 @@ type answer struct {
 	Broken bool        `json:"broken,omitempty"` // the reply is not whole
 }
 
-// Listen serves a node's requests with handler. A node that says nothing for as long as patience has not answered.
-func Listen(b *bus.Bus, self string, patience time.Duration, handler http.Handler) (r *Relay, err error) {
-	r = &Relay{bus: b, self: self, patience: patience, handler: handler, calls: map[string]*call{}}
+// Listen serves a process's requests with handler. A node that says nothing for as long as patience has not answered.
+func Listen(b *bus.Bus, process string, patience time.Duration, handler http.Handler) (r *Relay, err error) {
+	r = &Relay{bus: b, process: process, patience: patience, handler: handler, calls: map[string]*call{}}
 	r.ctx, r.stop = context.WithCancel(context.Background())
-	r.listener, err = b.Conn.Subscribe(b.Subject(self), func(m *nats.Msg) { go r.receive(m) })
+	r.listener, err = b.Conn.Subscribe(b.Subject(process), func(m *nats.Msg) { go r.receive(m) })
 	return r, err
 }
 

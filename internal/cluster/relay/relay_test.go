@@ -15,7 +15,7 @@ import (
 )
 
 // bothWays runs a test with a request to another node, and with one to the same.
-func bothWays(t *testing.T, handler http.HandlerFunc, test func(t *testing.T, r *Relay, node string)) {
+func bothWays(t *testing.T, handler http.HandlerFunc, test func(t *testing.T, r *Relay, node Peer)) {
 	s := natstest.Start(t, server.Options{MaxPayload: 8 << 10})
 	var last *Relay
 	for _, name := range []string{"other", "self"} {
@@ -27,7 +27,7 @@ func bothWays(t *testing.T, handler http.HandlerFunc, test func(t *testing.T, r 
 		last = r
 	}
 	for _, node := range []string{"other", "self"} {
-		t.Run(node, func(t *testing.T) { test(t, last, node) })
+		t.Run(node, func(t *testing.T) { test(t, last, Peer{"same name", node}) })
 	}
 }
 
@@ -36,7 +36,7 @@ func TestBodiesOfAnySizePassBothWays(t *testing.T) {
 		w.Header().Set("Seen", r.Method+" "+r.URL.RequestURI()+" "+r.Header.Get("Who")+" "+r.RemoteAddr)
 		w.WriteHeader(http.StatusCreated)
 		_, _ = io.Copy(w, r.Body)
-	}, func(t *testing.T, r *Relay, node string) {
+	}, func(t *testing.T, r *Relay, node Peer) {
 		for _, size := range []int{0, 1, r.pieceSize(), r.pieceSize() + 1, 1 << 20} {
 			body := bytes.Repeat([]byte("\x00\xffabc"), size)[:size]
 			reply, err := r.Do(t.Context(), node, Request{"PUT", "/a%2Fb?c=d", http.Header{"Who": {"me"}}, "127.0.0.1:1", body})
@@ -57,7 +57,7 @@ func TestAStreamFlowsUntilItsCallerLeaves(t *testing.T) {
 		assert.NoError(t, http.NewResponseController(w).Flush())
 		<-r.Context().Done()
 		ended <- struct{}{}
-	}, func(t *testing.T, r *Relay, node string) {
+	}, func(t *testing.T, r *Relay, node Peer) {
 		reply, err := r.Do(t.Context(), node, Request{Method: "GET", Target: "/"})
 		require.NoError(t, err)
 		_, err = io.ReadFull(reply, make([]byte, len("first")))
@@ -71,12 +71,12 @@ func TestAPartOfAReplyIsNotTakenForTheWhole(t *testing.T) {
 	bothWays(t, func(w http.ResponseWriter, _ *http.Request) {
 		_, _ = w.Write(make([]byte, 100_000))
 		panic(http.ErrAbortHandler)
-	}, func(t *testing.T, r *Relay, node string) {
+	}, func(t *testing.T, r *Relay, node Peer) {
 		reply, err := r.Do(t.Context(), node, Request{Method: "GET", Target: "/"})
 		require.NoError(t, err)
 		_, err = io.ReadAll(reply)
 		assert.ErrorIs(t, err, ErrUnknown)
-		_, err = r.Do(t.Context(), "nobody", Request{Method: "PUT", Target: "/"})
+		_, err = r.Do(t.Context(), Peer{node.Node, "nobody"}, Request{Method: "PUT", Target: "/"})
 		assert.ErrorIs(t, err, ErrNotSent)
 	})
 }
