@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 	"golang.org/x/sync/errgroup"
 )
@@ -27,6 +28,18 @@ func (b Bucket) Get(ctx context.Context, key string, into any) (revision uint64,
 		return 0, err
 	}
 	return entry.Revision(), b.bus.Unseal(entry.Value(), into)
+}
+
+// Latest is a slower Get that only the bucket's leader answers, for a value that is acted on without a Swap.
+func (b Bucket) Latest(ctx context.Context, key string, into any) (revision uint64, err error) {
+	name := b.kv.Bucket()
+	entry, err := b.bus.streams.GetLastMsg("KV_"+name, "$KV."+name+"."+key, nats.Context(ctx))
+	if errors.Is(err, nats.ErrMsgNotFound) {
+		return 0, nil
+	} else if err != nil {
+		return 0, err
+	}
+	return entry.Sequence, b.bus.Unseal(entry.Data, into)
 }
 
 // Swap replaces the value that has a revision, and returns the new one. After any error but ErrChanged,

@@ -40,6 +40,7 @@ type Bus struct {
 	name    string
 	sealer  store.Sealer
 	objects jetstream.ObjectStore
+	streams nats.JetStreamManager // the jetstream package reads from any replica
 }
 
 // Open connects, makes the cluster's buckets if it is the first to come, and checks that it has the cluster's key.
@@ -89,6 +90,9 @@ func connectOptions(c *config.Cluster, log *slog.Logger) ([]nats.Option, error) 
 func (b *Bus) openBuckets(ctx context.Context, replicas int) error {
 	js, err := jetstream.New(b.Conn, jetstream.WithDefaultTimeout(requestTimeout))
 	if err != nil {
+		return err
+	}
+	if b.streams, err = b.Conn.JetStream(nats.MaxWait(requestTimeout)); err != nil {
 		return err
 	}
 	for bucket, settings := range map[*Bucket]jetstream.KeyValueConfig{

@@ -33,7 +33,8 @@ func Explain(err error) error {
 		context.Canceled, context.DeadlineExceeded, io.EOF, nats.ErrNoServers, nats.ErrReconnectBufExceeded, nats.ErrTimeout, nats.ErrDisconnected,
 	}, is):
 		return ErrUnreachable
-	case refused && refusal.ErrorCode == electing, is(nats.ErrNoResponders), is(jetstream.ErrNoStreamResponse):
+	case refused && refusal.ErrorCode == electing, is(&nats.APIError{ErrorCode: electing}),
+		is(nats.ErrNoResponders), is(jetstream.ErrNoStreamResponse):
 		return fmt.Errorf("%w: JetStream does not answer; is it enabled, and has it a leader?", ErrUnreachable)
 	case broken && network.Op != "remote error": // which is a TLS alert
 		return fmt.Errorf("%w: %w", ErrUnreachable, network.Err)

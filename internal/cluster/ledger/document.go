@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/pollux-engine/pollux/internal/cluster/bus"
 	"github.com/pollux-engine/pollux/internal/cluster/lease"
@@ -13,6 +14,9 @@ import (
 
 // largestTail is how many bytes of records a head holds before they move to a segment.
 const largestTail = 16 << 10
+
+// fleetWide starts the keys of the kinds that have no owner.
+const fleetWide = "fleet."
 
 // head is the value of a document's key. As the claim and the records change in one compare-and-set, a node that has
 // lost a document can never write to it.
@@ -39,11 +43,16 @@ type document struct {
 
 func elementKey(name string) string     { return "element." + bus.Token(name) }
 func endpointKey(address string) string { return "endpoint." + bus.Token(address) }
-func kindKey(kind string) string        { return "fleet." + bus.Token(kind) }
+func kindKey(kind string) string        { return fleetWide + bus.Token(kind) }
 
+// fetch asks the leader for fleet-wide records. They are read once after each change, so a replica that lags would
+// leave a revoked token valid, or make a new element look deleted.
 func (l *Ledger) fetch(ctx context.Context, key string) (d document, err error) {
-	d.key = key
-	d.revision, err = l.bus.State.Get(ctx, key, &d.head)
+	get := l.bus.State.Get
+	if d.key = key; strings.HasPrefix(key, fleetWide) {
+		get = l.bus.State.Latest
+	}
+	d.revision, err = get(ctx, key, &d.head)
 	return d, err
 }
 

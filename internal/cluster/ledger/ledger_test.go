@@ -133,6 +133,28 @@ func TestAFleetWideChangeMustBuildOnTheLatest(t *testing.T) {
 	assert.Equal(t, []store.Record{user("day"), user("night")}, users)
 }
 
+func TestFleetWideRecordsAreNotReadFromAReplica(t *testing.T) {
+	a, b := newLedgers(t)
+	user := store.Record{Kind: "user", Key: "day", Data: []byte{1}}
+	require.NoError(t, a.Commit(t.Context(), user))
+	toAnyReplica, err := b.bus.Conn.SubscribeSync("$JS.API.DIRECT.GET.*.$KV.*.fleet.>")
+	require.NoError(t, err)
+	_, err = b.bus.State.Get(t.Context(), kindKey("user"), &head{})
+	require.NoError(t, err)
+
+	revision, err := b.Revision(t.Context(), []string{"user", "never written"})
+	require.NoError(t, err)
+	assert.Equal(t, a.read["user"].revision, revision)
+	users, err := b.Read(t.Context(), "user")
+	require.NoError(t, err)
+	assert.Equal(t, []store.Record{user}, users)
+
+	require.NoError(t, b.bus.Conn.Flush())
+	asked, _, err := toAnyReplica.Pending()
+	require.NoError(t, err)
+	assert.Equal(t, 1, asked, "only the Get above")
+}
+
 func TestAnImportOverwritesNothingUnasked(t *testing.T) {
 	a, _ := newLedgers(t)
 	for range 2 {
