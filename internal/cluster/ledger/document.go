@@ -38,7 +38,7 @@ type document struct {
 	key      string
 	revision uint64
 	head
-	unsure bool // it is not known whether the claim arrived
+	unsure bool // it is not known whether the claim, or its release, arrived
 }
 
 func elementKey(name string) string     { return "element." + bus.Token(name) }

@@ -171,15 +171,15 @@ func (l *Ledger) store(ctx context.Context, key string, release bool) error {
 	defer l.mu.Unlock()
 	switch {
 	case errors.Is(err, ErrLost) || err == nil && release:
-		l.lost = l.lost || err != nil && !release
+		l.lost = l.lost || err != nil && !release && !d.unsure
 		delete(l.held, key)
 		delete(l.pending, key)
 		return nil
 	case err != nil && len(records) > 0:
 		l.pending[key] = store.Latest(append(records, l.pending[key]...))
-	case err == nil:
-		l.held[key] = d
 	}
+	d.unsure = d.unsure || release // a release that fails may have arrived
+	l.held[key] = d
 	return err
 }
 
@@ -199,6 +199,7 @@ func (l *Ledger) writeHeld(ctx context.Context, d document, release bool, record
 	case stored.Holder != d.Holder:
 		return d, ErrLost
 	default:
+		stored.unsure = d.unsure
 		return l.write(ctx, stored, holder, records)
 	}
 }

@@ -120,6 +120,23 @@ func TestAWriteWhoseAnswerWasLostIsBuiltOn(t *testing.T) {
 	assert.Equal(t, []store.Record{saved("1", "arrived"), saved("2", "next")}, owned(t, b, "e"))
 }
 
+func TestAReleaseWhoseAnswerWasLostEndsTheClaim(t *testing.T) {
+	a, b := newLedgers(t)
+	require.True(t, take(t, a, "e"))
+	a.Write(saved("1", "last"))
+	unanswered, cancel := context.WithCancel(t.Context())
+	cancel()
+	require.NoError(t, a.takeTurn(t.Context()))
+	require.Error(t, a.store(unanswered, elementKey("e"), true))
+	_, err := a.write(t.Context(), a.held[elementKey("e")], lease.Holder{}, []store.Record{saved("1", "last")})
+	require.NoError(t, err)
+	a.endTurn()
+
+	require.True(t, take(t, b, "e"))
+	assert.False(t, take(t, a, "e"))
+	assert.NoError(t, a.Sync(t.Context()), "the node's other elements can still save")
+}
+
 func TestAFleetWideChangeMustBuildOnTheLatest(t *testing.T) {
 	a, b := newLedgers(t)
 	user := func(name string) store.Record { return store.Record{Kind: "user", Key: name, Data: []byte(name)} }
