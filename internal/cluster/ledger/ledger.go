@@ -226,7 +226,8 @@ func (l *Ledger) readDocuments(ctx context.Context, keys []string) ([]store.Reco
 		var records []store.Record
 		if held {
 			records, err = l.load(ctx, d)
-		} else {
+		}
+		if !held || errors.Is(err, bus.ErrNoObject) { // a deletion from another node replaces segments
 			_, records, err = l.readLatest(ctx, key)
 		}
 		l.mu.Lock()

@@ -137,6 +137,23 @@ func TestAReleaseWhoseAnswerWasLostEndsTheClaim(t *testing.T) {
 	assert.NoError(t, a.Sync(t.Context()), "the node's other elements can still save")
 }
 
+func TestADeletionDoesNotDependOnTheElementsNode(t *testing.T) {
+	a, b := newLedgers(t)
+	require.True(t, take(t, a, "e"))
+	var rows, deletions []store.Record
+	for i := range 400 { // so many that they go to a segment, which their deletion replaces
+		rows, deletions = append(rows, saved(fmt.Sprint(i), "x")), append(deletions, store.Record{Kind: "saved", Owner: "e", Key: fmt.Sprint(i)})
+	}
+	require.NoError(t, a.Commit(t.Context(), rows...))
+	require.NoError(t, b.Commit(t.Context(), append(deletions, store.Record{Kind: "user", Key: "e"})...))
+	assert.Empty(t, owned(t, b, "e"))
+	assert.Empty(t, owned(t, a, "e"))
+	assert.False(t, take(t, b, "e"), "its node may still be polling")
+	require.NoError(t, a.Release([]Claim{Element("e")}))
+	require.True(t, take(t, b, "e"))
+	assert.Empty(t, owned(t, b, "e"))
+}
+
 func TestAFleetWideChangeMustBuildOnTheLatest(t *testing.T) {
 	a, b := newLedgers(t)
 	user := func(name string) store.Record { return store.Record{Kind: "user", Key: name, Data: []byte(name)} }

@@ -83,7 +83,7 @@ func (l *Ledger) Commit(ctx context.Context, records ...store.Record) error {
 	// What comes with such a change deletes the records of deleted elements. A node that runs one does so too.
 	owned := slices.DeleteFunc(slices.Clone(records), func(r store.Record) bool { return r.Owner == "" })
 	l.Write(owned...)
-	if err := l.writeUnclaimed(leased, owned); err != nil {
+	if err := l.deleteElsewhere(leased, owned); err != nil {
 		l.log.Warn("the records of a deleted element stay behind", "error", err)
 	}
 	return nil
@@ -108,12 +108,19 @@ func (l *Ledger) commitShared(ctx context.Context, records []store.Record) error
 	return nil
 }
 
-// writeUnclaimed stores the records of the elements that no node has.
-func (l *Ledger) writeUnclaimed(ctx context.Context, records []store.Record) error {
+// deleteElsewhere deletes records whoever has claimed them, as that node may have died without its lease having ended.
+// The claim stays, and a holder that lives builds on what it finds.
+func (l *Ledger) deleteElsewhere(ctx context.Context, records []store.Record) error {
 	return each(records, func(key string, records []store.Record) error {
 		d, err := l.fetch(ctx, key)
-		if err == nil && l.view.Gone(d.Holder) {
-			_, err = l.write(ctx, d, lease.Holder{}, records)
+		if err != nil {
+			return err
+		}
+		if l.view.Gone(d.Holder) {
+			d.Holder = lease.Holder{}
+		}
+		if _, err = l.write(ctx, d, d.Holder, records); errors.Is(err, bus.ErrChanged) { // by a holder that lives
+			return nil
 		}
 		return err
 	})
