@@ -3,8 +3,10 @@
 package cluster_test
 
 import (
+	"database/sql"
 	"fmt"
 	"net/http"
+	"path/filepath"
 	"slices"
 	"testing"
 
@@ -64,6 +66,25 @@ func TestJoiningDrainingAndLeavingFailNoPollAndNoSet(t *testing.T) {
 	a.expect(http.StatusNoContent, "PUT /cluster/nodes/b/drain", "")
 	a.awaitState("b", "drained")
 	a.expect(http.StatusConflict, "PUT /cluster/nodes/a/drain", "")
+}
+
+func TestANodeWhoseDiskFailsCanBeDrained(t *testing.T) {
+	r := newRig(t, longLease)
+	nodes := r.start("a", "b")
+	a, b := nodes[0], nodes[1]
+	element := r.settle(nodes...).on(b)[0]
+	alarm := heatAlarm(a, element).Get("id").Str
+	db, err := sql.Open("sqlite", filepath.Join(b.dir, "data", "pollux.db")+"?_pragma=busy_timeout(60000)")
+	require.NoError(t, err)
+	defer db.Close()
+	_, err = db.ExecContext(t.Context(), `CREATE TRIGGER broken BEFORE INSERT ON alarm_history BEGIN SELECT RAISE(FAIL, 'no room'); END`)
+	require.NoError(t, err)
+	a.expect(http.StatusInternalServerError, "POST /alarms/"+alarm+"/acknowledge", "")
+	a.expect(http.StatusOK, "PUT /elements/"+element+"/parameters/note", `{"value": "kept"}`)
+
+	a.expect(http.StatusNoContent, "PUT /cluster/nodes/b/drain", "")
+	r.settle(a)
+	assert.Equal(t, "kept", a.get("/elements/"+element+"/parameters/note").Get("value").Str)
 }
 
 func TestNodesWhoseFilesDifferPollEachElementOnce(t *testing.T) {

@@ -2,10 +2,12 @@ package cluster
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"time"
 
+	"github.com/pollux-engine/pollux/internal/cluster/bus"
 	"github.com/pollux-engine/pollux/internal/cluster/ledger"
 )
 
@@ -57,13 +59,10 @@ func (s *share) releaseStopped(ctx context.Context) error {
 		return nil
 	}
 	s.Fleet.Release(names)
-	if len(removed) > 0 {
-		if err := s.Alarms.ClearOrphans(ctx, func(name string) bool { return !removed[name] }); err != nil {
-			return err
-		}
-	}
-	if err := s.Alarms.Sync(ctx); err != nil {
+	if err := s.saveAlarms(ctx, removed); errors.Is(err, bus.ErrUnreachable) || ctx.Err() != nil {
 		return err
+	} else if err != nil { // such as a full disk, which must not keep the elements from being polled elsewhere
+		s.log.Error("elements are handed over without their latest alarm changes", "error", err)
 	}
 	if err := s.ledger.Release(claims); err != nil {
 		return err
@@ -72,6 +71,16 @@ func (s *share) releaseStopped(ctx context.Context) error {
 		delete(s.elements, name)
 	}
 	return nil
+}
+
+// saveAlarms ends the alarms of the elements that no node has any more, and stores all changes.
+func (s *share) saveAlarms(ctx context.Context, removed map[string]bool) error {
+	if len(removed) > 0 {
+		if err := s.Alarms.ClearOrphans(ctx, func(name string) bool { return !removed[name] }); err != nil {
+			return err
+		}
+	}
+	return s.Alarms.Sync(ctx)
 }
 
 // releaseEndpoints gives up the endpoints that no element here uses or is about to.
