@@ -72,6 +72,6 @@ stay in it, and are served again when it runs as a node.`,
 			return nil
 		},
 	}
-	command.Flags().BoolVar(&replace, "replace", false, "overwrite the records that the cluster already has")
+	command.Flags().BoolVar(&replace, "replace", false, "overwrite the records that the cluster already has, or import a folder again")
 	return command
 }

@@ -67,4 +67,6 @@ func TestASingleNodeMovesIntoACluster(t *testing.T) {
 		require.NoError(t, p.Process.Signal(syscall.SIGTERM))
 		require.NoError(t, p.Wait())
 	}
+	expectCommand(t, 1, "has been imported before", "cluster", "import", file)
+	expectCommand(t, 0, "Imported 3 records", "cluster", "import", "--replace", file)
 }

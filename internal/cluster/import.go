@@ -36,6 +36,7 @@ func Import(ctx context.Context, settings *config.Cluster, s *store.Store, repla
 	if err != nil {
 		return 0, err
 	}
+	imported := slices.ContainsFunc(records, isMark)
 	records = slices.DeleteFunc(records, isMark)
 	log := slog.New(slog.DiscardHandler)
 	b, err := bus.Open(ctx, settings, s, log)
@@ -46,6 +47,10 @@ func Import(ctx context.Context, settings *config.Cluster, s *store.Store, repla
 	view := lease.NewView(b.Nodes)
 	if err := awaitSilence(ctx, view); err != nil {
 		return 0, err
+	}
+	if imported && !replace {
+		return 0, fmt.Errorf("%s has been imported before, and to do so again would bring back the tokens, users and elements "+
+			"that have been deleted since; --replace does it all the same", s.Dir())
 	}
 	if err := newLedger(b, view, log).Import(ctx, records, replace); errors.Is(err, ledger.ErrDiffers) {
 		return 0, fmt.Errorf("nothing was imported: %w; --replace lets the folder's records win", err)
