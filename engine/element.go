@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"reflect"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -37,7 +38,7 @@ type Element struct {
 	own                      credentials
 	callerCredentials        bool
 	elementTimeout, slowPoll time.Duration
-	port                     port.Settings
+	port                     *port.Settings // nil when all are the defaults, as in most of a large fleet
 	configured               []configured
 	watched                  []bool // by Param.Index; nil when nothing is
 
@@ -61,7 +62,7 @@ func (g *Engine) NewElement(s Settings) (*Element, error) {
 	e := &Element{
 		engine: g, protocol: s.Protocol, name: s.Name, state: Stopped,
 		own: credentials{s.Username, s.Password}, callerCredentials: s.CallerCredentials,
-		elementTimeout: timing.ElementTimeout, slowPoll: timing.SlowPoll, port: s.Port,
+		elementTimeout: timing.ElementTimeout, slowPoll: timing.SlowPoll,
 	}
 	var err error
 	if e.connections, err = s.connections(); err != nil {
@@ -70,9 +71,10 @@ func (g *Engine) NewElement(s Settings) (*Element, error) {
 	if e.configured, err = s.configured(); err != nil {
 		return nil, err
 	}
-	e.port.Name = s.Name
-	e.port.AllowHosts = slices.Concat(s.Port.AllowHosts, s.Protocol.Hosts)
-	client, err := g.options.Ports.NewClient(e.port, nil) // so that bad TLS or proxy settings show now, not at the start
+	if s.Port.Name = ""; !reflect.ValueOf(s.Port).IsZero() {
+		e.port = new(s.Port)
+	}
+	client, err := g.options.Ports.NewClient(e.portSettings(), nil) // so that bad TLS or proxy settings show now, not at the start
 	if err != nil {
 		return nil, err
 	}
@@ -111,7 +113,15 @@ func (e *Element) newClient() (*port.Client, error) {
 	for i, c := range e.connections {
 		addresses[i] = c.address
 	}
-	return e.engine.options.Ports.NewClient(e.port, addresses)
+	return e.engine.options.Ports.NewClient(e.portSettings(), addresses)
+}
+
+func (e *Element) portSettings() (s port.Settings) {
+	if e.port != nil {
+		s = *e.port
+	}
+	s.Name, s.AllowHosts = e.name, slices.Concat(s.AllowHosts, e.protocol.Hosts)
+	return s
 }
 
 // Name returns the element's name.

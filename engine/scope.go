@@ -42,7 +42,7 @@ func (s *scope) channel() chan struct{} {
 	return s.done
 }
 
-// AfterFunc is how package context attaches a derived context, whose end is all that f brings about.
+// AfterFunc is how a derived context, or a connection, hears of the end. f does not block.
 func (s *scope) AfterFunc(f func()) (stop func() bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -162,13 +162,21 @@ func (c *Conn) watch(ctx context.Context) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.watched = done
-	c.unwatch = context.AfterFunc(ctx, func() {
+	c.unwatch = afterFunc(ctx, func() {
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		if c.watched == done {
 			_ = c.socket.SetDeadline(time.Unix(1, 0))
 		}
 	})
+}
+
+// afterFunc uses a context's own method where it has one, which spares every idle connection a derived context.
+func afterFunc(ctx context.Context, f func()) (stop func() bool) {
+	if own, ok := ctx.(interface{ AfterFunc(func()) func() bool }); ok {
+		return own.AfterFunc(f)
+	}
+	return context.AfterFunc(ctx, f)
 }
 
 // Detach lets go of the last exchange's context, and leaves the socket open.

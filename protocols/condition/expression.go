@@ -67,18 +67,18 @@ func (e *Expression[P]) Holds(values Values[P]) bool {
 		return e.left.Holds(values) || e.right.Holds(values)
 	}
 	a, b := e.left.value(values), e.right.value(values)
-	order, comparable := compare(a, b)
+	order, ordered := compare(a, b)
 	switch e.operator {
 	case Less:
-		return comparable && order < 0
+		return ordered && order < 0
 	case LessOrEqual:
-		return comparable && order <= 0
+		return ordered && order <= 0
 	case Greater:
-		return comparable && order > 0
+		return ordered && order > 0
 	case GreaterOrEqual:
-		return comparable && order >= 0
+		return ordered && order >= 0
 	}
-	equal := comparable && order == 0 || blank(a) && blank(b)
+	equal := ordered && order == 0 || blank(a) && blank(b)
 	if e.left.operator == empty || e.right.operator == empty {
 		equal = a.IsEmpty() && b.IsEmpty()
 	}
@@ -90,7 +90,7 @@ func blank(v value.Value) bool { return v.IsEmpty() || v == value.Text("") }
 func bothText(a, b value.Value) bool { return a.Kind() == value.KindText && b.Kind() == value.KindText }
 
 // compare orders two texts, or else two numbers. An empty value, or text that is no number, has no place among them.
-func compare(a, b value.Value) (order int, comparable bool) {
+func compare(a, b value.Value) (order int, ordered bool) {
 	if bothText(a, b) {
 		return strings.Compare(a.String(), b.String()), true
 	}
