@@ -5,6 +5,7 @@ package cluster_test
 import (
 	"fmt"
 	"net/http"
+	"os"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -216,6 +217,28 @@ func TestNodesRecoverFromARestartOfNATS(t *testing.T) {
 	assert.True(t, nodes[2].get("/alarms/"+alarm).Get("acknowledged").Exists())
 	load.progress(sample)
 	load.verify(nodes[1])
+}
+
+func TestNodesRecoverWhenNATSHasLostItsLatestWrites(t *testing.T) {
+	r := newRig(t, shortLease)
+	nodes := r.start("a", "b")
+	before, earlier := r.settle(nodes...), t.TempDir()
+	outage := func() {
+		r.stopNATS()
+		for _, n := range nodes {
+			await(t, "the lease to lapse", func() bool { return n.call("GET /healthz", "").status == http.StatusServiceUnavailable })
+		}
+	}
+	outage()
+	require.NoError(t, os.CopyFS(earlier, os.DirFS(r.natsDir)))
+	r.startNATS()
+	r.settle(nodes...)
+	outage()
+	r.natsDir = earlier // as after a power cut
+	r.startNATS()
+
+	assert.Equal(t, before, r.settle(nodes...))
+	r.load(nodes[0], before.sample(nodes...)).verify(nodes[1])
 }
 
 // replicatedNATS starts three servers that form one JetStream. They find each other through cables.

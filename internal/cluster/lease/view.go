@@ -137,13 +137,15 @@ func (v *View) Acquire(ctx context.Context, m Member) (*Lease, error) {
 	l.ctx, l.lapse = context.WithCancel(context.WithoutCancel(ctx))
 	abort := context.AfterFunc(ctx, l.lapse)
 	defer abort()
+	known := v.sight(m.Node).Epoch
+	v.doubt()
 	stopWatch, err := v.Watch(l.ctx)
 	last := v.sight(m.Node)
 	if err == nil && last.Process != m.Process {
 		last, err = v.awaitEnd(ctx, m.Node)
 	}
 	if err == nil {
-		m.Epoch, m.Since, m.Draining = last.Epoch+1, time.Now().Truncate(time.Millisecond), last.Draining
+		m.Epoch, m.Since, m.Draining = max(known, last.Epoch)+1, time.Now().Truncate(time.Millisecond), last.Draining
 		l.Holder, l.member, l.revision, l.timer = m.Holder, m, last.revision, time.AfterFunc(time.Hour, l.lapse)
 		err = l.swap(ctx)
 	}
@@ -154,6 +156,17 @@ func (v *View) Acquire(ctx context.Context, m Member) (*Lease, error) {
 	go l.keep(m.renewEvery())
 	go v.police(l.ctx, m, stopWatch)
 	return l, nil
+}
+
+// doubt lets whatever the bucket has replace what has been seen. After a power cut NATS may lack its latest writes,
+// and no compare-and-set on their revisions would ever succeed.
+func (v *View) doubt() {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	for node, s := range v.members {
+		s.revision = 0
+		v.members[node] = s
+	}
 }
 
 // police ends the leases that have run out. This node's own renewals show whether the watch still works.
