@@ -74,11 +74,13 @@ func (g *Engine) NewElement(s Settings) (*Element, error) {
 	if s.Port.Name = ""; !reflect.ValueOf(s.Port).IsZero() {
 		e.port = new(s.Port)
 	}
-	client, err := g.options.Ports.NewClient(e.portSettings(), nil) // so that bad TLS or proxy settings show now, not at the start
-	if err != nil {
-		return nil, err
+	if e.port != nil || len(s.Protocol.Hosts) > 0 {
+		client, err := g.options.Ports.NewClient(e.portSettings(), nil) // so that bad TLS or proxy settings show now, not at the start
+		if err != nil {
+			return nil, err
+		}
+		client.Close()
 	}
-	client.Close()
 	if err := g.adopt(e); err != nil {
 		return nil, err
 	}

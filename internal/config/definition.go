@@ -33,7 +33,7 @@ func (d *Definition) RunsLike(other *Definition) bool {
 
 // Add checks an element and makes it part of the configuration, as if the file held it. The error is Problems.
 func (c *Config) Add(e Element, p *protocols.Protocol) error {
-	d, problems := c.define(e, c.Defaults, p, func(string) bool { return false })
+	d, problems := c.define(e, &c.Defaults, p, func(string) bool { return false })
 	if len(problems) > 0 {
 		return problems
 	}
@@ -50,14 +50,15 @@ func (c *Config) Define(e Element, p *protocols.Protocol) (*Definition, Problems
 		anonymous := *defaults.TLS
 		anonymous.Cert, anonymous.Key, defaults.TLS = nil, nil, &anonymous
 	}
-	d, problems := c.define(e, defaults, p, e.isBlank)
+	d, problems := c.define(e, &defaults, p, e.isBlank)
 	d.Given = &e
 	return d, problems
 }
 
 // define also checks what it can of an element whose protocol did not load; p is then nil.
-func (c *Config) define(e, defaults Element, p *protocols.Protocol, written func(key string) bool) (*Definition, Problems) {
-	d := &Definition{Settings: e.inherit(defaults, written), Protocol: p, Fallback: &c.Defaults.Timing}
+func (c *Config) define(e Element, defaults *Element, p *protocols.Protocol, written func(key string) bool) (*Definition, Problems) {
+	d := &Definition{Settings: e, Protocol: p, Fallback: &c.Defaults.Timing}
+	d.Settings.inherit(defaults, written)
 	if p != nil {
 		d.inheritParameters(defaults)
 	}
@@ -66,7 +67,7 @@ func (c *Config) define(e, defaults Element, p *protocols.Protocol, written func
 }
 
 // inheritParameters takes the default parameters that the protocol has and the element does not set.
-func (d *Definition) inheritParameters(defaults Element) {
+func (d *Definition) inheritParameters(defaults *Element) {
 	if len(defaults.Parameters) == 0 {
 		return
 	}

@@ -79,20 +79,20 @@ func (t Timing) forEngine() protocols.Timing {
 
 // inherit fills what e leaves out from defaults. A setting that is written stays, even when it is empty.
 // Timing is left alone, because the protocol's comes between the two, and parameters depend on the protocol.
-func (e Element) inherit(defaults Element, written func(key string) bool) Element {
-	own, shared := reflect.ValueOf(&e).Elem(), reflect.ValueOf(&defaults).Elem()
-	defaults.Timing, defaults.Parameters = Timing{}, nil
+func (e *Element) inherit(defaults *Element, written func(key string) bool) {
+	own, shared := reflect.ValueOf(e).Elem(), reflect.ValueOf(defaults).Elem()
+	timing, parameters := e.Timing, e.Parameters
 	for i := range own.NumField() {
 		if own.Field(i).IsZero() && !shared.Field(i).IsZero() && !written(keyOf(own.Type().Field(i))) {
 			own.Field(i).Set(shared.Field(i))
 		}
 	}
+	e.Timing, e.Parameters = timing, parameters
 	if len(defaults.Labels) > 0 && !maps.Equal(e.Labels, defaults.Labels) {
 		labels := maps.Clone(defaults.Labels)
 		maps.Copy(labels, e.Labels)
 		e.Labels = labels
 	}
-	return e
 }
 
 func (e *Element) addresses() []string {

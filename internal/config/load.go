@@ -104,7 +104,7 @@ func (l *loader) loadElement(e Element, node, defaults *yaml.Node) {
 		ref = l.config.Defaults.Protocol
 	}
 	p, missing := l.protocol(ref)
-	d, problems := l.config.define(e, l.config.Defaults, p, written)
+	d, problems := l.config.define(e, &l.config.Defaults, p, written)
 	l.place(append(problems, missing...), node, defaults)
 	l.config.Elements = append(l.config.Elements, d)
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/signal"
 	"reflect"
+	"runtime"
 	"runtime/debug"
 	"slices"
 	"syscall"
@@ -26,6 +27,7 @@ func Run(ctx context.Context, options Options) error {
 	if config.WriteFindings(options.Log, findings); c == nil {
 		return fmt.Errorf("%s: %w", options.File, fleet.ErrBadConfig)
 	}
+	runtime.GC() // so that the elements take the place of the parsed file, and do not lie scattered among its remains
 	s, err := Start(ctx, c, options)
 	if errors.Is(err, context.Canceled) { // while it waited for NATS
 		return nil

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/pollux-engine/pollux/protocols/value"
 )
@@ -12,17 +13,23 @@ import (
 // The parts of a line with several pairs, such as `Reading: 0 Writing: 1` or `a=1&b=2`.
 const (
 	shortName = `\pL[\pL\d_.-]*`
+	pairParts = `(` + shortName + `)([:=]) *([^\s,;&=]+)` // an = in a value leaves its end in doubt
 	pairGap   = `[ \t,;&]`
 )
 
 var (
-	pairLine    = regexp.MustCompile(`^([ \t]*)(\pL[^:=,;\t"]*?)( *[:=])[ \t]*(.*?)\s*$`)
-	quantity    = regexp.MustCompile(`^(-?[\d.]+) ([\pL%°][\pL/]{0,5})$`)
-	shortPair   = regexp.MustCompile(`(` + shortName + `)([:=]) *([^\s,;&=]+)`) // an = in a value leaves its end in doubt
-	shortPairs  = regexp.MustCompile(`^[ \t]*` + shortPair.String() + `(?:` + pairGap + `+` + shortPair.String() + `)+[\s,;&]*$`)
-	wordsLine   = regexp.MustCompile(`^ *` + shortName + `(?: +` + shortName + `)+\s*$`)
-	numbersLine = regexp.MustCompile(`^ *-?[\d.]+(?: +-?[\d.]+)+\s*$`)
+	pairLine    = lazily(`^([ \t]*)(\pL[^:=,;\t"]*?)( *[:=])[ \t]*(.*?)\s*$`)
+	quantity    = lazily(`^(-?[\d.]+) ([\pL%°][\pL/]{0,5})$`)
+	shortPair   = lazily(pairParts)
+	shortPairs  = lazily(`^[ \t]*` + pairParts + `(?:` + pairGap + `+` + pairParts + `)+[\s,;&]*$`)
+	wordsLine   = lazily(`^ *` + shortName + `(?: +` + shortName + `)+\s*$`)
+	numbersLine = lazily(`^ *-?[\d.]+(?: +-?[\d.]+)+\s*$`)
 )
+
+// lazily compiles a pattern on first use. Those with Unicode classes are large, and every process would hold them.
+func lazily(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
 
 // parseLines gives each value in plain text a regular expression as its path. It returns nil unless most lines have one.
 func parseLines(text string) *node {
@@ -45,9 +52,9 @@ func parseLines(text string) *node {
 // valuesAt returns the values that start on the first line, and how many lines they take.
 func valuesAt(lines []string) (found []*node, count int) {
 	switch {
-	case shortPairs.MatchString(lines[0]):
+	case shortPairs().MatchString(lines[0]):
 		return severalPairs(lines[0]), 1
-	case pairLine.MatchString(lines[0]):
+	case pairLine().MatchString(lines[0]):
 		return []*node{onePair(lines[0])}, 1
 	case isHeadedLine(lines):
 		return headedNumbers(lines[0], lines[1]), 2
@@ -56,10 +63,10 @@ func valuesAt(lines []string) (found []*node, count int) {
 }
 
 func onePair(line string) *node {
-	match := pairLine.FindStringSubmatch(line)
+	match := pairLine().FindStringSubmatch(line)
 	indent, name, separator, content := match[1], match[2], match[3], match[4]
 	n, group := &node{step: step{name: name}, value: value.Text(content)}, `(.*?)`
-	if parts := quantity.FindStringSubmatch(content); parts != nil && numberText.MatchString(parts[1]) && !namesText(name) {
+	if parts := quantity().FindStringSubmatch(content); parts != nil && numberText.MatchString(parts[1]) && !namesText(name) {
 		n.value, n.unit, group = value.Text(parts[1]), parts[2], `(\S+) `+regexp.QuoteMeta(parts[2])
 	}
 	if isWritable(name) {
@@ -71,7 +78,7 @@ func onePair(line string) *node {
 // severalPairs finds each value by its own name, on the line that starts with the first one's.
 func severalPairs(line string) (found []*node) {
 	start := `(?m)^[ \t]*`
-	for i, pair := range shortPair.FindAllStringSubmatch(line, -1) {
+	for i, pair := range shortPair().FindAllStringSubmatch(line, -1) {
 		label := start + regexp.QuoteMeta(pair[1]+pair[2])
 		found = append(found, &node{step: step{pair[1], label + ` *([^\s,;&]+)`}, value: value.Text(pair[3])})
 		if i == 0 {
@@ -83,9 +90,9 @@ func severalPairs(line string) (found []*node) {
 
 // isHeadedLine reports whether words stand over one line of numbers. More such lines would be a table.
 func isHeadedLine(lines []string) bool {
-	return len(lines) > 1 && wordsLine.MatchString(lines[0]) && numbersLine.MatchString(lines[1]) &&
+	return len(lines) > 1 && wordsLine().MatchString(lines[0]) && numbersLine().MatchString(lines[1]) &&
 		len(strings.Fields(lines[0])) >= len(strings.Fields(lines[1])) &&
-		!slices.ContainsFunc(lines[2:min(3, len(lines))], numbersLine.MatchString)
+		!slices.ContainsFunc(lines[2:min(3, len(lines))], numbersLine().MatchString)
 }
 
 // headedNumbers names the numbers after the heading's last words.

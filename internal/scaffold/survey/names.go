@@ -1,7 +1,6 @@
 package survey
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,13 +13,13 @@ const maxWords = 8
 
 var (
 	// wordStart finds the last letter before a new word, in linkState or HTTPPort.
-	wordStart = regexp.MustCompile(`(\p{Ll}|\pN)(\p{Lu})|(\p{Lu})(\p{Lu}\p{Ll}{2})`)
-	word      = regexp.MustCompile(`[\pL\pN][\pL\pM\pN]{0,39}`)
+	wordStart = lazily(`(\p{Ll}|\pN)(\p{Lu})|(\p{Lu})(\p{Lu}\p{Ll}{2})`)
+	word      = lazily(`[\pL\pN][\pL\pM\pN]{0,39}`)
 )
 
 // split returns the words of a name in any style, in lower case.
 func split(name string) []string {
-	return word.FindAllString(strings.ToLower(wordStart.ReplaceAllString(name, "$1$3 $2$4")), -1)
+	return word().FindAllString(strings.ToLower(wordStart().ReplaceAllString(name, "$1$3 $2$4")), -1)
 }
 
 // wordsOf returns the words of a path after its first few steps, unless those are all that it has.
