@@ -31,15 +31,15 @@ type life struct {
 	state     qactions.State
 	backoff   qactions.Backoff
 
-	ready, paused, stopping bool // ready: the start-up logic has run
+	walks                   uint32 // how many forEach loops
+	ready, paused, stopping bool   // ready: the start-up logic has run
 	health
 	lastAnswered question
 
 	sets     uint64                         // how many there have been
 	followed map[uint64]func(finished bool) // by number: the sets whose Done is due
-	walks    uint32                         // how many forEach loops
 	busy     int                            // goroutines at work
-	idle     []chan struct{}                // closed when busy is next 0
+	idle     chan struct{}                  // closed when busy is next 0; nil when nobody waits
 }
 
 // Start runs a stopped element, or lets a paused one's timers run again. Sets are accepted when it returns.
@@ -196,10 +196,8 @@ func (l *life) spawn(work func()) {
 
 // rest ends what busy++ began. The mutex is held.
 func (l *life) rest() {
-	if l.busy--; l.busy == 0 {
-		for _, waiter := range l.idle {
-			close(waiter)
-		}
+	if l.busy--; l.busy == 0 && l.idle != nil {
+		close(l.idle)
 		l.idle = nil
 	}
 }
@@ -221,8 +219,10 @@ func (l *life) waitIdle(ctx context.Context) error {
 		l.e.mu.Unlock()
 		return nil
 	}
-	idle := make(chan struct{})
-	l.idle = append(l.idle, idle)
+	if l.idle == nil {
+		l.idle = make(chan struct{})
+	}
+	idle := l.idle
 	l.e.mu.Unlock()
 	select {
 	case <-idle:

@@ -21,12 +21,10 @@ type Journal struct {
 
 	mu           sync.Mutex
 	ring         ring
-	limits       limits
 	lastRoot     Seq           // the start of the newest poll or set
 	watchedUntil int64         // Unix nanoseconds; 0 when nobody reads
 	wake         chan struct{} // closed at the next change; nil when no follower waits
-	failures     shelf
-	sets         shelf
+	shelved      *shelves      // nil until there is a failure or a set
 	allotted     int
 	closed       bool
 	secrets      mask.Secrets
@@ -62,7 +60,7 @@ func (j *Journal) Add(e *Entry) Seq {
 	if e.Parent == 0 && (e.Type == Timer || e.Type == Set) {
 		j.ring.protected, j.lastRoot = j.lastRoot, seq
 	}
-	*buf = appendEntry((*buf)[:0], seq, e, at, len(e.Body), j.limits)
+	*buf = appendEntry((*buf)[:0], seq, e, at, len(e.Body), j.limits())
 	j.shelve(seq, e, *buf)
 	j.ring.add(*buf)
 	if j.tape != nil {
@@ -81,10 +79,11 @@ func (j *Journal) Add(e *Entry) Seq {
 func (j *Journal) End(seq Seq, waited, took time.Duration, changes []Change, changed int) {
 	buf := j.recorder.buffers.Get().(*[]byte)
 	j.mu.Lock()
-	*buf = appendOutcome((*buf)[:0], waited, took, changes, changed, j.limits)
+	*buf = appendOutcome((*buf)[:0], waited, took, changes, changed, j.limits())
 	j.ring.end(seq, *buf)
-	j.failures.end(seq, *buf)
-	j.sets.end(seq, *buf)
+	for s := range j.shelved.each {
+		s.end(seq, *buf)
+	}
 	j.wakeFollowers()
 	j.mu.Unlock()
 	j.recorder.buffers.Put(buf)
@@ -92,14 +91,21 @@ func (j *Journal) End(seq Seq, waited, took time.Duration, changes []Change, cha
 
 // shelve keeps a copy of an error with what led to it, and of a user's set with what came of it.
 func (j *Journal) shelve(seq Seq, e *Entry, data []byte) {
-	if e.Type == Set && e.Parent == 0 {
-		j.sets.add(chain{kinds{uint64(e.ID), uint64(e.ID)}, []record{{seq: seq, data: string(data)}}}, j.share())
-	} else if c := j.sets.holding(e.Parent); c != nil {
-		j.sets.extend(c, record{seq: seq, data: string(data)}, j.share())
+	isSet := e.Type == Set && e.Parent == 0
+	if j.shelved == nil {
+		if !isSet && e.Type != Error {
+			return
+		}
+		j.shelved = new(shelves)
+	}
+	if isSet {
+		j.shelved.sets.add(chain{kinds{uint64(e.ID), uint64(e.ID)}, []record{{seq: seq, data: string(data)}}}, j.share())
+	} else if c := j.shelved.sets.holding(e.Parent); c != nil {
+		j.shelved.sets.extend(c, record{seq: seq, data: string(data)}, j.share())
 	}
 	if e.Type == Error {
 		causes := j.ancestry(e.Parent)
-		j.failures.add(chain{j.failureKinds(e, causes), append(causes, record{seq: seq, data: string(data)})}, j.share())
+		j.shelved.failures.add(chain{j.failureKinds(e, causes), append(causes, record{seq: seq, data: string(data)})}, j.share())
 	}
 }
 
@@ -135,15 +141,13 @@ func (j *Journal) find(seq Seq) (record, bool) {
 	if j.ring.has(seq) {
 		return j.ring.get(seq), true
 	}
-	for _, s := range j.shelves() {
+	for s := range j.shelved.each {
 		if c := s.holding(seq); c != nil {
 			return *c.find(seq), true
 		}
 	}
 	return record{}, false
 }
-
-func (j *Journal) shelves() [2]*shelf { return [2]*shelf{&j.failures, &j.sets} }
 
 func (j *Journal) wakeFollowers() {
 	if j.wake != nil {
@@ -160,15 +164,16 @@ func (j *Journal) share() int {
 	return j.allotted
 }
 
+func (j *Journal) limits() limits { return limitsFor(j.share()) }
+
 // fit holds everything to the current share.
 func (j *Journal) fit() {
 	share := j.share()
-	j.limits = limitsFor(share)
 	j.ring.setLimit(share * 7 / 8) // the rest is for its slots
-	for _, s := range j.shelves() {
+	for s := range j.shelved.each {
 		if s.size() > shelfSize(share) { // shorter bodies are better than lost errors
 			for r := range s.records {
-				r.recode(j.catalog, j.limits, func(text string) string { return text })
+				r.recode(j.catalog, j.limits(), func(text string) string { return text })
 			}
 		}
 		s.trim(share)

@@ -225,7 +225,7 @@ func TestAFailureOutlivesSuccessesAndRepeatedFailures(t *testing.T) {
 		assert.EqualValues(t, 2, chain[1].TookMS, "the group ended after its error")
 		assert.Len(t, j.Exchange(last), 5)
 		assert.Equal(t, chain, j.Events(0, 5))
-		assert.LessOrEqual(t, len(j.failures.chains), 33)
+		assert.LessOrEqual(t, len(j.shelved.failures.chains), 33)
 	})
 }
 
@@ -257,8 +257,8 @@ func TestDifferentFailuresAreBounded(t *testing.T) {
 		for status := 300; status < 600; status++ {
 			p.poll(j, status)
 		}
-		assert.LessOrEqual(t, j.failures.size(), shelfSize(j.share()))
-		assert.LessOrEqual(t, len(j.failures.chains), maxChains)
+		assert.LessOrEqual(t, j.shelved.failures.size(), shelfSize(j.share()))
+		assert.LessOrEqual(t, len(j.shelved.failures.chains), maxChains)
 	})
 }
 

@@ -99,7 +99,7 @@ func (j *Journal) after(after Seq, limit int) (records []record) {
 	}
 	first := j.ring.first()
 	if after+1 < first {
-		for _, s := range j.shelves() {
+		for s := range j.shelved.each {
 			for r := range s.records {
 				if after < r.seq && r.seq < first {
 					records = append(records, *r)

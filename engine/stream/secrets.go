@@ -104,7 +104,7 @@ func (j *Journal) forgetOldSecrets() {
 			j.ring.replace(&j.ring.slot(seq).end, []byte(r.end))
 		}
 	}
-	for _, s := range j.shelves() {
+	for s := range j.shelved.each {
 		for r := range s.records {
 			j.erase(r, forgotten)
 		}

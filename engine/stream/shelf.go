@@ -15,6 +15,16 @@ type shelf struct {
 	newest Seq     // no record here is newer
 }
 
+// shelves are a journal's two.
+type shelves struct{ failures, sets shelf }
+
+// each yields both, or none when s is nil.
+func (s *shelves) each(yield func(*shelf) bool) {
+	if s != nil && yield(&s.failures) {
+		yield(&s.sets)
+	}
+}
+
 // chain is an error with its ancestors, or a user's set with its descendants, oldest first.
 type chain struct {
 	kinds   kinds
