@@ -87,7 +87,7 @@ func (a *API) define(v *visit, name string, changes fleet.Changes) (*reply[eleme
 	if err != nil {
 		return nil, err
 	}
-	v.note("%s at %s", e.Definition().Settings.Protocol, e.Address())
+	v.note("%s at %s", e.Definition().Settings().Protocol, e.Address())
 	return answer(a.describe(e))
 }
 

@@ -28,10 +28,10 @@ func (a *API) describe(e *fleet.Element) element { return a.describeAs(e, a.sigh
 func (a *API) describeAs(e *fleet.Element, seen sighting) element {
 	line := element{
 		Name: seen.name, Protocol: e.Protocol().Name, Address: e.Address(),
-		State: string(seen.state), Severity: seen.severity, Labels: seen.definition.Settings.Labels, Node: a.nodeName(),
+		State: string(seen.state), Severity: seen.severity, Labels: seen.definition.Settings().Labels, Node: a.nodeName(),
 	}
 	if fault := seen.definition.Fault; fault != nil {
-		line.Protocol, line.Error = seen.definition.Settings.Protocol, fault.Error()
+		line.Protocol, line.Error = seen.definition.Settings().Protocol, fault.Error()
 	}
 	return line
 }

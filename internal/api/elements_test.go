@@ -162,7 +162,7 @@ func TestChangingTheFleet(t *testing.T) {
 	settings := r.get("/elements/lille-1/settings").text
 	assert.JSONEq(t, `{"name": "lille-1", "password": "********", "username": "u", "timeout": "2s"}`, settings)
 	r.expect(http.StatusOK, "PUT /elements/lille-1", settings)
-	assert.Equal(t, "open sesame", r.server.Fleet().Get("lille-1").Definition().Settings.Password)
+	assert.Equal(t, "open sesame", r.server.Fleet().Get("lille-1").Definition().Settings().Password)
 
 	r.expect(http.StatusConflict, "POST /elements/bulk", `{"create": [{"name": "a"}], "delete": ["ghent-1"]}`)
 	r.expect(http.StatusNoContent, "POST /elements/bulk", `{"create": [{"name": "b"}], "delete": ["lille-1"]}`)
@@ -215,7 +215,7 @@ func TestAnEmptySettingWinsOverItsDefault(t *testing.T) {
 	r.expect(http.StatusOK, "PUT /elements/own", r.get("/elements/own/settings").text)
 	r.restart()
 	for name, want := range map[string]string{"own": "0s ", "plain": "1s caller"} {
-		settings := r.server.Fleet().Get(name).Definition().Settings
+		settings := r.server.Fleet().Get(name).Definition().Settings()
 		assert.Equal(t, want, time.Duration(settings.MinGap).String()+" "+settings.Credentials)
 	}
 }

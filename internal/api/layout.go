@@ -75,7 +75,7 @@ func layoutOf(d *fleet.Definition) layout {
 	l := layout{
 		Protocol: factsOf(p), DefaultPage: p.DefaultPage, Pages: pagesOf(p),
 		Parameters: make([]paramLayout, len(p.Params)), Groups: make([]groupLayout, len(p.Groups)),
-		Editable: !d.FromFile(), CallerCredentials: d.Settings.Credentials == config.Caller,
+		Editable: !d.FromFile(), CallerCredentials: d.Settings().Credentials == config.Caller,
 	}
 	for i, param := range p.Params {
 		l.Parameters[i] = paramLayoutOf(param)

@@ -93,7 +93,7 @@ func (a *API) describeAtOwner(v *visit, name string) (*reply[element], error) {
 		return nil, noElement(name)
 	}
 	line := element{
-		Name: name, Protocol: d.Protocol.Name, Address: d.Redacted().Address, Labels: d.Settings.Labels,
+		Name: name, Protocol: d.Protocol.Name, Address: d.Redacted().Address, Labels: d.Settings().Labels,
 		State: string(engine.Broken), Severity: config.Normal.String(),
 	}
 	if told, err := a.askOwner(v, v, name, v.onward(http.MethodGet, Prefix+"/elements/"+url.PathEscape(name))); err == nil {
@@ -102,7 +102,7 @@ func (a *API) describeAtOwner(v *visit, name string) (*reply[element], error) {
 			_ = json.NewDecoder(told).Decode(&line) // else it stays as it is
 		}
 	}
-	v.note("%s at %s", d.Settings.Protocol, line.Address)
+	v.note("%s at %s", d.Settings().Protocol, line.Address)
 	return answer(line)
 }
 

@@ -90,7 +90,7 @@ type visitKey struct{}
 
 // sees reports whether an element is in the caller's scope.
 func (v *visit) sees(e *fleet.Element) bool {
-	return v.caller.Unlimited() || v.caller.Covers(e.Name(), e.Definition().Settings.Labels)
+	return v.caller.Unlimited() || v.caller.Covers(e.Name(), e.Definition().Settings().Labels)
 }
 
 // note says in the audit log what the request was about. It must be given no secret.
@@ -220,7 +220,7 @@ func noElement(name string) error { return refuse(http.StatusNotFound, "there is
 // seesName is for what may outlast its element, such as a job or an old alarm. Without an element there are no labels.
 func (a *API) seesName(v *visit, name string) bool {
 	if d := a.Fleet.Defined(name); d != nil {
-		return v.caller.Covers(name, d.Settings.Labels)
+		return v.caller.Covers(name, d.Settings().Labels)
 	}
 	return v.caller.Covers(name, nil)
 }

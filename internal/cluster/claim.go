@@ -91,7 +91,7 @@ func (s *share) start(ctx context.Context, definitions []*fleet.Definition) erro
 		return nil
 	}
 	for _, d := range definitions {
-		s.doors.open(d.Settings.Name)
+		s.doors.open(d.Name)
 	}
 	return s.Fleet.Take(ctx, definitions)
 }

@@ -35,7 +35,7 @@ func (s *share) dismiss(name string) {
 		if e := s.Fleet.Get(name); e != nil {
 			_ = e.WindDown(ctx) // Stop cuts short what is left, and reports it
 			e.Stop()
-			pause(ctx, time.Duration(e.Definition().Settings.MinGap)) // the next node knows nothing of the last reply
+			pause(ctx, time.Duration(e.Definition().Settings().MinGap)) // the next node knows nothing of the last reply
 		}
 		h.stopped.Store(true)
 		signal(s.stopped)

@@ -16,6 +16,7 @@ import (
 	"github.com/pollux-engine/pollux/internal/cluster/bus"
 	"github.com/pollux-engine/pollux/internal/cluster/lease"
 	"github.com/pollux-engine/pollux/internal/cluster/placement"
+	"github.com/pollux-engine/pollux/internal/config"
 	"github.com/pollux-engine/pollux/internal/fleet"
 	"github.com/pollux-engine/pollux/port"
 )
@@ -104,9 +105,10 @@ func (n *Node) makeRoster(ctx context.Context) *ownRoster {
 		own.roster = append(own.roster, entry)
 		if d.FromFile() {
 			_ = json.NewEncoder(file).Encode(struct { // settings can always be hashed
-				Settings *fleet.Definition
+				Settings config.Element
+				Fallback *config.Timing
 				Protocol string
-			}{&fleet.Definition{Settings: d.Settings, Fallback: d.Fallback}, d.Protocol.Digest})
+			}{d.Settings(), d.Fallback, d.Protocol.Digest})
 		}
 	}
 	own.digest, own.file = own.roster.Digest(), hex.EncodeToString(file.Sum(nil)[:16])

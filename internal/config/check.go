@@ -15,7 +15,7 @@ const longestName = 200
 
 // checkDefinition finds the mistakes in an element. Its protocol is nil when that did not load.
 func (c *Config) checkDefinition(d *Definition) (problems Problems) {
-	e := &d.Settings
+	e := new(d.Settings())
 	if !ValidName(e.Name) {
 		problems.add("name", fmt.Sprintf("%q cannot be an element's name", e.Name),
 			fmt.Sprintf("give it a `name` of up to %d characters, without slashes, or spaces at its ends", longestName))

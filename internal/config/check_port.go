@@ -58,5 +58,5 @@ func (c *Config) checkPort(e *Element) (problems Problems) {
 // repeatsTLS reports whether the element before has the same TLS settings. Parsing a key for each of thousands of
 // elements would take seconds.
 func (c *Config) repeatsTLS(e *Element) bool {
-	return len(c.Elements) > 0 && reflect.DeepEqual(c.Elements[len(c.Elements)-1].Settings.TLS, e.TLS)
+	return len(c.Elements) > 0 && reflect.DeepEqual(c.Elements[len(c.Elements)-1].Settings().TLS, e.TLS)
 }

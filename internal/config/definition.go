@@ -9,7 +9,11 @@ import (
 
 // Definition is an element that has been checked. It never changes.
 type Definition struct {
-	Settings Element // with the defaults in place, except for timing
+	Name    string
+	address string
+	labels  map[string]string
+	common  *Element // the other settings, which the elements of a large fleet mostly share
+
 	Protocol *protocols.Protocol
 	Fallback *Timing  // the defaults' timing, which loses to the protocol's
 	Given    *Element // what the API was given; nil for an element of the file
@@ -20,12 +24,26 @@ type Definition struct {
 	TrendRules []TrendRule
 }
 
+// Settings returns the element with the defaults in place, except for timing.
+func (d *Definition) Settings() Element {
+	e := *d.common
+	e.Name, e.Address, e.Labels = d.Name, d.address, d.labels
+	return e
+}
+
+// shareSettings lets d do without its own copy of settings that another definition has too.
+func (d *Definition) shareSettings(other *Definition) {
+	if reflect.DeepEqual(d.common, other.common) {
+		d.common = other.common
+	}
+}
+
 // FromFile reports whether the configuration defines the element, so that the API cannot change it.
 func (d *Definition) FromFile() bool { return d.Given == nil }
 
 // RunsLike reports whether an element can take the other definition without a restart.
 func (d *Definition) RunsLike(other *Definition) bool {
-	a, b := d.Settings, other.Settings
+	a, b := d.Settings(), other.Settings()
 	a.Labels, a.State = b.Labels, b.State
 	return d.Protocol == other.Protocol && reflect.DeepEqual(a, b) && reflect.DeepEqual(d.Fallback, other.Fallback) &&
 		reflect.DeepEqual(d.AlarmRules, other.AlarmRules) && reflect.DeepEqual(d.TrendRules, other.TrendRules)
@@ -57,32 +75,33 @@ func (c *Config) Define(e Element, p *protocols.Protocol) (*Definition, Problems
 
 // define also checks what it can of an element whose protocol did not load; p is then nil.
 func (c *Config) define(e Element, defaults *Element, p *protocols.Protocol, written func(key string) bool) (*Definition, Problems) {
-	d := &Definition{Settings: e, Protocol: p, Fallback: &c.Defaults.Timing}
-	d.Settings.inherit(defaults, written)
+	e.inherit(defaults, written)
 	if p != nil {
-		d.inheritParameters(defaults)
+		e.inheritParameters(defaults, p)
 	}
-	d.AlarmRules, d.TrendRules = c.Alarms.Templates[d.Settings.Alarms], c.Trends.Templates[d.Settings.Trends]
+	d := &Definition{Name: e.Name, address: e.Address, labels: e.Labels, common: &e, Protocol: p, Fallback: &c.Defaults.Timing}
+	e.Name, e.Address, e.Labels = "", "", nil
+	d.AlarmRules, d.TrendRules = c.Alarms.Templates[e.Alarms], c.Trends.Templates[e.Trends]
 	return d, c.checkDefinition(d)
 }
 
 // inheritParameters takes the default parameters that the protocol has and the element does not set.
-func (d *Definition) inheritParameters(defaults *Element) {
+func (e *Element) inheritParameters(defaults *Element, p *protocols.Protocol) {
 	if len(defaults.Parameters) == 0 {
 		return
 	}
 	own := map[*protocols.Param]bool{nil: true}
-	for ref := range d.Settings.Parameters {
-		own[d.Protocol.FindParam(ref)] = true
+	for ref := range e.Parameters {
+		own[p.FindParam(ref)] = true
 	}
 	parameters := maps.Clone(defaults.Parameters)
 	for ref := range parameters {
-		if own[d.Protocol.FindParam(ref)] {
+		if own[p.FindParam(ref)] {
 			delete(parameters, ref)
 		}
 	}
-	maps.Copy(parameters, d.Settings.Parameters)
-	d.Settings.Parameters = parameters
+	maps.Copy(parameters, e.Parameters)
+	e.Parameters = parameters
 }
 
 // KeepProtocols makes c use old's protocols wherever they have not changed, so that their elements can go on running.
@@ -93,6 +112,6 @@ func (c *Config) KeepProtocols(old *Config) {
 		}
 	}
 	for _, d := range c.Elements {
-		d.Protocol = c.Protocols[d.Settings.Protocol]
+		d.Protocol = c.Protocols[d.Settings().Protocol]
 	}
 }

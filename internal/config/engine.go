@@ -10,7 +10,7 @@ import (
 
 // EngineSettings returns the definition as the engine takes it.
 func (d *Definition) EngineSettings() engine.Settings {
-	e := &d.Settings
+	e := d.Settings()
 	if d.Fault != nil {
 		return engine.Settings{Name: e.Name, Protocol: d.Protocol}
 	}

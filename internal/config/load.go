@@ -106,6 +106,9 @@ func (l *loader) loadElement(e Element, node, defaults *yaml.Node) {
 	p, missing := l.protocol(ref)
 	d, problems := l.config.define(e, &l.config.Defaults, p, written)
 	l.place(append(problems, missing...), node, defaults)
+	if before := l.config.Elements; len(before) > 0 {
+		d.shareSettings(before[len(before)-1])
+	}
 	l.config.Elements = append(l.config.Elements, d)
 }
 

@@ -91,15 +91,15 @@ elements:
 	assert.Empty(t, b.Password)
 	assert.Zero(t, b.Port.MinGap)
 	assert.Equal(t, 3*time.Second, b.Timing.Timeout)
-	assert.Equal(t, map[string]string{"site": "Ghent", "rack": "2"}, c.Elements[1].Settings.Labels)
+	assert.Equal(t, map[string]string{"site": "Ghent", "rack": "2"}, c.Elements[1].Settings().Labels)
 	assert.Equal(t, map[string]value.Value{"1": value.Text("007"), "limit": value.Text("5")}, b.Parameters)
-	assert.Empty(t, c.Elements[2].Settings.Parameters)
+	assert.Empty(t, c.Elements[2].Settings().Parameters)
 }
 
 func TestEnvironmentVariables(t *testing.T) {
 	t.Setenv("SECRET", "a: b\n${HOME} #")
 	t.Setenv("N", "3")
-	e := load(t, "elements:\n- name: a$b\n  protocol: bare.xml\n  password: <${SECRET}>\n  username: $${N}\n  retries: ${N}").Elements[0].Settings
+	e := load(t, "elements:\n- name: a$b\n  protocol: bare.xml\n  password: <${SECRET}>\n  username: $${N}\n  retries: ${N}").Elements[0].Settings()
 	assert.Equal(t, []any{"a$b", "<a: b\n${HOME} #>", "${N}", 3}, []any{e.Name, e.Password, e.Username, *e.Retries})
 }
 
@@ -113,7 +113,7 @@ func TestWaysToSaveAFile(t *testing.T) {
 		"markers":      "---\n" + clean + "---\n",
 		"JSON":         "{\n\t\"elements\": [{\"name\": \"Li\\u00e8ge \\ud83d\\udce1\", \"protocol\": \".\\/bare.xml\"}]}",
 	} {
-		t.Run(way, func(t *testing.T) { assert.Equal(t, "Liège 📡", load(t, text).Elements[0].Settings.Name) })
+		t.Run(way, func(t *testing.T) { assert.Equal(t, "Liège 📡", load(t, text).Elements[0].Name) })
 	}
 }
 
@@ -125,7 +125,7 @@ func TestDataFolderNeedsNothingElse(t *testing.T) {
 }
 
 func TestSettingsSurviveJSON(t *testing.T) {
-	e := load(t, "elements: [{name: a, protocol: bare.xml, retries: 0, timeout: 1.5d, max_body: 1.5MB, allow_hosts: []}]").Elements[0].Settings
+	e := load(t, "elements: [{name: a, protocol: bare.xml, retries: 0, timeout: 1.5d, max_body: 1.5MB, allow_hosts: []}]").Elements[0].Settings()
 	data, err := json.Marshal(e)
 	require.NoError(t, err)
 	assert.JSONEq(t, `{"name":"a","protocol":"bare.xml","retries":0,"timeout":"36h0m0s","max_body":"1500000","allow_hosts":[]}`, string(data))

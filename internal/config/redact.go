@@ -14,7 +14,7 @@ const Redaction = "********"
 
 // Redacted returns the settings as they may be shown: for an element made through the API, what it was given.
 func (d *Definition) Redacted() Element {
-	e := d.Settings
+	e := d.Settings()
 	if d.Given != nil {
 		e = *d.Given
 	}

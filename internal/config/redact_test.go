@@ -18,7 +18,7 @@ elements: [{name: a, protocol: meter.xml, address: 127.0.0.1}]`)
 	d, problems := c.Define(e, c.Protocols["meter.xml"])
 	require.Empty(t, problems)
 	e.MinGap = c.Defaults.MinGap
-	assert.Equal(t, e, d.Settings)
+	assert.Equal(t, e, d.Settings())
 
 	e.TLS = &TLS{CA: PEM("testdata/meter.xml")}
 	_, problems = c.Define(e, c.Protocols["meter.xml"])
@@ -32,7 +32,7 @@ func TestRedactedSettingsCanBeSentBack(t *testing.T) {
 		Parameters: map[string]value.Value{"pin": value.Text("hunter22"), "site": value.Text("Ghent")},
 	}
 	p := load(t, "elements: [{name: a, protocol: meter.xml, address: 127.0.0.1}]").Protocols["meter.xml"]
-	shown := (&Definition{Protocol: p, Given: &given}).Redacted()
+	shown := (&Definition{common: &given, Protocol: p, Given: &given}).Redacted()
 	text, err := json.Marshal(shown)
 	require.NoError(t, err)
 	assert.NotContains(t, string(text), "hunter22")

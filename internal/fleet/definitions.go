@@ -179,7 +179,7 @@ func (f *Fleet) prepare(next catalog) (map[string]*Definition, error) {
 func (f *Fleet) defineAll(c catalog) (defined map[string]*Definition, refused map[string]error) {
 	defined, refused = make(map[string]*Definition, len(c.config.Elements)+len(f.given)), map[string]error{}
 	for _, d := range c.config.Elements {
-		defined[d.Settings.Name] = d
+		defined[d.Name] = d
 	}
 	for name, e := range f.given {
 		if defined[name] != nil {

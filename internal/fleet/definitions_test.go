@@ -33,7 +33,7 @@ func TestAReloadRestartsOnlyWhatChanged(t *testing.T) {
 	assert.Equal(t, Report{Added: []string{"new"}, Restarted: []string{"changed"}, Removed: []string{"gone"}}, r.reload(next))
 	assert.ElementsMatch(t, []string{"replaced changed", "released gone", "added changed", "added new"}, r.history)
 	labelled := r.Get("labelled")
-	assert.Equal(t, "b", labelled.Definition().Settings.Labels["a"])
+	assert.Equal(t, "b", labelled.Definition().Settings().Labels["a"])
 	assert.Same(t, labelled.Protocol(), labelled.Definition().Protocol)
 	assert.Equal(t, []*Element{r.Get("new"), r.Get("same")}, r.After("labelled"))
 
@@ -54,7 +54,7 @@ func TestElementsThroughTheAPI(t *testing.T) {
 	r.restart("{name: file}")
 	assert.Equal(t, "a=paused file=active", r.states())
 	assert.Equal(t, "kept", r.value("a", "site"))
-	assert.Equal(t, "hunter22", r.Get("a").Definition().Settings.Password)
+	assert.Equal(t, "hunter22", r.Get("a").Definition().Settings().Password)
 	require.NoError(t, r.Apply(t.Context(), Changes{Create: named("b")}))
 	assert.Empty(t, r.value("b", "site"))
 }

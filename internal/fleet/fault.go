@@ -16,7 +16,9 @@ func emptyProtocol() *protocols.Protocol {
 
 // faulty returns a definition that keeps an element in sight, but runs nothing and leaves its saved values alone.
 func (f *Fleet) faulty(d *Definition, fault error) *Definition {
-	return &Definition{Settings: d.Settings, Given: d.Given, Protocol: f.empty(), Fault: fault}
+	broken := *d
+	broken.Protocol, broken.Fault, broken.AlarmRules, broken.TrendRules = f.empty(), fault, nil, nil
+	return &broken
 }
 
 // State is the engine's, or Broken for an element whose definition has a Fault.

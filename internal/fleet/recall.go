@@ -17,11 +17,11 @@ type configured struct {
 }
 
 func configuredBy(d *Definition) configured {
-	c := configured{State: d.Settings.State, Parameters: map[int]value.Value{}}
+	c := configured{State: d.Settings().State, Parameters: map[int]value.Value{}}
 	if c.State == config.Active {
 		c.State = ""
 	}
-	for ref, v := range d.Settings.Parameters {
+	for ref, v := range d.Settings().Parameters {
 		param := d.Protocol.FindParam(ref)
 		c.Parameters[param.ID], _ = param.Convert(v)
 	}
@@ -42,7 +42,7 @@ func (f *Fleet) recall(d *Definition, records []store.Record) (past, error) {
 		return past{state: config.Stopped}, nil
 	}
 	p, err := f.readPast(d, records)
-	name, now := d.Settings.Name, configuredBy(d)
+	name, now := d.Name, configuredBy(d)
 	if err == nil && (now.State != p.configured.State || !maps.Equal(now.Parameters, p.configured.Parameters)) {
 		changes := []store.Record{{Kind: configuredKind, Owner: name, Data: f.seal(now)}}
 		if now.State != p.configured.State {

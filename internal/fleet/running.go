@@ -53,7 +53,7 @@ func (f *Fleet) follow(ctx context.Context, changes map[string]*Definition, why 
 		case !e.Definition().RunsLike(d):
 			leaving, coming, report.Restarted = append(leaving, e), append(coming, d), append(report.Restarted, name)
 		default:
-			if e.definition.Swap(d).Settings.State != d.Settings.State {
+			if e.definition.Swap(d).Settings().State != d.Settings().State {
 				staying = append(staying, e)
 			}
 		}
@@ -94,20 +94,20 @@ func inParallel(elements []*Element, do func(*Element)) {
 
 // takeOn runs definitions here, in the place of the elements that have been let go.
 func (f *Fleet) takeOn(ctx context.Context, definitions []*Definition, gone []*Element) error {
-	slices.SortFunc(definitions, func(a, b *Definition) int { return strings.Compare(a.Settings.Name, b.Settings.Name) })
+	slices.SortFunc(definitions, func(a, b *Definition) int { return strings.Compare(a.Name, b.Name) })
 	owned, err := f.readOwned(ctx, definitions)
 	if err != nil {
 		definitions = nil // without its records, an element would overwrite them
 	}
 	made, states := make([]*Element, 0, len(definitions)), make([]config.State, 0, len(definitions))
 	for _, d := range definitions {
-		e, state, failure := f.build(d, owned[d.Settings.Name])
+		e, state, failure := f.build(d, owned[d.Name])
 		if failure != nil { // one element's damaged record must not keep the rest from running
-			f.options.Log.Error("an element cannot run", "element", d.Settings.Name, "error", failure)
-			e, state, failure = f.build(f.faulty(d, failure), owned[d.Settings.Name])
+			f.options.Log.Error("an element cannot run", "element", d.Name, "error", failure)
+			e, state, failure = f.build(f.faulty(d, failure), owned[d.Name])
 		}
 		if failure != nil {
-			err = errors.Join(err, fmt.Errorf("element %s: %w", d.Settings.Name, failure))
+			err = errors.Join(err, fmt.Errorf("element %s: %w", d.Name, failure))
 			continue
 		}
 		made, states = append(made, e), append(states, state)
@@ -125,7 +125,7 @@ func (f *Fleet) readOwned(ctx context.Context, definitions []*Definition) (map[s
 	}
 	names := make([]string, len(definitions))
 	for i, d := range definitions {
-		names[i] = d.Settings.Name
+		names[i] = d.Name
 	}
 	records, err := f.options.Records.ReadOwned(ctx, names...)
 	owned := map[string][]store.Record{}

@@ -35,7 +35,7 @@ func (f *Fleet) Take(ctx context.Context, definitions []*Definition) error {
 		return ErrClosed
 	}
 	return f.takeOn(ctx, slices.DeleteFunc(definitions, func(d *Definition) bool {
-		return f.defined[d.Settings.Name] != d || f.Get(d.Settings.Name) != nil
+		return f.defined[d.Name] != d || f.Get(d.Name) != nil
 	}), nil)
 }
 

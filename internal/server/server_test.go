@@ -173,5 +173,5 @@ func TestABackupOfARunningServerIsRestored(t *testing.T) {
 	server = restored.start("elements: [{name: a}]")
 	e = server.Fleet().Get("a")
 	assert.Equal(t, "Ghent", e.Reading(e.Protocol().FindParam("site")).Value.String())
-	assert.Equal(t, "its own", server.Fleet().Get("b").Definition().Settings.Password)
+	assert.Equal(t, "its own", server.Fleet().Get("b").Definition().Settings().Password)
 }
