@@ -22,6 +22,10 @@ func (q *queue) drain() {
 	for len(q.waiting) > 0 {
 		q.runFirst(func(*waiting) bool { return true })
 	}
+	if cap(q.waiting) == 1 { // most queues never hold more, and are empty most of the time
+		q.life.e.engine.places.Put((*[1]waiting)(q.waiting[:1]))
+		q.waiting = nil
+	}
 	q.draining = false
 	q.life.rest()
 }

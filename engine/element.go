@@ -35,12 +35,9 @@ type Element struct {
 
 	name                     string
 	connections              []connection
-	own                      credentials
-	callerCredentials        bool
 	elementTimeout, slowPoll time.Duration
-	port                     *port.Settings // nil when all are the defaults, as in most of a large fleet
-	configured               []configured
-	watched                  []bool // by Param.Index; nil when nothing is
+	*extras
+	watched []bool // by Param.Index; nil when nothing is
 
 	mu        sync.Mutex
 	control   gate  // held while starting or stopping
@@ -56,23 +53,39 @@ type Element struct {
 	outbox    *outbox                          // nil when there is nothing to tell
 }
 
+// extras are the settings that much of a large fleet does without. They never change.
+type extras struct {
+	own               credentials
+	callerCredentials bool
+	port              *port.Settings // nil when all are the defaults
+	configured        []configured
+}
+
+func (g *Engine) extrasOf(s Settings) (*extras, error) {
+	configured, err := s.configured()
+	x := extras{own: credentials{s.Username, s.Password}, callerCredentials: s.CallerCredentials, configured: configured}
+	if s.Port.Name = ""; !reflect.ValueOf(s.Port).IsZero() {
+		x.port = new(s.Port)
+	}
+	if reflect.ValueOf(x).IsZero() {
+		return &g.noExtras, err
+	}
+	return new(x), err
+}
+
 // NewElement returns a stopped element that has its saved, configured and default values.
 func (g *Engine) NewElement(s Settings) (*Element, error) {
 	timing := s.timing(0)
 	e := &Element{
 		engine: g, protocol: s.Protocol, name: s.Name, state: Stopped,
-		own: credentials{s.Username, s.Password}, callerCredentials: s.CallerCredentials,
 		elementTimeout: timing.ElementTimeout, slowPoll: timing.SlowPoll,
 	}
 	var err error
 	if e.connections, err = s.connections(); err != nil {
 		return nil, err
 	}
-	if e.configured, err = s.configured(); err != nil {
+	if e.extras, err = g.extrasOf(s); err != nil {
 		return nil, err
-	}
-	if s.Port.Name = ""; !reflect.ValueOf(s.Port).IsZero() {
-		e.port = new(s.Port)
 	}
 	if e.port != nil || len(s.Protocol.Hosts) > 0 {
 		client, err := g.options.Ports.NewClient(e.portSettings(), nil) // so that bad TLS or proxy settings show now, not at the start
@@ -111,9 +124,9 @@ func (e *Element) watch(wanted func(*protocols.Param) bool) {
 }
 
 func (e *Element) newClient() (*port.Client, error) {
-	addresses := make([]port.Address, len(e.connections))
-	for i, c := range e.connections {
-		addresses[i] = c.address
+	addresses := make([]port.Address, 0, 2) // on the stack
+	for _, c := range e.connections {
+		addresses = append(addresses, c.address)
 	}
 	return e.engine.options.Ports.NewClient(e.portSettings(), addresses)
 }

@@ -29,6 +29,8 @@ type Engine struct {
 	scheduler *scheduler
 	turns     sync.Pool
 	outboxes  sync.Pool
+	places    sync.Pool // of *[1]waiting, for a queue that has been empty
+	noExtras  extras    // for all the elements that have none
 
 	groups, requests, failures, skipped, sets atomic.Uint64
 
@@ -56,6 +58,7 @@ func New(options Options) *Engine {
 		scheduler: newScheduler(),
 		turns:     sync.Pool{New: func() any { return new(turn) }},
 		outboxes:  sync.Pool{New: func() any { return new(outbox) }},
+		places:    sync.Pool{New: func() any { return new([1]waiting) }},
 		programs:  map[*protocols.Protocol]*program{},
 		elements:  map[*Element]struct{}{},
 	}

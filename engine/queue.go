@@ -125,6 +125,9 @@ func (q *queue) add(w waiting) error {
 	case len(q.waiting) >= MaxQueued:
 		return ErrQueueFull
 	}
+	if q.waiting == nil {
+		q.waiting = l.e.engine.places.Get().(*[1]waiting)[:0]
+	}
 	at := q.position(&w)
 	q.waiting = slices.Insert(q.waiting, at, w)
 	if at == 0 {

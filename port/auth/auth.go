@@ -38,7 +38,6 @@ type Device struct {
 	refusing   bool // it has sent a 401 without a challenge
 	onlyDigest bool
 	digest     *digest
-	signer     Credentials // who answered digest; others get their own challenge, so that a refusal is unambiguous
 }
 
 // Exchange is one request's progress through its challenges.
@@ -62,7 +61,7 @@ func (d *Device) Sign(head []byte, x *Exchange, c Credentials, r Request) []byte
 	switch {
 	case x.basic:
 		head = AppendBasic(append(head, key...), c)
-	case d.digest != nil && (x.answered > 0 || c.Username == d.signer.Username && c.Password == d.signer.Password):
+	case d.digest != nil && (x.answered > 0 || c.Username == d.digest.signer.Username && c.Password == d.digest.signer.Password):
 		head = d.digest.sign(append(head, key...), c, r)
 	default:
 		x.Signed = false
@@ -93,7 +92,7 @@ func (d *Device) Challenged(x *Exchange, c Credentials, head wire.Head) bool {
 		d.digest = nil
 		return false
 	}
-	d.signer = c
+	offered.signer = c
 	d.adopt(offered)
 	return true
 }

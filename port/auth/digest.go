@@ -21,6 +21,7 @@ type digest struct {
 	stale                bool
 	newHash              func() hash.Hash
 
+	signer Credentials // who answered it; others get their own challenge, so that a refusal is unambiguous
 	count  uint32
 	cnonce string // one for each nonce: with -sess, servers differ on which of several they hash
 }
