@@ -4,8 +4,8 @@ project_name: pollux
 builds:
   - main: ./cmd/pollux
     env: [CGO_ENABLED=0]
-    flags: [-trimpath]
-    ldflags: [-s -w] # the go command takes --version from the tag
+    flags: [-trimpath, -buildvcs=true] # the go command then takes --version from the tag
+    ldflags: [-s -w]
     mod_timestamp: "{{ .CommitTimestamp }}"
     targets: [linux_amd64, linux_arm64, darwin_amd64, darwin_arm64, windows_amd64]
 archives:
