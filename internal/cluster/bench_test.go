@@ -111,6 +111,7 @@ func BenchmarkPolls(b *testing.B) {
 			f := newBenchFleet(b)
 			processes := f.start(setUp.count, setUp.nats > 0)
 			nats := processes[:setUp.nats]
+			time.Sleep(20 * time.Second) // each process first fills its stream's memory, and new pages cost CPU
 			cpu, natsCPU, polls := f.cpu(processes), f.cpu(nats), f.polls.Load()
 			time.Sleep(*benchWindow)
 			cpu, natsCPU, polls = f.cpu(processes)-cpu, f.cpu(nats)-natsCPU, f.polls.Load()-polls
