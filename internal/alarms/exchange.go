@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"encoding/json"
 	"errors"
+	"fmt"
 
 	"github.com/pollux-engine/pollux/engine/stream"
 	"github.com/pollux-engine/pollux/internal/store"
@@ -46,7 +47,7 @@ func (m *Manager) Exchange(ctx context.Context, f Filter, alarm, event string) (
 		err = db.QueryRowContext(ctx, `SELECT events FROM alarm_exchanges WHERE id = ?`, id).Scan(&data)
 	}
 	if errors.Is(err, sql.ErrNoRows) || err == nil && !f.sees(element) {
-		return nil, ErrNotFound
+		return nil, fmt.Errorf("the exchange of alarm %q: %w", alarm, ErrNotFound)
 	}
 	if err == nil {
 		err = json.Unmarshal(data, &events)

@@ -149,7 +149,7 @@ func (a *API) listAlarms(v *visit, in *activeQuery) (*reply[list[*alarms.Alarm]]
 
 func (a *API) listAlarmHistory(v *visit, in *historyQuery) (*reply[list[alarms.Event]], error) {
 	before, err := cursorOf[int64](in.Page)
-	if err != nil {
+	if err = cmp.Or(err, checkRange(in.From, in.To)); err != nil {
 		return nil, err
 	}
 	in.Limit = min(in.Limit, maxLogPage)

@@ -17,13 +17,13 @@ const (
 )
 
 type jobOrder struct {
-	Sync     bool            `json:"sync,omitempty" doc:"Answer when the job has ended, with its first rows."`
-	Result   scalar          `json:"result,omitempty" doc:"The id or name of the table whose rows it gives."`
-	Limit    *int            `json:"limit,omitempty" minimum:"0" maximum:"1000000" doc:"How many rows that answer holds; 1000 by default."`
-	Callback string          `json:"callback,omitempty" maxLength:"4096" doc:"Gets a POST of the job when it has ended."`
-	Timeout  config.Duration `json:"timeout,omitempty" doc:"For waiting and running together, such as 30s; 5m by default."`
-	Username string          `json:"username,omitempty" doc:"The device's, for an element with credentials: caller."`
-	Password string          `json:"password,omitempty"`
+	Sync     bool             `json:"sync,omitempty" doc:"Answer when the job has ended, with its first rows."`
+	Result   scalar           `json:"result,omitempty" doc:"The id or name of the table whose rows it gives."`
+	Limit    *int             `json:"limit,omitempty" minimum:"0" maximum:"1000000" doc:"How many rows that answer holds; 1000 by default."`
+	Callback string           `json:"callback,omitempty" maxLength:"4096" doc:"Gets a POST of the job when it has ended."`
+	Timeout  *config.Duration `json:"timeout,omitempty" doc:"For waiting and running together, such as 30s; 5m by default."`
+	Username string           `json:"username,omitempty" doc:"The device's, for an element with credentials: caller."`
+	Password string           `json:"password,omitempty"`
 }
 
 type runRequest struct {
@@ -71,13 +71,16 @@ func (a *API) jobRoutes() {
 func requestOf(v *visit, group string, order *jobOrder) (r jobs.Request, err error) {
 	r = jobs.Request{
 		Element: v.element.Element, Group: v.element.Protocol().FindGroup(group), User: v.caller.String(),
-		Username: order.Username, Password: order.Password, Callback: order.Callback, TimeLimit: time.Duration(order.Timeout),
+		Username: order.Username, Password: order.Password, Callback: order.Callback,
+	}
+	if order.Timeout != nil {
+		r.TimeLimit = time.Duration(*order.Timeout)
 	}
 	switch {
 	case r.Group == nil:
 		err = refuse(http.StatusNotFound, "element %q has no group %q", v.element.Name(), group)
-	case r.TimeLimit > maxTimeLimit:
-		err = refuse(http.StatusUnprocessableEntity, "a job's timeout is %s at most", maxTimeLimit)
+	case order.Timeout != nil && r.TimeLimit == 0 || r.TimeLimit > maxTimeLimit:
+		err = refuse(http.StatusUnprocessableEntity, "a job's timeout is more than zero, and at most %gh", maxTimeLimit.Hours())
 	case order.Result.value.String() != "":
 		r.Result, err = tableOf(v, order.Result.value.String())
 	}

@@ -28,7 +28,7 @@ func humaConfig() huma.Config {
 			}},
 		},
 		Formats:      huma.DefaultFormats,
-		Transformers: []huma.Transformer{withoutEchoes},
+		Transformers: []huma.Transformer{rewordRefusal},
 
 		RejectUnknownQueryParameters: true, // a mistyped filter must not look like one that everything passes
 	}

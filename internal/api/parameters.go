@@ -86,10 +86,14 @@ func getParameter(v *visit, in *parameterQuery) (*reply[parameter], error) {
 		return nil, err
 	}
 	reading := v.element.Reading(p)
-	if in.Key == "" {
+	switch {
+	case p.Array != nil:
+		return nil, refuse(http.StatusUnprocessableEntity, "%s is a table; read its rows, or a column with a key", p.Name)
+	case p.IsColumn() && in.Key == "":
+		return nil, refuse(http.StatusUnprocessableEntity, "%s is a column of %s, so the row's key is needed", p.Name, p.Table.Name)
+	case in.Key == "":
 		return answer(parameterFrom(reading))
-	}
-	if p.Table == nil || p.Column < 0 {
+	case !p.IsColumn():
 		return nil, refuse(http.StatusUnprocessableEntity, "%s is not a column, so it takes no key", p.Name)
 	}
 	if !v.element.VisitRow(p.Table, in.Key, func(row engine.Row) { reading = row.Reading(p.Column) }) {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -87,12 +88,33 @@ func writeProblem(w http.ResponseWriter, problem *huma.ErrorModel) {
 	_ = json.NewEncoder(w).Encode(problem) // nobody is left to tell
 }
 
-// withoutEchoes takes out what huma quotes from a request that it refuses, which may hold a password.
-func withoutEchoes(_ huma.Context, _ string, body any) (any, error) {
-	if problem, ok := body.(*huma.ErrorModel); ok {
-		for _, detail := range problem.Errors {
-			detail.Value = nil
+// rewordRefusal gives a request that huma refuses its reasons in the detail, which is all that most clients show.
+// It also takes out what huma quotes from the request, which may hold a password.
+func rewordRefusal(_ huma.Context, _ string, body any) (any, error) {
+	const mostReasons = 10
+	problem, ok := body.(*huma.ErrorModel)
+	if !ok {
+		return body, nil
+	}
+	var reasons []string
+	for _, mistake := range problem.Errors {
+		if mistake.Value, mistake.Message = nil, plainly(mistake.Message); len(reasons) < mostReasons {
+			reasons = append(reasons, mistake.Location+": "+mistake.Message)
 		}
 	}
-	return body, nil
+	if problem.Detail == "validation failed" {
+		problem.Detail = strings.Join(reasons, "\n")
+	}
+	return problem, nil
+}
+
+// plainly rewords those of huma's messages that do not say what to send instead.
+func plainly(message string) string {
+	switch {
+	case strings.HasPrefix(message, "invalid date/time"):
+		return "expected a time such as 2027-01-02T15:04:05Z; in a query, write + as %2B"
+	case strings.HasPrefix(message, "unknown content type"):
+		return "expected Content-Type: application/json"
+	}
+	return message
 }

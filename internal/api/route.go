@@ -160,6 +160,9 @@ func (a *API) guard(r route) func(huma.Context, func(huma.Context)) {
 			return err
 		}
 		err := a.admit(v, r.need)
+		if err == nil {
+			err = a.checkQuery(r, request.URL.RawQuery)
+		}
 		if err == nil && a.Cluster != nil {
 			err = r.reach(&crossing{API: a, visit: v, route: r, w: w, serve: serve})
 		} else if err == nil {

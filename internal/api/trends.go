@@ -153,8 +153,6 @@ func (a *API) trendQuery(v *visit, in TrendRange) (*protocols.Param, trends.Quer
 		err = refuse(http.StatusUnprocessableEntity, "%s is a table, a write parameter or a secret, and has no trend", p.Name)
 	case (p.Table == nil) != (in.Key == ""):
 		err = refuse(http.StatusUnprocessableEntity, "give a key for a column, and only for a column")
-	case !q.To.IsZero() && q.To.Before(q.From):
-		err = refuse(http.StatusUnprocessableEntity, "to is before from")
 	case in.Step == "" || in.Step == rawStep:
 	case !p.Numeric:
 		err = refuse(http.StatusUnprocessableEntity, "%s is text, which has no average", p.Name)
@@ -162,5 +160,13 @@ func (a *API) trendQuery(v *visit, in TrendRange) (*protocols.Param, trends.Quer
 		err = refuse(http.StatusUnprocessableEntity, "step is raw, or a length of time from 1s, such as 5m or 1d")
 	}
 	q.Step = time.Duration(step).Truncate(time.Millisecond)
-	return p, q, err
+	return p, q, cmp.Or(err, checkRange(q.From, q.To))
+}
+
+// checkRange takes a zero to for the present.
+func checkRange(from, to time.Time) error {
+	if !to.IsZero() && to.Before(from) {
+		return refuse(http.StatusUnprocessableEntity, "to is before from")
+	}
+	return nil
 }

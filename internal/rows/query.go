@@ -2,6 +2,7 @@
 package rows
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -48,14 +49,14 @@ type filter struct {
 // All returns the query for every row and column of a table.
 func All(table *protocols.Param) *Query { return &Query{table: table, columns: table.Array.Columns} }
 
-// Parse checks a selection. Its error wraps ErrQuery.
+// Parse checks a selection. Its error is the first mistake, and wraps ErrQuery.
 func Parse(table *protocols.Param, s Selection) (*Query, error) {
 	q := All(table)
 	q.search = strings.ToLower(s.Search)
 	if len(s.Filter) > maxFilters {
 		return nil, fmt.Errorf("%w: more than %d filters", ErrQuery, maxFilters)
 	}
-	return q, errors.Join(q.parseSelect(s.Select), q.parseOrder(s.Order), q.parseFilters(s.Filter))
+	return q, cmp.Or(q.parseSelect(s.Select), q.parseOrder(s.Order), q.parseFilters(s.Filter))
 }
 
 func (q *Query) parseSelect(refs []string) error {

@@ -78,7 +78,7 @@ func (s *Server) Reload(ctx context.Context) (fleet.Report, error) {
 
 func (s *Server) reload(ctx context.Context) (fleet.Report, error) {
 	if s.options.File == "" {
-		return fleet.Report{}, fmt.Errorf("this Pollux was started without a file: %w", fleet.ErrNotFound)
+		return fleet.Report{}, fmt.Errorf("the configuration file is %w: this Pollux was started without one", fleet.ErrNotFound)
 	}
 	c, findings := config.Load(s.options.File)
 	if config.WriteFindings(s.options.Log, findings); c == nil {
