@@ -37,7 +37,7 @@ func (c *Config) checkDefinition(d *Definition) (problems Problems) {
 		problems = append(problems, checkTemplate("alarms", e.Alarms, c.Alarms.Templates, d.Protocol)...)
 		problems = append(problems, checkTemplate("trends", e.Trends, c.Trends.Templates, d.Protocol)...)
 	}
-	problems = slices.Concat(problems, checkAddresses(e, d.Protocol), c.checkPort(e))
+	problems = slices.Concat(problems, checkLabels(e.Labels), checkAddresses(e, d.Protocol), c.checkPort(e))
 	if len(problems) == 0 && d.Protocol != nil && len(e.Parameters) > 0 {
 		if err := d.EngineSettings().Check(); err != nil { // it also knows what a dynamic ip parameter can hold
 			problems.add("parameters", err.Error(), "correct the value")
@@ -50,6 +50,16 @@ func (c *Config) checkDefinition(d *Definition) (problems Problems) {
 func ValidName(name string) bool {
 	return strings.Trim(name, ".") != "" && name == strings.TrimSpace(name) && utf8.ValidString(name) &&
 		utf8.RuneCountInString(name) <= longestName && !strings.ContainsAny(name, `/\`) && !strings.ContainsFunc(name, unicode.IsControl)
+}
+
+// checkLabels refuses names that no filter or scope written as KEY=VALUE could select.
+func checkLabels(labels map[string]string) (problems Problems) {
+	for _, key := range slices.Sorted(maps.Keys(labels)) {
+		if key == "" || strings.Contains(key, "=") {
+			problems.add("labels."+key, fmt.Sprintf("%q cannot be a label's name", key), "write a name without =, as in {site: ghent}")
+		}
+	}
+	return problems
 }
 
 func checkParameters(e *Element, p *protocols.Protocol) (problems Problems) {

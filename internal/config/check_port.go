@@ -43,8 +43,11 @@ func (c *Config) checkPort(e *Element) (problems Problems) {
 	for i := range e.AllowHosts {
 		check("allow_hosts."+strconv.Itoa(i), port.Settings{AllowHosts: e.AllowHosts[i : i+1]}, "write it like files.example or files.example:8443")
 	}
-	if e.Proxy != "" {
-		check("proxy", port.Settings{Proxy: e.Proxy}, "write it like http://proxy.example:3128")
+	const proxyRemedy = "write it like http://proxy.example:3128"
+	if strings.TrimSpace(e.Proxy) != "" && !strings.Contains(e.Proxy, ":") { // a word such as none would be a host that gets all the traffic
+		problems.add("proxy", "proxy has neither a scheme nor a port", proxyRemedy+`, or "" for no proxy`)
+	} else if e.Proxy != "" {
+		check("proxy", port.Settings{Proxy: e.Proxy}, proxyRemedy)
 	}
 	if e.TLS != nil && !c.repeatsTLS(e) {
 		const remedy = "give it as PEM text or, in the configuration file, as a path"

@@ -89,8 +89,16 @@ func isHostPort(text string) bool {
 	return err == nil
 }
 
-// Check finds settings that contradict each other.
+// leastMemory leaves a worker room to start.
+const leastMemory = 8 << 20
+
+// Check finds settings with which no script could run, or that contradict each other.
 func (s Scripts) Check() (problems []Problem) {
+	if s.Memory > 0 && s.Memory < leastMemory {
+		problems = append(problems, Problem{
+			"memory", fmt.Sprintf("memory is %d bytes, and a worker needs %dMiB", s.Memory, leastMemory>>20), "write it with its unit, such as 512MiB",
+		})
+	}
 	for key, workers := range map[string]int{"start": s.Start, "min_available": s.MinAvailable} {
 		if s.MaxAvailable > 0 && workers > s.MaxAvailable {
 			problems = append(problems, Problem{key, key + " is above max_available", "lower it, or raise max_available"})

@@ -66,7 +66,7 @@ func (s Selector) isFor(protocol *protocols.Protocol) bool {
 // misfit says why a rule that names one parameter does nothing on a protocol. Left unsaid, a slip
 // of the pen would leave a value unwatched.
 func (s Selector) misfit(protocol *protocols.Protocol) (message, remedy string) {
-	if !s.isFor(protocol) || match.IsPattern(s.Parameter) {
+	if s.Parameter == "" || !s.isFor(protocol) || match.IsPattern(s.Parameter) { // Check reports the first
 		return "", ""
 	}
 	switch p := protocol.FindParam(s.Parameter); {
