@@ -54,6 +54,8 @@ func TestClientCommands(t *testing.T) {
 		{"get e entries --json", 0, `"entry": "-3.5"`},
 		{"get e entry --key -3.5", 0, `^-3.5\n$`},
 		{"get e entry[-3.5]", 0, `^-3.5\n$`},
+		{"get e entry", 1, `the row's key is needed`},
+		{"get e --key 1", 1, `needs a column's name`},
 		{"set e last[1] 2", 1, `takes no key`},
 		{"set e last", 1, `last needs a value`},
 		{"set e last 1 --key -1", 1, `takes no key`},
@@ -64,6 +66,7 @@ func TestClientCommands(t *testing.T) {
 		{"stream nowhere", 1, `there is no element "nowhere"`},
 		{"stream e --follow=false --type set --grep -3.5", 0, `^.*last.*-3.5.*\n$`},
 		{"alarms e", 0, `^No active alarms`},
+		{"alarms nowhere", 1, `there is no element "nowhere"`},
 		{"alarms acknowledge none", 1, `alarm`},
 		{"elements stop e", 0, `e is stopped`},
 		{"user add ann --role operator --label site=ghent", 0, `Added ann`},
@@ -72,7 +75,7 @@ func TestClientCommands(t *testing.T) {
 		{"user password ann", 1, `at least 8 characters`},
 		{"user remove ann --json", 0, `^{}`},
 		{"user ad", 2, `unknown command`},
-		{"token create ci --role root", 1, `body.role`},
+		{"token create ci --role root", 1, `^pollux: body.role: [^\n]+\n$`},
 		{"token create ci --expires 90d", 0, `^pollux_\w+\n$`},
 		{"token list", 0, `ci +viewer +\d{4}.* \d{4}-`},
 		{"token revoke ci", 0, `Revoked ci`},
@@ -82,4 +85,19 @@ func TestClientCommands(t *testing.T) {
 		assert.Equal(t, step.status, status, step.line)
 		assert.Regexp(t, step.says, stdout+stderr, step.line)
 	}
+}
+
+func TestAnEmptyNameIsRefused(t *testing.T) {
+	serveLedger(t)
+	for _, args := range [][]string{{"get", ""}, {"get", "e", ""}, {"set", "e", "", "1"}, {"token", "revoke", ""}} {
+		_, _, stderr := pollux(t, args...)
+		assert.Equal(t, "pollux: a name or an id is empty\n", stderr, args)
+	}
+}
+
+func TestTheServersURLMayEndInTheAPIsPrefix(t *testing.T) {
+	serveLedger(t)
+	t.Setenv("POLLUX_URL", os.Getenv("POLLUX_URL")+"api/v1/")
+	status, _, stderr := pollux(t, "elements")
+	assert.Zero(t, status, stderr)
 }

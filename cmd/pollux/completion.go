@@ -80,7 +80,9 @@ func addCompletion(root *cobra.Command) {
 	for commands := root.Commands(); len(commands) > 0; commands = slices.Concat(commands[1:], commands[0].Commands()) {
 		command := commands[0]
 		if example, ok := examples[command.CommandPath()]; ok {
-			command.Example = example
+			if command.Example = example; command.HasSubCommands() {
+				onlyGroups(command)
+			}
 		}
 		arguments := argumentChoices(command.CommandPath())
 		command.ValidArgsFunction = func(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {

@@ -4,7 +4,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/pollux-engine/pollux/internal/compare"
-	"github.com/pollux-engine/pollux/internal/rehearsal"
 )
 
 func diffCommand() *cobra.Command {
@@ -28,6 +27,6 @@ comparison could not be made in full.`,
 	flags.StringArrayVar(&o.Params, "param", nil, "start a parameter with a value, as `name=value`")
 	flags.StringVar(&o.Address, "address", "", "the element's `address`, for a path prefix (default: the recording's main host)")
 	flags.BoolVar(&o.JSON, "json", false, "print the differences as JSON")
-	flags.DurationVar(&o.Timeout, "timeout", rehearsal.DefaultLimit, "the real `time` that the comparison may take")
+	addTimeLimit(command, &o.Timeout, "the comparison")
 	return command
 }

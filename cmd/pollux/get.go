@@ -1,6 +1,8 @@
 package main
 
 import (
+	"errors"
+
 	"github.com/spf13/cobra"
 
 	"github.com/pollux-engine/pollux/internal/client"
@@ -18,7 +20,9 @@ func getCommand() *cobra.Command {
   pollux get pdu-1 'outletState[3]'`,
 		Args: cobra.RangeArgs(1, 2),
 	}, func(c client.Commands, cmd *cobra.Command, args []string) error {
-		if len(args) == 1 {
+		if len(args) == 1 && key != "" {
+			return errors.New("--key needs a column's name after the element's")
+		} else if len(args) == 1 {
 			return c.Parameters(cmd.Context(), args[0])
 		}
 		return c.Get(cmd.Context(), args[0], args[1], key)

@@ -48,6 +48,7 @@ func TestExitStatuses(t *testing.T) {
 		"poll testdata/ledger.xml --set last=x": {1, "error: set"},
 		"validate testdata/ledger.xml":          {0, "ok"},
 		"validate testdata/ledger.xml none.xml": {1, "none.xml:1:1: error"},
+		"completion bsh":                        {2, "unknown command"},
 		"run nowhere.yaml":                      {1, "nowhere.yaml:1:1: error"},
 		"protocols copy nothing here":           {1, "no built-in protocol"},
 		"backup --data testdata testdata/x":     {1, "not a data folder"},
@@ -90,4 +91,24 @@ func TestEveryCommandHasHelpAndAnExample(t *testing.T) {
 		}
 	}
 	check(rootCommand())
+}
+
+func TestACopyOfABuiltInProtocolIsWholeOrAbsent(t *testing.T) {
+	dir := t.TempDir()
+	mine := filepath.Join(dir, "protocol.xml")
+	require.NoError(t, os.WriteFile(mine, []byte("<Protocol/>"), 0o600))
+	status, _, stderr := pollux(t, "protocols", "copy", "nginx", dir)
+	assert.Equal(t, 1, status)
+	assert.Contains(t, stderr, "nothing was written")
+	assert.NoFileExists(t, filepath.Join(dir, "protocol.test.yaml"))
+
+	require.NoError(t, os.Remove(mine))
+	_, stdout, _ := pollux(t, "protocols", "copy", "nginx", dir)
+	assert.Equal(t, "Wrote in "+dir+": protocol.test.yaml, protocol.xml\n", stdout)
+	assert.FileExists(t, mine)
+}
+
+func TestAMistakeInSeveralSetsIsToldOnce(t *testing.T) {
+	_, _, stderr := pollux(t, "poll", "testdata/ledger.xml", "--set", "a", "--set", "b")
+	assert.Equal(t, "pollux: --set takes name=value, or name[key]=value for a cell\n", stderr)
 }

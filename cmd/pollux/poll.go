@@ -51,7 +51,7 @@ func addPollFlags(command *cobra.Command, o *poll.Options) {
 	flags.StringArrayVar(&o.Params, "param", nil, "start a parameter with a value, as `name=value`")
 	flags.StringArrayVar(&o.Sets, "set", nil, "after polling, set `name=value`, or a cell as name[key]=value")
 	flags.BoolVar(&o.Watch, "watch", false, "keep polling, reload the protocol when it is saved, and print what changes")
-	flags.StringVar(&o.Record, "record", "", "save the traffic, with secrets masked, in this HAR `file`")
+	harOutput.addFlag(command, &o.Record, "record", "save the traffic, with secrets masked, in this HAR `file`")
 	_ = command.MarkFlagFilename("record", "har") // it fails only for an unknown flag
 	flags.BoolVar(&o.JSON, "json", false, "print the values and errors as JSON")
 	flags.BoolVar(&o.All, "all", false, "also print parameters without RTDisplay")
@@ -67,8 +67,8 @@ func addPollFlags(command *cobra.Command, o *poll.Options) {
 // addDeviceFlags adds what it takes to get one reply from a device.
 func addDeviceFlags(command *cobra.Command, o *poll.Options) {
 	flags, e := command.Flags(), &o.Element
-	flags.TextVar(&e.Timeout, "timeout", e.Timeout, "the `time` for one attempt (default: the protocol's, else 5s)")
-	flags.TextVar(&e.MaxBody, "max-body", e.MaxBody, "the largest reply, as a `size` (default 32MiB)")
+	addPositive(command, &e.Timeout, "timeout", "the `time` for one attempt (default: the protocol's, else 5s)")
+	addPositive(command, &e.MaxBody, "max-body", "the largest reply, as a `size` (default 32MiB)")
 	flags.StringVar(&e.Username, "username", "", "the device's user `name`")
 	flags.StringArrayVar(&e.AllowHosts, "allow-host", nil, "another `host` that requests may go to")
 	flags.StringVar(&e.Proxy, "proxy", "", "the `URL` of an HTTP proxy")
@@ -78,9 +78,6 @@ func addDeviceFlags(command *cobra.Command, o *poll.Options) {
 	flags.BoolVar(&o.TLS.Legacy, "legacy", false, "also offer TLS 1.0 and RSA key exchange")
 	flags.StringVar(&o.Cert, "cert", "", "the PEM `file` of a client certificate")
 	flags.StringVar(&o.Key, "key", "", "the PEM `file` of its key")
-	for _, name := range []string{"timeout", "max-body"} {
-		flags.Lookup(name).DefValue = "" // zero means not given
-	}
 }
 
 // devicePassword is never a flag, which other users of the host could read.

@@ -2,7 +2,11 @@ package main
 
 import (
 	"fmt"
+	"io"
+	"io/fs"
 	"os"
+	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -32,13 +36,30 @@ func protocolsCommand() *cobra.Command {
 		Short:   "Write a built-in protocol's files to a folder, to read or change them",
 		Example: "  pollux protocols copy haproxy my-haproxy",
 		Args:    cobra.ExactArgs(2),
-		RunE: func(_ *cobra.Command, args []string) error {
-			files, ok := library.Folder(args[0])
-			if !ok {
-				return fmt.Errorf("there is no built-in protocol %q; `pollux protocols` lists them", args[0])
-			}
-			return os.CopyFS(args[1], files)
-		},
+		RunE:    func(cmd *cobra.Command, args []string) error { return copyBuiltIn(cmd.OutOrStdout(), args[0], args[1]) },
 	})
 	return command
+}
+
+// copyBuiltIn looks before it writes, so that one protocol's scripts and tests never end up beside another.
+func copyBuiltIn(out io.Writer, name, dir string) error {
+	folder, ok := library.Folder(name)
+	if !ok {
+		return fmt.Errorf("there is no built-in protocol %q; `pollux protocols` lists them", name)
+	}
+	files, err := fs.Glob(folder, "*")
+	if err != nil {
+		return err
+	}
+	for _, file := range files {
+		path := filepath.Join(dir, file)
+		if _, err := os.Lstat(path); err == nil {
+			return fmt.Errorf("%s exists already, and nothing was written; choose another folder", path)
+		}
+	}
+	if err := os.CopyFS(dir, folder); err != nil {
+		return err
+	}
+	_, err = fmt.Fprintf(out, "Wrote in %s: %s\n", dir, strings.Join(files, ", "))
+	return err
 }

@@ -39,7 +39,7 @@ func streamCommand() *cobra.Command {
 	cmd.Flags().StringVar(&text, "grep", "", "only events that hold this `text`, in any letter case")
 	cmd.Flags().BoolVar(&options.Details, "details", false, "show headers and bodies")
 	cmd.Flags().BoolVar(&follow, "follow", true, "go on after the history; --follow=false ends there")
-	cmd.Flags().StringVar(&har, "har", "", "instead, save the traffic that the stream holds in this HAR `file`")
+	harOutput.addFlag(cmd, &har, "har", "instead, save the traffic that the stream holds in this HAR `file`")
 	var typeNames []string
 	for t := range stream.Log + 1 {
 		typeNames = append(typeNames, t.String())

@@ -1,8 +1,12 @@
 package main
 
 import (
+	"fmt"
+	"time"
+
 	"github.com/spf13/cobra"
 
+	"github.com/pollux-engine/pollux/internal/config"
 	"github.com/pollux-engine/pollux/internal/protocoltest"
 	"github.com/pollux-engine/pollux/internal/rehearsal"
 )
@@ -26,7 +30,13 @@ The exit status is 0, or 1 if a test failed, or 2 if a file has a mistake.`,
 	flags := command.Flags()
 	flags.StringVar(&o.Run, "run", "", "only the tests whose name matches this regular `expression`")
 	flags.BoolVar(&o.Update, "update", false, "rewrite the expectations that do not hold, and fill in blank ones")
-	flags.StringVar(&o.JUnit, "junit", "", "also write a JUnit report to this `file`")
-	flags.DurationVar(&o.Timeout, "timeout", rehearsal.DefaultLimit, "the real `time` that one test may take")
+	junitOutput.addFlag(command, &o.JUnit, "junit", "also write a JUnit report to this `file`")
+	addTimeLimit(command, &o.Timeout, "one test")
 	return command
+}
+
+// addTimeLimit adds the --timeout of a command that runs in virtual time.
+func addTimeLimit(command *cobra.Command, limit *time.Duration, what string) {
+	*limit = rehearsal.DefaultLimit
+	addPositive(command, (*config.Duration)(limit), "timeout", fmt.Sprintf("the real `time` that %s may take (default %s)", what, *limit))
 }

@@ -21,7 +21,7 @@ func tokenCommand() *cobra.Command {
 	}, func(c client.Commands, cmd *cobra.Command, args []string) error {
 		return c.CreateToken(cmd.Context(), args[0], grant, time.Duration(life))
 	}))
-	create.Flags().Func("expires", "end it after this `time`, such as 12h or 90d", func(text string) error { return life.UnmarshalText([]byte(text)) })
+	addPositive(create, &life, "expires", "end it after this `time`, such as 12h or 90d")
 	cmd := &cobra.Command{Use: "token", Short: "Manage the API tokens of a running fleet", Example: "  pollux token create prometheus"}
 	cmd.AddCommand(
 		create,

@@ -20,6 +20,7 @@ import (
 
 const (
 	defaultURL = "http://127.0.0.1:8420"
+	apiPrefix  = "/api/v1"
 	pageSize   = "10000"
 	maxProblem = 1 << 20
 )
@@ -39,7 +40,7 @@ func FromEnvironment() (*Client, error) {
 	if token == "" {
 		return nil, errors.New("POLLUX_TOKEN is not set; the server's first start wrote a token to admin-token in its data folder")
 	}
-	base := strings.TrimRight(cmp.Or(strings.TrimSpace(os.Getenv("POLLUX_URL")), defaultURL), "/")
+	base := strings.TrimSuffix(strings.TrimRight(cmp.Or(strings.TrimSpace(os.Getenv("POLLUX_URL")), defaultURL), "/"), apiPrefix)
 	if u, err := url.Parse(base); err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" || u.User != nil {
 		return nil, fmt.Errorf("POLLUX_URL must look like %s", defaultURL)
 	}
@@ -64,7 +65,9 @@ func (p *Problem) Error() string {
 	}
 	lines := []string{p.Detail}
 	for _, e := range p.Errors {
-		lines = append(lines, strings.TrimPrefix(e.Location+": "+e.Message, ": "))
+		if !strings.Contains(p.Detail, e.Message) {
+			lines = append(lines, strings.TrimPrefix(e.Location+": "+e.Message, ": "))
+		}
 	}
 	return strings.Join(lines, "\n  ")
 }
@@ -79,6 +82,9 @@ func pathOf(segments ...string) (path string) {
 
 // send returns a successful response, or else a *Problem or errNoServer. A nil body is none.
 func (c *Client) send(ctx context.Context, method, path, accept string, body any) (*http.Response, error) {
+	if route, _, _ := strings.Cut(path, "?"); strings.Contains(route+"/", "//") { // it would lead to another route
+		return nil, errors.New("a name or an id is empty")
+	}
 	var text []byte
 	if body != nil {
 		var err error
@@ -86,7 +92,7 @@ func (c *Client) send(ctx context.Context, method, path, accept string, body any
 			return nil, err
 		}
 	}
-	request, err := http.NewRequestWithContext(ctx, method, c.base+"/api/v1"+path, bytes.NewReader(text))
+	request, err := http.NewRequestWithContext(ctx, method, c.base+apiPrefix+path, bytes.NewReader(text))
 	if err != nil {
 		return nil, err
 	}

@@ -115,3 +115,9 @@ func TestFollowShowsEachEventOnceAcrossRestarts(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) { assert.EqualError(t, c.Follow(t.Context(), "e", terminal.Options{}), "deleted") })
 	assert.Equal(t, []string{"m1", "m2", "m3", "m4", "m5"}, regexp.MustCompile(`\bm\d`).FindAllString(out.String(), -1))
 }
+
+func TestAMaskedAlarmIsListedAsSuch(t *testing.T) {
+	c, out := commands(t, script{says(http.StatusOK, "application/json", `{"items": [{"id": "a1", "masked_until": "2027-06-15T12:00:00Z"}]}`)})
+	require.NoError(t, c.Alarms(t.Context(), ""))
+	assert.Regexp(t, `MASKED UNTIL +ID\n +2027-06-1\d [\d:]+ +a1`, out.String())
+}

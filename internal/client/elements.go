@@ -168,10 +168,15 @@ func (c Commands) Set(ctx context.Context, element, parameter string, set Set) e
 
 // Alarms prints the active alarms, of one element if that is not "".
 func (c Commands) Alarms(ctx context.Context, element string) error {
-	headings := []string{"SEVERITY", "ELEMENT", "PARAMETER", "KEY", "VALUE", "SINCE", "ACKNOWLEDGED", "ID"}
+	if element != "" { // a mistyped name must not look like an element without alarms
+		if _, err := c.call(ctx, http.MethodGet, pathOf("elements", element), nil); isNotFound(err) {
+			return err
+		}
+	}
+	headings := []string{"SEVERITY", "ELEMENT", "PARAMETER", "KEY", "VALUE", "SINCE", "ACKNOWLEDGED", "MASKED UNTIL", "ID"}
 	return c.printList(ctx, "/alarms", url.Values{"element": {element}}, "No active alarms.", headings, func(a gjson.Result) []string {
 		return slices.Concat(fields(a, "severity", "element", "parameter", "key"),
-			[]string{shown(a, listedWidth), localTime(a.Get("since"))}, fields(a, "acknowledged.user", "id"))
+			[]string{shown(a, listedWidth), localTime(a.Get("since")), a.Get("acknowledged.user").Str, localTime(a.Get("masked_until")), a.Get("id").Str})
 	})
 }
 

@@ -82,10 +82,13 @@ func ParseParams(written []string) (map[string]value.Value, error) {
 
 func parseSets(p *protocols.Protocol, written []string) (sets []engine.Set, err error) {
 	for _, text := range written {
-		set, failure := parseSet(p, text)
-		sets, err = append(sets, set), errors.Join(err, failure)
+		set, err := parseSet(p, text)
+		if err != nil {
+			return nil, err
+		}
+		sets = append(sets, set)
 	}
-	return sets, err
+	return sets, nil
 }
 
 // parseSet never quotes the value, which may be a secret.

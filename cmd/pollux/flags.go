@@ -1,0 +1,66 @@
+package main
+
+import (
+	"encoding"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"regexp"
+
+	"github.com/spf13/cobra"
+)
+
+// addPositive adds a flag for a time or a size. It refuses zero, which would pass for a flag that was left out.
+func addPositive[T ~int64, P interface {
+	*T
+	encoding.TextUnmarshaler
+}](command *cobra.Command, to P, name, usage string) {
+	command.Flags().Func(name, usage, func(text string) error {
+		if err := to.UnmarshalText([]byte(text)); err != nil || *to != 0 {
+			return err
+		}
+		return errors.New("it cannot be zero; raise it, or leave it out")
+	})
+}
+
+// output is a kind of file that a command writes.
+type output struct {
+	name  string
+	start *regexp.Regexp // how such a file begins
+}
+
+var (
+	harOutput   = output{"a recording", regexp.MustCompile(`^\W*"log"\s*:\s*\{`)}
+	junitOutput = output{"a JUnit report", regexp.MustCompile(`^\W*(<\?xml.*?>\s*)?<testsuite`)}
+)
+
+// addFlag adds a flag that names such a file. It may replace only another of its kind, since a slip such as
+// `pollux test --junit encoder.xml` would destroy a protocol.
+func (o output) addFlag(command *cobra.Command, to *string, name, usage string) {
+	command.Flags().Func(name, usage, func(path string) error {
+		*to = path
+		return o.mayReplace(path)
+	})
+}
+
+func (o output) mayReplace(path string) error {
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Size() > 0 {
+		return o.checkStart(path)
+	}
+	return nil // writing says what is wrong with any other path
+}
+
+func (o output) checkStart(path string) error {
+	const enough = 1024
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	start, err := io.ReadAll(io.LimitReader(file, enough))
+	if err != nil || o.start.Match(start) {
+		return err
+	}
+	return fmt.Errorf("that file exists and is not %s, so it is not replaced; name another", o.name)
+}
