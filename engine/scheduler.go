@@ -4,6 +4,7 @@ import (
 	"container/heap"
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -20,6 +21,9 @@ const (
 	wavePause = time.Millisecond
 )
 
+// maxResting is how many goroutines stay for the next elements that are due. A new one must first grow its stack.
+const maxResting = 256
+
 // instant is a time on the scheduler's clock, which counts from the engine's making and never steps.
 type instant time.Duration
 
@@ -32,7 +36,10 @@ func (i instant) add(d time.Duration) instant { return i + instant(d) }
 type scheduler struct {
 	epoch time.Time
 	wave  int
-	ticks sync.WaitGroup
+
+	runners sync.WaitGroup
+	due     chan *life // resting runners receive from it
+	resting atomic.Int32
 
 	mu      sync.Mutex
 	byTime  map[instant]*moment
@@ -44,21 +51,24 @@ type scheduler struct {
 	batchSize int
 }
 
-// moment lists the elements that are due at one instant.
+// moment lists the elements that are due at one instant, in the order of their booking. That order comes back each
+// period, so an element's polls are evenly spaced, and a fleet's go through memory the way that it was filled.
 type moment struct {
-	at    instant
-	lives []*life
-	index int // in the heap
+	at          instant
+	first, last *life
+	index       int // in the heap
 }
 
 // booking is an element's place in a moment. The scheduler's mutex guards it.
 type booking struct {
-	moment *moment
-	index  int
+	moment         *moment
+	previous, next *life
 }
 
 func newScheduler() *scheduler {
-	return &scheduler{epoch: time.Now(), wave: waveSize * runtime.GOMAXPROCS(0), byTime: map[instant]*moment{}}
+	return &scheduler{
+		epoch: time.Now(), wave: waveSize * runtime.GOMAXPROCS(0), due: make(chan *life), byTime: map[instant]*moment{},
+	}
 }
 
 func (s *scheduler) now() instant { return instant(time.Since(s.epoch)) }
@@ -97,20 +107,31 @@ func (s *scheduler) book(l *life, at instant) {
 			s.arm()
 		}
 	}
-	l.booking = booking{m, len(m.lives)}
-	m.lives = append(m.lives, l)
+	l.booking = booking{moment: m, previous: m.last}
+	if m.last == nil {
+		m.first = l
+	} else {
+		m.last.booking.next = l
+	}
+	m.last = l
 }
 
 func (s *scheduler) cancel(l *life) {
-	m := l.booking.moment
+	m, previous, next := l.booking.moment, l.booking.previous, l.booking.next
 	if m == nil {
 		return
 	}
-	last := len(m.lives) - 1
-	m.lives[l.booking.index] = m.lives[last]
-	m.lives[last].booking.index = l.booking.index
-	m.lives[last], m.lives, l.booking = nil, m.lives[:last], booking{}
-	if last == 0 {
+	if previous == nil {
+		m.first = next
+	} else {
+		previous.booking.next = next
+	}
+	if next == nil {
+		m.last = previous
+	} else {
+		next.booking.previous = previous
+	}
+	if l.booking = (booking{}); m.first == nil {
 		heap.Remove(&s.moments, m.index)
 		delete(s.byTime, m.at)
 	}
@@ -139,21 +160,50 @@ func (s *scheduler) ring() {
 			s.alarm.Reset(wavePause)
 			return
 		}
-		l := m.lives[len(m.lives)-1]
+		l := m.first
 		s.cancel(l)
-		s.ticks.Add(1)
-		go l.tick()
+		select {
+		case s.due <- l:
+		default:
+			s.runners.Go(func() { s.run(l) })
+		}
+	}
+}
+
+// run does what is due for l, and then for the elements that ring hands it, for as long as it may rest between them.
+func (s *scheduler) run(l *life) {
+	growStack(false)
+	for l != nil {
+		l.tick()
+		if l = nil; s.resting.Add(1) <= maxResting {
+			l = <-s.due
+		}
+		s.resting.Add(-1)
+	}
+}
+
+// growStack gives a new goroutine the stack that a poll needs. The runtime would otherwise double it several times
+// on the way down, and copy more frames each time. Entering the function is enough, so nobody passes true.
+//
+//go:noinline
+func growStack(touch bool) {
+	if touch {
+		var room [6 << 10]byte
+		runtime.KeepAlive(&room)
 	}
 }
 
 func (s *scheduler) close() {
 	s.mu.Lock()
-	s.closed = true
+	if !s.closed {
+		s.closed = true
+		close(s.due)
+	}
 	if s.alarm != nil {
 		s.alarm.Stop()
 	}
 	s.mu.Unlock()
-	s.ticks.Wait()
+	s.runners.Wait()
 }
 
 type momentHeap []*moment

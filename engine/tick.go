@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"runtime"
 	"slices"
 	"time"
 
@@ -11,9 +10,7 @@ import (
 
 // tick does what is due. It runs on a goroutine of its own, which goes on to drain the main queue.
 func (l *life) tick() {
-	growStack(false)
 	e := l.e
-	defer e.engine.scheduler.ticks.Done()
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if l.stopping {
@@ -46,17 +43,6 @@ func (l *life) tick() {
 	l.startQueues()
 	if mine {
 		l.queues[0].drain()
-	}
-}
-
-// growStack gives a new goroutine the stack that a poll needs. The runtime would otherwise double it several times
-// on the way down, and copy more frames each time. Entering the function is enough, so nobody passes true.
-//
-//go:noinline
-func growStack(touch bool) {
-	if touch {
-		var room [6 << 10]byte
-		runtime.KeepAlive(&room)
 	}
 }
 
