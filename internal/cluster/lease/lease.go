@@ -90,18 +90,22 @@ func (l *Lease) extend(sent time.Time) {
 	l.timer.Reset(time.Until(deadline))
 }
 
-// keep renews the lease, and ends those of others that have run out.
+// keep renews the lease. All nodes do so at the same times of day: a renewal wakes NATS and every other node, which
+// costs far more than reading it, and so one wake-up serves for all. Clocks that differ lose only that saving.
 func (l *Lease) keep(interval time.Duration) {
 	defer l.timer.Stop()
-	ticker := time.NewTicker(interval)
+	ticker := time.NewTicker(interval - time.Duration(time.Now().UnixNano())%interval)
 	defer ticker.Stop()
-	for {
+	for inStep := false; ; inStep = true {
 		select {
 		case <-l.ctx.Done():
 			return
 		case <-ticker.C:
-			_ = l.Report(l.ctx, func(*Report) {}) // the deadline passes if this goes on failing
 		}
+		if !inStep {
+			ticker.Reset(interval)
+		}
+		_ = l.Report(l.ctx, func(*Report) {}) // the deadline passes if this goes on failing
 	}
 }
 
