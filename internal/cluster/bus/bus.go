@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -18,6 +19,7 @@ import (
 
 	"github.com/pollux-engine/pollux/internal/config"
 	"github.com/pollux-engine/pollux/internal/store"
+	"github.com/pollux-engine/pollux/port/wire"
 )
 
 const (
@@ -70,6 +72,7 @@ func connectOptions(c *config.Cluster, log *slog.Logger) ([]nats.Option, error) 
 	options := []nats.Option{
 		nats.Name("pollux"), nats.UserInfo(c.Username, c.Password), nats.Token(c.Token),
 		nats.MaxReconnects(-1), nats.ReconnectWait(reconnectWait), nats.PingInterval(pingInterval), nats.IgnoreAuthErrorAbort(),
+		nats.SetCustomDialer(dialer{}),
 		nats.ReconnectBufSize(-1), // a request that has been given up must not go out later
 		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { log.Warn("NATS reports a problem", "error", err) }),
 	}
@@ -85,6 +88,14 @@ func connectOptions(c *config.Cluster, log *slog.Logger) ([]nats.Option, error) 
 	}
 	secure, err := c.TLS.Config()
 	return append(options, nats.Secure(secure)), err
+}
+
+// dialer keeps the leases' traffic from slowing the polls that follow it.
+type dialer struct{}
+
+func (dialer) Dial(network, address string) (net.Conn, error) {
+	socket, err := (&net.Dialer{Timeout: nats.DefaultTimeout}).Dial(network, address)
+	return wire.Light(socket), err
 }
 
 func (b *Bus) openBuckets(ctx context.Context, replicas int) error {
