@@ -96,13 +96,17 @@ func (x *call) enter(ctx context.Context, t *turn) (*queue, *Error) {
 	t.addresses = rt.untried(t.dead)
 	w := q.join(x.client, now)
 	r.mu.Unlock()
-	if x.wait(ctx, q, w, t, now) != nil {
+	switch err := x.wait(ctx, q, w, t, now); {
+	case err == nil:
+		return q, nil
+	case ctx.Err() != nil:
 		return nil, interrupted()
+	default:
+		return nil, failure(Blocked, "%s: nothing was sent: %v", x.site.hostPort(), err)
 	}
-	return q, nil
 }
 
-// wait waits for the slot and then, holding it, for the gap that either this client or the last one asks for.
+// wait waits for the slot and then, holding it, for other processes and for the gap that either this client or the last one asks for.
 func (x *call) wait(ctx context.Context, q *queue, w *waiter, t *turn, joined time.Time) error {
 	t.start = joined
 	if w != nil {
@@ -111,7 +115,10 @@ func (x *call) wait(ctx context.Context, q *queue, w *waiter, t *turn, joined ti
 		}
 		t.start = time.Now()
 	}
-	err := ctx.Err()
+	waited, err := q.claim(ctx)
+	if err = cmp.Or(ctx.Err(), err); waited {
+		t.start = time.Now()
+	}
 	if gap := max(q.gap, x.client.minGap); gap > 0 && err == nil && t.start.Sub(q.lastReply) < gap {
 		err = sleep(ctx, gap-t.start.Sub(q.lastReply))
 		t.start = time.Now()

@@ -26,6 +26,8 @@ type queue struct {
 	link      link
 	lastReply time.Time
 	gap       time.Duration // the min_gap of the client that got it
+	claimed   bool
+	era       uint32 // of the claim
 }
 
 type waiter struct {

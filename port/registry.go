@@ -15,6 +15,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -24,11 +25,15 @@ type Options struct {
 	Resolve func(ctx context.Context, host string) ([]netip.Addr, error)
 	// Permit, if set, is asked just before each connection and each request. Its error fails that as Blocked.
 	Permit func() error
+	// Claim, if set, returns once no other process uses an IP:port, and says whether one just has. It is called with
+	// the slot before the first request there, and again after Yield or Sever. Its error fails the request as Blocked.
+	Claim func(ctx context.Context, address string) (handedOver bool, err error)
 }
 
 // Registry holds the queues that all clients share.
 type Registry struct {
 	options Options
+	era     atomic.Uint32 // counts the calls of Sever, each of which ends all claims
 
 	mu       sync.Mutex // also guards every queue and route
 	queues   map[string]*queue
@@ -63,6 +68,7 @@ func (r *Registry) Close() {
 // Sever is for when Permit begins to refuse. It resets every connection, also under a request, and drops what the
 // system has yet to send on it.
 func (r *Registry) Sever() {
+	r.era.Add(1)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for q := range maps.Values(r.queues) {

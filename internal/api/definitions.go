@@ -46,7 +46,7 @@ func (a *API) definitionRoutes() {
 			v.note("create %s; update %s; delete %s", namesOf(in.Body.Create), namesOf(in.Body.Update), in.Body.Delete)
 			return nil, a.apply(v, in.Body)
 		})
-	handle(a, route{id: "test-element", pattern: "POST /elements/test", need: administrator, reach: atEndpoint,
+	handle(a, route{id: "test-element", pattern: "POST /elements/test", need: administrator, reach: anywhere,
 		summary: "Poll a device once with these settings, and store nothing"}, a.testElement)
 	handle(a, route{id: "reload", pattern: "POST /reload", need: fleetAdmin, reach: everywhere,
 		summary: "Read the configuration and its protocols again; with a mistake in them, nothing changes"},

@@ -122,33 +122,6 @@ func atNode(x *crossing) error {
 	return x.forward(node, request)
 }
 
-// atEndpoint is for the node that has the device in the body's settings, so that requests to it keep their turns.
-func atEndpoint(x *crossing) error {
-	if x.relayed {
-		return x.serve()
-	}
-	request, err := x.copyRequest()
-	if err != nil {
-		return err
-	}
-	var settings config.Element
-	if json.Unmarshal(request.Body, &settings) != nil {
-		return x.serve() // which says what is wrong
-	}
-	d, err := x.Fleet.DefineTrial(settings)
-	if err != nil {
-		return x.serve()
-	}
-	switch node, err := x.Cluster.EndpointOwner(x, d); {
-	case err != nil:
-		return err
-	case node == "":
-		return x.serve()
-	default:
-		return x.forward(node, request)
-	}
-}
-
 // whereActive is for the one node whose running elements have the id in the path.
 func whereActive(x *crossing) error { return x.seek(x.Cluster.Live(), x.serveRunning) }
 

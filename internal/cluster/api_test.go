@@ -112,7 +112,6 @@ func checkForwarding(r *rig, placed placement, a, b, _ *node) {
 
 	trial := a.expect(http.StatusOK, "POST /elements/test", fmt.Sprintf(`{"address": %q}`, a.get(path).Get("address").Str))
 	assert.EqualValues(r.t, 70, trial.Get("parameters.heat").Int(), trial.text)
-	assert.Equal(r.t, "b", a.get("/audit").Get("items.0.node").Str, "a trial takes its turn on the node that has the endpoint")
 }
 
 func checkAccess(r *rig, placed placement, a, b, c *node) {

@@ -3,133 +3,154 @@
 package cluster_test
 
 import (
-	"bytes"
 	"flag"
 	"fmt"
-	"net"
-	"net/http"
 	"os"
 	"path/filepath"
-	"regexp"
-	"strconv"
-	"strings"
-	"sync/atomic"
-	"syscall"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/pollux-engine/pollux/internal/bench/farm"
+	"github.com/pollux-engine/pollux/internal/bench/meter"
+	"github.com/pollux-engine/pollux/internal/bench/workload"
 )
 
-var (
-	benchElements = flag.Int("elements", 8000, "the size of the benchmarks' fleet")
-	benchWindow   = flag.Duration("window", 10*time.Second, "how long a benchmark measures")
-)
+// warmUp lets each process fill its stream's memory, as new pages cost CPU.
+const warmUp = 30 * time.Second
 
-// benchFleet is devices with ten changing numbers, each on a port of its own, and the processes that serve to poll them.
-type benchFleet struct {
+var window = flag.Duration("window", 50*time.Second, "how long a benchmark measures; a process collects its garbage about every 25 s")
+
+func fleetOf(name string, devices, rows int) workload.Workload {
+	return workload.Workload{Name: name, Devices: devices, Period: time.Second, Format: workload.JSON, Rows: rows, Numbers: 7}
+}
+
+// polled is a workload's devices, and the processes that serve to poll them. Those share one core, and the devices another.
+type polled struct {
 	*testing.B
-	elements []string
-	polls    atomic.Int64
-	lastPoll []atomic.Int64 // in Unix nanoseconds
+	farm      *farm.Farm
+	processes []*meter.Process // NATS is the first of several
 }
 
-func newBenchFleet(b *testing.B) *benchFleet {
-	f := &benchFleet{B: b, lastPoll: make([]atomic.Int64, *benchElements)}
-	for i := range *benchElements {
-		listener, err := net.Listen("tcp", "127.0.0.1:0")
-		require.NoError(b, err)
-		device := &http.Server{Handler: http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-			f.lastPoll[i].Store(time.Now().UnixNano())
-			fmt.Fprintf(w, `{"f0":%d,"f1":%[1]d.1,"f2":2,"f3":3,"f4":%[1]d,"f5":5.5,"f6":6,"f7":7,"f8":%[1]d,"f9":9}`, f.polls.Add(1))
-		})}
-		go func() { _ = device.Serve(listener) }()
-		b.Cleanup(func() { _ = device.Close() })
-		f.elements = append(f.elements, fmt.Sprintf("{name: e%d, address: %q}", i, listener.Addr()))
+// poll starts one Pollux, or several nodes one after another, so that each takes its share from the others.
+func poll(b *testing.B, w workload.Workload, way workload.Way, nodes int) *polled {
+	devices, err := farm.Start(w)
+	require.NoError(b, err)
+	b.Cleanup(devices.Close)
+	p, protocol := &polled{B: b, farm: devices}, filepath.Join(b.TempDir(), "protocol.xml")
+	require.NoError(b, os.WriteFile(protocol, []byte(w.Protocol(way)), 0o600))
+	var elements []string
+	for i, url := range devices.Live {
+		elements = append(elements, fmt.Sprintf("{name: e%d, address: %q}", i, url))
 	}
-	return f
-}
-
-// start runs nodes, of which the first process is NATS; or else separate processes, each with a part of the fleet.
-func (f *benchFleet) start(count int, clustered bool) (processes []*node) {
-	if clustered {
-		nats := &node{t: f.B, name: "nats", dir: f.TempDir()}
-		processes = append(processes, nats.launch(asNATS+"="+nats.dir).awaitStart())
+	nats := &node{t: b, name: "nats", dir: b.TempDir()}
+	if nodes > 1 {
+		p.launch(nats, asNATS+"="+nats.dir)
 	}
-	for i := range count {
-		n := &node{t: f.B, name: fmt.Sprint("n", i), dir: f.TempDir(), token: token}
-		if size := len(f.elements); clustered {
-			n.configure("bench.xml", fmt.Sprintf("{nats: %q, node: %s}", processes[0].url, n.name), f.elements)
-		} else {
-			n.configure("bench.xml", "null", f.elements[i*size/count:(i+1)*size/count])
+	for i := range nodes {
+		n, cluster := &node{t: b, name: fmt.Sprint("n", i), dir: b.TempDir()}, "null"
+		if nodes > 1 {
+			cluster = fmt.Sprintf("{nats: %q, node: %s}", nats.url, n.name)
 		}
-		processes = append(processes, n.launch().awaitStart())
+		n.configure(protocol, cluster, elements)
+		p.launch(n)
 	}
-	for range 2 { // the first rounds open the connections
-		f.awaitPolls(time.Now())
-	}
-	return processes
+	p.awaitPolls()
+	return p
 }
 
-func (f *benchFleet) awaitPolls(since time.Time) {
-	for i := range f.lastPoll {
-		await(f.B, "a poll", func() bool { return f.lastPoll[i].Load() > since.UnixNano() })
-	}
+func (p *polled) launch(n *node, environment ...string) {
+	process, err := meter.Start(n.command(environment...), meter.Poller)
+	require.NoError(p, err)
+	p.Cleanup(process.Kill)
+	p.processes = append(p.processes, process)
+	n.awaitStart()
 }
 
-// cpu adds up the time that the processes' threads have run.
-func (f *benchFleet) cpu(processes []*node) (total time.Duration) {
-	for _, p := range processes {
-		threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/schedstat", p.process.Process.Pid))
-		for _, thread := range threads {
-			text, err := os.ReadFile(thread)
-			require.NoError(f, err)
-			nanoseconds, err := strconv.ParseInt(string(bytes.Fields(text)[0]), 10, 64)
-			require.NoError(f, err)
-			total += time.Duration(nanoseconds)
+func (p *polled) replies() []int {
+	counts, err := p.farm.Replies()
+	require.NoError(p, err)
+	return counts
+}
+
+// awaitPolls returns when every device has been polled once more.
+func (p *polled) awaitPolls() {
+	before := p.replies()
+	await(p.B, "every device to be polled", func() bool {
+		for device, count := range p.replies() {
+			if count == before[device] {
+				return false
+			}
+		}
+		return true
+	})
+}
+
+// reading is what has been done and used up to one moment.
+type reading struct {
+	polls     int
+	cpu, nats time.Duration
+	memory    uint64 // of the last process
+}
+
+func (p *polled) read() (r reading) {
+	for _, count := range p.replies() {
+		r.polls += count
+	}
+	for i, process := range p.processes {
+		usage, err := process.Usage()
+		require.NoError(p, err)
+		if r.cpu, r.memory = r.cpu+usage.CPU, usage.Memory; i == 0 && len(p.processes) > 1 {
+			r.nats = usage.CPU
 		}
 	}
-	return total
+	return r
 }
 
-func (f *benchFleet) megabytes(p *node) float64 {
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.process.Process.Pid))
-	require.NoError(f, err)
-	kilobytes, err := strconv.ParseFloat(strings.TrimSpace(string(regexp.MustCompile(`VmRSS:(.*)kB`).FindSubmatch(status)[1])), 64)
-	require.NoError(f, err)
-	return kilobytes / 1000
+// since returns the microseconds that a poll has cost, and NATS's part of them.
+func (p *polled) since(first reading, w workload.Workload) (all, nats float64, last reading) {
+	last = p.read()
+	polls := float64(last.polls - first.polls)
+	require.InEpsilon(p, float64(w.Devices)*window.Seconds()/w.Period.Seconds(), polls, 0.02, "the polls that were due")
+	return float64((last.cpu - first.cpu).Microseconds()) / polls, float64((last.nats - first.nats).Microseconds()) / polls, last
 }
 
-// BenchmarkPolls gives the CPU of all the processes, NATS among them, for one poll. Run it with -benchtime 1x.
-// Four separate processes tell what splitting the work costs from what the cluster does.
+// BenchmarkPolls gives the CPU for a poll of one Pollux, and of four nodes with their NATS. Run it with -benchtime 1x.
+// Both poll at the same time, since a machine's speed changes from one minute to the next by more than they differ.
 func BenchmarkPolls(b *testing.B) {
-	for _, setUp := range []struct {
-		name        string
-		count, nats int
-	}{{"single", 1, 0}, {"four-apart", 4, 0}, {"four-nodes", 4, 1}} {
-		b.Run(setUp.name, func(b *testing.B) {
-			f := newBenchFleet(b)
-			processes := f.start(setUp.count, setUp.nats > 0)
-			nats := processes[:setUp.nats]
-			time.Sleep(20 * time.Second) // each process first fills its stream's memory, and new pages cost CPU
-			cpu, natsCPU, polls := f.cpu(processes), f.cpu(nats), f.polls.Load()
-			time.Sleep(*benchWindow)
-			cpu, natsCPU, polls = f.cpu(processes)-cpu, f.cpu(nats)-natsCPU, f.polls.Load()-polls
-			b.ReportMetric(float64(cpu.Microseconds())/float64(polls), "µs/poll")
-			b.ReportMetric(float64(natsCPU.Microseconds())/float64(polls), "nats-µs/poll")
-			b.ReportMetric(float64(polls)/benchWindow.Seconds(), "polls/s")
-			b.ReportMetric(f.megabytes(processes[len(processes)-1]), "MB/node")
+	for _, c := range []struct {
+		workload.Workload
+		way workload.Way
+	}{
+		{fleetOf("8000-status", 8000, 0), workload.Extract},
+		{fleetOf("8000-status-scripts", 8000, 0), workload.QAction},
+		{fleetOf("2000-tables", 2000, 100), workload.Extract},
+		{fleetOf("1000-status", 1000, 0), workload.Extract},
+	} {
+		b.Run(c.Name, func(b *testing.B) {
+			four, one := poll(b, c.Workload, c.way, 4), poll(b, c.Workload, c.way, 1)
+			time.Sleep(warmUp)
+			firstOfOne, firstOfFour := one.read(), four.read()
+			time.Sleep(*window)
+			alone, _, _ := one.since(firstOfOne, c.Workload)
+			together, nats, last := four.since(firstOfFour, c.Workload)
+			b.ReportMetric(alone, "one-µs/poll")
+			b.ReportMetric(together, "four-µs/poll")
+			b.ReportMetric(nats, "nats-µs/poll")
+			b.ReportMetric(100*(together/alone-1), "%-added")
+			b.ReportMetric(float64(last.memory>>20), "MiB/node")
 		})
 	}
 }
 
 // BenchmarkTakeOver gives the time from the kill of one of four nodes until every element has been polled again.
 func BenchmarkTakeOver(b *testing.B) {
-	f := newBenchFleet(b)
-	victim := f.start(4, true)[1]
-	victim.signal(syscall.SIGKILL)
+	four := poll(b, fleetOf("", 8000, 0), workload.Extract, 4)
+	time.Sleep(warmUp)
 	killed := time.Now()
-	<-victim.exited
-	f.awaitPolls(time.Now().Add(time.Second)) // past what was on its way
+	four.processes[1].Kill()
+	time.Sleep(time.Second) // past what was on its way
+	four.awaitPolls()
 	b.ReportMetric(time.Since(killed).Seconds(), "s")
 }

@@ -31,7 +31,8 @@ type devices struct {
 // visited is what a device has seen of one element.
 type visited struct {
 	visit, logouts, polls int
-	hungUp                int // requests whose sender did not wait for the reply
+	hungUp                int    // requests whose sender did not wait for the reply
+	at                    string // where it was last polled
 	orders                map[int]bool
 }
 
@@ -69,7 +70,9 @@ func (d *devices) look(element string, f func(*visited)) {
 }
 
 func (d *devices) seen(element string) (seen visited) {
-	d.look(element, func(v *visited) { seen = visited{visit: v.visit, logouts: v.logouts, polls: v.polls, hungUp: v.hungUp} })
+	d.look(element, func(v *visited) {
+		seen = visited{visit: v.visit, logouts: v.logouts, polls: v.polls, hungUp: v.hungUp, at: v.at}
+	})
 	return seen
 }
 
@@ -97,7 +100,7 @@ func (d *devices) serve(w http.ResponseWriter, r *http.Request) (hang bool) {
 		case "/logout":
 			v.logouts++
 		case "/status":
-			v.polls++
+			v.polls, v.at = v.polls+1, r.Host
 			fmt.Fprintf(w, `{"polls": %d, "heat": 70}`, v.polls)
 		case "/order":
 			order, err := strconv.Atoi(r.Header.Get("Order"))

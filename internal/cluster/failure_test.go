@@ -268,7 +268,7 @@ func TestTheClusterOutlivesOneOfThreeNATSServers(t *testing.T) {
 	servers, urls := replicatedNATS(t)
 	nodes := []*node{r.node("a"), r.node("b"), r.node("c")}
 	for _, n := range nodes {
-		n.configure("unit.xml", fmt.Sprintf("{nats: %q, node: %s, replicas: 3}", urls, n.name), r.listing())
+		n.configure(unit, fmt.Sprintf("{nats: %q, node: %s, replicas: 3}", urls, n.name), r.listing())
 		n.launch()
 	}
 	for _, n := range nodes {

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"path/filepath"
 	"slices"
+	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -66,6 +67,28 @@ func TestJoiningDrainingAndLeavingFailNoPollAndNoSet(t *testing.T) {
 	a.expect(http.StatusNoContent, "PUT /cluster/nodes/b/drain", "")
 	a.awaitState("b", "drained")
 	a.expect(http.StatusConflict, "PUT /cluster/nodes/a/drain", "")
+}
+
+func TestElementsOfSeveralNodesTakeTurnsAtTheDeviceThatTheyFailOverTo(t *testing.T) {
+	r := newRig(t, "5s")
+	nodes := r.start("a", "b", "c")
+	placed := r.settle(nodes...)
+	victim, a, b := busiest(nodes, placed)
+	sample := placed.sample(nodes...)
+	for _, element := range sample {
+		a.expect(http.StatusOK, "PUT /elements/"+element+"/parameters/address", fmt.Sprintf(`{"value": %q}`, r.devices.addresses[0]))
+	}
+	load := r.load(a, sample)
+	for range 5 {
+		r.awaitPolls(append(sample, r.elements[0])...)
+	}
+	for _, element := range sample {
+		assert.Equal(t, r.devices.addresses[0], r.devices.seen(element).at)
+	}
+	victim.signal(syscall.SIGKILL)
+	r.settle(a, b)
+	load.progress(sample)
+	load.verify(b)
 }
 
 func TestANodeWhoseDiskFailsCanBeDrained(t *testing.T) {

@@ -1,9 +1,9 @@
 // Package cluster lets several Pollux processes share one fleet through NATS JetStream.
 //
 // A node holds a lease (lease), publishes the elements that it could run, and works out from all such rosters which
-// are its share (placement). It claims those and their endpoints, and then runs them with their records (ledger).
-// Requests reach the node that has an element through the relay. Only the claims and the lease keep two nodes from
-// one device; the plan merely says who should try.
+// are its share (placement). It claims those and runs them with their records (ledger), and claims each IP:port that
+// they go to (endpoints). Requests reach the node that has an element through the relay. Only the claims and the lease
+// keep two nodes from one device; the plan merely says who should try.
 package cluster
 
 import (
@@ -23,6 +23,7 @@ import (
 	"github.com/pollux-engine/pollux/internal/access"
 	"github.com/pollux-engine/pollux/internal/alarms"
 	"github.com/pollux-engine/pollux/internal/cluster/bus"
+	"github.com/pollux-engine/pollux/internal/cluster/endpoints"
 	"github.com/pollux-engine/pollux/internal/cluster/lease"
 	"github.com/pollux-engine/pollux/internal/cluster/ledger"
 	"github.com/pollux-engine/pollux/internal/cluster/placement"
@@ -47,8 +48,8 @@ type Options struct {
 
 // Parts is what a node works with once it runs.
 type Parts struct {
-	Fleet     *fleet.Fleet // made with Records and Redefined
-	Ports     *port.Registry
+	Fleet     *fleet.Fleet   // made with Records and Redefined
+	Ports     *port.Registry // made with PortOptions
 	Alarms    *alarms.Manager
 	Directory *access.Directory
 	Peers     http.Handler // serves what other nodes send
@@ -62,6 +63,7 @@ type Node struct {
 	bus    *bus.Bus
 	view   *lease.View
 	ledger *ledger.Ledger
+	claims *endpoints.Claims
 	relay  *relay.Relay
 
 	lease   atomic.Pointer[lease.Lease]    // the latest
@@ -101,6 +103,7 @@ func Join(ctx context.Context, o Options) (*Node, error) {
 	}
 	n.view = lease.NewView(n.bus.Nodes)
 	n.ledger = newLedger(n.bus, n.view, o.Log)
+	n.claims = endpoints.New(n, n.view, n.bus.State)
 	first, err := n.acquire(ctx, func(err error) bool { return !errors.Is(err, lease.ErrTaken) })
 	if err != nil {
 		n.bus.Close()
@@ -166,6 +169,14 @@ func (n *Node) Name() string { return n.self.Node }
 // Records returns the cluster's records.
 func (n *Node) Records() store.Records { return n.ledger }
 
+// Lease returns the node's latest lease, which may have lapsed.
+func (n *Node) Lease() *lease.Lease { return n.lease.Load() }
+
+// PortOptions keep the node's requests from meeting another node's.
+func (n *Node) PortOptions() port.Options {
+	return port.Options{Permit: n.Permit, Claim: n.claims.Claim}
+}
+
 // Permit returns an error unless the node holds its lease at this very moment.
 func (n *Node) Permit() error { return n.lease.Load().Valid() }
 
@@ -179,6 +190,7 @@ func (n *Node) Run(parts Parts) (err error) {
 	peers := http.NewServeMux()
 	peers.Handle("/", parts.Peers)
 	peers.HandleFunc("POST "+refreshPath, n.serveRefresh)
+	peers.Handle("POST "+endpoints.Path, n.claims.Handler(parts.Ports))
 	if n.relay, err = relay.Listen(n.bus, n.self.Process, n.self.Length, peers); err != nil {
 		return err
 	}

@@ -8,7 +8,6 @@ import (
 	"github.com/pollux-engine/pollux/engine"
 	"github.com/pollux-engine/pollux/internal/cluster/bus"
 	"github.com/pollux-engine/pollux/internal/cluster/lease"
-	"github.com/pollux-engine/pollux/internal/cluster/ledger"
 	"github.com/pollux-engine/pollux/internal/cluster/relay"
 	"github.com/pollux-engine/pollux/internal/fleet"
 )
@@ -71,20 +70,7 @@ func (n *Node) Owner(ctx context.Context, element string) (string, error) {
 	if node, known := n.planned(element); known && node == "" {
 		return "", fmt.Errorf("element %q %w", element, ErrUnplaced)
 	}
-	return n.ledger.Holder(ctx, ledger.Element(element))
-}
-
-// EndpointOwner returns the node that has claimed one of the endpoints that a definition leads to, or "".
-func (n *Node) EndpointOwner(ctx context.Context, d *fleet.Definition) (string, error) {
-	for _, a := range d.EngineSettings().Devices() {
-		resolved, _ := n.Ports.Endpoints(ctx, a) // the poll reports a failure
-		for _, endpoint := range endpointsOf(a, resolved) {
-			if node, err := n.ledger.Holder(ctx, ledger.Endpoint(endpoint)); node != "" || err != nil {
-				return node, err
-			}
-		}
-	}
-	return "", n.Permit()
+	return n.ledger.Holder(ctx, element)
 }
 
 // First reports whether no node has been shown a key within the last hour.

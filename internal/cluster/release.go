@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/pollux-engine/pollux/internal/cluster/bus"
-	"github.com/pollux-engine/pollux/internal/cluster/ledger"
 )
 
 // How long an element's requests and queued sets may take to finish when it moves, and when its node stops.
@@ -45,11 +44,10 @@ func (s *share) dismiss(name string) {
 // releaseStopped gives up the dismissed elements that have stopped, with all that they have saved.
 func (s *share) releaseStopped(ctx context.Context) error {
 	var names []string
-	var claims []ledger.Claim
 	removed := map[string]bool{}
 	for name, h := range s.elements {
 		if h.stopped.Load() {
-			names, claims = append(names, name), append(claims, ledger.Element(name))
+			names = append(names, name)
 			if _, known := s.plan.Load().Node(name); !known {
 				removed[name] = true
 			}
@@ -64,7 +62,7 @@ func (s *share) releaseStopped(ctx context.Context) error {
 	} else if err != nil { // such as a full disk, which must not keep the elements from being polled elsewhere
 		s.log.Error("elements are handed over without their latest alarm changes", "error", err)
 	}
-	if err := s.ledger.Release(claims); err != nil {
+	if err := s.ledger.Release(names); err != nil {
 		return err
 	}
 	for _, name := range names {
@@ -81,33 +79,6 @@ func (s *share) saveAlarms(ctx context.Context, removed map[string]bool) error {
 		}
 	}
 	return s.Alarms.Sync(ctx)
-}
-
-// releaseEndpoints gives up the endpoints that no element here uses or is about to.
-func (s *share) releaseEndpoints() error {
-	idle := maps.Clone(s.endpoints)
-	keep := func(endpoints []string) {
-		for _, endpoint := range endpoints {
-			delete(idle, endpoint)
-		}
-	}
-	for _, h := range s.elements {
-		keep(h.endpoints)
-	}
-	for _, unit := range s.units {
-		keep(unit.Endpoints)
-	}
-	var claims []ledger.Claim
-	for endpoint := range idle {
-		claims, s.endpoints[endpoint] = append(claims, ledger.Endpoint(endpoint)), false
-	}
-	err := s.ledger.Release(claims)
-	if err == nil {
-		for endpoint := range idle {
-			delete(s.endpoints, endpoint)
-		}
-	}
-	return err
 }
 
 // giveUp stops every element: gently while the lease holds, and else at once, when none can reach its device.

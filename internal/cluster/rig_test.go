@@ -25,6 +25,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
+	"github.com/pollux-engine/pollux/internal/bench/farm"
 	"github.com/pollux-engine/pollux/internal/cluster/natstest"
 	"github.com/pollux-engine/pollux/internal/server"
 	"github.com/pollux-engine/pollux/qactions"
@@ -35,6 +36,7 @@ const (
 	asNode = "POLLUX_TEST_NODE"
 	// asNATS makes it a NATS server, whose CPU a benchmark can count.
 	asNATS = "POLLUX_TEST_NATS"
+	unit   = "testdata/unit.xml"
 	token  = "a-token-that-is-long-enough-0123456789"
 	key    = "000102030405060708090a0b0c0d0e0f101112131415161718191a1b1c1d1e1f"
 
@@ -45,6 +47,7 @@ const (
 
 func TestMain(m *testing.M) {
 	qactions.ServeIfWorker()
+	farm.ServeIfShard()
 	if dir := os.Getenv(asNATS); dir != "" {
 		serveNATS(dir)
 	}
@@ -131,13 +134,13 @@ func (r *rig) node(name string) *node {
 }
 
 func (r *rig) configure(n *node, elements []string) {
-	n.configure("unit.xml", fmt.Sprintf("{nats: 'nats://%s', node: %s, lease: %s}", n.cable.Addr(), n.name, r.lease), elements)
+	n.configure(unit, fmt.Sprintf("{nats: 'nats://%s', node: %s, lease: %s}", n.cable.Addr(), n.name, r.lease), elements)
 }
 
 func (n *node) file() string { return filepath.Join(n.dir, "pollux.yaml") }
 
 func (n *node) configure(protocol, cluster string, elements []string) {
-	protocol, err := filepath.Abs(filepath.Join("testdata", protocol))
+	protocol, err := filepath.Abs(protocol)
 	require.NoError(n.t, err)
 	require.NoError(n.t, os.WriteFile(n.file(), fmt.Appendf(nil,
 		"listen: 127.0.0.1:0\ncluster: %s\ndefaults: {protocol: %q, timeout: 2m, element_timeout: 5m}\nelements: [%s]\n",
@@ -156,14 +159,19 @@ func (r *rig) start(names ...string) (nodes []*node) {
 	return nodes
 }
 
-func (n *node) launch(environment ...string) *node {
+func (n *node) command(environment ...string) *exec.Cmd {
 	log, err := os.Create(filepath.Join(n.dir, "log"))
 	require.NoError(n.t, err)
-	defer log.Close()
-	process, exited := exec.Command(os.Args[0]), make(chan struct{})
+	n.t.Cleanup(func() { _ = log.Close() })
+	process := exec.Command(os.Args[0])
 	process.Env = slices.Concat(os.Environ(),
 		[]string{asNode + "=" + n.file(), "POLLUX_TOKEN=" + token, "POLLUX_KEY=" + key, "GORACE=atexit_sleep_ms=0"}, environment)
 	process.Stderr = log
+	return process
+}
+
+func (n *node) launch(environment ...string) *node {
+	process, exited := n.command(environment...), make(chan struct{})
 	require.NoError(n.t, process.Start())
 	n.process, n.exited = process, exited
 	go func() {

@@ -27,12 +27,11 @@ type share struct {
 
 	nodes     []placement.Node // that the plan is for
 	own       *ownRoster       // likewise
-	units     []*placement.Unit
-	wanted    map[string]bool // their elements
-	disagreed time.Time       // since when a new plan has waited for the rosters to agree
+	wanted    map[string]bool  // the elements that it gives this node
+	endpoints int              // how many those have
+	disagreed time.Time        // since when a new plan has waited for the rosters to agree
 
 	elements  map[string]*holding // that are claimed, or may be
-	endpoints map[string]bool     // likewise; true where it is sure
 	unsettled bool                // something is left to claim or to release
 	reported  [2]int
 	complaint string
@@ -45,7 +44,7 @@ type share struct {
 
 func newShare(n *Node, l *lease.Lease, ready func()) *share {
 	s := &share{
-		Node: n, lease: l, ready: ready, elements: map[string]*holding{}, endpoints: map[string]bool{}, stopped: make(chan struct{}, 1),
+		Node: n, lease: l, ready: ready, elements: map[string]*holding{}, stopped: make(chan struct{}, 1),
 	}
 	s.hurry, s.endWait = context.WithCancel(l.Context())
 	return s
@@ -75,7 +74,7 @@ func (s *share) keep(ctx context.Context) {
 func (s *share) pass(ctx context.Context, members []lease.Member) bool {
 	current, err := s.replan(ctx, members)
 	if s.own != nil && s.unsettled {
-		err = errors.Join(err, s.releaseStopped(ctx), s.releaseEndpoints())
+		err = errors.Join(err, s.releaseStopped(ctx))
 		complete, claimErr := s.claim(ctx)
 		err = errors.Join(err, claimErr)
 		s.unsettled = !complete || err != nil || len(s.elements) > len(s.wanted)
@@ -93,7 +92,7 @@ func (s *share) pass(ctx context.Context, members []lease.Member) bool {
 
 // report tells the others how much the node holds, which also wakes those that wait for what it has released.
 func (s *share) report(ctx context.Context) {
-	if counts := [2]int{len(s.elements), len(s.endpoints)}; counts != s.reported {
+	if counts := [2]int{len(s.elements), s.endpoints}; counts != s.reported {
 		s.reported = counts
 		_ = s.lease.Report(ctx, func(r *lease.Report) { r.Elements, r.Endpoints = counts[0], counts[1] })
 	}
@@ -155,8 +154,9 @@ func (s *share) mayAgree(nodes []placement.Node) bool {
 func (s *share) adopt(plan *placement.Plan) {
 	s.settled.Store(false)
 	s.plan.Store(plan)
-	s.units, s.wanted, s.unsettled = plan.Own, map[string]bool{}, true
-	for _, unit := range s.units {
+	s.wanted, s.endpoints, s.unsettled = map[string]bool{}, 0, true
+	for _, unit := range plan.Own {
+		s.endpoints += len(unit.Endpoints)
 		for _, name := range unit.Elements {
 			s.wanted[name] = true
 		}

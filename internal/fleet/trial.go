@@ -11,15 +11,14 @@ import (
 // Test polls a device once with settings that need not be stored, and stores nothing. Its requests take their turn
 // with the fleet's. What the device did wrong is in the result; the error is about the settings or ctx.
 func (f *Fleet) Test(ctx context.Context, e config.Element) (*poll.Result, error) {
-	d, err := f.DefineTrial(e)
+	d, err := f.defineTrial(e)
 	if err != nil {
 		return nil, err
 	}
 	return poll.Once(ctx, f.options.Engine, d.EngineSettings(), nil)
 }
 
-// DefineTrial returns what Test would run.
-func (f *Fleet) DefineTrial(e config.Element) (*Definition, error) {
+func (f *Fleet) defineTrial(e config.Element) (*Definition, error) {
 	e.Name = cmp.Or(e.Name, "test")
 	f.mu.RLock()
 	defer f.mu.RUnlock()

@@ -50,7 +50,7 @@ func (s *Server) portOptions() port.Options {
 	if s.node == nil {
 		return port.Options{}
 	}
-	return port.Options{Permit: s.node.Permit}
+	return s.node.PortOptions()
 }
 
 func (s *Server) redefined() func() {

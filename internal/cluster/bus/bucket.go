@@ -9,8 +9,8 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// inFlight is how many requests a node has out at once when it has many to make.
-const inFlight = 64
+// InFlight is how many requests a node has out at once when it has many to make.
+const InFlight = 64
 
 // Bucket is a key-value bucket of sealed values, which are only ever written by compare-and-set.
 type Bucket struct {
@@ -78,7 +78,7 @@ func Watch[T any](ctx context.Context, b Bucket, seen func(value T, revision uin
 // Each calls do for all the items, many at a time, and returns the first error.
 func Each[T any](items []T, do func(T) error) error {
 	var group errgroup.Group
-	group.SetLimit(inFlight)
+	group.SetLimit(InFlight)
 	for _, item := range items {
 		group.Go(func() error { return do(item) })
 	}

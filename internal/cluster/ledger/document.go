@@ -33,7 +33,7 @@ type segment struct {
 	Size int    `json:"size"`
 }
 
-// document is the records of one element or one fleet-wide kind, or the bare claim on an endpoint, as of a revision.
+// document is the records of one element or one fleet-wide kind, as of a revision.
 type document struct {
 	key      string
 	revision uint64
@@ -41,9 +41,8 @@ type document struct {
 	unsure bool // it is not known whether the claim, or its release, arrived
 }
 
-func elementKey(name string) string     { return "element." + bus.Token(name) }
-func endpointKey(address string) string { return "endpoint." + bus.Token(address) }
-func kindKey(kind string) string        { return fleetWide + bus.Token(kind) }
+func elementKey(name string) string { return "element." + bus.Token(name) }
+func kindKey(kind string) string    { return fleetWide + bus.Token(kind) }
 
 // fetch asks the leader for fleet-wide records. They are read once after each change, so a replica that lags would
 // leave a revoked token valid, or make a new element look deleted.

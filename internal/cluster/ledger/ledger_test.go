@@ -39,7 +39,7 @@ func renew(t *testing.T, l *Ledger, node string) {
 }
 
 func take(t require.TestingT, l *Ledger, element string) bool {
-	held, err := l.Take(Element(element))
+	held, err := l.Take(element)
 	require.NoError(t, err)
 	return held
 }
@@ -72,7 +72,7 @@ func TestRecordsFollowTheirElementThroughAnyWritesAndMoves(t *testing.T) {
 				require.NoError(t, holder.Sync(context.Background()))
 			case 1:
 				require.False(t, take(t, other, element))
-				require.NoError(t, holder.Release([]Claim{Element(element)}))
+				require.NoError(t, holder.Release([]string{element}))
 				require.True(t, take(t, other, element))
 				holder, other = other, holder
 			}
@@ -149,7 +149,7 @@ func TestADeletionDoesNotDependOnTheElementsNode(t *testing.T) {
 	assert.Empty(t, owned(t, b, "e"))
 	assert.Empty(t, owned(t, a, "e"))
 	assert.False(t, take(t, b, "e"), "its node may still be polling")
-	require.NoError(t, a.Release([]Claim{Element("e")}))
+	require.NoError(t, a.Release([]string{"e"}))
 	require.True(t, take(t, b, "e"))
 	assert.Empty(t, owned(t, b, "e"))
 }

@@ -121,9 +121,6 @@ func group(rosters map[string]Roster) (units []*Unit, unitOf map[string]*Unit) {
 	for endpoint, element := range user {
 		unitOf[element].Endpoints = append(unitOf[element].Endpoints, endpoint)
 	}
-	for _, unit := range units {
-		slices.Sort(unit.Endpoints) // two nodes that want the same ones for a moment then ask in the same order
-	}
 	return units, unitOf
 }
 

@@ -17,6 +17,8 @@
     <Param id="21" setter="true"><Name>order</Name><Type>write</Type><Interprete><Type>double</Type></Interprete></Param>
     <Param id="30" save="true"><Name>note</Name><Type>read</Type></Param>
     <Param id="31" setter="true"><Name>note</Name><Type>write</Type></Param>
+    <Param id="40" save="true"><Name>address</Name><Type options="dynamic ip">read</Type></Param>
+    <Param id="41" setter="true"><Name>address</Name><Type>write</Type></Param>
   </Params>
   <HTTP>
     <Session id="1" logout="2">

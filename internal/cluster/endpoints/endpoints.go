@@ -1,0 +1,181 @@
+// Package endpoints keeps an IP:port to one node at a time, however a request comes to go there.
+//
+// Each IP:port has a key that names its holder. A node claims it before its first request, and keeps it until its
+// lease ends or another node asks for it. That node waits in the holder's queue for the IP:port, and when its turn
+// comes the holder writes its name into the key. Placement keeps an IP:port's elements together, so this is rare.
+//
+// A node reads and writes the key only while it has its own slot for the IP:port, so what it has learnt stays true.
+package endpoints
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/pollux-engine/pollux/internal/cluster/bus"
+	"github.com/pollux-engine/pollux/internal/cluster/lease"
+	"github.com/pollux-engine/pollux/internal/cluster/relay"
+	"github.com/pollux-engine/pollux/port"
+)
+
+// Path is where a node is asked for an IP:port, by POST.
+const Path = "/peer/endpoint"
+
+const (
+	retryWait = 250 * time.Millisecond
+	// lookEvery is how often a node that waits its turn checks that it still has to.
+	lookEvery = time.Second
+)
+
+var errNotHeld = errors.New("the IP:port is not this node's")
+
+// Node is what the claims need of their node.
+type Node interface {
+	Lease() *lease.Lease // the latest
+	Ask(ctx context.Context, node string, request relay.Request) (*relay.Reply, error)
+	Patience() time.Duration // with NATS
+}
+
+// Claims are one node's.
+type Claims struct {
+	node   Node
+	view   *lease.View
+	bucket bus.Bucket
+	room   *semaphore.Weighted // a fleet's first polls all claim at once
+}
+
+// claim is the value of an IP:port's key.
+type claim struct {
+	Holder lease.Holder `json:"holder"`
+}
+
+// wish is the body of a request to Path.
+type wish struct {
+	Address string       `json:"address"`
+	For     lease.Holder `json:"for"`
+}
+
+// New returns the claims of a node, which are kept in bucket.
+func New(node Node, view *lease.View, bucket bus.Bucket) *Claims {
+	return &Claims{node: node, view: view, bucket: bucket, room: semaphore.NewWeighted(bus.InFlight)}
+}
+
+func key(address string) string { return "endpoint." + bus.Token(address) }
+
+// Claim is port.Options.Claim. It waits for another node as a request waits in a queue, for as long as it takes.
+func (c *Claims) Claim(ctx context.Context, address string) (handedOver bool, err error) {
+	l := c.node.Lease()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(l.Context(), cancel)()
+	for answered := time.Now(); ; {
+		holder, err := c.swap(ctx, l, address, l.Holder)
+		if err == nil && holder != l.Holder {
+			handedOver = true
+			if c.await(ctx, holder, wish{address, l.Holder}) {
+				holder = l.Holder
+			}
+		}
+		switch {
+		case err == nil && holder == l.Holder:
+			return handedOver, nil
+		case err == nil || errors.Is(err, bus.ErrChanged):
+			answered = time.Now()
+		case !errors.Is(err, bus.ErrUnreachable) || time.Since(answered) > c.node.Patience():
+			return false, fmt.Errorf("it cannot be claimed for this node: %w", err)
+		}
+		select {
+		case <-time.After(retryWait):
+		case <-ctx.Done():
+			return false, cmp.Or(l.Valid(), ctx.Err())
+		}
+	}
+}
+
+// swap gives an IP:port to next, if it is l's or nobody's. It returns who has it afterwards.
+func (c *Claims) swap(ctx context.Context, l *lease.Lease, address string, next lease.Holder) (lease.Holder, error) {
+	if err := c.room.Acquire(ctx, 1); err != nil {
+		return lease.Holder{}, bus.Explain(err)
+	}
+	defer c.room.Release(1)
+	holder, revision, err := c.read(ctx, address)
+	if err != nil || holder != l.Holder && !c.view.Gone(holder) {
+		return holder, err
+	}
+	if err := l.Valid(); err != nil { // a request that the lapse has cut off needs its margin
+		return holder, err
+	}
+	_, err = c.bucket.Swap(ctx, key(address), claim{next}, revision)
+	return next, bus.Explain(err)
+}
+
+// read asks the leader: after a replica's old answer, two nodes could each wait in the other's queue.
+func (c *Claims) read(ctx context.Context, address string) (_ lease.Holder, revision uint64, err error) {
+	var stored claim
+	revision, err = c.bucket.Latest(ctx, key(address), &stored)
+	return stored.Holder, revision, bus.Explain(err)
+}
+
+// await asks the holder for an IP:port, and reports whether it has handed it over. It keeps its place in the holder's
+// queue while the IP:port goes to others who were ahead, or it might never get a turn.
+func (c *Claims) await(ctx context.Context, holder lease.Holder, w wish) bool {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	go func() {
+		defer cancel()
+		c.watch(ctx, holder, w)
+	}()
+	body, _ := json.Marshal(w) // it holds only text and a number
+	reply, err := c.node.Ask(ctx, holder.Node, relay.Request{Method: http.MethodPost, Target: Path, Body: body})
+	if err != nil {
+		return false
+	}
+	defer reply.Close()
+	return reply.Status == http.StatusNoContent
+}
+
+// watch returns when there is no more need to wait: the holder has gone, or a wish that was given up earlier has been granted.
+func (c *Claims) watch(ctx context.Context, holder lease.Holder, w wish) {
+	for looks := time.Tick(lookEvery); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-looks:
+		}
+		if c.view.Gone(holder) || c.room.Acquire(ctx, 1) != nil {
+			return
+		}
+		now, _, err := c.read(ctx, w.Address)
+		if c.room.Release(1); err == nil && now == w.For {
+			return
+		}
+	}
+}
+
+// Handler serves Path for the node that has these ports.
+func (c *Claims) Handler(ports *port.Registry) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		var asked wish
+		err := json.NewDecoder(r.Body).Decode(&asked)
+		if err == nil {
+			err = ports.Yield(r.Context(), asked.Address, "node "+asked.For.Node, func() error {
+				holder, err := c.swap(r.Context(), c.node.Lease(), asked.Address, asked.For)
+				if err == nil && holder != asked.For {
+					return errNotHeld
+				}
+				return err
+			})
+		}
+		if err != nil {
+			http.Error(w, err.Error(), http.StatusConflict)
+			return
+		}
+		w.WriteHeader(http.StatusNoContent)
+	}
+}

@@ -1,0 +1,42 @@
+package port
+
+import (
+	"context"
+	"time"
+)
+
+// claim makes sure that no other process uses the IP:port, where there are others. The caller has the slot.
+// It reports whether that took time.
+func (q *queue) claim(ctx context.Context) (waited bool, err error) {
+	r := q.registry
+	era := r.era.Load()
+	if r.options.Claim == nil || q.claimed && q.era == era {
+		return false, nil
+	}
+	handedOver, err := r.options.Claim(ctx, q.address)
+	if q.claimed, q.era = err == nil, era; handedOver {
+		q.lastReply = time.Now() // for all that is known here, so that this client's own gap is kept too
+	}
+	return true, err
+}
+
+// Yield lets another process have an IP:port. It waits in that queue under a name, as a request would, closes the
+// connection, and calls hand while it still has the slot. The next request from here must Claim the IP:port again.
+func (r *Registry) Yield(ctx context.Context, address, name string, hand func() error) error {
+	r.mu.Lock()
+	q := r.queueAt(address)
+	w := q.join(&Client{name: name}, time.Now())
+	r.mu.Unlock()
+	if w != nil {
+		if err := q.await(ctx, w); err != nil {
+			return err
+		}
+	}
+	defer q.release()
+	if err := sleep(ctx, time.Until(q.lastReply.Add(q.gap))); err != nil {
+		return err
+	}
+	q.link.close()
+	q.claimed = false
+	return hand()
+}
