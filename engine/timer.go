@@ -10,7 +10,7 @@ import (
 
 const (
 	// A period has a phase about every phaseStep, but at least minPhases and at most maxPhases.
-	phaseStep = 200 * time.Millisecond
+	phaseStep = 250 * time.Millisecond
 	minPhases = 4
 	maxPhases = 300
 

@@ -2,6 +2,7 @@ package engine_test
 
 import (
 	"fmt"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -34,6 +35,32 @@ func TestTimersTakeAPhaseAndNeverDrift(t *testing.T) {
 		}
 		assert.Greater(t, len(phases), 10)
 		assert.False(t, d.overlapped)
+	})
+}
+
+func TestALargeFleetsPollsStayEvenlySpacedWhenElementsLeave(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // so that a phase takes several waves
+	inVirtualTime(t, func(t *testing.T, r *rig, d *device) {
+		d.always(ok(""))
+		p := load(t, param(9, "me", "elementname", "string", nil), get(1, "/{id:9}", 0), group(1, 1), timer(1, "1000", 1))
+		var elements []element
+		for i := range 1200 {
+			elements = append(elements, r.start(p, func(s *engine.Settings) { s.Name = fmt.Sprint("e", i) }))
+		}
+		pass(3 * time.Second)
+		for _, e := range elements[:100] {
+			e.Stop()
+		}
+		settled := time.Now().Add(time.Second)
+		pass(5 * time.Second)
+		last := map[string]time.Time{}
+		for _, request := range d.received() {
+			if before := last[request.target]; before.After(settled) {
+				require.InDelta(t, time.Second, request.at.Sub(before), float64(time.Millisecond), request.target)
+			}
+			last[request.target] = request.at
+		}
+		assert.Len(t, last, len(elements))
 	})
 }
 
