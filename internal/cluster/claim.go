@@ -21,14 +21,17 @@ type holding struct {
 	stopped atomic.Bool
 }
 
-// claim takes on what it can of the node's share, and reports whether all of that runs.
+// claim takes on what it can of the node's share, and reports whether all of that runs. It leaves off when a node comes
+// or goes: the first of several that start together would otherwise go on to take the whole fleet.
 func (s *share) claim(ctx context.Context) (complete bool, err error) {
 	due := slices.DeleteFunc(slices.Collect(maps.Keys(s.wanted)), s.runs)
 	slices.Sort(due)
 	for batch := range slices.Chunk(due, claimBatch) {
-		if s.report(ctx); ctx.Err() == nil {
-			err = errors.Join(err, s.takeOn(ctx, batch))
+		s.report(ctx)
+		if members, _ := s.view.Members(); ctx.Err() != nil || !s.plannedFor(s.candidates(members, s.own)) {
+			break
 		}
+		err = errors.Join(err, s.takeOn(ctx, batch))
 	}
 	return len(slices.DeleteFunc(due, s.runs)) == 0, err
 }

@@ -107,15 +107,7 @@ func (s *share) replan(ctx context.Context, members []lease.Member) (bool, error
 	if own == nil {
 		return true, nil
 	}
-	var nodes []placement.Node
-	for _, m := range members {
-		if m.Node == s.Name() {
-			m.Roster = own.digest
-		}
-		if serves(m) {
-			nodes = append(nodes, placement.Node{Name: m.Node, Roster: m.Roster, Draining: m.Draining})
-		}
-	}
+	nodes := s.candidates(members, own)
 	if slices.Equal(nodes, s.nodes) {
 		s.unsettled, s.own, s.disagreed = s.unsettled || own != s.own, own, time.Time{}
 		return true, nil
@@ -139,10 +131,27 @@ func (s *share) replan(ctx context.Context, members []lease.Member) (bool, error
 	return true, nil
 }
 
+// candidates returns the members that can be given elements.
+func (s *share) candidates(members []lease.Member, own *ownRoster) (nodes []placement.Node) {
+	for _, m := range members {
+		if m.Node == s.Name() {
+			m.Roster = own.digest
+		}
+		if serves(m) {
+			nodes = append(nodes, placement.Node{Name: m.Node, Roster: m.Roster, Draining: m.Draining})
+		}
+	}
+	return nodes
+}
+
+// plannedFor reports whether the plan is for these nodes, whatever their rosters.
+func (s *share) plannedFor(nodes []placement.Node) bool {
+	return slices.EqualFunc(nodes, s.nodes, func(a, b placement.Node) bool { return a.Name == b.Name && a.Draining == b.Draining })
+}
+
 // mayAgree reports whether only rosters have changed, and those that lag behind may yet follow.
 func (s *share) mayAgree(nodes []placement.Node) bool {
-	sameNodes := slices.EqualFunc(nodes, s.nodes, func(a, b placement.Node) bool { return a.Name == b.Name && a.Draining == b.Draining })
-	if !sameNodes || !slices.ContainsFunc(nodes, func(n placement.Node) bool { return n.Roster != nodes[0].Roster }) {
+	if !s.plannedFor(nodes) || !slices.ContainsFunc(nodes, func(n placement.Node) bool { return n.Roster != nodes[0].Roster }) {
 		return false
 	}
 	if s.disagreed.IsZero() {
