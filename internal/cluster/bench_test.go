@@ -18,12 +18,21 @@ import (
 )
 
 // warmUp lets each process fill its stream's memory, as new pages cost CPU.
-const warmUp = 30 * time.Second
+const warmUp = 25 * time.Second
 
-var window = flag.Duration("window", 50*time.Second, "how long a benchmark measures; a process collects its garbage about every 25 s")
+var window = flag.Duration("window", 25*time.Second, "how long a benchmark measures; a process collects its garbage about every 25 s")
 
-func fleetOf(name string, devices, rows int) workload.Workload {
-	return workload.Workload{Name: name, Devices: devices, Period: time.Second, Format: workload.JSON, Rows: rows, Numbers: 7}
+// benchFleet is devices that are polled every second.
+type benchFleet struct {
+	workload.Workload
+	way   workload.Way
+	grown bool // each node joins when those before it poll the whole fleet
+}
+
+func fleetOf(name string, devices, rows int) benchFleet {
+	return benchFleet{way: workload.Extract, Workload: workload.Workload{
+		Name: name, Devices: devices, Period: time.Second, Format: workload.JSON, Rows: rows, Numbers: 7,
+	}}
 }
 
 // polled is a workload's devices, and the processes that serve to poll them. Those share one core, and the devices another.
@@ -33,39 +42,45 @@ type polled struct {
 	processes []*meter.Process // NATS is the first of several
 }
 
-// poll starts one Pollux, or several nodes one after another, so that each takes its share from the others.
-func poll(b *testing.B, w workload.Workload, way workload.Way, nodes int) *polled {
-	devices, err := farm.Start(w)
+// poll starts one Pollux, or several nodes.
+func poll(b *testing.B, w benchFleet, count int) *polled {
+	devices, err := farm.Start(w.Workload)
 	require.NoError(b, err)
 	b.Cleanup(devices.Close)
 	p, protocol := &polled{B: b, farm: devices}, filepath.Join(b.TempDir(), "protocol.xml")
-	require.NoError(b, os.WriteFile(protocol, []byte(w.Protocol(way)), 0o600))
+	require.NoError(b, os.WriteFile(protocol, []byte(w.Protocol(w.way)), 0o600))
 	var elements []string
 	for i, url := range devices.Live {
 		elements = append(elements, fmt.Sprintf("{name: e%d, address: %q}", i, url))
 	}
 	nats := &node{t: b, name: "nats", dir: b.TempDir()}
-	if nodes > 1 {
-		p.launch(nats, asNATS+"="+nats.dir)
+	if count > 1 {
+		p.launch(nats, asNATS+"="+nats.dir).awaitStart()
 	}
-	for i := range nodes {
+	var nodes []*node
+	for i := range count {
 		n, cluster := &node{t: b, name: fmt.Sprint("n", i), dir: b.TempDir()}, "null"
-		if nodes > 1 {
+		if count > 1 {
 			cluster = fmt.Sprintf("{nats: %q, node: %s}", nats.url, n.name)
 		}
 		n.configure(protocol, cluster, elements)
-		p.launch(n)
+		if nodes = append(nodes, p.launch(n)); w.grown {
+			n.awaitStart()
+		}
+	}
+	for _, n := range nodes {
+		n.awaitStart()
 	}
 	p.awaitPolls()
 	return p
 }
 
-func (p *polled) launch(n *node, environment ...string) {
+func (p *polled) launch(n *node, environment ...string) *node {
 	process, err := meter.Start(n.command(environment...), meter.Poller)
 	require.NoError(p, err)
 	p.Cleanup(process.Kill)
 	p.processes = append(p.processes, process)
-	n.awaitStart()
+	return n
 }
 
 func (p *polled) replies() []int {
@@ -109,7 +124,7 @@ func (p *polled) read() (r reading) {
 }
 
 // since returns the microseconds that a poll has cost, and NATS's part of them.
-func (p *polled) since(first reading, w workload.Workload) (all, nats float64, last reading) {
+func (p *polled) since(first reading, w benchFleet) (all, nats float64, last reading) {
 	last = p.read()
 	polls := float64(last.polls - first.polls)
 	require.InEpsilon(p, float64(w.Devices)*window.Seconds()/w.Period.Seconds(), polls, 0.02, "the polls that were due")
@@ -119,22 +134,16 @@ func (p *polled) since(first reading, w workload.Workload) (all, nats float64, l
 // BenchmarkPolls gives the CPU for a poll of one Pollux, and of four nodes with their NATS. Run it with -benchtime 1x.
 // Both poll at the same time, since a machine's speed changes from one minute to the next by more than they differ.
 func BenchmarkPolls(b *testing.B) {
-	for _, c := range []struct {
-		workload.Workload
-		way workload.Way
-	}{
-		{fleetOf("8000-status", 8000, 0), workload.Extract},
-		{fleetOf("8000-status-scripts", 8000, 0), workload.QAction},
-		{fleetOf("2000-tables", 2000, 100), workload.Extract},
-		{fleetOf("1000-status", 1000, 0), workload.Extract},
-	} {
+	scripts, grown := fleetOf("scripts", 8000, 0), fleetOf("grown", 8000, 0)
+	scripts.way, grown.grown = workload.QAction, true
+	for _, c := range []benchFleet{fleetOf("status", 8000, 0), scripts, fleetOf("tables", 2000, 100), grown, fleetOf("small", 1000, 0)} {
 		b.Run(c.Name, func(b *testing.B) {
-			four, one := poll(b, c.Workload, c.way, 4), poll(b, c.Workload, c.way, 1)
+			four, one := poll(b, c, 4), poll(b, c, 1)
 			time.Sleep(warmUp)
 			firstOfOne, firstOfFour := one.read(), four.read()
 			time.Sleep(*window)
-			alone, _, _ := one.since(firstOfOne, c.Workload)
-			together, nats, last := four.since(firstOfFour, c.Workload)
+			alone, _, _ := one.since(firstOfOne, c)
+			together, nats, last := four.since(firstOfFour, c)
 			b.ReportMetric(alone, "one-µs/poll")
 			b.ReportMetric(together, "four-µs/poll")
 			b.ReportMetric(nats, "nats-µs/poll")
@@ -146,7 +155,7 @@ func BenchmarkPolls(b *testing.B) {
 
 // BenchmarkTakeOver gives the time from the kill of one of four nodes until every element has been polled again.
 func BenchmarkTakeOver(b *testing.B) {
-	four := poll(b, fleetOf("", 8000, 0), workload.Extract, 4)
+	four := poll(b, fleetOf("status", 8000, 0), 4)
 	time.Sleep(warmUp)
 	killed := time.Now()
 	four.processes[1].Kill()
