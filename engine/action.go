@@ -80,7 +80,7 @@ func (t *turn) reenter(p *protocols.Param) {
 		t.raise(event{param: p})
 	case scaled && last.stored == v:
 		t.e.mu.Lock()
-		t.write(place{p, &t.e.scalars}, &t.e.scalars.cells[p.Index], v, true) // so that a group that it queues remembers it
+		t.writeScalar(p, v, true) // so that a group that it queues remembers it
 		t.e.mu.Unlock()
 		t.raise(event{param: p, given: last.given})
 	default:

@@ -75,7 +75,7 @@ func (h *host) SetCell(column *protocols.Param, key string, v value.Value) error
 		return err
 	}
 	t.e.mu.Lock()
-	t.write(place{column, &t.e.scalars}, &t.e.scalars.cells[column.Index], v, false)
+	t.writeScalar(column, v, false)
 	row := t.rowAfterSet(column, v)
 	t.e.mu.Unlock()
 	if row != nil {

@@ -19,6 +19,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/pollux-engine/pollux/engine"
+	"github.com/pollux-engine/pollux/engine/enginetest"
 	"github.com/pollux-engine/pollux/engine/stream"
 	"github.com/pollux-engine/pollux/port"
 	"github.com/pollux-engine/pollux/protocols"
@@ -291,19 +292,8 @@ func (e element) set(name, v string, key ...string) {
 	synctest.Wait()
 }
 
-func show(r engine.Reading) string {
-	text := r.Value.String()
-	if r.Value.IsEmpty() {
-		text = "null"
-	}
-	if r.Stale {
-		text += "?"
-	}
-	return text
-}
-
 // get returns a value as text, with ? after a stale one.
-func (e element) get(name string) string { return show(e.Reading(e.Protocol().FindParam(name))) }
+func (e element) get(name string) string { return enginetest.Show(e.Reading(e.Protocol().FindParam(name))) }
 
 func (e element) rows(name string) string {
 	table := e.Protocol().FindParam(name)
@@ -311,7 +301,7 @@ func (e element) rows(name string) string {
 	e.ScanRows(table, 0, func(r engine.Row) bool {
 		var cells []string
 		for i := range table.Array.Columns {
-			cells = append(cells, show(r.Reading(i)))
+			cells = append(cells, enginetest.Show(r.Reading(i)))
 		}
 		rows = append(rows, strings.Join(cells, ","))
 		return true

@@ -154,7 +154,7 @@ func (t *turn) set(set Set, w *protocols.Param, given value.Value, waited time.D
 	if v != given {
 		t.life.noteScaled(w, scaledSet{given, v})
 	}
-	t.write(place{w, &e.scalars}, &e.scalars.cells[w.Index], v, true)
+	t.writeScalar(w, v, true)
 	row := t.rowAfterSet(w, given)
 	e.mu.Unlock()
 	t.raise(event{param: w, given: given, row: row})

@@ -96,6 +96,12 @@ func (t *turn) write(at place, s *slot, v value.Value, owned bool) bool {
 	return differs
 }
 
+// writeScalar is write for a scalar, or for a column's write twin. The mutex is held.
+func (t *turn) writeScalar(p *protocols.Param, v value.Value, owned bool) {
+	at := place{p, &t.e.scalars}
+	t.write(at, at.slot(), v, owned)
+}
+
 // learn makes a secret parameter's value known to the stream, so that its copies are masked.
 func (e *Element) learn(p *protocols.Param, v value.Value) {
 	if p.IsColumn() {

@@ -15,6 +15,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/pollux-engine/pollux/engine"
+	"github.com/pollux-engine/pollux/engine/enginetest"
 	"github.com/pollux-engine/pollux/engine/stream"
 	"github.com/pollux-engine/pollux/port"
 	"github.com/pollux-engine/pollux/protocols"
@@ -180,24 +181,12 @@ func (e element) set(name, text string, key ...string) {
 	require.Empty(e.t, e.trySet(name, text, key...))
 }
 
-// show gives null for an empty value, and puts a ? behind a stale one.
-func show(r engine.Reading) string {
-	text := r.Value.String()
-	if r.Value.IsEmpty() {
-		text = "null"
-	}
-	if r.Stale {
-		text += "?"
-	}
-	return text
-}
-
 // get shows scalars, between commas.
 func (e element) get(names ...string) string {
 	e.t.Helper()
 	shown := make([]string, len(names))
 	for i, name := range names {
-		shown[i] = show(e.Reading(e.param(name)))
+		shown[i] = enginetest.Show(e.Reading(e.param(name)))
 	}
 	return strings.Join(shown, ",")
 }
@@ -219,7 +208,7 @@ func (e element) rows(names ...string) (rows []string) {
 	e.ScanRows(columns[0].Table, 0, func(row engine.Row) bool {
 		shown := make([]string, len(columns))
 		for i, column := range columns {
-			shown[i] = show(row.Reading(column.Column))
+			shown[i] = enginetest.Show(row.Reading(column.Column))
 		}
 		rows = append(rows, strings.Join(shown, ","))
 		return true
