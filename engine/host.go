@@ -43,6 +43,15 @@ func (h *host) RowCount(table *protocols.Param) int {
 	return len(h.e.table(table).byKey)
 }
 
+func (h *host) MostRows() (most int) {
+	h.e.mu.Lock()
+	defer h.e.mu.Unlock()
+	for i := range h.e.tables {
+		most = max(most, len(h.e.tables[i].byKey))
+	}
+	return most
+}
+
 func (h *host) Linked(p *protocols.Param) bool { return h.e.program.param(p).linked }
 
 // catchUp moves the turn's clock, which stands still while a script runs, if a write to p will set off events.

@@ -293,7 +293,9 @@ func (e element) set(name, v string, key ...string) {
 }
 
 // get returns a value as text, with ? after a stale one.
-func (e element) get(name string) string { return enginetest.Show(e.Reading(e.Protocol().FindParam(name))) }
+func (e element) get(name string) string {
+	return enginetest.Show(e.Reading(e.Protocol().FindParam(name)))
+}
 
 func (e element) rows(name string) string {
 	table := e.Protocol().FindParam(name)

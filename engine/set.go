@@ -9,13 +9,14 @@ import (
 	"github.com/pollux-engine/pollux/engine/stream"
 	"github.com/pollux-engine/pollux/protocols"
 	"github.com/pollux-engine/pollux/protocols/value"
+	"github.com/pollux-engine/pollux/qactions"
 )
 
 // Why a set or a job was not taken. Nothing has changed after any of these but ErrNotSaved.
 var (
 	ErrRefused     = errors.New("refused")
 	ErrNotWritable = errors.New("not writable")
-	ErrNoRow       = errors.New("no such row")
+	ErrNoRow       = qactions.ErrNoRow
 	ErrStopped     = errors.New("the element is stopped")
 	ErrQueueFull   = fmt.Errorf("the queue holds its limit of %d", MaxQueued)
 	ErrNotSaved    = errors.New("the set was carried out, but is not on disk")

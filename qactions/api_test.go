@@ -130,7 +130,22 @@ func TestRowContextAndInputs(t *testing.T) {
 	call.HasRow, call.RowKey, call.NewRow = true, "k", []value.Value{value.Text("k"), {}}
 	_, err := pool.Run(t.Context(), call)
 	require.NoError(t, err)
-	assert.Equal(t, `["k",null,["k",null],"K",[5,[["k","K",2]],[2]]]`, e.out())
+	assert.Equal(t, `["k",null,["k",null],"K",[5,[],[]]]`, e.out())
+}
+
+func TestInputsAreAsTheRunFoundThem(t *testing.T) {
+	pool := inProcess(t)
+	for _, change := range []string{
+		``, `p.setParameter(11, 6)`, `p.setParameter("b", 1)`, `p.checkTrigger(7)`,
+		`p.setCell(103, 0, 2)`, `p.fillArray(100, [["k"]])`, `p.deleteRow(100, 0)`, `p.getInputParameter(1).pop()`,
+	} {
+		e := load(t, files(usualParams(), qaction(1, `triggers="1" inputParameters="11;100;103"`,
+			`const p = protocol; `+change+`; p.setParameter("out", JSON.stringify([0, 1, 2].map(p.getInputParameter)))`)+
+			qaction(2, `triggers="2"`, `protocol.setParameter(11, 7); protocol.clearAllKeys(100)`))).on(pool).fill(1)
+		e.values[e.ParamByID(11)], e.onTrigger = value.Int(5), func() error { return e.fire("b") }
+		require.NoError(t, e.fire("a"))
+		assert.Equal(t, `[5,[["0","x",1]],[1]]`, e.out(), change)
+	}
 }
 
 func TestSharedCodeAndEntryPoints(t *testing.T) {
@@ -193,6 +208,27 @@ func TestHostErrors(t *testing.T) {
 	e.calls, e.onSet = nil, func(*protocols.Param) error { return refused }
 	require.ErrorIs(t, e.fire("c"), refused, "a buffered set")
 	assert.Empty(t, e.calls)
+}
+
+func TestTheRowThatDoesNotFitThrowsAtTheCall(t *testing.T) {
+	pool := inProcess(t)
+	const adding = `let n = 0; try { for (; n < 9; n++) protocol.addRow(100, n) } catch (e) { protocol.setParameter("out", n + ": " + e.message) }`
+	e := usual(t, adding).on(pool)
+	e.unlisted = 1_000_000 - 3
+	require.NoError(t, e.fire("a"))
+	assert.Equal(t, "3: too many rows", e.out())
+
+	e = usual(t, "protocol.checkTrigger(7); "+adding).on(pool)
+	e.onTrigger = func() error { e.unlisted = 1_000_000 - 2; return nil }
+	require.NoError(t, e.fire("a"))
+	assert.Equal(t, "2: too many rows", e.out(), "after linked logic has filled the table")
+}
+
+func TestARowThatGoesAfterItsCellWasSetLosesNoOtherSet(t *testing.T) {
+	e := usual(t, `protocol.exists(100, 0); protocol.setParameter(11, 1); protocol.setCell(103, 0, 2); protocol.setParameter("out", "kept")`).on(inProcess(t)).fill(1)
+	e.onSet = func(*protocols.Param) error { return e.DeleteRows(nil, []string{"0"}) } // as under another entry point
+	require.NoError(t, e.fire("a"))
+	assert.Equal(t, "kept", e.out())
 }
 
 func TestState(t *testing.T) {

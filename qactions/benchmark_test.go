@@ -25,6 +25,7 @@ type sink struct {
 }
 
 func (s *sink) Value(*protocols.Param) value.Value { return s.reply }
+func (*sink) MostRows() int                        { return 0 }
 func (*sink) Linked(*protocols.Param) bool         { return false }
 
 func (s *sink) Set(*protocols.Param, value.Value) error {

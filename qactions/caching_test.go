@@ -40,6 +40,14 @@ func TestAFewReadsDoNotCopyALargeTable(t *testing.T) {
 	assert.Equal(t, value.Int(2), e.rows["49"][2])
 }
 
+func TestANewRowIsReadWithItsDefaults(t *testing.T) {
+	speed := strings.Replace(param(102, "speed", "double"), "</Interprete>", "<DefaultValue>7</DefaultValue></Interprete>", 1)
+	e := load(t, files(param(1, "a", "string")+param(10, "out", "string")+table(100, "ports", param(101, "id", "string"), speed), scripts(
+		`if (!protocol.exists(100, "k")) protocol.addRow(100, "k"); protocol.setParameter("out", protocol.getCell(102, "k"))`))).on(inProcess(t))
+	require.NoError(t, e.fire("a"))
+	assert.Equal(t, "7", e.out())
+}
+
 // readTrips runs trigger a, and counts the round trips for values. The script logs before each read.
 func readTrips(t *testing.T, e *element) (trips int) {
 	e.calls = nil

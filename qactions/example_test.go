@@ -14,6 +14,7 @@ import (
 type printer struct{ qactions.Host }
 
 func (printer) Value(*protocols.Param) value.Value { return value.Text(`{"fahrenheit": 104}`) }
+func (printer) MostRows() int                      { return 0 }
 func (printer) Linked(*protocols.Param) bool       { return false }
 
 func (printer) Set(p *protocols.Param, v value.Value) error {

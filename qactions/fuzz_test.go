@@ -50,6 +50,7 @@ func (h strictHost) DeleteRows(table *protocols.Param, _ []string) error {
 }
 
 func (strictHost) RowCount(table *protocols.Param) int   { return len(table.Array.Columns) }
+func (strictHost) MostRows() int                         { return 0 }
 func (strictHost) Linked(*protocols.Param) bool          { return false }
 func (strictHost) CheckTrigger(*protocols.Trigger) error { return nil }
 func (strictHost) Log(string)                            {}

@@ -10,6 +10,9 @@ import (
 // ErrAbandon ends the script at once when a Host's error wraps it: no catch or finally block runs.
 var ErrAbandon = errors.New("abandoned")
 
+// ErrNoRow is what the error of a Host's SetCell wraps when the row is not there.
+var ErrNoRow = errors.New("no such row")
+
 // Host is the element that a script runs for. Its methods are called only on Run's goroutine, in the script's order.
 // A Host keeps no slice that it is passed, and copies text that it stores.
 //
@@ -24,13 +27,15 @@ type Host interface {
 	Rows(table *protocols.Param, visit func(cells []value.Value))
 	// RowCount returns how many rows a table has.
 	RowCount(table *protocols.Param) int
+	// MostRows returns how many rows the largest table has. Writes that may pass the limit are not buffered.
+	MostRows() int
 	// Linked reports whether a set on p runs logic, and so cannot be buffered. For a table that is any write of
 	// rows, and for a column a set on one of its cells.
 	// The answer is the same for all elements of a protocol.
 	Linked(p *protocols.Param) bool
 	// Set converts v with p.Convert, stores it and runs the linked logic.
 	Set(p *protocols.Param, v value.Value) error
-	// SetCell does the same for a column or its write twin. A missing row is an error.
+	// SetCell does the same for a column or its write twin. A missing row is an ErrNoRow.
 	SetCell(column *protocols.Param, key string, v value.Value) error
 	// WriteRows adds or updates rows by key. cells holds row after row, each as wide as the table; value.Keep()
 	// leaves a cell as it is. With replace, all other rows are removed and the table takes this order.

@@ -30,7 +30,7 @@ interface Protocol {
   isEmpty(parameter: Parameter): boolean;
   /** The id of the parameter that started this run. */
   getTriggerParameter(): number | null;
-  /** One of the QAction's inputParameters, counted from 0: a value, a column's cells or a table's rows. */
+  /** One of the QAction's inputParameters, counted from 0, as it was when the run began: a value, a column's cells or a table's rows. */
   getInputParameter(index: number): Value | Value[] | Value[][];
 
   /** Replaces a table's rows, in this order. */

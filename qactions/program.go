@@ -86,6 +86,7 @@ func (p *Program) describeParam(param *protocols.Param, host Host) wire.Param {
 		d.Columns, d.Key = indexes(param.Array.Columns), param.Array.Key
 	case param.Table != nil:
 		d.Table, d.Column, d.Twin = param.Table.Index, param.Column, !param.IsColumn()
+		d.Default = param.Default
 		d.Linked = d.Linked || d.Twin // what a set on a write twin changes is for the host to say
 	}
 	return d

@@ -100,6 +100,7 @@ type element struct {
 	values    map[*protocols.Param]value.Value
 	keys      []string // of the one table
 	rows      map[string][]value.Value
+	unlisted  int      // rows that count against the limit without being there
 	calls     []string // every write and log, in order
 	reads     int      // of rows, tables and values
 	scans     int
@@ -150,6 +151,7 @@ func (e *element) Rows(_ *protocols.Param, visit func([]value.Value)) {
 }
 
 func (e *element) RowCount(*protocols.Param) int  { return len(e.keys) }
+func (e *element) MostRows() int                  { return len(e.keys) + e.unlisted }
 func (e *element) Linked(p *protocols.Param) bool { return len(p.QActions) > 0 }
 func (e *element) Log(text string)                { e.calls = append(e.calls, "log "+text) }
 
@@ -179,7 +181,7 @@ func (e *element) Set(p *protocols.Param, v value.Value) error {
 
 func (e *element) SetCell(column *protocols.Param, key string, v value.Value) error {
 	if e.rows[key] == nil {
-		return errors.New("no such row")
+		return qactions.ErrNoRow
 	}
 	e.rows[key][column.Column], _ = column.Convert(v)
 	return nil
@@ -187,12 +189,18 @@ func (e *element) SetCell(column *protocols.Param, key string, v value.Value) er
 
 func (e *element) WriteRows(table *protocols.Param, cells []value.Value, replace bool) error {
 	old, columns := e.rows, table.Array.Columns
+	if e.MostRows()+len(cells)/len(columns) > 1_000_000 {
+		return errors.New("too many rows")
+	}
 	if replace {
 		e.keys, e.rows = nil, map[string][]value.Value{}
 	}
 	for changes := range slices.Chunk(cells, len(columns)) {
 		key, _ := columns[0].Convert(changes[0])
 		row := make([]value.Value, len(columns))
+		for i, column := range columns {
+			row[i] = column.Default
+		}
 		copy(row, old[key.String()])
 		for i, change := range changes {
 			if change != value.Keep() {

@@ -108,7 +108,7 @@ func (r *run) prepare(c *Call, now time.Time) {
 	habits := r.habits()
 	request := wire.Request{
 		QAction: c.QAction.Index, Trigger: wire.None, Entry: max(slices.Index(c.QAction.Triggers, c.Trigger), 0), Element: c.Element,
-		HasRow: c.HasRow, RowKey: c.RowKey, OldRow: c.OldRow, NewRow: c.NewRow,
+		MostRows: c.Host.MostRows(), HasRow: c.HasRow, RowKey: c.RowKey, OldRow: c.OldRow, NewRow: c.NewRow,
 	}
 	if c.Trigger != nil {
 		request.Trigger = c.Trigger.Index

@@ -47,7 +47,10 @@ func (r *run) respond(d *wire.Decoder) error {
 	switch question := d.Byte(); question {
 	case wire.Flush:
 	case wire.Do:
-		return r.apply(d)
+		if err := r.apply(d); err != nil {
+			return err
+		}
+		to.Int(host.MostRows())
 	case wire.GetState:
 		if r.call.State == nil {
 			return errNoState
@@ -91,10 +94,11 @@ func (r *run) read(question byte, d *wire.Decoder, host Host, to *wire.Buffer) e
 	return nil
 }
 
-// applyAll applies effects in order, up to the first that fails.
+// applyAll applies buffered effects in order, up to the first that fails. A cell's row was there when the script set
+// it. If another entry point has deleted the row since, the cell has gone with it, and that is no failure.
 func (r *run) applyAll(d wire.Decoder) error {
 	for d.More() {
-		if err := r.apply(&d); err != nil {
+		if err := r.apply(&d); err != nil && !errors.Is(err, ErrNoRow) {
 			return err
 		}
 	}

@@ -12,6 +12,7 @@ import (
 // Model is a protocol's parameters and triggers, as far as scripts can tell.
 type Model struct {
 	Params   []*Param
+	Inputs   [][]int // by QAction
 	byID     map[int64]*Param
 	byName   map[string]*Param
 	triggers map[int64]int
@@ -40,6 +41,9 @@ func NewModel(schema *wire.Schema) *Model {
 	}
 	for _, p := range m.Params {
 		m.resolve(p)
+	}
+	for _, q := range schema.QActions {
+		m.Inputs = append(m.Inputs, q.Inputs)
 	}
 	for i, id := range schema.Triggers {
 		m.triggers[int64(id)] = i

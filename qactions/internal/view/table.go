@@ -126,6 +126,7 @@ func (v *View) Rows(table *Param) (rows [][]value.Value) {
 
 // SetCell sets a cell of a row that exists, through its column or the column's write twin.
 func (v *View) SetCell(column *Param, key string, to value.Value) error {
+	v.holdInputs()
 	table := column.Table
 	if !column.Linked {
 		row := v.encodedRow(table, key)
@@ -148,6 +149,7 @@ func (v *View) WriteRows(table *Param, cells []value.Value, replace bool) error 
 	if err := v.checkKeys(table, cells); err != nil {
 		return err
 	}
+	v.holdInputs()
 	if replace {
 		delete(v.tables, table)
 	} else if m := v.tables[table]; m != nil {
@@ -158,7 +160,8 @@ func (v *View) WriteRows(table *Param, cells []value.Value, replace bool) error 
 	mark := v.effect(wire.WriteRows, table.Index)
 	v.Effects.Bool(replace)
 	v.Effects.Values(cells)
-	v.commit(mark, table.Linked)
+	v.mostRows += len(cells) / len(table.Columns)
+	v.commit(mark, table.Linked || v.mostRows > MaxRows) // only the host can tell whether the rows fit
 	return nil
 }
 
@@ -192,7 +195,10 @@ func (v *View) write(m *mirror, table *Param, key string, changes []value.Value)
 		return
 	}
 	if row == "" {
-		v.cells = append(v.cells[:0], make([]value.Value, len(changes))...)
+		v.cells = v.cells[:0]
+		for _, column := range table.Columns {
+			v.cells = append(v.cells, column.Default)
+		}
 	} else {
 		v.cells = decodeRow(v.cells, row)
 	}
@@ -214,6 +220,7 @@ func (v *View) storeCells(m *mirror, key string) {
 
 // DeleteRows removes rows, and skips keys that are not there.
 func (v *View) DeleteRows(table *Param, keys []string) {
+	v.holdInputs()
 	m := v.tables[table]
 	mark := v.effect(wire.DeleteRows, table.Index)
 	v.Effects.Int(len(keys))

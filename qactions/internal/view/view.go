@@ -37,6 +37,10 @@ type View struct {
 	held     []int   // which of them are valid
 	misses   int
 	tables   map[*Param]*mirror
+	mostRows int // no table has more, once the effects have been applied
+
+	inputParams []int
+	inputs      []Input // those that have been read
 
 	// Scratch.
 	keys    map[string]struct{}
@@ -49,9 +53,9 @@ type known struct {
 	valid bool
 }
 
-// Begin starts a run with the values that came with it.
-func (v *View) Begin(host Host, model *Model, values wire.Decoder) {
-	v.host, v.model = host, model
+// Begin starts a run with the values that came with its request.
+func (v *View) Begin(host Host, model *Model, request *wire.Request, values wire.Decoder) {
+	v.host, v.model, v.mostRows, v.inputParams = host, model, request.MostRows, model.Inputs[request.QAction]
 	if len(v.values) < len(model.Params) {
 		v.values = make([]known, len(model.Params))
 	}
@@ -62,6 +66,7 @@ func (v *View) Begin(host Host, model *Model, values wire.Decoder) {
 func (v *View) End() {
 	v.Effects.Reset()
 	v.question.Reset()
+	v.inputs = nil
 	v.forget()
 }
 
@@ -116,9 +121,9 @@ func (v *View) effect(kind byte, index int) (mark int) {
 	return mark
 }
 
-// commit ends the effect that starts at mark. One that is linked takes place now, and may change anything.
-func (v *View) commit(mark int, linked bool) {
-	if !linked {
+// commit ends the effect that starts at mark. One that takes place now may be refused, and may change anything.
+func (v *View) commit(mark int, now bool) {
+	if !now {
 		if len(v.Effects) > maxBuffered {
 			v.Ask(wire.Flush)
 		}
@@ -129,7 +134,8 @@ func (v *View) commit(mark int, linked bool) {
 	v.host.Linked(func() {
 		v.forget()
 		v.question = append(*v.begin(wire.Do, nil), effect...)
-		v.ask()
+		answer := v.ask()
+		v.mostRows = int(answer.Int64())
 	})
 }
 
@@ -150,6 +156,7 @@ func (v *View) Value(p *Param) value.Value {
 
 // Set sets a scalar.
 func (v *View) Set(p *Param, to value.Value) {
+	v.holdInputs()
 	mark := v.effect(wire.Set, p.Index)
 	v.Effects.Value(to)
 	v.remember(p.Index, p.convert(to))
@@ -157,7 +164,10 @@ func (v *View) Set(p *Param, to value.Value) {
 }
 
 // CheckTrigger fires the trigger at an index.
-func (v *View) CheckTrigger(index int) { v.commit(v.effect(wire.CheckTrigger, index), true) }
+func (v *View) CheckTrigger(index int) {
+	v.holdInputs()
+	v.commit(v.effect(wire.CheckTrigger, index), true)
+}
 
 // Log records a message.
 func (v *View) Log(text string) {

@@ -47,7 +47,7 @@ const (
 // Questions, and after the colon their answers.
 const (
 	Flush      byte = iota + 1 // nothing
-	Do                         // one effect that runs linked logic
+	Do                         // one effect that runs linked logic or may be refused: the most rows in any table
 	GetValue                   // parameter: value
 	GetScalars                 // : pairs of parameter and value, for all but long text
 	GetCount                   // table: row count

@@ -22,12 +22,13 @@ type Param struct {
 	Name    string
 	Named   bool // the name means this one, not its twin
 	Numeric bool
-	Linked  bool  // a write to it is not buffered
-	Table   int   // of a column or its write twin, else None
-	Column  int   // the place in the table, or None
-	Twin    bool  // it is a column's write twin
-	Columns []int // of a table
-	Key     int   // of a table: the place of its key column
+	Default value.Value `json:",omitzero"` // of a column: what a new row starts with
+	Linked  bool        // a write to it is not buffered
+	Table   int         // of a column or its write twin, else None
+	Column  int         // the place in the table, or None
+	Twin    bool        // it is a column's write twin
+	Columns []int       // of a table
+	Key     int         // of a table: the place of its key column
 }
 
 // QAction is what a worker knows of a script.
@@ -44,6 +45,7 @@ type Request struct {
 	Trigger        int // a parameter, or None
 	Entry          int // which of the entry points
 	Element        string
+	MostRows       int // in any of its tables
 	HasRow         bool
 	RowKey         string
 	OldRow, NewRow []value.Value
@@ -57,6 +59,7 @@ func (b *Buffer) Request(r *Request) {
 	b.Int(r.Trigger - None)
 	b.Int(r.Entry)
 	b.Text(r.Element)
+	b.Int(r.MostRows)
 	if b.Bool(r.HasRow); r.HasRow {
 		b.Text(r.RowKey)
 		b.Values(r.OldRow)
@@ -70,6 +73,7 @@ func (b *Buffer) Request(r *Request) {
 // Request reads a request to a program with that schema.
 func (d *Decoder) Request(s *Schema) Request {
 	r := Request{QAction: d.Index(len(s.QActions)), Trigger: d.Index(len(s.Params)-None) + None, Entry: int(d.Int64()), Element: d.Text()}
+	r.MostRows = int(d.Int64())
 	if r.HasRow = d.Bool(); r.HasRow {
 		r.RowKey, r.OldRow, r.NewRow = d.Text(), d.Values(nil), d.Values(nil)
 	}

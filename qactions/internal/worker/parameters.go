@@ -136,23 +136,23 @@ func (st *stage) getTriggerParameter(goja.FunctionCall) goja.Value {
 	return st.VM.ToValue(st.run.program.model.Params[st.run.Trigger].ID)
 }
 
-// getInputParameter gives a scalar's value, a column's cells or a table's rows.
+// getInputParameter gives a scalar's value, a column's cells or a table's rows, as they were when the run began.
 func (st *stage) getInputParameter(c goja.FunctionCall) goja.Value {
 	r := st.run
-	place, inputs := st.whole(c.Argument(0), "a place in inputParameters"), r.program.schema.QActions[r.QAction].Inputs
+	place, inputs := st.whole(c.Argument(0), "a place in inputParameters"), r.program.model.Inputs[r.QAction]
 	if place < 0 || place >= int64(len(inputs)) {
 		st.throw("RangeError", "there is no input parameter %d: inputParameters lists %d, counted from 0", place, len(inputs))
 	}
-	p := r.program.model.Params[inputs[place]]
+	p, input := r.program.model.Params[inputs[place]], r.view.Input(int(place))
 	switch {
 	case p.IsTable():
 		var rows []any
-		for _, row := range r.view.Rows(p) {
+		for _, row := range input.Rows {
 			rows = append(rows, st.FromValues(row))
 		}
 		return st.VM.NewArray(rows...)
 	case p.IsColumn():
-		return st.FromValues(r.view.Column(p))
+		return st.FromValues(input.Cells)
 	}
-	return st.FromValue(r.view.Value(p))
+	return st.FromValue(input.Value)
 }

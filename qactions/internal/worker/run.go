@@ -119,7 +119,7 @@ func (r *run) perform(level int) *sandbox.Failure {
 		r.level++ // its promises would wait for the outer run to return
 	}
 	stage := s.stageAt(r.level)
-	r.view.Begin(r, r.program.model, d)
+	r.view.Begin(r, r.program.model, &r.Request, d)
 
 	s.mu.Lock()
 	r.stage = stage
