@@ -61,17 +61,23 @@ func (e *Exchange) secrets() []*Param {
 	found := append(e.Request.URL.secretFields(), e.Request.Data.secretFields()...)
 	for _, fields := range [...][]Field{e.Request.Headers, e.Request.Parameters} {
 		for _, field := range fields {
-			if SecretName(field.Key) {
-				found = append(found, field.Value.params()...)
+			for _, param := range field.Value.params() {
+				found = appendIfSecret(found, field.Key, param)
 			}
 		}
 	}
 	for _, header := range e.Response.Headers {
-		if SecretName(header.Key) {
-			found = append(found, header.Param)
-		}
+		found = appendIfSecret(found, header.Key, header.Param)
 	}
 	return found
+}
+
+// appendIfSecret appends p if what it holds is a secret under that name.
+func appendIfSecret(found []*Param, name string, p *Param) []*Param {
+	if p == nil || !SecretName(name) || p.Numeric && MeasureName(name) {
+		return found
+	}
+	return append(found, p)
 }
 
 func (t Template) params() (params []*Param) {
@@ -85,8 +91,8 @@ func (t Template) params() (params []*Param) {
 
 func (t Template) secretFields() (params []*Param) {
 	for i := 1; i < len(t); i++ {
-		if name := fieldBefore.FindStringSubmatch(t[i-1].Text); name != nil && SecretName(name[1]+name[2]) {
-			params = append(params, t[i].Param)
+		if name := fieldBefore.FindStringSubmatch(t[i-1].Text); name != nil {
+			params = appendIfSecret(params, name[1]+name[2], t[i].Param)
 		}
 	}
 	return params

@@ -1,6 +1,7 @@
 package protocols
 
 import (
+	"regexp"
 	"strings"
 	"unicode"
 )
@@ -23,4 +24,17 @@ func SecretName(name string) bool {
 		}
 	}
 	return letters == "pass" || letters == "userpass" // as a part, it would also match bypass and passband
+}
+
+var (
+	wordStart = regexp.MustCompile(`([a-z])([A-Z])`)
+	// Short words that might mean something else are left out: password_second and token_ms may well be secrets.
+	measureEnd = regexp.MustCompile(`(?i)[-_. ](count|total|milliseconds|seconds|minutes|hours|days|percent|ttl|timeout|lifetime|` +
+		`per[-_. ](sec|second|minute|hour|day))$`)
+)
+
+// MeasureName reports whether a name ends in a word for a count, a duration or a rate, as token_count and
+// passwordExpiryDays do. A number under such a name is about a secret, and is none itself.
+func MeasureName(name string) bool {
+	return measureEnd.MatchString(wordStart.ReplaceAllString(name, "${1}_$2"))
 }

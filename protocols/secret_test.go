@@ -17,10 +17,20 @@ func TestSecretName(t *testing.T) {
 	}
 }
 
+func TestMeasureName(t *testing.T) {
+	for _, name := range []string{"tokens_per_second", "token_count", "passwordExpiryDays", "X-Token-TTL", "TOKENS_TOTAL", "tokensPerSec"} {
+		assert.True(t, protocols.MeasureName(name), name)
+	}
+	for _, name := range []string{"password_account", "password_second", "token_counter", "token_id", "count_token", "TOKENCOUNT", "tokens"} {
+		assert.False(t, protocols.MeasureName(name), name)
+	}
+}
+
 func TestWhatMakesAParameterSecret(t *testing.T) {
 	request := func(content string) string {
 		return `<HTTP><Session id="1"><Connection>` + content + `</Connection></Session></HTTP>`
 	}
+	const numeric = `<Interprete><Type>double</Type></Interprete>`
 	header := request(`<Request><Headers><Header key="Authorization" pid="3"/></Headers></Request>`)
 	for _, c := range []struct {
 		tags, sections string
@@ -37,6 +47,9 @@ func TestWhatMakesAParameterSecret(t *testing.T) {
 		{sections: request(`<Request><Data escape="json">{"password": "{id:3}", "user": "{id:1}"}</Data></Request>`)},
 		{sections: request(`<Request><Data escape="xml"><![CDATA[<w:Password type="text">{id:1}</w:Password>]]></Data></Request>`), want: true},
 		{sections: request(`<Request/><Response><Headers><Header key="Set-Cookie" pid="1"/></Headers></Response>`), want: true},
+		{sections: request(`<Request url="/?password_expiry_days={id:1}"/>`), want: true},
+		{tags: numeric, sections: request(`<Request url="/?password_expiry_days={id:1}"/>`)},
+		{tags: numeric, sections: request(`<Request url="/?password={id:1}"/>`), want: true},
 		{sections: header},
 		{sections: header + `<Actions><Action id="1"><On id="3">parameter</On><Type id="1">append</Type></Action></Actions>`, want: true},
 	} {

@@ -32,7 +32,7 @@ func (j *Journal) Mask(text string) string {
 		masker = j.lockForReading().masker
 		j.mu.Unlock()
 	}
-	return masker.Text(text, nil)
+	return masker.ExceptMeasures(text, nil)
 }
 
 func (j *Journal) changeSecrets(change func(*mask.Secrets)) {

@@ -51,7 +51,7 @@ func (v view) event(d *decoded) Event {
 func milliseconds(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }
 
 func (v view) text(text string, names mask.Names) string {
-	return strings.ReplaceAll(v.masker.Text(text, names), mask.Cut, "…")
+	return strings.ReplaceAll(v.masker.ExceptMeasures(text, names), mask.Cut, "…")
 }
 
 func (v view) key(p *protocols.Param, key string) string {
@@ -98,7 +98,7 @@ func (v view) traffic(d *decoded, e *Event) {
 	// An event does not tell which of a session's exchanges it is. Their longer secrets are known ones.
 	if secretBody && d.Body != "" && (facts.exchanges == 1 || d.bodySize < mask.MinLength || strings.TrimSpace(v.masker.Copies(d.Body)) == mask.Hidden) {
 		e.Body = v.masker.Copies(mask.Outline(d.Body))
-	} else if e.Body = v.masker.Text(d.Body, facts.names); e.BodyCut {
+	} else if e.Body = v.masker.ExceptMeasures(d.Body, facts.names); e.BodyCut {
 		e.Body = strings.TrimSuffix(e.Body, mask.Cut)
 	}
 }

@@ -4,6 +4,7 @@ package mask
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -29,12 +30,16 @@ type Names []string
 
 // Secret reports whether a value under that name is a secret.
 func (n Names) Secret(name string) bool {
+	return n.lists(name) || protocols.SecretName(name)
+}
+
+func (n Names) lists(name string) bool {
 	for _, listed := range n {
 		if strings.EqualFold(listed, name) {
 			return true
 		}
 	}
-	return protocols.SecretName(name)
+	return false
 }
 
 // span is a part of a text to hide.
@@ -45,13 +50,27 @@ type span struct {
 }
 
 // Text returns text with known secrets and the values under secret names hidden. All else stays exactly as it is.
-func (m *Masker) Text(text string, names Names) string {
+func (m *Masker) Text(text string, names Names) string { return m.text(text, names, fields) }
+
+// ExceptMeasures is Text, but leaves a number whose name says that it measures secrets, such as token_count.
+func (m *Masker) ExceptMeasures(text string, names Names) string {
+	return m.text(text, names, func(text string, marks mark, names Names) []span {
+		return slices.DeleteFunc(fields(text, marks, names), func(s span) bool {
+			return plainNumber.MatchString(text[s.from:s.to]) && !strings.HasPrefix(text[s.to:], Cut) &&
+				protocols.MeasureName(s.name) && !names.lists(s.name)
+		})
+	})
+}
+
+var plainNumber = regexp.MustCompile(`^-?(0|[1-9]\d{0,19})(\.\d{1,20})?([eE][-+]?\d{1,3})?$`)
+
+func (m *Masker) text(text string, names Names, named func(string, mark, Names) []span) string {
 	marks := marksIn(text)
 	if marks == 0 && (len(m.patterns) == 0 || len(text) < MinLength) {
 		return text
 	}
 	return hide(text, search(text, marks, maxNesting, func(text string, marks mark) []span {
-		return append(fields(text, marks, names), m.find(text, marks)...)
+		return append(named(text, marks, names), m.find(text, marks)...)
 	}))
 }
 

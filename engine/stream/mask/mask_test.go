@@ -81,9 +81,24 @@ func TestValuesUnderSecretNames(t *testing.T) {
 	for _, text := range marked {
 		want := regexp.MustCompile("«[^»]*»").ReplaceAllString(text, Hidden)
 		assert.Equal(t, want, knowing().Text(unmark(text), nil))
+		assert.Equal(t, want, knowing().ExceptMeasures(unmark(text), nil))
 	}
 	assert.Equal(t, `{"pwd":"***","token":"***","n":1}`, knowing().Text(`{"pwd":1234,"token":{"a":["}"]},"n":1}`, nil))
 	assert.Equal(t, "PIN=***&n=1", knowing().Text("PIN=1234&n=1", Names{"pin"}))
+}
+
+func TestOnlyNumbersThatMeasureSecretsStay(t *testing.T) {
+	for _, text := range []string{
+		`{"tokens_per_second":41.5,"token_count":"3","passwordExpiryDays":-1,"token":"«123456»"}`,
+		`<a token_ttl="60"><TokenCount>0</TokenCount><token>«<token_count>1</token_count>»</token></a>`,
+		"id,tokens_total,pwd\na,7,«8»",
+		`token_count=«abc»&token_days=«007»&token_id=«5»&password_account=«5»`,
+		`token_count=«12»` + Cut,
+		`token_count=«12345678»&listed_token_count=«1»`,
+	} {
+		want := regexp.MustCompile("«[^»]*»").ReplaceAllString(text, Hidden)
+		assert.Equal(t, want, knowing("12345678").ExceptMeasures(unmark(text), Names{"listed_token_count"}))
+	}
 }
 
 func unmark(text string) string { return strings.NewReplacer("«", "", "»", "").Replace(text) }
