@@ -164,6 +164,9 @@ func (t *turn) blank(p *protocols.Param, flag slotFlags) {
 	}
 	s := at.slot()
 	visible := flag == hidden && !s.shown().IsEmpty()
+	if !s.has(flag) && !s.value.IsEmpty() {
+		t.overwrite(s.origin)
+	}
 	s.flags |= flag
 	if visible {
 		t.announce(at, s)
@@ -172,7 +175,7 @@ func (t *turn) blank(p *protocols.Param, flag slotFlags) {
 		t.save(at, s, false)
 	}
 	if flag == cleared && t.cause != nil {
-		t.memory.note(at, value.Value{})
+		t.remember(at, value.Value{})
 	}
 }
 

@@ -48,6 +48,19 @@ type noted struct {
 	value  value.Value
 }
 
+// remember notes a write of a turn that has a cause, unless a group would go on to send the wrong value for it.
+func (t *turn) remember(at place, v value.Value) {
+	_, written := t.memory.lookup(address{at.param, at.row.key})
+	switch set := t.cause.param; {
+	case !written && t.loggingIn && t.identity == &t.life.identity:
+		// The token is the element's, and a later login replaces it.
+	case written && t.replying && set != nil && set.Setter && set.Twin == at.param:
+		// What the device reports before the write goes out must not take the place of the user's value.
+	default:
+		t.memory.note(at, v)
+	}
+}
+
 func (m *memory) note(at place, v value.Value) {
 	if m.writes == nil {
 		m.writes = map[address][]noted{}

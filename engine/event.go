@@ -107,7 +107,7 @@ func (t *turn) raiseTable(change *tableChange) {
 		row := &change.rows[i]
 		t.row = rowContext{change.table, row.key}
 		for _, column := range row.columns {
-			t.raise(event{param: column, given: row.new[column.Column], row: row})
+			t.raise(event{param: column, given: row.new[column.Column], row: row, rejected: change.rejected})
 		}
 		if change.changed && slices.ContainsFunc(change.table.QActions, isRowScript) && t.deepen() {
 			t.trigger = change.table

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/pollux-engine/pollux/engine/extract"
@@ -24,11 +25,16 @@ func (t *turn) extract(from *protocols.Param) {
 		return
 	}
 	text := t.Value(from)
-	if text.IsEmpty() {
+	if text.IsEmpty() && !t.isLeftOut(from) {
 		return
 	}
 	start, s := t.now, t.open(&stream.Entry{Type: stream.Extract, ID: from.ID})
-	result := plan.Read(text.String())
+	var result *extract.Result
+	if text.IsEmpty() {
+		result = t.readMissing(from, plan)
+	} else {
+		result = plan.Read(text.String())
+	}
 	written, problems := t.storeExtracted(from, result)
 	result.Release()
 	for _, problem := range problems {
@@ -51,6 +57,35 @@ func (t *turn) extract(from *protocols.Param) {
 		}
 	}
 	t.frame = outer
+}
+
+// isLeftOut reports whether an empty parameter is a header or a field that the reply lacks, and not one that logic has emptied.
+func (t *turn) isLeftOut(p *protocols.Param) bool {
+	t.e.mu.Lock()
+	defer t.e.mu.Unlock()
+	at, found := t.locate(p)
+	if !found || t.origin == 0 || at.slot().has(cleared) {
+		return false
+	}
+	o := t.e.origins.at(t.origin)
+	return o.parent == 0 && t.replying || o.reader <= byJSON
+}
+
+var errLeftOut = errors.New("the reply has no value for it, so the tables that it fills keep their rows")
+
+// readMissing treats what is read from a missing document as missing too: a field is empty, and rows stay, stale.
+func (t *turn) readMissing(from *protocols.Param, plan *extract.Plan) *extract.Result {
+	result := plan.Missing()
+	for _, p := range from.Extracts {
+		switch {
+		case p.Array == nil, p.Extract.PerRow: // the end of the loop removes the rows that it has not seen
+		case p.Extract.Optional:
+			result.Tables = append(result.Tables, extract.Table{Param: p})
+		case t.e.RowCount(p) > 0:
+			result.Tables = append(result.Tables, extract.Table{Param: p, Err: errLeftOut})
+		}
+	}
+	return result
 }
 
 // storeExtracted stores a result in one step. It returns what has linked logic, and what went wrong.

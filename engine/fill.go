@@ -19,9 +19,10 @@ type fill struct {
 
 // tableChange is what a write did to a table, as far as its linked logic needs to know.
 type tableChange struct {
-	table   *protocols.Param
-	changed bool
-	rows    []rowChange
+	table    *protocols.Param
+	changed  bool
+	rejected bool // it stores part of a failed reply, which Extracts do not read
+	rows     []rowChange
 }
 
 type rowChange struct {

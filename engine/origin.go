@@ -64,6 +64,16 @@ func (o *origins) rootOf(id originID) *origin {
 
 func (o *origins) sessionOf(id originID) *protocols.Session { return o.rootOf(id).session }
 
+// readsReply reports whether id is logic that a part of root's reply has set off, and that has not failed.
+func (o *origins) readsReply(id, root originID, part *protocols.Param) bool {
+	for ; id != 0 && !o.at(id).failed; id = o.at(id).parent {
+		if o.at(id).parent == root {
+			return o.at(id).param == part
+		}
+	}
+	return false
+}
+
 // below returns the origin of a reader that runs under parent.
 func (o *origins) below(parent originID, param *protocols.Param, by reader) originID {
 	if parent == 0 {

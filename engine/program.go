@@ -15,6 +15,7 @@ type program struct {
 	sessions []sessionPlan        // by Session.Index
 	uses     [][]*protocols.Param // by Group.Index: the parameters in its requests
 	tables   []*protocols.Param
+	counters []*protocols.Param // the documents that rates are read from, directly or through other Extracts
 
 	exchanges int // in all sessions
 	elements  int // guarded by Engine.mu
@@ -83,10 +84,26 @@ func (p *program) planParam(param *protocols.Param) (err error) {
 		plan.table = len(p.tables)
 		p.tables = append(p.tables, param)
 	}
+	if param.Extract != nil && param.Extract.Rate {
+		p.planRate(param)
+	}
 	if len(param.Extracts) > 0 {
 		plan.extracts, err = extract.Compile(param)
 	}
 	return err
+}
+
+// planRate notes where the chain of Extracts that leads to a rate begins.
+func (p *program) planRate(param *protocols.Param) {
+	if param.Extract.From == nil {
+		param = param.Table
+	}
+	for seen := map[*protocols.Param]bool{}; param.Extract != nil && param.Extract.From != nil && !seen[param]; param = param.Extract.From {
+		seen[param] = true
+	}
+	if param.Array == nil && !param.IsColumn() && !slices.Contains(p.counters, param) {
+		p.counters = append(p.counters, param)
+	}
 }
 
 // planSaves marks what a save action names. Rows have no copy as of the action, so those are saved all the time.

@@ -3,6 +3,7 @@ package engine
 import (
 	"time"
 
+	"github.com/pollux-engine/pollux/protocols"
 	"github.com/pollux-engine/pollux/protocols/decimal"
 	"github.com/pollux-engine/pollux/protocols/value"
 )
@@ -39,6 +40,23 @@ func (t *turn) rate(at place, v value.Value) value.Value {
 	}
 	rate, _ := at.param.Convert(at.param.Extract.ScaleRate(c.advance(v, t.now, failures)))
 	return rate
+}
+
+// rereadCounters follows an identical reply. Its scripts and actions do not run, so neither do the Extracts that read
+// what those made of it. A rate among them would keep its last value while the counter stands still.
+func (t *turn) rereadCounters(content *protocols.Param) {
+	root := t.origin
+	for _, p := range t.e.program.counters {
+		t.e.mu.Lock()
+		s := t.e.scalars.cells[p.Index]
+		passedOver := s.seq < t.seq && t.e.origins.readsReply(s.origin, root, content)
+		t.e.mu.Unlock()
+		if passedOver {
+			t.origin = s.origin
+			t.extract(p)
+		}
+	}
+	t.origin = root
 }
 
 // continues reports whether a reading follows on from the last, with no failure or reset between them.

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -20,7 +21,8 @@ const (
 type refusals struct {
 	all       backoff
 	bySession map[*protocols.Session]*refusal
-	accepted  int // sessions that have succeeded since the first refusal
+	accepted  int  // sessions that have succeeded since the first refusal
+	retried   bool // logic has ended a wait since a session last succeeded
 }
 
 type refusal struct {
@@ -36,6 +38,19 @@ type backoff struct {
 func (b *backoff) extend(now time.Time) {
 	b.delay = min(max(2*b.delay, firstBackoff), maxBackoff)
 	b.until = now.Add(b.delay)
+}
+
+// refusesCredentials reports whether a failed reply shows that the credentials are wrong. A sign-in form answers a wrong
+// password with a good status: that shows when the reply misses its Expect, or the next request is led to the form again.
+func (t *turn) refusesCredentials(s *protocols.Session, afterLogin bool) bool {
+	r, isLogin := &t.response, t.e.program.sessions[s.Index].isLogin
+	switch r.Status {
+	case http.StatusUnauthorized:
+		return isLogin || afterLogin || r.Authenticated || (s.Login != nil || t.hasOwnBasic()) && !r.Redirected
+	case http.StatusForbidden:
+		return isLogin
+	}
+	return isLogin && t.hasGoodStatus() || afterLogin && r.Status/100 == 3 && s.LoginOn.Has(r.Status)
 }
 
 // noteRefused holds back every session with credentials. But when others have succeeded between two refusals of
@@ -63,7 +78,7 @@ func (t *turn) noteAccepted(s *protocols.Session) {
 		return
 	}
 	r.accepted++
-	r.all = backoff{}
+	r.all, r.retried = backoff{}, false
 	delete(r.bySession, s)
 	if delete(r.bySession, s.Login); len(r.bySession) == 0 {
 		id.refusals = nil
@@ -92,6 +107,20 @@ func (t *turn) hasOwnBasic() bool {
 
 // forgive ends every back-off: a user has stepped in, or there are new credentials.
 func (id *identity) forgive() { id.refusals = nil }
+
+// noteNewCredentials follows a change to a parameter that a login or credentials use. Unless a user is behind it, it
+// ends the wait only once: logic that makes a nonce for each poll would else try a wrong password each time.
+func (t *turn) noteNewCredentials() {
+	switch r := t.identity.refusals; {
+	case t.cause != nil:
+		t.identity.forgive()
+	case r != nil && !r.retried:
+		r.retried, r.all.until = true, time.Time{}
+		for _, own := range r.bySession {
+			own.until = time.Time{}
+		}
+	}
+}
 
 // holdBack returns how long the request that has been built must not be sent yet. The mutex is held.
 func (t *turn) holdBack(s *protocols.Session) time.Duration {

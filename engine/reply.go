@@ -52,11 +52,15 @@ func (t *turn) storeReply(s *protocols.Session, x *protocols.Exchange, good bool
 	for i := range parts {
 		switch part := &parts[i]; {
 		case part.cell.table != nil:
+			part.cell.rejected = !good
 			t.raiseTable(&part.cell)
 		case part.raises:
 			t.raiseReply(event{param: part.param, given: part.value, rejected: !good})
 		case good:
 			t.extract(part.param)
+			if part.param == spec.Content {
+				t.rereadCounters(part.param)
+			}
 		}
 	}
 	t.origin, t.replying = outer, false

@@ -107,3 +107,108 @@ func TestALoginThatHasEndedIsRenewedWithoutItsCookie(t *testing.T) {
 		})
 	}
 }
+
+func TestARedirectedWriteIsSentAgainAfterALoginOnlyIfItWasNotCarriedOut(t *testing.T) {
+	for status, want := range map[int]string{
+		http.StatusTemporaryRedirect: "/login /write /next /login /write /next",
+		http.StatusPermanentRedirect: "/login /write /next /login /write /next",
+		http.StatusFound:             "/login /write /next",
+		http.StatusSeeOther:          "/login /write /next",
+	} {
+		inVirtualTime(t, func(t *testing.T, r *rig, d *device) {
+			logins := 0
+			d.answers(func(q request) answer {
+				switch {
+				case q.target == "/login":
+					logins++
+				case q.target == "/write":
+					return answer{status: status, header: "Location: /next\r\n"}
+				case logins == 1:
+					return answer{status: http.StatusUnauthorized}
+				}
+				return ok("")
+			})
+			e := r.run(with(`login="2"`, session(1, exchange("POST", "/write", "", 0))), session(2, exchange("POST", "/login", "", 0)),
+				group(1, 1), button(5, "go", "execute", "group", 1))
+			e.set("go", "1")
+			assert.Equal(t, want, d.targets())
+		})
+	}
+}
+
+func TestASetsGroupSendsTheTokenOfTheLatestLogin(t *testing.T) {
+	inVirtualTime(t, func(t *testing.T, r *rig, d *device) {
+		logins, valid := 0, ""
+		d.answers(func(q request) answer {
+			switch {
+			case q.target == "/login":
+				logins++
+				valid = fmt.Sprint("token-", logins)
+				return answer{status: http.StatusOK, body: valid, after: time.Second}
+			case q.header.Get("X-Token") != valid:
+				return answer{status: http.StatusUnauthorized}
+			case q.target == "/1":
+				valid = "revoked"
+			}
+			return ok("")
+		})
+		parts := []string{
+			text(20, "token"), session(9, exchange("POST", "/login", "", 20)), button(5, "first", "execute", "group", 1),
+			button(6, "second", "execute", "group", 2), trigger(1, "group", 1, "after", 1), action(1, "add to execute", "group", 3),
+		}
+		for id := 1; id <= 3; id++ {
+			parts = append(parts, group(id, id),
+				with(`login="9"`, session(id, exchange("POST", fmt.Sprint("/", id), `<Headers><Header key="X-Token" pid="20"/></Headers>`, 0))))
+		}
+		e := r.run(parts...)
+		e.set("first", "1")
+		e.set("second", "1")
+		pass(time.Minute)
+		assert.Equal(t, "/login /1 /2 /login /2 /3", d.targets())
+	})
+}
+
+func TestANonceForEachPollDoesNotDefeatTheBackOff(t *testing.T) {
+	inVirtualTime(t, func(t *testing.T, r *rig, d *device) {
+		d.always(answer{status: http.StatusUnauthorized})
+		r.run(number(30, "nonce"), with(`login="2"`, get(1, "/", 0)), session(2, exchange("POST", "/login?n={id:30}", "", 0)),
+			group(1, 1), timer(1, "1000", 1), trigger(1, "group", 1, "before", 1), action(1, "increment", "parameter", 30))
+		pass(55 * time.Second)
+		assert.Len(t, d.received(), 2, "the first change may be a new password")
+		pass(time.Minute)
+		assert.Len(t, d.received(), 3)
+	})
+}
+
+func TestASignInFormThatRefusesThePasswordBacksOff(t *testing.T) {
+	const post = `<Connection id="1"><Request verb="POST" url="/login"/><Response>%s</Response></Connection>`
+	for name, c := range map[string]struct {
+		loginOn, expect string
+		poll            answer
+	}{
+		"its reply says so":           {loginOn: "401", expect: `<Expect regex="welcome"/>`},
+		"the poll is led to it again": {loginOn: "302", poll: answer{status: http.StatusFound, header: "Location: /form\r\n"}},
+		"a 401 follows a redirect":    {loginOn: "401", poll: answer{status: http.StatusMovedPermanently, header: "Location: /moved\r\n"}},
+	} {
+		inVirtualTime(t, func(t *testing.T, r *rig, d *device) {
+			answers := map[string]answer{"/login": ok("wrong password"), "/": c.poll, "/moved": {status: http.StatusUnauthorized}}
+			d.answers(func(q request) answer { return answers[q.target] })
+			r.run(with(`login="2" loginOn="`+c.loginOn+`"`, get(1, "/", 0)), session(2, fmt.Sprintf(post, c.expect)), group(1, 1), timer(1, "1000", 1))
+			pass(25 * time.Second)
+			assert.Less(t, strings.Count(d.targets(), "/login"), 3, name)
+			assert.Regexp(t, `^auth( auth)+$`, r.causes(), name)
+		})
+	}
+}
+
+func TestAReadBeforeTheWriteDoesNotReplaceTheUsersValue(t *testing.T) {
+	inVirtualTime(t, func(t *testing.T, r *rig, d *device) {
+		d.always(answer{status: http.StatusOK, body: `{"mode": "old"}`, after: time.Second})
+		e := r.run(text(20, "body"), text(30, "mode", from(20, "mode")), with(`setter="true"`, button(5, "mode", "execute", "group", 1)),
+			get(1, "/", 20), get(2, "/set/{id:30}", 0), group(1, 1, 2))
+		e.set("mode", "a")
+		e.set("mode", "b")
+		pass(time.Minute)
+		assert.Equal(t, "/ /set/a / /set/b", d.targets())
+	})
+}

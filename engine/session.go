@@ -3,7 +3,6 @@ package engine
 import (
 	"errors"
 	"fmt"
-	"net/http"
 	"slices"
 
 	"github.com/pollux-engine/pollux/engine/stream"
@@ -24,6 +23,7 @@ type exchangeState struct {
 	reply   *protocols.Response
 	last    stream.Seq // its latest request or response event
 	nextURL string     // of the page to ask for instead of the exchange's own URL
+	sentOn  bool       // it has had a redirect that may lead to a write's result; a 307 or 308 asks for the write again
 }
 
 // runSession runs a group's session. It returns the origin of its last reply, or 0 if it failed.
@@ -150,7 +150,8 @@ func (t *turn) markSucceeded(s *protocols.Session, exchanges, except []*protocol
 func (t *turn) runExchange(s *protocols.Session, x *protocols.Exchange) outcome {
 	outer := t.seq
 	defer func() { t.seq = outer }()
-	for refusals := 0; ; refusals++ {
+	resent := false
+	for ; ; resent = true {
 		login, failure := t.ensureLogin(s)
 		if failure == nil && !t.halted {
 			failure = t.send(s, x)
@@ -158,11 +159,11 @@ func (t *turn) runExchange(s *protocols.Session, x *protocols.Exchange) outcome 
 		if failure != nil || t.halted {
 			return outcome{failure: failure}
 		}
-		if s.Login == nil || !s.LoginOn.Has(t.response.Status) || refusals > 0 {
+		if s.Login == nil || !s.LoginOn.Has(t.response.Status) || resent {
 			break
 		}
 		t.expireLogin(s.Login, login)
-		if t.response.Redirected && !t.request.Resend {
+		if t.response.Redirected && t.exchange.sentOn && !t.request.Resend {
 			break // what was refused is the page after the write, which may well have been carried out
 		}
 		t.response.Release()
@@ -170,7 +171,7 @@ func (t *turn) runExchange(s *protocols.Session, x *protocols.Exchange) outcome 
 	defer t.response.Release() // only when the reply's linked logic has finished
 	t.seq = t.exchange.last
 	result := outcome{answered: true, seq: t.seq}
-	if cause := t.judge(s, x); cause != "" {
+	if cause := t.judge(s, x, resent); cause != "" {
 		result.failure = t.fail(cause, t.describeRefusal(s, x, cause))
 	}
 	t.storeReply(s, x, result.failure == nil)
@@ -182,7 +183,7 @@ func (t *turn) send(s *protocols.Session, x *protocols.Exchange) *Failure {
 	if err := t.build(s, x); err != nil {
 		return t.fail(CauseRequest, fmt.Sprintf("%s: %v", describe("session", &s.Item), err))
 	}
-	t.exchange.session, t.exchange.reply, t.exchange.last = s, &x.Response, t.seq
+	t.exchange.session, t.exchange.reply, t.exchange.last, t.exchange.sentOn = s, &x.Response, t.seq, false
 	t.e.mu.Lock()
 	if wait := t.holdBack(s); wait > 0 {
 		t.e.mu.Unlock()
@@ -209,13 +210,12 @@ func (t *turn) send(s *protocols.Session, x *protocols.Exchange) *Failure {
 	return t.fail(cause, describe("session", &s.Item)+": "+message)
 }
 
-// judge returns why the reply is a failure, or "" if it is none.
-func (t *turn) judge(s *protocols.Session, x *protocols.Exchange) Cause {
-	switch status := t.response.Status; {
-	case x.Expected.Has(status), t.hasGoodStatus() && t.meets(x.Response.Expect):
+// judge returns why the reply is a failure, or "" if it is none. resent says that it follows a new login.
+func (t *turn) judge(s *protocols.Session, x *protocols.Exchange, resent bool) Cause {
+	switch {
+	case x.Expected.Has(t.response.Status), t.hasGoodStatus() && t.meets(x.Response.Expect):
 		return ""
-	case status == http.StatusUnauthorized && (t.response.Authenticated || (s.Login != nil || t.hasOwnBasic()) && !t.response.Redirected),
-		(status == http.StatusUnauthorized || status == http.StatusForbidden) && t.e.program.sessions[s.Index].isLogin:
+	case t.refusesCredentials(s, resent):
 		t.e.mu.Lock()
 		t.identity.noteRefused(s, t.now)
 		t.e.mu.Unlock()

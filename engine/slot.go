@@ -65,7 +65,7 @@ func (t *turn) write(at place, s *slot, v value.Value, owned bool) bool {
 	same := s.value == v
 	s.seq = t.seq
 	if t.cause != nil && (plan.requested || t.cause.param == p) {
-		t.memory.note(at, v)
+		t.remember(at, v)
 	}
 	if s.origin != t.origin && p.Type != protocols.Write {
 		t.moveOrigin(at, s, same)
@@ -87,7 +87,7 @@ func (t *turn) write(at place, s *slot, v value.Value, owned bool) bool {
 			e.learn(p, s.value)
 		}
 		if plan.credential && !t.loggingIn {
-			t.identity.forgive()
+			t.noteNewCredentials()
 		}
 	}
 	if visible {

@@ -36,17 +36,23 @@ type Table struct {
 
 // Read parses text, once for each format, and reads every Extract. The caller should Release the result.
 func (p *Plan) Read(text string) *Result {
-	r := p.results.Get().(*Result)
+	r := p.Missing()
 	r.source.text = document.Trim(text)
-	for _, param := range p.fields {
-		r.Fields = append(r.Fields, Field{Param: param})
-	}
 	for i := range p.groups {
 		r.readFields(&p.groups[i])
 	}
 	for i := range p.tables {
 		cells, err := r.readTable(&p.tables[i], &r.cells[i])
 		r.Tables = append(r.Tables, Table{p.tables[i].param, cells, err})
+	}
+	return r
+}
+
+// Missing is the result for a document that the device has left out: every field is empty. It has no tables.
+func (p *Plan) Missing() *Result {
+	r := p.results.Get().(*Result)
+	for _, param := range p.fields {
+		r.Fields = append(r.Fields, Field{Param: param})
 	}
 	return r
 }
