@@ -4,6 +4,7 @@ package source
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"sort"
 	"strings"
 	"unicode/utf8"
@@ -96,10 +97,16 @@ func (u *Unit) compile() *Error {
 	return nil
 }
 
+// endsInAwait matches the text before an operand that the parser did not expect, since it took await for a name.
+var endsInAwait = regexp.MustCompile(`[^\w$.]await[ \t]+$`)
+
 func (u *Unit) explain(err error) *Error {
 	syntax, ok := errors.AsType[*goja.CompilerSyntaxError](err)
 	if !ok {
 		return &Error{u.Start(), err.Error()}
+	}
+	if before := u.text.String()[:min(syntax.Offset, u.text.Len())]; endsInAwait.MatchString(before) && !strings.HasPrefix(syntax.Message, "Unexpected token") {
+		return &Error{u.at(strings.LastIndex(before, "await")), "await works only inside an async function, and the script itself is not one"}
 	}
 	last := u.pieces[len(u.pieces)-1]
 	if syntax.Offset >= last.start+len(last.Code) {

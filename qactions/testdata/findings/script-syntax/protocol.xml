@@ -18,5 +18,8 @@
     <QAction id="8" encoding="javascript" options="precompile">const twice = 2;</QAction>
     <QAction id="9" encoding="javascript" triggers="1" include="clash.js">const twice = "a script may shadow";</QAction>
     <QAction id="10" encoding="javascript" triggers="1">log("x")); more();</QAction>
+    <QAction id="11" encoding="javascript" triggers="1">await 1</QAction>
+    <QAction id="12" encoding="javascript" triggers="1">const n = await Promise.resolve(1);</QAction>
+    <QAction id="13" encoding="javascript" triggers="1">async function f() { await ; }</QAction>
   </QActions>
 </Protocol>
