@@ -44,6 +44,9 @@ func (h *host) RowCount(table *protocols.Param) int {
 }
 
 func (h *host) MostRows() (most int) {
+	if len(h.e.program.tables) == 0 {
+		return 0
+	}
 	h.e.mu.Lock()
 	defer h.e.mu.Unlock()
 	for i := range h.e.tables {
