@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/pollux-engine/pollux/protocols"
@@ -97,6 +98,9 @@ func (t *turn) raiseReply(ev event) {
 func (t *turn) describeRefusal(s *protocols.Session, x *protocols.Exchange, cause Cause) string {
 	const longest = 200
 	message := describe("session", &s.Item) + ": the device answered " + t.response.StatusLine
+	if !hasSecretPath(&x.Request) {
+		message += " for " + value.Shorten(t.e.journal.Mask(pathOf(t.response.URL())), longest)
+	}
 	if cause == CauseAuth {
 		message += ", refusing " + t.whatWasRefused()
 	}
@@ -114,6 +118,36 @@ func (t *turn) describeRefusal(s *protocols.Session, x *protocols.Exchange, caus
 		message += ": " + value.Shorten(reason, longest)
 	}
 	return message
+}
+
+// pathOf returns a URL's path, without the query and the ;parameters, where a token may stand.
+func pathOf(url string) string {
+	_, path, _ := strings.Cut(url, "://")
+	_, path, _ = strings.Cut(path, "/")
+	if end := strings.IndexAny(path, "?;"); end >= 0 {
+		path = path[:end]
+	}
+	return "/" + path
+}
+
+// hasSecretPath reports whether a secret parameter, which may be too short to be masked, can be in a request's path.
+func hasSecretPath(r *protocols.Request) bool {
+	if r.URLParam != nil && r.URLParam.Secret {
+		return true
+	}
+	parts := r.URL
+	if !hasBody(r) {
+		parts = slices.Concat(parts, r.Data)
+	}
+	for _, part := range parts {
+		if strings.Contains(part.Text, "?") {
+			break
+		}
+		if part.Param != nil && part.Param.Secret {
+			return true
+		}
+	}
+	return false
 }
 
 func hasSecretContent(s *protocols.Session) bool {

@@ -109,9 +109,13 @@ func checkSegments(url protocols.Template, values protocols.Values) error {
 	return nil
 }
 
+func hasBody(spec *protocols.Request) bool {
+	return spec.Verb != http.MethodGet && spec.Verb != http.MethodHead
+}
+
 // addPayload puts Data or Parameters in the body or, where the verb has none, at the end of the URL.
 func addPayload(r *port.Request, spec *protocols.Request, values protocols.Values) {
-	bodiless := spec.Verb == http.MethodGet || spec.Verb == http.MethodHead
+	bodiless := !hasBody(spec)
 	if spec.Data != nil {
 		escape, contentType := bodyFormat(spec.DataEscape)
 		if data := spec.Data.Render(values, escape); bodiless {

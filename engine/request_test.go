@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/pollux-engine/pollux/engine"
 )
@@ -211,4 +212,23 @@ func TestAReadBeforeTheWriteDoesNotReplaceTheUsersValue(t *testing.T) {
 		pass(time.Minute)
 		assert.Equal(t, "/ /set/a / /set/b", d.targets())
 	})
+}
+
+func TestABadStatusNamesThePathButNoSecret(t *testing.T) {
+	for _, c := range []struct{ url, request, want string }{
+		{url: "/api/status;sid=1?pin={id:1}", want: " for /api/status"},
+		{url: "?a=/b", want: " for /"},
+		{url: "/open/{id:1}"},
+		{url: "/open/", request: `<Data pid="1"/>`},
+		{url: `pid="1"`},
+	} {
+		inVirtualTime(t, func(t *testing.T, r *rig, d *device) {
+			d.always(answer{status: http.StatusNotFound})
+			e := r.run(writer(1, "pin", `<Measurement><Type options="password">string</Type></Measurement>`), session(1, exchange("GET", c.url, c.request, 0)),
+				group(1, 1), trigger(1, "parameter", 1, "change", 1), action(1, "execute", "group", 1))
+			e.set("pin", "4711")
+			require.Len(t, r.failures, 1)
+			assert.Equal(t, "session 1: the device answered HTTP/1.1 404 X"+c.want, r.failures[0].Message)
+		})
+	}
 }
