@@ -28,8 +28,13 @@ type nodePage struct {
 }
 
 // mergedBy is for a list of what the running elements have, in order of a member that no two items share.
-// All nodes understand the same cursor.
+// All nodes understand the same cursor. Two nodes list an item only when it has just moved.
 func mergedBy(member string) reach {
+	return mergedChoosing(member, func(first, _ json.RawMessage) json.RawMessage { return first })
+}
+
+// mergedChoosing is mergedBy for items of which each node may have its own account.
+func mergedChoosing(member string, choose func(a, b json.RawMessage) json.RawMessage) reach {
 	return func(x *crossing) error {
 		if x.relayed {
 			return x.serveRunning()
@@ -40,7 +45,8 @@ func mergedBy(member string) reach {
 		cursor := x.request.URL.Query().Get("cursor")
 		return x.mergeLists(x.Cluster.Live(), func(string) string { return cursor }, func(pages []*nodePage, limit int) (items []json.RawMessage, next string) {
 			for page := range interleave(pages, member, func(a, b gjson.Result) int { return strings.Compare(a.Str, b.Str) }) {
-				if page.Places[0] == next { // it has just moved, and two nodes list it
+				if page.Places[0] == next {
+					items[len(items)-1] = choose(items[len(items)-1], page.Items[0])
 					continue
 				} else if len(items) == limit {
 					break

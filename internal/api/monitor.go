@@ -1,12 +1,14 @@
 package api
 
 import (
+	"encoding/json"
 	"net/http"
 	"slices"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
+	"github.com/tidwall/gjson"
 
 	"github.com/pollux-engine/pollux/internal/api/metrics"
 	"github.com/pollux-engine/pollux/port"
@@ -26,7 +28,8 @@ func (a *API) monitorRoutes() {
 			}
 			return answer(health{"ok"})
 		})
-	handle(a, route{id: "list-ports", pattern: "GET /ports", need: viewer, reach: mergedBy("address"), summary: "List the ports' queues"}, a.listPorts)
+	handle(a, route{id: "list-ports", pattern: "GET /ports", need: viewer, reach: mergedChoosing("address", holdersQueue),
+		summary: "List the ports' queues"}, a.listPorts)
 	handle(a, route{id: "get-workers", pattern: "GET /workers", need: fleetViewer, reach: anywhere, summary: "Read the state of the scripts' worker pool"},
 		func(*visit, *nothing) (*reply[qactions.Status], error) { return answer(a.Scripts.Status()) })
 
@@ -44,6 +47,19 @@ func (a *API) monitorRoutes() {
 		func(v *visit, _ *nothing) (*huma.StreamResponse, error) {
 			return streamed(metrics.MediaType, func(w http.ResponseWriter) error { return metrics.WriteValues(w, v.among(a.Fleet.List())) })
 		})
+}
+
+// holdersQueue chooses between two nodes' queues for one IP:port. That of a node which has handed it over is idle,
+// or busy with asking for it back, and then that node waits in the other.
+func holdersQueue(a, b json.RawMessage) json.RawMessage {
+	for _, sign := range []string{`waiting.#(%"node *")`, "since"} {
+		if inA, inB := gjson.GetBytes(a, sign).Exists(), gjson.GetBytes(b, sign).Exists(); inA {
+			return a
+		} else if inB {
+			return b
+		}
+	}
+	return a
 }
 
 // listPorts gives a caller with a scope only the queues that its elements are in, and "" for the others in them.

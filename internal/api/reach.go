@@ -113,7 +113,7 @@ func atNode(x *crossing) error {
 		return x.serve()
 	}
 	if !slices.Contains(x.Cluster.Live(), node) {
-		return refuse(http.StatusNotFound, "there is no running node %q", node)
+		return refuse(http.StatusNotFound, "there is no running node %q; these are running: %s", node, strings.Join(x.Cluster.Live(), ", "))
 	}
 	request, err := x.copyRequest()
 	if err != nil {
@@ -153,7 +153,11 @@ func (x *crossing) seek(nodes []string, serve func() error) error {
 		}
 	}
 	if slices.Sort(silent); len(silent) > 0 {
-		return refuse(http.StatusServiceUnavailable, "node %s may have it, but did not answer in full, so the outcome is unknown", strings.Join(silent, " or "))
+		advice := "so the outcome is unknown"
+		if x.reads() {
+			advice = "so try again when it is back, or `pollux cluster forget` it if it has gone for good"
+		}
+		return refuse(http.StatusServiceUnavailable, "node %s may have it, but did not answer in full, %s", strings.Join(silent, " or "), advice)
 	}
 	x.record(x.visit, http.StatusNotFound)
 	x.pass(absent, cancel)

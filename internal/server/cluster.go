@@ -92,6 +92,31 @@ func (f fenced) Failed(e *engine.Element, failure engine.Failure) {
 	}
 }
 
+func (s *Server) withoutMoves(o engine.Observer) engine.Observer {
+	if s.node == nil {
+		return o
+	}
+	return withoutMoves{o, s.node}
+}
+
+// withoutMoves keeps the stop of an element that goes on at another node out of the log,
+// where hundreds would read as an outage and leave no room for failures.
+type withoutMoves struct {
+	engine.Observer
+	node *cluster.Node
+}
+
+func (w withoutMoves) StateChanged(e *engine.Element, state engine.State, seq stream.Seq) {
+	if state == engine.Stopped {
+		leave, stays := w.node.Enter(e.Name())
+		if !stays {
+			return
+		}
+		leave()
+	}
+	w.Observer.StateChanged(e, state, seq)
+}
+
 // Import moves the state in a stopped single node's data folder into the cluster that c names.
 // It returns the number of records.
 func Import(ctx context.Context, c *config.Config, replace bool) (records int, err error) {

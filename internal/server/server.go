@@ -74,12 +74,12 @@ func (s *Server) start(ctx context.Context, c *config.Config) (err error) {
 	}
 	s.closers = append(s.closers, s.store.Close)
 	s.store.LogTo(s.log)
-	if s.listener, err = listen(c, s.log); err != nil {
-		return err
+	if s.listener, err = listen(c, s.log); err == nil {
+		s.closers = append(s.closers, s.listener.close)
+		err = s.join(ctx, c)
 	}
-	s.closers = append(s.closers, s.listener.close)
-	if err := s.join(ctx, c); err != nil {
-		return err
+	if err != nil { // a node that came without its cluster's key can come again with it
+		return errors.Join(err, s.store.ForgetNewKey())
 	}
 	ctx = context.WithoutCancel(ctx) // only the wait for NATS can be given up
 
@@ -92,7 +92,7 @@ func (s *Server) start(ctx context.Context, c *config.Config) (err error) {
 	s.closers = append(s.closers, s.alarms.Close, s.trends.Close)
 	options := engine.Options{
 		Scripts: qactions.NewPool(c.Scripts.PoolSettings()), Ports: port.NewRegistry(s.portOptions()),
-		Streams: stream.NewRecorder(0), Observer: s.fenced(observers{s.events, s.alarms, s.trends}),
+		Streams: stream.NewRecorder(0), Observer: s.fenced(observers{s.withoutMoves(s.events), s.alarms, s.trends}),
 	}
 	s.onClose(options.Scripts.Close)
 	s.onClose(options.Ports.Close)

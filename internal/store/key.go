@@ -69,7 +69,7 @@ func (s *Store) loadKey(ctx context.Context) error {
 	if s.cipher, err = newCipher(text); err != nil {
 		return fmt.Errorf("%s: %w", source, err)
 	}
-	if first {
+	if s.newKey = first; first {
 		_, err = s.writer.ExecContext(ctx, `INSERT INTO key_check VALUES (?)`, s.Seal([]byte(databaseFile)))
 		return err
 	}
@@ -77,6 +77,15 @@ func (s *Store) loadKey(ctx context.Context) error {
 		return fmt.Errorf("%w than the one in %s; supply the key that it was first started with", err, source)
 	}
 	return nil
+}
+
+// ForgetNewKey lets a folder that Open has just made be opened with another key. Nothing sealed may have been stored in it.
+func (s *Store) ForgetNewKey() error {
+	if !s.newKey {
+		return nil
+	}
+	_, err := s.writer.ExecContext(context.Background(), `DELETE FROM key_check`)
+	return err
 }
 
 // findKey makes a key only for a new database: with an old one, that would hide the loss of its key.
