@@ -33,8 +33,6 @@ const (
 	lookEvery = time.Second
 )
 
-var errNotHeld = errors.New("the IP:port is not this node's")
-
 // Node is what the claims need of their node.
 type Node interface {
 	Lease() *lease.Lease // the latest
@@ -71,20 +69,29 @@ func key(address string) string { return "endpoint." + bus.Token(address) }
 // Claim is port.Options.Claim. It waits for another node as a request waits in a queue, for as long as it takes.
 func (c *Claims) Claim(ctx context.Context, address string) (handedOver bool, err error) {
 	l := c.node.Lease()
+	return c.obtain(ctx, l, address, l.Holder)
+}
+
+// obtain gets an IP:port for next, which is this node or one whose turn has come in its queue. If the IP:port has gone
+// to a third meanwhile, this node fetches it back: sent on to the end of another queue, next might never get a turn.
+func (c *Claims) obtain(ctx context.Context, l *lease.Lease, address string, next lease.Holder) (handedOver bool, err error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(l.Context(), cancel)()
 	for answered := time.Now(); ; {
-		holder, err := c.swap(ctx, l, address, l.Holder)
-		if err == nil && holder != l.Holder {
+		holder, err := c.swap(ctx, l, address, next)
+		if err == nil && holder != next {
 			handedOver = true
 			if c.await(ctx, holder, wish{address, l.Holder}) {
 				holder = l.Holder
 			}
 		}
 		switch {
-		case err == nil && holder == l.Holder:
+		case err == nil && holder == next:
 			return handedOver, nil
+		case err == nil && holder == l.Holder: // fetched back, and yet to be handed on
+			answered = time.Now()
+			continue
 		case err == nil || errors.Is(err, bus.ErrChanged):
 			answered = time.Now()
 		case !errors.Is(err, bus.ErrUnreachable) || time.Since(answered) > c.node.Patience():
@@ -122,8 +129,7 @@ func (c *Claims) read(ctx context.Context, address string) (_ lease.Holder, revi
 	return stored.Holder, revision, bus.Explain(err)
 }
 
-// await asks the holder for an IP:port, and reports whether it has handed it over. It keeps its place in the holder's
-// queue while the IP:port goes to others who were ahead, or it might never get a turn.
+// await asks the holder for an IP:port, and reports whether it has handed it over.
 func (c *Claims) await(ctx context.Context, holder lease.Holder, w wish) bool {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -165,10 +171,7 @@ func (c *Claims) Handler(ports *port.Registry) http.HandlerFunc {
 		err := json.NewDecoder(r.Body).Decode(&asked)
 		if err == nil {
 			err = ports.Yield(r.Context(), asked.Address, "node "+asked.For.Node, func() error {
-				holder, err := c.swap(r.Context(), c.node.Lease(), asked.Address, asked.For)
-				if err == nil && holder != asked.For {
-					return errNotHeld
-				}
+				_, err := c.obtain(r.Context(), c.node.Lease(), asked.Address, asked.For)
 				return err
 			})
 		}

@@ -194,3 +194,30 @@ func TestANodeWhoseLeaseHasLapsedHandsNothingOver(t *testing.T) {
 	_, err := a.swap(t.Context(), a.lease, d.address.HostPort(), b.lease.Holder)
 	assert.ErrorIs(t, err, lease.ErrLapsed)
 }
+
+func TestANodeKeepsItsPlaceWhileTheIPAndPortGoesToOthers(t *testing.T) {
+	d, a, b, c := newNodes(t)
+	first := a.send(t.Context(), "/hold")
+	<-d.held
+	second := b.send(t.Context(), "/hold")
+	a.awaitWaiting(t, "node b")
+	third := c.send(t.Context(), "/")
+	a.awaitWaiting(t, "node b", "node c")
+	last := a.send(t.Context(), "/hold")
+	a.awaitWaiting(t, "node b", "node c", "")
+	d.answer <- struct{}{}
+	<-d.held
+	b.awaitWaiting(t, "node a")
+	d.answer <- struct{}{}
+	select {
+	case err := <-third:
+		assert.NoError(t, err)
+		<-d.held
+	case <-d.held:
+		assert.Fail(t, "a later request went first, as it would for as long as a and b keep the device busy")
+	}
+	close(d.answer)
+	for _, ended := range []<-chan error{first, second, last} {
+		assert.NoError(t, <-ended)
+	}
+}
