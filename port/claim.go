@@ -2,8 +2,11 @@ package port
 
 import (
 	"context"
+	"errors"
 	"time"
 )
+
+var errClaimEnded = errors.New("this process has given the IP:port up")
 
 // claim makes sure that no other process uses the IP:port, where there are others. The caller has the slot.
 // It reports whether that took time.
@@ -18,6 +21,16 @@ func (q *queue) claim(ctx context.Context) (waited bool, err error) {
 		q.lastReply = time.Now() // for all that is known here, so that this client's own gap is kept too
 	}
 	return true, err
+}
+
+// stillPermitted is asked for a new socket. Permit alone would let through a request that has waited out a whole
+// refusal, in a gap or a dial, while its IP:port may have gone to another process. Sever closes all older sockets.
+func (q *queue) stillPermitted() error {
+	r := q.registry
+	if err := r.options.Permit(); err != nil || !q.claimed || q.era == r.era.Load() {
+		return err
+	}
+	return errClaimEnded
 }
 
 // Yield lets another process have an IP:port. It waits in that queue under a name, as a request would, closes the

@@ -3,6 +3,7 @@ package port_test
 import (
 	"context"
 	"errors"
+	"net"
 	"sync"
 	"testing"
 	"testing/synctest"
@@ -98,4 +99,28 @@ func TestAnotherProcessWaitsItsTurnAndFindsNoSocketOpen(t *testing.T) {
 		require.NoError(r, r.registry.Yield(r.Context(), "127.0.0.1:1", "node b", func() error { return nil }))
 		assert.Equal(r, []string{d.address}, r.queueAddresses(), "no queue stays for an IP:port that is not in use")
 	})
+}
+
+func TestARequestDoesNotOutliveItsClaim(t *testing.T) {
+	for name, wait := range map[string]struct{ gap, dial time.Duration }{"in the gap": {gap: 2 * time.Second}, "in the dial": {dial: 2 * time.Second}} {
+		t.Run(name, func(t *testing.T) {
+			virtual(t, func(r *rig) {
+				r.registry = port.NewRegistry(port.Options{
+					Dial: func(ctx context.Context, network, address string) (net.Conn, error) {
+						time.Sleep(wait.dial)
+						return r.dial(ctx, network, address)
+					},
+					Permit: func() error { return nil }, // it has refused only while the request waited
+					Claim:  func(context.Context, string) (bool, error) { return true, nil },
+				})
+				defer r.registry.Close()
+				d := r.device(echoTarget)
+				c, reboot := r.clientWith(port.Settings{MinGap: wait.gap}, d.address), write("POST", "/reboot", "")
+				reboot.Timeout = time.Minute
+				time.AfterFunc(time.Second, r.registry.Sever)
+				assert.False(r, c.fails(reboot, port.Blocked).Sent)
+				assert.Empty(r, d.got())
+			})
+		})
+	}
 }

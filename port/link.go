@@ -90,7 +90,7 @@ func (q *queue) dial(ctx context.Context, address string) (net.Conn, error) {
 	r.mu.Lock()
 	q.socket = socket
 	r.mu.Unlock()
-	if err := wire.Permitted(r.options.Permit); err != nil {
+	if err := wire.Permitted(q.stillPermitted); err != nil {
 		_ = socket.Close()
 		return nil, err
 	}
