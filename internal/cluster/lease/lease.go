@@ -133,18 +133,18 @@ func (l *Lease) write(ctx context.Context, change func(*Member)) error {
 	if !errors.Is(err, bus.ErrChanged) {
 		return err
 	}
-	// Either a renewal arrived whose answer did not, or the lease has been ended.
+	// Either a renewal arrived whose answer did not, or the lease has been ended, or NATS has lost its latest writes.
+	// Claims may be among those, which other nodes would find free, so only a new lease is safe.
 	var stored Member
-	revision, err := l.view.bucket.Get(ctx, bus.Token(l.Node), &stored)
+	revision, err := l.view.bucket.Latest(ctx, bus.Token(l.Node), &stored)
 	switch {
 	case err != nil:
 		return err
-	case stored.Holder == l.Holder && !stored.Ended:
+	case stored.Holder == l.Holder && !stored.Ended && revision >= l.revision:
 		l.revision = revision
 		return l.swap(ctx)
-	case revision > l.revision:
-		l.lapse()
 	}
+	l.lapse()
 	return ErrLapsed
 }
 

@@ -58,3 +58,13 @@ func TestARenewalTellsALostAnswerFromAnEnd(t *testing.T) {
 	assert.Equal(t, l.Epoch+1, next.Epoch)
 	assert.True(t, next.member.Draining)
 }
+
+func TestALeaseLapsesWhenNATSHasLostItsRenewals(t *testing.T) {
+	b := natstest.Connect(t, natstest.Start(t, server.Options{}))
+	l := acquire(t, b, "a", time.Hour)
+	l.turn <- struct{}{}
+	l.revision += 10 // which NATS has acknowledged, and no longer has
+	<-l.turn
+	assert.ErrorIs(t, l.Report(t.Context(), func(*Report) {}), ErrLapsed)
+	assert.ErrorIs(t, l.Valid(), ErrLapsed, "its claims may be lost too, and another node would find them free")
+}
