@@ -16,6 +16,9 @@ func (q *queue) claim(ctx context.Context) (waited bool, err error) {
 	if r.options.Claim == nil || q.claimed && q.era == era {
 		return false, nil
 	}
+	if r.retired.Load() {
+		return false, errClaimEnded
+	}
 	handedOver, err := r.options.Claim(ctx, q.address)
 	if q.claimed, q.era = err == nil, era; handedOver {
 		q.lastReply = time.Now() // for all that is known here, so that this client's own gap is kept too
@@ -52,4 +55,14 @@ func (r *Registry) Yield(ctx context.Context, address, name string, hand func() 
 	q.link.close()
 	q.claimed = false
 	return hand()
+}
+
+// Retire ends all claims for good. It lets the requests that have been sent finish until ctx ends, and then severs.
+func (r *Registry) Retire(ctx context.Context) {
+	r.retired.Store(true)
+	r.era.Add(1)
+	for _, q := range r.Queues() {
+		_ = r.Yield(ctx, q.Address, "", func() error { return nil }) // it fails only with ctx
+	}
+	r.Sever()
 }

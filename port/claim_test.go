@@ -124,3 +124,23 @@ func TestARequestDoesNotOutliveItsClaim(t *testing.T) {
 		})
 	}
 }
+
+func TestARegistryThatRetiresFinishesWhatItHasSentAndSendsNoMore(t *testing.T) {
+	shared(t, func(context.Context, string) (bool, error) { return false, nil }, func(r *rig) {
+		d := r.device(func(s *seen) string {
+			time.Sleep(time.Second)
+			return echoTarget(s)
+		})
+		c := r.client(d.address)
+		var all sync.WaitGroup
+		all.Go(func() { assert.Equal(r, "/sent", c.get("/sent")) })
+		synctest.Wait()
+		all.Go(func() { assert.False(r, c.fails(read("/queued"), port.Blocked).Sent) })
+		synctest.Wait()
+		r.registry.Retire(r.Context())
+		assert.Equal(r, time.Second, time.Since(r.start))
+		assert.Zero(r, r.open[d.address])
+		all.Wait()
+		assert.Equal(r, []string{"GET /sent"}, d.lines())
+	})
+}

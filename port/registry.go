@@ -33,7 +33,8 @@ type Options struct {
 // Registry holds the queues that all clients share.
 type Registry struct {
 	options Options
-	era     atomic.Uint32 // counts the calls of Sever, each of which ends all claims
+	era     atomic.Uint32 // counts how often all claims have been ended
+	retired atomic.Bool   // and no new one is made
 
 	mu       sync.Mutex // also guards every queue and route
 	queues   map[string]*queue

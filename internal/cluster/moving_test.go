@@ -6,10 +6,13 @@ import (
 	"database/sql"
 	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"path/filepath"
 	"slices"
+	"sync"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -89,6 +92,30 @@ func TestElementsOfSeveralNodesTakeTurnsAtTheDeviceThatTheyFailOverTo(t *testing
 	r.settle(a, b)
 	load.progress(sample)
 	load.verify(b)
+}
+
+func TestANodeThatLeavesLetsTheRequestOfATrialPollFinish(t *testing.T) {
+	nodes := newRig(t, longLease).start("a", "b")
+	a, b := nodes[0], nodes[1]
+	var busy sync.Mutex
+	arrived := make(chan struct{})
+	slowAtFirst := sync.OnceFunc(func() {
+		close(arrived)
+		time.Sleep(3 * time.Second) // longer than a node takes to leave
+	})
+	device := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {
+		if assert.True(t, busy.TryLock(), "two requests at once") {
+			defer busy.Unlock()
+			slowAtFirst()
+		}
+	}))
+	defer device.Close()
+	trial := fmt.Sprintf(`{"address": %q}`, device.URL)
+	go a.call("POST /elements/test", trial)
+	<-arrived
+	a.signal(syscall.SIGTERM)
+	b.expect(http.StatusOK, "POST /elements/test", trial)
+	<-a.exited
 }
 
 func TestANodeWhoseDiskFailsCanBeDrained(t *testing.T) {

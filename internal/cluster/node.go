@@ -250,8 +250,11 @@ func (n *Node) work(l *lease.Lease, ready func()) {
 
 // HandOver lets the node's elements finish and gives them to the others, as a drain does but with less patience.
 func (n *Node) HandOver() {
+	ctx, cancel := context.WithTimeout(context.Background(), exitPatience)
+	defer cancel()
 	n.leave()
 	n.running.Wait()
+	n.Ports.Retire(ctx) // a trial poll is none of the node's elements, and may still be at a device
 	l := n.lease.Load()
 	if err := errors.Join(n.Alarms.Sync(l.Context()), n.ledger.Sync(l.Context())); err != nil {
 		n.log.Warn("the latest state may not have reached NATS", "error", err)
