@@ -32,12 +32,23 @@ func (r *rig) load(through *node, elements []string) *load {
 		l.writers.Go(func() {
 			for order := 1; ctx.Err() == nil; order++ {
 				l.note(element, order, front.call("PUT /elements/"+element+"/parameters/order", fmt.Sprintf(`{"value": %d}`, order)))
-				time.Sleep(look)
+				l.pace(element, order)
 			}
 		})
 	}
 	l.progress(elements)
 	return l
+}
+
+// pace gives an order that was taken a while to arrive. Orders go before polls, so more than a device can take would end those.
+func (l *load) pace(element string, order int) {
+	l.mu.Lock()
+	taken := slices.Contains(l.acknowledged[element], order)
+	l.mu.Unlock()
+	for end := time.Now().Add(time.Second); taken && !l.devices.hasOrder(element, order) && time.Now().Before(end); {
+		time.Sleep(look / 5)
+	}
+	time.Sleep(look)
 }
 
 func (l *load) note(element string, order int, got reply) {
