@@ -71,12 +71,17 @@ func (s *share) take(names []string) (map[string]bool, error) {
 	})
 }
 
+// start lets requests in only afterwards, as the fleet lists its elements before it has started them.
 func (s *share) start(ctx context.Context, definitions []*fleet.Definition) error {
 	if len(definitions) == 0 {
 		return nil
 	}
 	for _, d := range definitions {
+		s.doors.close(d.Name) // it is open if the fleet has released the element by itself
+	}
+	err := s.Fleet.Take(ctx, slices.Clone(definitions))
+	for _, d := range definitions {
 		s.doors.open(d.Name)
 	}
-	return s.Fleet.Take(ctx, definitions)
+	return err
 }
