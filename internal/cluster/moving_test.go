@@ -118,6 +118,23 @@ func TestANodeThatLeavesLetsTheRequestOfATrialPollFinish(t *testing.T) {
 	<-a.exited
 }
 
+func TestASlowDeviceHoldsUpNoOtherElementOfANodeThatLeaves(t *testing.T) {
+	r := newRig(t, longLease)
+	nodes := r.start("a", "b")
+	a, b := nodes[0], nodes[1]
+	placed := r.settle(nodes...).on(b)
+	slow, other := placed[0], placed[1]
+	arrived := r.devices.hangOnOrder(slow)
+	a.expect(http.StatusOK, "PUT /elements/"+slow+"/parameters/order", `{"value": 1}`)
+	<-arrived
+	before, hungUp := r.devices.seen(other).visit, r.devices.seen(slow).hungUp
+	b.signal(syscall.SIGTERM)
+	await(t, other+" to move", func() bool { return r.devices.seen(other).visit > before })
+	assert.Equal(t, hungUp, r.devices.seen(slow).hungUp, "it has moved only after the slow request was cut off")
+	<-b.exited
+	r.settle(a, b.launch().awaitStart())
+}
+
 func TestANodeWhoseDiskFailsCanBeDrained(t *testing.T) {
 	r := newRig(t, longLease)
 	nodes := r.start("a", "b")

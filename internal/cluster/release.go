@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/pollux-engine/pollux/internal/cluster/bus"
+	"github.com/pollux-engine/pollux/internal/cluster/lease"
 )
 
 // How long an element's requests and queued sets may take to finish when it moves, and when its node stops.
@@ -15,6 +16,9 @@ const (
 	movePatience = 30 * time.Second
 	exitPatience = 5 * time.Second
 )
+
+// exitLook is how long an element that has stopped waits for the others of a node that leaves.
+const exitLook = time.Second
 
 // dismiss lets an element finish what it is doing and stops it, without holding up any other.
 func (s *share) dismiss(name string) {
@@ -90,9 +94,30 @@ func (s *share) giveUp() {
 	for name := range s.elements {
 		s.dismiss(name)
 	}
-	s.leaving.Wait()
+	s.awaitStops()
 	s.Fleet.Release(slices.Collect(maps.Keys(s.elements)))
 	if s.ctx.Err() == nil {
 		<-s.doors.empty() // no request of this lease may be answered under the next
+	}
+}
+
+// awaitStops returns when all the elements have stopped. The lease's end frees them in one write, but while a slow
+// device holds that up, the node withdraws from the plan and releases the others.
+func (s *share) awaitStops() {
+	all := make(chan struct{})
+	go func() {
+		s.leaving.Wait()
+		close(all)
+	}()
+	for ctx := s.lease.Context(); ; {
+		select {
+		case <-all:
+			return
+		case <-time.After(exitLook):
+		}
+		if s.lease.Report(ctx, func(r *lease.Report) { r.Leaving = true }) == nil {
+			_ = s.releaseStopped(ctx) // what is left goes with the lease
+			s.report(ctx)
+		}
 	}
 }

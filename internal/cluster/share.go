@@ -138,7 +138,7 @@ func (s *share) candidates(members []lease.Member, own *ownRoster) (nodes []plac
 			m.Roster = own.digest
 		}
 		if serves(m) {
-			nodes = append(nodes, placement.Node{Name: m.Node, Roster: m.Roster, Draining: m.Draining})
+			nodes = append(nodes, placement.Node{Name: m.Node, Roster: m.Roster, Draining: m.Draining || m.Leaving})
 		}
 	}
 	return nodes

@@ -40,6 +40,7 @@ type Member struct {
 type Report struct {
 	Version   string `json:"version"`
 	Draining  bool   `json:"draining,omitempty"`
+	Leaving   bool   `json:"leaving,omitempty"`   // it drains as it stops, and not after a restart
 	Forgotten bool   `json:"forgotten,omitempty"` // it has gone for good
 	Elements  int    `json:"elements"`
 	Endpoints int    `json:"endpoints"`
