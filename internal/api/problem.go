@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -54,7 +55,7 @@ func statusOf(err error) int {
 		{http.StatusTooManyRequests, []error{access.ErrTooOften, engine.ErrQueueFull, jobs.ErrTooMany}},
 		{statusHungUp, []error{context.Canceled}},
 		{http.StatusServiceUnavailable, []error{fleet.ErrClosed, jobs.ErrClosed}},
-		{http.StatusServiceUnavailable, []error{cluster.ErrUnplaced, lease.ErrLapsed, bus.ErrUnreachable, ledger.ErrLost, relay.ErrNotSent}},
+		{http.StatusServiceUnavailable, []error{cluster.ErrUnplaced, lease.ErrLapsed, bus.ErrUnreachable, bus.ErrNotOurs, ledger.ErrLost, relay.ErrNotSent}},
 		{http.StatusGatewayTimeout, []error{relay.ErrUnknown}},
 		{http.StatusInsufficientStorage, []error{archive.ErrNoRoom, store.ErrFull}},
 	} {
@@ -68,6 +69,9 @@ func statusOf(err error) int {
 }
 
 func (a *API) problemOf(v *visit, err error) *huma.ErrorModel {
+	if a.Cluster != nil && errors.Is(err, engine.ErrStopped) { // a lapse stops elements too, but only until another node has them
+		err = cmp.Or(a.Cluster.Permit(), err)
+	}
 	problem, worded := errors.AsType[*huma.ErrorModel](err)
 	if !worded {
 		problem = refuse(statusOf(err), "%v", err)

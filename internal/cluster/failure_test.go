@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -19,6 +20,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/pollux-engine/pollux/internal/cluster/natstest"
+	"github.com/pollux-engine/pollux/internal/server"
 )
 
 // shortLease is for tests whose checks hold even if a loaded machine lets another lease lapse on the way.
@@ -239,6 +241,51 @@ func TestNodesRecoverWhenNATSHasLostItsLatestWrites(t *testing.T) {
 
 	assert.Equal(t, before, r.settle(nodes...))
 	r.load(nodes[0], before.sample(nodes...)).verify(nodes[1])
+}
+
+func TestNoNodePollsWithoutTheStateThatNATSHasLost(t *testing.T) {
+	r := newRig(t, shortLease)
+	nodes := r.start("a", "b")
+	a, b, element, kept := nodes[0], nodes[1], r.elements[0], r.natsDir
+	a.expect(http.StatusOK, "PUT /elements/"+element+"/parameters/note", `{"value": "kept"}`)
+	b.stop()
+	r.stopNATS()
+	r.natsDir = t.TempDir()
+	r.startNATS()
+	const advice = "NATS does not have the cluster that this node belongs to; check `cluster.nats`"
+	await(t, "the running node to say so", func() bool { return strings.Contains(a.log(), advice) })
+	assert.Contains(t, b.launch().refusal(), advice)
+	account, err := r.nats.Load().Jsz(nil)
+	require.NoError(t, err)
+	assert.Zero(t, account.Streams, "nothing is in the way of a restore")
+
+	founder := r.start("c")[0]
+	assert.Contains(t, b.launch().refusal(), advice, "a new cluster has the old one's name")
+	require.NoError(t, os.Remove(filepath.Join(b.dir, "data", "cluster-id")))
+	r.settle(founder, b.launch().awaitStart())
+	a.expect(http.StatusServiceUnavailable, "GET /healthz", "")
+
+	founder.stop()
+	b.stop()
+	r.stopNATS()
+	r.natsDir = kept
+	r.startNATS()
+	r.settle(a)
+	assert.Equal(t, "kept", a.get("/elements/"+element+"/parameters/note").Get("value").Str)
+}
+
+func TestANodesFolderDoesNotRunAloneUnasked(t *testing.T) {
+	r := newRig(t, shortLease)
+	a, restored := r.start("a")[0], r.node("restored")
+	a.stop()
+	require.NoError(t, server.Backup(t.Context(), filepath.Join(a.dir, "data"), filepath.Join(restored.dir, "data")))
+	for _, n := range []*node{a, restored} {
+		n.configure(unit, "null", r.listing())
+		assert.Contains(t, n.launch().refusal(), "belongs to a cluster")
+	}
+	require.NoError(t, os.Remove(filepath.Join(a.dir, "data", "cluster-id")))
+	a.launch().awaitStart()
+	r.awaitPolls(r.elements...)
 }
 
 // replicatedNATS starts three servers that form one JetStream. They find each other through cables.

@@ -39,7 +39,7 @@ func Import(ctx context.Context, settings *config.Cluster, s *store.Store, repla
 	imported := slices.ContainsFunc(records, isMark)
 	records = slices.DeleteFunc(records, isMark)
 	log := slog.New(slog.DiscardHandler)
-	b, err := bus.Open(ctx, settings, s, log)
+	b, err := bus.Open(ctx, settings, "", s, log)
 	if err != nil {
 		return 0, err
 	}
@@ -55,6 +55,9 @@ func Import(ctx context.Context, settings *config.Cluster, s *store.Store, repla
 	if err := newLedger(b, view, log).Import(ctx, records, replace); errors.Is(err, ledger.ErrDiffers) {
 		return 0, fmt.Errorf("nothing was imported: %w; --replace lets the folder's records win", err)
 	} else if err != nil {
+		return 0, err
+	}
+	if err := Folder(s.Dir()).tieTo(b.ID()); err != nil {
 		return 0, err
 	}
 	return len(records), s.Commit(ctx, store.Record{Kind: importedKind, Data: []byte{}})

@@ -59,6 +59,7 @@ type Parts struct {
 type Node struct {
 	Parts
 	self   lease.Member
+	folder Folder
 	log    *slog.Logger
 	bus    *bus.Bus
 	view   *lease.View
@@ -88,15 +89,20 @@ func Join(ctx context.Context, o Options) (*Node, error) {
 	if err := checkImported(ctx, o.Store); err != nil {
 		return nil, err
 	}
-	n := &Node{log: o.Log, self: lease.Member{
+	folder := Folder(o.Store.Dir())
+	id, err := folder.cluster()
+	if err != nil {
+		return nil, err
+	}
+	n := &Node{folder: folder, log: o.Log, self: lease.Member{
 		Holder: lease.Holder{Node: cmp.Or(o.Settings.Node, o.Name)}, Process: rand.Text(),
 		Length: cmp.Or(time.Duration(o.Settings.Lease), lease.DefaultLength), Report: lease.Report{Version: o.Version},
 	}}
 	n.rosters.init()
 	n.ctx, n.leave = context.WithCancel(context.Background())
-	err := n.persist(ctx, "waiting for NATS", func(err error) bool { return errors.Is(err, bus.ErrUnreachable) }, func() (err error) {
-		n.bus, err = bus.Open(ctx, o.Settings, o.Store, o.Log)
-		return err
+	err = n.persist(ctx, "waiting for NATS", func(err error) bool { return errors.Is(err, bus.ErrUnreachable) }, func() (err error) {
+		n.bus, err = bus.Open(ctx, o.Settings, id, o.Store, o.Log)
+		return folder.advise(err)
 	})
 	if err != nil {
 		return nil, err
@@ -109,7 +115,12 @@ func Join(ctx context.Context, o Options) (*Node, error) {
 		n.bus.Close()
 		return nil, err
 	}
-	n.lease.Store(first)
+	if n.lease.Store(first); id == "" {
+		if err := folder.tieTo(n.bus.ID()); err != nil {
+			n.Close()
+			return nil, err
+		}
+	}
 	return n, nil
 }
 
@@ -152,6 +163,9 @@ func (n *Node) acquire(ctx context.Context, mayPass func(error) bool) (l *lease.
 		m.Roster, m.File = own.digest, own.file
 	}
 	err = n.persist(ctx, "waiting for a lease", mayPass, func() (err error) {
+		if err := n.bus.Verify(ctx); err != nil {
+			return n.folder.advise(err)
+		}
 		if l, err = n.view.Acquire(ctx, m); errors.Is(err, lease.ErrTaken) {
 			return fmt.Errorf("another %w; give each its own `cluster.node`", err)
 		}

@@ -130,7 +130,9 @@ func (n *Node) Forget(ctx context.Context, node string) error {
 	if !slices.Contains(n.All(), node) {
 		return fmt.Errorf("node %q: %w", node, fleet.ErrNotFound)
 	}
-	if err := n.view.Forget(ctx, node); err != nil {
+	if err := n.view.Forget(ctx, node); errors.Is(err, lease.ErrTaken) {
+		return fmt.Errorf("%w, or has only just died; stop it, and wait until `pollux cluster status` lists it as gone", err)
+	} else if err != nil {
 		return bus.Explain(err)
 	}
 	_ = n.bus.DeleteObject(ctx, rosterObject(node)) // it may never have had one

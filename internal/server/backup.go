@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/pollux-engine/pollux/internal/cluster"
 	"github.com/pollux-engine/pollux/internal/store"
 	"github.com/pollux-engine/pollux/internal/trends"
 )
@@ -29,6 +30,9 @@ func Backup(ctx context.Context, data, to string) error {
 		return err
 	}
 	if err := trends.Backup(data, partial); err != nil {
+		return err
+	}
+	if err := cluster.Folder(data).Backup(partial); err != nil {
 		return err
 	}
 	return os.Rename(partial, to)

@@ -19,7 +19,7 @@ import (
 // join decides where the records are. By default a node is named after its host and its API's port.
 func (s *Server) join(ctx context.Context, c *config.Config) error {
 	if s.records = s.store; c.Cluster == nil {
-		return nil
+		return cluster.Folder(c.Data).CheckAlone()
 	}
 	host, err := os.Hostname()
 	if err != nil {

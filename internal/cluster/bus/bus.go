@@ -10,7 +10,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"net"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -19,14 +18,10 @@ import (
 
 	"github.com/pollux-engine/pollux/internal/config"
 	"github.com/pollux-engine/pollux/internal/store"
-	"github.com/pollux-engine/pollux/port/wire"
 )
 
 const (
 	defaultName = "pollux"
-	// format is the version of what nodes store and say to each other.
-	format    = 1
-	formatKey = "format"
 
 	requestTimeout = 5 * time.Second
 	reconnectWait  = 250 * time.Millisecond
@@ -39,27 +34,32 @@ type Bus struct {
 	// Nodes holds the leases, and State the claims and records. Recent forgets its keys after an hour.
 	Nodes, State, Recent Bucket
 
-	name    string
-	sealer  store.Sealer
-	objects jetstream.ObjectStore
-	streams nats.JetStreamManager // the jetstream package reads from any replica
+	name, id string
+	sealer   store.Sealer
+	objects  jetstream.ObjectStore
+	streams  nats.JetStreamManager // the jetstream package reads from any replica
 }
 
-// Open connects, makes the cluster's buckets if it is the first to come, and checks that it has the cluster's key.
-func Open(ctx context.Context, c *config.Cluster, sealer store.Sealer, log *slog.Logger) (*Bus, error) {
+// Open connects to the cluster with an id, and checks that it has the cluster's key. Without an id it takes the
+// cluster that is there, or makes its buckets.
+func Open(ctx context.Context, c *config.Cluster, id string, sealer store.Sealer, log *slog.Logger) (*Bus, error) {
 	options, err := connectOptions(c, log)
 	if err != nil {
 		return nil, err
 	}
-	conn, err := nats.Connect(c.NATS, options...)
+	var d dialer
+	conn, err := nats.Connect(c.NATS, append(options, nats.SetCustomDialer(&d))...)
 	if err = Explain(err); errors.Is(err, ErrUnreachable) {
+		if cause := d.failure.Load(); cause != nil {
+			err = fmt.Errorf("%w: %w", ErrUnreachable, *cause)
+		}
 		return nil, err
 	} else if err != nil {
 		return nil, fmt.Errorf("connecting to NATS: %w; check `cluster`, its credentials and its `tls`", err)
 	}
-	b := &Bus{Conn: conn, name: cmp.Or(c.Name, defaultName), sealer: sealer}
+	b := &Bus{Conn: conn, name: cmp.Or(c.Name, defaultName), id: id, sealer: sealer}
 	if err = b.openBuckets(ctx, c.Replicas); err == nil {
-		err = Explain(b.checkKey(ctx))
+		err = b.identify(ctx)
 	}
 	if err != nil {
 		conn.Close()
@@ -72,7 +72,6 @@ func connectOptions(c *config.Cluster, log *slog.Logger) ([]nats.Option, error) 
 	options := []nats.Option{
 		nats.Name("pollux"), nats.UserInfo(c.Username, c.Password), nats.Token(c.Token),
 		nats.MaxReconnects(-1), nats.ReconnectWait(reconnectWait), nats.PingInterval(pingInterval), nats.IgnoreAuthErrorAbort(),
-		nats.SetCustomDialer(dialer{}),
 		nats.ReconnectBufSize(-1), // a request that has been given up must not go out later
 		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { log.Warn("NATS reports a problem", "error", err) }),
 	}
@@ -90,14 +89,6 @@ func connectOptions(c *config.Cluster, log *slog.Logger) ([]nats.Option, error) 
 	return append(options, nats.Secure(secure)), err
 }
 
-// dialer keeps the leases' traffic from slowing the polls that follow it.
-type dialer struct{}
-
-func (dialer) Dial(network, address string) (net.Conn, error) {
-	socket, err := (&net.Dialer{Timeout: nats.DefaultTimeout}).Dial(network, address)
-	return wire.Light(socket), err
-}
-
 func (b *Bus) openBuckets(ctx context.Context, replicas int) error {
 	js, err := jetstream.New(b.Conn, jetstream.WithDefaultTimeout(requestTimeout))
 	if err != nil {
@@ -112,7 +103,7 @@ func (b *Bus) openBuckets(ctx context.Context, replicas int) error {
 		&b.Recent: {Bucket: b.name + "_recent", Replicas: replicas, TTL: time.Hour},
 	} {
 		kv, err := js.KeyValue(ctx, settings.Bucket)
-		if errors.Is(err, jetstream.ErrBucketNotFound) {
+		if errors.Is(err, jetstream.ErrBucketNotFound) && b.id == "" {
 			kv, err = js.CreateKeyValue(ctx, settings)
 		}
 		if err != nil {
@@ -121,7 +112,7 @@ func (b *Bus) openBuckets(ctx context.Context, replicas int) error {
 		*bucket = Bucket{kv, b}
 	}
 	name := b.name + "_objects"
-	if b.objects, err = js.ObjectStore(ctx, name); errors.Is(err, jetstream.ErrBucketNotFound) {
+	if b.objects, err = js.ObjectStore(ctx, name); errors.Is(err, jetstream.ErrBucketNotFound) && b.id == "" {
 		b.objects, err = js.CreateObjectStore(ctx, jetstream.ObjectStoreConfig{Bucket: name, Replicas: replicas})
 	}
 	if err != nil {
@@ -131,28 +122,15 @@ func (b *Bus) openBuckets(ctx context.Context, replicas int) error {
 }
 
 func bucketError(name string, err error) error {
-	if err = Explain(err); errors.Is(err, ErrUnreachable) {
+	const notClustered = 10074
+	advice := "NATS needs JetStream, as with `nats-server -js`"
+	switch err = Explain(err); {
+	case errors.Is(err, ErrUnreachable), errors.Is(err, ErrNotOurs):
 		return err
+	case errors.Is(err, &jetstream.APIError{ErrorCode: notClustered}):
+		advice = "`cluster.replicas` cannot be more than NATS has servers"
 	}
-	return fmt.Errorf("the bucket %s cannot be opened: %w; NATS needs JetStream, as with `nats-server -js`", name, err)
-}
-
-func (b *Bus) checkKey(ctx context.Context) error {
-	if _, err := b.State.Swap(ctx, formatKey, format, 0); !errors.Is(err, ErrChanged) {
-		return err
-	}
-	var found int
-	switch revision, err := b.State.Get(ctx, formatKey, &found); {
-	case errors.Is(err, store.ErrWrongKey):
-		return fmt.Errorf("cluster %s: %w; give every node the same %s", b.name, err, store.KeyVariable)
-	case err != nil:
-		return err
-	case revision == 0:
-		return fmt.Errorf("%w: its replicas are catching up", ErrUnreachable)
-	case found != format:
-		return fmt.Errorf("cluster %s has format %d, and this Pollux has %d; run the same version on every node", b.name, found, format)
-	}
-	return nil
+	return fmt.Errorf("the bucket %s cannot be opened: %w; %s", name, err, advice)
 }
 
 // Close ends the connection.

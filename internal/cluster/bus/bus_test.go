@@ -21,7 +21,7 @@ import (
 
 func open(t *testing.T, s *server.Server, c config.Cluster) error {
 	c.NATS = "nats://" + s.Addr().String()
-	b, err := bus.Open(t.Context(), &c, natstest.Plain{}, slog.New(slog.DiscardHandler))
+	b, err := bus.Open(t.Context(), &c, "", natstest.Plain{}, slog.New(slog.DiscardHandler))
 	if err == nil {
 		b.Close()
 	}
@@ -75,6 +75,17 @@ func TestACredentialsFile(t *testing.T) {
 	file := must(jwt.FormatUserConfig(must(jwt.NewUserClaims(must(user.PublicKey())).Encode(account)), must(user.Seed())))
 	assert.NoError(t, open(t, s, config.Cluster{Credentials: file}))
 	assertRefused(t, open(t, s, config.Cluster{Credentials: file[:20]}), "not a NATS .creds file")
+}
+
+func TestAMistakeInTheSettingsIsNamed(t *testing.T) {
+	s := natstest.Start(t, server.Options{})
+	assertRefused(t, open(t, s, config.Cluster{Replicas: 3}), "`cluster.replicas` cannot be more")
+	address := s.Addr().String()
+	natstest.Stop(s)
+	_, err := bus.Open(t.Context(), &config.Cluster{NATS: "nats://user:hidden@" + address}, "", natstest.Plain{}, slog.New(slog.DiscardHandler))
+	require.ErrorIs(t, err, bus.ErrUnreachable)
+	assert.ErrorContains(t, err, address)
+	assert.NotContains(t, err.Error(), "hidden")
 }
 
 func TestANATSWithoutJetStreamIsNamedAsTheCause(t *testing.T) {

@@ -21,7 +21,8 @@ var (
 	ErrNoObject = jetstream.ErrObjectNotFound
 )
 
-// Explain turns the ways in which NATS can be away into ErrUnreachable, and keeps nil and other errors as they are.
+// Explain turns the ways in which NATS can be away into ErrUnreachable, and a missing bucket into ErrNotOurs.
+// It keeps nil and other errors as they are.
 // A request is only ever cancelled when its node has lost its lease, or nobody waits for it.
 func Explain(err error) error {
 	const electing = 10008 // JetStream has no leader just now
@@ -36,6 +37,8 @@ func Explain(err error) error {
 	case refused && refusal.ErrorCode == electing, is(&nats.APIError{ErrorCode: electing}),
 		is(nats.ErrNoResponders), is(jetstream.ErrNoStreamResponse):
 		return fmt.Errorf("%w: JetStream does not answer; is it enabled, and has it a leader?", ErrUnreachable)
+	case is(jetstream.ErrBucketNotFound), is(jetstream.ErrStreamNotFound), is(nats.ErrStreamNotFound):
+		return ErrNotOurs
 	case broken && network.Op != "remote error": // which is a TLS alert
 		return fmt.Errorf("%w: %w", ErrUnreachable, network.Err)
 	}

@@ -47,7 +47,7 @@ func Stop(s *server.Server) {
 
 // Connect returns a bus that seals nothing, and ends with the test.
 func Connect(t testing.TB, s *server.Server) *bus.Bus {
-	b, err := bus.Open(t.Context(), &config.Cluster{NATS: s.ClientURL()}, Plain{}, slog.New(slog.DiscardHandler))
+	b, err := bus.Open(t.Context(), &config.Cluster{NATS: s.ClientURL()}, "", Plain{}, slog.New(slog.DiscardHandler))
 	require.NoError(t, err)
 	t.Cleanup(b.Close)
 	return b

@@ -1,0 +1,63 @@
+package bus
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+
+	"github.com/pollux-engine/pollux/internal/store"
+)
+
+const (
+	// format is the version of what nodes store and say to each other.
+	format      = 1
+	identityKey = "identity"
+)
+
+// ErrNotOurs means that NATS has lost the cluster that was expected, or never had it.
+var ErrNotOurs = errors.New("NATS does not have the cluster that this node belongs to")
+
+// identity is written by the first node of a cluster.
+type identity struct {
+	Format int    `json:"format"`
+	ID     string `json:"id"` // random
+}
+
+// ID tells the cluster from any other, also from an earlier one with its name.
+func (b *Bus) ID() string { return b.id }
+
+// identify founds the cluster unless one is expected, or has been founded, and then verifies it.
+func (b *Bus) identify(ctx context.Context) error {
+	if b.id == "" {
+		id := rand.Text()
+		if _, err := b.State.Swap(ctx, identityKey, identity{format, id}, 0); !errors.Is(err, ErrChanged) {
+			b.id = id
+			return Explain(err)
+		}
+	}
+	id, err := b.readID(ctx)
+	b.id = id
+	return err
+}
+
+// Verify checks that NATS still has the cluster that was opened.
+func (b *Bus) Verify(ctx context.Context) error {
+	_, err := b.readID(ctx)
+	return err
+}
+
+func (b *Bus) readID(ctx context.Context) (string, error) {
+	var found identity
+	switch revision, err := b.State.Latest(ctx, identityKey, &found); {
+	case errors.Is(err, store.ErrWrongKey):
+		return "", fmt.Errorf("cluster %s: %w; give every node the same %s", b.name, err, store.KeyVariable)
+	case err != nil:
+		return "", Explain(err)
+	case revision == 0 || b.id != "" && found.ID != b.id:
+		return "", ErrNotOurs
+	case found.Format != format:
+		return "", fmt.Errorf("cluster %s has format %d, and this Pollux has %d; run the same version on every node", b.name, found.Format, format)
+	}
+	return found.ID, nil
+}
