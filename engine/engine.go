@@ -21,6 +21,9 @@ type Options struct {
 	Streams  *stream.Recorder // nil: one with the default budget
 	Keeper   Keeper           // nil: nothing is saved
 	Observer Observer         // may be nil
+
+	// Seat numbers the engines that share a fleet, from 1, so that their timers' phases fall between each other's.
+	Seat uint32
 }
 
 // Engine is what elements share: the scheduler, the ports and the script workers.
@@ -55,7 +58,7 @@ func New(options Options) *Engine {
 	}
 	return &Engine{
 		options:   options,
-		scheduler: newScheduler(),
+		scheduler: newScheduler(epochFor(options.Seat)),
 		turns:     sync.Pool{New: func() any { return new(turn) }},
 		outboxes:  sync.Pool{New: func() any { return new(outbox) }},
 		places:    sync.Pool{New: func() any { return new([1]waiting) }},

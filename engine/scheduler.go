@@ -24,7 +24,7 @@ const (
 // maxResting is how many goroutines stay for the next elements that are due. A new one must first grow its stack.
 const maxResting = 256
 
-// instant is a time on the scheduler's clock, which counts from the engine's making and never steps.
+// instant is a time on the scheduler's clock, which counts from about the engine's making and never steps.
 type instant time.Duration
 
 const never = instant(1<<63 - 1)
@@ -65,9 +65,9 @@ type booking struct {
 	previous, next *life
 }
 
-func newScheduler() *scheduler {
+func newScheduler(epoch time.Time) *scheduler {
 	return &scheduler{
-		epoch: time.Now(), wave: waveSize * runtime.GOMAXPROCS(0), due: make(chan *life), byTime: map[instant]*moment{},
+		epoch: epoch, wave: waveSize * runtime.GOMAXPROCS(0), due: make(chan *life), byTime: map[instant]*moment{},
 	}
 }
 

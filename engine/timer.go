@@ -2,6 +2,7 @@ package engine
 
 import (
 	"hash/crc32"
+	"math/bits"
 	"math/rand/v2"
 	"time"
 
@@ -18,6 +19,17 @@ const (
 	loopFloor       = 10 * time.Millisecond
 	failedLoopFloor = time.Second
 )
+
+// epochFor returns a recent time from which an engine's phases count. Engines that start together would fire together,
+// so seats take places by the time of day: each next one in the middle of the widest gap that the earlier ones leave.
+func epochFor(seat uint32) time.Time {
+	now := time.Now()
+	if seat == 0 {
+		return now
+	}
+	place := phaseStep * time.Duration(bits.Reverse32(seat-1)) >> 32
+	return now.Add(-(time.Duration(now.UnixNano()) - place) % phaseStep)
+}
 
 // timer is the state of one of an element's timers. The element's mutex guards it.
 type timer struct {

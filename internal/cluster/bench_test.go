@@ -46,8 +46,8 @@ type polled struct {
 func poll(b *testing.B, w benchFleet, count int) *polled {
 	devices, err := farm.Start(w.Workload)
 	require.NoError(b, err)
-	b.Cleanup(devices.Close)
 	p, protocol := &polled{B: b, farm: devices}, filepath.Join(b.TempDir(), "protocol.xml")
+	b.Cleanup(p.stop)
 	require.NoError(b, os.WriteFile(protocol, []byte(w.Protocol(w.way)), 0o600))
 	var elements []string
 	for i, url := range devices.Live {
@@ -78,9 +78,15 @@ func poll(b *testing.B, w benchFleet, count int) *polled {
 func (p *polled) launch(n *node, environment ...string) *node {
 	process, err := meter.Start(n.command(environment...), meter.Poller)
 	require.NoError(p, err)
-	p.Cleanup(process.Kill)
 	p.processes = append(p.processes, process)
 	return n
+}
+
+func (p *polled) stop() {
+	for _, process := range p.processes {
+		process.Kill()
+	}
+	p.farm.Close()
 }
 
 func (p *polled) replies() []int {
@@ -102,53 +108,65 @@ func (p *polled) awaitPolls() {
 	})
 }
 
-// reading is what has been done and used up to one moment.
-type reading struct {
+// usage is what has been done and used.
+type usage struct {
 	polls     int
 	cpu, nats time.Duration
-	memory    uint64 // of the last process
 }
 
-func (p *polled) read() (r reading) {
+// addTo adds all that has been used so far, or with a sign of -1 takes it away.
+func (p *polled) addTo(u *usage, sign int) {
 	for _, count := range p.replies() {
-		r.polls += count
+		u.polls += sign * count
 	}
 	for i, process := range p.processes {
-		usage, err := process.Usage()
+		used, err := process.Usage()
 		require.NoError(p, err)
-		if r.cpu, r.memory = r.cpu+usage.CPU, usage.Memory; i == 0 && len(p.processes) > 1 {
-			r.nats = usage.CPU
+		if u.cpu += time.Duration(sign) * used.CPU; i == 0 && len(p.processes) > 1 {
+			u.nats += time.Duration(sign) * used.CPU
 		}
 	}
-	return r
 }
 
-// since returns the microseconds that a poll has cost, and NATS's part of them.
-func (p *polled) since(first reading, w benchFleet) (all, nats float64, last reading) {
-	last = p.read()
-	polls := float64(last.polls - first.polls)
-	require.InEpsilon(p, float64(w.Devices)*window.Seconds()/w.Period.Seconds(), polls, 0.02, "the polls that were due")
-	return float64((last.cpu - first.cpu).Microseconds()) / polls, float64((last.nats - first.nats).Microseconds()) / polls, last
+func (u *usage) perPoll(cpu time.Duration) float64 {
+	return float64(cpu.Microseconds()) / float64(u.polls)
+}
+
+// compare measures one Pollux and four nodes at the same time, since a machine's speed changes from one minute to the next
+// by more than they differ. Each side is started first once: of two equal ones, the first has been seen to cost 9% more.
+func compare(b *testing.B, w benchFleet) (one, four *usage) {
+	used := map[int]*usage{1: {}, 4: {}}
+	for _, order := range [][2]int{{1, 4}, {4, 1}} {
+		sides := [2]*polled{poll(b, w, order[0]), poll(b, w, order[1])}
+		time.Sleep(warmUp)
+		for i, side := range sides {
+			side.addTo(used[order[i]], -1)
+		}
+		time.Sleep(*window)
+		for i, side := range sides {
+			side.addTo(used[order[i]], 1)
+		}
+		for _, side := range sides {
+			side.stop()
+		}
+	}
+	for _, u := range used {
+		require.InEpsilon(b, 2*float64(w.Devices)*window.Seconds()/w.Period.Seconds(), u.polls, 0.02, "the polls that were due")
+	}
+	return used[1], used[4]
 }
 
 // BenchmarkPolls gives the CPU for a poll of one Pollux, and of four nodes with their NATS. Run it with -benchtime 1x.
-// Both poll at the same time, since a machine's speed changes from one minute to the next by more than they differ.
 func BenchmarkPolls(b *testing.B) {
 	scripts, grown := fleetOf("scripts", 8000, 0), fleetOf("grown", 8000, 0)
 	scripts.way, grown.grown = workload.QAction, true
 	for _, c := range []benchFleet{fleetOf("status", 8000, 0), scripts, fleetOf("tables", 2000, 100), grown, fleetOf("small", 1000, 0)} {
 		b.Run(c.Name, func(b *testing.B) {
-			four, one := poll(b, c, 4), poll(b, c, 1)
-			time.Sleep(warmUp)
-			firstOfOne, firstOfFour := one.read(), four.read()
-			time.Sleep(*window)
-			alone, _, _ := one.since(firstOfOne, c)
-			together, nats, last := four.since(firstOfFour, c)
-			b.ReportMetric(alone, "one-µs/poll")
-			b.ReportMetric(together, "four-µs/poll")
-			b.ReportMetric(nats, "nats-µs/poll")
-			b.ReportMetric(100*(together/alone-1), "%-added")
-			b.ReportMetric(float64(last.memory>>20), "MiB/node")
+			one, four := compare(b, c)
+			b.ReportMetric(one.perPoll(one.cpu), "one-µs/poll")
+			b.ReportMetric(four.perPoll(four.cpu), "four-µs/poll")
+			b.ReportMetric(four.perPoll(four.nats), "nats-µs/poll")
+			b.ReportMetric(100*(four.perPoll(four.cpu)/one.perPoll(one.cpu)-1), "%-added")
 		})
 	}
 }

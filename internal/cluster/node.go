@@ -37,6 +37,9 @@ import (
 // retryWait is the pause before something that needs NATS is tried again.
 const retryWait = 250 * time.Millisecond
 
+// startsKey counts how often nodes have started.
+const startsKey = "starts"
+
 // Options is what a node needs to join.
 type Options struct {
 	Settings *config.Cluster
@@ -60,6 +63,7 @@ type Node struct {
 	Parts
 	self   lease.Member
 	folder Folder
+	seat   uint32
 	log    *slog.Logger
 	bus    *bus.Bus
 	view   *lease.View
@@ -102,7 +106,13 @@ func Join(ctx context.Context, o Options) (*Node, error) {
 	n.ctx, n.leave = context.WithCancel(context.Background())
 	err = n.persist(ctx, "waiting for NATS", func(err error) bool { return errors.Is(err, bus.ErrUnreachable) }, func() (err error) {
 		n.bus, err = bus.Open(ctx, o.Settings, id, o.Store, o.Log)
-		return folder.advise(err)
+		if err != nil {
+			return folder.advise(err)
+		}
+		if n.seat, err = n.bus.State.Count(ctx, startsKey); err != nil {
+			n.bus.Close()
+		}
+		return err
 	})
 	if err != nil {
 		return nil, err
@@ -179,6 +189,9 @@ func (n *Node) acquire(ctx context.Context, mayPass func(error) bool) (l *lease.
 
 // Name returns the node's name.
 func (n *Node) Name() string { return n.self.Node }
+
+// Seat is the node's engine.Options.Seat.
+func (n *Node) Seat() uint32 { return n.seat }
 
 // Records returns the cluster's records.
 func (n *Node) Records() store.Records { return n.ledger }

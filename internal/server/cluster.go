@@ -53,6 +53,13 @@ func (s *Server) portOptions() port.Options {
 	return s.node.PortOptions()
 }
 
+func (s *Server) seat() uint32 {
+	if s.node == nil {
+		return 0
+	}
+	return s.node.Seat()
+}
+
 func (s *Server) redefined() func() {
 	if s.node == nil {
 		return nil

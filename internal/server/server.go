@@ -91,7 +91,7 @@ func (s *Server) start(ctx context.Context, c *config.Config) (err error) {
 	s.trends = trends.New(c.Data, c.Trends, s.log)
 	s.closers = append(s.closers, s.alarms.Close, s.trends.Close)
 	options := engine.Options{
-		Scripts: qactions.NewPool(c.Scripts.PoolSettings()), Ports: port.NewRegistry(s.portOptions()),
+		Scripts: qactions.NewPool(c.Scripts.PoolSettings()), Ports: port.NewRegistry(s.portOptions()), Seat: s.seat(),
 		Streams: stream.NewRecorder(0), Observer: s.fenced(observers{s.withoutMoves(s.events), s.alarms, s.trends}),
 	}
 	s.onClose(options.Scripts.Close)

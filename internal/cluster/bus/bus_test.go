@@ -5,6 +5,7 @@ import (
 	"encoding/pem"
 	"log/slog"
 	"net/http/httptest"
+	"sync"
 	"testing"
 	"time"
 
@@ -86,6 +87,16 @@ func TestAMistakeInTheSettingsIsNamed(t *testing.T) {
 	require.ErrorIs(t, err, bus.ErrUnreachable)
 	assert.ErrorContains(t, err, address)
 	assert.NotContains(t, err.Error(), "hidden")
+}
+
+func TestCallersThatCountTogetherGetANumberEach(t *testing.T) {
+	b, got := natstest.Connect(t, natstest.Start(t, server.Options{})), make([]uint32, 8)
+	var all sync.WaitGroup
+	for i := range got {
+		all.Go(func() { got[i] = must(b.State.Count(t.Context(), "key")) })
+	}
+	all.Wait()
+	assert.ElementsMatch(t, []uint32{1, 2, 3, 4, 5, 6, 7, 8}, got)
 }
 
 func TestANATSWithoutJetStreamIsNamedAsTheCause(t *testing.T) {
