@@ -22,7 +22,7 @@ const (
 )
 
 // maxResting is how many goroutines stay for the next elements that are due. A new one must first grow its stack.
-const maxResting = 256
+const maxResting = 128
 
 // instant is a time on the scheduler's clock, which counts from about the engine's making and never steps.
 type instant time.Duration
