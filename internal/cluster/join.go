@@ -1,0 +1,108 @@
+package cluster
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/pollux-engine/pollux/internal/access"
+	"github.com/pollux-engine/pollux/internal/cluster/bus"
+	"github.com/pollux-engine/pollux/internal/cluster/endpoints"
+	"github.com/pollux-engine/pollux/internal/cluster/lease"
+	"github.com/pollux-engine/pollux/internal/cluster/ledger"
+	"github.com/pollux-engine/pollux/internal/config"
+	"github.com/pollux-engine/pollux/internal/fleet"
+	"github.com/pollux-engine/pollux/internal/store"
+)
+
+// startsKey counts how often nodes have started.
+const startsKey = "starts"
+
+// Options is what a node needs to join.
+type Options struct {
+	Settings *config.Cluster
+	Name     string // unless the settings give one
+	Version  string
+	Store    *store.Store // the node's own, which has the key
+	Log      *slog.Logger
+}
+
+// Join waits for NATS, and returns a node that has a lease and no elements.
+func Join(ctx context.Context, o Options) (*Node, error) {
+	if os.Getenv(store.KeyVariable) == "" {
+		return nil, fmt.Errorf("a cluster needs %s, the same on every node, to encrypt what it keeps in NATS; "+
+			"make one with `openssl rand -hex 32`, or use the pollux.key of the data folder that was imported", store.KeyVariable)
+	}
+	if err := checkImported(ctx, o.Store); err != nil {
+		return nil, err
+	}
+	folder := Folder(o.Store.Dir())
+	id, err := folder.cluster()
+	if err != nil {
+		return nil, err
+	}
+	n := &Node{folder: folder, log: o.Log, self: lease.Member{
+		Holder: lease.Holder{Node: cmp.Or(o.Settings.Node, o.Name)}, Process: rand.Text(),
+		Length: cmp.Or(time.Duration(o.Settings.Lease), lease.DefaultLength), Report: lease.Report{Version: o.Version},
+	}}
+	n.rosters.init()
+	n.ctx, n.leave = context.WithCancel(context.Background())
+	err = n.persist(ctx, "waiting for NATS", func(err error) bool { return errors.Is(err, bus.ErrUnreachable) }, func() (err error) {
+		n.bus, err = bus.Open(ctx, o.Settings, id, o.Store, o.Log)
+		if err != nil {
+			return folder.advise(err)
+		}
+		if n.seat, err = n.bus.State.Count(ctx, startsKey); err != nil {
+			n.bus.Close()
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	n.view = lease.NewView(n.bus.Nodes)
+	n.ledger = newLedger(n.bus, n.view, o.Log)
+	n.claims = endpoints.New(n, n.view, n.bus.State)
+	first, err := n.acquire(ctx, func(err error) bool { return !errors.Is(err, lease.ErrTaken) })
+	if err != nil {
+		n.bus.Close()
+		return nil, err
+	}
+	if n.lease.Store(first); id == "" {
+		if err := folder.tieTo(n.bus.ID()); err != nil {
+			n.Close()
+			return nil, err
+		}
+	}
+	return n, nil
+}
+
+func newLedger(b *bus.Bus, view *lease.View, log *slog.Logger) *ledger.Ledger {
+	return ledger.New(b, view, slices.Concat(access.Kinds(), fleet.SharedKinds()), log)
+}
+
+func (n *Node) acquire(ctx context.Context, mayPass func(error) bool) (l *lease.Lease, err error) {
+	m := n.self
+	if own := n.rosters.own.Load(); own != nil { // so that the others leave its share to it
+		m.Roster, m.File = own.digest, own.file
+	}
+	err = n.persist(ctx, "waiting for a lease", mayPass, func() (err error) {
+		if err := n.bus.Verify(ctx); err != nil {
+			return n.folder.advise(err)
+		}
+		if l, err = n.view.Acquire(ctx, m); errors.Is(err, lease.ErrTaken) {
+			return fmt.Errorf("another %w; give each its own `cluster.node`", err)
+		}
+		return bus.Explain(err)
+	})
+	if err == nil {
+		n.ledger.Use(l)
+	}
+	return l, err
+}
