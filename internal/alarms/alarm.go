@@ -20,12 +20,13 @@ import (
 // Severity says how bad an alarm is.
 type Severity = config.Severity
 
-// Alarm is a value that has reached a limit, or an element in timeout. It is one alarm until it clears,
+// Alarm is a value that has reached a limit, or a [Condition]. It is one alarm until it clears,
 // whatever severities it goes through.
 type Alarm struct {
 	ID          string      `json:"id"`
 	Element     string      `json:"element"`
-	Parameter   string      `json:"parameter" doc:"Its name; empty for a timeout."`
+	Kind        Scope       `json:"kind" doc:"What it is about: value for a value at its limit, timeout, and so on."`
+	Parameter   string      `json:"parameter" doc:"Its name; empty unless the alarm is about a value."`
 	ParameterID int         `json:"parameter_id"`
 	Key         string      `json:"key" doc:"The row; empty for a scalar."`
 	Severity    Severity    `json:"severity" enum:"warning,minor,major,critical,timeout"`
@@ -109,15 +110,16 @@ type place struct {
 	Row   store.RowID `json:"row,omitzero"`
 }
 
-// Scope says what a mask covers.
+// Scope is the kind of an alarm, and says what a mask covers.
 type Scope string
 
-// A mask is on one value, on an element's timeout, or on all of an element.
+// An alarm is about one value or a [Condition]. A mask is on one of those, or on all of an element.
 const (
 	OfValue   Scope = "value"
 	OfTimeout Scope = "timeout"
 	OfElement Scope = "element"
-	OfSet     Scope = "set" // the alarm about a set whose outcome is unknown
+	OfLimit   Scope = "limit" // the element has reached one of Pollux's own limits
+	OfSet     Scope = "set"   // the alarm about a set whose outcome is unknown
 )
 
 // key is the key of the place's record.

@@ -93,7 +93,7 @@ func (c *cell) doubt() {
 
 // show updates the reading beside an alarm, which is no event.
 func (c *cell) show(v value.Value, display string, stale bool) {
-	if c.active() && (v != c.Value || stale != c.Stale) {
+	if c.active() && (v != c.Value || display != c.Display || stale != c.Stale) {
 		c.monitor.touch()
 	}
 	c.Value, c.Display, c.Stale = v, display, stale
@@ -113,7 +113,7 @@ func (c *cell) become(to Severity, remark Remark) {
 		c.record(Cleared, at, remark, nil)
 		c.count(-1)
 		c.monitor.manager.index.Delete(c.ID)
-		c.state = state{Alarm: Alarm{Element: c.Element, Parameter: c.Parameter, ParameterID: c.ParameterID, Key: c.Key}, bookkeeping: bookkeeping{Place: c.Place}}
+		c.state = state{Alarm: Alarm{Element: c.Element, Kind: c.Kind, Parameter: c.Parameter, ParameterID: c.ParameterID, Key: c.Key}, bookkeeping: bookkeeping{Place: c.Place}}
 		return
 	}
 	event := Changed

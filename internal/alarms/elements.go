@@ -87,7 +87,7 @@ func (m *Manager) Removed(e *fleet.Element, why fleet.Removal) {
 
 // Idle implements fleet.Hook. A stopped element is not in timeout, and no reply would ever end that alarm.
 func (m *Manager) Idle(e *fleet.Element) {
-	m.with(e.Name(), func(monitor *monitor) { monitor.endTimeout("the element was stopped") })
+	m.Clear(e.Name(), OfTimeout, "the element was stopped")
 }
 
 // ClearOrphans ends the stored alarms and masks of elements that no longer exist, such as those taken out of the file.
@@ -146,7 +146,7 @@ func (m *Manager) Changed(e *engine.Element, changes []engine.Change) {
 func (m *Manager) StateChanged(e *engine.Element, s engine.State, seq stream.Seq) {
 	switch s {
 	case engine.Timeout:
-		m.ensure(e.Name(), func(monitor *monitor) { monitor.timedOut(e.Stream(), seq) })
+		m.Raise(e.Name(), e.Stream(), Condition{Kind: OfTimeout, Severity: config.Timeout, Text: "not responding", Event: seq})
 	case engine.Stopped:
 		m.with(e.Name(), func(monitor *monitor) { monitor.interrupt(e.Protocol()) })
 	}
@@ -154,7 +154,7 @@ func (m *Manager) StateChanged(e *engine.Element, s engine.State, seq stream.Seq
 
 // Answered implements engine.Observer.
 func (m *Manager) Answered(e *engine.Element) {
-	m.with(e.Name(), func(monitor *monitor) { monitor.endTimeout("") })
+	m.Clear(e.Name(), OfTimeout, "")
 }
 
 // Failed implements engine.Observer. One failure is no alarm.

@@ -15,7 +15,7 @@ import (
 type Mask struct {
 	ID        string    `json:"id"`
 	Element   string    `json:"element"`
-	Scope     Scope     `json:"scope" enum:"value,timeout,element,set"`
+	Scope     Scope     `json:"scope" doc:"element, or the kind of the alarm that was masked."`
 	Parameter string    `json:"parameter,omitempty"`
 	Key       string    `json:"key,omitempty"`
 	Until     time.Time `json:"until"`

@@ -51,6 +51,7 @@ func (m *monitor) add(s state) *cell {
 	if m.cells == nil {
 		m.cells = map[place]*cell{}
 	}
+	s.Kind = s.Place.Scope
 	c := &cell{monitor: m, state: s}
 	m.cells[s.Place] = c
 	return c
@@ -62,11 +63,11 @@ func (m *monitor) follow(protocol *protocols.Protocol, p *plan) {
 	for at, c := range m.cells {
 		param := protocol.ParamByID(at.Param)
 		switch {
-		case at.Scope == OfSet:
 		case at.Scope == OfTimeout:
 			if protocol.Virtual {
 				c.clear("the element has no device")
 			}
+		case at.Scope != OfValue:
 		case param == nil || (param.Table == nil) != at.Row.IsZero() || p.limitsOf(param, c.Key, &limits{}) == nil:
 			c.clear("no longer monitored")
 		default:
@@ -81,7 +82,7 @@ func (m *monitor) interrupt(protocol *protocols.Protocol) {
 	m.stopWaiting()
 	m.latest = nil
 	for at, c := range m.cells {
-		if at.Scope == OfSet {
+		if at.Scope != OfValue && at.Scope != OfTimeout {
 			continue
 		}
 		if c.doubt(); at.Row.IsZero() || !c.active() {
@@ -190,23 +191,6 @@ func (m *monitor) clearUnseen(protocol *protocols.Protocol, table *protocols.Par
 		if c.unseen && protocol.ParamByID(at.Param).Table == table {
 			c.clear("the row is gone")
 		}
-	}
-}
-
-func (m *monitor) timedOut(journal *stream.Journal, seq stream.Seq) {
-	if c := m.cells[place{Scope: OfTimeout}]; c != nil {
-		c.show(c.Value, c.Display, false)
-		return
-	}
-	c := m.add(state{Alarm: Alarm{Element: m.element, Display: "not responding"}, bookkeeping: bookkeeping{Place: place{Scope: OfTimeout}}})
-	c.cause = m.exchange(journal, seq)
-	c.become(config.Timeout, Remark{})
-	c.rest()
-}
-
-func (m *monitor) endTimeout(why string) {
-	if c := m.cells[place{Scope: OfTimeout}]; c != nil {
-		c.clear(why)
 	}
 }
 

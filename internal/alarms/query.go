@@ -77,6 +77,7 @@ func (h *history) read(ctx context.Context, where string, arguments ...any) (ent
 		if err := json.Unmarshal(data, &e); err != nil {
 			return nil, err
 		}
+		e.Alarm.Kind = e.Place.Scope
 		entries = append(entries, &e)
 	}
 	return entries, rows.Err()
