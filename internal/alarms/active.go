@@ -131,7 +131,7 @@ func (m *Manager) Acknowledge(ctx context.Context, id string, remark Remark) (al
 	}) {
 		err = ErrNotFound
 	}
-	return alarm, m.syncUnless(ctx, err)
+	return alarm, m.syncUnless(ctx, alarm.Element, err)
 }
 
 // withAlarm runs f for an alarm under its monitor's lock, if it is active.

@@ -20,11 +20,12 @@ import (
 // Severity says how bad an alarm is.
 type Severity = config.Severity
 
-// Alarm is a value that has reached a limit, or a [Condition]. It is one alarm until it clears,
+// Alarm is a value that has reached a limit, a [Condition] or a [Fault]. It is one alarm until it clears,
 // whatever severities it goes through.
 type Alarm struct {
 	ID          string      `json:"id"`
-	Element     string      `json:"element"`
+	Element     string      `json:"element" doc:"Empty for a fault of Pollux itself."`
+	Node        string      `json:"node,omitempty" doc:"For a fault in a cluster, the node that reports it."`
 	Kind        Scope       `json:"kind" doc:"What it is about: value for a value at its limit, timeout, and so on."`
 	Parameter   string      `json:"parameter" doc:"Its name; empty unless the alarm is about a value."`
 	ParameterID int         `json:"parameter_id"`

@@ -36,7 +36,7 @@ type rig struct {
 
 func start(tb testing.TB, yaml string) rig {
 	return rig{tb: tb, Rig: fleettest.Start(tb, yaml, func(s *store.Store, c *config.Config) *Manager {
-		m, err := Open(tb.Context(), s, s, c.Alarms, slog.New(slog.DiscardHandler))
+		m, err := Open(tb.Context(), Options{Store: s, Records: s, Settings: c.Alarms, Log: slog.New(slog.DiscardHandler)})
 		require.NoError(tb, err)
 		return m
 	})}
@@ -389,13 +389,13 @@ func TestAFailingDiskLosesNothing(t *testing.T) {
 		pragma("query_only = 1")
 		r.level(55)
 		r.level(85)
-		assert.Equal(t, "level critical", r.active())
+		assert.Equal(t, "alarm history critical, level critical", r.active())
 		r.level(20)
 		assert.Empty(t, r.story())
 		pragma("query_only = 0")
 		time.Sleep(2 * time.Second)
-		assert.Equal(t, 3, r.count("alarm_history"))
-		assert.Equal(t, "raised level warning, changed level critical, cleared level critical", r.story())
+		assert.Equal(t, 4, r.count("alarm_history"))
+		assert.Equal(t, "raised level warning, raised alarm history critical, changed level critical, cleared level critical", r.story())
 	})
 }
 

@@ -54,9 +54,7 @@ func (m *Manager) restore(element string, records []store.Record) {
 	}
 	m.ensure(element, func(monitor *monitor) {
 		for _, s := range alarms {
-			c := monitor.add(s)
-			c.count(+1)
-			m.index.Store(c.ID, c)
+			monitor.restore(s)
 		}
 		for _, mask := range masks {
 			monitor.hold(mask)

@@ -5,7 +5,9 @@ import (
 	"database/sql"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"log/slog"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -29,6 +31,7 @@ type history struct {
 	log       *slog.Logger
 	retention atomic.Int64    // a time.Duration
 	written   func()          // is told of new entries on disk
+	report    func(error)     // is told whether entries can be put on disk
 	inUse     func() []string // gives the exchanges of active alarms
 
 	// turn is held while writing, and guards the fields below it. It is taken before any monitor's lock.
@@ -114,7 +117,8 @@ func (h *history) write(ctx context.Context) error {
 	}
 	for len(h.unwritten) > 0 {
 		batch := h.unwritten[:min(len(h.unwritten), batchSize)]
-		if err := h.insert(ctx, batch); err != nil {
+		err := h.insert(ctx, batch)
+		if h.report(failure(err)); err != nil {
 			return err
 		}
 		h.unwritten, h.unapplied = h.unwritten[len(batch):], append(h.unapplied, batch...)
@@ -130,6 +134,13 @@ func (h *history) write(ctx context.Context) error {
 	h.unwritten, h.unapplied = nil, nil
 	h.pruneHourly(ctx)
 	return nil
+}
+
+func failure(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("the alarm history cannot be saved: %w", store.Explain(err))
 }
 
 func (h *history) insert(ctx context.Context, batch []*entry) error {
@@ -200,6 +211,7 @@ func (h *history) apply(ctx context.Context, batch []*entry) (err error) {
 			records = append(records, store.Record{Kind: setKind, Owner: e.Alarm.Element, Key: e.Place.key()})
 		}
 	}
+	records = slices.DeleteFunc(records, func(r store.Record) bool { return r.Owner == NoElement })
 	if err := h.records.Commit(ctx, records...); err != nil {
 		return err
 	}

@@ -28,6 +28,7 @@ var ErrNotFound = errors.New("it does not exist, or no longer does")
 // Manager holds the alarms of the elements that run here. It is an engine.Observer and a fleet.Hook.
 type Manager struct {
 	records  store.Records
+	node     string
 	history  *history
 	webhooks *webhooks
 	log      *slog.Logger
@@ -39,18 +40,30 @@ type Manager struct {
 	monitors map[string]*monitor
 }
 
-// Open starts a manager with its history in db and its active alarms in records. It must come before
-// elements' records are read, because it finishes what a crash left half written.
-func Open(ctx context.Context, db *store.Store, records store.Records, settings config.Alarms, log *slog.Logger) (*Manager, error) {
-	m := &Manager{records: records, log: log, monitors: map[string]*monitor{}}
+// Options is what a manager runs on.
+type Options struct {
+	Store    *store.Store  // for the history
+	Records  store.Records // for elements' active alarms and masks
+	Node     string        // this one's name in a cluster, and else empty
+	Settings config.Alarms
+	Log      *slog.Logger
+}
+
+// Open starts a manager. It must come before elements' records are read, because it finishes what a crash left half written.
+func Open(ctx context.Context, o Options) (*Manager, error) {
+	m := &Manager{records: o.Records, node: o.Node, log: o.Log, monitors: map[string]*monitor{}}
 	m.plans.known = map[planKey]weak.Pointer[plan]{}
-	m.history = &history{db: db, records: records, log: log, turn: make(chan struct{}, 1), inUse: m.exchangesInUse}
-	m.webhooks = &webhooks{history: m.history, log: log}
+	m.history = &history{db: o.Store, records: o.Records, log: o.Log, turn: make(chan struct{}, 1), inUse: m.exchangesInUse}
+	m.history.report = m.Reporter(Fault{OfDisk, "alarm history"})
+	m.webhooks = &webhooks{history: m.history, log: o.Log, report: m.Report}
 	m.history.written = m.webhooks.wake
 	if err := m.history.recover(ctx); err != nil {
 		return nil, fmt.Errorf("reading the alarms: %w", store.Explain(err))
 	}
-	return m, m.Configure(ctx, settings)
+	if err := m.restoreFaults(ctx); err != nil {
+		return nil, err
+	}
+	return m, m.Configure(ctx, o.Settings)
 }
 
 // Configure puts the retention and the webhooks into effect. Templates come with elements' definitions.
@@ -119,9 +132,10 @@ func (m *monitor) run(f func(*monitor)) bool {
 	return true
 }
 
-// syncUnless returns err or, without one, waits until all that has happened is on disk.
-func (m *Manager) syncUnless(ctx context.Context, err error) error {
-	if err != nil {
+// syncUnless returns err or, without one, waits until what has happened to an element is on disk.
+// For a fault it does not, as that may be the disk's.
+func (m *Manager) syncUnless(ctx context.Context, element string, err error) error {
+	if err != nil || element == NoElement {
 		return err
 	}
 	return m.Sync(ctx)

@@ -35,7 +35,7 @@ func (m *Manager) MaskAlarm(ctx context.Context, id string, length time.Duration
 	}) {
 		return made, ErrNotFound
 	}
-	return made, m.syncUnless(ctx, err)
+	return made, m.syncUnless(ctx, made.Element, err)
 }
 
 // MaskElement is MaskAlarm for all of an element.
@@ -43,7 +43,7 @@ func (m *Manager) MaskElement(ctx context.Context, element string, length time.D
 	m.ensure(element, func(monitor *monitor) {
 		made, err = monitor.mask(place{Scope: OfElement}, Mask{Until: now().Add(length), Remark: remark})
 	})
-	return made, m.syncUnless(ctx, err)
+	return made, m.syncUnless(ctx, element, err)
 }
 
 // Unmask ends a mask early, and returns when that is on disk.
@@ -57,7 +57,7 @@ func (m *Manager) Unmask(ctx context.Context, which Mask, remark Remark) error {
 			}
 		}
 	})
-	return m.syncUnless(ctx, err)
+	return m.syncUnless(ctx, which.Element, err)
 }
 
 // Masks returns the masks in force, in the order of their ids.
@@ -78,10 +78,17 @@ func (m *monitor) mask(at place, made Mask) (Mask, error) {
 	if err != nil {
 		return made, err
 	}
-	m.manager.records.Write(store.Record{Kind: maskKind, Owner: m.element, Key: at.key(), Data: data})
+	m.storeMask(at, data)
 	m.hold(added)
 	m.applyMasks(at, made.Remark)
 	return made, nil
+}
+
+// storeMask writes a mask's record, or with nil deletes it. A fault's mask is restored from its alarm.
+func (m *monitor) storeMask(at place, data []byte) {
+	if m.element != NoElement {
+		m.manager.records.Write(store.Record{Kind: maskKind, Owner: m.element, Key: at.key(), Data: data})
+	}
 }
 
 // hold puts a mask in force until its time is up.
@@ -102,7 +109,7 @@ func (m *monitor) hold(added *mask) {
 func (m *monitor) unmask(ended *mask, remark Remark) {
 	ended.timer.Stop()
 	delete(m.masks, ended.Place)
-	m.manager.records.Write(store.Record{Kind: maskKind, Owner: m.element, Key: ended.Place.key()})
+	m.storeMask(ended.Place, nil)
 	m.applyMasks(ended.Place, remark)
 }
 

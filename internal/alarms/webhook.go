@@ -23,6 +23,9 @@ const (
 	lastBackoff  = time.Minute
 	outboxBatch  = 100
 
+	// failingPatience is how long a webhook may fail before that is an alarm.
+	failingPatience = 3 * time.Second
+
 	// stopGrace is how long a request that is under way may delay a stop, so that it need not be repeated.
 	stopGrace = 3 * time.Second
 )
@@ -31,6 +34,7 @@ const (
 type webhooks struct {
 	history *history
 	log     *slog.Logger
+	report  func(Fault, error)
 
 	settings []config.Webhook
 	senders  atomic.Pointer[[]*sender]
@@ -46,6 +50,7 @@ func (w *webhooks) configure(ctx context.Context, settings []config.Webhook) err
 	var readers []string
 	for _, hook := range settings {
 		s := &sender{Webhook: hook, history: w.history, log: w.log.With("webhook", hook.Name), woken: make(chan struct{}, 1)}
+		s.report = func(cause error) { w.report(Fault{OfNotifier, hook.Name}, cause) }
 		if _, err := w.history.placeOf(ctx, s.reader()); err != nil {
 			return err
 		}
@@ -55,6 +60,9 @@ func (w *webhooks) configure(ctx context.Context, settings []config.Webhook) err
 		return err
 	}
 	w.stop()
+	for _, old := range w.settings { // one that still fails will say so
+		w.report(Fault{OfNotifier, old.Name}, nil)
+	}
 	ctx, w.cancel = context.WithCancel(context.WithoutCancel(ctx))
 	w.settings = settings
 	w.senders.Store(&senders)
@@ -85,11 +93,13 @@ type sender struct {
 	config.Webhook
 	history *history
 	log     *slog.Logger
+	report  func(error)
 	woken   chan struct{}
 
 	client  *http.Client
 	seq     int64 // of the last entry that has been dealt with
 	backoff time.Duration
+	failing time.Time // when the first of the attempts that have failed in a row began
 }
 
 func (s *sender) reader() string { return "webhook " + s.Name }
@@ -131,7 +141,7 @@ func (s *sender) deliver(ctx context.Context, batch []*entry) error {
 	for i, e := range batch {
 		wanted := s.wants(&e.Alarm)
 		if wanted {
-			if err := s.post(ctx, &e.Event); err != nil {
+			if err := s.attempt(ctx, &e.Event); err != nil {
 				return err
 			}
 		}
@@ -145,9 +155,27 @@ func (s *sender) deliver(ctx context.Context, batch []*entry) error {
 }
 
 // wants goes by the peak, so that a webhook that has heard of an alarm also hears how it ends.
+// It does not hear of its own failure, which it could take only when that is over.
 func (s *sender) wants(a *Alarm) bool {
+	if a.Kind == OfNotifier && a.Key == s.Name {
+		return false
+	}
 	return a.Peak >= s.MinSeverity && (len(s.Elements) == 0 ||
 		slices.ContainsFunc(s.Elements, func(pattern string) bool { return config.Matches(pattern, a.Element) }))
+}
+
+// attempt posts an event once, and reports a webhook that keeps failing.
+func (s *sender) attempt(ctx context.Context, e *Event) error {
+	if s.failing.IsZero() {
+		s.failing = time.Now()
+	}
+	err := s.post(ctx, e)
+	if err == nil {
+		s.failing = time.Time{}
+	} else if ctx.Err() == nil && time.Since(s.failing) >= failingPatience {
+		s.report(fmt.Errorf("webhook %s fails, and its events wait: %w", s.Name, outbound.WithoutURL(err)))
+	}
+	return err
 }
 
 func (s *sender) post(ctx context.Context, e *Event) error {
@@ -170,10 +198,13 @@ func (s *sender) post(ctx context.Context, e *Event) error {
 	switch status := response.StatusCode; {
 	case status == http.StatusBadRequest || status == http.StatusRequestEntityTooLarge || status == http.StatusUnprocessableEntity:
 		s.log.Error("a webhook refused an event, which is not sent again", "event", e.ID, "status", status)
+		s.report(fmt.Errorf("webhook %s refused event %s with %d %s; it is not sent again", s.Name, e.ID, status, http.StatusText(status)))
 	case status/100 != 2:
 		return fmt.Errorf("it answered %d %s", status, http.StatusText(status))
-	case s.backoff > 0:
-		s.log.Info("a webhook works again")
+	default:
+		if s.report(nil); s.backoff > 0 {
+			s.log.Info("a webhook works again")
+		}
 	}
 	s.backoff = 0
 	return nil

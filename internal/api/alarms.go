@@ -66,10 +66,10 @@ type newMask struct {
 const longestMask = 366 * 24 * time.Hour
 
 func (a *API) alarmRoutes() {
-	handle(a, route{id: "list-alarms", pattern: "GET /alarms", need: viewer, reach: mergedBy("id"), summary: "List the active alarms, oldest first"}, a.listAlarms)
+	handle(a, route{id: "list-alarms", pattern: "GET /alarms", need: viewer, reach: mergedAlarms, summary: "List the active alarms, oldest first"}, a.listAlarms)
 	handle(a, route{id: "list-alarm-history", pattern: "GET /alarms/history", need: viewer, reach: mergedLog("time"),
 		summary: "List what happened to alarms, newest first"}, a.listAlarmHistory)
-	handle(a, route{id: "get-alarm", pattern: "GET /alarms/{id}", need: viewer, reach: whereActive, summary: "Get an active alarm"},
+	handle(a, route{id: "get-alarm", pattern: "GET /alarms/{id}", need: viewer, reach: whereAlarmIs, summary: "Get an active alarm"},
 		func(v *visit, in *AlarmPath) (*reply[alarms.Alarm], error) {
 			alarm, err := a.findAlarm(v, in.ID)
 			return &reply[alarms.Alarm]{alarm}, err
@@ -80,7 +80,7 @@ func (a *API) alarmRoutes() {
 			events, err := a.Alarms.Exchange(v, a.alarmFilter(v, AlarmFilter{}), in.ID, in.Event)
 			return &reply[list[stream.Event]]{list[stream.Event]{Items: events}}, err
 		})
-	handle(a, route{id: "acknowledge-alarm", pattern: "POST /alarms/{id}/acknowledge", need: operator, reach: whereActive, summary: "Acknowledge an alarm"},
+	handle(a, route{id: "acknowledge-alarm", pattern: "POST /alarms/{id}/acknowledge", need: operator, reach: whereAlarmIs, summary: "Acknowledge an alarm"},
 		func(v *visit, in *struct {
 			AlarmPath
 			Body *acknowledgement
@@ -99,7 +99,7 @@ func (a *API) alarmRoutes() {
 }
 
 func (a *API) maskRoutes() {
-	handle(a, route{id: "mask-alarm", pattern: "POST /alarms/{id}/mask", need: operator, reach: whereActive, status: http.StatusCreated,
+	handle(a, route{id: "mask-alarm", pattern: "POST /alarms/{id}/mask", need: operator, reach: whereAlarmIs, status: http.StatusCreated,
 		summary: "Mask an alarm, and any that follow it on the same value"},
 		func(v *visit, in *struct {
 			AlarmPath
@@ -138,13 +138,15 @@ func (a *API) listAlarms(v *visit, in *activeQuery) (*reply[list[*alarms.Alarm]]
 		return nil, err
 	}
 	differs := func(wanted string, is bool) bool { return wanted != "" && (wanted == "true") != is }
-	return pageOf(in.Page, func(yield func(*alarms.Alarm) bool) {
+	page := pageOf(in.Page, func(yield func(*alarms.Alarm) bool) {
 		for alarm := range a.Alarms.Active(a.alarmFilter(v, in.AlarmFilter), after) {
 			if !differs(in.Acknowledged, alarm.Acknowledged != nil) && !differs(in.Masked, !alarm.MaskedUntil.IsZero()) && !yield(alarm) {
 				return
 			}
 		}
-	}, func(alarm *alarms.Alarm) string { return alarm.ID }), nil
+	}, func(alarm *alarms.Alarm) string { return alarm.ID })
+	page.Body.Missing = v.missing
+	return page, nil
 }
 
 func (a *API) listAlarmHistory(v *visit, in *historyQuery) (*reply[list[alarms.Event]], error) {

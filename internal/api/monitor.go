@@ -10,30 +10,46 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 	"github.com/tidwall/gjson"
 
+	"github.com/pollux-engine/pollux/internal/alarms"
 	"github.com/pollux-engine/pollux/internal/api/metrics"
 	"github.com/pollux-engine/pollux/port"
 	"github.com/pollux-engine/pollux/qactions"
 )
 
+// healthAction is the id of /healthz, whose failures have been logged where they arose.
+const healthAction = "get-health"
+
 type health struct {
-	Status string `json:"status" enum:"ok"`
+	Status string         `json:"status" enum:"ok"`
+	Faults []alarms.Scope `json:"faults,omitempty" doc:"The kinds of Pollux's own alarms that do not keep it from working."`
+}
+
+// getHealth names only the kinds of fault, as anyone may ask.
+func (a *API) getHealth(*visit, *nothing) (*reply[health], error) {
+	if a.Cluster != nil && a.Cluster.Permit() != nil {
+		return nil, a.Cluster.Permit()
+	}
+	faults, healthy := a.Alarms.Health()
+	if !healthy {
+		return nil, refuse(http.StatusServiceUnavailable, "Pollux has faults of the kinds %v; `pollux alarms` has the details", faults)
+	}
+	return answer(health{"ok", faults})
+}
+
+// runsItsShare reports whether this process has all the elements that it should, and so knows their alarms.
+func (a *API) runsItsShare() bool {
+	return a.Cluster == nil || a.Cluster.Permit() == nil && a.Cluster.Settled()
 }
 
 func (a *API) monitorRoutes() {
-	handle(a, route{id: "get-health", pattern: "GET /healthz", bare: true, need: anyone, reach: anywhere,
-		summary: "Answer once every element has its saved values and accepts sets"},
-		func(*visit, *nothing) (*reply[health], error) {
-			if a.Cluster != nil && a.Cluster.Permit() != nil {
-				return nil, a.Cluster.Permit()
-			}
-			return answer(health{"ok"})
-		})
+	handle(a, route{id: healthAction, pattern: "GET /healthz", bare: true, need: anyone, reach: anywhere,
+		summary: "Answer once every element has its saved values and accepts sets, and while state can be stored"}, a.getHealth)
 	handle(a, route{id: "list-ports", pattern: "GET /ports", need: viewer, reach: mergedChoosing("address", holdersQueue),
 		summary: "List the ports' queues"}, a.listPorts)
 	handle(a, route{id: "get-workers", pattern: "GET /workers", need: fleetViewer, reach: anywhere, summary: "Read the state of the scripts' worker pool"},
 		func(*visit, *nothing) (*reply[qactions.Status], error) { return answer(a.Scripts.Status()) })
 
-	own := promhttp.HandlerFor(metrics.NewRegistry(a.Fleet, a.Ports, a.Scripts, a.Alarms), promhttp.HandlerOpts{})
+	own := promhttp.HandlerFor(metrics.NewRegistry(a.Fleet, a.Ports, a.Scripts, a.Alarms, a.runsItsShare), promhttp.HandlerOpts{})
 	handle(a, route{id: "get-metrics", pattern: "GET /metrics", bare: true, need: fleetViewer, reach: anywhere, produces: []string{"text/plain"},
 		summary: "Read the engine's own figures, for Prometheus"},
 		func(*visit, *nothing) (*huma.StreamResponse, error) {

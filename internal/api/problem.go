@@ -77,7 +77,8 @@ func (a *API) problemOf(v *visit, err error) *huma.ErrorModel {
 		problem = refuse(statusOf(err), "%v", err)
 	}
 	problem.Detail = v.mask(problem.Detail)
-	if problem.Status >= http.StatusInternalServerError && !errors.Is(err, lease.ErrLapsed) && !errors.Is(err, bus.ErrUnreachable) { // logged once
+	if problem.Status >= http.StatusInternalServerError && v.audit.Action != healthAction &&
+		!errors.Is(err, lease.ErrLapsed) && !errors.Is(err, bus.ErrUnreachable) { // logged once
 		a.Log.Error("a request failed", "action", v.audit.Action, "error", problem.Detail)
 	}
 	return problem

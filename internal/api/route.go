@@ -83,7 +83,7 @@ type visit struct {
 	relayed bool     // another node has let it in, and passed it on
 	sought  bool     // that node is asking all for something that one has
 	byName  bool     // the element in the path need not run here
-	missing []string // the nodes whose part of a trend is absent
+	missing []string // the nodes whose part of the reply is absent
 }
 
 type visitKey struct{}
@@ -222,6 +222,9 @@ func noElement(name string) error { return refuse(http.StatusNotFound, "there is
 
 // seesName is for what may outlast its element, such as a job or an old alarm. Without an element there are no labels.
 func (a *API) seesName(v *visit, name string) bool {
+	if name == "" { // Pollux itself
+		return v.caller.Unlimited()
+	}
 	if d := a.Fleet.Defined(name); d != nil {
 		return v.caller.Covers(name, d.Settings().Labels)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/pollux-engine/pollux/engine"
 	"github.com/pollux-engine/pollux/engine/stream"
+	"github.com/pollux-engine/pollux/internal/alarms"
 	"github.com/pollux-engine/pollux/internal/api"
 	"github.com/pollux-engine/pollux/internal/cluster"
 	"github.com/pollux-engine/pollux/internal/config"
@@ -44,6 +45,14 @@ func (s *Server) runNode(parts engine.Options, handler *api.API) error {
 		s.node.HandOver()
 	})
 	return s.node.Run(cluster.Parts{Fleet: s.fleet, Ports: parts.Ports, Alarms: s.alarms, Directory: s.directory, Peers: handler.Peers()})
+}
+
+func (s *Server) alarmOptions(settings config.Alarms) alarms.Options {
+	options := alarms.Options{Store: s.store, Records: s.records, Settings: settings, Log: s.log}
+	if s.node != nil {
+		options.Node = s.node.Name()
+	}
+	return options
 }
 
 func (s *Server) portOptions() port.Options {

@@ -85,10 +85,12 @@ func (s *Server) start(ctx context.Context, c *config.Config) (err error) {
 
 	s.events = newEventLog(s.log)
 	s.onClose(s.events.close)
-	if s.alarms, err = alarms.Open(ctx, s.store, s.records, c.Alarms, s.log); err != nil {
+	if s.alarms, err = alarms.Open(ctx, s.alarmOptions(c.Alarms)); err != nil {
 		return err
 	}
 	s.trends = trends.New(c.Data, c.Trends, s.log)
+	s.store.ReportTo(s.alarms.Reporter(alarms.Fault{Kind: alarms.OfDisk, Key: "state"}))
+	s.trends.ReportTo(s.alarms.Reporter(alarms.Fault{Kind: alarms.OfDisk, Key: "trends"}))
 	s.closers = append(s.closers, s.alarms.Close, s.trends.Close)
 	options := engine.Options{
 		Scripts: qactions.NewPool(c.Scripts.PoolSettings()), Ports: port.NewRegistry(s.portOptions()), Seat: s.seat(),

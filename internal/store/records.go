@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -12,6 +13,9 @@ import (
 
 // flushDelay is how long written records wait, so that a value that changes often costs few transactions.
 const flushDelay = 400 * time.Millisecond
+
+// probeSize is how much the disk must take before it counts as working again.
+const probeSize = 64 << 10
 
 // ErrConflict is a Commit of fleet-wide records that another node has changed since this one read their kind.
 // Read them again, and decide anew.
@@ -71,8 +75,20 @@ func (s *Store) Write(records ...Record) {
 // flushLater needs mu.
 func (s *Store) flushLater() {
 	if s.flush == nil && !s.closed {
-		s.flush = time.AfterFunc(flushDelay, func() { _ = s.Sync(context.Background()) }) // settle logs a failure
+		s.flush = time.AfterFunc(flushDelay, s.flushDue)
 	}
+}
+
+// flushDue writes what is pending. After a failure it also tries the disk, since nothing else may come to show that it works again.
+func (s *Store) flushDue() {
+	s.mu.Lock()
+	failing := s.failing && !s.closed
+	s.mu.Unlock()
+	var probe []Record
+	if failing {
+		probe = []Record{{Kind: "probe", Data: make([]byte, probeSize)}, {Kind: "probe"}}
+	}
+	_ = s.Commit(context.Background(), probe...) // settle reports a failure
 }
 
 // Sync implements Records. Callers that wait for one transaction share the next.
@@ -113,6 +129,9 @@ func (s *Store) takePending() map[recordID][]byte {
 	}
 	pending := s.pending
 	s.pending, s.flush = nil, nil
+	if s.failing { // until a write has succeeded
+		s.flushLater()
+	}
 	return pending
 }
 
@@ -122,12 +141,18 @@ func (s *Store) settle(earlier map[recordID][]byte, err error) {
 	if err != nil && len(earlier) > 0 {
 		maps.Copy(earlier, s.pending)
 		s.pending = earlier
+	}
+	log, report, wasFailing := s.log, s.report, s.failing
+	if s.failing = err != nil; s.failing {
 		s.flushLater()
 	}
-	log, wasFailing := s.log, s.failing
-	s.failing = err != nil
 	s.mu.Unlock()
 
+	if err != nil {
+		report(fmt.Errorf("state cannot be saved: %w", err))
+	} else {
+		report(nil)
+	}
 	if err != nil && !wasFailing {
 		log.Error("state cannot be saved; it is kept in memory and tried again", "error", err)
 	} else if err == nil && wasFailing {

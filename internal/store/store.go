@@ -62,11 +62,12 @@ type Store struct {
 	failing bool
 	closed  bool
 	log     *slog.Logger
+	report  func(error)
 }
 
 // Open locks the data folder, making it if need be, and brings its format up to date.
 func Open(dir string) (*Store, error) {
-	s := &Store{dir: dir, turn: make(chan struct{}, 1), log: slog.New(slog.DiscardHandler)}
+	s := &Store{dir: dir, turn: make(chan struct{}, 1), log: slog.New(slog.DiscardHandler), report: func(error) {}}
 	if err := s.open(context.Background()); err != nil {
 		return nil, fmt.Errorf("data folder %s: %w", dir, errors.Join(Explain(err), s.release()))
 	}
@@ -177,6 +178,13 @@ func (s *Store) LogTo(log *slog.Logger) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.log = log
+}
+
+// ReportTo names who is told why records cannot be written, and with nil that they can. report must not block.
+func (s *Store) ReportTo(report func(error)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.report = report
 }
 
 // Close writes what is pending and unlocks the folder.

@@ -2,12 +2,15 @@ package store
 
 import (
 	"bytes"
+	"errors"
 	"log/slog"
 	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
+	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -125,6 +128,30 @@ func TestAFullDiskLosesNothing(t *testing.T) {
 	require.NoError(t, s.Close())
 	assert.Equal(t, []Record{large}, notes(t, open(t, s.Dir())))
 	assert.Equal(t, 1, strings.Count(log.String(), "cannot be saved"))
+}
+
+func TestAFullDiskIsReportedUntilItTakesSomethingAgain(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := open(t, t.TempDir())
+		var full atomic.Bool
+		s.ReportTo(func(err error) { full.Store(errors.Is(err, ErrFull)) })
+		limit := func(pages string) {
+			_, err := s.Writer().Exec(`PRAGMA max_page_count = ` + pages)
+			require.NoError(t, err)
+		}
+		limit("1")
+		require.ErrorIs(t, s.Commit(t.Context(), note("refused", strings.Repeat("x", 1<<20))), ErrFull)
+		require.NoError(t, s.Sync(t.Context()), "nothing is pending")
+		time.Sleep(time.Minute)
+		assert.True(t, full.Load())
+
+		limit("100000")
+		time.Sleep(time.Second)
+		assert.False(t, full.Load())
+		all, err := s.ReadAll(t.Context())
+		require.NoError(t, err)
+		assert.Empty(t, all)
+	})
 }
 
 func TestSecretsNeedTheirKey(t *testing.T) {

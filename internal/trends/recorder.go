@@ -7,6 +7,7 @@ package trends
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"log/slog"
 	"os"
@@ -43,6 +44,7 @@ type Recorder struct {
 	archive   *archive.Archive // nil until it is needed
 	unwritten []archive.Sample
 	failing   bool
+	report    func(error)
 	readers   sync.WaitGroup
 
 	mu       sync.Mutex
@@ -59,12 +61,15 @@ type Recorder struct {
 // New returns a recorder that keeps its trends in a data folder.
 func New(dataDir string, settings config.Trends, log *slog.Logger) *Recorder {
 	r := &Recorder{
-		dir: filepath.Join(dataDir, folder), log: log, limit: maxQueued,
+		dir: filepath.Join(dataDir, folder), log: log, limit: maxQueued, report: func(error) {},
 		turn: make(chan struct{}, 1), elements: map[string]*element{}, lagging: map[*trend]int64{}, renewed: time.Now(),
 	}
 	r.Configure(settings)
 	return r
 }
+
+// ReportTo names who is told why trends cannot be written, and with nil that they can. It must come before any element.
+func (r *Recorder) ReportTo(report func(error)) { r.report = report }
 
 // Configure puts the retention into effect. Templates come with elements' definitions.
 func (r *Recorder) Configure(settings config.Trends) { r.retention.Store(int64(settings.Retention)) }
@@ -150,7 +155,11 @@ func (r *Recorder) flush() (err error) {
 	} else if err == nil && r.failing {
 		r.log.Info("trends are being saved again")
 	}
-	r.failing = err != nil
+	if r.failing = err != nil; r.failing {
+		r.report(fmt.Errorf("trends cannot be saved: %w", err))
+	} else {
+		r.report(nil)
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.live > 0 || r.failing {

@@ -13,13 +13,17 @@ import (
 )
 
 // NewRegistry returns the figures of the engine, its ports and workers, the Go runtime and the process.
-// They are read when they are scraped, so they cost nothing in between.
-func NewRegistry(f *fleet.Fleet, ports *port.Registry, scripts *qactions.Pool, active *alarms.Manager) *prometheus.Registry {
+// They are read when they are scraped, so they cost nothing in between. While complete says that this node lacks
+// elements, their alarms are not counted, since a zero would read as good news.
+func NewRegistry(f *fleet.Fleet, ports *port.Registry, scripts *qactions.Pool, active *alarms.Manager, complete func() bool) *prometheus.Registry {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
 		collector(func(out figures) {
 			out.elements(f.List())
-			out.alarms(active.Tally(nil))
+			if tally := active.Tally(nil); complete() {
+				out.alarms(tally)
+			}
+			out.faults(active.Faults())
 			out.work(f.Engine().Counters())
 			out.ports(ports.Queues())
 			out.workers(scripts.Status())
@@ -56,6 +60,16 @@ func (out figures) elements(elements []*fleet.Element) {
 func (out figures) alarms(tally alarms.Tally) {
 	for severity, count := range tally.BySeverity {
 		out.gauge("alarms", "Active alarms that are not masked, by severity.", prometheus.Labels{"severity": severity.String()}, float64(count))
+	}
+}
+
+func (out figures) faults(active []alarms.Alarm) {
+	counts := map[alarms.Scope]float64{}
+	for _, alarm := range active {
+		counts[alarm.Kind]++
+	}
+	for _, kind := range alarms.FaultKinds() {
+		out.gauge("faults", "Active alarms about Pollux itself, masked or not, by kind.", prometheus.Labels{"kind": string(kind)}, counts[kind])
 	}
 }
 
