@@ -72,16 +72,14 @@ func (t *turn) actOnParam(a *protocols.Action, p *protocols.Param) {
 // reenter raises a change event for the value that p has. A setter copies what the user gave, not what a Sequence made of it.
 func (t *turn) reenter(p *protocols.Param) {
 	v := t.Value(p)
-	t.e.mu.Lock()
-	last, scaled := t.life.scaled[p]
-	t.e.mu.Unlock()
+	var last scaledSet
+	var scaled bool
+	t.e.locked(func() { last, scaled = t.life.scaled[p] })
 	switch {
 	case p.Array != nil:
 		t.raise(event{param: p})
 	case scaled && last.stored == v:
-		t.e.mu.Lock()
-		t.writeScalar(p, v, true) // so that a group that it queues remembers it
-		t.e.mu.Unlock()
+		t.e.locked(func() { t.writeScalar(p, v, true) }) // so that a group that it queues remembers it
 		t.raise(event{param: p, given: last.given})
 	default:
 		t.check(t.assign(p, v, true))
@@ -115,13 +113,13 @@ func (t *turn) transfer(a *protocols.Action, p *protocols.Param) {
 		source = t.trigger
 	}
 	outer := t.origin
-	t.e.mu.Lock()
-	if t.origin = t.e.origins.below(outer, t.trigger, byAction); outer == 0 && source != nil {
-		if at, found := t.locate(source); found {
-			t.origin = at.slot().origin
+	t.e.locked(func() {
+		if t.origin = t.e.origins.below(outer, t.trigger, byAction); outer == 0 && source != nil {
+			if at, found := t.locate(source); found {
+				t.origin = at.slot().origin
+			}
 		}
-	}
-	t.e.mu.Unlock()
+	})
 	if source != nil {
 		v = t.recalled(source)
 	}

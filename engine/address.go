@@ -72,12 +72,13 @@ func (l *life) setAddress(connection int, v value.Value, trusted bool) error {
 // so that the parameter shows, and saves, the address in force.
 func (t *turn) changeAddress(p *protocols.Param) {
 	e, at := t.e, place{p, &t.e.scalars}
-	e.mu.Lock()
-	err := t.life.setAddress(*p.DynamicIP, at.slot().current(), at.slot().origin == 0)
-	if err != nil {
-		t.write(at, at.slot(), t.life.addresses[*p.DynamicIP], true)
-	}
-	e.mu.Unlock()
+	var err error
+	e.locked(func() {
+		err = t.life.setAddress(*p.DynamicIP, at.slot().current(), at.slot().origin == 0)
+		if err != nil {
+			t.write(at, at.slot(), t.life.addresses[*p.DynamicIP], true)
+		}
+	})
 	if err != nil {
 		t.failLogic(CauseBlocked, fmt.Sprintf("%s: %v", describe("parameter", &p.Item), err))
 	}

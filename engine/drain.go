@@ -19,6 +19,7 @@ type running struct {
 
 // drain runs the queue's groups until there are none, on the goroutine that claimed it.
 func (q *queue) drain() {
+	defer q.life.rest()
 	for len(q.waiting) > 0 {
 		q.runFirst(func(*waiting) bool { return true })
 	}
@@ -27,7 +28,6 @@ func (q *queue) drain() {
 		q.waiting = nil
 	}
 	q.draining = false
-	q.life.rest()
 }
 
 // runFirst runs the first wanted group, or waits for something that it needs. It reports whether there was one.
@@ -95,13 +95,13 @@ func (q *queue) await(w *waiting) {
 func (q *queue) block(paused <-chan time.Time, done <-chan struct{}) {
 	wake := make(chan struct{})
 	q.wake = wake
-	q.life.e.mu.Unlock()
-	select {
-	case <-paused:
-	case <-done:
-	case <-wake:
-	}
-	q.life.e.mu.Lock()
+	q.life.e.unlocked(func() {
+		select {
+		case <-paused:
+		case <-done:
+		case <-wake:
+		}
+	})
 	q.wake = nil
 }
 
@@ -118,9 +118,7 @@ func (q *queue) run(t *turn, w waiting) {
 	if w.job != nil {
 		w.job.bind(t)
 	}
-	l.e.mu.Unlock()
-	t.runWaiting(&w)
-	l.e.mu.Lock()
+	l.e.unlocked(func() { t.runWaiting(&w) })
 	q.current = t.running.interrupted
 	l.groupDone(w.timer, t.failure != nil)
 	if w.cause != nil {
@@ -155,13 +153,13 @@ func (t *turn) waitAfterItem(d time.Duration) {
 		return
 	}
 	for end := time.Now().Add(d); !t.halted && time.Now().Before(end); t.yield(isForced) {
-		t.e.mu.Lock()
-		if q.first(isForced) < 0 {
-			t.leaveLocked()
-			q.block(time.After(time.Until(end)), t.ctx.Done())
-			t.enterLocked()
-		}
-		t.e.mu.Unlock()
+		t.e.locked(func() {
+			if q.first(isForced) < 0 {
+				t.leaveLocked()
+				q.block(time.After(time.Until(end)), t.ctx.Done())
+				t.enterLocked()
+			}
+		})
 	}
 }
 

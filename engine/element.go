@@ -51,6 +51,7 @@ type Element struct {
 	flips     uint64                           // how often values may have become stale or fresh
 	snapshots map[*protocols.Param]value.Value // as the last save action left them
 	outbox    *outbox                          // nil when there is nothing to tell
+	restarts  *restarts                        // nil until it has panicked
 }
 
 // extras are the settings that much of a large fleet does without. They never change.

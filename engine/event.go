@@ -30,26 +30,31 @@ type event struct {
 // assign stores a converted value in a scalar, or in the current row's cell, and runs its linked logic:
 // always, or only if the value differs.
 func (t *turn) assign(p *protocols.Param, v value.Value, always bool) error {
+	change, err := t.store(p, v, always)
+	switch {
+	case err != nil:
+	case p.IsColumn():
+		t.raiseTable(&change)
+	case always || change.changed:
+		t.raise(event{param: p, given: v})
+	}
+	return err
+}
+
+// store is assign without the linked logic. The change of a scalar has no table.
+func (t *turn) store(p *protocols.Param, v value.Value, always bool) (tableChange, error) {
 	t.e.mu.Lock()
+	defer t.e.mu.Unlock()
 	at, found := t.locate(p)
 	switch {
 	case !found:
-		t.e.mu.Unlock()
-		return fmt.Errorf("%w: table %s has no row %q", ErrNoRow, p.Table.Name, t.row.key)
+		return tableChange{}, fmt.Errorf("%w: table %s has no row %q", ErrNoRow, p.Table.Name, t.row.key)
 	case p.IsColumn():
-		change, err := t.writeCell(at, v, always)
-		t.e.mu.Unlock()
-		t.raiseTable(&change)
-		return err
+		return t.writeCell(at, v, always)
 	}
 	s := at.slot()
 	differs := t.write(at, s, v, false)
-	differs = s.takeRerun() || differs
-	t.e.mu.Unlock()
-	if always || differs {
-		t.raise(event{param: p, given: v})
-	}
-	return nil
+	return tableChange{changed: s.takeRerun() || differs}, nil
 }
 
 // raise runs a change event's linked logic to completion.
@@ -85,14 +90,16 @@ func (t *turn) raise(ev event) {
 // copyToTwin does a setter's work. The value keeps its origin: it is the device's to confirm.
 func (t *turn) copyToTwin(twin *protocols.Param, v value.Value) {
 	v, outer := t.convert(twin, v), t.origin
-	t.e.mu.Lock()
-	at, found := t.locate(twin)
-	if found && outer == 0 {
-		if t.origin = at.slot().origin; at.slot().value != v {
-			t.e.runAgain(t.origin)
+	var at place
+	var found bool
+	t.e.locked(func() {
+		at, found = t.locate(twin)
+		if found && outer == 0 {
+			if t.origin = at.slot().origin; at.slot().value != v {
+				t.e.runAgain(t.origin)
+			}
 		}
-	}
-	t.e.mu.Unlock()
+	})
 	if found {
 		t.check(t.assign(twin, v, false))
 	}

@@ -15,6 +15,7 @@ func (t *turn) runWaiting(w *waiting) {
 	}
 	if caller := w.caller(); caller != nil {
 		t.actAs(*caller)
+		defer t.identity.client.Close()
 	}
 	seq, ran := t.runGroup(w.group, t.now.Sub(w.since), note)
 	if t.halted && t.cause != nil && (w.job == nil || !w.job.isCancelled()) {
@@ -27,7 +28,7 @@ func (t *turn) runWaiting(w *waiting) {
 	}
 	if w.caller() != nil {
 		t.seq = seq
-		t.stopActing()
+		t.logOut()
 	}
 	if w.job != nil {
 		t.leave()

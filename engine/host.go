@@ -86,10 +86,11 @@ func (h *host) SetCell(column *protocols.Param, key string, v value.Value) error
 	if err := t.e.checkRow(column, key); err != nil {
 		return err
 	}
-	t.e.mu.Lock()
-	t.writeScalar(column, v, false)
-	row := t.rowAfterSet(column, v)
-	t.e.mu.Unlock()
+	var row *rowChange
+	t.e.locked(func() {
+		t.writeScalar(column, v, false)
+		row = t.rowAfterSet(column, v)
+	})
 	if row != nil {
 		t.row.key = row.key
 	}
@@ -107,9 +108,9 @@ func (h *host) WriteRows(table *protocols.Param, cells []value.Value, replace bo
 			}
 		}
 	}
-	t.e.mu.Lock()
-	change, err := t.writeRows(fill{table: table, cells: cells, replace: replace})
-	t.e.mu.Unlock()
+	var change tableChange
+	var err error
+	t.e.locked(func() { change, err = t.writeRows(fill{table: table, cells: cells, replace: replace}) })
 	if err != nil {
 		return err
 	}
@@ -123,13 +124,13 @@ func (h *host) WriteRows(table *protocols.Param, cells []value.Value, replace bo
 func (h *host) DeleteRows(table *protocols.Param, keys []string) error {
 	h.catchUp(table)
 	t, change := (*turn)(h), tableChange{table: table}
-	t.e.mu.Lock()
-	for _, key := range keys {
-		if r := t.e.table(table).byKey[key]; r != nil {
-			t.removeRow(&change, r)
+	t.e.locked(func() {
+		for _, key := range keys {
+			if r := t.e.table(table).byKey[key]; r != nil {
+				t.removeRow(&change, r)
+			}
 		}
-	}
-	t.e.mu.Unlock()
+	})
 	t.raiseTable(&change)
 	return h.unwound(nil)
 }

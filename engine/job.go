@@ -63,12 +63,17 @@ func (e *Element) RunJob(spec Job) (cancel func(), err error) {
 	if err := q.add(waiting{group: spec.Group, since: time.Now(), rank: urgent, cause: why, job: j}); err != nil {
 		return nil, err
 	}
+	if l.jobs == nil {
+		l.jobs = map[*job]struct{}{}
+	}
+	l.jobs[j] = struct{}{}
 	q.start()
 	return func() { j.cancel(q) }, nil
 }
 
 func (j *job) cancel(q *queue) {
 	j.e.mu.Lock()
+	defer j.e.mu.Unlock()
 	j.cancelled = true
 	if j.abort != nil {
 		j.abort()
@@ -78,7 +83,6 @@ func (j *job) cancel(q *queue) {
 		q.take(i)
 		q.life.spawn(func() { j.finish(JobResult{Cancelled: true}) })
 	}
-	j.e.mu.Unlock()
 }
 
 // bind lets cancel end the turn that runs the job. The mutex is held.
@@ -116,10 +120,11 @@ func (j *job) result(t *turn, seq stream.Seq, ran bool) JobResult {
 }
 
 func (j *job) finish(result JobResult) {
-	j.e.mu.Lock()
-	if j.abort != nil {
-		j.abort()
-	}
-	j.e.mu.Unlock()
+	j.e.locked(func() {
+		delete(j.e.life.jobs, j)
+		if j.abort != nil {
+			j.abort()
+		}
+	})
 	j.Done(result)
 }

@@ -38,21 +38,38 @@ type life struct {
 
 	sets     uint64                         // how many there have been
 	followed map[uint64]func(finished bool) // by number: the sets whose Done is due
+	jobs     map[*job]struct{}              // whose Done is due
+	crash    *Failure                       // the panic that is ending it, if any
 	busy     int                            // goroutines at work
 	idle     chan struct{}                  // closed when busy is next 0; nil when nobody waits
 }
 
 // Start runs a stopped element, or lets a paused one's timers run again. Sets are accepted when it returns.
-func (e *Element) Start() { e.run(false) }
+func (e *Element) Start() { e.controlled(func() { e.run(false) }) }
 
 // Pause keeps the element's timers from running. A stopped element is started that way.
-func (e *Element) Pause() { e.run(true) }
+func (e *Element) Pause() { e.controlled(func() { e.run(true) }) }
 
-func (e *Element) run(paused bool) {
+// controlled runs one start or stop at a time, with the mutex held.
+func (e *Element) controlled(step func()) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	_ = e.control.acquire(context.Background(), &e.mu) // it cannot be cancelled
 	defer e.control.release()
+	step()
+}
+
+// run is called under controlled.
+func (e *Element) run(paused bool) {
+	e.restarts.cancel()
+	if l := e.life; l != nil && l.crash != nil {
+		l.finish()
+	}
+	e.contain(func() { e.setRunning(paused) })
+}
+
+// setRunning is called with the mutex held.
+func (e *Element) setRunning(paused bool) {
 	switch l := e.life; {
 	case e.closed:
 	case l == nil:
@@ -71,21 +88,22 @@ func (e *Element) run(paused bool) {
 
 // begin starts a new life. The mutex is held.
 func (e *Element) begin(paused bool) {
-	if e.used {
-		e.resetValues(e.allSaved())
-	}
 	l := &life{
 		e: e, paused: paused,
 		entries: make([]entryPoint, len(e.connections)),
 		queues:  make([]queue, 1+len(e.protocol.Threads)),
 	}
-	l.identity.credentials = e.own
-	l.identity.client, _ = e.newClient() // NewElement has tried the same settings
 	for i := range l.queues {
 		l.queues[i].life = l
 	}
 	l.initTimers()
-	e.life, e.used = l, true
+	e.life = l // from here on, a panic has a life to end
+	l.identity.credentials = e.own
+	l.identity.client, _ = e.newClient() // NewElement has tried the same settings
+	if e.used {
+		e.resetValues(e.allSaved())
+	}
+	e.used = true
 	l.applyAddresses()
 	e.updateState(0)
 	e.postAll()
@@ -99,9 +117,7 @@ func (e *Element) begin(paused bool) {
 	t.enterLocked() // now, so that no set gets ahead of the start-up logic
 	l.spawn(func() {
 		t.fireAll(e.protocol.AfterStartup)
-		e.mu.Lock()
-		l.becomeReady()
-		e.mu.Unlock()
+		e.locked(l.becomeReady)
 		t.end()
 	})
 }
@@ -116,37 +132,36 @@ func (l *life) becomeReady() {
 
 // Stop refuses new sets, gives the groups that sets have queued five seconds, logs out, and saves.
 // The values stay readable, as stale.
-func (e *Element) Stop() { e.stop(false) }
+func (e *Element) Stop() { e.controlled(func() { e.stop(false) }) }
 
 // Close stops the element for good, and frees its stream.
-func (e *Element) Close() { e.stop(true) }
+func (e *Element) Close() { e.controlled(func() { e.stop(true) }) }
 
+// stop is called under controlled.
 func (e *Element) stop(forGood bool) {
-	e.mu.Lock()
-	_ = e.control.acquire(context.Background(), &e.mu) // it cannot be cancelled
-	l, closing := e.life, forGood && !e.closed
+	e.restarts.cancel()
+	closing := forGood && !e.closed
 	e.closed = e.closed || forGood
-	e.mu.Unlock()
-	if l != nil {
-		l.finish()
+	if e.life != nil {
+		e.life.finish()
 	}
 	if closing {
-		e.journal.Close()
-		e.engine.forget(e)
+		e.unlocked(func() {
+			e.journal.Close()
+			e.engine.forget(e)
+		})
 	}
-	e.mu.Lock()
-	e.control.release()
-	e.mu.Unlock()
 }
 
 // WindDown is the gentle start of a Stop, which must follow. It refuses new work and ends the timers, and returns
 // when the groups that run and those that users have queued are done, or ctx has ended.
 func (e *Element) WindDown(ctx context.Context) error {
-	e.mu.Lock()
-	if e.life != nil {
-		e.life.refuseWork()
-	}
-	e.mu.Unlock()
+	e.locked(func() {
+		e.restarts.cancel()
+		if e.life != nil {
+			e.contain(e.life.refuseWork)
+		}
+	})
 	return e.WaitIdle(ctx)
 }
 
@@ -157,40 +172,37 @@ func (l *life) refuseWork() {
 	l.dropWaiting(func(w *waiting) bool { return w.cause == nil })
 }
 
+// finish ends the life, also if some of its steps panic. It is called under controlled.
 func (l *life) finish() {
 	e := l.e
-	e.mu.Lock()
-	l.refuseWork()
-	e.mu.Unlock()
+	e.contain(l.refuseWork)
 	l.polls.end()
 
 	graceOver := time.AfterFunc(stopGrace, l.grace.end)
 	_ = l.waitIdle(context.Background()) // everything that is busy ends with grace
 	graceOver.Stop()
-	e.mu.Lock()
-	l.endSets()
-	e.mu.Unlock()
+	if e.contain(l.endSets); l.crash != nil {
+		l.abandonWork()
+	}
 	l.grace.end()
-	l.logOut()
-	l.identity.client.Close()
+	e.containUnlocked(l.logOut)
+	e.containUnlocked(l.identity.client.Close)
 
-	e.mu.Lock()
 	e.life = nil
 	e.origins.flipped = true
-	e.flush()
-	e.updateState(0)
-	e.mu.Unlock()
-	e.syncAtStop()
+	e.contain(e.flush)
+	e.contain(func() { e.updateState(0) })
+	e.containUnlocked(e.syncAtStop)
 }
 
 // spawn runs work on a goroutine that stopping waits for. The mutex is held.
 func (l *life) spawn(work func()) {
 	l.busy++
 	go func() {
-		work()
 		l.e.mu.Lock()
-		l.rest()
-		l.e.mu.Unlock()
+		defer l.e.mu.Unlock()
+		defer l.rest()
+		l.e.containUnlocked(work)
 	}()
 }
 
@@ -205,31 +217,30 @@ func (l *life) rest() {
 // WaitIdle returns when no logic is running and every queue is empty.
 func (e *Element) WaitIdle(ctx context.Context) error {
 	e.mu.Lock()
-	l := e.life
-	e.mu.Unlock()
-	if l == nil {
+	defer e.mu.Unlock()
+	if e.life == nil {
 		return nil
 	}
-	return l.waitIdle(ctx)
+	return e.life.waitIdle(ctx)
 }
 
-func (l *life) waitIdle(ctx context.Context) error {
-	l.e.mu.Lock()
+// waitIdle is called with the mutex held, and releases it while it waits.
+func (l *life) waitIdle(ctx context.Context) (err error) {
 	if l.busy == 0 {
-		l.e.mu.Unlock()
 		return nil
 	}
 	if l.idle == nil {
 		l.idle = make(chan struct{})
 	}
 	idle := l.idle
-	l.e.mu.Unlock()
-	select {
-	case <-idle:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
+	l.e.unlocked(func() {
+		select {
+		case <-idle:
+		case <-ctx.Done():
+			err = ctx.Err()
+		}
+	})
+	return err
 }
 
 // contextFor returns the context that ends work with this cause.

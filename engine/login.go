@@ -65,9 +65,7 @@ func (t *turn) ensureLogin(s *protocols.Session) (count int, failure *Failure) {
 		}
 	}
 	if !state.valid {
-		e.mu.Unlock()
-		failure = t.logIn(s.Login, state.count > 0)
-		e.mu.Lock()
+		e.unlocked(func() { failure = t.logIn(s.Login, state.count > 0) })
 		if state.valid = failure == nil && !t.halted; state.valid {
 			state.count++
 		}
@@ -115,9 +113,10 @@ func (l *life) logOut() {
 // logOut runs the logout of each valid login, last one first. It has a time of its own, so that it runs
 // also after a stop or a cancelled job: devices have few session slots.
 func (t *turn) logOut() {
-	t.e.mu.Lock()
-	logins := slices.DeleteFunc(slices.Clone(t.identity.logins), func(l *login) bool { return !l.valid || l.session.Logout == nil })
-	t.e.mu.Unlock()
+	var logins []*login
+	t.e.locked(func() {
+		logins = slices.DeleteFunc(slices.Clone(t.identity.logins), func(l *login) bool { return !l.valid || l.session.Logout == nil })
+	})
 	if len(logins) == 0 {
 		return
 	}
@@ -141,9 +140,4 @@ func (t *turn) actAs(caller credentials) {
 	for i := range t.e.connections {
 		t.identity.client.SetAddress(i, t.e.address(i))
 	}
-}
-
-func (t *turn) stopActing() {
-	t.logOut()
-	t.identity.client.Close()
 }

@@ -79,15 +79,15 @@ func (t *turn) enqueue(g *protocols.Group, how protocols.ActionType) {
 		w.row = rowContext{} // so that execute one adds it once, not for each polled row
 	}
 	q := t.life.queueOf(g)
-	t.e.mu.Lock()
-	w.cells = t.lastKnownRow()
 	var err error
-	if !once || !q.merge(&w) {
-		if err = q.add(w); err == nil {
-			q.start()
+	t.e.locked(func() {
+		w.cells = t.lastKnownRow()
+		if !once || !q.merge(&w) {
+			if err = q.add(w); err == nil {
+				q.start()
+			}
 		}
-	}
-	t.e.mu.Unlock()
+	})
 	if err != nil && (t.cause != nil || !errors.Is(err, ErrStopped)) {
 		t.failLogic(CauseDropped, fmt.Sprintf("%s was not queued: %v", describeGroup(g), err))
 	}
@@ -209,7 +209,7 @@ func (q *queue) start() {
 		go func() {
 			q.life.e.mu.Lock()
 			defer q.life.e.mu.Unlock()
-			q.drain()
+			q.life.e.contain(q.drain)
 		}()
 	}
 }

@@ -47,10 +47,12 @@ func (t *turn) rate(at place, v value.Value) value.Value {
 func (t *turn) rereadCounters(content *protocols.Param) {
 	root := t.origin
 	for _, p := range t.e.program.counters {
-		t.e.mu.Lock()
-		s := t.e.scalars.cells[p.Index]
-		passedOver := s.seq < t.seq && t.e.origins.readsReply(s.origin, root, content)
-		t.e.mu.Unlock()
+		var s slot
+		var passedOver bool
+		t.e.locked(func() {
+			s = t.e.scalars.cells[p.Index]
+			passedOver = s.seq < t.seq && t.e.origins.readsReply(s.origin, root, content)
+		})
 		if passedOver {
 			t.origin = s.origin
 			t.extract(p)

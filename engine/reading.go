@@ -27,22 +27,21 @@ func (e *Element) Reading(p *protocols.Param) Reading {
 	if p.IsColumn() {
 		return Reading{Param: p}
 	}
-	e.mu.Lock()
-	raw := e.rawReading(place{p, &e.scalars})
-	e.mu.Unlock()
+	var raw Reading
+	e.read(func() { raw = e.rawReading(place{p, &e.scalars}) })
 	return e.present(raw)
 }
 
 // Readings returns the readings of all scalars at one instant, in file order.
 func (e *Element) Readings() []Reading {
 	readings := make([]Reading, 0, len(e.protocol.Params))
-	e.mu.Lock()
-	for _, p := range e.protocol.Params {
-		if p.Array == nil && p.Table == nil {
-			readings = append(readings, e.rawReading(place{p, &e.scalars}))
+	e.read(func() {
+		for _, p := range e.protocol.Params {
+			if p.Array == nil && p.Table == nil {
+				readings = append(readings, e.rawReading(place{p, &e.scalars}))
+			}
 		}
-	}
-	e.mu.Unlock()
+	})
 	for i := range readings {
 		readings[i] = e.present(readings[i])
 	}
@@ -93,6 +92,7 @@ func (e *Element) TableVersion(table *protocols.Param) uint64 {
 func (e *Element) ScanRows(table *protocols.Param, from int, visit func(Row) bool) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
+	defer e.crashOnPanic()
 	rows := e.table(table).ordered()
 	for _, r := range rows[min(max(from, 0), len(rows)):] {
 		if !visit(Row{e, table, r}) {
@@ -105,6 +105,7 @@ func (e *Element) ScanRows(table *protocols.Param, from int, visit func(Row) boo
 func (e *Element) VisitRow(table *protocols.Param, key string, visit func(Row)) bool {
 	e.mu.Lock()
 	defer e.mu.Unlock()
+	defer e.crashOnPanic()
 	r := e.table(table).byKey[key]
 	if r != nil {
 		visit(Row{e, table, r})

@@ -39,15 +39,15 @@ func (t *turn) storeReply(s *protocols.Session, x *protocols.Exchange, good bool
 	add(spec.Content, value.Text(t.response.Body))
 
 	outer := t.origin
-	e.mu.Lock()
-	t.origin = e.root(s, x)
-	if root := e.origins.at(t.origin); root.silent {
-		root.silent, e.origins.flipped = false, true
-	}
-	for i := range parts {
-		t.storePart(&parts[i], parts[i].param == spec.Content)
-	}
-	e.mu.Unlock()
+	e.locked(func() {
+		t.origin = e.root(s, x)
+		if root := e.origins.at(t.origin); root.silent {
+			root.silent, e.origins.flipped = false, true
+		}
+		for i := range parts {
+			t.storePart(&parts[i], parts[i].param == spec.Content)
+		}
+	})
 
 	t.replying = true
 	for i := range parts {
@@ -88,9 +88,7 @@ func (t *turn) raiseReply(ev event) {
 	before := t.failures
 	t.raise(ev)
 	if t.failures != before {
-		t.e.mu.Lock()
-		t.e.scalars.cells[ev.param.Index].flags |= rerun
-		t.e.mu.Unlock()
+		t.e.locked(func() { t.e.scalars.cells[ev.param.Index].flags |= rerun })
 	}
 }
 

@@ -36,14 +36,14 @@ func (t *turn) startScript(q *protocols.QAction, row *rowChange) {
 		run.recall = t.memory.promise(nil, "")
 	}
 	l := t.life
-	t.e.mu.Lock()
-	full := len(l.later) >= MaxQueued
-	if !full {
-		if l.later = append(l.later, run); len(l.later) == 1 {
-			l.spawn(l.runLater)
+	var full bool
+	t.e.locked(func() {
+		if full = len(l.later) >= MaxQueued; !full {
+			if l.later = append(l.later, run); len(l.later) == 1 {
+				l.spawn(l.runLater)
+			}
 		}
-	}
-	t.e.mu.Unlock()
+	})
 	if full {
 		t.failLogic(CauseDropped, fmt.Sprintf("%s was not queued: %v", describe("QAction", &q.Item), ErrQueueFull))
 	}
@@ -62,9 +62,7 @@ func (l *life) runLater() {
 			if run.recall != nil {
 				t.memory.inherit(run.recall)
 			}
-			e.mu.Unlock()
-			t.runScript(run.qaction, run.row, t.now.Sub(run.since))
-			e.mu.Lock()
+			e.unlocked(func() { t.runScript(run.qaction, run.row, t.now.Sub(run.since)) })
 		} else if run.cause != nil {
 			e.report(run.frame.seq, "", CauseDropped, describe("QAction", &run.qaction.Item)+" did not run: the element was stopped")
 		}
@@ -89,12 +87,12 @@ func (t *turn) runScript(q *protocols.QAction, row *rowChange, waited time.Durat
 		Program: e.program.scripts, QAction: q, Trigger: t.trigger, Element: e.name, Chain: &t.chain, Host: (*host)(t),
 		HasRow: t.row.table != nil, RowKey: t.row.key, State: &l.state, Backoff: &l.backoff,
 	}
-	e.mu.Lock()
-	t.origin = e.origins.below(t.origin, t.trigger, reader(q.Index))
-	if row == nil && t.row.table != nil {
-		row = t.currentRow()
-	}
-	e.mu.Unlock()
+	e.locked(func() {
+		t.origin = e.origins.below(t.origin, t.trigger, reader(q.Index))
+		if row == nil && t.row.table != nil {
+			row = t.currentRow()
+		}
+	})
 	if row != nil {
 		call.OldRow, call.NewRow = row.old, row.new
 	}
@@ -113,9 +111,7 @@ func (t *turn) runScript(q *protocols.QAction, row *rowChange, waited time.Durat
 	default:
 		t.failLogic(CauseScript, fmt.Sprintf("%s: %v", describe("QAction", &q.Item), err))
 	}
-	e.mu.Lock()
-	t.conclude(err == nil)
-	e.mu.Unlock()
+	e.locked(func() { t.conclude(err == nil) })
 	t.close(&s, waited+result.Waited, result.Took)
 }
 

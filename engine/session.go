@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/pollux-engine/pollux/engine/stream"
 	"github.com/pollux-engine/pollux/port"
@@ -150,6 +151,7 @@ func (t *turn) markSucceeded(s *protocols.Session, exchanges, except []*protocol
 func (t *turn) runExchange(s *protocols.Session, x *protocols.Exchange) outcome {
 	outer := t.seq
 	defer func() { t.seq = outer }()
+	defer t.response.Release() // only when the reply's linked logic has finished
 	resent := false
 	for ; ; resent = true {
 		login, failure := t.ensureLogin(s)
@@ -168,7 +170,6 @@ func (t *turn) runExchange(s *protocols.Session, x *protocols.Exchange) outcome 
 		}
 		t.response.Release()
 	}
-	defer t.response.Release() // only when the reply's linked logic has finished
 	t.seq = t.exchange.last
 	result := outcome{answered: true, seq: t.seq}
 	if cause := t.judge(s, x, resent); cause != "" {
@@ -184,13 +185,15 @@ func (t *turn) send(s *protocols.Session, x *protocols.Exchange) *Failure {
 		return t.fail(CauseRequest, fmt.Sprintf("%s: %v", describe("session", &s.Item), err))
 	}
 	t.exchange.session, t.exchange.reply, t.exchange.last, t.exchange.sentOn = s, &x.Response, t.seq, false
-	t.e.mu.Lock()
-	if wait := t.holdBack(s); wait > 0 {
-		t.e.mu.Unlock()
+	var wait time.Duration
+	t.e.locked(func() {
+		if wait = t.holdBack(s); wait <= 0 {
+			t.leaveLocked()
+		}
+	})
+	if wait > 0 {
 		return t.failHeldBack(s, wait)
 	}
-	t.leaveLocked()
-	t.e.mu.Unlock()
 	err := t.identity.client.Do(t.ctx, &t.request, &t.response)
 	if !t.enter() {
 		t.response.Release()
@@ -216,9 +219,7 @@ func (t *turn) judge(s *protocols.Session, x *protocols.Exchange, resent bool) C
 	case x.Expected.Has(t.response.Status), t.hasGoodStatus() && t.meets(x.Response.Expect):
 		return ""
 	case t.refusesCredentials(s, resent):
-		t.e.mu.Lock()
-		t.identity.noteRefused(s, t.now)
-		t.e.mu.Unlock()
+		t.e.locked(func() { t.identity.noteRefused(s, t.now) })
 		return CauseAuth
 	}
 	return CauseStatus

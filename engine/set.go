@@ -22,6 +22,8 @@ var (
 	ErrNotSaved    = errors.New("the set was carried out, but is not on disk")
 )
 
+var errCutShort = fmt.Errorf("%w: its linked logic was cut short", ErrStopped)
+
 // Set is a user's set.
 type Set struct {
 	Param  *protocols.Param // a write parameter, or its read twin
@@ -49,14 +51,19 @@ func (e *Element) Set(ctx context.Context, set Set) (stream.Seq, error) {
 		}
 		return 0, err
 	}
-	number := t.cause.set
-	seq, err := t.set(set, w, given, t.now.Sub(asked))
-	l, saves := t.life, t.saves
-	e.mu.Lock()
-	l.follow(number, set.Done)
-	t.leaveLocked()
-	l.rest()
-	e.mu.Unlock()
+	var seq stream.Seq
+	e.locked(func() {
+		defer t.life.rest()
+		ran := e.containUnlocked(func() { seq, err = t.set(set, w, given, t.now.Sub(asked)) })
+		ended := e.contain(func() {
+			t.life.follow(t.cause.set, set.Done)
+			t.leaveLocked()
+		})
+		if !ran || !ended {
+			err = errCutShort
+		}
+	})
+	saves := t.saves
 	t.recycle()
 
 	if keeper := e.engine.options.Keeper; saves && keeper != nil {
@@ -149,19 +156,20 @@ func (t *turn) set(set Set, w *protocols.Param, given value.Value, waited time.D
 	}
 	e.engine.sets.Add(1)
 	start, s := t.now, t.open(&stream.Entry{Type: stream.Set, ID: w.ID, Value: given, Text: set.User, Waited: waited})
-	e.mu.Lock()
-	t.ownRow = ownRow{t.row, t.lastKnownRow()}
-	t.identity.forgive()
-	if v != given {
-		t.life.noteScaled(w, scaledSet{given, v})
-	}
-	t.writeScalar(w, v, true)
-	row := t.rowAfterSet(w, given)
-	e.mu.Unlock()
+	var row *rowChange
+	e.locked(func() {
+		t.ownRow = ownRow{t.row, t.lastKnownRow()}
+		t.identity.forgive()
+		if v != given {
+			t.life.noteScaled(w, scaledSet{given, v})
+		}
+		t.writeScalar(w, v, true)
+		row = t.rowAfterSet(w, given)
+	})
 	t.raise(event{param: w, given: given, row: row})
 	t.close(&s, waited, t.since(start))
 	if t.halted {
-		return s.seq, fmt.Errorf("%w: its linked logic was cut short", ErrStopped)
+		return s.seq, errCutShort
 	}
 	return s.seq, nil
 }

@@ -190,11 +190,12 @@ func (t *turn) interpret(p *protocols.Param, v value.Value, operands protocols.V
 }
 
 func (t *turn) warnNotNumber(p *protocols.Param, v value.Value) {
-	t.e.mu.Lock()
-	s := &t.e.scalars.cells[p.Index]
-	first := !s.has(warned)
-	s.flags |= warned
-	t.e.mu.Unlock()
+	var first bool
+	t.e.locked(func() {
+		s := &t.e.scalars.cells[p.Index]
+		first = !s.has(warned)
+		s.flags |= warned
+	})
 	if first {
 		t.log("warning: " + p.Name + " takes a number but was given " + t.quote(p, v) + ", so it is empty; this is logged once")
 	}

@@ -10,12 +10,16 @@ import (
 
 // tick does what is due. It runs on a goroutine of its own, which goes on to drain the main queue.
 func (l *life) tick() {
-	e := l.e
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if l.stopping {
-		return
+	l.e.mu.Lock()
+	defer l.e.mu.Unlock()
+	if !l.stopping {
+		l.e.contain(l.runDue)
 	}
+}
+
+// runDue is called with the mutex held.
+func (l *life) runDue() {
+	e := l.e
 	now := time.Now()
 	at := e.engine.scheduler.instantOf(now)
 	l.checkHealth(now, at)
@@ -39,9 +43,10 @@ func (l *life) tick() {
 	}
 	l.rebook()
 	l.fireTimers(withLogic)
-	mine := l.queues[0].claim()
-	l.startQueues()
-	if mine {
+	for i := 1; i < len(l.queues); i++ {
+		l.queues[i].start()
+	}
+	if l.queues[0].claim() {
 		l.queues[0].drain()
 	}
 }
@@ -69,12 +74,6 @@ func hasLogic(spec *protocols.Timer) bool {
 }
 
 // The methods below are called with the mutex held, unless they belong to a turn.
-
-func (l *life) startQueues() {
-	for i := range l.queues {
-		l.queues[i].start()
-	}
-}
 
 // queueGroups runs a timer that has no logic, which needs no entry point.
 func (l *life) queueGroups(tm *timer, now time.Time) {
@@ -115,10 +114,10 @@ func (l *life) fireTimers(timers []*timer) {
 		t.enter()
 		for _, tm := range timers {
 			t.fireTimer(tm)
-			l.e.mu.Lock()
-			tm.firing = false
-			l.runAgainIfDone(tm)
-			l.e.mu.Unlock()
+			l.e.locked(func() {
+				tm.firing = false
+				l.runAgainIfDone(tm)
+			})
 		}
 		t.end()
 	})
@@ -146,14 +145,14 @@ func (t *turn) fireTimer(tm *timer) {
 			t.run = nil
 			continue
 		}
-		t.e.mu.Lock()
-		if q := l.queueOf(g); q.holds(g) {
-			l.skip(tm, 1)
-		} else {
-			l.queueGroup(tm, g, t.seq, t.now, paced)
-			q.start()
-			paced = true
-		}
-		t.e.mu.Unlock()
+		t.e.locked(func() {
+			if q := l.queueOf(g); q.holds(g) {
+				l.skip(tm, 1)
+			} else {
+				l.queueGroup(tm, g, t.seq, t.now, paced)
+				q.start()
+				paced = true
+			}
+		})
 	}
 }

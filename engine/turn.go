@@ -120,8 +120,8 @@ func (t *turn) enterLocked() bool {
 // leave ends a stretch of linked logic: its changes are announced, and the entry point is free.
 func (t *turn) leave() {
 	t.e.mu.Lock()
+	defer t.e.mu.Unlock()
 	t.leaveLocked()
-	t.e.mu.Unlock()
 }
 
 func (t *turn) leaveLocked() {

@@ -29,11 +29,12 @@ func (w *walk) perRow() bool { return w.row.table != nil }
 func (t *turn) runForEach(s *protocols.Session, exchanges []*protocols.Exchange) bool {
 	e, outer := t.e, t.row
 	defer func() { t.row = outer }()
-	e.mu.Lock()
-	rows := slices.Clone(e.table(s.ForEach).ordered())
-	t.life.walks++
-	t.walk.number = t.life.walks
-	e.mu.Unlock()
+	var rows []*row
+	e.locked(func() {
+		rows = slices.Clone(e.table(s.ForEach).ordered())
+		t.life.walks++
+		t.walk.number = t.life.walks
+	})
 
 	for _, r := range rows {
 		if !t.cause.isSet() { // a set's own loop is not overtaken by later sets
@@ -99,31 +100,31 @@ func (t *turn) markRow(id originID, failed bool) {
 func (t *turn) completeLoop(s *protocols.Session, exchanges []*protocols.Exchange) {
 	e, failed := t.e, map[string]struct{}{}
 	var changes []tableChange
-	e.mu.Lock()
-	for _, x := range exchanges {
-		id := e.root(s, x)
-		e.origins.setFailed(id, false)
-		root := e.origins.at(id)
-		maps.DeleteFunc(root.failedRows, func(key string, _ struct{}) bool { return e.table(s.ForEach).byKey[key] == nil })
-		maps.Copy(failed, root.failedRows)
-	}
-	for _, p := range e.program.tables {
-		if p.Extract == nil || !p.Extract.PerRow {
-			continue
+	e.locked(func() {
+		for _, x := range exchanges {
+			id := e.root(s, x)
+			e.origins.setFailed(id, false)
+			root := e.origins.at(id)
+			maps.DeleteFunc(root.failedRows, func(key string, _ struct{}) bool { return e.table(s.ForEach).byKey[key] == nil })
+			maps.Copy(failed, root.failedRows)
 		}
-		change := tableChange{table: p}
-		for _, r := range e.table(p).ordered() {
-			if _, kept := failed[r.parent]; r.owner == s && r.walk != t.walk.number && !kept {
-				t.removeRow(&change, r)
+		for _, p := range e.program.tables {
+			if p.Extract == nil || !p.Extract.PerRow {
+				continue
 			}
+			change := tableChange{table: p}
+			for _, r := range e.table(p).ordered() {
+				if _, kept := failed[r.parent]; r.owner == s && r.walk != t.walk.number && !kept {
+					t.removeRow(&change, r)
+				}
+			}
+			if len(failed) == 0 && slices.ContainsFunc(exchanges, func(x *protocols.Exchange) bool { return x.Response.Content == p.Extract.From }) {
+				t.noteFilled(p)
+			}
+			changes = append(changes, change)
 		}
-		if len(failed) == 0 && slices.ContainsFunc(exchanges, func(x *protocols.Exchange) bool { return x.Response.Content == p.Extract.From }) {
-			t.noteFilled(p)
-		}
-		changes = append(changes, change)
-	}
-	e.origins.flipped = e.origins.flipped || t.walk.flipped
-	e.mu.Unlock()
+		e.origins.flipped = e.origins.flipped || t.walk.flipped
+	})
 	for i := range changes {
 		t.raiseTable(&changes[i])
 	}
@@ -177,17 +178,17 @@ func (t *turn) completePages() {
 			continue
 		}
 		change := tableChange{table: p}
-		t.e.mu.Lock()
-		tb := t.e.table(p)
-		tb.mark++
-		// A row that moved between two requests can be on two pages.
-		rows = slices.DeleteFunc(rows, func(r *row) bool {
-			unwanted := r.removed || r.mark == tb.mark
-			r.mark = tb.mark
-			return unwanted
+		t.e.locked(func() {
+			tb := t.e.table(p)
+			tb.mark++
+			// A row that moved between two requests can be on two pages.
+			rows = slices.DeleteFunc(rows, func(r *row) bool {
+				unwanted := r.removed || r.mark == tb.mark
+				r.mark = tb.mark
+				return unwanted
+			})
+			t.keepOnly(&change, rows)
 		})
-		t.keepOnly(&change, rows)
-		t.e.mu.Unlock()
 		t.raiseTable(&change)
 	}
 }

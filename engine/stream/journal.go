@@ -52,6 +52,7 @@ func (j *Journal) Add(e *Entry) Seq {
 	}
 	buf := j.recorder.buffers.Get().(*[]byte)
 	j.mu.Lock()
+	defer j.mu.Unlock()
 	if j.watchedUntil != 0 && at.UnixNano() > j.watchedUntil {
 		j.watchedUntil = 0
 		j.fit()
@@ -70,7 +71,6 @@ func (j *Journal) Add(e *Entry) Seq {
 		j.upToDate.Store(nil)
 	}
 	j.wakeFollowers()
-	j.mu.Unlock()
 	j.recorder.buffers.Put(buf)
 	return seq
 }
@@ -79,13 +79,13 @@ func (j *Journal) Add(e *Entry) Seq {
 func (j *Journal) End(seq Seq, waited, took time.Duration, changes []Change, changed int) {
 	buf := j.recorder.buffers.Get().(*[]byte)
 	j.mu.Lock()
+	defer j.mu.Unlock()
 	*buf = appendOutcome((*buf)[:0], waited, took, changes, changed, j.limits())
 	j.ring.end(seq, *buf)
 	for s := range j.shelved.each {
 		s.end(seq, *buf)
 	}
 	j.wakeFollowers()
-	j.mu.Unlock()
 	j.recorder.buffers.Put(buf)
 }
 
