@@ -28,7 +28,7 @@ func (a *API) serveTrend(w http.ResponseWriter, r *http.Request) {
 	var line []byte
 	err := json.NewDecoder(r.Body).Decode(&asked)
 	if err == nil {
-		err = a.Trends.Read(r.Context(), trends.Query{ID: asked.ID, From: asked.From, To: asked.To}, func(item trends.Item) bool {
+		err = a.Trends.ReadOwn(r.Context(), trends.Query{ID: asked.ID, From: asked.From, To: asked.To}, func(item trends.Item) bool {
 			line = item.AppendJSON(line[:0])
 			_, err := w.Write(line)
 			return err == nil

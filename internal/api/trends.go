@@ -50,9 +50,9 @@ type TrendFacts struct {
 	Missing []string        `json:"missing,omitempty" doc:"In a cluster, the nodes whose part of the trend is absent."`
 }
 
-// trendCursor holds the step too, so that all the pages of a range have the same.
+// trendCursor holds the time of a page's last item. It holds the step too, so that all the pages of a range have the same.
 type trendCursor struct {
-	From time.Time     `json:"from"`
+	Last time.Time     `json:"last"`
 	Step time.Duration `json:"step"`
 }
 
@@ -75,7 +75,7 @@ func (a *API) getTrend(v *visit, in *struct {
 	}
 	if in.Cursor != "" {
 		cursor, bad := cursorOf[trendCursor](in.Page)
-		q.From, q.Step, err = cursor.From, max(cursor.Step, 0).Truncate(time.Millisecond), bad
+		q.From, q.After, q.Step, err = cursor.Last, cursor.Last, max(cursor.Step, 0).Truncate(time.Millisecond), bad
 	} else if in.Step == "" && p.Numeric {
 		q.Step, err = a.Trends.SuggestStep(v, q)
 	}
@@ -99,12 +99,13 @@ func (a *API) getTrend(v *visit, in *struct {
 
 // trendItems returns a page's items as JSON with commas between them, and the cursor of the next page.
 func (a *API) trendItems(v *visit, q trends.Query, limit int) (items []byte, next *string, err error) {
+	var last time.Time
 	err = a.Trends.Read(v, q, func(item trends.Item) bool {
 		if limit--; limit < 0 {
-			next = new(cursorTo(trendCursor{item.Time, q.Step}))
+			next = new(cursorTo(trendCursor{last, q.Step}))
 			return false
 		}
-		items = append(item.AppendJSON(items), ',')
+		items, last = append(item.AppendJSON(items), ','), item.Time
 		return true
 	})
 	return bytes.TrimSuffix(items, []byte(",")), next, err

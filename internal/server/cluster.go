@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"time"
 
 	"github.com/pollux-engine/pollux/engine"
 	"github.com/pollux-engine/pollux/engine/stream"
@@ -44,6 +45,7 @@ func (s *Server) runNode(parts engine.Options, handler *api.API) error {
 		s.events.expectStops()
 		s.node.HandOver()
 	})
+	s.trends.LimitTo(func() time.Time { return s.node.Lease().Deadline() })
 	return s.node.Run(cluster.Parts{Fleet: s.fleet, Ports: parts.Ports, Alarms: s.alarms, Directory: s.directory, Peers: handler.Peers()})
 }
 

@@ -143,9 +143,9 @@ func (r *Recorder) endAll(e *element) {
 	if e == nil {
 		return
 	}
-	now := time.Now().UnixMilli()
+	until, _ := r.knownUntil()
 	for at := range e.trends {
-		r.end(e, at, now)
+		r.end(e, at, until.UnixMilli())
 	}
 }
 

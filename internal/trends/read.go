@@ -33,23 +33,32 @@ type Query struct {
 	To   time.Time     // zero is the present
 	Step time.Duration // of averages, in whole milliseconds; zero gives every change
 
-	// Elsewhere, if set, returns the changes in the same range that other nodes have recorded.
+	// After leaves out the items up to that time. To go on from an item, give its time as both From and After.
+	// Reading that item again shows whether a gap follows it.
+	After time.Time
+
+	// Elsewhere, if set, returns what ReadOwn gives for the same range on the other nodes.
 	Elsewhere func(context.Context, Query) []iter.Seq2[Item, error]
 }
 
 // Read visits a trend's items, oldest first, until visit returns false. The value in force at From comes first.
 func (r *Recorder) Read(ctx context.Context, q Query, visit func(Item) bool) error {
+	visitNew := func(item Item) bool { return !item.Time.After(q.After) || visit(item) }
 	if q.Step == 0 {
-		return r.scan(ctx, q, func(p archive.Point) bool {
-			return visit(Item{Time: timeOf(p.Time), Value: p.Value, Exception: p.Exception})
-		})
+		return r.scan(ctx, q, func(p archive.Point) bool { return visitNew(itemOf(p)) })
 	}
-	a := averager{step: q.Step.Milliseconds(), from: q.From.UnixMilli(), visit: visit}
+	a := averager{step: q.Step.Milliseconds(), from: q.From.UnixMilli(), visit: visitNew}
 	err := r.scan(ctx, q, a.add)
 	if err == nil {
 		a.finish(q.end().UnixMilli())
 	}
 	return err
+}
+
+// ReadOwn visits the changes that were recorded here, for another node to merge.
+// The value in force at From has the time at which it came into force.
+func (r *Recorder) ReadOwn(ctx context.Context, q Query, visit func(Item) bool) error {
+	return r.scanOwn(ctx, q, func(p archive.Point) bool { return visit(itemOf(p)) })
 }
 
 // end is where the range stops having values.
@@ -113,6 +122,10 @@ func (r *Recorder) scanOwn(ctx context.Context, q Query, visit func(archive.Poin
 		to = q.To.UnixMilli()
 	}
 	return opened.Scan(ctx, q.ID, q.From.UnixMilli(), to, visit)
+}
+
+func itemOf(p archive.Point) Item {
+	return Item{Time: timeOf(p.Time), Value: p.Value, Exception: p.Exception}
 }
 
 func timeOf(milliseconds int64) time.Time { return time.UnixMilli(milliseconds).UTC() }

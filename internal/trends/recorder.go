@@ -56,6 +56,7 @@ type Recorder struct {
 	timer    *time.Timer
 	due      bool // the timer is set for a flush, not for a heartbeat
 	closed   bool
+	deadline func() time.Time // of the node's lease; nil without a cluster
 }
 
 // New returns a recorder that keeps its trends in a data folder.
@@ -172,6 +173,7 @@ func (r *Recorder) flush() (err error) {
 func (r *Recorder) takeQueue() bool {
 	r.mu.Lock()
 	lagging, renewing := len(r.lagging), time.Since(r.renewed) >= archive.Renewal/2
+	r.endIfLapsed()
 	r.catchUp()
 	if renewing {
 		r.renew()

@@ -82,6 +82,12 @@ func (l *Lease) Valid() error {
 	return nil
 }
 
+// Deadline returns when the lease runs out, or has. One that it has shown to be past is never renewed.
+func (l *Lease) Deadline() time.Time {
+	_ = l.Valid() // which lets it lapse
+	return *l.deadline.Load()
+}
+
 // Context ends when the lease does.
 func (l *Lease) Context() context.Context { return l.ctx }
 

@@ -75,6 +75,7 @@ func (f *fixture) compact() {
 
 func (f *fixture) read(id ID, from, to int64) (points []Point) {
 	require.NoError(f.tb, f.Scan(f.tb.Context(), id, from, to, func(p Point) bool {
+		p.Time = max(p.Time, from)
 		points = append(points, p)
 		return true
 	}))

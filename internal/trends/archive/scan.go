@@ -13,13 +13,12 @@ import (
 )
 
 // Scan visits a trend's changes between two times, both included, until visit returns false.
-// The value that was already in force at from comes first, with that time.
+// The value that was already in force at from comes first, with the earlier time at which it came into force.
 func (a *Archive) Scan(ctx context.Context, id ID, from, to int64, visit func(Point) bool) error {
 	var inForce Point
 	started, more := false, true
 	start := func() {
 		if started = true; !inForce.Value.IsEmpty() {
-			inForce.Time = from
 			more = visit(inForce)
 		}
 	}
@@ -27,12 +26,11 @@ func (a *Archive) Scan(ctx context.Context, id ID, from, to int64, visit func(Po
 		if !started && p.Time > from {
 			start()
 		}
-		changed := p.Value != inForce.Value || p.Exception != inForce.Exception
-		inForce = p
-		if changed && p.Time == from {
-			started = true
+		if p.Value == inForce.Value && p.Exception == inForce.Exception {
+			return more
 		}
-		if changed && started && more {
+		inForce = p
+		if started = started || p.Time == from; started && more {
 			more = visit(p)
 		}
 		return more
