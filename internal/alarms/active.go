@@ -3,7 +3,6 @@ package alarms
 import (
 	"context"
 	"iter"
-	"slices"
 	"strings"
 
 	"github.com/pollux-engine/pollux/internal/config"
@@ -22,35 +21,31 @@ type Filter struct {
 func (f *Filter) sees(element string) bool { return f.Sees == nil || f.Sees(element) }
 
 // Active returns the active alarms that a filter picks and whose ids come after one, oldest first.
-// Each is copied only when it is asked for, so a page of a long list costs little.
+// It looks only at those that it passes, so a page of a long list costs as much as one of a short list.
 func (m *Manager) Active(f Filter, after string) iter.Seq[*Alarm] {
 	return func(yield func(*Alarm) bool) {
-		for _, id := range m.activeIDs(f, after) {
-			if alarm, found := m.Get(id); found && !yield(&alarm) {
-				return
+		var batch [256]indexed
+		for last, n := after, len(batch); n == len(batch); last = batch[len(batch)-1].id {
+			n = m.index.after(last, batch[:])
+			for _, next := range batch[:n] {
+				if alarm := m.pick(&f, next); alarm != nil && !yield(alarm) {
+					return
+				}
 			}
 		}
 	}
 }
 
-func (m *Manager) activeIDs(f Filter, after string) (ids []string) {
-	collect := func(monitor *monitor) {
-		if len(monitor.cells) == 0 || !f.sees(monitor.element) {
-			return
-		}
-		for _, c := range monitor.cells {
-			if c.ID > after && c.Severity >= f.MinSeverity && (f.Parameter == "" || strings.EqualFold(f.Parameter, c.Parameter)) {
-				ids = append(ids, c.ID)
+// pick returns a copy of an alarm if it is active and passes the filter.
+func (m *Manager) pick(f *Filter, a indexed) (alarm *Alarm) {
+	if (f.Element == "" || f.Element == a.element) && f.sees(a.element) {
+		m.withAlarm(a.id, func(c *cell) {
+			if c.Severity >= f.MinSeverity && (f.Parameter == "" || strings.EqualFold(f.Parameter, c.Parameter)) {
+				alarm = new(c.Alarm)
 			}
-		}
+		})
 	}
-	if f.Element != "" {
-		m.with(f.Element, collect)
-	} else {
-		m.each(collect)
-	}
-	slices.Sort(ids)
-	return ids
+	return alarm
 }
 
 // Tally counts active alarms.
@@ -136,8 +131,7 @@ func (m *Manager) Acknowledge(ctx context.Context, id string, remark Remark) (al
 
 // withAlarm runs f for an alarm under its monitor's lock, if it is active.
 func (m *Manager) withAlarm(id string, f func(*cell)) (found bool) {
-	if indexed, ok := m.index.Load(id); ok {
-		c := indexed.(*cell)
+	if c := m.index.get(id); c != nil {
 		c.monitor.run(func(*monitor) {
 			if found = c.ID == id; found {
 				f(c)

@@ -15,16 +15,18 @@ import (
 const stormSize = 25_000
 
 // storm reports one value for each of 25,000 rows.
-func storm(r rig, errors int64) {
+func storm(r rig, errors int64) { stormOf(r, stormSize, errors) }
+
+func stormOf(r rig, rows int, errors int64) {
 	e := r.Fleet.Get("e")
-	changes := make([]engine.Change, stormSize)
+	changes := make([]engine.Change, rows)
 	for i := range changes {
 		changes[i] = engine.Change{Param: e.Protocol().FindParam("errors"), Key: fmt.Sprint("port-", i), Value: value.Int(errors)}
 	}
 	r.Watcher.Changed(e.Element, changes)
 }
 
-// BenchmarkList sorts and encodes 25,000 active alarms.
+// BenchmarkList encodes 25,000 active alarms.
 func BenchmarkList(b *testing.B) {
 	r := start(b, "elements: [{name: e, state: paused}]")
 	storm(r, 5)
@@ -34,6 +36,21 @@ func BenchmarkList(b *testing.B) {
 		_, err := json.Marshal(active)
 		require.NoError(b, err)
 		require.Equal(b, stormSize, len(active))
+	}
+}
+
+// BenchmarkPaging reads all active alarms in pages of 1,000. The time for each alarm must not grow with their number.
+func BenchmarkPaging(b *testing.B) {
+	for _, count := range []int{10_000, 100_000} {
+		b.Run(fmt.Sprint(count), func(b *testing.B) {
+			r := start(b, idle)
+			stormOf(r, count, 5)
+			require.NoError(b, r.Watcher.Sync(b.Context()))
+			for b.Loop() {
+				require.Equal(b, count, len(r.paged(Filter{}, 1000)))
+			}
+			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*count), "ns/alarm")
+		})
 	}
 }
 

@@ -112,7 +112,7 @@ func (c *cell) become(to Severity, remark Remark) {
 	if to == config.Normal {
 		c.record(Cleared, at, remark, nil)
 		c.count(-1)
-		c.monitor.manager.index.Delete(c.ID)
+		c.monitor.manager.index.remove(c.ID)
 		c.state = state{Alarm: Alarm{Element: c.Element, Kind: c.Kind, Parameter: c.Parameter, ParameterID: c.ParameterID, Key: c.Key}, bookkeeping: bookkeeping{Place: c.Place}}
 		return
 	}
@@ -121,7 +121,7 @@ func (c *cell) become(to Severity, remark Remark) {
 		c.count(-1)
 	} else {
 		event, c.ID, c.Since, c.MaskedUntil = Raised, newID(), at, c.monitor.maskedUntil(c.Place)
-		c.monitor.manager.index.Store(c.ID, c)
+		c.monitor.manager.index.add(c)
 	}
 	c.Severity, c.Peak, c.ChangedAt = to, max(c.Peak, to), at
 	if c.Acknowledged != nil && to > c.Acknowledged.Severity {

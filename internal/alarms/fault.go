@@ -141,6 +141,6 @@ func (m *Manager) restoreFaults(ctx context.Context) error {
 func (m *monitor) restore(s state) *cell {
 	c := m.add(s)
 	c.count(+1)
-	m.manager.index.Store(c.ID, c)
+	m.manager.index.add(c)
 	return c
 }

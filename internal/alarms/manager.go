@@ -34,7 +34,7 @@ type Manager struct {
 	log      *slog.Logger
 	plans    plans
 	version  atomic.Uint64
-	index    sync.Map // the *cell of each active alarm, by its id
+	index    index
 
 	mu       sync.RWMutex // never held together with a monitor's
 	monitors map[string]*monitor

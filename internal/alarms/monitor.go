@@ -200,7 +200,7 @@ func (m *monitor) release() {
 	m.stopWaiting()
 	for _, c := range m.cells {
 		c.rest()
-		m.manager.index.Delete(c.ID)
+		m.manager.index.remove(c.ID)
 	}
 	for _, mask := range m.masks {
 		mask.timer.Stop()

@@ -1,0 +1,71 @@
+package alarms
+
+import (
+	"slices"
+	"sort"
+	"strings"
+	"sync"
+)
+
+// index finds active alarms by id, and in the order of their ids. Its lock is taken after a monitor's.
+type index struct {
+	mu    sync.Mutex
+	cells map[string]*cell
+
+	// order may also hold alarms that have cleared. A new id sorts last, so only restored alarms leave it unsorted.
+	order    []indexed
+	unsorted bool
+}
+
+type indexed struct {
+	id      string
+	element string
+}
+
+func (x *index) add(c *cell) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if x.cells == nil {
+		x.cells = map[string]*cell{}
+	}
+	x.unsorted = x.unsorted || len(x.order) > 0 && c.ID <= x.order[len(x.order)-1].id
+	x.cells[c.ID], x.order = c, append(x.order, indexed{c.ID, c.Element})
+	x.trim()
+}
+
+func (x *index) remove(id string) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	delete(x.cells, id)
+	x.trim()
+}
+
+// trim keeps order within twice the number of active alarms.
+func (x *index) trim() {
+	if len(x.order) > 2*len(x.cells) {
+		x.order = slices.Clone(slices.DeleteFunc(x.order, func(a indexed) bool { return x.cells[a.id] == nil }))
+		x.sort()
+	}
+}
+
+// sort also drops the second mention of an alarm that has left with its element and come back.
+func (x *index) sort() {
+	if x.unsorted {
+		slices.SortFunc(x.order, func(a, b indexed) int { return strings.Compare(a.id, b.id) })
+		x.order, x.unsorted = slices.Compact(x.order), false
+	}
+}
+
+func (x *index) get(id string) *cell {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	return x.cells[id]
+}
+
+// after fills batch with the alarms that follow an id, and returns how many there are. Some may have cleared.
+func (x *index) after(id string, batch []indexed) int {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	x.sort()
+	return copy(batch, x.order[sort.Search(len(x.order), func(i int) bool { return x.order[i].id > id }):])
+}
