@@ -116,8 +116,16 @@ func TestFollowShowsEachEventOnceAcrossRestarts(t *testing.T) {
 	assert.Equal(t, []string{"m1", "m2", "m3", "m4", "m5"}, regexp.MustCompile(`\bm\d`).FindAllString(out.String(), -1))
 }
 
+func TestAFaultIsListedWithItsNodeAndItsWholeCause(t *testing.T) {
+	cause := "state cannot be saved: the disk that holds the data folder is full; free some space"
+	c, out := commands(t, script{says(http.StatusOK, "application/json",
+		`{"items": [{"severity": "critical", "element": "", "node": "a", "kind": "disk", "key": "state", "display": "`+cause+`"}]}`)})
+	require.NoError(t, c.Alarms(t.Context(), ""))
+	assert.Regexp(t, `critical +\(Pollux a\) +\(disk\) +state +`+cause, out.String())
+}
+
 func TestAMaskedAlarmIsListedAsSuch(t *testing.T) {
 	c, out := commands(t, script{says(http.StatusOK, "application/json", `{"items": [{"id": "a1", "masked_until": "2027-06-15T12:00:00Z"}]}`)})
 	require.NoError(t, c.Alarms(t.Context(), ""))
-	assert.Regexp(t, `MASKED UNTIL +ID\n +2027-06-1\d [\d:]+ +a1`, out.String())
+	assert.Regexp(t, `MASKED UNTIL +ID\n.* 2027-06-1\d [\d:]+ +a1`, out.String())
 }

@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -175,8 +176,14 @@ func (c Commands) Alarms(ctx context.Context, element string) error {
 	}
 	headings := []string{"SEVERITY", "ELEMENT", "PARAMETER", "KEY", "VALUE", "SINCE", "ACKNOWLEDGED", "MASKED UNTIL", "ID"}
 	return c.printList(ctx, "/alarms", url.Values{"element": {element}}, "No active alarms.", headings, func(a gjson.Result) []string {
-		return slices.Concat(fields(a, "severity", "element", "parameter", "key"),
-			[]string{shown(a, listedWidth), localTime(a.Get("since")), a.Get("acknowledged.user").Str, localTime(a.Get("masked_until")), a.Get("id").Str})
+		owner, width := a.Get("element").Str, listedWidth
+		if owner == "" { // a fault of Pollux itself, whose cause is shown nowhere else
+			owner, width = "("+strings.TrimSpace("Pollux "+a.Get("node").Str)+")", len(a.Get("display").Str)
+		}
+		return []string{
+			a.Get("severity").Str, owner, cmp.Or(a.Get("parameter").Str, "("+a.Get("kind").Str+")"), a.Get("key").Str, shown(a, width),
+			localTime(a.Get("since")), a.Get("acknowledged.user").Str, localTime(a.Get("masked_until")), a.Get("id").Str,
+		}
 	})
 }
 

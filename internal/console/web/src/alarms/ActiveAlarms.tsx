@@ -13,12 +13,12 @@ import { closeOverlay, FormDialog, overlay } from "../ui/Dialog";
 import { type Column, Grid, sorted } from "../ui/Grid";
 import { Empty, Loaded } from "../ui/notices";
 import { SeverityTiles } from "../ui/SeverityTiles";
-import { alarmColumns, exchangeLink, mentions, subjectOf } from "./columns";
+import { alarmColumns, exchangeLink, mentions, ownerOf, subjectOf } from "./columns";
 import { openMaskDialog } from "./Masks";
 
 const comparisons: Record<string, (a: Alarm, b: Alarm) => number> = {
   severity: (a, b) => Number(!!a.masked_until) - Number(!!b.masked_until) || worstFirst(a, b),
-  element: (a, b) => naturally(a.element, b.element),
+  element: (a, b) => naturally(ownerOf(a), ownerOf(b)),
   parameter: (a, b) => naturally(subjectOf(a), subjectOf(b)),
   since: (a, b) => Date.parse(b.since) - Date.parse(a.since),
 };
@@ -100,7 +100,7 @@ function statusOf({ acknowledged, masked_until }: Alarm): string {
 }
 
 function Actions({ alarm }: { alarm: Alarm }) {
-  const subject = `${alarm.element}: ${subjectOf(alarm)}`;
+  const subject = `${ownerOf(alarm)}: ${subjectOf(alarm)}`;
   const acknowledge = () =>
     (overlay.value = (
       <FormDialog
@@ -129,7 +129,7 @@ function Actions({ alarm }: { alarm: Alarm }) {
       {may("operator") && (
         <IconButton icon={BellOff} label={`Mask ${subject}`} onClick={() => openMaskDialog(subject, path`/alarms/${alarm.id}/mask`)} />
       )}
-      <IconLink icon={Activity} label={`Exchange behind ${subject}`} href={exchangeLink(alarm)} />
+      <IconLink icon={Activity} label={`${alarm.element ? "Exchange behind" : "Cause of"} ${subject}`} href={exchangeLink(alarm)} />
     </>
   );
 }

@@ -1,15 +1,15 @@
 import { Activity, ChartLine } from "lucide-preact";
 import { get } from "../api/client";
 import { useResource } from "../api/resource";
-import type { List, StreamEvent } from "../api/types";
+import type { Alarm, List, StreamEvent } from "../api/types";
 import { capital, dateTime } from "../lib/format";
-import { elementLink, param, streamLink } from "../lib/router";
+import { param, streamLink } from "../lib/router";
 import { path } from "../lib/url";
 import { Viewer } from "../stream/Viewer";
 import { trendLink } from "../trends/series";
 import { SeverityBadge } from "../ui/badges";
 import { Loaded } from "../ui/notices";
-import { subjectOf } from "./columns";
+import { ownerLink, ownerOf, subjectOf } from "./columns";
 import type { AlarmEvent } from "./History";
 
 const margin = 15 * 60_000;
@@ -21,6 +21,7 @@ export function AlarmExchange({ id }: { id: string }) {
   const exchange = useResource(`${id} ${event}`, (signal) => get<List<StreamEvent>>(path`/alarms/${id}/exchange`, { event }, signal));
   const items = history.data?.items;
   const entry = items?.find((item) => item.id === event) ?? items?.[0];
+  if (entry && !entry.alarm.element) return <Fault entry={entry} />;
   return (
     <div class="page">
       {entry && <Heading entry={entry} />}
@@ -29,20 +30,41 @@ export function AlarmExchange({ id }: { id: string }) {
   );
 }
 
+/** A fault of Pollux itself has a cause, and no exchange. */
+function Fault({ entry: { alarm, type, time } }: { entry: AlarmEvent }) {
+  return (
+    <div class="page">
+      <header class="page-head">
+        <div>
+          <Title alarm={alarm} />
+          <div class="line muted">
+            {capital(type)} {dateTime(time)}
+          </div>
+        </div>
+      </header>
+      <p>{capital(alarm.display)}</p>
+    </div>
+  );
+}
+
+const Title = ({ alarm }: { alarm: Alarm }) => (
+  <div class="line">
+    <h1>
+      <a class="plain" href={ownerLink(alarm)}>
+        {ownerOf(alarm)}
+      </a>
+      : {subjectOf(alarm)}
+    </h1>
+    <SeverityBadge severity={alarm.severity} />
+  </div>
+);
+
 function Heading({ entry: { alarm, type, time } }: { entry: AlarmEvent }) {
   const series = { element: alarm.element, param: alarm.parameter_id, key: alarm.key };
   return (
     <header class="page-head">
       <div>
-        <div class="line">
-          <h1>
-            <a class="plain" href={elementLink(alarm.element)}>
-              {alarm.element}
-            </a>
-            : {subjectOf(alarm)}
-          </h1>
-          <SeverityBadge severity={alarm.severity} />
-        </div>
+        <Title alarm={alarm} />
         <div class="line muted">
           {capital(type)} {dateTime(time)}
           {alarm.display && `, at ${alarm.display}`}. Below is the exchange that made it {capital(alarm.severity)}, which may be earlier.

@@ -4,18 +4,17 @@ import { getAll, send } from "../api/client";
 import { useResource } from "../api/resource";
 import { may } from "../api/session";
 import { dateTime } from "../lib/format";
-import { elementLink } from "../lib/router";
 import { path } from "../lib/url";
 import { Field } from "../ui/controls";
 import { closeOverlay, FormDialog, overlay } from "../ui/Dialog";
 import { type Column, Grid } from "../ui/Grid";
 import { Empty, Failure, Loaded } from "../ui/notices";
-import { subjectOf } from "./columns";
+import { ownerLink, ownerOf, subjectOf } from "./columns";
 
 interface Mask {
   id: string;
   element: string;
-  scope: "value" | "timeout" | "element";
+  scope: string;
   parameter?: string;
   key?: string;
   until: string;
@@ -59,7 +58,8 @@ export function openMaskDialog(subject: string, route: string) {
 export function Masks() {
   const masks = useResource("masks", (signal) => getAll<Mask>("/masks", {}, signal), { every: 2000 });
   const { busy, problem, run } = useAction();
-  const covers = ({ scope, parameter = "", key = "" }: Mask) => (scope === "element" ? "All alarms" : subjectOf({ parameter, key }));
+  const covers = ({ scope, parameter = "", key = "" }: Mask) =>
+    scope === "element" ? "All alarms" : subjectOf({ kind: scope, parameter, key });
   const unmask = (mask: Mask) => (
     <button class="button small" disabled={busy} onClick={() => run(() => send("DELETE", path`/masks/${mask.id}`).then(masks.reload))}>
       Unmask
@@ -71,8 +71,8 @@ export function Masks() {
       title: "Element",
       width: [120, 2],
       cell: (mask) => (
-        <a class="name clip" href={elementLink(mask.element)}>
-          {mask.element}
+        <a class="name clip" href={ownerLink(mask)}>
+          {ownerOf(mask)}
         </a>
       ),
     },

@@ -1,26 +1,37 @@
 import type { Alarm } from "../api/types";
-import { keyed } from "../lib/format";
+import { capital, keyed } from "../lib/format";
 import { elementLink, link } from "../lib/router";
 import { path } from "../lib/url";
 import { SeverityBadge } from "../ui/badges";
 import type { Column } from "../ui/Grid";
 
-export const subjectOf = ({ parameter, key }: Pick<Alarm, "parameter" | "key">) => (parameter ? keyed(parameter, key) : "Communication");
+/** What an alarm is about, where that is not its kind's own name. */
+const subjects: Record<string, string> = { timeout: "Communication", nats: "NATS", notifier: "Webhook", workers: "Script workers" };
+
+export const subjectOf = ({ kind, parameter, key }: Pick<Alarm, "kind" | "parameter" | "key">) =>
+  keyed(parameter || (subjects[kind] ?? capital(kind)), key);
+
+type Owned = Pick<Alarm, "element" | "node">;
+
+/** The element of an alarm or a mask, or Pollux itself for one of its own faults. */
+export const ownerOf = ({ element, node }: Owned) => element || (node ? `Pollux on ${node}` : "Pollux");
+
+export const ownerLink = ({ element }: Owned) => (element ? elementLink(element) : link("/monitor"));
 
 export const exchangeLink = (alarm: Alarm, event?: string) => link(path`/alarms/${alarm.id}`, { event });
 
 export const mentions = (alarm: Alarm, search: string) =>
-  `${alarm.element} ${subjectOf(alarm)} ${alarm.display}`.toLowerCase().includes(search.trim().toLowerCase());
+  `${ownerOf(alarm)} ${subjectOf(alarm)} ${alarm.display}`.toLowerCase().includes(search.trim().toLowerCase());
 
 /** The columns that the active alarms and the history share. */
 export function alarmColumns<T>(alarmOf: (row: T) => Alarm, linkOf: (row: T) => string, sortable: boolean): Column<T>[] {
   const element = (alarm: Alarm) => (
-    <a class="name clip" href={elementLink(alarm.element)}>
-      {alarm.element}
+    <a class="name clip" href={ownerLink(alarm)}>
+      {ownerOf(alarm)}
     </a>
   );
   const value = (row: T) => (
-    <a class="clip plain" href={linkOf(row)} title="See the exchange that caused it">
+    <a class="clip plain" href={linkOf(row)} title={alarmOf(row).element ? "See the exchange that caused it" : alarmOf(row).display}>
       {alarmOf(row).display || "—"} {alarmOf(row).stale && <span class="stale-mark">stale</span>}
     </a>
   );

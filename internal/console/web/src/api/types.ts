@@ -168,7 +168,10 @@ export interface Queues {
 
 export interface Alarm {
   id: string;
+  /** Empty for a fault of Pollux itself. */
   element: string;
+  node?: string;
+  kind: string;
   parameter: string;
   parameter_id: number;
   key: string;
