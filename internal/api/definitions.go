@@ -3,6 +3,7 @@ package api
 import (
 	"context"
 	"errors"
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -22,14 +23,33 @@ const (
 
 type settingsBody struct{ Body config.Element }
 
+type settingsChange struct {
+	IfMatch
+	Body config.Element
+}
+
+type bulkChanges struct {
+	fleet.Changes
+	IfMatch map[string]string `json:"if_match,omitempty" doc:"By name, the ETags of elements to update or delete. If one has changed since, the answer is 412."`
+}
+
+type bulkRequest struct {
+	Tags string `header:"If-Match" doc:"In place of if_match: a list with the ETag of every element to update or delete."`
+	Body bulkChanges
+}
+
 func (a *API) definitionRoutes() {
 	handle(a, route{id: "get-settings", pattern: "GET /elements/{element}/settings", need: administrator, reach: atOwner,
 		summary: "Read an element's settings, with " + config.Redaction + " for its secrets"},
-		func(v *visit, _ *nothing) (*reply[config.Element], error) {
-			return answer(v.element.Definition().Redacted())
+		func(v *visit, _ *nothing) (*tagged[config.Element], error) {
+			d := a.Fleet.Latest(v.element.Name())
+			if d == nil || !v.caller.Covers(d.Name, d.Settings().Labels) {
+				return nil, noElement(v.element.Name())
+			}
+			return &tagged[config.Element]{etagOf(d), d.Redacted()}, nil
 		})
 	handle(a, route{id: "create-element", pattern: "POST /elements", need: administrator, reach: anywhere, status: http.StatusCreated, summary: "Add an element"},
-		func(v *visit, in *settingsBody) (*reply[element], error) {
+		func(v *visit, in *settingsBody) (*tagged[element], error) {
 			v.audit.Element = in.Body.Name
 			return a.define(v, in.Body.Name, fleet.Changes{Create: []config.Element{in.Body}})
 		})
@@ -37,15 +57,11 @@ func (a *API) definitionRoutes() {
 		summary: "Replace an element's settings; a secret given as " + config.Redaction + " is kept"}, a.changeElement)
 	handle(a, route{id: "delete-element", pattern: "DELETE /elements/{element}", need: administrator, reach: anywhereByName,
 		summary: "Delete an element and its saved values"},
-		func(v *visit, _ *nothing) (*nothing, error) {
-			return nil, a.apply(v, fleet.Changes{Delete: []string{v.request.PathValue("element")}})
+		func(v *visit, in *IfMatch) (*nothing, error) {
+			return nil, a.apply(v, fleet.Changes{Delete: []string{v.request.PathValue("element")}, Current: in.current()})
 		})
 	handle(a, route{id: "change-elements", pattern: "POST /elements/bulk", need: administrator, reach: anywhere, maxBody: maxBulk,
-		summary: "Add, change and delete elements: all of them, or none"},
-		func(v *visit, in *struct{ Body fleet.Changes }) (*nothing, error) {
-			v.note("create %s; update %s; delete %s", namesOf(in.Body.Create), namesOf(in.Body.Update), in.Body.Delete)
-			return nil, a.apply(v, in.Body)
-		})
+		summary: "Add, change and delete elements: all of them, or none"}, a.changeElements)
 	handle(a, route{id: "test-element", pattern: "POST /elements/test", need: administrator, reach: anywhere,
 		summary: "Poll a device once with these settings, and store nothing"}, a.testElement)
 	handle(a, route{id: "reload", pattern: "POST /reload", need: fleetAdmin, reach: everywhere,
@@ -67,19 +83,47 @@ func namesOf(elements []config.Element) []string {
 	return names
 }
 
-func (a *API) changeElement(v *visit, in *settingsBody) (*reply[element], error) {
+func (a *API) changeElements(v *visit, in *bulkRequest) (*nothing, error) {
+	changes, tags := in.Body.Changes, in.Body.IfMatch
+	v.note("create %s; update %s; delete %s", namesOf(changes.Create), namesOf(changes.Update), changes.Delete)
+	unused := maps.Clone(tags)
+	for _, name := range slices.Concat(namesOf(changes.Update), changes.Delete) {
+		delete(unused, name)
+	}
+	if len(unused) > 0 { // a misspelt name would leave its element unguarded
+		return nil, refuse(http.StatusUnprocessableEntity, "if_match names %.100q, which is neither updated nor deleted", slices.Min(slices.Collect(maps.Keys(unused))))
+	}
+	listed := IfMatch{in.Tags}.current()
+	changes.Current = func(name, revision string) bool {
+		tag, given := tags[name]
+		return (!given || revisionIn(tag) == revision) && (listed == nil || listed(name, revision))
+	}
+	return nil, a.apply(v, changes)
+}
+
+func (a *API) changeElement(v *visit, in *settingsChange) (*tagged[element], error) {
 	name := v.request.PathValue("element")
 	if in.Body.Name != "" && in.Body.Name != name {
 		return nil, refuse(http.StatusUnprocessableEntity, "an element cannot be renamed; add %q and delete %q", in.Body.Name, name)
 	}
 	in.Body.Name = name
-	return a.define(v, name, fleet.Changes{Update: []config.Element{in.Body}})
+	return a.define(v, name, fleet.Changes{Update: []config.Element{in.Body}, Current: in.current()})
 }
 
-func (a *API) define(v *visit, name string, changes fleet.Changes) (*reply[element], error) {
+func (a *API) define(v *visit, name string, changes fleet.Changes) (*tagged[element], error) {
+	var etag string
+	changes.Stored = func(_, revision string) { etag = `"` + revision + `"` }
 	if err := a.apply(v, changes); err != nil {
 		return nil, err
 	}
+	line, err := a.describeDefined(v, name)
+	if err != nil {
+		return nil, err
+	}
+	return &tagged[element]{etag, line.Body}, nil
+}
+
+func (a *API) describeDefined(v *visit, name string) (*reply[element], error) {
 	if a.Cluster != nil {
 		return a.describeAtOwner(v, name)
 	}

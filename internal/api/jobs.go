@@ -70,7 +70,8 @@ func (a *API) jobRoutes() {
 
 func requestOf(v *visit, group string, order *jobOrder) (r jobs.Request, err error) {
 	r = jobs.Request{
-		Element: v.element.Element, Group: v.element.Protocol().FindGroup(group), User: v.caller.String(),
+		Element: v.element.Element, Incarnation: v.element.Definition().Incarnation,
+		Group: v.element.Protocol().FindGroup(group), User: v.caller.String(),
 		Username: order.Username, Password: order.Password, Callback: order.Callback,
 	}
 	if order.Timeout != nil {
@@ -113,7 +114,7 @@ func (a *API) runGroup(v *visit, in *runRequest) (*runReply, error) {
 
 func (a *API) findJob(v *visit, id string) (jobs.Job, error) {
 	job, err := a.Jobs.Get(v, id)
-	if err == nil && !a.seesName(v, job.Element) {
+	if err == nil && !a.seesPast(v, job.Element, job.Incarnation) {
 		return jobs.Job{}, jobs.ErrNotFound
 	}
 	return job, err
@@ -137,6 +138,6 @@ func (a *API) listJobs(v *visit, in *Page) (*reply[list[jobs.Job]], error) {
 	if err != nil {
 		return nil, err
 	}
-	visible, err := a.Jobs.List(v, before, in.Limit+1, func(j jobs.Job) bool { return a.seesName(v, j.Element) })
+	visible, err := a.Jobs.List(v, before, in.Limit+1, func(j jobs.Job) bool { return a.seesPast(v, j.Element, j.Incarnation) })
 	return pageOf(*in, slices.Values(visible), func(j jobs.Job) int64 { return j.Order }), err
 }

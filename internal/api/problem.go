@@ -49,6 +49,7 @@ func statusOf(err error) int {
 		{http.StatusNotFound, []error{access.ErrNotFound, alarms.ErrNotFound, engine.ErrNoRow, fleet.ErrNotFound, jobs.ErrNotFound}},
 		{http.StatusConflict, []error{access.ErrExists, engine.ErrStopped, fleet.ErrBroken, fleet.ErrExists, fleet.ErrReadOnly, fleet.ErrInUse}},
 		{http.StatusConflict, []error{cluster.ErrLastNode, lease.ErrTaken, store.ErrConflict}},
+		{http.StatusPreconditionFailed, []error{fleet.ErrOutdated}},
 		{http.StatusUnprocessableEntity, []error{
 			access.ErrInvalid, engine.ErrRefused, engine.ErrNotWritable, jobs.ErrCallback, rows.ErrQuery,
 		}},

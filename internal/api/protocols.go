@@ -39,7 +39,8 @@ type upload struct {
 }
 
 type uploaded struct {
-	Warnings protocols.Findings `json:"warnings" nullable:"false"`
+	Warnings   protocols.Findings `json:"warnings" nullable:"false"`
+	LeftBehind []fleet.LeftBehind `json:"left_behind,omitempty" doc:"The parameters whose ids now mean others."`
 }
 
 func (a *API) protocolRoutes() {
@@ -63,11 +64,11 @@ func (a *API) protocolRoutes() {
 
 func (a *API) uploadProtocol(v *visit, in *upload) (*reply[uploaded], error) {
 	v.note("%s", in.Name)
-	findings, err := a.Fleet.Upload(v, in.Name, in.Body.Files)
+	report, err := a.Fleet.Upload(v, in.Name, in.Body.Files)
 	if errors.Is(err, fleet.ErrBadUpload) {
-		return nil, refuseFiles(err, findings)
+		return nil, refuseFiles(err, report.Findings)
 	}
-	return &reply[uploaded]{uploaded{append(protocols.Findings{}, findings...)}}, err
+	return &reply[uploaded]{uploaded{append(protocols.Findings{}, report.Findings...), report.LeftBehind}}, err
 }
 
 func refuseFiles(err error, findings protocols.Findings) error {

@@ -19,6 +19,10 @@ type Definition struct {
 	Given    *Element // what the API was given; nil for an element of the file
 	Fault    error    // why it cannot run after all; it then has an empty protocol, and is in the state error
 
+	// Incarnation tells it from earlier elements of its name. Whatever outlasts an element is stored with both.
+	Incarnation string
+	Revision    string // changes whenever Given is stored
+
 	// The rules of the templates that it names.
 	AlarmRules []AlarmRule
 	TrendRules []TrendRule

@@ -1,8 +1,8 @@
 package fleet
 
 import (
-	"bytes"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"maps"
@@ -26,6 +26,11 @@ type Changes struct {
 	Create []config.Element `json:"create,omitempty"`
 	Update []config.Element `json:"update,omitempty"`
 	Delete []string         `json:"delete,omitempty"`
+
+	// Current, if set, says whether the revision of an element to update or delete is one that the caller has read.
+	Current func(name, revision string) bool `json:"-"`
+	// Stored, if set, is told the revision that each added or updated element gets. It must not call the fleet.
+	Stored func(name, revision string) `json:"-"`
 }
 
 // Apply makes all of the changes, or none. The error joins every reason for a refusal.
@@ -35,7 +40,14 @@ func (f *Fleet) Apply(ctx context.Context, changes Changes) error {
 	if !f.open {
 		return ErrClosed
 	}
-	return f.insist(ctx, func() error { return f.apply(ctx, changes) })
+	apply := func() error { return f.apply(ctx, changes) }
+	err := f.insist(ctx, apply)
+	if errors.Is(err, ErrOutdated) && f.options.Redefined != nil { // the caller may have read from a node that is ahead
+		if err = f.refresh(ctx); err == nil {
+			err = f.insist(ctx, apply)
+		}
+	}
+	return err
 }
 
 func (f *Fleet) apply(ctx context.Context, changes Changes) error {
@@ -48,25 +60,27 @@ func (f *Fleet) apply(ctx context.Context, changes Changes) error {
 		return err
 	}
 	for name, d := range defined {
-		record := store.Record{Kind: elementKind, Key: name}
-		if d != nil {
-			record.Data = f.seal(d.Given)
-		}
-		records = append(records, record)
+		records = append(records, f.givenRecord(name, d))
+	}
+	if err := f.retire(ctx, changes.Delete); err != nil {
+		return err
 	}
 	if err := f.options.Records.Commit(ctx, records...); err != nil {
 		return err
+	}
+	for name, d := range defined {
+		if delete(f.given, name); d != nil {
+			f.given[name] = &givenElement{d.Given, d.Incarnation, d.Revision}
+		}
+		if d != nil && changes.Stored != nil {
+			changes.Stored(name, d.Revision)
+		}
 	}
 	return f.adopt(context.WithoutCancel(ctx), defined, changes.Delete)
 }
 
 // adopt carries out changes that are on disk.
 func (f *Fleet) adopt(ctx context.Context, defined map[string]*Definition, deleted []string) error {
-	for name, d := range defined {
-		if delete(f.given, name); d != nil {
-			f.given[name] = d.Given
-		}
-	}
 	_, err := f.redefine(ctx, defined, Deleted)
 	late, readErr := f.deletions(ctx, deleted) // what they saved as they stopped
 	f.options.Records.Write(late...)
@@ -79,6 +93,9 @@ func (f *Fleet) plan(changes Changes) (map[string]*Definition, error) {
 	var refusals []error
 	admit := func(name string, exists bool) bool {
 		err := f.mayChange(name, exists)
+		if err == nil && exists && changes.Current != nil && !changes.Current(name, f.given[name].revision) {
+			err = fmt.Errorf("element %q: %w", name, ErrOutdated)
+		}
 		if _, twice := defined[name]; twice {
 			err = &InvalidError{name, config.Problems{{Path: "name", Message: "it is named twice", Remedy: "change each element once"}}}
 		}
@@ -111,11 +128,24 @@ func (f *Fleet) mayChange(name string, mustExist bool) error {
 }
 
 func (f *Fleet) defineEdited(e config.Element) (*Definition, error) {
-	e, problems := e.Unredact(f.given[e.Name])
+	old := f.given[e.Name]
+	if old == nil {
+		old = &givenElement{incarnation: rand.Text()}
+	}
+	e, problems := e.Unredact(old.settings)
 	if len(problems) > 0 {
 		return nil, &InvalidError{e.Name, problems}
 	}
-	return f.catalog.define(e)
+	d, err := f.catalog.define(e)
+	d.Incarnation = old.incarnation
+	return d, err
+}
+
+// Latest returns an element's definition as it is stored, or nil. After a failed change, it runs an older one.
+func (f *Fleet) Latest(name string) *Definition {
+	f.mu.RLock()
+	defer f.mu.RUnlock()
+	return f.defined[name]
 }
 
 // CheckUnused returns ErrExists if anything is stored under one of the names.
@@ -133,10 +163,7 @@ func (f *Fleet) deletions(ctx context.Context, names []string) ([]store.Record, 
 		return nil, nil
 	}
 	records, err := f.options.Records.ReadOwned(ctx, names...)
-	for i := range records {
-		records[i].Data = nil
-	}
-	return records, err
+	return deletionsOf(records), err
 }
 
 // Configure moves the fleet to a new configuration, and restarts only the elements that it changes. Nothing changes
@@ -179,34 +206,20 @@ func (f *Fleet) prepare(next catalog) (map[string]*Definition, error) {
 func (f *Fleet) defineAll(c catalog) (defined map[string]*Definition, refused map[string]error) {
 	defined, refused = make(map[string]*Definition, len(c.config.Elements)+len(f.given)), map[string]error{}
 	for _, d := range c.config.Elements {
-		defined[d.Name] = d
+		defined[d.Name] = f.incarnate(d)
 	}
-	for name, e := range f.given {
+	for name, g := range f.given {
 		if defined[name] != nil {
 			refused[name] = fmt.Errorf("element %q is also in the configuration file: %w", name, ErrExists)
-		} else if d, err := c.define(*e); err != nil {
+			continue
+		}
+		d, err := c.define(*g.settings)
+		d.Incarnation, d.Revision = g.incarnation, g.revision
+		if err != nil {
 			defined[name], refused[name] = f.faulty(d, err), err
 		} else {
-			defined[name], f.given[name] = d, d.Given
+			defined[name], g.settings = d, d.Given
 		}
 	}
 	return defined, refused
-}
-
-// readGiven keeps the settings that have not changed as they are, so that their elements go on running.
-func (f *Fleet) readGiven(ctx context.Context) error {
-	records, err := f.options.Records.Read(ctx, elementKind)
-	given := make(map[string]*config.Element, len(records))
-	for _, record := range records {
-		stored := &config.Element{}
-		err = errors.Join(err, f.unseal(record, stored))
-		if old := f.given[record.Key]; old != nil && bytes.Equal(encode(old), encode(stored)) {
-			stored = old
-		}
-		given[record.Key] = stored
-	}
-	if err == nil {
-		f.given = given
-	}
-	return err
 }

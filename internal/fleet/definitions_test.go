@@ -105,9 +105,9 @@ func TestAFileThatWouldBreakAnElementOfTheAPI(t *testing.T) {
 
 func TestUploads(t *testing.T) {
 	r := newRig(t, "{name: file}")
-	findings, err := r.Upload(t.Context(), "mine", map[string][]byte{"p.xml": []byte("<Protocol>")})
+	report, err := r.Upload(t.Context(), "mine", map[string][]byte{"p.xml": []byte("<Protocol>")})
 	assert.ErrorIs(t, err, ErrBadUpload)
-	assert.True(t, findings.HasErrors())
+	assert.True(t, report.Findings.HasErrors())
 	assert.ErrorIs(t, r.upload("notes.xml", r.notes), ErrReadOnly)
 
 	require.NoError(t, r.upload("mine", r.notes))

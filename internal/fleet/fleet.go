@@ -15,6 +15,7 @@ import (
 
 	"github.com/pollux-engine/pollux/engine"
 	"github.com/pollux-engine/pollux/internal/config"
+	"github.com/pollux-engine/pollux/internal/lineage"
 	"github.com/pollux-engine/pollux/internal/store"
 	"github.com/pollux-engine/pollux/protocols"
 )
@@ -25,6 +26,7 @@ var (
 	ErrExists   = errors.New("the name is taken")
 	ErrReadOnly = errors.New("it can only be changed where it is defined")
 	ErrInUse    = errors.New("elements use it")
+	ErrOutdated = errors.New("its settings have changed since they were read; read them again, and repeat the change")
 	ErrBroken   = errors.New("it cannot run")
 	ErrClosed   = errors.New("the fleet is not running")
 
@@ -72,12 +74,16 @@ const (
 // Element is an element that runs here. Change its state with Fleet.Control, which also stores it.
 type Element struct {
 	*engine.Element
-	definition atomic.Pointer[Definition]
-	control    sync.Mutex // keeps the stored state and the real one in step
+	definition  atomic.Pointer[Definition]
+	generations lineage.Generations
+	control     sync.Mutex // keeps the stored state and the real one in step
 }
 
 // Definition returns the element's current definition.
 func (e *Element) Definition() *Definition { return e.definition.Load() }
+
+// Generations tells the element's parameters from those that had their ids before. It must not be changed.
+func (e *Element) Generations() lineage.Generations { return e.generations }
 
 // Fleet is the set of elements. Its methods are safe for concurrent use, and looking at elements never waits.
 type Fleet struct {
@@ -85,6 +91,7 @@ type Fleet struct {
 	engine  *engine.Engine
 	running atomic.Pointer[[]*Element]             // sorted by name; replaced, never changed
 	known   atomic.Pointer[map[string]*Definition] // in a cluster, a copy of defined that needs no lock
+	retired atomic.Pointer[map[string]bool]        // see afterRetirement
 
 	builtIn map[string]func() *protocols.Protocol
 	empty   func() *protocols.Protocol
@@ -93,16 +100,17 @@ type Fleet struct {
 	mu      sync.RWMutex
 	open    bool
 	catalog catalog
-	given   map[string]*config.Element // through the API; one whose name the file has taken is not in defined
+	given   map[string]*givenElement // through the API; one whose name the file has taken is not in defined
 	defined map[string]*Definition
 }
 
 // New returns a fleet without elements.
 func New(options Options) *Fleet {
-	f := &Fleet{options: options, builtIn: builtInProtocols(), given: map[string]*config.Element{}, defined: map[string]*Definition{}}
+	f := &Fleet{options: options, builtIn: builtInProtocols(), given: map[string]*givenElement{}, defined: map[string]*Definition{}}
 	f.empty = sync.OnceValue(emptyProtocol)
 	f.running.Store(new([]*Element))
 	f.known.Store(new(map[string]*Definition))
+	f.retired.Store(&map[string]bool{})
 	options.Engine.Keeper = keeper{f}
 	f.engine = engine.New(options.Engine)
 	return f

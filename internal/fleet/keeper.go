@@ -4,18 +4,23 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"strconv"
 
 	"github.com/pollux-engine/pollux/engine"
+	"github.com/pollux-engine/pollux/internal/lineage"
 	"github.com/pollux-engine/pollux/internal/store"
 	"github.com/pollux-engine/pollux/protocols"
+	"github.com/pollux-engine/pollux/protocols/value"
 )
 
-// The kinds of record. All but the state and uploads are sealed, since any value can be, or hold a copy of, a secret.
+// The kinds of record. Those with values or settings are sealed, since any value can be, or hold a copy of, a secret.
 const (
-	savedKind      = "saved"      // a parameter by its id, or a row by id/RowID
+	savedKind      = "saved"      // a parameter by id[.generation], or a row by that and /RowID
 	stateKind      = "state"      // the state that an operator last asked for
 	configuredKind = "configured" // what the element's settings said when it was last taken on
+	identityKind   = "identity"   // whose the other records are
+	retiredKind    = "retired"    // fleet-wide, by name: see afterRetirement
 	elementKind    = "element"    // fleet-wide, by name: the settings of an element made through the API
 	protocolKind   = "protocol"   // fleet-wide, by name: the files of an uploaded protocol
 )
@@ -25,36 +30,51 @@ type savedValue struct {
 	Protocol string `json:"protocol"`
 	Name     string `json:"name"` // of the parameter
 	engine.Saved
+	Generations lineage.Generations `json:"generations"` // the element's at the time; nil if the first release wrote it
 }
 
-// belongsTo lets a value follow its id through a renaming of the protocol or of the parameter, but not into an
-// unrelated protocol that happens to use the same id.
-func (v savedValue) belongsTo(p *protocols.Protocol) bool {
+// inherited returns as much of the value as belongs to the parameters that have its ids now.
+func (v savedValue) inherited(p *protocols.Protocol, generations lineage.Generations) (saved engine.Saved, ok bool) {
 	param := p.ParamByID(v.Param)
-	return param != nil && (v.Protocol == p.Name || v.Name == param.Name)
+	if param == nil || v.Generations[v.Param] != generations[v.Param] {
+		return saved, false
+	}
+	if v.Generations == nil && v.Name != param.Name { // it may be older than the element's lineage
+		if namesake := lineage.Namesake(p, param, v.Name); v.Protocol != p.Name || namesake != nil && namesake != param {
+			return saved, false
+		}
+	}
+	maps.DeleteFunc(v.Cells, func(column int, _ value.Value) bool { return v.Generations[column] != generations[column] })
+	return v.Saved, true
 }
 
 // keeper stores the engine's saved values as records.
 type keeper struct{ *Fleet }
 
 func (k keeper) Keep(element string, values []engine.Saved) {
-	p := k.Get(element).Protocol() // an element is listed from before it starts until after it has stopped
+	e := k.Get(element) // an element is listed from before it starts until after it has stopped
 	records := make([]store.Record, len(values))
 	for i, saved := range values {
-		records[i] = k.savedRecord(element, p, saved)
+		records[i] = k.savedRecord(element, e.Protocol(), e.generations, saved)
 	}
 	k.options.Records.Write(records...)
 }
 
 func (k keeper) Sync(ctx context.Context) error { return k.options.Records.Sync(ctx) }
 
-func (f *Fleet) savedRecord(element string, p *protocols.Protocol, saved engine.Saved) store.Record {
+func (f *Fleet) savedRecord(element string, p *protocols.Protocol, generations lineage.Generations, saved engine.Saved) store.Record {
 	record := store.Record{Kind: savedKind, Owner: element, Key: strconv.Itoa(saved.Param)}
+	if generation := generations[saved.Param]; generation > 0 {
+		record.Key += "." + strconv.Itoa(generation)
+	}
+	if generations == nil {
+		generations = lineage.Generations{}
+	}
 	if saved.Row {
 		record.Key += "/" + store.RowOf(saved.Key).String()
 	}
 	if !saved.Removed {
-		record.Data = f.seal(savedValue{p.Name, p.ParamByID(saved.Param).Name, saved})
+		record.Data = f.seal(savedValue{p.Name, p.ParamByID(saved.Param).Name, saved, generations})
 	}
 	return record
 }
@@ -66,10 +86,10 @@ func encode(content any) []byte {
 
 func (f *Fleet) seal(content any) []byte { return f.options.Sealer.Seal(encode(content)) }
 
-func (f *Fleet) unseal(record store.Record, into any) error {
+func (f *Fleet) unseal(record store.Record, into ...any) error {
 	data, err := f.options.Sealer.Unseal(record.Data)
-	if err == nil {
-		err = json.Unmarshal(data, into)
+	for i := 0; i < len(into) && err == nil; i++ {
+		err = json.Unmarshal(data, into[i])
 	}
 	if err != nil {
 		return fmt.Errorf("the stored %s record %q cannot be read: %w", record.Kind, record.Key, err)

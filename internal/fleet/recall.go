@@ -37,11 +37,11 @@ type past struct {
 
 // recall reads an element's records. What is stored wins over its settings, except where those have changed since
 // they were last seen: they then replace it.
-func (f *Fleet) recall(d *Definition, records []store.Record) (past, error) {
+func (f *Fleet) recall(d *Definition, in inheritance) (past, error) {
 	if d.Fault != nil {
 		return past{state: config.Stopped}, nil
 	}
-	p, err := f.readPast(d, records)
+	p, err := f.readPast(d, in)
 	name, now := d.Name, configuredBy(d)
 	if err == nil && (now.State != p.configured.State || !maps.Equal(now.Parameters, p.configured.Parameters)) {
 		changes := []store.Record{{Kind: configuredKind, Owner: name, Data: f.seal(now)}}
@@ -52,7 +52,7 @@ func (f *Fleet) recall(d *Definition, records []store.Record) (past, error) {
 			v, given := now.Parameters[saved.Param]
 			if old, was := p.configured.Parameters[saved.Param]; given && !saved.Row && (!was || old != v) {
 				p.saved[i] = engine.Saved{Param: saved.Param, Value: v}
-				changes = append(changes, f.savedRecord(name, d.Protocol, p.saved[i]))
+				changes = append(changes, f.savedRecord(name, d.Protocol, in.generations, p.saved[i]))
 			}
 		}
 		f.options.Records.Write(changes...)
@@ -61,8 +61,8 @@ func (f *Fleet) recall(d *Definition, records []store.Record) (past, error) {
 	return p, err
 }
 
-func (f *Fleet) readPast(d *Definition, records []store.Record) (p past, err error) {
-	for _, record := range records {
+func (f *Fleet) readPast(d *Definition, in inheritance) (p past, err error) {
+	for _, record := range in.records {
 		switch record.Kind {
 		case stateKind:
 			p.state = config.State(record.Data)
@@ -70,8 +70,9 @@ func (f *Fleet) readPast(d *Definition, records []store.Record) (p past, err err
 			err = f.unseal(record, &p.configured)
 		case savedKind:
 			var v savedValue
-			if err = f.unseal(record, &v); v.belongsTo(d.Protocol) {
-				p.saved = append(p.saved, v.Saved)
+			err = f.unseal(record, &v)
+			if saved, ok := v.inherited(d.Protocol, in.generations); ok {
+				p.saved = append(p.saved, saved)
 			}
 		}
 		if err != nil {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/pollux-engine/pollux/engine"
 	"github.com/pollux-engine/pollux/internal/config"
 	"github.com/pollux-engine/pollux/internal/store"
 	"github.com/pollux-engine/pollux/protocols"
@@ -19,6 +20,7 @@ type Report struct {
 	Restarted    []string           `json:"restarted"`
 	Removed      []string           `json:"removed"`
 	NeedsRestart []string           `json:"needs_restart"` // settings that changed, but only apply once Pollux starts again
+	LeftBehind   []LeftBehind       `json:"left_behind,omitempty" doc:"The parameters whose ids now mean others."`
 	Findings     protocols.Findings `json:"findings"`
 }
 
@@ -30,12 +32,16 @@ func (r Report) sorted() Report {
 }
 
 // redefine records new definitions, of which nil removes one, and makes the running elements match. It needs mu.
-func (f *Fleet) redefine(ctx context.Context, changes map[string]*Definition, why Removal) (Report, error) {
+func (f *Fleet) redefine(ctx context.Context, changes map[string]*Definition, why Removal) (report Report, err error) {
 	ctx = context.WithoutCancel(ctx) // a change that has begun is finished
+	left := f.willLeaveBehind(changes)
 	if f.options.Redefined == nil {
-		return f.follow(ctx, changes, why)
+		report, err = f.follow(ctx, changes, why)
+	} else {
+		report, err = f.redefineShare(ctx, changes, why)
 	}
-	return f.redefineShare(ctx, changes, why)
+	report.LeftBehind = left
+	return report, err
 }
 
 // follow is redefine for elements that are to run here.
@@ -58,13 +64,46 @@ func (f *Fleet) follow(ctx context.Context, changes map[string]*Definition, why 
 			}
 		}
 	}
-	f.letGo(leaving, func(e *Element) Removal {
+	err = f.replace(ctx, leaving, coming, func(e *Element) Removal {
 		if changes[e.Name()] != nil {
 			return Replaced
 		}
 		return why
 	})
-	return report.sorted(), errors.Join(f.takeOn(ctx, coming, leaving), f.followConfiguredStates(ctx, staying))
+	return report.sorted(), errors.Join(err, f.followConfiguredStates(ctx, staying))
+}
+
+// replace runs definitions in the place of some elements, whose records are complete only once they have stopped.
+// Without its records an element would overwrite them, so when they cannot be read, the old element goes on.
+func (f *Fleet) replace(ctx context.Context, leaving []*Element, coming []*Definition, why func(*Element) Removal) error {
+	states := make(map[*Element]engine.State, len(leaving))
+	for _, e := range leaving {
+		states[e] = e.State()
+	}
+	inParallel(leaving, func(e *Element) { e.Stop() })
+	owned, err := f.readOwned(ctx, coming)
+	if err != nil {
+		err = fmt.Errorf("the stored values cannot be read, so no element is restarted or added, and those that ran go on: %w", err)
+		coming, leaving = nil, slices.DeleteFunc(leaving, func(e *Element) bool {
+			if why(e) == Replaced {
+				e.resume(states[e])
+			}
+			return why(e) == Replaced
+		})
+	}
+	f.letGo(leaving, why)
+	return errors.Join(err, f.takeOn(coming, owned, leaving))
+}
+
+// resume puts a stopped element back in the state that it had.
+func (e *Element) resume(state engine.State) {
+	switch state {
+	case engine.Stopped, engine.Broken:
+	case engine.Paused:
+		e.Pause()
+	default:
+		e.Start()
+	}
 }
 
 func (f *Fleet) define(name string, d *Definition) {
@@ -93,24 +132,24 @@ func inParallel(elements []*Element, do func(*Element)) {
 }
 
 // takeOn runs definitions here, in the place of the elements that have been let go.
-func (f *Fleet) takeOn(ctx context.Context, definitions []*Definition, gone []*Element) error {
+func (f *Fleet) takeOn(definitions []*Definition, owned map[string][]store.Record, gone []*Element) (err error) {
 	slices.SortFunc(definitions, func(a, b *Definition) int { return strings.Compare(a.Name, b.Name) })
-	owned, err := f.readOwned(ctx, definitions)
-	if err != nil {
-		definitions = nil // without its records, an element would overwrite them
-	}
+	left := leftBehind{}
 	made, states := make([]*Element, 0, len(definitions)), make([]config.State, 0, len(definitions))
 	for _, d := range definitions {
-		e, state, failure := f.build(d, owned[d.Name])
+		e, state, failure := f.build(d, owned[d.Name], left)
 		if failure != nil { // one element's damaged record must not keep the rest from running
 			f.options.Log.Error("an element cannot run", "element", d.Name, "error", failure)
-			e, state, failure = f.build(f.faulty(d, failure), owned[d.Name])
+			e, state, failure = f.build(f.faulty(d, failure), owned[d.Name], left)
 		}
 		if failure != nil {
 			err = errors.Join(err, fmt.Errorf("element %s: %w", d.Name, failure))
 			continue
 		}
 		made, states = append(made, e), append(states, state)
+	}
+	for _, l := range left.list() {
+		f.options.Log.Warn("a parameter's history is left behind", "protocol", l.Protocol, "elements", l.Elements, "change", l.String())
 	}
 	f.publish(made, gone)
 	for i, e := range made {
@@ -136,20 +175,25 @@ func (f *Fleet) readOwned(ctx context.Context, definitions []*Definition) (map[s
 }
 
 // build makes a stopped element with its saved values, and returns the state that it should be in.
-func (f *Fleet) build(d *Definition, records []store.Record) (*Element, config.State, error) {
-	past, err := f.recall(d, records)
+func (f *Fleet) build(d *Definition, records []store.Record, left leftBehind) (*Element, config.State, error) {
+	in, err := f.identify(d, records)
+	if err != nil {
+		return nil, "", err
+	}
+	left.add(d.Protocol, in.reuses)
+	past, err := f.recall(d, in)
 	if err != nil {
 		return nil, "", err
 	}
 	settings := d.EngineSettings()
 	settings.Saved, settings.Watch = past.saved, f.watch(d)
-	e := &Element{}
+	e := &Element{generations: in.generations}
 	e.definition.Store(d)
 	if e.Element, err = f.engine.NewElement(settings); err != nil {
 		return nil, "", err
 	}
 	for _, hook := range f.options.Hooks {
-		hook.Added(e, records)
+		hook.Added(e, in.records)
 	}
 	return e, past.state, nil
 }
@@ -188,7 +232,7 @@ func (f *Fleet) followConfiguredStates(ctx context.Context, elements []*Element)
 	}
 	states := make(map[*Element]config.State, len(elements))
 	for _, e := range elements {
-		past, err := f.recall(e.Definition(), owned[e.Name()])
+		past, err := f.recall(e.Definition(), inheritance{records: owned[e.Name()], generations: e.generations})
 		if err != nil {
 			return err
 		}

@@ -14,7 +14,7 @@ import (
 const lastPollWait = 5 * time.Second
 
 // SharedKinds returns the kinds of record that have no owner. When another node has changed one, call Refresh.
-func SharedKinds() []string { return []string{elementKind, protocolKind} }
+func SharedKinds() []string { return []string{elementKind, protocolKind, retiredKind} }
 
 // Definitions returns, in a cluster, every element that this node could run. The map must not be changed.
 func (f *Fleet) Definitions() map[string]*Definition { return *f.known.Load() }
@@ -34,7 +34,7 @@ func (f *Fleet) Take(ctx context.Context, definitions []*Definition) error {
 	if !f.open {
 		return ErrClosed
 	}
-	return f.takeOn(ctx, slices.DeleteFunc(definitions, func(d *Definition) bool {
+	return f.replace(ctx, nil, slices.DeleteFunc(definitions, func(d *Definition) bool {
 		return f.defined[d.Name] != d || f.Get(d.Name) != nil
 	}), nil)
 }
@@ -113,8 +113,8 @@ func (f *Fleet) refresh(ctx context.Context) error {
 	}
 	defined, _ := f.prepare(f.catalog) // an element that cannot run on this node is set aside here
 	deleted := map[string]*Definition{}
-	for name := range before {
-		if f.given[name] == nil && defined[name] == nil {
+	for name, old := range before { // a name may have been deleted and used again since this node last looked
+		if g, d := f.given[name], f.defined[name]; (g == nil || g.incarnation != old.incarnation) && d != nil && d.Incarnation == old.incarnation {
 			deleted[name] = nil
 		}
 	}

@@ -88,7 +88,7 @@ func TestSavedValuesStayOutOfAnUnrelatedProtocol(t *testing.T) {
 	}{
 		{[]string{"Notes", "Other", "site", "power"}, ""},
 		{[]string{"Notes", "Other"}, "kept"},
-		{[]string{"site", "place"}, "kept"},
+		{[]string{"Notes", "Other", "site", "place"}, "kept"},
 	} {
 		r.write("notes.xml", strings.NewReplacer(step.renamed...).Replace(r.notes))
 		r.reload("{name: a}")
@@ -157,6 +157,6 @@ func TestADamagedRecordStopsOnlyItsElement(t *testing.T) {
 func TestASavedRowsKeyIsNotStoredInClear(t *testing.T) {
 	r := newRig(t, "{name: a}")
 	p := r.Get("a").Protocol()
-	record := r.savedRecord("a", p, engine.Saved{Param: p.Params[0].ID, Row: true, Key: "session-token"})
+	record := r.savedRecord("a", p, nil, engine.Saved{Param: p.Params[0].ID, Row: true, Key: "session-token"})
 	assert.NotContains(t, record.Key+string(record.Data), "session-token")
 }

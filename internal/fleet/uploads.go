@@ -27,53 +27,59 @@ var ErrBadUpload = errors.New("the protocol was not stored")
 
 // Upload stores a protocol, given as its one XML file and its scripts by file name, and restarts the elements that
 // use an earlier version. Nothing changes when it has errors or one of those elements could not run on it.
-func (f *Fleet) Upload(ctx context.Context, name string, files map[string][]byte) (protocols.Findings, error) {
+func (f *Fleet) Upload(ctx context.Context, name string, files map[string][]byte) (Report, error) {
 	if !config.ValidName(name) {
-		return nil, fmt.Errorf("%w: %q cannot be a protocol's name", ErrBadUpload, name)
+		return Report{}, fmt.Errorf("%w: %q cannot be a protocol's name", ErrBadUpload, name)
 	}
 	p, findings, err := loadUpload(files)
 	if err != nil {
-		return findings, fmt.Errorf("%w: %w", ErrBadUpload, err)
+		return Report{Findings: findings}, fmt.Errorf("%w: %w", ErrBadUpload, err)
 	}
 	data, err := json.Marshal(files)
 	if err != nil {
-		return findings, err
+		return Report{}, err
 	}
-	return findings, f.replaceUpload(ctx, name, p, data)
+	report, err := f.replaceUpload(ctx, name, p, data)
+	report.Findings = findings
+	return report, err
 }
 
 // DeleteProtocol deletes an uploaded protocol that no element uses.
 func (f *Fleet) DeleteProtocol(ctx context.Context, name string) error {
-	return f.replaceUpload(ctx, name, nil, nil)
+	_, err := f.replaceUpload(ctx, name, nil, nil)
+	return err
 }
 
 // replaceUpload deletes the protocol when p is nil.
-func (f *Fleet) replaceUpload(ctx context.Context, name string, p *protocols.Protocol, data []byte) error {
+func (f *Fleet) replaceUpload(ctx context.Context, name string, p *protocols.Protocol, data []byte) (report Report, err error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if !f.open {
-		return ErrClosed
+		return report, ErrClosed
 	}
-	return f.insist(ctx, func() error { return f.storeUpload(ctx, name, p, data) })
+	err = f.insist(ctx, func() (err error) {
+		report, err = f.storeUpload(ctx, name, p, data)
+		return err
+	})
+	return report, err
 }
 
-func (f *Fleet) storeUpload(ctx context.Context, name string, p *protocols.Protocol, data []byte) error {
+func (f *Fleet) storeUpload(ctx context.Context, name string, p *protocols.Protocol, data []byte) (Report, error) {
 	next, err := f.catalog.withUpload(name, p)
 	if err != nil {
-		return err
+		return Report{}, err
 	}
 	defined, err := f.prepare(next)
 	if err != nil && p == nil {
-		return fmt.Errorf("protocol %q: %w", name, ErrInUse)
+		return Report{}, fmt.Errorf("protocol %q: %w", name, ErrInUse)
 	} else if err != nil {
-		return err
+		return Report{}, err
 	}
 	if err := f.options.Records.Commit(ctx, store.Record{Kind: protocolKind, Key: name, Data: data}); err != nil {
-		return err
+		return Report{}, err
 	}
 	f.catalog = next
-	_, err = f.redefine(ctx, defined, Released)
-	return err
+	return f.redefine(ctx, defined, Released)
 }
 
 func (c catalog) withUpload(name string, p *protocols.Protocol) (catalog, error) {

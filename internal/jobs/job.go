@@ -56,7 +56,8 @@ type Job struct {
 	RowsRead  int        `json:"rows_read"`
 	Event     stream.Seq `json:"seq,omitempty" doc:"Its group's event in the element's stream, once it has ended."`
 
-	Order int64 `json:"-"` // its place in the order of all jobs
+	Incarnation string `json:"-"` // its element's
+	Order       int64  `json:"-"` // its place in the order of all jobs
 }
 
 // Batch is a job with some of its rows.

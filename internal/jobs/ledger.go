@@ -14,7 +14,7 @@ import (
 // chunkSize bounds the memory that writing rows takes, and how long it keeps the database from other writers.
 const chunkSize = 256 << 10
 
-const columns = `seq, id, element, group_id, user, status, error, created, started, finished, total_rows, rows_read, event`
+const columns = `seq, id, element, group_id, user, status, error, created, started, finished, total_rows, rows_read, event, incarnation`
 
 // ledger is the jobs' tables.
 type ledger struct{ *store.Store }
@@ -46,8 +46,8 @@ func (l ledger) insert(ctx context.Context, j Job, callback string) (seq int64, 
 		sealed = l.Seal([]byte(callback)) // such URLs often hold a token
 	}
 	err = l.Writer().QueryRowContext(ctx,
-		`INSERT INTO jobs (id, element, group_id, user, status, created, callback) VALUES (?, ?, ?, ?, ?, ?, nullif(?, x'')) RETURNING seq`,
-		j.ID, j.Element, j.Group, j.User, j.Status, millis(j.Created), sealed).Scan(&seq)
+		`INSERT INTO jobs (id, element, group_id, user, status, created, callback, incarnation) VALUES (?, ?, ?, ?, ?, ?, nullif(?, x''), ?) RETURNING seq`,
+		j.ID, j.Element, j.Group, j.User, j.Status, millis(j.Created), sealed, j.Incarnation).Scan(&seq)
 	return seq, store.Explain(err)
 }
 
@@ -117,7 +117,7 @@ func (l ledger) where(ctx context.Context, most int, keep func(Job) bool, condit
 		var j Job
 		var created, started, finished int64
 		if err := rows.Scan(&j.Order, &j.ID, &j.Element, &j.Group, &j.User, &j.Status, &j.Error,
-			&created, &started, &finished, &j.TotalRows, &j.RowsRead, &j.Event); err != nil {
+			&created, &started, &finished, &j.TotalRows, &j.RowsRead, &j.Event, &j.Incarnation); err != nil {
 			return nil, err
 		}
 		j.Created, j.Started, j.Finished = fromMillis(created), fromMillis(started), fromMillis(finished)

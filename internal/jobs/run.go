@@ -24,6 +24,7 @@ var errCancelled = errors.New("cancelled")
 // Request is a job to run.
 type Request struct {
 	Element            *engine.Element
+	Incarnation        string // the element's
 	Group              *protocols.Group
 	Result             *protocols.Param // the table whose rows it gives; may be nil
 	User               string
@@ -48,7 +49,7 @@ func (m *Manager) Submit(ctx context.Context, request Request) (Job, error) {
 	}
 	j := Job{
 		ID: strings.ToLower(rand.Text()), Element: request.Element.Name(), Group: request.Group.ID,
-		User: request.User, Status: Queued, Created: now(),
+		User: request.User, Status: Queued, Created: now(), Incarnation: request.Incarnation,
 	}
 	life, cancel := context.WithCancelCause(m.ctx)
 	r := &run{cancel: cancel, ended: make(chan struct{}), job: j}

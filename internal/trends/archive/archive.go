@@ -39,10 +39,17 @@ type ID struct {
 	Element string
 	Param   int
 	Key     string // the row; "" for a scalar
+
+	Incarnation string // tells the element from earlier ones of its name
+	Generation  int    // tells the parameter from those that had its id before
 }
 
 func (id ID) name() string {
-	return fmt.Sprintf("%s/%d/%s", url.PathEscape(id.Element), id.Param, store.RowOf(id.Key))
+	name := fmt.Sprintf("%s/%d/%s", url.PathEscape(id.Element), id.Param, store.RowOf(id.Key))
+	if id.Incarnation == "" && id.Generation == 0 {
+		return name
+	}
+	return fmt.Sprintf("%s/%s/%d", name, id.Incarnation, id.Generation)
 }
 
 // Point is a value and when it came into force. An empty value starts a gap.

@@ -1,0 +1,115 @@
+package fleet
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/pollux-engine/pollux/internal/lineage"
+	"github.com/pollux-engine/pollux/internal/store"
+	"github.com/pollux-engine/pollux/protocols"
+)
+
+// identity says whose an element's other records are, and what its parameters' ids have meant.
+// Its zero value needs no record.
+type identity struct {
+	Incarnation string `json:"incarnation,omitempty"`
+	lineage.Lineage
+}
+
+// inheritance is what an element takes from the records under its name.
+type inheritance struct {
+	records     []store.Record
+	generations lineage.Generations
+	reuses      []lineage.Reuse // since it last ran
+}
+
+// identify brings an element's identity up to date. It deletes what a deleted element has left, as one can whose node
+// was cut off. What an element of the file has left stays, so that it can be moved to the API with its saved values.
+func (f *Fleet) identify(d *Definition, records []store.Record) (inheritance, error) {
+	var stored identity
+	if i := slices.IndexFunc(records, func(r store.Record) bool { return r.Kind == identityKind }); i >= 0 {
+		if err := json.Unmarshal(records[i].Data, &stored); err != nil && d.Fault == nil {
+			return inheritance{}, fmt.Errorf("the stored %s record cannot be read: %w", identityKind, err)
+		} else if err != nil {
+			return inheritance{records: records}, nil
+		}
+	}
+	var changes []store.Record
+	now, in := identity{d.Incarnation, stored.Lineage}, inheritance{records: records}
+	if stored.Incarnation != d.Incarnation && stored.Incarnation != f.incarnationInFile(d.Name) {
+		now.Lineage, in.records, changes = lineage.Lineage{}, nil, deletionsOf(records)
+	}
+	if d.Fault == nil {
+		now.Lineage, in.reuses = now.Follow(d.Protocol, f.hasData(d))
+	}
+	if now.Incarnation != stored.Incarnation || !now.Equal(stored.Lineage) {
+		f.options.Records.Write(append(changes, store.Record{Kind: identityKind, Owner: d.Name, Data: encode(now)})...)
+	}
+	in.generations = now.Generations()
+	return in, nil
+}
+
+func deletionsOf(records []store.Record) []store.Record {
+	deletions := slices.Clone(records)
+	for i := range deletions {
+		deletions[i].Data = nil
+	}
+	return deletions
+}
+
+// hasData returns a test of whether an element monitors, trends or saves a parameter.
+func (f *Fleet) hasData(d *Definition) func(*protocols.Param) bool {
+	watched := f.watch(d)
+	var savedByAction []*protocols.Param
+	for _, action := range d.Protocol.Actions {
+		if action.Type == protocols.Save {
+			savedByAction = append(savedByAction, action.Params...)
+		}
+	}
+	return func(p *protocols.Param) bool {
+		return p.Saved || watched != nil && watched(p) ||
+			slices.ContainsFunc(savedByAction, func(saved *protocols.Param) bool { return saved == p || saved == p.Table || saved.Table == p })
+	}
+}
+
+// LeftBehind is a parameter whose id a new version of its protocol has given to another.
+type LeftBehind struct {
+	Protocol string `json:"protocol" doc:"The new version's Name."`
+	lineage.Reuse
+	Elements int `json:"elements" doc:"How many elements had data for it."`
+}
+
+// leftBehind counts elements by what they leave behind. Its keys have no Elements.
+type leftBehind map[LeftBehind]int
+
+func (l leftBehind) add(p *protocols.Protocol, reuses []lineage.Reuse) {
+	for _, reuse := range reuses {
+		l[LeftBehind{Protocol: p.Name, Reuse: reuse}]++
+	}
+}
+
+func (l leftBehind) list() []LeftBehind {
+	list := slices.SortedFunc(maps.Keys(l), func(a, b LeftBehind) int {
+		return cmp.Or(cmp.Compare(a.Protocol, b.Protocol), cmp.Compare(a.ID, b.ID), cmp.Compare(a.String(), b.String()))
+	})
+	for i := range list {
+		list[i].Elements = l[list[i]]
+	}
+	return list
+}
+
+// willLeaveBehind goes by the definitions alone, so it also counts the elements that run on other nodes. It needs mu.
+func (f *Fleet) willLeaveBehind(changes map[string]*Definition) []LeftBehind {
+	left := leftBehind{}
+	for name, d := range changes {
+		if old := f.defined[name]; old != nil && d != nil && old.Protocol != d.Protocol {
+			before, _ := lineage.Lineage{}.Follow(old.Protocol, f.hasData(old))
+			_, reuses := before.Follow(d.Protocol, f.hasData(d))
+			left.add(d.Protocol, reuses)
+		}
+	}
+	return left.list()
+}
