@@ -16,6 +16,13 @@ type Filter struct {
 	Parameter   string // a name
 	MinSeverity Severity
 	Sees        func(element string) bool // the caller's scope; it must not call the manager
+
+	// SeesPast takes the place of Sees for events and exchanges, which outlast their elements.
+	SeesPast func(element, incarnation string) bool
+}
+
+func (f *Filter) seesPast(element, incarnation string) bool {
+	return f.SeesPast == nil || f.SeesPast(element, incarnation)
 }
 
 func (f *Filter) sees(element string) bool { return f.Sees == nil || f.Sees(element) }

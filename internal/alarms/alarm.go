@@ -87,6 +87,9 @@ type bookkeeping struct {
 	Events    int    `json:"events"`             // how many it has had
 	Exchange  string `json:"exchange,omitempty"` // the id of the one that gave it its severity
 	Announced bool   `json:"announced"`          // webhooks have heard of it
+
+	Incarnation string `json:"incarnation,omitempty"` // of its element
+	Generation  int    `json:"generation,omitempty"`  // of its parameter
 }
 
 // state is an active alarm as it is stored.

@@ -157,7 +157,7 @@ func TestAnAlarmIsOneThroughItsSeverities(t *testing.T) {
 		assert.NotEqual(t, first.ID, r.only().ID)
 		assert.Equal(t, "raised level warning, changed level critical, cleared level critical, raised level warning", r.story())
 		assert.Len(t, r.events(Query{Alarm: first.ID, Filter: Filter{MinSeverity: config.Major, Parameter: "Level"}}), 2)
-		assert.Empty(t, r.events(Query{Filter: Filter{Sees: func(string) bool { return false }}}))
+		assert.Empty(t, r.events(Query{Filter: Filter{SeesPast: func(string, string) bool { return false }}}))
 	})
 }
 
@@ -362,7 +362,7 @@ func TestAnAlarmKeepsItsExchange(t *testing.T) {
 		first := r.exchange(raised.Alarm.ID, raised.ID)
 		assert.Regexp(t, `"timer".*/status.*first`, first)
 		assert.NotContains(t, first, fleettest.Password)
-		_, err := r.Watcher.Exchange(t.Context(), Filter{Sees: func(string) bool { return false }}, raised.Alarm.ID, "")
+		_, err := r.Watcher.Exchange(t.Context(), Filter{SeesPast: func(string, string) bool { return false }}, raised.Alarm.ID, "")
 		assert.ErrorIs(t, err, ErrNotFound)
 	})
 }

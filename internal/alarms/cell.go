@@ -121,6 +121,7 @@ func (c *cell) become(to Severity, remark Remark) {
 		c.count(-1)
 	} else {
 		event, c.ID, c.Since, c.MaskedUntil = Raised, newID(), at, c.monitor.maskedUntil(c.Place)
+		c.Incarnation, c.Generation = c.monitor.incarnation, c.monitor.generations[c.Place.Param]
 		c.monitor.manager.index.add(c)
 	}
 	c.Severity, c.Peak, c.ChangedAt = to, max(c.Peak, to), at

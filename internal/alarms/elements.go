@@ -22,9 +22,17 @@ func (m *Manager) Watch(d *config.Definition) func(*protocols.Param) bool {
 
 // Added implements fleet.Hook. It takes on the alarms and masks in an element's records, unless it holds them already.
 func (m *Manager) Added(e *fleet.Element, records []store.Record) {
+	if incarnation := e.Definition().Incarnation; incarnation != "" {
+		m.mu.Lock()
+		m.incarnations[e.Name()] = incarnation
+		m.mu.Unlock()
+	}
 	m.restore(e.Name(), records)
 	p := m.plans.of(e.Definition())
-	follow := func(monitor *monitor) { monitor.follow(e.Protocol(), p) }
+	follow := func(monitor *monitor) {
+		monitor.leaveBehind(e.Generations())
+		monitor.follow(e.Protocol(), p)
+	}
 	if !m.with(e.Name(), follow) && p != nil {
 		m.ensure(e.Name(), follow)
 	}
@@ -125,6 +133,7 @@ func (m *Manager) release(element string) bool {
 	m.mu.Lock()
 	released := m.monitors[element]
 	delete(m.monitors, element)
+	delete(m.incarnations, element)
 	m.mu.Unlock()
 	defer m.version.Add(1)
 	return released != nil && released.run((*monitor).release)

@@ -34,19 +34,19 @@ func newExchange(seq stream.Seq, events []stream.Event) *exchange {
 // Exchange returns the stream events that gave an alarm its severity: the present or last one,
 // or the one that it had at the event with a given id.
 func (m *Manager) Exchange(ctx context.Context, f Filter, alarm, event string) (events []stream.Event, err error) {
-	var element, id string
-	active := event == "" && m.withAlarm(alarm, func(c *cell) { element, id = c.Element, c.Exchange })
+	var element, incarnation, id string
+	active := event == "" && m.withAlarm(alarm, func(c *cell) { element, incarnation, id = c.Element, c.Incarnation, c.Exchange })
 	_ = m.history.flush(ctx) // what is on disk can be read even when nothing can be written
 	db := m.history.db.Reader()
 	if !active {
-		err = db.QueryRowContext(ctx, `SELECT element, exchange FROM alarm_history
-			WHERE alarm = ?1 AND (?2 = '' OR CAST(entry AS TEXT) ->> 'id' = ?2) ORDER BY seq DESC LIMIT 1`, alarm, event).Scan(&element, &id)
+		err = db.QueryRowContext(ctx, `SELECT element, coalesce(CAST(entry AS TEXT) ->> 'incarnation', ''), exchange FROM alarm_history
+			WHERE alarm = ?1 AND (?2 = '' OR CAST(entry AS TEXT) ->> 'id' = ?2) ORDER BY seq DESC LIMIT 1`, alarm, event).Scan(&element, &incarnation, &id)
 	}
 	var data []byte
 	if err == nil {
 		err = db.QueryRowContext(ctx, `SELECT events FROM alarm_exchanges WHERE id = ?`, id).Scan(&data)
 	}
-	if errors.Is(err, sql.ErrNoRows) || err == nil && !f.sees(element) {
+	if errors.Is(err, sql.ErrNoRows) || err == nil && !f.seesPast(element, incarnation) {
 		return nil, fmt.Errorf("the exchange of alarm %q: %w", alarm, ErrNotFound)
 	}
 	if err == nil {

@@ -36,8 +36,9 @@ type Manager struct {
 	version  atomic.Uint64
 	index    index
 
-	mu       sync.RWMutex // never held together with a monitor's
-	monitors map[string]*monitor
+	mu           sync.RWMutex // never held together with a monitor's
+	monitors     map[string]*monitor
+	incarnations map[string]string // of the elements that have one, for monitors that are made later
 }
 
 // Options is what a manager runs on.
@@ -51,7 +52,7 @@ type Options struct {
 
 // Open starts a manager. It must come before elements' records are read, because it finishes what a crash left half written.
 func Open(ctx context.Context, o Options) (*Manager, error) {
-	m := &Manager{records: o.Records, node: o.Node, log: o.Log, monitors: map[string]*monitor{}}
+	m := &Manager{records: o.Records, node: o.Node, log: o.Log, monitors: map[string]*monitor{}, incarnations: map[string]string{}}
 	m.plans.known = map[planKey]weak.Pointer[plan]{}
 	m.history = &history{db: o.Store, records: o.Records, log: o.Log, turn: make(chan struct{}, 1), inUse: m.exchangesInUse}
 	m.history.report = m.Reporter(Fault{OfDisk, "alarm history"})
@@ -105,7 +106,7 @@ func (m *Manager) ensure(element string, f func(*monitor)) {
 	m.mu.Lock()
 	found := m.monitors[element]
 	if found == nil {
-		found = &monitor{manager: m, element: element}
+		found = &monitor{manager: m, element: element, incarnation: m.incarnations[element]}
 		m.monitors[element] = found
 	}
 	m.mu.Unlock()

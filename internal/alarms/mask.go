@@ -24,8 +24,9 @@ type Mask struct {
 
 type mask struct {
 	Mask
-	Place place `json:"place"`
-	timer *time.Timer
+	Place      place `json:"place"`
+	Generation int   `json:"generation,omitempty"` // of its parameter
+	timer      *time.Timer
 }
 
 // MaskAlarm masks the place of an alarm, instead of any mask that it had, and returns when that is on disk.
@@ -73,7 +74,7 @@ func (m *Manager) Masks() (masks []Mask) {
 
 func (m *monitor) mask(at place, made Mask) (Mask, error) {
 	made.ID, made.Element, made.Scope = newID(), m.element, at.Scope
-	added := &mask{Mask: made, Place: at}
+	added := &mask{Mask: made, Place: at, Generation: m.generations[at.Param]}
 	data, err := json.Marshal(added)
 	if err != nil {
 		return made, err

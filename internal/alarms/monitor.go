@@ -8,6 +8,7 @@ import (
 	"github.com/pollux-engine/pollux/engine"
 	"github.com/pollux-engine/pollux/engine/stream"
 	"github.com/pollux-engine/pollux/internal/config"
+	"github.com/pollux-engine/pollux/internal/lineage"
 	"github.com/pollux-engine/pollux/internal/store"
 	"github.com/pollux-engine/pollux/protocols"
 	"github.com/pollux-engine/pollux/protocols/value"
@@ -18,17 +19,19 @@ const rowGrace = time.Minute
 
 // monitor holds one element's alarms and masks. An element that monitors nothing has none until its first timeout or mask.
 type monitor struct {
-	manager *Manager
-	element string
+	manager     *Manager
+	element     string
+	incarnation string
 
-	mu       sync.Mutex
-	plan     *plan
-	cells    map[place]*cell
-	masks    map[place]*mask
-	unmasked [config.Timeout + 1]int // alarms, by severity
-	latest   *exchange               // shared by the alarms that one reply causes
-	version  uint64                  // the manager's, when an alarm or a mask last changed here
-	released bool
+	mu          sync.Mutex
+	plan        *plan
+	generations lineage.Generations
+	cells       map[place]*cell
+	masks       map[place]*mask
+	unmasked    [config.Timeout + 1]int // alarms, by severity
+	latest      *exchange               // shared by the alarms that one reply causes
+	version     uint64                  // the manager's, when an alarm or a mask last changed here
+	released    bool
 
 	// awaited holds the tables that have alarms on unseen rows, with the timer of their grace once it runs.
 	awaited map[*protocols.Param]*time.Timer
@@ -55,6 +58,22 @@ func (m *monitor) add(s state) *cell {
 	c := &cell{monitor: m, state: s}
 	m.cells[s.Place] = c
 	return c
+}
+
+// leaveBehind ends the alarms and masks of parameters whose ids now mean others.
+func (m *monitor) leaveBehind(generations lineage.Generations) {
+	const why = "its id now means another parameter"
+	m.generations = generations
+	for at, c := range m.cells {
+		if at.Scope == OfValue && c.Generation != generations[at.Param] {
+			c.clear(why)
+		}
+	}
+	for at, mask := range m.masks {
+		if at.Scope == OfValue && mask.Generation != generations[at.Param] {
+			m.unmask(mask, Remark{Comment: why})
+		}
+	}
 }
 
 // follow puts the element's alarms under a plan, and clears those that have no place in it.

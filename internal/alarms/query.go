@@ -36,7 +36,7 @@ func (m *Manager) History(ctx context.Context, q Query) (events []Event, err err
 		where, arguments := q.conditions()
 		batch, err := m.history.read(ctx, where+` ORDER BY seq DESC LIMIT ?`, append(arguments, size)...)
 		for _, e := range batch {
-			if q.Before = e.Seq; len(events) < q.Limit && q.sees(e.Alarm.Element) {
+			if q.Before = e.Seq; len(events) < q.Limit && q.seesPast(e.Alarm.Element, e.Incarnation) {
 				events = append(events, e.Event)
 			}
 		}

@@ -26,6 +26,9 @@ func (a *API) alarmFilter(v *visit, in AlarmFilter) alarms.Filter {
 	return alarms.Filter{
 		Element: in.Element, Parameter: in.Parameter, MinSeverity: least,
 		Sees: func(element string) bool { return v.caller.Unlimited() || a.seesName(v, element) },
+		SeesPast: func(element, incarnation string) bool {
+			return a.seesPast(v, element, incarnation) && (in.Element == "" || a.isCurrent(element, incarnation))
+		},
 	}
 }
 

@@ -17,7 +17,6 @@ import (
 	"github.com/pollux-engine/pollux/internal/config"
 	"github.com/pollux-engine/pollux/internal/rows"
 	"github.com/pollux-engine/pollux/internal/trends"
-	"github.com/pollux-engine/pollux/internal/trends/archive"
 	"github.com/pollux-engine/pollux/protocols"
 )
 
@@ -141,7 +140,7 @@ func (a *API) trendQuery(v *visit, in TrendRange) (*protocols.Param, trends.Quer
 	if err != nil {
 		return nil, q, err
 	}
-	q.ID = archive.ID{Element: v.element.Name(), Param: p.ID, Key: in.Key}
+	q.ID = trends.IDOf(v.element, p, in.Key)
 	if a.Cluster != nil {
 		q.Elsewhere = a.trendsElsewhere(v)
 	}

@@ -17,8 +17,8 @@ import (
 
 // element is one that trends something.
 type element struct {
-	definition *config.Definition
-	trends     map[place]*trend // of the values that have been recorded since it started
+	*fleet.Element
+	trends map[place]*trend // of the values that have been recorded since it started
 }
 
 type place struct {
@@ -30,6 +30,11 @@ type trend struct {
 	series        *archive.Series
 	archive.Point      // the value in force, and when it was last queued
 	queued        bool // it has had a sample
+}
+
+// IDOf names the trend of an element's scalar, or of a column in one row.
+func IDOf(e *fleet.Element, p *protocols.Param, key string) archive.ID {
+	return archive.ID{Element: e.Name(), Param: p.ID, Key: key, Incarnation: e.Definition().Incarnation, Generation: e.Generations()[p.ID]}
 }
 
 // Records reports whether an element trends a scalar, or a column in some row.
@@ -63,10 +68,10 @@ func (r *Recorder) Watch(d *config.Definition) func(*protocols.Param) bool {
 
 // Added implements fleet.Hook.
 func (r *Recorder) Added(e *fleet.Element, _ []store.Record) {
-	if d := e.Definition(); r.Watch(d) != nil {
+	if r.Watch(e.Definition()) != nil {
 		r.mu.Lock()
 		defer r.mu.Unlock()
-		r.elements[e.Name()] = &element{definition: d, trends: map[place]*trend{}}
+		r.elements[e.Name()] = &element{Element: e, trends: map[place]*trend{}}
 	}
 }
 
@@ -93,9 +98,9 @@ func (r *Recorder) Changed(e *engine.Element, changes []engine.Change) {
 		change := &changes[i]
 		at, p := place{change.Param.ID, change.Key}, pointOf(change, e.Stream())
 		t := owner.trends[at]
-		if t == nil && !p.Value.IsEmpty() && Records(owner.definition, change.Param, change.Key) {
+		if t == nil && !p.Value.IsEmpty() && Records(owner.Definition(), change.Param, change.Key) {
 			at.key = strings.Clone(at.key)
-			t = &trend{series: archive.NewSeries(archive.ID{Element: e.Name(), Param: at.param, Key: at.key})}
+			t = &trend{series: archive.NewSeries(IDOf(owner.Element, change.Param, at.key))}
 			owner.trends[at] = t
 			r.live++
 		}
