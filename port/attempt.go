@@ -47,15 +47,16 @@ func (x *call) attempt(ctx context.Context) *Error {
 			return cmp.Or(err, last)
 		}
 		if x.queue = q; x.client.heldOff() > 0 { // a Retry-After came while it stood in the queue
-			q.release()
+			x.into.Release()
 			continue
 		}
 		var next outcome
 		if next, last = x.exchange(ctx, &t); last == nil {
-			x.into.slot = q
+			q.slow = x.into.Took >= slowAttempt
 			return nil
 		}
-		q.release()
+		q.slow = time.Since(t.start) >= slowAttempt
+		x.into.Release()
 		switch {
 		case next == finished || ctx.Err() != nil:
 			return last
@@ -67,36 +68,13 @@ func (x *call) attempt(ctx context.Context) *Error {
 	}
 }
 
-// enter returns a queue whose slot it has taken. With neither queue nor error, every address is dead.
+// enter returns a queue whose slot it has taken for the response. With neither queue nor error, every address is dead.
 func (x *call) enter(ctx context.Context, t *turn) (*queue, *Error) {
-	r, rt := x.client.registry, x.site.route
-	now := time.Now()
-	r.mu.Lock()
-	if t.left > 0 && rt.due(now, t.dead) {
-		rt.lookedUp = now // others go on with the old addresses meanwhile
-		known := rt.untried(t.dead) > 0
-		r.mu.Unlock()
-		if err := r.lookUp(ctx, rt, x.site.Address, t.left); err != nil {
-			return nil, err
-		}
-		if !known { // a slow name server must not fail a device whose address is known
-			t.left -= time.Since(now)
-		}
-		now = time.Now()
-		r.mu.Lock()
-	}
-	if t.left <= 0 && t.dead != nil { // no time is left for the others
-		t.dead = rt.addresses
-	}
-	q := r.pick(rt, t.dead)
+	q, w, failed := x.join(ctx, t)
 	if q == nil {
-		r.mu.Unlock()
-		return nil, nil
+		return nil, failed
 	}
-	t.addresses = rt.untried(t.dead)
-	w := q.join(x.client, now)
-	r.mu.Unlock()
-	switch err := x.wait(ctx, q, w, t, now); {
+	switch err := x.wait(ctx, q, w, t); {
 	case err == nil:
 		return q, nil
 	case ctx.Err() != nil:
@@ -106,15 +84,45 @@ func (x *call) enter(ctx context.Context, t *turn) (*queue, *Error) {
 	}
 }
 
-// wait waits for the slot and then, holding it, for other processes and for the gap that either this client or the last one asks for.
-func (x *call) wait(ctx context.Context, q *queue, w *waiter, t *turn, joined time.Time) error {
-	t.start = joined
+// join finds the queue, and takes its slot or a place in it. It sets t.start to that time.
+func (x *call) join(ctx context.Context, t *turn) (*queue, *waiter, *Error) {
+	r, rt := x.client.registry, x.site.route
+	now := time.Now()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if t.left > 0 && rt.due(now, t.dead) {
+		rt.lookedUp = now // others go on with the old addresses meanwhile
+		known := rt.untried(t.dead) > 0
+		if err := r.lookUp(ctx, rt, x.site.Address, t.left); err != nil {
+			return nil, nil, err
+		}
+		if !known { // a slow name server must not fail a device whose address is known
+			t.left -= time.Since(now)
+		}
+		now = time.Now()
+	}
+	if t.left <= 0 && t.dead != nil { // no time is left for the others
+		t.dead = rt.addresses
+	}
+	q := r.pick(rt, t.dead)
+	if q == nil {
+		return nil, nil, nil
+	}
+	t.start, t.addresses = now, rt.untried(t.dead)
+	return q, q.join(x.client, now), nil
+}
+
+// wait waits for the slot and then, holding it, for other processes, for the gap that either this client or the last
+// one asks for, and for a socket.
+func (x *call) wait(ctx context.Context, q *queue, w *waiter, t *turn) error {
+	joined := t.start
 	if w != nil {
 		if err := q.await(ctx, w); err != nil {
 			return err
 		}
 		t.start = time.Now()
 	}
+	x.into.slot = q
 	waited, err := q.claim(ctx)
 	if err = cmp.Or(ctx.Err(), err); waited {
 		t.start = time.Now()
@@ -123,8 +131,13 @@ func (x *call) wait(ctx context.Context, q *queue, w *waiter, t *turn, joined ti
 		err = sleep(ctx, gap-t.start.Sub(q.lastReply))
 		t.start = time.Now()
 	}
+	if err == nil {
+		if waited, err = q.reserveSocket(ctx); waited {
+			t.start = time.Now()
+		}
+	}
 	if err != nil {
-		q.release()
+		x.into.Release()
 	}
 	t.waited += t.start.Sub(joined)
 	return err
@@ -189,7 +202,7 @@ func (x *call) receive(reply *wire.Reply, took time.Duration) {
 	*x.into = Response{
 		Status: reply.Status, StatusLine: wire.Text(reply.Head.StatusLine(), ""), Head: string(reply.Head), Body: reply.Body,
 		Took: took, Authenticated: x.auth.Signed, Redirected: x.redirects.count > 0,
-		origin: x.site.origin, target: x.target,
+		origin: x.site.origin, target: x.target, slot: x.queue,
 	}
 	if reply.HasCookies && x.site.own {
 		x.storeCookies(reply.Head)

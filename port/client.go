@@ -79,7 +79,7 @@ func (r *Registry) NewClient(s Settings, own []Address) (*Client, error) {
 
 // Check reports what NewClient would refuse.
 func (s Settings) Check() error {
-	_, err := NewRegistry(Options{}).NewClient(s, nil)
+	_, err := NewRegistry(Options{MaxSockets: 1}).NewClient(s, nil)
 	return err
 }
 

@@ -32,8 +32,21 @@ type call struct {
 }
 
 // Do sends a request and reads its reply into into. Any status is a success, and the port's slot is then held until
-// into.Release. Otherwise the slot is free, and the error is an *Error or ctx's.
+// into.Release. Otherwise the slot is free, also after a panic, and the error is an *Error or ctx's.
 func (c *Client) Do(ctx context.Context, r *Request, into *Response) error {
+	returned := false
+	defer func() {
+		if !returned && into.slot != nil {
+			into.slot.link.close() // it may be in the middle of a reply
+			into.Release()
+		}
+	}()
+	err := c.do(ctx, r, into)
+	returned = true
+	return err
+}
+
+func (c *Client) do(ctx context.Context, r *Request, into *Response) error {
 	*into = Response{}
 	x := call{client: c, request: r, into: into, method: cmp.Or(r.Method, http.MethodGet), headers: r.Headers, body: r.Body, hasBody: r.HasBody}
 	err := x.prepare()

@@ -61,10 +61,14 @@ func reason(err error) error {
 	return err
 }
 
+func outOfDescriptors(err error) bool {
+	return errors.Is(err, syscall.EMFILE) || errors.Is(err, syscall.ENFILE)
+}
+
 // connectFailure explains why no connection to peer was made.
 func connectFailure(peer string, err error, timeout time.Duration) *Error {
-	if errors.Is(err, syscall.EMFILE) || errors.Is(err, syscall.ENFILE) {
-		return failure(Refused, "cannot connect to %s: out of file descriptors; each device needs one, so raise %s", peer, fileLimit())
+	if outOfDescriptors(err) {
+		return failure(Refused, "cannot connect to %s: out of file descriptors; raise %s", peer, fileLimit())
 	}
 	if lookup, ok := errors.AsType[*net.DNSError](err); ok {
 		return failure(DNS, "cannot resolve %s: %s", lookup.Name, lookup.Err)

@@ -84,6 +84,9 @@ func (q *queue) dial(ctx context.Context, address string) (net.Conn, error) {
 		return nil, err
 	}
 	socket, err := r.options.Dial(ctx, "tcp", address)
+	for outOfDescriptors(err) && r.closeIdleSocket() {
+		socket, err = r.options.Dial(ctx, "tcp", address)
+	}
 	if err != nil || r.options.Permit == nil {
 		return socket, err
 	}

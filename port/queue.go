@@ -23,11 +23,14 @@ type queue struct {
 	socket  net.Conn // the latest, kept for Sever where there is a Permit
 
 	// The holder's.
-	link      link
-	lastReply time.Time
-	gap       time.Duration // the min_gap of the client that got it
-	claimed   bool
-	era       uint32 // of the claim
+	link        link
+	lastReply   time.Time
+	gap         time.Duration // the min_gap of the client that got it
+	claimed     bool
+	era         uint32 // of the claim
+	hasSocket   bool   // it is among sockets.owners
+	slow        bool   // its last attempt was
+	inSlowShare bool
 }
 
 type waiter struct {
@@ -86,6 +89,7 @@ func (q *queue) release() {
 
 // passOn gives the slot to the first who waits. It needs Registry.mu.
 func (q *queue) passOn() {
+	q.settleSocket()
 	if q.waiting == nil || q.waiting.Len() == 0 {
 		q.holder = nil
 		q.tidy()
@@ -102,7 +106,7 @@ func (q *queue) tidy() {
 	if q.holder != nil || q.routes > 0 && !r.closed {
 		return
 	}
-	q.link.close()
+	r.sockets.takeBack(q)
 	if q.routes > 0 || r.queues[q.address] != q {
 		return
 	}

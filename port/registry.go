@@ -28,6 +28,8 @@ type Options struct {
 	// Claim, if set, returns once no other process uses an IP:port, and says whether one just has. It is called with
 	// the slot before the first request there, and again after Yield or Sever. Its error fails the request as Blocked.
 	Claim func(ctx context.Context, address string) (handedOver bool, err error)
+	// MaxSockets is the most sockets that are open at once. 0 is DefaultMaxSockets.
+	MaxSockets int
 }
 
 // Registry holds the queues that all clients share.
@@ -40,6 +42,7 @@ type Registry struct {
 	queues   map[string]*queue
 	routes   map[routeKey]*route
 	profiles map[profileKey]*tlsProfile
+	sockets  *sockets
 	closed   bool
 }
 
@@ -53,7 +56,13 @@ func NewRegistry(o Options) *Registry {
 			return net.DefaultResolver.LookupNetIP(ctx, "ip", host)
 		}
 	}
-	return &Registry{options: o, queues: map[string]*queue{}, routes: map[routeKey]*route{}, profiles: map[profileKey]*tlsProfile{}}
+	if o.MaxSockets <= 0 {
+		o.MaxSockets = DefaultMaxSockets()
+	}
+	return &Registry{
+		options: o, sockets: newSockets(o.MaxSockets),
+		queues: map[string]*queue{}, routes: map[routeKey]*route{}, profiles: map[profileKey]*tlsProfile{},
+	}
 }
 
 // Close closes the idle connections now, and each of the others when its request has ended.

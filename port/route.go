@@ -3,6 +3,7 @@ package port
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net"
 	"net/netip"
 	"slices"
@@ -106,10 +107,13 @@ func (r *Registry) pick(rt *route, dead []string) *queue {
 }
 
 // lookUp refreshes a route. While the name server is down, the addresses that it last gave stay in use.
+// It needs Registry.mu, and gives it up meanwhile.
 func (r *Registry) lookUp(ctx context.Context, rt *route, a Address, timeout time.Duration) *Error {
-	addresses, err := r.resolve(ctx, a, timeout)
-	r.mu.Lock()
-	defer r.mu.Unlock()
+	addresses, err := func() ([]string, error) {
+		r.mu.Unlock()
+		defer r.mu.Lock()
+		return r.resolve(ctx, a, timeout)
+	}()
 	switch {
 	case err == nil:
 		rt.addresses = addresses
@@ -128,9 +132,22 @@ func (r *Registry) lookUp(ctx context.Context, rt *route, a Address, timeout tim
 	return nil
 }
 
+// shortOfLookups reports whether descriptors could run out if all names were looked up at once. A lookup takes two.
+func (r *Registry) shortOfLookups() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return 3*len(r.routes) > r.sockets.limit
+}
+
 func (r *Registry) resolve(ctx context.Context, a Address, timeout time.Duration) ([]string, error) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
+	if r.shortOfLookups() {
+		if r.sockets.lookups.acquire(ctx) != nil {
+			return nil, fmt.Errorf("other lookups take all the descriptors that are left for them; raise %s", fileLimit())
+		}
+		defer r.sockets.lookups.release()
+	}
 	found, err := r.options.Resolve(ctx, a.Host)
 	if err != nil {
 		return nil, err

@@ -97,10 +97,10 @@ func TestSoakFailsOnGrowth(t *testing.T) {
 	assert.Error(t, checkFlat(at(100, 50), at(100, 60)))
 }
 
-func TestRunningOutOfDescriptorsNamesTheLimit(t *testing.T) {
+func TestMoreDevicesThanDescriptorsAreAllPolled(t *testing.T) {
 	var out strings.Builder
 	require.NoError(t, Run(t.Context(), Options{Pollux: os.Args[0], Out: &out, Progress: io.Discard}, []string{"descriptors"}))
-	assert.Contains(t, out.String(), "out of file descriptors")
+	assert.Regexp(t, `400 .* 200 .* 1\d\d`, out.String())
 }
 
 func TestUnknownScenarioIsRefusedBeforeAnyRuns(t *testing.T) {

@@ -59,19 +59,24 @@ func checkFlat(earlier, later []reading) error {
 	return nil
 }
 
-// exhaust runs more elements than there are descriptors, and shows the failure that names the limit.
+// exhaust runs more elements than there are descriptors, and fails unless all are polled and the API answers.
 func (o Options) exhaust(ctx context.Context, r *rig) error {
 	limited := []string{"sh", "-c", fmt.Sprintf(`ulimit -n %d && exec "$0" "$@"`, fewDescriptors), o.Pollux}
-	if _, err := r.startPollux(ctx, limited, workload.Extract); err != nil {
+	p, err := r.startPollux(ctx, limited, workload.Extract)
+	if err != nil {
 		return err
 	}
-	return r.await(ctx, func() error {
-		for line := range strings.Lines(r.log()) {
-			if strings.Contains(line, fmt.Sprintf("`ulimit -n` (now %d)", fewDescriptors)) {
-				fmt.Fprint(o.Out, "    ", line)
-				return nil
-			}
-		}
-		return errors.New("no failure in the log names the limit")
-	})
+	if err := r.awaitReplies(ctx, 2); err != nil {
+		return err
+	}
+	if strings.Contains(r.log(), "out of file descriptors") {
+		return errors.New("a poll has run out of descriptors")
+	}
+	now, err := r.read()
+	if err != nil {
+		return err
+	}
+	o.heading("Devices", "Limit", "Descriptors")
+	o.row(strconv.Itoa(r.Devices), strconv.Itoa(fewDescriptors), strconv.Itoa(now.Descriptors))
+	return p.verify(ctx)
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/pollux-engine/pollux/internal/config"
 	"github.com/pollux-engine/pollux/internal/fleet"
+	"github.com/pollux-engine/pollux/port"
 	"github.com/pollux-engine/pollux/qactions/collector"
 )
 
@@ -112,11 +113,10 @@ func needsRestart(started, now *config.Config) (settings []string) {
 	return settings
 }
 
-// checkFileLimit warns before sockets run out. The Go runtime has already raised the limit as far as it may.
+// checkFileLimit warns when devices have to share sockets, which costs a new connection for most polls.
 func (s *Server) checkFileLimit() {
-	const spare = 200 // for the store, trends, workers and clients
-	if limit, need := openFileLimit(), uint64(len(s.fleet.List())+spare); limit < need {
-		s.log.Warn("the limit on open files is too low for a socket to each element; raise it with LimitNOFILE or `ulimit -n`",
-			"limit", limit, "needed", need)
+	if sockets, elements := port.DefaultMaxSockets(), len(s.fleet.List()); sockets < elements {
+		s.log.Warn("the limit on open files is too low to keep a socket open to each element; raise it with LimitNOFILE or `ulimit -n`",
+			"sockets", sockets, "elements", elements)
 	}
 }

@@ -1,0 +1,149 @@
+package port
+
+import (
+	"container/list"
+	"context"
+	"time"
+)
+
+// slowAttempt is the time from which an attempt makes its IP:port count as slow.
+const slowAttempt = time.Second
+
+// sockets shares a limited number of sockets among the queues. At the limit an idle one is closed, and when none is
+// idle, requests wait in the order of their arrival. Registry.mu guards it.
+type sockets struct {
+	limit   int
+	owners  map[*queue]struct{} // those that may have a socket open
+	waiting list.List           // of *socketWaiter
+
+	// While there are more IP:ports than sockets, the slow ones get only a share, so that the others need not wait
+	// for their timeouts. Lookups take descriptors too.
+	slow, lookups semaphore
+}
+
+type socketWaiter struct {
+	queue   *queue
+	granted chan struct{}
+}
+
+type semaphore chan struct{}
+
+func (s semaphore) acquire(ctx context.Context) error {
+	select {
+	case s <- struct{}{}:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (s semaphore) release() { <-s }
+
+// DefaultMaxSockets is the process's limit on open files, less what the rest of a program needs.
+func DefaultMaxSockets() int {
+	files := openFileLimit()
+	return files - min(files/2, 256+files/64)
+}
+
+func newSockets(limit int) *sockets {
+	return &sockets{
+		limit: limit, owners: map[*queue]struct{}{},
+		slow: make(semaphore, limit-limit/4), lookups: make(semaphore, min(limit/2, 32)+limit/512+1),
+	}
+}
+
+// reserveSocket returns when the queue may have a socket. The caller has the slot. It reports whether that took time.
+func (q *queue) reserveSocket(ctx context.Context) (waited bool, err error) {
+	if q.hasSocket {
+		return false, nil
+	}
+	r := q.registry
+	if q.slow && r.shortOfSockets() {
+		if err := r.sockets.slow.acquire(ctx); err != nil {
+			return true, err
+		}
+		q.inSlowShare, waited = true, true
+	}
+	w, place := q.askForSocket()
+	if w == nil {
+		return waited, nil
+	}
+	select {
+	case <-w.granted:
+		return true, nil
+	case <-ctx.Done():
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.sockets.waiting.Remove(place) // if it has just got one, that goes back with the slot
+	return true, ctx.Err()
+}
+
+func (r *Registry) shortOfSockets() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return len(r.queues) > r.sockets.limit
+}
+
+// askForSocket gives the queue a socket and returns nil, or gives it a place in line.
+func (q *queue) askForSocket() (*socketWaiter, *list.Element) {
+	q.registry.mu.Lock()
+	defer q.registry.mu.Unlock()
+	s := q.registry.sockets
+	if len(s.owners) < s.limit || s.waiting.Len() == 0 && s.closeIdle() {
+		s.grant(q)
+		return nil, nil
+	}
+	w := &socketWaiter{queue: q, granted: make(chan struct{})}
+	return w, s.waiting.PushBack(w)
+}
+
+// closeIdleSocket is for when the rest of the program has taken more descriptors than were left for it.
+func (r *Registry) closeIdleSocket() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.sockets.closeIdle()
+}
+
+// The methods below need Registry.mu.
+
+// settleSocket decides, when the slot is released, whether the queue keeps its socket.
+func (q *queue) settleSocket() {
+	r := q.registry
+	if q.inSlowShare {
+		q.inSlowShare = false
+		r.sockets.slow.release()
+	}
+	if q.link.conn == nil || r.sockets.waiting.Len() > 0 || q.slow && len(r.queues) > r.sockets.limit {
+		r.sockets.takeBack(q)
+	}
+}
+
+func (s *sockets) grant(q *queue) { s.owners[q], q.hasSocket = struct{}{}, true }
+
+// takeBack closes the queue's socket, and lets the first who waits have one.
+func (s *sockets) takeBack(q *queue) {
+	if !q.hasSocket {
+		return
+	}
+	q.link.close()
+	q.hasSocket = false
+	delete(s.owners, q)
+	if first := s.waiting.Front(); first != nil {
+		w := s.waiting.Remove(first).(*socketWaiter)
+		s.grant(w.queue)
+		close(w.granted)
+	}
+}
+
+// closeIdle closes any idle socket, and reports whether there was one. Devices are polled in a circle, so the one that
+// has been idle longest is the worst choice: it is needed next.
+func (s *sockets) closeIdle() bool {
+	for q := range s.owners {
+		if q.holder == nil {
+			s.takeBack(q)
+			return true
+		}
+	}
+	return false
+}
