@@ -18,50 +18,63 @@ const (
 // ErrBackedOff is wrapped by the error of a run that was refused because its QAction keeps running over its limits.
 var ErrBackedOff = errors.New("backing off")
 
-// Backoff remembers which of an element's QActions keep running over their limits. The zero value is ready.
+// Backoff remembers which of an element's QActions are slow, or keep running over their limits. The zero value is ready.
 type Backoff struct {
-	mu       sync.Mutex
-	overruns map[*protocols.QAction]overruns
+	mu    sync.Mutex
+	tried bool
+	slow  map[*protocols.QAction]slowness // those whose last run was quick are left out
 }
 
-type overruns struct {
-	count int
-	pause time.Duration
-	until time.Time
+type slowness struct {
+	pace     pace
+	overruns int // in a row
+	pause    time.Duration
+	until    time.Time
 }
 
-// admit returns an error while q is paused. A nil Backoff admits everything.
-func (b *Backoff) admit(q *protocols.QAction, now time.Time) error {
+// admit returns what to expect of a run of q, or an error while q is paused. A nil Backoff admits everything.
+func (b *Backoff) admit(q *protocols.QAction, now time.Time) (pace, error) {
 	if b == nil {
-		return nil
+		return untried, nil
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if o := b.overruns[q]; now.Before(o.until) {
-		return fmt.Errorf("%s: %w: the script ran over its limits %d times in a row, and is not run for another %s",
-			q.Source.Pos, ErrBackedOff, o.count, max(o.until.Sub(now).Round(time.Second), time.Second))
+	s, found := b.slow[q]
+	switch {
+	case !b.tried:
+		return untried, nil
+	case !found:
+		return quick, nil
+	case now.Before(s.until):
+		return s.pace, fmt.Errorf("%s: %w: the script ran over its limits %d times in a row, and is not run for another %s",
+			q.Source.Pos, ErrBackedOff, s.overruns, max(s.until.Sub(now).Round(time.Second), time.Second))
 	}
-	return nil
+	return s.pace, nil
 }
 
 // record notes how a run of q ended.
-func (b *Backoff) record(q *protocols.QAction, overran bool) {
+func (b *Backoff) record(q *protocols.QAction, last pace, overran bool) {
 	if b == nil {
 		return
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if !overran {
-		delete(b.overruns, q)
+	b.tried = true
+	if !overran && last == quick {
+		delete(b.slow, q)
 		return
 	}
-	o := b.overruns[q]
-	if o.count++; o.count >= allowedOverruns {
-		o.pause = min(max(2*o.pause, firstPause), longestPause)
-		o.until = time.Now().Add(o.pause)
+	s := slowness{pace: last}
+	if overran {
+		s = b.slow[q]
+		s.pace = verySlow
+		if s.overruns++; s.overruns >= allowedOverruns {
+			s.pause = min(max(2*s.pause, firstPause), longestPause)
+			s.until = time.Now().Add(s.pause)
+		}
 	}
-	if b.overruns == nil {
-		b.overruns = map[*protocols.QAction]overruns{}
+	if b.slow == nil {
+		b.slow = map[*protocols.QAction]slowness{}
 	}
-	b.overruns[q] = o
+	b.slow[q] = s
 }

@@ -1,72 +1,132 @@
 package qactions
 
 import (
+	"errors"
 	"fmt"
-	"maps"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 
-	"github.com/dop251/goja/ast"
 	"github.com/dop251/goja/parser"
 
 	"github.com/pollux-engine/pollux/protocols"
 	"github.com/pollux-engine/pollux/qactions/internal/source"
 )
 
+const (
+	maxWarnings  = 200  // of a protocol's scripts
+	maxSuggested = 1000 // names among which a misspelt entry point is looked for
+)
+
 // Check finds scripts that do not compile and entry points that do not exist. It warns of ids and names that are
 // written in a script but not in the protocol; using one throws, which the script may intend to catch.
+//
+// In a program that calls ServeIfWorker the scripts are compiled in a worker, under the default limits.
+// Any other program compiles them itself, and so must trust them.
 func Check(p *protocols.Protocol) protocols.Findings {
-	c := &checker{protocol: p, pieces: map[protocols.Source]*source.Unit{}, scopes: map[string]*declarations{}}
-	for _, q := range p.QActions {
-		c.piece(q.Source, q.EntryPoints) // first, while a shared script's entry points are at hand
-	}
-	for _, q := range p.QActions {
-		c.qaction(q)
-	}
-	return c.findings
+	var c Checker
+	defer c.Close()
+	return c.Check(p)
 }
 
-type checker struct {
+// Checker checks one protocol after another with the same worker. The zero value is ready. It is for one goroutine.
+type Checker struct{ compiler compiler }
+
+// Close ends the worker.
+func (c *Checker) Close() { c.compiler.stop() }
+
+// Check does as the function Check.
+func (c *Checker) Check(p *protocols.Protocol) protocols.Findings {
+	check := &check{
+		protocol: p, compiler: &c.compiler, timeLeft: DefaultSettings().RequestResult,
+		pieces: map[protocols.Position]*source.Outline{}, scopes: map[string]*source.Outline{},
+	}
+	for _, q := range p.QActions {
+		check.piece(q.Source, q.EntryPoints) // first, while a shared script's entry points are at hand
+	}
+	for _, q := range p.QActions {
+		check.qaction(q)
+	}
+	return check.findings
+}
+
+// check is the checking of one protocol.
+type check struct {
 	protocol *protocols.Protocol
+	compiler *compiler
+	timeLeft time.Duration // for all its scripts together
+	givenUp  bool          // a script has ended the worker
+	warnings int
 	findings protocols.Findings
-	pieces   map[protocols.Source]*source.Unit // nil for one that does not compile
-	scopes   map[string]*declarations          // by the files included; nil for one that does not compile
+	pieces   map[protocols.Position]*source.Outline // nil for one that does not compile
+	scopes   map[string]*source.Outline             // by the files included; nil for one that does not compile
 }
 
-// declarations is what some code declares at its top level.
-type declarations struct {
-	names    map[string]*ast.ParameterList
-	complete bool
-}
-
-func (c *checker) report(pos protocols.Position, severity protocols.Severity, code, message, remedy string) {
+func (c *check) report(pos protocols.Position, severity protocols.Severity, code, message, remedy string) {
 	c.findings = append(c.findings, protocols.Finding{Position: pos, Severity: severity, Code: code, Message: message, Remedy: remedy})
 }
 
-func (c *checker) compile(pieces ...protocols.Source) *source.Unit {
-	unit, err := source.Body(pieces...)
-	if err != nil {
-		c.report(err.Pos, protocols.Error, "script-syntax", "the script does not compile: "+err.Message,
-			"correct the JavaScript; a script is a function body in strict mode")
+// compile returns nil for code that does not compile.
+func (c *check) compile(pieces []protocols.Source, entryPoints []string) *source.Outline {
+	if c.givenUp {
 		return nil
 	}
-	return unit
+	o, err := c.compiler.outline(compileRequest{pieces, entryPoints}, &c.timeLeft)
+	c.givenUp = err != nil
+	switch {
+	case errors.Is(err, errNoCompiler):
+		c.report(pieces[0].Pos, protocols.Error, "script-limit", "the script cannot be compiled, since "+err.Error(),
+			"see that this machine has memory, processes and descriptors to spare, and load it again")
+	case err != nil:
+		c.report(pieces[0].Pos, protocols.Error, "script-limit", "the script cannot be compiled: the compiler "+err.Error(),
+			"shorten its longest expression, and leave huge constants out")
+	case o.Error != nil:
+		c.report(o.Error.Pos, protocols.Error, "script-syntax", "the script does not compile: "+o.Error.Message,
+			"correct the JavaScript; a script is a function body in strict mode")
+	default:
+		return &o
+	}
+	return nil
 }
 
 // piece checks one piece of code by itself, once however many QActions use it.
-func (c *checker) piece(code protocols.Source, entryPoints []string) *source.Unit {
-	unit, seen := c.pieces[code]
+func (c *check) piece(code protocols.Source, entryPoints []string) *source.Outline {
+	o, seen := c.pieces[code.Pos]
 	if !seen {
-		if unit = c.compile(code); unit != nil {
-			c.literals(unit, entryPoints)
+		if o = c.compile([]protocols.Source{code}, entryPoints); o != nil {
+			c.references(code, o.References)
+			o.References = nil
 		}
-		c.pieces[code] = unit
+		c.pieces[code.Pos] = o
 	}
-	return unit
+	return o
+}
+
+// references warns of those that name nothing.
+func (c *check) references(code protocols.Source, references []source.Reference) {
+	triggers := map[string]bool{}
+	for _, t := range c.protocol.Triggers {
+		triggers[strconv.Itoa(t.ID)] = true
+	}
+	for _, r := range references {
+		switch {
+		case c.warnings == maxWarnings:
+			return
+		case r.Trigger && !triggers[r.Name]:
+			c.report(source.Place(code, r.Offset), protocols.Warning, "script-trigger",
+				fmt.Sprintf("the script fires trigger %s, which does not exist", r.Name), "add the Trigger, or correct the id; this call will throw")
+			c.warnings++
+		case !r.Trigger && c.protocol.FindParam(r.Name) == nil:
+			c.report(source.Place(code, r.Offset), protocols.Warning, "script-parameter",
+				fmt.Sprintf("the script uses parameter %q, which does not exist", r.Name), "add the Param, or correct the id or name; this call will throw")
+			c.warnings++
+		}
+	}
 }
 
 // scope checks the shared code together with included files, where their names may clash.
-func (c *checker) scope(includes []protocols.Source) *declarations {
+func (c *check) scope(includes []protocols.Source) *source.Outline {
 	var key strings.Builder
 	for _, include := range includes {
 		key.WriteString(include.Pos.File + "\x00")
@@ -78,38 +138,32 @@ func (c *checker) scope(includes []protocols.Source) *declarations {
 	for _, piece := range pieces {
 		sound = c.piece(piece, nil) != nil && sound
 	}
-	var scope *declarations
-	if len(pieces) == 0 {
-		scope = &declarations{complete: true}
-	} else if sound {
-		scope = declarationsOf(c.compile(pieces...))
+	var scope *source.Outline
+	switch {
+	case len(pieces) == 0:
+		scope = &source.Outline{Complete: true}
+	case len(pieces) == 1:
+		scope = c.piece(pieces[0], nil)
+	case sound:
+		scope = c.compile(pieces, nil)
 	}
 	c.scopes[key.String()] = scope
 	return scope
 }
 
-func declarationsOf(unit *source.Unit) *declarations {
-	if unit == nil {
-		return nil
-	}
-	names, complete := unit.Declared()
-	return &declarations{names, complete}
-}
-
-func (c *checker) qaction(q *protocols.QAction) {
-	scope, unit := c.scope(q.Includes), c.piece(q.Source, q.EntryPoints)
-	if scope == nil || unit == nil || len(q.EntryPoints) == 0 {
+func (c *check) qaction(q *protocols.QAction) {
+	scope, own := c.scope(q.Includes), c.piece(q.Source, q.EntryPoints)
+	if scope == nil || own == nil {
 		return
 	}
-	own := declarationsOf(unit)
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(q.EntryPoints))) {
-		_, inScript := own.names[name]
-		_, inScope := scope.names[name]
-		if parser.IsIdentifier(name) && (inScript || inScope || !own.complete || !scope.complete) {
+		_, inScript := slices.BinarySearch(own.Declared, name)
+		_, inScope := slices.BinarySearch(scope.Declared, name)
+		if parser.IsIdentifier(name) && (inScript || inScope || !own.Complete || !scope.Complete) {
 			continue
 		}
 		remedy := "declare a function of that name in the script"
-		if nearest := protocols.Nearest(name, slices.Sorted(maps.Keys(own.names))); nearest != "" {
+		if nearest := protocols.Nearest(name, own.Declared[:min(len(own.Declared), maxSuggested)]); nearest != "" {
 			remedy += ", or write " + nearest
 		}
 		c.report(q.Pos, protocols.Error, "script-entry-point", fmt.Sprintf("QAction %d has no entry point %q", q.ID, name), remedy)

@@ -1,7 +1,7 @@
 package qactions
 
 import (
-	"fmt"
+	"errors"
 	"time"
 
 	"github.com/pollux-engine/pollux/qactions/internal/wire"
@@ -16,74 +16,95 @@ const (
 	// patience is how long runs wait for a worker that is making progress, before another core joins in.
 	patience = 50 * time.Millisecond
 
+	// trial is how long a run may keep a worker that others need, before it is preempted if it can be.
+	trial = 200 * time.Millisecond
+
 	// startPause follows a worker's failure to start, as long as there are others.
 	startPause = time.Second
+
+	// startRetry is how often a pool whose workers cannot be started tries again, though no run asks for one.
+	startRetry = 10 * time.Second
 )
 
 // dispatch hands waiting runs to idle workers, and starts a worker if none will be free soon.
-// The oldest idle worker is preferred, so that the others can reach their keep-alive.
 func (p *Pool) dispatch(now time.Time) {
 	for p.queue.length > 0 {
-		idle, working, starting := p.survey()
-		if working >= p.parallel {
+		c := p.census(now)
+		if c.working >= p.parallel {
 			return
 		}
-		next := p.nextLane(now)
+		next := p.nextLane(c)
 		switch {
-		case next == nil, working > 0 && now.Sub(next.waiting[0].since) < patience:
-			return
-		case idle != nil:
-			p.sendBatch(idle, next, now)
+		case next != nil && c.working > 0 && now.Sub(next.waiting[0].since) < patience:
+		case next != nil && c.idle != nil && c.taken < p.settings.MaxAvailable:
+			p.sendBatch(c.idle, next, c, now)
 			continue
-		case !starting && len(p.members) < p.settings.MaxAvailable && (len(p.members) == 0 || now.Sub(p.startFailed) > startPause):
+		case c.starting:
+		case next != nil && c.taken < p.settings.MaxAvailable && (len(p.members) == 0 || now.Sub(p.startFailed) > startPause):
 			p.hire()
+		case c.working > 0:
+		case next != nil && c.taken >= p.settings.MaxAvailable && p.preempt(now):
+			continue
+		default: // time alone may free a place
+			p.recheck.Reset(patience)
 		}
 		return
 	}
 }
 
-// survey returns an idle worker, how many are expected back soon, and whether one is starting.
-func (p *Pool) survey() (idle *member, working int, starting bool) {
-	for _, m := range p.members {
-		switch {
-		case !m.ready:
-			starting = true
-		case m.current() == nil:
-			if idle == nil {
-				idle = m
-			}
-		case !m.slow:
-			working++
-		}
-	}
-	return idle, working, starting
-}
-
-// nextLane returns the waiting protocol that has had the least script time, or nil.
-// While other protocols are in use, none may hold every worker.
-func (p *Pool) nextLane(now time.Time) (next *lane) {
+// nextLane returns the waiting lane that has had the least time on workers, or nil.
+func (p *Pool) nextLane(c census) (next *lane) {
 	for _, l := range p.queue.active {
-		if next != nil && next.served <= l.served {
-			continue
-		}
-		if held := p.heldBy(l); held == 0 || held < p.settings.MaxAvailable-1 || !p.queue.hasRival(l, now) {
+		if (next == nil || l.served < next.served || l.served == next.served && l.pace < next.pace) && p.mayStart(l, c) {
 			next = l
 		}
 	}
 	return next
 }
 
-func (p *Pool) heldBy(l *lane) (held int) {
+// mayStart keeps the last place for quick runs: it is not for those that are known to be slow, nor for those
+// whose like have just proved slow and cannot be preempted.
+func (p *Pool) mayStart(l *lane, c census) bool {
+	most := max(p.settings.MaxAvailable-1, 1)
+	if c.slow < most {
+		return true
+	}
+	ofLane, ofProtocol := 0, 0
 	for _, m := range p.members {
-		if r := m.current(); r != nil && r.lane == l {
-			held++
+		if m.placed && m.slow && m.current().acted && m.current().lane.share == l.share {
+			if ofProtocol++; m.current().lane == l {
+				ofLane++
+			}
 		}
 	}
-	return held
+	return l.pace == quick && ofLane < most || l.pace == untried && ofProtocol == 0
 }
 
-// sendBatch gives an idle worker the next runs, starting with those of l.
-func (p *Pool) sendBatch(m *member, l *lane, now time.Time) {
+// preempt ends the worker of the longest preemptible run, which queues again among the slow ones.
+// So elements whose script turns out to loop cost the others a trial each, and not the whole time limit.
+func (p *Pool) preempt(now time.Time) bool {
+	var longest *member
+	for _, m := range p.members {
+		if m.preemptible() && now.Sub(m.began) >= trial && (longest == nil || m.began.Before(longest.began)) {
+			longest = m
+		}
+	}
+	if longest == nil {
+		return false
+	}
+	r, was := longest.stack[0], longest.stack[0].lane
+	longest.dismiss()
+	r.lane, r.spent = &was.share.lanes[slow], 0
+	if !r.abandoned {
+		p.queue.add(r)
+	}
+	was.served += trial
+	r.lane.served += trial
+	return true
+}
+
+// sendBatch gives an idle worker the next runs, starting with those of l. A slow run goes alone.
+func (p *Pool) sendBatch(m *member, l *lane, c census, now time.Time) {
 	room := batchRuns
 	if limit := p.settings.MaxRequestsPerWorker; limit > 0 {
 		room = min(room, limit-m.served)
@@ -92,10 +113,15 @@ func (p *Pool) sendBatch(m *member, l *lane, now time.Time) {
 	size, expected := 0, time.Duration(0)
 	for l != nil && len(batch) < room && size < batchBytes && expected < batchTime {
 		r := p.queue.take(l)
-		m.define(l)
+		m.define(l.share)
 		batch, size, expected = append(batch, r), size+len(r.request), expected+l.cost
+		if l.pace >= slow {
+			break
+		}
 		if len(l.waiting) == 0 {
-			l = p.nextLane(now)
+			if l = p.nextLane(c); l != nil && l.pace >= slow {
+				break
+			}
 		}
 	}
 	m.lined = batch
@@ -104,17 +130,44 @@ func (p *Pool) sendBatch(m *member, l *lane, now time.Time) {
 }
 
 // failToStart notes that a worker never became ready. Without any other, the waiting runs cannot be served.
-// One that died may just have been killed, so it is replaced a few times before they fail.
+// One that died may just have been killed, so it is replaced a few times before that counts.
 func (p *Pool) failToStart(cause string, died bool, now time.Time) {
 	p.startFailed = now
-	if len(p.members) > 0 {
-		return
-	}
 	if p.startTries++; died && p.startTries < maxTries {
-		p.replenish(now)
+		if len(p.members) == 0 {
+			p.replenish(now)
+		} else {
+			p.dispatch(now)
+		}
 		return
 	}
-	p.queue.fail(fmt.Errorf("no script worker could start: it %s", cause))
+	p.startError = "no script worker could start: it " + cause
+	if len(p.members) == 0 {
+		p.queue.fail(errors.New(p.startError))
+	}
+	p.recheck.Reset(startRetry)
+	p.dispatch(now)
+}
+
+// lookAgain runs when the recheck timer fires.
+func (p *Pool) lookAgain() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.closed {
+		return
+	}
+	now := time.Now()
+	if p.startError != "" && !p.census(now).starting {
+		switch wait := startRetry - now.Sub(p.startFailed); {
+		case wait > 0:
+			p.recheck.Reset(wait)
+		case len(p.members) < p.settings.MaxAvailable:
+			p.hire()
+		default:
+			p.startError = "" // it has all the workers that it needs
+		}
+	}
+	p.dispatch(now)
 }
 
 // replenish replaces a worker that has gone, if the pool is below its minimum or runs are waiting.

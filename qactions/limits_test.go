@@ -126,8 +126,10 @@ func TestCancellingStopsARunningScript(t *testing.T) {
 }
 
 func TestAWorkerThatIsNotReadyInTimeFailsTheRun(t *testing.T) {
-	e := usual(t, "return").on(newPool(t, qactions.Settings{WorkerAvailable: time.Nanosecond}))
-	require.ErrorContains(t, e.fire("a"), "no script worker could start: it was not ready within 1ns")
+	const cause = "no script worker could start: it was not ready within 1ns"
+	pool := newPool(t, qactions.Settings{WorkerAvailable: time.Nanosecond})
+	require.ErrorContains(t, usual(t, "return").on(pool).fire("a"), cause)
+	assert.Equal(t, cause, pool.Status().StartError)
 }
 
 func TestWorkersUseTheParentsTimeZone(t *testing.T) {

@@ -3,6 +3,7 @@ package qactions
 import (
 	"errors"
 	"io"
+	"sync/atomic"
 	"time"
 
 	"github.com/pollux-engine/pollux/qactions/internal/process"
@@ -12,9 +13,17 @@ import (
 
 const workerRole = "script-worker"
 
+// canStartWorkers tells that a copy of this program would serve as a worker, and not run main a second time.
+// That is a fact about the whole process, so no value could carry it.
+var canStartWorkers atomic.Bool
+
 // ServeIfWorker must be the first call in main, and in TestMain, of a program that uses worker processes.
-// In a worker it serves the pool and exits; otherwise it returns at once.
-func ServeIfWorker() { process.ServeIfWorker(workerRole, worker.Serve) }
+// In a worker it serves the pool and exits. Otherwise it returns at once, and from then on Check uses a worker too.
+func ServeIfWorker() {
+	process.ServeIfWorker(workerRole, worker.Serve)
+	process.ServeIfWorker(compilerRole, serveCompiler)
+	canStartWorkers.Store(!process.IsWorker())
+}
 
 // link is the connection to a worker.
 type link interface {

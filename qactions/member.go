@@ -25,19 +25,23 @@ type member struct {
 
 	ready, gone bool
 	slow        bool   // its run takes long, and nothing is lined up behind it
+	large       bool   // it held much memory when its script last asked something
+	placed      bool   // as of the last census
 	lined       []*run // sent, but not known to have started: nothing that they did has reached a host
 	stack       []*run // started, with the innermost nested run last
-	known       map[*lane]bool
+	known       map[*share]bool
 	served      int
 
 	timer    *time.Timer
-	deadline time.Time // zero while it waits for a host
+	began    time.Time // when its outermost run was first heard of
+	heard    time.Time // its latest frame
+	deadline time.Time
 	armed    time.Time // when the timer fires; zero when it will not
 }
 
 // hire starts a worker.
 func (p *Pool) hire() {
-	m := &member{pool: p, wake: make(chan struct{}, 1), known: map[*lane]bool{}}
+	m := &member{pool: p, wake: make(chan struct{}, 1), known: map[*share]bool{}}
 	m.deadline = time.Now().Add(p.settings.WorkerAvailable)
 	m.armed, m.timer = m.deadline, time.AfterFunc(p.settings.WorkerAvailable, m.expire)
 	p.members = append(p.members, m)
@@ -56,8 +60,8 @@ func (m *member) current() *run {
 }
 
 // define sends the worker a program that it does not have, and has it drop those that are no longer used.
-func (m *member) define(l *lane) {
-	if m.known[l] {
+func (m *member) define(s *share) {
+	if m.known[s] {
 		return
 	}
 	for old := range m.known {
@@ -66,10 +70,10 @@ func (m *member) define(l *lane) {
 			m.out.Signal(wire.Forget, old.id)
 		}
 	}
-	m.known[l] = true
+	m.known[s] = true
 	mark := m.out.Begin(wire.Define)
-	m.out.Int64(l.id)
-	m.out.Text(*l.program.schema.Load())
+	m.out.Int64(s.id)
+	m.out.Text(*s.program.schema.Load())
 	m.out.End(mark)
 }
 
@@ -78,7 +82,7 @@ func (m *member) sendRuns(mark int, runs ...*run) {
 	for _, r := range runs {
 		r.member = m
 		m.out.Int64(r.id)
-		m.out.Int64(r.lane.id)
+		m.out.Int64(r.lane.share.id)
 		m.out.Bool(r.tries > 0)
 		m.out.Part(r.request)
 	}
@@ -96,17 +100,17 @@ func (m *member) flush() {
 // receive handles a frame from the worker.
 func (m *member) receive(kind wire.Kind, body string, now time.Time) error {
 	if !m.ready && kind == wire.Ready {
-		m.ready, m.pool.startTries = true, 0
+		m.ready, m.pool.startTries, m.pool.startError = true, 0, ""
 		m.settle(now)
 		return nil
 	}
 	d := wire.Decode(body)
 	id, spent := d.Int64(), d.Duration()
-	r := m.started(id)
+	r := m.started(id, now)
 	if r == nil || d.Bad() {
 		return wire.ErrMalformed
 	}
-	r.spent = spent
+	r.spent, m.heard = spent, now
 	switch kind {
 	case wire.Started:
 	case wire.Slow:
@@ -116,10 +120,11 @@ func (m *member) receive(kind wire.Kind, body string, now time.Time) error {
 		if r.asking {
 			return wire.ErrMalformed // r.events has room for one question
 		}
-		r.asking = true
+		r.asking, m.large = true, d.Bool()
 		r.deliver(event{body: d.Rest(), at: now})
+		r.acted = r.acted || d.Text() != "" || d.Byte() == wire.Do
 	case wire.Done:
-		m.finish(r, spent)
+		m.finish(r, spent, now)
 		r.deliver(event{body: d.Rest(), at: now, done: true})
 	default:
 		return wire.ErrMalformed
@@ -129,7 +134,7 @@ func (m *member) receive(kind wire.Kind, body string, now time.Time) error {
 }
 
 // started returns the run that a frame is about, which is thereby known to have started.
-func (m *member) started(id int64) *run {
+func (m *member) started(id int64, now time.Time) *run {
 	for _, r := range slices.Backward(m.stack) {
 		if r.id == id {
 			return r
@@ -138,15 +143,19 @@ func (m *member) started(id int64) *run {
 	if len(m.stack) > 0 || len(m.lined) == 0 || m.lined[0].id != id {
 		return nil
 	}
-	m.stack, m.lined = append(m.stack, m.lined[0]), m.lined[1:]
+	m.stack, m.lined, m.began = append(m.stack, m.lined[0]), m.lined[1:], now
 	return m.stack[0]
 }
 
-func (m *member) finish(r *run, spent time.Duration) {
+func (m *member) finish(r *run, spent time.Duration, now time.Time) {
+	held := spent
+	if r == m.stack[0] {
+		held = max(spent, now.Sub(m.began))
+	}
 	m.stack, r.member = without(m.stack, r), nil
 	m.slow = m.slow && len(m.stack) > 0
 	m.served++
-	r.lane.charge(spent)
+	r.lane.charge(held)
 	m.pool.runs++
 	m.pool.scriptTime += spent
 }
@@ -168,14 +177,11 @@ func (m *member) watch(now time.Time) {
 	settings := &m.pool.settings
 	wait := settings.KeepAlive
 	if len(m.stack) > 0 {
-		switch top := m.stack[len(m.stack)-1]; {
-		case top.abandoned:
-			wait = grace
-		case top.asking:
-			m.deadline = time.Time{}
-			return
-		default:
-			wait = max(settings.RequestResult-top.spent, 0) + grace
+		wait = settings.WallClock - now.Sub(m.began)
+		if top := m.stack[len(m.stack)-1]; top.abandoned {
+			wait = min(wait, grace)
+		} else if !top.asking {
+			wait = min(wait, max(settings.RequestResult-top.spent, 0)+grace)
 		}
 	} else if len(m.lined) > 0 {
 		wait = settings.RequestResult + grace
@@ -194,12 +200,15 @@ func (m *member) expire() {
 	now := time.Now()
 	m.armed = time.Time{}
 	switch {
-	case m.gone || m.deadline.IsZero():
+	case m.gone:
 	case now.Before(m.deadline):
 		m.armed = m.deadline
 		m.timer.Reset(m.deadline.Sub(now))
 	case !m.ready:
 		m.lose(fmt.Sprintf("was not ready within %s", p.settings.WorkerAvailable), now)
+	case len(m.stack) > 0 && now.Sub(m.began) >= p.settings.WallClock:
+		m.blame(m.stack[0], fmt.Sprintf("ran over its wall-clock limit (%s), which includes linked logic and sleeps", p.settings.WallClock), true)
+		p.replenish(now)
 	case m.current() != nil:
 		m.lose(wire.Overtime(p.settings.RequestResult), now)
 	case len(p.members) > p.settings.MinAvailable:
@@ -212,32 +221,42 @@ func (m *member) expire() {
 // lose handles a worker that has died or must be killed. Only the run that is known to have been executing is
 // blamed. Those in line have had no effect, so they go to another worker, which announces each before it starts.
 func (m *member) lose(cause string, now time.Time) {
-	p, stack, lined := m.pool, m.stack, m.lined
-	m.dismiss()
-	if !m.ready {
+	p := m.pool
+	switch {
+	case !m.ready:
+		m.dismiss()
 		p.failToStart(cause, now.Before(m.deadline), now)
 		return
-	}
-	p.lost++
-	for i, r := range stack {
-		p.runs++
-		if culprit := stack[len(stack)-1]; i < len(stack)-1 {
-			r.deliver(event{err: fmt.Errorf("the script was lost with its worker, because QAction %d %s", culprit.qaction.ID, cause)})
-			continue
-		}
-		r.lane.charge(p.settings.RequestResult)
-		r.deliver(event{err: fmt.Errorf("the script %s", cause), overran: !r.asking})
-	}
-	if len(stack) == 0 {
-		lined = slices.DeleteFunc(lined, func(r *run) bool {
+	case len(m.stack) > 0:
+		top := m.stack[len(m.stack)-1]
+		m.blame(top, cause, !top.asking)
+	default:
+		lined := m.lined
+		m.dismiss()
+		p.lost++
+		p.queue.giveBack(slices.DeleteFunc(lined, func(r *run) bool {
 			if r.tries++; r.tries >= maxTries {
 				r.deliver(event{err: fmt.Errorf("the script could not be started: its worker %s", cause)})
 			}
 			return r.tries >= maxTries
-		})
+		}))
 	}
-	p.queue.giveBack(lined)
 	p.replenish(now)
+}
+
+// blame ends the worker, and fails the runs that it has started.
+func (m *member) blame(culprit *run, cause string, overran bool) {
+	p, stack, lined := m.pool, m.stack, m.lined
+	m.dismiss()
+	p.lost++
+	for _, r := range stack {
+		if p.runs++; r != culprit {
+			r.deliver(event{err: fmt.Errorf("the script was lost with its worker, because QAction %d %s", culprit.qaction.ID, cause)})
+		}
+	}
+	culprit.lane.charge(p.settings.RequestResult)
+	culprit.deliver(event{err: fmt.Errorf("the script %s", cause), overran: overran})
+	p.queue.giveBack(lined)
 }
 
 // dismiss takes the worker out of the pool and ends it.

@@ -28,6 +28,8 @@ type Pool struct {
 	lastID      int64
 	startFailed time.Time
 	startTries  int // how often the last worker has died while starting, since one was ready
+	startError  string
+	recheck     *time.Timer // for what no frame from a worker will announce
 	runs        uint64
 	failures    uint64
 	lost        uint64
@@ -43,6 +45,9 @@ type Status struct {
 	Failures   uint64        `json:"failures"`       // those of them that failed
 	Lost       uint64        `json:"lost"`           // workers that crashed, were killed, or left with too little memory
 	AverageRun time.Duration `json:"average_run_ns"` // script time
+
+	// StartError says why workers cannot be started, and is empty while they can. The pool keeps trying.
+	StartError string `json:"start_error,omitempty"`
 }
 
 // NewPool starts a pool's first workers, without waiting for them.
@@ -51,6 +56,8 @@ func NewPool(s Settings) *Pool {
 	p.spare.New = func() any { return &run{events: make(chan event, 2)} }
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	p.recheck = time.AfterFunc(startRetry, p.lookAgain)
+	p.recheck.Stop()
 	for range max(p.settings.Start, p.settings.MinAvailable) {
 		p.hire()
 	}
@@ -61,6 +68,7 @@ func NewPool(s Settings) *Pool {
 func (p *Pool) Close() {
 	p.mu.Lock()
 	p.closed = true
+	p.recheck.Stop()
 	p.queue.fail(ErrClosed)
 	for _, m := range slices.Clone(p.members) {
 		for _, r := range slices.Concat(m.stack, m.lined) {
@@ -76,7 +84,7 @@ func (p *Pool) Close() {
 func (p *Pool) Status() Status {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	s := Status{Workers: len(p.members), Queued: p.queue.length, Runs: p.runs, Failures: p.failures, Lost: p.lost}
+	s := Status{Workers: len(p.members), Queued: p.queue.length, Runs: p.runs, Failures: p.failures, Lost: p.lost, StartError: p.startError}
 	for _, m := range p.members {
 		if m.current() != nil {
 			s.Busy++

@@ -41,14 +41,14 @@ func start(t *testing.T, runs *sync.WaitGroup, e *element, trigger string) {
 }
 
 func TestWaitingIsNotScriptTime(t *testing.T) {
-	bubble(t, qactions.Settings{MaxAvailable: 1}, func(t *testing.T, pool *qactions.Pool) {
+	bubble(t, qactions.Settings{MaxAvailable: 1, MaxWaiting: -1}, func(t *testing.T, pool *qactions.Pool) {
 		c := sleepy(t)
 		var runs sync.WaitGroup
-		start(t, &runs, c.sleeper(pool, time.Hour), "a")
+		start(t, &runs, c.sleeper(pool, 50*time.Second), "a")
 		runs.Go(func() {
-			result, err := pool.Run(t.Context(), c.sleeper(pool, time.Minute).call(c.ParamByID(1)))
+			result, err := pool.Run(t.Context(), c.sleeper(pool, 30*time.Second).call(c.ParamByID(1)))
 			assert.NoError(t, err)
-			assert.Equal(t, qactions.Result{Waited: time.Hour, Took: time.Minute}, result)
+			assert.Equal(t, qactions.Result{Waited: 50 * time.Second, Took: 30 * time.Second}, result)
 		})
 		synctest.Wait()
 		assert.Equal(t, qactions.Status{Workers: 1, Busy: 1, Queued: 1}, pool.Status())
@@ -58,7 +58,7 @@ func TestWaitingIsNotScriptTime(t *testing.T) {
 }
 
 func TestRunsBehindABlockedScriptMoveAndRunOnce(t *testing.T) {
-	bubble(t, qactions.Settings{MaxAvailable: 2, KeepAlive: 2 * time.Hour}, func(t *testing.T, pool *qactions.Pool) {
+	bubble(t, qactions.Settings{MaxAvailable: 2, KeepAlive: 2 * time.Hour, WallClock: 2 * time.Hour}, func(t *testing.T, pool *qactions.Pool) {
 		c := sleepy(t)
 		var blocked, quick sync.WaitGroup
 		start(t, &quick, c.sleeper(pool, time.Millisecond), "a") // the next runs gather, and form one batch
@@ -81,24 +81,8 @@ func TestRunsBehindABlockedScriptMoveAndRunOnce(t *testing.T) {
 	})
 }
 
-func TestOneProtocolCannotHoldEveryWorker(t *testing.T) {
-	bubble(t, qactions.Settings{MaxAvailable: 3}, func(t *testing.T, pool *qactions.Pool) {
-		greedy, modest := sleepy(t), sleepy(t).on(pool)
-		require.NoError(t, modest.fire("b"))
-		var runs sync.WaitGroup
-		for range 10 {
-			start(t, &runs, greedy.sleeper(pool, time.Hour), "a")
-		}
-		time.Sleep(time.Second)
-		began := time.Now()
-		require.NoError(t, modest.fire("b"))
-		assert.Zero(t, time.Since(began))
-		runs.Wait()
-	})
-}
-
 func TestAProtocolDoesNotWaitForAnothersWholeQueue(t *testing.T) {
-	bubble(t, qactions.Settings{MaxAvailable: 1}, func(t *testing.T, pool *qactions.Pool) {
+	bubble(t, qactions.Settings{MaxAvailable: 1, MaxWaiting: -1}, func(t *testing.T, pool *qactions.Pool) {
 		greedy := sleepy(t)
 		var runs sync.WaitGroup
 		for range 10 {

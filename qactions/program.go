@@ -62,8 +62,15 @@ func (p *Program) describe(host Host) error {
 	for _, t := range p.protocol.Triggers {
 		schema.Triggers = append(schema.Triggers, t.ID)
 	}
+	places := map[protocols.Position]int{}
 	for _, q := range p.protocol.QActions {
-		described := wire.QAction{Source: q.Source, Includes: q.Includes, EntryPoints: q.EntryPoints, Inputs: indexes(q.Inputs)}
+		described := wire.QAction{Source: q.Source, EntryPoints: q.EntryPoints, Inputs: indexes(q.Inputs)}
+		for _, file := range q.Includes {
+			if _, seen := places[file.Pos]; !seen {
+				places[file.Pos], schema.Included = len(schema.Included), append(schema.Included, file)
+			}
+			described.Includes = append(described.Includes, places[file.Pos])
+		}
 		if q.Precompile {
 			described.Source.Code = "" // it is among the shared code, and must not be evaluated twice
 		}

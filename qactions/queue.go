@@ -5,20 +5,25 @@ import (
 	"time"
 )
 
-const (
-	rivalry  = time.Minute      // a protocol counts as in use for this long after a run
-	laneLife = 15 * time.Minute // after this long unused, a protocol may have been replaced by a reload
-)
+// shareLife is how long a protocol goes unused before it may have been replaced by a reload.
+const shareLife = 15 * time.Minute
 
-// lane is one protocol's share of a pool.
-type lane struct {
+// share is one protocol's part of a pool.
+type share struct {
 	id      int64
 	program *Program
-	waiting []*run
-	served  time.Duration // script time, on the scale of queue.floor
-	cost    time.Duration // of a recent run
+	lanes   [paces]lane
 	used    time.Time
 	retired bool
+}
+
+// lane holds a protocol's runs of one pace. Lanes get equal time on workers, so quick runs pass slow ones, and none starves.
+type lane struct {
+	share   *share
+	pace    pace
+	waiting []*run
+	served  time.Duration // time on workers, on the scale of queue.floor
+	cost    time.Duration // of a recent run
 }
 
 // charge accounts for a run that has ended.
@@ -27,43 +32,42 @@ func (l *lane) charge(spent time.Duration) {
 	l.cost += (spent - l.cost) / 4
 }
 
-// queue holds the runs that wait for a worker, in a lane for each protocol.
+// queue holds the runs that wait for a worker, in lanes.
 type queue struct {
-	lanes  map[*Program]*lane
+	shares map[*Program]*share
 	active []*lane // those with waiting runs
 	length int
 	floor  time.Duration // where a lane that was idle joins in, so that it cannot save up a claim
 }
 
-// laneOf returns a program's lane. Making one is the occasion to drop those that are no longer used.
-func (p *Pool) laneOf(program *Program, now time.Time) *lane {
+// shareOf returns a program's share. Making one is the occasion to drop those that are no longer used.
+func (p *Pool) shareOf(program *Program, now time.Time) *share {
 	q := &p.queue
-	l := q.lanes[program]
-	if l == nil {
-		for key, old := range q.lanes {
-			if now.Sub(old.used) > laneLife && len(old.waiting) == 0 && p.heldBy(old) == 0 {
+	s := q.shares[program]
+	if s == nil {
+		for key, old := range q.shares {
+			if now.Sub(old.used) > shareLife && !p.hasRunsOf(old) {
 				old.retired = true
-				delete(q.lanes, key)
+				delete(q.shares, key)
 			}
 		}
-		if q.lanes == nil {
-			q.lanes = map[*Program]*lane{}
+		if q.shares == nil {
+			q.shares = map[*Program]*share{}
 		}
-		l = &lane{id: p.nextID(), program: program}
-		q.lanes[program] = l
+		s = &share{id: p.nextID(), program: program}
+		for pace := range paces {
+			s.lanes[pace] = lane{share: s, pace: pace}
+		}
+		q.shares[program] = s
 	}
-	l.used = now
-	return l
+	s.used = now
+	return s
 }
 
-// hasRival reports whether a protocol other than l's is in use.
-func (q *queue) hasRival(l *lane, now time.Time) bool {
-	for _, other := range q.lanes {
-		if other != l && (len(other.waiting) > 0 || now.Sub(other.used) < rivalry) {
-			return true
-		}
-	}
-	return false
+func (p *Pool) hasRunsOf(s *share) bool {
+	ofShare := func(r *run) bool { return r.lane.share == s }
+	return slices.ContainsFunc(p.queue.active, func(l *lane) bool { return l.share == s }) ||
+		slices.ContainsFunc(p.members, func(m *member) bool { return slices.ContainsFunc(slices.Concat(m.stack, m.lined), ofShare) })
 }
 
 // add puts a new run last in its lane.

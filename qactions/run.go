@@ -31,17 +31,18 @@ type run struct {
 
 	// These do not change while the run is in the pool.
 	id      int64
-	lane    *lane
 	qaction *protocols.QAction
 	request wire.Buffer
 	since   time.Time
 	events  chan event // has room for a question and for the end, so sending never blocks
 
 	// Pool.mu guards these.
+	lane      *lane
 	member    *member
 	spent     time.Duration
 	tries     int // workers that died with it in line
 	asking    bool
+	acted     bool // something that it did has reached the host
 	abandoned bool
 }
 
@@ -76,7 +77,8 @@ func (p *Pool) Run(ctx context.Context, c *Call) (Result, error) {
 	if err := ctx.Err(); err != nil {
 		return Result{}, err
 	}
-	if err := c.Backoff.admit(c.QAction, began); err != nil {
+	expected, err := c.Backoff.admit(c.QAction, began)
+	if err != nil {
 		return Result{}, err
 	}
 	if err := c.Program.describe(c.Host); err != nil {
@@ -85,7 +87,7 @@ func (p *Pool) Run(ctx context.Context, c *Call) (Result, error) {
 	r := p.spare.Get().(*run)
 	r.room = p.settings.Memory
 	r.prepare(c, began)
-	if !p.submit(r) {
+	if !p.submit(r, expected) {
 		return Result{}, ErrClosed
 	}
 	waited, err := p.await(ctx, r)
@@ -139,16 +141,16 @@ func (r *run) offer(to *wire.Buffer, p *protocols.Param, limit int) {
 }
 
 // submit queues a run, or nests it in the run that caused it. It reports false when the pool is closed.
-func (p *Pool) submit(r *run) bool {
+func (p *Pool) submit(r *run, expected pace) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.closed {
 		return false
 	}
-	r.id, r.lane = p.nextID(), p.laneOf(r.call.Program, r.since)
+	r.id, r.lane = p.nextID(), &p.shareOf(r.call.Program, r.since).lanes[expected]
 	if chain := r.call.Chain; chain != nil && chain.waiting != nil && chain.waiting.member != nil {
 		m := chain.waiting.member
-		m.define(r.lane)
+		m.define(r.lane.share)
 		m.stack = append(m.stack, r)
 		mark := m.out.Begin(wire.Nest)
 		m.out.Int64(chain.waiting.id)
@@ -177,7 +179,7 @@ func (p *Pool) await(ctx context.Context, r *run) (time.Duration, error) {
 			case e.err != nil:
 				ended = true
 				if e.overran {
-					r.call.Backoff.record(r.qaction, true)
+					r.call.Backoff.record(r.qaction, verySlow, true)
 				}
 				return 0, r.fault(e.err)
 			case e.done:
@@ -239,7 +241,7 @@ func (r *run) conclude(e event) (waited time.Duration, err error) {
 	d := wire.Decode(e.body)
 	took, outcome, message := d.Duration(), d.Byte(), d.Text()
 	waited = max(e.at.Sub(r.since)-took, 0)
-	r.call.Backoff.record(r.qaction, outcome == wire.TimedOut || r.room < 0)
+	r.call.Backoff.record(r.qaction, paceOf(took), outcome == wire.TimedOut || r.room < 0)
 	if err := r.applyAll(d); err != nil {
 		return waited, r.fault(err)
 	}

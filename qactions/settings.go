@@ -10,11 +10,13 @@ import (
 type Settings struct {
 	Start                int           // workers at start-up; negative for none
 	MinAvailable         int           // workers that stay, however idle; negative for none
-	MaxAvailable         int           // workers at most; further runs wait
+	MaxAvailable         int           // workers that run scripts at once; further runs wait
+	MaxWaiting           int           // further workers, for scripts that only wait for linked logic; negative for none
 	MaxRequestsPerWorker int           // a worker is replaced after so many runs; by default never
 	WorkerAvailable      time.Duration // how long a worker may take to start
 	KeepAlive            time.Duration // idle workers above the minimum stop after this
 	RequestResult        time.Duration // a script's time limit
+	WallClock            time.Duration // a run's limit with its linked logic; by default a minute, or twice RequestResult
 	Memory               int64         // a worker's memory limit in bytes
 
 	// InProcess runs workers as goroutines. That suits tests and trusted scripts: there is no memory limit,
@@ -28,9 +30,11 @@ func DefaultSettings() Settings {
 		Start:           1,
 		MinAvailable:    1,
 		MaxAvailable:    max(4, 2*runtime.NumCPU()),
+		MaxWaiting:      32,
 		WorkerAvailable: 10 * time.Second,
 		KeepAlive:       5 * time.Minute,
 		RequestResult:   5 * time.Second,
+		WallClock:       time.Minute,
 		Memory:          512 << 20,
 	}
 }
@@ -43,6 +47,8 @@ func (s Settings) withDefaults() Settings {
 	s.WorkerAvailable = cmp.Or(s.WorkerAvailable, d.WorkerAvailable)
 	s.KeepAlive = cmp.Or(s.KeepAlive, d.KeepAlive)
 	s.RequestResult = cmp.Or(s.RequestResult, d.RequestResult)
+	s.MaxWaiting = cmp.Or(s.MaxWaiting, d.MaxWaiting)
+	s.WallClock = cmp.Or(s.WallClock, max(d.WallClock, 2*s.RequestResult))
 	s.Memory = cmp.Or(s.Memory, d.Memory)
 	return s
 }

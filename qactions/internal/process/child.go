@@ -17,6 +17,9 @@ import (
 // maxStack holds the deepest recursion that scripts are allowed, and ends a runaway built-in early.
 const maxStack = 32 << 20
 
+// IsWorker reports whether Start launched this process.
+func IsWorker() bool { return os.Getenv(marker) != "" }
+
 // ServeIfWorker returns at once unless Start launched this process for that role. Then it applies the limits, serves and exits.
 // serve returns when its input ends, which is how a worker follows its parent however that dies.
 func ServeIfWorker(role string, serve func(in io.Reader, out io.Writer, timeLimit time.Duration, memory Memory) error) {

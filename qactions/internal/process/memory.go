@@ -54,6 +54,9 @@ func (m Memory) Settle() {
 	}
 }
 
+// Large reports whether the heap takes a considerable part of the limit.
+func (m Memory) Large() bool { return m.limit > 0 && measure(inUse) > m.limit/8 }
+
 // Reclaim keeps what a large run has left from counting against the next: it collects the garbage, or, when the
 // process has come close to the limit, makes way for a new one.
 func (m Memory) Reclaim() {
@@ -61,7 +64,7 @@ func (m Memory) Reclaim() {
 	case m.limit == 0:
 	case measure(mapped)-m.start > m.limit/8*7:
 		os.Exit(0)
-	case measure(inUse) > m.limit/8:
+	case m.Large():
 		debug.FreeOSMemory()
 	}
 }

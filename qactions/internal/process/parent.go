@@ -16,6 +16,9 @@ import (
 // marker is the environment variable that makes a process a worker. It holds the time and memory limits.
 const marker = "POLLUX_SCRIPT_WORKER"
 
+// TooDeep is how Wait words a stack overflow.
+const TooDeep = "recursed too deeply inside a built-in function"
+
 // maxLastWords is how much of a worker's standard error is kept to tell why it died.
 const maxLastWords = 4 << 10
 
@@ -31,7 +34,7 @@ type Child struct {
 
 // Start launches a worker for a role.
 func Start(role string, timeLimit time.Duration, memory int64) (*Child, error) {
-	if os.Getenv(marker) != "" {
+	if IsWorker() {
 		return nil, errors.New("this process is itself a worker: call qactions.ServeIfWorker first in main")
 	}
 	path, err := executable()
@@ -105,7 +108,7 @@ func explain(report, status string, memory int64) string {
 		}
 	}
 	if strings.Contains(report, "stack overflow") {
-		return "recursed too deeply inside a built-in function"
+		return TooDeep
 	}
 	return fmt.Sprintf("crashed its interpreter (%s)", status)
 }

@@ -7,8 +7,8 @@ import (
 	"github.com/dop251/goja/ast"
 )
 
-// Calls visits every call in the unit. goja has no walker of its own, and reflection outlives new kinds of node.
-func (u *Unit) Calls(visit func(*ast.CallExpression)) { walk(reflect.ValueOf(u.Tree), visit) }
+// calls visits every call in the unit. goja has no walker of its own, and reflection outlives new kinds of node.
+func (u *Unit) calls(visit func(*ast.CallExpression)) { walk(reflect.ValueOf(u.Tree), visit) }
 
 func walk(v reflect.Value, visit func(*ast.CallExpression)) {
 	switch v.Kind() {
@@ -38,9 +38,9 @@ func walk(v reflect.Value, visit func(*ast.CallExpression)) {
 	}
 }
 
-// Declared returns the names that the unit declares at its top level, each with its parameters if it is
+// declared returns the names that the unit declares at its top level, each with its parameters if it is
 // plainly a function. It is not complete when destructuring declares names too.
-func (u *Unit) Declared() (names map[string]*ast.ParameterList, complete bool) {
+func (u *Unit) declared() (names map[string]*ast.ParameterList, complete bool) {
 	names, complete = map[string]*ast.ParameterList{}, true
 	var bindings []*ast.Binding
 	for _, declaration := range u.Tree.DeclarationList {

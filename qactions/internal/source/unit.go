@@ -118,9 +118,6 @@ func (u *Unit) explain(err error) *Error {
 // Start returns where the first piece begins.
 func (u *Unit) Start() protocols.Position { return u.pieces[0].Pos }
 
-// Node returns the place of a node of Tree.
-func (u *Unit) Node(n ast.Node) protocols.Position { return u.at(int(n.Idx0()) - 1) }
-
 // Innermost returns the place of the first frame of a call stack that is in this unit's files, else Start.
 func (u *Unit) Innermost(stack []goja.StackFrame) protocols.Position {
 	for _, frame := range stack {
@@ -155,7 +152,12 @@ func (u *Unit) pieceAt(offset int) piece {
 // at returns the place in a file of an offset in the text, or the nearest one.
 func (u *Unit) at(offset int) protocols.Position {
 	p := u.pieceAt(offset)
-	before := p.Code[:min(max(offset-p.start, 0), len(strings.TrimRight(p.Code, " \t\r\n")))]
+	return Place(p.Source, offset-p.start)
+}
+
+// Place returns the place in its file of an offset in some code, or the nearest one.
+func Place(p protocols.Source, offset int) protocols.Position {
+	before := p.Code[:min(max(offset, 0), len(strings.TrimRight(p.Code, " \t\r\n")))]
 	pos := p.Pos
 	if last := strings.LastIndexByte(before, '\n'); last >= 0 {
 		pos.Line, pos.Column, before = pos.Line+strings.Count(before, "\n"), 1, before[last+1:]

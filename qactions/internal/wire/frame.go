@@ -29,7 +29,7 @@ const (
 	Ready   Kind = iota + 16
 	Started      // an announced run begins
 	Slow         // the run takes long, so the worker has dropped the rest of its Batch
-	Ask          // effects as text, then a question
+	Ask          // whether the worker holds much memory, effects as text, then a question
 	Done         // time since it began, Outcome, the error's text, effects
 )
 

@@ -14,6 +14,7 @@ type Schema struct {
 	Triggers []int // their ids
 	QActions []QAction
 	Shared   []protocols.Source
+	Included []protocols.Source // each file once, however many QActions include it
 }
 
 // Param is what a worker knows of a parameter.
@@ -34,7 +35,7 @@ type Param struct {
 // QAction is what a worker knows of a script.
 type QAction struct {
 	Source      protocols.Source
-	Includes    []protocols.Source
+	Includes    []int // places in Included
 	EntryPoints []string
 	Inputs      []int
 }

@@ -30,7 +30,11 @@ func (p *program) load() error {
 
 func (p *program) script(index int) (script *sandbox.Script, failure *sandbox.Failure) {
 	if q := &p.schema.QActions[index]; p.scripts[index] == nil {
-		p.scripts[index], failure = sandbox.Compile(q.Source, slices.Concat(p.schema.Shared, q.Includes), q.EntryPoints)
+		scope := slices.Clone(p.schema.Shared)
+		for _, place := range q.Includes {
+			scope = append(scope, p.schema.Included[place])
+		}
+		p.scripts[index], failure = sandbox.Compile(q.Source, scope, q.EntryPoints)
 	}
 	return p.scripts[index], failure
 }

@@ -179,6 +179,7 @@ func (r *run) Ask(effects, question wire.Buffer) string {
 	r.pause(asked)
 	r.reported = true
 	mark := r.begin(wire.Ask)
+	s.unsent.Bool(s.memory.Large())
 	s.unsent.Part(effects)
 	s.unsent = append(s.unsent, question...)
 	s.unsent.End(mark)
