@@ -23,13 +23,12 @@ The exit status is 1 if there is an error; warnings alone leave it 0.`,
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, files []string) error {
 			all := protocols.Findings{}
-			for _, file := range files {
-				findings := config.Validate(file)
+			for i, findings := range config.ValidateEach(files...) {
 				if all = append(all, findings...); asJSON {
 					continue
 				}
 				if config.WriteFindings(cmd.OutOrStdout(), findings); len(findings) == 0 {
-					fmt.Fprintf(cmd.ErrOrStderr(), "%s: ok\n", file)
+					fmt.Fprintf(cmd.ErrOrStderr(), "%s: ok\n", files[i])
 				}
 			}
 			if asJSON {

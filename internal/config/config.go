@@ -40,10 +40,12 @@ type Scripts struct {
 	Start                int      `json:"start"`
 	MinAvailable         int      `json:"min_available"`
 	MaxAvailable         int      `json:"max_available" positive:"true"`
+	MaxWaiting           int      `json:"max_waiting" positive:"true"`
 	MaxRequestsPerWorker int      `json:"max_requests_per_worker"`
 	WorkerAvailable      Duration `json:"worker_available" positive:"true"`
 	KeepAlive            Duration `json:"keep_alive" positive:"true"`
 	RequestResult        Duration `json:"request_result" positive:"true"`
+	WallClock            Duration `json:"wall_clock" positive:"true"`
 	Memory               Size     `json:"memory" positive:"true"`
 }
 

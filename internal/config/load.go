@@ -10,6 +10,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
+	"github.com/pollux-engine/pollux/engine"
 	"github.com/pollux-engine/pollux/protocols"
 	"github.com/pollux-engine/pollux/protocols/markup"
 )
@@ -38,6 +39,7 @@ func read(path string, load func(*loader, *yaml.Node)) (*Config, protocols.Findi
 		document: document{file: path}, dir: filepath.Dir(path),
 		fields: map[reflect.Type]map[string]reflect.StructField{}, pems: map[string]PEM{}, secretLines: map[int]bool{},
 	}}
+	defer l.protocolLoader.Close()
 	if data, err := readFile(path); err != nil {
 		l.reportAt(1, 1, "unreadable-file", "the file cannot be read: "+err.Error(), "check its path and permissions")
 	} else if root := l.parse(data); root != nil {
@@ -64,6 +66,7 @@ type loader struct {
 	decoder
 	config           *Config
 	loaded           map[string]*protocols.Protocol // by path; nil for one that has errors
+	protocolLoader   engine.Loader
 	protocolFindings protocols.Findings
 }
 
@@ -125,7 +128,7 @@ func (l *loader) protocol(ref string) (*protocols.Protocol, Problems) {
 	p, seen := l.loaded[source.Path]
 	if !seen {
 		var findings protocols.Findings
-		p, findings = source.Load()
+		p, findings = source.loadWith(&l.protocolLoader)
 		l.loaded[source.Path], l.protocolFindings = p, append(l.protocolFindings, findings...)
 	}
 	l.config.Protocols[ref] = p

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/pollux-engine/pollux/engine"
+	"github.com/pollux-engine/pollux/engine/extract"
 	"github.com/pollux-engine/pollux/protocols"
 	"github.com/pollux-engine/pollux/protocols/library"
 )
@@ -41,10 +42,16 @@ func FindProtocol(dir, ref string) (ProtocolSource, error) {
 
 // Load loads the protocol as it is now.
 func (s ProtocolSource) Load() (*protocols.Protocol, protocols.Findings) {
-	if s.builtIn != nil {
-		return engine.LoadFS(s.builtIn, library.File)
+	var loader engine.Loader
+	defer loader.Close()
+	return s.loadWith(&loader)
+}
+
+func (s ProtocolSource) loadWith(loader *engine.Loader) (*protocols.Protocol, protocols.Findings) {
+	if s.builtIn != nil { // the tests have compiled its scripts, so it needs no worker and cannot fail for want of one
+		return protocols.LoadFS(s.builtIn, library.File, extract.Check)
 	}
-	return engine.Load(s.Path)
+	return loader.Load(s.Path)
 }
 
 // BuiltIn loads a protocol that library.Names lists.

@@ -7,12 +7,26 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pollux-engine/pollux/engine"
 	"github.com/pollux-engine/pollux/internal/terminal"
 	"github.com/pollux-engine/pollux/protocols"
 )
 
 // Validate returns the findings of a configuration (.yaml, .yml or .json) with all that it names, or else of a protocol.
-func Validate(ref string) protocols.Findings {
+func Validate(ref string) protocols.Findings { return ValidateEach(ref)[0] }
+
+// ValidateEach returns the findings of each of several files.
+func ValidateEach(refs ...string) []protocols.Findings {
+	var loader engine.Loader
+	defer loader.Close()
+	each := make([]protocols.Findings, len(refs))
+	for i, ref := range refs {
+		each[i] = validate(ref, &loader)
+	}
+	return each
+}
+
+func validate(ref string, loader *engine.Loader) protocols.Findings {
 	if slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(ref))) {
 		_, findings := Load(ref)
 		return findings
@@ -24,7 +38,7 @@ func Validate(ref string) protocols.Findings {
 			Code: "unreadable-file", Message: err.Error(), Remedy: "give a path, or a name from `pollux protocols`",
 		}}
 	}
-	_, findings := source.Load()
+	_, findings := source.loadWith(loader)
 	return findings
 }
 
