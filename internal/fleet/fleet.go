@@ -6,6 +6,7 @@ package fleet
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"log/slog"
 	"slices"
@@ -95,12 +96,14 @@ type Fleet struct {
 
 	builtIn map[string]func() *protocols.Protocol
 	empty   func() *protocols.Protocol
+	loading sync.Mutex // of uploads: one at a time, since each may take a worker's whole memory
 
 	// mu is held for writing during a whole change of definitions, and is taken before an element's control.
 	mu      sync.RWMutex
 	open    bool
 	catalog catalog
-	given   map[string]*givenElement // through the API; one whose name the file has taken is not in defined
+	digests map[string][sha256.Size]byte // of the records that the uploads in catalog were loaded from
+	given   map[string]*givenElement     // through the API; one whose name the file has taken is not in defined
 	defined map[string]*Definition
 }
 

@@ -2,6 +2,7 @@ package fleet
 
 import (
 	"context"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -31,7 +32,7 @@ func (f *Fleet) Upload(ctx context.Context, name string, files map[string][]byte
 	if !config.ValidName(name) {
 		return Report{}, fmt.Errorf("%w: %q cannot be a protocol's name", ErrBadUpload, name)
 	}
-	p, findings, err := loadUpload(files)
+	p, findings, err := f.loadNewUpload(files)
 	if err != nil {
 		return Report{Findings: findings}, fmt.Errorf("%w: %w", ErrBadUpload, err)
 	}
@@ -78,7 +79,7 @@ func (f *Fleet) storeUpload(ctx context.Context, name string, p *protocols.Proto
 	if err := f.options.Records.Commit(ctx, store.Record{Kind: protocolKind, Key: name, Data: data}); err != nil {
 		return Report{}, err
 	}
-	f.catalog = next
+	f.catalog, f.digests[name] = next, sha256.Sum256(data)
 	return f.redefine(ctx, defined, Released)
 }
 
@@ -99,7 +100,15 @@ func (c catalog) withUpload(name string, p *protocols.Protocol) (catalog, error)
 	return c, nil
 }
 
-func loadUpload(files map[string][]byte) (*protocols.Protocol, protocols.Findings, error) {
+func (f *Fleet) loadNewUpload(files map[string][]byte) (*protocols.Protocol, protocols.Findings, error) {
+	f.loading.Lock()
+	defer f.loading.Unlock()
+	var loader engine.Loader
+	defer loader.Close()
+	return loadUpload(&loader, files)
+}
+
+func loadUpload(loader *engine.Loader, files map[string][]byte) (*protocols.Protocol, protocols.Findings, error) {
 	folder, size := fstest.MapFS{}, 0
 	var xml []string
 	for name, data := range files {
@@ -117,25 +126,33 @@ func loadUpload(files map[string][]byte) (*protocols.Protocol, protocols.Finding
 	if len(xml) != 1 {
 		return nil, nil, fmt.Errorf("an upload holds one .xml file, and this one has %d", len(xml))
 	}
-	p, findings := engine.LoadFS(folder, xml[0])
+	p, findings := loader.LoadFS(folder, xml[0])
 	if p == nil {
 		return nil, findings, errors.New("it has errors")
 	}
 	return p, findings, nil
 }
 
+// readUploads loads the stored protocols, but for those that it has loaded before.
 func (f *Fleet) readUploads(ctx context.Context) error {
 	records, err := f.options.Records.Read(ctx, protocolKind)
 	if err != nil {
 		return err
 	}
-	uploaded := map[string]*protocols.Protocol{}
+	var loader engine.Loader
+	defer loader.Close()
+	uploaded, digests := map[string]*protocols.Protocol{}, map[string][sha256.Size]byte{}
 	for _, record := range records {
+		digests[record.Key] = sha256.Sum256(record.Data)
+		if old := f.catalog.uploaded[record.Key]; old != nil && f.digests[record.Key] == digests[record.Key] {
+			uploaded[record.Key] = old
+			continue
+		}
 		var files map[string][]byte
 		if err := json.Unmarshal(record.Data, &files); err != nil {
 			return fmt.Errorf("the uploaded protocol %q cannot be read: %w", record.Key, err)
 		}
-		p, findings, err := loadUpload(files)
+		p, findings, err := loadUpload(&loader, files)
 		if old := f.catalog.uploaded[record.Key]; old != nil && p != nil && old.Digest == p.Digest {
 			p = old
 		}
@@ -143,6 +160,6 @@ func (f *Fleet) readUploads(ctx context.Context) error {
 			f.options.Log.Error("an uploaded protocol no longer loads; upload it again", "protocol", record.Key, "findings", findings)
 		}
 	}
-	f.catalog.uploaded = uploaded
+	f.catalog.uploaded, f.digests = uploaded, digests
 	return nil
 }
