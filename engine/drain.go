@@ -111,6 +111,7 @@ func (q *queue) run(t *turn, w waiting) {
 	t.queue, t.run, q.current = q, &t.running, &t.running
 	t.ctx, t.activity.item = l.contextFor(w.cause), &w.group.Item
 	t.cause, t.seq, t.row, t.ownRow = w.cause, w.parent, w.row, ownRow{w.row, w.cells}
+	t.poller = w.poller
 	l.entries[t.connection].holder = t.activity
 	if w.recall != nil {
 		t.memory.inherit(w.recall)
@@ -120,6 +121,8 @@ func (q *queue) run(t *turn, w waiting) {
 	}
 	l.e.unlocked(func() { t.runWaiting(&w) })
 	q.current = t.running.interrupted
+	l.clock.groupEnded(w.group, t.running.since, t.now)
+	l.staleness.stopAwaiting(w.group)
 	l.groupDone(w.timer, t.failure != nil)
 	if w.cause != nil {
 		l.endSets()

@@ -34,11 +34,14 @@ func (t *turn) extract(from *protocols.Param) {
 		result = t.readMissing(from, plan)
 	} else {
 		result = plan.Read(text.String())
+		if t.isPolledContent(from) && !result.FoundAny() && t.isReadingReply() {
+			result.RequireAny(func(p *protocols.Param) bool { return p.Extract.Optional || t.e.program.param(p).nextPage })
+		}
 	}
 	written, problems := t.storeExtracted(from, result)
 	result.Release()
 	for _, problem := range problems {
-		t.failLogic(CauseExtract, describe("parameter", &from.Item)+": "+problem)
+		t.failReader(CauseExtract, "parameter", &from.Item, problem)
 	}
 	t.close(&s, 0, t.since(start))
 
@@ -57,6 +60,22 @@ func (t *turn) extract(from *protocols.Param) {
 		}
 	}
 	t.frame = outer
+}
+
+// isPolledContent reports whether p takes the body of the reply that is being handled, and that is a poll's.
+// The reply to a write or a login may well hold nothing, and so may one whose status ignoreTimeout lists.
+func (t *turn) isPolledContent(p *protocols.Param) bool {
+	if !t.replying || t.exchange.reply.Content != p || t.loggingIn || t.loggingOut || !t.hasGoodStatus() {
+		return false
+	}
+	return t.cause == nil || t.e.program.sessions[t.exchange.session.Index].isPolled
+}
+
+// isReadingReply reports whether the reply itself has set off what runs now, and not some logic on it.
+func (t *turn) isReadingReply() bool {
+	t.e.mu.Lock()
+	defer t.e.mu.Unlock()
+	return t.origin != 0 && t.e.origins.at(t.origin).parent == 0
 }
 
 // isLeftOut reports whether an empty parameter is a header or a field that the reply lacks, and not one that logic has emptied.
@@ -135,6 +154,7 @@ func (t *turn) storeExtracted(from *protocols.Param, result *extract.Result) (wr
 			written = append(written, extracted{param: table.Param, origin: t.origin, table: change})
 		}
 	}
+	t.origin = parent
 	return written, problems
 }
 

@@ -1,6 +1,9 @@
 package engine
 
-import "github.com/pollux-engine/pollux/engine/stream"
+import (
+	"github.com/pollux-engine/pollux/engine/stream"
+	"github.com/pollux-engine/pollux/protocols"
+)
 
 // Cause is the kind of a failure: one of those below, or one of the port's.
 type Cause string
@@ -16,6 +19,7 @@ const (
 	CauseExtract  Cause = "extract"
 	CauseLoop     Cause = "loop"
 	CauseDropped  Cause = "dropped" // a group or QAction that was asked for did not run
+	CauseOverdue  Cause = "overdue" // a poll is held up; only a StaleObserver hears of it
 	CausePanic    Cause = "panic"   // a fault in Pollux itself, for which the element is restarted
 )
 
@@ -31,8 +35,14 @@ func (f Failure) String() string { return string(f.Cause) + ": " + f.Message }
 
 // report puts a failure in the stream and tells the observer. The mutex is held.
 func (e *Element) report(parent stream.Seq, key string, cause Cause, message string) *Failure {
-	seq := e.journal.Add(&stream.Entry{Type: stream.Error, Parent: parent, Key: key, Cause: string(cause), Text: message})
-	f := &Failure{Cause: cause, Message: e.journal.Mask(message), Seq: seq}
+	return e.reportEntry(&stream.Entry{Parent: parent, Key: key, Cause: string(cause), Text: message})
+}
+
+// reportEntry is report for an event that may name its item.
+func (e *Element) reportEntry(entry *stream.Entry) *Failure {
+	entry.Type = stream.Error
+	seq := e.journal.Add(entry)
+	f := &Failure{Cause: Cause(entry.Cause), Message: e.journal.Mask(entry.Text), Seq: seq}
 	e.announceFailure(*f)
 	return f
 }
@@ -45,10 +55,13 @@ func (e *Element) announceFailure(f Failure) {
 	}
 }
 
-func (t *turn) fail(cause Cause, message string) *Failure {
+func (t *turn) fail(cause Cause, message string) *Failure { return t.failItem(0, cause, message) }
+
+// failItem is fail for the session with an id or, with the causes script and extract, the QAction or the parameter.
+func (t *turn) failItem(id int, cause Cause, message string) *Failure {
 	t.e.mu.Lock()
 	defer t.e.mu.Unlock()
-	f := t.e.report(t.seq, t.row.key, cause, message)
+	f := t.e.reportEntry(&stream.Entry{Parent: t.seq, ID: id, Key: t.row.key, Cause: string(cause), Text: message})
 	if t.failure == nil {
 		t.failure = f
 	}
@@ -57,8 +70,18 @@ func (t *turn) fail(cause Cause, message string) *Failure {
 
 // failLogic reports failed logic, as opposed to a failed request.
 func (t *turn) failLogic(cause Cause, message string) {
-	t.failures++
-	t.fail(cause, message)
+	t.noteFailedLogic(t.fail(cause, message))
+}
+
+// failReader is failLogic for a QAction, or for the Extracts that read a parameter.
+func (t *turn) failReader(cause Cause, kind string, item *protocols.Item, problem string) {
+	t.noteFailedLogic(t.failItem(item.ID, cause, describe(kind, item)+": "+problem))
+}
+
+func (t *turn) noteFailedLogic(f *Failure) {
+	if t.failures++; t.origin != 0 {
+		t.e.locked(func() { t.life.staleness.noteFault(int(t.e.origins.rootOf(t.origin).exchange)).logic = f })
+	}
 }
 
 // check logs why an action or a setter could not store its value.

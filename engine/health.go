@@ -26,9 +26,11 @@ type question struct {
 // The methods below are called with the mutex held.
 
 func (l *life) noteSuccess(q question, seq stream.Seq) {
+	first := l.lastAnswered.session == nil
 	if l.lastAnswered = q; l.answering {
 		return
 	}
+	l.staleness.noteAnswered(first)
 	l.health = health{answering: true, timeoutAt: never, pingAt: never}
 	l.rebook()
 	l.e.updateState(seq)
@@ -65,6 +67,7 @@ func (l *life) checkHealth(now time.Time, at instant) {
 	e := l.e
 	if l.timeoutAt <= at {
 		l.timedOut, l.timeoutAt = true, never
+		l.staleness.restart()
 		e.updateState(l.lastFailure)
 		if e.slowPoll > 0 && e.protocol.Ping != nil {
 			l.pingAt = at.add(e.slowPoll)

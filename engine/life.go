@@ -35,6 +35,8 @@ type life struct {
 	ready, paused, stopping bool   // ready: the start-up logic has run
 	health
 	lastAnswered question
+	clock        pollClock
+	staleness    staleness
 
 	sets     uint64                         // how many there have been
 	followed map[uint64]func(finished bool) // by number: the sets whose Done is due
@@ -76,6 +78,8 @@ func (e *Element) setRunning(paused bool) {
 		e.begin(paused)
 	case l.paused != paused:
 		l.paused = paused
+		l.clock.cancelAll()
+		l.staleness.restart()
 		if paused {
 			l.dropWaiting(func(w *waiting) bool { return w.timer != nil && w.cause == nil })
 		} else if l.ready {
@@ -83,6 +87,7 @@ func (e *Element) setRunning(paused bool) {
 		}
 		l.rebook()
 		e.updateState(0)
+		l.reviewStaleness()
 	}
 }
 
@@ -97,6 +102,7 @@ func (e *Element) begin(paused bool) {
 		l.queues[i].life = l
 	}
 	l.initTimers()
+	l.clock.init(l)
 	e.life = l // from here on, a panic has a life to end
 	l.identity.credentials = e.own
 	l.identity.client, _ = e.newClient() // NewElement has tried the same settings
@@ -128,6 +134,7 @@ func (l *life) becomeReady() {
 		l.resumeTimers()
 	}
 	l.rebook()
+	l.reviewStaleness()
 }
 
 // Stop refuses new sets, gives the groups that sets have queued five seconds, logs out, and saves.

@@ -25,6 +25,8 @@ type login struct {
 	connection int
 	valid      bool
 	count      int // of its successes
+
+	missed map[*protocols.Exchange]*backoff // whose replies miss their Expect: until when they cause no new login
 }
 
 func (id *identity) login(s *protocols.Session, connection int) *login {

@@ -9,7 +9,7 @@ import (
 )
 
 // Observer hears what happens to elements. Calls for one element come in order, under its mutex: they must not
-// block, and may call only Name, Protocol and Stream on it. The slice is reused after the call.
+// block, and may call only Name, Protocol, Stream and DisplayKeyOf on it. The slice is reused after the call.
 type Observer interface {
 	// Changed reports watched values. A secret is never watched.
 	Changed(e *Element, changes []Change)
@@ -120,13 +120,22 @@ func (e *Element) eachWatched(visit func(place)) {
 func (e *Element) flush() {
 	e.version.Add(1)
 	e.deliver()
-	if e.origins.flipped {
+	flipped := e.origins.flipped
+	if flipped {
 		e.origins.flipped = false
-		e.flips++
-		now := time.Now()
-		e.eachWatched(func(at place) { e.postFlipped(at, now) })
-		e.deliver()
+		e.deliverFlipped()
 	}
+	if l := e.life; l != nil && (flipped || l.staleness.changed) {
+		l.reviewStaleness()
+	}
+}
+
+// deliverFlipped tells the observer of the values that have become stale, or fresh.
+func (e *Element) deliverFlipped() {
+	e.flips++
+	now := time.Now()
+	e.eachWatched(func(at place) { e.postFlipped(at, now) })
+	e.deliver()
 }
 
 func (e *Element) deliver() {

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"slices"
 	"time"
 
 	"github.com/pollux-engine/pollux/protocols"
@@ -18,10 +17,13 @@ type origin struct {
 	reader                 reader
 	param                  *protocols.Param // whose change event runs the reader
 	failed                 bool
-	readAt                 int64 // of a root, its last success; of a failed reader, the last success before that
+	hasValues              bool   // a reader here or below has written a value
+	failedIn               uint32 // of a failed reader: the number of the last reply on which it failed
+	readAt                 int64  // of a root, its last success; of a failed reader, the last success before that
 
 	// Of a root:
 	session    *protocols.Session
+	exchange   int32  // its number
 	silent     bool   // the last run stored no reply, so that the reply's own parameters are old too
 	failures   uint32 // so far; a rate does not reach across one
 	failedRows map[string]struct{}
@@ -32,7 +34,7 @@ type reader int32
 
 const (
 	byAction reader = -1 - iota
-	byRestore
+	awaiting        // the value was restored, or has never been read
 	byJSON
 	byXPath
 	byRegex
@@ -42,9 +44,10 @@ const (
 
 // origins are an element's origins. Its mutex guards them.
 type origins struct {
-	all     []origin   // by originID - 1
-	roots   []originID // by exchange
-	flipped bool       // some value may have become stale, or fresh
+	all     []origin     // by originID - 1
+	roots   []originID   // by exchange
+	times   []replyTimes // by exchange
+	flipped bool         // some value may have become stale, or fresh
 }
 
 func (o *origins) at(id originID) *origin { return &o.all[id-1] }
@@ -61,6 +64,8 @@ func (o *origins) rootOf(id originID) *origin {
 	}
 	return at
 }
+
+func (o *origins) timesOf(id originID) *replyTimes { return &o.times[o.rootOf(id).exchange] }
 
 func (o *origins) sessionOf(id originID) *protocols.Session { return o.rootOf(id).session }
 
@@ -104,13 +109,35 @@ func (o *origins) setFailed(id originID, failed bool) {
 	}
 }
 
+// noteValue notes that the reader id has written a value.
+func (o *origins) noteValue(id originID) {
+	if id == 0 || o.at(id).parent == 0 {
+		return
+	}
+	for ; id != 0 && !o.at(id).hasValues; id = o.at(id).parent {
+		o.at(id).hasValues = true
+	}
+}
+
+// hasFailedLogic reports whether a reader below id has failed. One that has never written a value counts only
+// while it goes on failing: it may have been for a reply that does not come again.
+func (o *origins) hasFailedLogic(id originID) bool {
+	for child := o.at(id).child; child != 0; child = o.at(child).sibling {
+		if at := o.at(child); at.failed && (at.hasValues || o.timesOf(id).count-at.failedIn <= 1) || o.hasFailedLogic(child) {
+			return true
+		}
+	}
+	return false
+}
+
 // The methods below are called with the mutex held.
 
 // root returns the origin of one exchange's reply.
 func (e *Element) root(s *protocols.Session, x *protocols.Exchange) originID {
-	id := &e.origins.roots[e.program.sessions[s.Index].firstExchange+slices.Index(s.Exchanges, x)]
+	number := e.program.exchangeNumber(s, x)
+	id := &e.origins.roots[number]
 	if *id == 0 {
-		*id = e.origins.add(origin{session: s})
+		*id = e.origins.add(origin{session: s, exchange: int32(number)})
 	}
 	return *id
 }
@@ -121,7 +148,8 @@ func (e *Element) restoredOrigin(session int) originID {
 		if s.ID == session && len(s.Exchanges) > 0 {
 			root := e.root(s, s.Exchanges[0])
 			e.origins.setFailed(root, true)
-			return e.origins.below(root, nil, byRestore)
+			e.origins.at(root).hasValues = true
+			return e.origins.below(root, nil, awaiting)
 		}
 	}
 	return 0
@@ -134,15 +162,28 @@ func (e *Element) stale(at place) bool {
 		return false
 	}
 	o := e.origins.at(id)
-	if o.parent == 0 {
-		return o.silent || e.life == nil
+	switch {
+	case e.life == nil:
+		return true
+	case o.parent == 0:
+		return o.silent || e.origins.times[o.exchange].isOverdue(o.rowKey(at))
+	case o.reader == awaiting && e.origins.hasFailedLogic(o.parent):
+		return true
 	}
 	for ; o.parent != 0; o = e.origins.at(o.parent) {
 		if o.failed {
 			return true
 		}
 	}
-	return o.failed || e.life == nil || o.rowFailed(at)
+	return o.failed || o.rowFailed(at) || e.origins.times[o.exchange].isOverdue(o.rowKey(at))
+}
+
+// rowKey returns the row for which this root would have asked for a value, or "" for a scalar.
+func (o *origin) rowKey(at place) string {
+	if at.row.owner == o.session {
+		return at.row.parent
+	}
+	return at.row.key
 }
 
 // rowFailed reports whether this root's last request for the row behind a cell has failed.
@@ -150,26 +191,31 @@ func (o *origin) rowFailed(at place) bool {
 	if len(o.failedRows) == 0 || !at.param.IsColumn() {
 		return false
 	}
-	key := at.row.key
-	if at.row.owner == o.session {
-		key = at.row.parent
-	}
-	_, failed := o.failedRows[key]
+	_, failed := o.failedRows[o.rowKey(at)]
 	return failed
 }
 
-// readAt returns when a value was last read from the device or, failing that, changed.
+// readAt returns when the reply came that a value was last read from or, if it is not the device's, when it changed.
 func (e *Element) readAt(at place) time.Time {
 	s := at.slot()
-	latest := s.changedAt
-	if id := s.origin; id != 0 && !e.origins.rootOf(id).rowFailed(at) {
-		o := e.origins.at(id)
-		for !o.failed && o.parent != 0 {
-			o = e.origins.at(o.parent)
-		}
-		latest = max(latest, o.readAt)
+	if s.origin == 0 {
+		return fromNanos(s.changedAt)
 	}
-	return fromNanos(latest)
+	o, root, times := e.origins.at(s.origin), e.origins.rootOf(s.origin), e.origins.timesOf(s.origin)
+	switch row, perRow := times.rows[root.rowKey(at)]; {
+	case o.reader == awaiting:
+		return time.Time{}
+	case o == root && root.failed: // part of a reply that was a failure
+		return fromNanos(max(s.changedAt, root.readAt))
+	case perRow:
+		return fromNanos(row.readAt)
+	case s.changedAt >= times.latest: // the rest of that reply's logic may still be running, or have failed
+		return fromNanos(times.latest)
+	}
+	for !o.failed && o.parent != 0 {
+		o = e.origins.at(o.parent)
+	}
+	return fromNanos(o.readAt)
 }
 
 func fromNanos(nanos int64) time.Time {
@@ -190,6 +236,7 @@ func (t *turn) moveOrigin(at place, s *slot, same bool) {
 		t.overwrite(s.origin)
 	}
 	s.origin = t.origin
+	t.e.origins.noteValue(t.origin)
 	if same && s.has(toldStale) {
 		t.e.postFlipped(at, t.now)
 	}
@@ -214,14 +261,25 @@ func (e *Element) runAgain(id originID) {
 
 // conclude notes how the reader behind the current origin has done.
 func (t *turn) conclude(ok bool) {
+	if t.origin == 0 {
+		return
+	}
+	all := &t.e.origins
+	o, times := all.at(t.origin), all.timesOf(t.origin)
 	switch {
-	case t.origin == 0:
+	case ok && o.failed && o.failedIn == times.count && t.row.table != nil:
+		t.e.runAgain(t.origin) // one row's success does not make up for another's failure on the same reply
 	case ok:
-		t.e.origins.setFailed(t.origin, false)
+		all.setFailed(t.origin, false)
 	case t.walk.perRow():
 		t.e.runAgain(t.origin) // the session marks the row
 	default:
 		t.e.runAgain(t.origin)
-		t.e.origins.setFailed(t.origin, true)
+		first := !o.failed
+		all.setFailed(t.origin, true)
+		if o.failedIn = times.count; first && !t.replying && o.readAt == times.latest {
+			o.readAt = times.previous // logic after the session has failed on the reply that this has counted
+		}
+		t.e.claimUnread(all.roots[all.rootOf(t.origin).exchange])
 	}
 }

@@ -17,24 +17,29 @@ type program struct {
 	tables   []*protocols.Param
 	counters []*protocols.Param // the documents that rates are read from, directly or through other Extracts
 
+	polling polling
+
 	exchanges int // in all sessions
 	elements  int // guarded by Engine.mu
 }
 
 type paramPlan struct {
 	extracts   *extract.Plan
-	table      int  // of a table: its place in program.tables
-	logic      bool // a change event on it runs something
-	linked     bool // a write runs something: also, between a table and its columns, each other's logic
-	requested  bool // a request uses it
-	credential bool // a login or a session's credentials use it
-	saved      bool // every change is saved
-	saveAction bool // an action saves it
+	table      int                // of a table: its place in program.tables
+	logic      bool               // a change event on it runs something
+	linked     bool               // a write runs something: also, between a table and its columns, each other's logic
+	requested  bool               // a request uses it
+	credential bool               // a login or a session's credentials use it
+	saved      bool               // every change is saved
+	saveAction bool               // an action saves it
+	nextPage   bool               // a session takes its next page from it
+	names      []*protocols.Param // the tables whose display keys it is part of
 }
 
 type sessionPlan struct {
 	firstExchange int
 	isLogin       bool
+	isPolled      bool             // a timer's group holds it
 	rowsOf        *protocols.Param // the table whose columns its requests use
 }
 
@@ -70,6 +75,7 @@ func compile(protocol *protocols.Protocol) (*program, error) {
 		slices.SortFunc(p.uses[group.Index], func(a, b *protocols.Param) int { return a.Index - b.Index })
 		p.uses[group.Index] = slices.Compact(p.uses[group.Index])
 	}
+	p.planPolling(protocol)
 	return p, nil
 }
 
@@ -122,6 +128,9 @@ func (p *program) planSaves(params []*protocols.Param) {
 
 func (p *program) planColumns(table *protocols.Param) {
 	plan := p.param(table)
+	for _, part := range templateParams(nil, table.Array.Naming) {
+		p.param(part).names = append(p.param(part).names, table)
+	}
 	for _, column := range table.Array.Columns {
 		of := p.param(column)
 		of.linked = of.logic || plan.logic
@@ -139,6 +148,9 @@ func (p *program) planSession(session *protocols.Session) {
 		if param.IsColumn() {
 			plan.rowsOf = param.Table
 		}
+	}
+	if session.NextPage != nil {
+		p.param(session.NextPage).nextPage = true
 	}
 	credentials := templateParams(nil, session.Username, session.Password)
 	if session.Login != nil {

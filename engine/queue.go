@@ -34,7 +34,8 @@ type waiting struct {
 	recall *recall // with a cause
 	job    *job
 	timer  *timer // that added it
-	paced  bool   // the timer's Interval comes before it
+	poller poller
+	paced  bool // the timer's Interval comes before it
 }
 
 // rank is how far forward a group goes.
@@ -69,7 +70,7 @@ func placement(how protocols.ActionType) (r rank, once bool) {
 // enqueue carries out an action on a group. Nobody waits for the group.
 func (t *turn) enqueue(g *protocols.Group, how protocols.ActionType) {
 	rank, once := placement(how)
-	w := waiting{group: g, parent: t.seq, since: t.now, rank: rank, row: t.row, cause: t.cause}
+	w := waiting{group: g, parent: t.seq, since: t.now, rank: rank, row: t.row, cause: t.cause, poller: t.poller}
 	if t.cause != nil {
 		w.recall = t.memory.promise(g, t.row.key)
 		if g.Connection != t.connection {
@@ -82,6 +83,10 @@ func (t *turn) enqueue(g *protocols.Group, how protocols.ActionType) {
 	var err error
 	t.e.locked(func() {
 		w.cells = t.lastKnownRow()
+		if t.poller.timer != nil {
+			t.life.clock.queued(g, t.poller, t.now)
+			t.life.staleness.await(g)
+		}
 		if !once || !q.merge(&w) {
 			if err = q.add(w); err == nil {
 				q.start()

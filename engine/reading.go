@@ -22,9 +22,16 @@ type Reading struct {
 // secretDisplay is the display text of a secret that has a value.
 const secretDisplay = "********"
 
-// Reading returns a scalar's reading. That of a table or a column is empty.
+// has reports whether p, which may be nil, belongs to the element's protocol.
+func (e *Element) has(p *protocols.Param) bool {
+	return p != nil && p.Index >= 0 && p.Index < len(e.protocol.Params) && e.protocol.Params[p.Index] == p
+}
+
+func (e *Element) hasTable(p *protocols.Param) bool { return e.has(p) && p.Array != nil }
+
+// Reading returns a scalar's reading. That of a table, a column or no parameter of the element's protocol is empty.
 func (e *Element) Reading(p *protocols.Param) Reading {
-	if p.IsColumn() {
+	if !e.has(p) || p.IsColumn() {
 		return Reading{Param: p}
 	}
 	var raw Reading
@@ -73,8 +80,11 @@ func (e *Element) masked(p *protocols.Param, v value.Value) value.Value {
 	return v
 }
 
-// RowCount returns how many rows a table has.
+// RowCount returns how many rows a table has. Here and below, what is no table of the element's protocol has none.
 func (e *Element) RowCount(table *protocols.Param) int {
+	if !e.hasTable(table) {
+		return 0
+	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	return len(e.table(table).byKey)
@@ -82,6 +92,9 @@ func (e *Element) RowCount(table *protocols.Param) int {
 
 // TableVersion grows whenever a table's rows or values change, or may have become stale or fresh.
 func (e *Element) TableVersion(table *protocols.Param) uint64 {
+	if !e.hasTable(table) {
+		return 0
+	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	return e.table(table).version + e.flips
@@ -90,6 +103,9 @@ func (e *Element) TableVersion(table *protocols.Param) uint64 {
 // ScanRows visits a table's rows in order, from the one at that place, until visit returns false.
 // The table stands still meanwhile: visit must not block, and may call only the Row.
 func (e *Element) ScanRows(table *protocols.Param, from int, visit func(Row) bool) {
+	if !e.hasTable(table) {
+		return
+	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	defer e.crashOnPanic()
@@ -103,6 +119,9 @@ func (e *Element) ScanRows(table *protocols.Param, from int, visit func(Row) boo
 
 // VisitRow visits one row as ScanRows would, and reports whether it exists.
 func (e *Element) VisitRow(table *protocols.Param, key string, visit func(Row)) bool {
+	if !e.hasTable(table) {
+		return false
+	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	defer e.crashOnPanic()

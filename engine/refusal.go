@@ -136,6 +136,6 @@ func (t *turn) holdBack(s *protocols.Session) time.Duration {
 }
 
 func (t *turn) failHeldBack(s *protocols.Session, wait time.Duration) *Failure {
-	return t.fail(CauseAuth, fmt.Sprintf("%s was not sent: the device refused %s; the next try is in %v, or after a set or new credentials",
+	return t.failItem(s.ID, CauseAuth, fmt.Sprintf("%s was not sent: the device refused %s; the next try is in %v, or after a set or new credentials",
 		describe("session", &s.Item), t.whatWasRefused(), wait.Round(time.Second)))
 }

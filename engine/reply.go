@@ -41,6 +41,7 @@ func (t *turn) storeReply(s *protocols.Session, x *protocols.Exchange, good bool
 	outer := t.origin
 	e.locked(func() {
 		t.origin = e.root(s, x)
+		e.origins.timesOf(t.origin).note(t.exchange.repliedAt, good)
 		if root := e.origins.at(t.origin); root.silent {
 			root.silent, e.origins.flipped = false, true
 		}

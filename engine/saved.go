@@ -116,7 +116,7 @@ func (e *Element) resetValues(saved []Saved) {
 	for i := range old {
 		e.tables[i].version = old[i].version + 1
 	}
-	e.origins = origins{roots: make([]originID, e.program.exchanges)}
+	e.origins = origins{roots: make([]originID, e.program.exchanges), times: make([]replyTimes, e.program.exchanges)}
 	now := time.Now().UnixNano()
 	for _, p := range e.protocol.Params {
 		if p.Array == nil && !p.IsColumn() {

@@ -17,6 +17,7 @@ type laterRun struct {
 	frame      frame
 	connection int
 	cause      *cause
+	poller     poller
 	recall     *recall
 	since      time.Time
 }
@@ -30,7 +31,7 @@ func (t *turn) startScript(q *protocols.QAction, row *rowChange) {
 		t.runScript(q, row, 0)
 		return
 	}
-	run := laterRun{qaction: q, row: row, frame: t.frame, connection: t.connection, cause: t.cause, since: t.now}
+	run := laterRun{qaction: q, row: row, frame: t.frame, connection: t.connection, cause: t.cause, poller: t.poller, since: t.now}
 	run.frame.walk = walk{}
 	if t.cause != nil {
 		run.recall = t.memory.promise(nil, "")
@@ -57,7 +58,7 @@ func (l *life) runLater() {
 	for len(l.later) > 0 {
 		run := l.later[0]
 		t := l.newTurn(l.contextFor(run.cause), activity{"qaction", &run.qaction.Item})
-		t.connection, t.cause, t.frame = run.connection, run.cause, run.frame
+		t.connection, t.cause, t.poller, t.frame = run.connection, run.cause, run.poller, run.frame
 		if t.enterLocked() {
 			if run.recall != nil {
 				t.memory.inherit(run.recall)
@@ -109,7 +110,7 @@ func (t *turn) runScript(q *protocols.QAction, row *rowChange, waited time.Durat
 	case ctx.Err() != nil:
 		t.halted = true
 	default:
-		t.failLogic(CauseScript, fmt.Sprintf("%s: %v", describe("QAction", &q.Item), err))
+		t.failReader(CauseScript, "QAction", &q.Item, err.Error())
 	}
 	e.locked(func() { t.conclude(err == nil) })
 	t.close(&s, waited+result.Waited, result.Took)

@@ -20,11 +20,12 @@ type outcome struct {
 
 // exchangeState is what a turn knows of the exchange that it is sending.
 type exchangeState struct {
-	session *protocols.Session
-	reply   *protocols.Response
-	last    stream.Seq // its latest request or response event
-	nextURL string     // of the page to ask for instead of the exchange's own URL
-	sentOn  bool       // it has had a redirect that may lead to a write's result; a 307 or 308 asks for the write again
+	session   *protocols.Session
+	reply     *protocols.Response
+	last      stream.Seq // its latest request or response event
+	repliedAt int64      // when that response came, in Unix nanoseconds
+	nextURL   string     // of the page to ask for instead of the exchange's own URL
+	sentOn    bool       // it has had a redirect that may lead to a write's result; a 307 or 308 asks for the write again
 }
 
 // runSession runs a group's session. It returns the origin of its last reply, or 0 if it failed.
@@ -65,14 +66,14 @@ func (t *turn) runExchanges(s *protocols.Session, exchanges []*protocols.Exchang
 			return last
 		case last.failure == nil:
 		case x.IgnoreTimeout:
-			t.markFailed(s, exchanges[i:i+1], last, false)
+			t.markFailed(s, exchanges[i:i+1], last.failure, last, false)
 			if ignored = append(ignored, x); firstIgnored.failure == nil {
 				firstIgnored = last
 			}
 		default:
-			t.markFailed(s, exchanges[:i], outcome{answered: true}, false)
-			t.markFailed(s, exchanges[i:i+1], last, true)
-			t.markFailed(s, exchanges[i+1:], outcome{answered: last.answered && t.walk.perRow()}, false)
+			t.markFailed(s, exchanges[:i], last.failure, outcome{answered: true}, false)
+			t.markFailed(s, exchanges[i:i+1], last.failure, last, true)
+			t.markFailed(s, exchanges[i+1:], last.failure, outcome{answered: last.answered && t.walk.perRow()}, false)
 			t.fireTimeout(s, last.failure)
 			return last
 		}
@@ -93,17 +94,20 @@ func (t *turn) fireTimeout(s *protocols.Session, f *Failure) {
 }
 
 // markFailed makes the values from some exchanges stale: after a reply for one row, only that row's.
-func (t *turn) markFailed(s *protocols.Session, exchanges []*protocols.Exchange, result outcome, counts bool) {
+func (t *turn) markFailed(s *protocols.Session, exchanges []*protocols.Exchange, why *Failure, result outcome, counts bool) {
 	e := t.e
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	for _, x := range exchanges {
-		id := e.root(s, x)
+		id, number := e.root(s, x), e.program.exchangeNumber(s, x)
+		t.life.staleness.noteFault(number).session = why
 		if t.walk.perRow() && result.affectsOneRow() {
 			t.markRow(id, true)
 			continue
 		}
 		e.origins.setFailed(id, true)
+		e.claimUnread(id)
+		t.life.clock.ended(number, t.now)
 		if root := e.origins.at(id); root.silent == result.answered {
 			root.silent, e.origins.flipped = !result.answered, true
 		}
@@ -132,12 +136,14 @@ func (t *turn) markSucceeded(s *protocols.Session, exchanges, except []*protocol
 			continue
 		}
 		id := e.root(s, x)
-		e.origins.at(id).readAt = t.now.UnixNano()
+		root := e.origins.at(id)
+		root.readAt = e.origins.times[root.exchange].latest
 		if t.walk.perRow() {
 			t.markRow(id, !logicOK)
 		}
 		if s.ForEach == nil { // a loop vouches for its rows only once it is complete
 			e.origins.setFailed(id, false)
+			t.life.clock.ended(int(root.exchange), t.now)
 		}
 	}
 	// A login alone does not show that the device can be polled.
@@ -161,19 +167,22 @@ func (t *turn) runExchange(s *protocols.Session, x *protocols.Exchange) outcome 
 		if failure != nil || t.halted {
 			return outcome{failure: failure}
 		}
-		if s.Login == nil || !s.LoginOn.Has(t.response.Status) || resent {
+		if s.Login == nil {
 			break
 		}
-		t.expireLogin(s.Login, login)
-		if t.response.Redirected && t.exchange.sentOn && !t.request.Resend {
-			break // what was refused is the page after the write, which may well have been carried out
+		expired, resend := t.needsLogin(s, x, resent)
+		if expired {
+			t.expireLogin(s.Login, login)
+		}
+		if !resend {
+			break
 		}
 		t.response.Release()
 	}
 	t.seq = t.exchange.last
 	result := outcome{answered: true, seq: t.seq}
 	if cause := t.judge(s, x, resent); cause != "" {
-		result.failure = t.fail(cause, t.describeRefusal(s, x, cause))
+		result.failure = t.failItem(s.ID, cause, t.describeRefusal(s, x, cause))
 	}
 	t.storeReply(s, x, result.failure == nil)
 	return result
@@ -182,7 +191,7 @@ func (t *turn) runExchange(s *protocols.Session, x *protocols.Exchange) outcome 
 // send builds a request, and waits for its reply with the entry point free. On success the port's slot is held.
 func (t *turn) send(s *protocols.Session, x *protocols.Exchange) *Failure {
 	if err := t.build(s, x); err != nil {
-		return t.fail(CauseRequest, fmt.Sprintf("%s: %v", describe("session", &s.Item), err))
+		return t.failItem(s.ID, CauseRequest, fmt.Sprintf("%s: %v", describe("session", &s.Item), err))
 	}
 	t.exchange.session, t.exchange.reply, t.exchange.last, t.exchange.sentOn = s, &x.Response, t.seq, false
 	var wait time.Duration
@@ -210,7 +219,7 @@ func (t *turn) send(s *protocols.Session, x *protocols.Exchange) *Failure {
 		}
 	}
 	t.seq = t.exchange.last
-	return t.fail(cause, describe("session", &s.Item)+": "+message)
+	return t.failItem(s.ID, cause, describe("session", &s.Item)+": "+message)
 }
 
 // judge returns why the reply is a failure, or "" if it is none. resent says that it follows a new login.

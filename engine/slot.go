@@ -121,6 +121,9 @@ func (t *turn) announce(at place, s *slot) {
 	if t.e.watches(at.param) {
 		t.e.post(at, t.now)
 	}
+	for _, table := range t.e.program.param(at.param).names {
+		t.postRenamed(table, at)
+	}
 }
 
 // save passes a written value on to the keeper, unless the keeper has it already. The mutex is held.

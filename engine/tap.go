@@ -22,11 +22,13 @@ func (t *tap) Sent(origin, head, body string, attempt int, waited time.Duration)
 
 func (t *tap) Received(r *port.Response) {
 	t.learnSecrets(r)
+	came := t.now.Add(r.Took)
+	t.exchange.repliedAt = came.UnixNano()
 	if r.Status >= http.StatusMovedPermanently && r.Status <= http.StatusSeeOther {
 		t.exchange.sentOn = true
 	}
 	t.exchange.last = t.e.journal.Add(&stream.Entry{
-		Type: stream.Response, Parent: t.exchange.last, Time: t.now.Add(r.Took), Key: t.row.key, ID: t.exchange.session.ID,
+		Type: stream.Response, Parent: t.exchange.last, Time: came, Key: t.row.key, ID: t.exchange.session.ID,
 		Status: r.Status, Head: r.Head, Body: r.Body, Took: r.Took,
 	})
 }

@@ -23,12 +23,16 @@ func (l *life) runDue() {
 	now := time.Now()
 	at := e.engine.scheduler.instantOf(now)
 	l.checkHealth(now, at)
+	if l.clock.reviewAt <= at && !l.paused {
+		l.checkStaleness(now, at)
+	}
 	var withLogic []*timer
 	for i := range l.timers {
 		tm := &l.timers[i]
 		if l.paused || tm.due > at {
 			continue
 		}
+		l.clock.timerDue(tm.spec, at)
 		switch l.advance(tm, at); {
 		case l.pingAt != never: // the slow poll has taken over
 			tm.failed = true
@@ -94,7 +98,7 @@ func (l *life) queueGroups(tm *timer, now time.Time) {
 }
 
 func (l *life) queueGroup(tm *timer, g *protocols.Group, parent stream.Seq, now time.Time, paced bool) {
-	if l.queueOf(g).add(waiting{group: g, parent: parent, since: now, timer: tm, paced: paced && tm.spec.Interval > 0}) != nil {
+	if l.queueOf(g).add(waiting{group: g, parent: parent, since: now, timer: tm, poller: poller{tm.spec, g}, paced: paced && tm.spec.Interval > 0}) != nil {
 		l.skip(tm, 1)
 		return
 	}
@@ -113,8 +117,16 @@ func (l *life) fireTimers(timers []*timer) {
 		t := l.newTurn(&l.polls, activity{"timer", &timers[0].spec.Item})
 		t.enter()
 		for _, tm := range timers {
-			t.fireTimer(tm)
+			holds := !t.halted && tm.spec.Condition.Holds(t)
+			if holds {
+				t.fireTimer(tm)
+			}
 			l.e.locked(func() {
+				if !holds {
+					l.clock.cancel(tm.spec, tm.lastRun)
+					l.staleness.stopAwaiting(tm.spec.Groups...)
+				}
+				l.clock.timerEnded(tm.spec, t.now)
 				tm.firing = false
 				l.runAgainIfDone(tm)
 			})
@@ -125,10 +137,7 @@ func (l *life) fireTimers(timers []*timer) {
 
 func (t *turn) fireTimer(tm *timer) {
 	l, spec := t.life, tm.spec
-	if t.halted || !spec.Condition.Holds(t) {
-		return
-	}
-	t.frame = frame{}
+	t.frame, t.poller = frame{}, poller{timer: spec}
 	t.seq = t.record(&stream.Entry{Type: stream.Timer, ID: spec.ID})
 	t.fireAll(spec.Before)
 	paced := false

@@ -68,6 +68,7 @@ func (l *life) resumeTimers() {
 			start = l.e.engine.scheduler.startTime()
 		}
 		tm.due, tm.begun = start, false
+		l.staleness.await(tm.spec.Groups...)
 		if spread := tm.spec.Latest - tm.spec.Earliest; tm.spec.Latest > 0 {
 			tm.due = start.add(tm.spec.Earliest + rand.N(spread+1))
 		}
@@ -80,7 +81,7 @@ func (l *life) rebook() {
 	if !l.stopping && l.ready {
 		next = l.timeoutAt
 		if !l.paused {
-			next = min(next, l.pingAt)
+			next = min(next, l.pingAt, l.clock.reviewAt)
 			for i := range l.timers {
 				next = min(next, l.timers[i].due)
 			}
@@ -155,9 +156,12 @@ func (t *turn) actOnTimer(a *protocols.Action, tm *timer) {
 	case protocols.Start:
 		if !tm.on {
 			tm.on, tm.begun, tm.due = true, false, t.e.engine.scheduler.now()
+			l.clock.cancel(tm.spec, 0)
 		}
 	case protocols.Stop:
 		tm.on, tm.again, tm.due = false, false, never
+		l.staleness.stopAwaiting(tm.spec.Groups...)
+		l.staleness.changed = true
 	case protocols.RestartTimer:
 		l.dropWaiting(func(w *waiting) bool { return w.timer == tm && w.cause == nil })
 	}

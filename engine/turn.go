@@ -37,6 +37,7 @@ type turn struct {
 	frame
 
 	cause    *cause // the set or job behind it; nil for a timer's work
+	poller   poller // the timer behind it, if any
 	memory   memory
 	ownRow   ownRow
 	identity *identity

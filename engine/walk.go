@@ -77,7 +77,9 @@ func (t *turn) markRow(id originID, failed bool) {
 	if failed && r != nil {
 		r.counters = nil
 	}
-	if _, was := root.failedRows[t.row.key]; was == failed {
+	_, was := root.failedRows[t.row.key]
+	t.noteRowTimes(root, failed, was)
+	if was == failed {
 		return
 	}
 	e.table(t.row.table).version++
@@ -105,6 +107,7 @@ func (t *turn) completeLoop(s *protocols.Session, exchanges []*protocols.Exchang
 			id := e.root(s, x)
 			e.origins.setFailed(id, false)
 			root := e.origins.at(id)
+			t.life.clock.ended(int(root.exchange), t.now)
 			maps.DeleteFunc(root.failedRows, func(key string, _ struct{}) bool { return e.table(s.ForEach).byKey[key] == nil })
 			maps.Copy(failed, root.failedRows)
 		}
@@ -147,7 +150,7 @@ func (t *turn) runPages(s *protocols.Session, x *protocols.Exchange) outcome {
 			return result
 		}
 		if t.exchange.nextURL = resolve(t.response.URL(), link); visited[t.exchange.nextURL] || len(visited) == maxPages {
-			result.failure = t.fail(CauseLoop, fmt.Sprintf("%s: after %d pages, the next one is %s again or over the limit of %d",
+			result.failure = t.failItem(s.ID, CauseLoop, fmt.Sprintf("%s: after %d pages, the next one is %s again or over the limit of %d",
 				describe("session", &s.Item), len(visited)+1, t.quote(s.NextPage, value.Text(link)), maxPages))
 			return result
 		}

@@ -75,8 +75,8 @@ func extractMistake(p *Param, n *markup.Node) (message, remedy string) {
 		return "has over, which is for rates", `add rate="true", or remove it`
 	case e.Where != nil && (!table || e.Format != CSV):
 		return "has where, which is for csv tables", "select the rows in the path instead"
-	case e.Optional && (!table || e.Format != JSON):
-		return "has optional, which is for json tables", "remove it"
+	case e.Optional && !n.Attr("from").Given():
+		return "of a column has optional, which is for an Extract with a from", "remove it: a row may always lack a field"
 	}
 	return "", ""
 }

@@ -109,7 +109,7 @@ type Extract struct {
 	Over     time.Duration // with Rate: the least time that a rate is measured over
 	Scale    []Step        // with Rate: the parameter's Sequence, if that only scales; see ScaleRate
 	KeyJoin  string        // with PerRow: unless "", each key is that of the forEach row, this text, and the row's own
-	Optional bool          // on a JSON table: an absent path means no rows, and is no failure
+	Optional bool          // a document without the path is no failure: it gives no value, or no rows
 	Where    *Where        // on a CSV table: the records that are its rows; nil is all
 }
 

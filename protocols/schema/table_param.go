@@ -107,7 +107,7 @@ func extract() []entry {
 		attr("rate", boolean(), "stores the change per second"),
 		attr("over", milliseconds(0), "with rate: the least time to measure over; a reading that comes sooner leaves the rate as it is"),
 		attr("where", text(), "on a csv table: takes only the records with this value in one column, as in type=2"),
-		attr("optional", boolean(), "on a json table: a document without the path has no rows, and is no failure"),
+		attr("optional", boolean(), "a document without the path is no failure: it gives no value, or no rows"),
 		attr("keyJoin", verbatim(), "with perRow: puts the key of the forEach row and this text before each key"),
 		attr("perRow", boolean(), "on a table: replaces only the rows that came from the same row of a forEach session"))
 }

@@ -9,9 +9,8 @@
     <Param id="101"><Name>port</Name><Type>read</Type><Extract json="id"/></Param>
     <Param id="102"><Name>state</Name><Type>read</Type><Extract from="1" csv="state"/></Param>
     <Param id="200"><Name>fans</Name><Type>array</Type><ArrayOptions index="0"><ColumnOption idx="0" pid="201"/></ArrayOptions></Param>
-    <Param id="201"><Name>fan</Name><Type>read</Type><Extract json="id"/></Param>
+    <Param id="201"><Name>fan</Name><Type>read</Type><Extract optional="true" json="id"/></Param>
     <Param id="5"><Name>d</Name><Type>read</Type><Extract from="1" csv="d" where="type"/></Param>
-    <Param id="6"><Name>e</Name><Type>read</Type><Extract from="1" json="e" optional="true"/></Param>
     <Param id="7"><Name>f</Name><Type>read</Type><Extract from="1" json="f" keyJoin="/"/></Param>
     <Param id="8"><Name>g</Name><Type>read</Type><Extract from="1" json="g" over="5000"/></Param>
   </Params>

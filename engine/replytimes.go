@@ -1,0 +1,50 @@
+package engine
+
+import (
+	"maps"
+	"strings"
+)
+
+// replyTimes says when one exchange's replies came, in Unix nanoseconds. The element's mutex guards it.
+type replyTimes struct {
+	latest, previous int64  // of good replies; the logic of the latest may still be running
+	count            uint32 // of all replies
+	overdueBefore    int64  // what was read before this is overdue; 0 while the poll is on time
+	rows             map[string]rowTimes
+}
+
+// rowTimes is for a row that an exchange is sent for.
+type rowTimes struct {
+	readAt   int64
+	failedAt int64 // the first of its present failures; 0 if it was stale before that
+}
+
+func (r *replyTimes) note(at int64, good bool) {
+	if r.count++; good {
+		r.previous, r.latest = r.latest, at
+	}
+}
+
+// isOverdue reports whether the poll behind a value is late. key is the row that its request was for, if any.
+func (r *replyTimes) isOverdue(key string) bool {
+	return r.overdueBefore != 0 && r.rows[key].readAt < r.overdueBefore
+}
+
+// noteRowTimes follows a request for the current row, which had failed before or not. The mutex is held.
+func (t *turn) noteRowTimes(root *origin, failed, had bool) {
+	r, tb := &t.e.origins.times[root.exchange], t.e.table(t.row.table)
+	times := r.rows[t.row.key]
+	switch {
+	case !failed:
+		times = rowTimes{readAt: r.latest}
+	case !had && !root.failed && r.overdueBefore == 0:
+		times.failedAt = t.now.UnixNano()
+	}
+	if r.rows == nil {
+		r.rows = map[string]rowTimes{}
+	}
+	if len(r.rows) > 2*len(tb.byKey) { // some have gone
+		maps.DeleteFunc(r.rows, func(key string, _ rowTimes) bool { return tb.byKey[key] == nil })
+	}
+	r.rows[strings.Clone(t.row.key)] = times
+}
