@@ -57,7 +57,7 @@ func New() *Config {
 		Listen:    "127.0.0.1:8420",
 		Data:      "data",
 		Alarms:    Alarms{Retention: Duration(90 * day)},
-		Trends:    Trends{Retention: Duration(90 * day)},
+		Trends:    Trends{Retention: Duration(90 * day), MaxSeries: 50_000},
 		Protocols: map[string]*protocols.Protocol{},
 	}
 }

@@ -15,6 +15,7 @@ import (
 // Trends says how long trends are kept, and holds the templates that elements name.
 type Trends struct {
 	Retention Duration               `json:"retention" positive:"true"`
+	MaxSeries int                    `json:"max_series" positive:"true"` // of each element
 	Templates map[string][]TrendRule `json:"templates"`
 }
 

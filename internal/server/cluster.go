@@ -18,6 +18,13 @@ import (
 	"github.com/pollux-engine/pollux/port"
 )
 
+func openStore(c *config.Config) (*store.Store, error) {
+	if joined := cluster.Folder(c.Data).CheckAlone() != nil; c.Cluster != nil && !joined {
+		return store.OpenToJoin(c.Data)
+	}
+	return store.Open(c.Data)
+}
+
 // join decides where the records are. By default a node is named after its host and its API's port.
 func (s *Server) join(ctx context.Context, c *config.Config) error {
 	if s.records = s.store; c.Cluster == nil {

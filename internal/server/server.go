@@ -69,7 +69,7 @@ func Start(ctx context.Context, c *config.Config, options Options) (*Server, err
 
 // start claims the data folder and the port before anything reaches a device.
 func (s *Server) start(ctx context.Context, c *config.Config) (err error) {
-	if s.store, err = store.Open(c.Data); err != nil {
+	if s.store, err = openStore(c); err != nil {
 		return err
 	}
 	s.closers = append(s.closers, s.store.Close)
@@ -91,6 +91,7 @@ func (s *Server) start(ctx context.Context, c *config.Config) (err error) {
 	s.trends = trends.New(c.Data, c.Trends, s.log)
 	s.store.ReportTo(s.alarms.Reporter(alarms.Fault{Kind: alarms.OfDisk, Key: "state"}))
 	s.trends.ReportTo(s.alarms.Reporter(alarms.Fault{Kind: alarms.OfDisk, Key: "trends"}))
+	s.trends.AlarmTo(s.alarms)
 	s.closers = append(s.closers, s.alarms.Close, s.trends.Close)
 	options := engine.Options{
 		Scripts: qactions.NewPool(c.Scripts.PoolSettings()), Ports: port.NewRegistry(s.portOptions()), Seat: s.seat(),

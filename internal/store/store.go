@@ -66,15 +66,20 @@ type Store struct {
 }
 
 // Open locks the data folder, making it if need be, and brings its format up to date.
-func Open(dir string) (*Store, error) {
+func Open(dir string) (*Store, error) { return openFolder(dir, KeyFile, TrendsFolder) }
+
+// OpenToJoin is Open for a new node of a cluster, whose folder may come with the cluster's key.
+func OpenToJoin(dir string) (*Store, error) { return openFolder(dir, TrendsFolder) }
+
+func openFolder(dir string, signsOfUse ...string) (*Store, error) {
 	s := &Store{dir: dir, turn: make(chan struct{}, 1), log: slog.New(slog.DiscardHandler), report: func(error) {}}
-	if err := s.open(context.Background()); err != nil {
+	if err := s.open(context.Background(), signsOfUse); err != nil {
 		return nil, fmt.Errorf("data folder %s: %w", dir, errors.Join(Explain(err), s.release()))
 	}
 	return s, nil
 }
 
-func (s *Store) open(ctx context.Context) (err error) {
+func (s *Store) open(ctx context.Context, signsOfUse []string) (err error) {
 	if err := os.MkdirAll(s.dir, 0o700); err != nil {
 		return err
 	}
@@ -83,6 +88,9 @@ func (s *Store) open(ctx context.Context) (err error) {
 		return err
 	} else if !locked {
 		return fmt.Errorf("%w; stop that one, or give this one its own `data`", ErrInUse)
+	}
+	if err := s.checkNotLost(ctx, signsOfUse); err != nil {
+		return err
 	}
 	path := filepath.Join(s.dir, databaseFile)
 	if err := createPrivate(path); err != nil {

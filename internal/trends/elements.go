@@ -18,6 +18,7 @@ import (
 // element is one that trends something.
 type element struct {
 	*fleet.Element
+	quota
 	trends map[place]*trend // of the values that have been recorded since it started
 }
 
@@ -27,9 +28,10 @@ type place struct {
 }
 
 type trend struct {
-	series        *archive.Series
-	archive.Point      // the value in force, and when it was last queued
-	queued        bool // it has had a sample
+	series        *archive.Series // nil while its element has no room for it
+	weight        int             // the series that it counts as
+	archive.Point                 // the value in force, and when it was last queued
+	queued        bool            // it has had a sample
 }
 
 // IDOf names the trend of an element's scalar, or of a column in one row.
@@ -68,10 +70,16 @@ func (r *Recorder) Watch(d *config.Definition) func(*protocols.Param) bool {
 
 // Added implements fleet.Hook.
 func (r *Recorder) Added(e *fleet.Element, _ []store.Record) {
-	if r.Watch(e.Definition()) != nil {
-		r.mu.Lock()
-		defer r.mu.Unlock()
+	trended := r.Watch(e.Definition()) != nil
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if trended {
 		r.elements[e.Name()] = &element{Element: e, trends: map[place]*trend{}}
+		if len(r.elements) == 1 { // from here on each tick sets the next
+			r.schedule(heartbeat)
+		}
+	} else {
+		r.clearAlarm(e.Name())
 	}
 }
 
@@ -100,7 +108,7 @@ func (r *Recorder) Changed(e *engine.Element, changes []engine.Change) {
 		t := owner.trends[at]
 		if t == nil && !p.Value.IsEmpty() && Records(owner.Definition(), change.Param, change.Key) {
 			at.key = strings.Clone(at.key)
-			t = &trend{series: archive.NewSeries(IDOf(owner.Element, change.Param, at.key))}
+			t = &trend{}
 			owner.trends[at] = t
 			r.live++
 		}
@@ -110,7 +118,11 @@ func (r *Recorder) Changed(e *engine.Element, changes []engine.Change) {
 			r.end(owner, at, p.Time)
 		case p.Value != t.Value || p.Exception != t.Exception:
 			p.Value = p.Value.Clone()
-			r.add(t, p)
+			t.Point = p
+			if t.series != nil || !p.Value.IsEmpty() && r.admit(owner, at, t) {
+				owner.grow(t)
+				r.add(t, p)
+			}
 		}
 	}
 }
@@ -157,7 +169,10 @@ func (r *Recorder) endAll(e *element) {
 func (r *Recorder) end(e *element, at place, now int64) {
 	t := e.trends[at]
 	delete(e.trends, at)
-	r.live--
+	if r.live--; t.series == nil {
+		return
+	}
+	r.retire(e, at, t)
 	if missed, lagging := r.lagging[t]; lagging {
 		now = missed
 		delete(r.lagging, t)
@@ -194,13 +209,13 @@ func (r *Recorder) catchUp() {
 	clear(r.lagging)
 }
 
-// renew repeats the values that have not changed since it last ran.
+// renew repeats the values that have not changed since it last ran, or whose last change a step of the clock has put in the future.
 func (r *Recorder) renew() {
 	since := r.renewed.UnixMilli()
 	r.renewed = time.Now()
 	for _, e := range r.elements {
 		for _, t := range e.trends {
-			if !t.Value.IsEmpty() && t.Time <= since {
+			if t.series != nil && !t.Value.IsEmpty() && (t.Time <= since || t.Time > r.renewed.UnixMilli()) {
 				t.Time = r.renewed.UnixMilli()
 				r.enqueue(t, t.Point)
 			}

@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"hash/maphash"
 	"io/fs"
 	"log/slog"
 	"os"
@@ -17,16 +18,20 @@ import (
 	"time"
 
 	"github.com/pollux-engine/pollux/internal/config"
+	"github.com/pollux-engine/pollux/internal/store"
 	"github.com/pollux-engine/pollux/internal/trends/archive"
 )
 
 const (
-	folder     = "trends"
+	folder     = store.TrendsFolder
 	flushDelay = time.Second
 
 	// heartbeat is how often the archive is told that values still hold, when none changes.
 	// The gap that a crash leaves starts at most this much too early.
 	heartbeat = 10 * time.Second
+
+	// upkeep is how often the elements' quotas and the archive are looked after.
+	upkeep = time.Minute
 
 	// maxQueued samples, of 64 bytes each, may wait for the disk.
 	maxQueued = 1_000_000
@@ -44,19 +49,24 @@ type Recorder struct {
 	archive   *archive.Archive // nil until it is needed
 	unwritten []archive.Sample
 	failing   bool
+	untidy    bool // the last upkeep failed
 	report    func(error)
 	readers   sync.WaitGroup
 
-	mu       sync.Mutex
-	elements map[string]*element
-	live     int // trends, in all elements
-	queue    []archive.Sample
-	lagging  map[*trend]int64 // those with changes that found the queue full, and the time of the first
-	renewed  time.Time
-	timer    *time.Timer
-	due      bool // the timer is set for a flush, not for a heartbeat
-	closed   bool
-	deadline func() time.Time // of the node's lease; nil without a cluster
+	mu        sync.Mutex
+	elements  map[string]*element
+	maxSeries int // of each element
+	seed      maphash.Seed
+	alarms    Alarms // may be nil
+	reviewed  time.Time
+	live      int // trends, in all elements
+	queue     []archive.Sample
+	lagging   map[*trend]int64 // those with changes that found the queue full, and the time of the first
+	renewed   time.Time
+	timer     *time.Timer
+	due       bool // the timer is set for a flush, not for a heartbeat
+	closed    bool
+	deadline  func() time.Time // of the node's lease; nil without a cluster
 }
 
 // New returns a recorder that keeps its trends in a data folder.
@@ -64,16 +74,31 @@ func New(dataDir string, settings config.Trends, log *slog.Logger) *Recorder {
 	r := &Recorder{
 		dir: filepath.Join(dataDir, folder), log: log, limit: maxQueued, report: func(error) {},
 		turn: make(chan struct{}, 1), elements: map[string]*element{}, lagging: map[*trend]int64{}, renewed: time.Now(),
+		seed: maphash.MakeSeed(), reviewed: time.Now(),
 	}
 	r.Configure(settings)
+	if !absent(r.dir) { // old trends expire even when nothing is trended any more
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.schedule(upkeep)
+	}
 	return r
 }
 
 // ReportTo names who is told why trends cannot be written, and with nil that they can. It must come before any element.
-func (r *Recorder) ReportTo(report func(error)) { r.report = report }
+func (r *Recorder) ReportTo(report func(error)) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.report = report
+}
 
-// Configure puts the retention into effect. Templates come with elements' definitions.
-func (r *Recorder) Configure(settings config.Trends) { r.retention.Store(int64(settings.Retention)) }
+// Configure puts the retention and the limit into effect. Templates come with elements' definitions.
+func (r *Recorder) Configure(settings config.Trends) {
+	r.retention.Store(int64(settings.Retention))
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.maxSeries = settings.MaxSeries
+}
 
 // Backup copies the trends in a data folder, which a running Pollux may be using, to another.
 func Backup(dataDir, toDataDir string) error {
@@ -135,12 +160,36 @@ func (r *Recorder) schedule(delay time.Duration) {
 func (r *Recorder) tick() error {
 	r.mu.Lock()
 	r.due = false
-	closed := r.closed
+	closed, reviewing := r.closed, time.Since(r.reviewed) >= upkeep
+	if reviewing && !closed {
+		r.reviewed = time.Now()
+		for _, e := range r.elements {
+			r.review(e)
+		}
+	}
 	r.mu.Unlock()
 	if closed {
 		return nil
 	}
+	if reviewing {
+		r.tidy()
+	}
 	return r.flush()
+}
+
+// tidy needs the turn.
+func (r *Recorder) tidy() {
+	if absent(r.dir) {
+		return
+	}
+	err := r.open()
+	if err == nil {
+		err = r.archive.Tidy(context.Background())
+	}
+	if err != nil && !r.untidy {
+		r.log.Warn("trends cannot be compacted", "error", err)
+	}
+	r.untidy = err != nil
 }
 
 // flush writes all that is queued. It needs the turn. After a failure it tries again with the next heartbeat.
@@ -165,6 +214,8 @@ func (r *Recorder) flush() (err error) {
 	defer r.mu.Unlock()
 	if r.live > 0 || r.failing {
 		r.schedule(heartbeat)
+	} else if len(r.elements) > 0 || r.archive != nil || r.untidy {
+		r.schedule(upkeep)
 	}
 	return err
 }
@@ -184,11 +235,6 @@ func (r *Recorder) takeQueue() bool {
 
 	if lagging > 0 {
 		r.log.Error("values changed faster than the disk took them; their trends have a gap", "trends", lagging)
-	}
-	if renewing && r.archive != nil {
-		if err := r.archive.Tidy(context.Background()); err != nil {
-			r.log.Warn("trends cannot be compacted", "error", err)
-		}
 	}
 	return busy
 }

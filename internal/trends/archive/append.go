@@ -8,6 +8,7 @@ import (
 
 	"github.com/prometheus/prometheus/model/labels"
 	"github.com/prometheus/prometheus/storage"
+	"github.com/prometheus/prometheus/tsdb"
 )
 
 const (
@@ -26,6 +27,7 @@ type Series struct {
 	last     int64 // the time that it was given
 	decimals int   // the most that a number has needed
 	parts    []part
+	head     *tsdb.Head // that the parts' references are good for
 }
 
 type part struct {
@@ -49,6 +51,9 @@ type Sample struct {
 // Append stores samples, and that Pollux was recording until now. After a failure it returns those
 // that were not stored, which can be passed again.
 func (a *Archive) Append(samples []Sample) (rest []Sample, err error) {
+	if err := a.ensureOpen(); err != nil {
+		return samples, err
+	}
 	// Full chunks are written now, just after the room was checked, and not up to a minute later.
 	defer a.db.ForceHeadMMap()
 	for {
@@ -63,7 +68,7 @@ func (a *Archive) Append(samples []Sample) (rest []Sample, err error) {
 }
 
 func (a *Archive) commit(samples []Sample, final bool) error {
-	if err := needRoom(a.db.Dir(), a.free, roomToAppend); err != nil {
+	if err := needRoom(a.dir, a.free, roomToAppend); err != nil {
 		return err
 	}
 	appender := a.db.Appender(context.Background())
@@ -75,6 +80,9 @@ func (a *Archive) commit(samples []Sample, final bool) error {
 		s := &samples[i]
 		if !s.placed {
 			a.place(s)
+		}
+		if s.Series.head != a.db.Head() {
+			s.Series.head, s.Series.parts = a.db.Head(), nil
 		}
 		if err := s.Series.add(appender, s.Point); err != nil {
 			return errors.Join(err, appender.Rollback())

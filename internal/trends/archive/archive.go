@@ -10,9 +10,9 @@ import (
 	"math"
 	"net/url"
 	"os"
+	"sync"
 	"time"
 
-	"github.com/oklog/ulid/v2"
 	"github.com/prometheus/prometheus/model/labels"
 	"github.com/prometheus/prometheus/tsdb"
 	"github.com/prometheus/prometheus/util/compression"
@@ -24,6 +24,9 @@ import (
 // Renewal is how often a writer must repeat a value that does not change. It bounds the search for the value
 // in force at some time, and keeps that value from falling to the retention.
 const Renewal = 2 * time.Hour
+
+// HeldInMemory is about how long the database keeps a series in memory after its last point.
+const HeldInMemory = 3 * time.Hour
 
 const (
 	lookBack = int64((Renewal + time.Hour) / time.Millisecond)
@@ -61,9 +64,13 @@ type Point struct {
 
 // Archive is an open folder of trends. Scan is safe for concurrent use; the other methods need one caller at a time.
 type Archive struct {
-	db   *tsdb.DB
-	log  *slog.Logger
-	free func(dir string) (uint64, error)
+	dir    string
+	expiry expiry
+	log    *slog.Logger
+	free   func(dir string) (uint64, error)
+
+	opened sync.RWMutex // held by readers, and for writing while db is replaced
+	db     *tsdb.DB     // nil after Tidy has failed to open it again
 
 	floor  int64 // a series that starts now comes after this, which its trend's earlier series may have reached
 	alive  int64 // the last time in the series of that name
@@ -79,47 +86,59 @@ func Open(dir string, retention func() time.Duration, log *slog.Logger) (*Archiv
 	if err := needRoom(dir, freeBytes, roomToOpen); err != nil {
 		return nil, err
 	}
+	a := &Archive{dir: dir, expiry: expiry{retention, time.Now()}, log: log, free: freeBytes}
+	if err := a.openDB(); err != nil {
+		return nil, err
+	}
+	if err := a.Tidy(context.Background()); err != nil {
+		log.Warn("trends cannot be compacted", "error", err)
+	}
+	if err := a.markOutage(); err != nil {
+		return nil, errors.Join(fmt.Errorf("opening the trends in %s: %w", dir, err), a.Close())
+	}
+	return a, nil
+}
+
+// openDB and closeDB need opened, once there can be readers.
+func (a *Archive) openDB() (err error) {
 	options := tsdb.DefaultOptions()
 	options.NoLockfile = true
 	options.WALCompression = compression.Snappy
 	options.MaxBlockDuration = (18 * time.Hour).Milliseconds()
 	options.OutOfOrderTimeWindow = math.MaxInt64 / 4 // a clock may step back by any amount
 	options.StripeSize, options.HeadChunksWriteBufferSize = 1<<10, 256<<10
-	options.BlocksToDelete = func(blocks []*tsdb.Block) map[ulid.ULID]struct{} { return expired(blocks, retention()) }
-	db, err := tsdb.Open(dir, slog.New(warnings{log.Handler()}), nil, options, nil)
-	if err != nil {
-		return nil, fmt.Errorf("opening the trends in %s: %w", dir, err)
+	options.BlocksToDelete = a.expiry.expired
+	if a.db, err = tsdb.Open(a.dir, slog.New(warnings{a.log.Handler()}), nil, options, nil); err != nil {
+		return fmt.Errorf("opening the trends in %s: %w", a.dir, err)
 	}
-	a := &Archive{db: db, log: log, free: freeBytes}
-	if err := a.markOutage(); err != nil {
-		return nil, errors.Join(fmt.Errorf("opening the trends in %s: %w", dir, err), db.Close())
-	}
-	return a, nil
+	return nil
 }
 
-// expired measures age from the clock or from the newest block, whichever is earlier,
-// so that neither a clock that is ahead nor a block written under one deletes everything.
-func expired(blocks []*tsdb.Block, retention time.Duration) map[ulid.ULID]struct{} {
-	doomed := map[ulid.ULID]struct{}{}
-	oldest := min(time.Now().UnixMilli(), newest(blocks)) - retention.Milliseconds()
-	for _, block := range blocks {
-		if meta := block.Meta(); meta.Compaction.Deletable || meta.MaxTime <= oldest {
-			doomed[meta.ULID] = struct{}{}
-		}
+func (a *Archive) closeDB() error {
+	db := a.db
+	if a.db = nil; db == nil {
+		return nil
 	}
-	return doomed
+	return db.Close()
 }
 
-func newest(blocks []*tsdb.Block) (t int64) {
-	for _, block := range blocks {
-		t = max(t, block.MaxTime())
+// ensureOpen tries again what Tidy has failed at.
+func (a *Archive) ensureOpen() error {
+	if a.db != nil {
+		return nil
 	}
-	return t
+	a.opened.Lock()
+	defer a.opened.Unlock()
+	return a.openDB()
 }
 
 // markOutage records a gap from where the last run ended, however it ended.
 func (a *Archive) markOutage() error {
-	end := min(max(a.db.Head().MaxTime(), newest(a.db.Blocks())), time.Now().UnixMilli()+maxLead)
+	if err := a.ensureOpen(); err != nil {
+		return err
+	}
+	limit := time.Now().UnixMilli() + maxLead
+	end := max(min(max(a.db.Head().MaxTime(), a.db.Head().MaxOOOTime()), limit), newestUntil(a.db.Blocks(), limit))
 	err := a.scanStored(context.Background(), []string{aliveName}, end-lookBack, end, func(p Point) bool {
 		a.alive = p.Time
 		return true
@@ -135,20 +154,8 @@ func (a *Archive) markOutage() error {
 	return appender.Commit()
 }
 
-// Tidy does the upkeep that the database leaves undone while it holds points from the future: without it, all that
-// is recorded after a clock has been put back by more than a few hours would stay in the write-ahead log.
-func (a *Archive) Tidy(ctx context.Context) error {
-	if a.db.Head().MaxTime() <= time.Now().UnixMilli()+maxLead {
-		return nil
-	}
-	if err := needRoom(a.db.Dir(), a.free, roomToAppend); err != nil {
-		return err
-	}
-	return a.db.CompactOOOHead(ctx)
-}
-
 // Close puts everything on disk.
-func (a *Archive) Close() error { return a.db.Close() }
+func (a *Archive) Close() error { return a.closeDB() }
 
 func matcher(name string) *labels.Matcher {
 	return labels.MustNewMatcher(labels.MatchEqual, trendLabel, name)

@@ -45,6 +45,14 @@ func isPlain(p Point) bool {
 	return !p.Exception && p.Value.IsNumber() && value.Float(p.Value.Float64()) == p.Value
 }
 
+// SeriesFor returns how many of the database's series a trend counts as once it has had a point.
+func SeriesFor(p Point) int {
+	if p.Value.Kind() != value.KindText {
+		return 1
+	}
+	return 1 + (len(spell(p.Value))+wordSize-1)/wordSize
+}
+
 // scale returns the part for a number, and what to store there. It tries the fewest decimals from least on.
 func scale(number float64, least int) (part int, stored float64) {
 	for part := least; part <= maxDecimals; part++ {

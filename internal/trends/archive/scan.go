@@ -49,6 +49,11 @@ type cursor struct {
 
 // scanStored visits the points of the named trends as they are stored, merged by time.
 func (a *Archive) scanStored(ctx context.Context, names []string, from, to int64, visit func(Point) bool) error {
+	a.opened.RLock()
+	defer a.opened.RUnlock()
+	if a.db == nil {
+		return errors.New("the trends are not open; the log says why")
+	}
 	querier, err := a.db.Querier(from, to)
 	if err != nil {
 		return err
