@@ -3,7 +3,11 @@
 //
 // Locks are taken in the order element, monitor, history. Nothing waits for the disk under any of them:
 // a change of an alarm is decided in memory, and queued as an entry of the history. The history is written first,
-// and the records of active alarms and the webhooks follow it, so a crash never leaves them at odds.
+// and the records of active alarms and the webhooks follow it, so a crash never leaves them at odds. While the disk
+// fails, they go on without it.
+//
+// In a cluster, an element's records decide. An entry is shown and sent only once they have it, and they hold it
+// until each webhook has taken it (the outbox), so the element's next node goes on exactly where the last one stopped.
 package alarms
 
 import (
@@ -92,6 +96,8 @@ type bookkeeping struct {
 	Generation  int    `json:"generation,omitempty"`  // of its parameter
 }
 
+func (b *bookkeeping) eventID(alarm string) string { return alarm + "." + strconv.Itoa(b.Events) }
+
 // state is an active alarm as it is stored.
 type state struct {
 	Alarm `json:"alarm"`
@@ -103,7 +109,8 @@ type entry struct {
 	Event
 	bookkeeping
 
-	notify bool
+	notify bool // webhooks hear of it
+	moves  bool // it belongs to an element of a cluster, so they do through the outbox
 	cause  *exchange
 }
 

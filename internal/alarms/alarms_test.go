@@ -398,17 +398,3 @@ func TestAFailingDiskLosesNothing(t *testing.T) {
 		assert.Equal(t, "raised level warning, raised alarm history critical, changed level critical, cleared level critical", r.story())
 	})
 }
-
-func TestAFullQueueKeepsEachAlarmsLatest(t *testing.T) {
-	q := queue{entries: make([]*entry, maxQueued)}
-	for _, step := range []string{"old changed", "new raised", "brief raised", "brief cleared", "old cleared", "new changed"} {
-		id, event, _ := strings.Cut(step, " ")
-		q.add(&entry{Event: Event{Type: EventType(event), Alarm: Alarm{ID: id}}})
-	}
-	var kept []string
-	for _, e := range q.all()[maxQueued:] {
-		kept = append(kept, fmt.Sprint(e.Alarm.ID, " ", e.Type))
-	}
-	assert.Equal(t, []string{"old cleared", "new raised"}, kept)
-	assert.Equal(t, 4, q.skipped)
-}

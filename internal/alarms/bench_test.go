@@ -30,7 +30,7 @@ func stormOf(r rig, rows int, errors int64) {
 func BenchmarkList(b *testing.B) {
 	r := start(b, "elements: [{name: e, state: paused}]")
 	storm(r, 5)
-	require.NoError(b, r.Watcher.history.flush(b.Context()))
+	require.NoError(b, r.Watcher.Sync(b.Context()))
 	for b.Loop() {
 		active := slices.Collect(r.Watcher.Active(Filter{}, ""))
 		_, err := json.Marshal(active)
@@ -59,6 +59,6 @@ func BenchmarkStorm(b *testing.B) {
 	r := start(b, "elements: [{name: e, state: paused}]")
 	for errors := int64(5); b.Loop(); errors = 5 - errors {
 		storm(r, errors)
-		require.NoError(b, r.Watcher.history.flush(b.Context()))
+		require.NoError(b, r.Watcher.Sync(b.Context()))
 	}
 }

@@ -1,7 +1,6 @@
 package alarms
 
 import (
-	"strconv"
 	"time"
 
 	"github.com/pollux-engine/pollux/internal/config"
@@ -148,8 +147,8 @@ func (c *cell) record(event EventType, at time.Time, remark Remark, cause *excha
 	c.Announced = c.Announced || notify
 	c.Events++
 	c.monitor.manager.history.add(&entry{
-		Event:       Event{ID: c.ID + "." + strconv.Itoa(c.Events), Type: event, Time: at, Remark: remark, Alarm: c.Alarm},
-		bookkeeping: c.bookkeeping, notify: notify, cause: cause,
+		Event:       Event{ID: c.eventID(c.ID), Type: event, Time: at, Remark: remark, Alarm: c.Alarm},
+		bookkeeping: c.bookkeeping, notify: notify, cause: cause, moves: c.monitor.manager.outbox != nil && c.Element != NoElement,
 	})
 	c.monitor.touch()
 }

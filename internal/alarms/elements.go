@@ -3,6 +3,9 @@ package alarms
 import (
 	"context"
 	"encoding/json"
+	"slices"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/pollux-engine/pollux/engine"
 	"github.com/pollux-engine/pollux/engine/stream"
@@ -22,6 +25,8 @@ func (m *Manager) Watch(d *config.Definition) func(*protocols.Param) bool {
 
 // Added implements fleet.Hook. It takes on the alarms and masks in an element's records, unless it holds them already.
 func (m *Manager) Added(e *fleet.Element, records []store.Record) {
+	m.adopt(e.Name(), records)
+	records = m.endPredecessor(e, records)
 	if incarnation := e.Definition().Incarnation; incarnation != "" {
 		m.mu.Lock()
 		m.incarnations[e.Name()] = incarnation
@@ -37,6 +42,32 @@ func (m *Manager) Added(e *fleet.Element, records []store.Record) {
 		m.ensure(e.Name(), follow)
 	}
 	m.reportUnfinished(e, records)
+}
+
+// adopt goes on with the deliveries in an element's records.
+func (m *Manager) adopt(element string, records []store.Record) {
+	if m.outbox != nil && m.outbox.adopt(element, records) {
+		m.webhooks.wake()
+	}
+}
+
+// endPredecessor clears the alarms that a deleted element has left under a new one's name, and returns the other records.
+func (m *Manager) endPredecessor(e *fleet.Element, records []store.Record) []store.Record {
+	foreign := func(r store.Record) bool {
+		return r.Kind == alarmKind && gjson.GetBytes(r.Data, "incarnation").Str != e.Definition().Incarnation
+	}
+	if !slices.ContainsFunc(records, foreign) {
+		return records
+	}
+	ctx := context.Background()
+	m.catchUp(ctx) // they may have been cleared just now
+	left, err := m.records.ReadOwned(ctx, e.Name())
+	if err != nil {
+		m.log.Error("the alarms of a deleted element cannot be cleared until its successor starts again", "element", e.Name(), "error", err)
+	}
+	m.restore(e.Name(), slices.DeleteFunc(left, func(r store.Record) bool { return !foreign(r) }))
+	m.end(e.Name())
+	return slices.DeleteFunc(slices.Clone(records), foreign)
 }
 
 func (m *Manager) restore(element string, records []store.Record) {
@@ -86,7 +117,7 @@ func (m *Manager) Removed(e *fleet.Element, why fleet.Removal) {
 		m.end(e.Name())
 	case fleet.Released:
 		if m.release(e.Name()) {
-			_ = m.history.flush(context.Background()) // which logs a failure, and tries again
+			m.catchUp(context.Background())
 		}
 	}
 }
@@ -98,23 +129,31 @@ func (m *Manager) Idle(e *fleet.Element) {
 
 // ClearOrphans ends the stored alarms and masks of elements that no longer exist, such as those taken out of the file.
 func (m *Manager) ClearOrphans(ctx context.Context, exists func(element string) bool) error {
-	orphans := map[string][]store.Record{}
+	m.catchUp(ctx)
+	var orphaned []store.Record
 	for _, kind := range []string{alarmKind, maskKind} {
 		records, err := m.records.Read(ctx, kind)
 		if err != nil {
 			return err
 		}
-		for _, record := range records {
-			if !exists(record.Owner) {
-				orphans[record.Owner] = append(orphans[record.Owner], record)
-			}
-		}
+		orphaned = append(orphaned, slices.DeleteFunc(records, func(r store.Record) bool { return exists(r.Owner) })...)
 	}
-	for element, records := range orphans {
+	m.EndElements(orphaned)
+	return m.history.flush(ctx, false)
+}
+
+// EndElements ends the alarms and masks among the records of elements that no longer exist. In a cluster they must have
+// been claimed, and this node then delivers their events until HandOver.
+func (m *Manager) EndElements(records []store.Record) {
+	owned := map[string][]store.Record{}
+	for _, record := range records {
+		owned[record.Owner] = append(owned[record.Owner], record)
+	}
+	for element, records := range owned {
+		m.adopt(element, records)
 		m.restore(element, records)
 		m.end(element)
 	}
-	return m.history.flush(ctx)
 }
 
 func (m *Manager) end(element string) {

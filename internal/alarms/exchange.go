@@ -36,8 +36,8 @@ func newExchange(seq stream.Seq, events []stream.Event) *exchange {
 func (m *Manager) Exchange(ctx context.Context, f Filter, alarm, event string) (events []stream.Event, err error) {
 	var element, incarnation, id string
 	active := event == "" && m.withAlarm(alarm, func(c *cell) { element, incarnation, id = c.Element, c.Incarnation, c.Exchange })
-	_ = m.history.flush(ctx) // what is on disk can be read even when nothing can be written
-	db := m.history.db.Reader()
+	m.history.catchUp(ctx)
+	db := m.history.table.db.Reader()
 	if !active {
 		err = db.QueryRowContext(ctx, `SELECT element, coalesce(CAST(entry AS TEXT) ->> 'incarnation', ''), exchange FROM alarm_history
 			WHERE alarm = ?1 AND (?2 = '' OR CAST(entry AS TEXT) ->> 'id' = ?2) ORDER BY seq DESC LIMIT 1`, alarm, event).Scan(&element, &incarnation, &id)
@@ -55,11 +55,11 @@ func (m *Manager) Exchange(ctx context.Context, f Filter, alarm, event string) (
 	return events, store.Explain(err)
 }
 
-func (m *Manager) exchangesInUse() []string {
-	ids := []string{}
+func (m *Manager) exchangesInUse() map[string]bool {
+	ids := map[string]bool{}
 	m.each(func(monitor *monitor) {
 		for _, c := range monitor.cells {
-			ids = append(ids, c.Exchange)
+			ids[c.Exchange] = true
 		}
 	})
 	return ids

@@ -2,7 +2,6 @@ package alarms
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
@@ -117,9 +116,9 @@ func (m *Manager) Health() (kinds []Scope, healthy bool) {
 
 // restoreFaults takes on the faults that the history leaves open, so that each is cleared once.
 func (m *Manager) restoreFaults(ctx context.Context) error {
-	open, err := m.history.read(ctx, `type != 'cleared' AND seq IN (SELECT max(seq) FROM alarm_history WHERE element = '' GROUP BY alarm)`)
+	open, err := m.history.table.read(ctx, `type != 'cleared' AND seq IN (SELECT max(seq) FROM alarm_history WHERE element = '' GROUP BY alarm)`)
 	if err != nil {
-		return fmt.Errorf("reading the alarms: %w", store.Explain(err))
+		return err
 	}
 	for _, e := range open {
 		m.ensure(NoElement, func(monitor *monitor) {

@@ -2,14 +2,10 @@ package alarms
 
 import (
 	"context"
-	"database/sql"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"log/slog"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/pollux-engine/pollux/internal/store"
@@ -20,49 +16,64 @@ const (
 	retryDelay = time.Second
 	batchSize  = 5000 // entries in a transaction, so that a storm does not keep users' sets from the disk
 
-	// recordsReader is the reader of the history that keeps the records of active alarms.
-	recordsReader = "records"
+	// stallLimit is how long one transaction may take before the disk counts as failing.
+	stallLimit = 15 * time.Second
 )
 
-// history writes what happens to alarms: first to its table, and then to the elements' records.
+// history puts what happens to alarms in its table, and then publishes it to the records and the webhooks.
+// While the disk fails, entries are published at once, and wait in memory for the table.
 type history struct {
-	db        *store.Store
-	records   store.Records
-	log       *slog.Logger
-	retention atomic.Int64    // a time.Duration
-	written   func()          // is told of new entries on disk
-	report    func(error)     // is told whether entries can be put on disk
-	inUse     func() []string // gives the exchanges of active alarms
+	table    *table
+	progress *progress
+	log      *slog.Logger
+	publish  func([]*entry) // must not block
+	report   func(error)    // is told whether the disk works
 
-	// turn is held while writing, and guards the fields below it. It is taken before any monitor's lock.
-	turn      chan struct{}
-	unwritten []*entry // taken from the queue, and not yet in the table
-	unapplied []*entry // in the table, and not yet in the records
-	failing   bool
-	pruned    time.Time
+	// turn is held while writing. It is taken before any monitor's lock.
+	turn chan struct{}
 
-	mu     sync.Mutex
-	queue  queue
-	timer  *time.Timer // nil unless a flush is due
-	closed bool
+	mu      sync.Mutex
+	backlog backlog
+	failing bool
+	timer   *time.Timer // nil unless a flush is due
+	closed  bool
 }
 
 func (h *history) add(e *entry) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.queue.add(e)
+	if h.backlog.add(e); h.backlog.overfull() {
+		h.backlog.condense(h.progress.positions())
+	}
+	if h.failing {
+		h.publish(h.backlog.publishUnwritten())
+	}
 	h.flushAfter(flushDelay)
 }
 
 // flushAfter needs mu.
 func (h *history) flushAfter(delay time.Duration) {
 	if h.timer == nil && !h.closed {
-		h.timer = time.AfterFunc(delay, func() { _ = h.flush(context.Background()) }) // which logs a failure
+		h.timer = time.AfterFunc(delay, func() { _ = h.flush(context.Background(), true) }) // which reports a failure
 	}
 }
 
+// catchUp is flush for a caller that can do without: it does not wait for a disk that is known to fail.
+func (h *history) catchUp(ctx context.Context) {
+	if !h.isFailing() {
+		_ = h.flush(ctx, false)
+	}
+}
+
+func (h *history) isFailing() bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.failing
+}
+
 // flush puts every entry that has been added on disk. After a failure it tries again by itself.
-func (h *history) flush(ctx context.Context) error {
+// Only a flush in the background expires old entries, as others come when elements have let go of their exchanges.
+func (h *history) flush(ctx context.Context, expire bool) error {
 	select {
 	case h.turn <- struct{}{}:
 		defer func() { <-h.turn }()
@@ -75,165 +86,133 @@ func (h *history) flush(ctx context.Context) error {
 		h.timer.Stop()
 		h.timer = nil
 	}
+	last, skipped := h.backlog.last, h.backlog.takeSkipped()
 	h.mu.Unlock()
-	err := h.write(ctx) // what a failure left comes first
-	if err == nil {
-		h.takeQueue()
-		err = h.write(ctx)
+	if skipped > 0 {
+		h.log.Error("alarms changed faster than the disk took them; the history lacks some steps or exchanges", "skipped", skipped)
 	}
-	return h.settle(store.Explain(err))
+	if err := h.write(ctx, last); err != nil {
+		return h.fail(err)
+	}
+	h.recover()
+	if expire {
+		h.table.expireHourly(ctx)
+	}
+	return nil
 }
 
-func (h *history) takeQueue() {
+// write puts the entries up to last before any exchange, so that no alarm waits for a large reply.
+func (h *history) write(ctx context.Context, last int64) error {
+	for batch := h.beginBatch(last); len(batch) > 0; batch = h.beginBatch(last) {
+		stall := time.AfterFunc(stallLimit, func() { _ = h.fail(fmt.Errorf("the disk has taken nothing for %s", stallLimit)) })
+		err := h.table.insert(ctx, batch)
+		stall.Stop()
+		if h.endBatch(err == nil); err != nil {
+			return err
+		}
+	}
 	h.mu.Lock()
-	taken := h.queue
-	h.queue = queue{}
+	exchanges := slices.Clone(h.backlog.exchanges)
 	h.mu.Unlock()
-	h.unwritten = taken.all()
-	if taken.skipped > 0 {
-		h.log.Error("alarms changed faster than the disk took them; the history lacks some steps or exchanges", "skipped", taken.skipped)
+	written, err := h.table.insertExchanges(ctx, exchanges)
+	h.mu.Lock()
+	h.backlog.dropExchanges(written)
+	h.mu.Unlock()
+	if err != nil {
+		return err
 	}
+	return h.progress.save(ctx)
 }
 
-func (h *history) settle(err error) error {
-	if err != nil {
-		h.mu.Lock()
-		h.flushAfter(retryDelay)
-		h.mu.Unlock()
+func (h *history) beginBatch(last int64) []*entry {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.backlog.beginBatch(last)
+}
+
+func (h *history) endBatch(written bool) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.publish(h.backlog.endBatch(written))
+}
+
+// fail lets the records and the webhooks go on without the disk, and returns the error as it is reported.
+func (h *history) fail(err error) error {
+	err = fmt.Errorf("the alarm history cannot be saved: %w", store.Explain(err))
+	h.mu.Lock()
+	wasFailing := h.failing
+	h.failing = true
+	h.publish(h.backlog.publishUnwritten())
+	h.flushAfter(retryDelay)
+	h.mu.Unlock()
+	if h.report(err); !wasFailing {
+		h.log.Error("alarms cannot be saved; they are sent, kept in memory and tried again", "error", err)
 	}
-	if err != nil && !h.failing {
-		h.log.Error("alarms cannot be saved; they are kept in memory and tried again", "error", err)
-	} else if err == nil && h.failing {
+	return err
+}
+
+func (h *history) recover() {
+	h.mu.Lock()
+	wasFailing := h.failing
+	h.failing = false
+	h.mu.Unlock()
+	if wasFailing {
+		h.report(nil)
 		h.log.Info("alarms are being saved again")
 	}
-	h.failing = err != nil
-	return err
 }
 
-// write puts all the entries in the table before any in the records, since the table alone makes them safe.
-func (h *history) write(ctx context.Context) error {
-	if len(h.unwritten)+len(h.unapplied) == 0 {
-		return nil
+// saveProgress puts the readers' positions on disk. While that fails, it leaves them to the next flush.
+func (h *history) saveProgress() {
+	if h.isFailing() {
+		return
 	}
-	for len(h.unwritten) > 0 {
-		batch := h.unwritten[:min(len(h.unwritten), batchSize)]
-		err := h.insert(ctx, batch)
-		if h.report(failure(err)); err != nil {
-			return err
-		}
-		h.unwritten, h.unapplied = h.unwritten[len(batch):], append(h.unapplied, batch...)
-		h.written()
+	ctx, cancel := context.WithTimeout(context.Background(), stallLimit)
+	defer cancel()
+	if err := h.progress.save(ctx); err != nil {
+		_ = h.fail(err)
 	}
-	for len(h.unapplied) > 0 {
-		batch := h.unapplied[:min(len(h.unapplied), batchSize)]
-		if err := h.apply(ctx, batch); err != nil {
-			return err
-		}
-		h.unapplied = h.unapplied[len(batch):]
-	}
-	h.unwritten, h.unapplied = nil, nil
-	h.pruneHourly(ctx)
-	return nil
 }
 
-func failure(err error) error {
-	if err == nil {
-		return nil
-	}
-	return fmt.Errorf("the alarm history cannot be saved: %w", store.Explain(err))
+// last returns the Seq of the latest entry.
+func (h *history) last() int64 {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.backlog.last
 }
 
-func (h *history) insert(ctx context.Context, batch []*entry) error {
-	tx, err := h.db.Writer().BeginTx(ctx, nil)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = tx.Rollback() }() // which does nothing after a commit
-	insert, err := tx.PrepareContext(ctx, `INSERT INTO alarm_history
-		(time, alarm, element, parameter, severity, type, exchange, notify, entry) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`)
-	if err != nil {
-		return err
-	}
-	for _, e := range batch {
-		if err := errors.Join(insertEntry(ctx, insert, e), insertExchange(ctx, tx, e)); err != nil {
-			return err
-		}
-	}
-	if err := tx.Commit(); err != nil {
-		return err
-	}
-	for _, e := range batch {
-		if e.cause != nil {
-			e.cause.events = nil
-		}
-	}
-	return nil
+// unwritten returns the entries that are not in the table yet. They must not be changed.
+func (h *history) unwritten() []*entry {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return slices.Clone(h.backlog.entries)
 }
 
-func insertEntry(ctx context.Context, insert *sql.Stmt, e *entry) error {
-	data, err := json.Marshal(e)
-	if err != nil {
-		return err
-	}
-	a := &e.Alarm
-	result, err := insert.ExecContext(ctx, e.Time.UnixMilli(), a.ID, a.Element, a.Parameter, int(a.Severity), string(e.Type), e.Exchange, e.notify, data)
-	if err == nil {
-		e.Seq, err = result.LastInsertId()
-	}
-	return err
-}
-
-func insertExchange(ctx context.Context, tx *sql.Tx, e *entry) error {
-	if e.cause == nil || len(e.cause.events) == 0 {
-		return nil
-	}
-	data, err := json.Marshal(e.cause.events)
-	if err == nil {
-		_, err = tx.ExecContext(ctx, `INSERT INTO alarm_exchanges VALUES (?, ?, ?)`, e.cause.id, e.Time.UnixMilli(), data)
-	}
-	return err
-}
-
-// apply brings the records up to the last of some entries. Doing so twice does no harm.
-func (h *history) apply(ctx context.Context, batch []*entry) (err error) {
-	records := make([]store.Record, len(batch))
-	for i, e := range batch {
-		records[i] = store.Record{Kind: alarmKind, Owner: e.Alarm.Element, Key: e.Place.key()}
-		if e.Type == Cleared {
-			continue
+// toNotify returns the next entries after a position that webhooks hear of from this node, and the position behind them.
+// That is the one that it was given when there are no more.
+func (h *history) toNotify(ctx context.Context, after int64) ([]*entry, int64, error) {
+	const most = 100
+	h.mu.Lock()
+	written, next := h.backlog.written, h.backlog.publishedAfter(after)
+	h.mu.Unlock()
+	switch {
+	case after < written:
+		batch, err := h.table.read(ctx, `seq > ? AND seq <= ? AND notify ORDER BY seq LIMIT ?`, after, written, most)
+		if len(batch) == most {
+			written = batch[most-1].Seq
 		}
-		if records[i].Data, err = json.Marshal(state{e.Alarm, e.bookkeeping}); err != nil {
-			return err
-		}
+		return batch, written, err
+	case next == nil:
+		return nil, after, nil
+	case next.notify && !next.moves:
+		return []*entry{next}, next.Seq, nil
 	}
-	for _, e := range batch {
-		if e.Place.Scope == OfSet { // its alarm takes the place of the note
-			records = append(records, store.Record{Kind: setKind, Owner: e.Alarm.Element, Key: e.Place.key()})
-		}
-	}
-	records = slices.DeleteFunc(records, func(r store.Record) bool { return r.Owner == NoElement })
-	if err := h.records.Commit(ctx, records...); err != nil {
-		return err
-	}
-	return h.advance(ctx, recordsReader, batch[len(batch)-1].Seq)
-}
-
-// recover applies the entries that a crash kept from the records.
-func (h *history) recover(ctx context.Context) error {
-	after, err := h.placeOf(ctx, recordsReader)
-	for err == nil {
-		var batch []*entry
-		if batch, err = h.read(ctx, `seq > ? ORDER BY seq LIMIT ?`, after, batchSize); len(batch) == 0 {
-			break
-		}
-		after, err = batch[len(batch)-1].Seq, h.apply(ctx, batch)
-	}
-	return err
+	return nil, next.Seq, nil
 }
 
 func (h *history) close() error {
 	h.mu.Lock()
 	h.closed = true
 	h.mu.Unlock()
-	return h.flush(context.Background())
+	return h.flush(context.Background(), false)
 }

@@ -1,6 +1,7 @@
 package alarms
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -27,14 +28,16 @@ var ErrNotFound = errors.New("it does not exist, or no longer does")
 
 // Manager holds the alarms of the elements that run here. It is an engine.Observer and a fleet.Hook.
 type Manager struct {
-	records  store.Records
-	node     string
-	history  *history
-	webhooks *webhooks
-	log      *slog.Logger
-	plans    plans
-	version  atomic.Uint64
-	index    index
+	records      store.Records
+	node         string
+	history      *history
+	recordWriter *recordWriter
+	outbox       *outbox // nil without a cluster
+	webhooks     *webhooks
+	log          *slog.Logger
+	plans        plans
+	version      atomic.Uint64
+	index        index
 
 	mu           sync.RWMutex // never held together with a monitor's
 	monitors     map[string]*monitor
@@ -46,6 +49,7 @@ type Options struct {
 	Store    *store.Store  // for the history
 	Records  store.Records // for elements' active alarms and masks
 	Node     string        // this one's name in a cluster, and else empty
+	Outbox   bool          // undelivered events move with their elements; see Resume
 	Settings config.Alarms
 	Log      *slog.Logger
 }
@@ -54,34 +58,79 @@ type Options struct {
 func Open(ctx context.Context, o Options) (*Manager, error) {
 	m := &Manager{records: o.Records, node: o.Node, log: o.Log, monitors: map[string]*monitor{}, incarnations: map[string]string{}}
 	m.plans.known = map[planKey]weak.Pointer[plan]{}
-	m.history = &history{db: o.Store, records: o.Records, log: o.Log, turn: make(chan struct{}, 1), inUse: m.exchangesInUse}
-	m.history.report = m.Reporter(Fault{OfDisk, "alarm history"})
-	m.webhooks = &webhooks{history: m.history, log: o.Log, report: m.Report}
-	m.history.written = m.webhooks.wake
-	if err := m.history.recover(ctx); err != nil {
+	m.assemble(o)
+	last, err := m.history.progress.load(ctx)
+	last = max(last, slices.Max(append(m.history.progress.positions(), 0))) // a reader may have gone on without the disk
+	m.history.backlog = backlog{last: last, published: last, written: last}
+	if err == nil && m.outbox == nil {
+		err = m.recordWriter.replay(ctx)
+	}
+	if err == nil {
+		err = m.restoreFaults(ctx)
+	}
+	if err != nil {
 		return nil, fmt.Errorf("reading the alarms: %w", store.Explain(err))
 	}
-	if err := m.restoreFaults(ctx); err != nil {
-		return nil, err
-	}
-	return m, m.Configure(ctx, o.Settings)
+	m.Configure(o.Settings)
+	return m, nil
 }
 
-// Configure puts the retention and the webhooks into effect. Templates come with elements' definitions.
-func (m *Manager) Configure(ctx context.Context, settings config.Alarms) error {
-	m.history.retention.Store(int64(time.Duration(settings.Retention)))
-	if err := m.webhooks.configure(ctx, settings.Webhooks); err != nil {
-		return fmt.Errorf("setting up the webhooks: %w", store.Explain(err))
+// assemble connects the parts that an entry passes: the history, the records and the webhooks.
+func (m *Manager) assemble(o Options) {
+	m.webhooks = &webhooks{log: o.Log, report: m.Report}
+	if o.Outbox {
+		m.outbox = &outbox{records: o.Records, log: o.Log, limit: maxUndelivered, lost: m.webhooks.outboxFull, held: map[string]bool{}}
 	}
-	return nil
+	m.history = &history{
+		table:    &table{db: o.Store, log: o.Log, inUse: m.exchangesInUse, lost: m.webhooks.entriesDeleted},
+		progress: &progress{db: o.Store}, log: o.Log, report: m.Reporter(Fault{OfDisk, "alarm history"}), turn: make(chan struct{}, 1),
+		publish: func(entries []*entry) {
+			m.recordWriter.add(entries)
+			m.webhooks.wake()
+		},
+	}
+	m.history.table.exchangeLimit.Store(exchangesKept)
+	m.recordWriter = &recordWriter{records: o.Records, history: m.history, outbox: m.outbox, node: o.Node, stored: m.webhooks.wake}
+	m.webhooks.history, m.webhooks.outbox = m.history, m.outbox
+}
+
+// Configure puts the history's limits and the webhooks into effect. Templates come with elements' definitions.
+func (m *Manager) Configure(settings config.Alarms) {
+	m.history.table.retention.Store(int64(settings.Retention))
+	m.history.table.historyLimit.Store(int64(cmp.Or(settings.MaxHistory, 2<<30)))
+	m.webhooks.configure(settings.Webhooks)
 }
 
 // Close puts all that has happened on disk, and stops the webhooks. Elements must have stopped.
 func (m *Manager) Close() error {
 	m.each((*monitor).release)
 	err := m.history.close()
+	if err != nil {
+		m.clearUnsaved()
+		m.webhooks.finish()
+	}
 	m.webhooks.stop()
-	return err
+	return errors.Join(err, m.recordWriter.close())
+}
+
+// clearUnsaved ends the alarms that the disk has never taken. Webhooks have heard of them, and the next start knows nothing of them.
+func (m *Manager) clearUnsaved() {
+	unwritten, open := m.history.unwritten(), map[string]*entry{}
+	for _, e := range unwritten {
+		if e.Type == Cleared {
+			delete(open, e.Alarm.ID)
+		} else if !e.moves && (e.Type == Raised || open[e.Alarm.ID] != nil) {
+			open[e.Alarm.ID] = e
+		}
+	}
+	for _, e := range unwritten {
+		if open[e.Alarm.ID] == e {
+			end := &entry{bookkeeping: e.bookkeeping, notify: e.Announced}
+			end.Events++
+			end.Event = Event{end.eventID(e.Alarm.ID), Cleared, now(), Remark{Comment: "Pollux stopped before it could save this alarm"}, e.Alarm, 0}
+			m.history.add(end)
+		}
+	}
 }
 
 // Version rises whenever the active alarms or the masks change.
@@ -142,10 +191,34 @@ func (m *Manager) syncUnless(ctx context.Context, element string, err error) err
 	return m.Sync(ctx)
 }
 
-// Sync waits until all that has happened is on disk.
+// Sync waits until all that has happened is on disk. In a cluster it gets to NATS even when the disk fails.
 func (m *Manager) Sync(ctx context.Context) error {
-	if err := m.history.flush(ctx); err != nil {
+	return errors.Join(m.history.flush(ctx, false), m.syncRecords(ctx))
+}
+
+func (m *Manager) syncRecords(ctx context.Context) error {
+	if err := m.recordWriter.flush(); err != nil {
 		return err
 	}
 	return m.records.Sync(ctx)
+}
+
+// catchUp brings the history and the records up to date, as far as the disk and NATS allow. They report their own failures.
+func (m *Manager) catchUp(ctx context.Context) {
+	m.history.catchUp(ctx)
+	_ = m.recordWriter.flush()
+}
+
+// catchUpToRead is catchUp for a reader, who must not wait long for a NATS that is away.
+func (m *Manager) catchUpToRead(ctx context.Context) {
+	const patience = 2 * time.Second
+	if m.history.catchUp(ctx); m.outbox == nil {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	go func() {
+		defer cancel()
+		_ = m.recordWriter.flush()
+	}()
+	<-ctx.Done()
 }

@@ -14,11 +14,12 @@ import (
 	"github.com/pollux-engine/pollux/protocols/value"
 )
 
-// Alarms says how long alarms' history is kept and where they are sent, and holds the templates that elements name.
+// Alarms says how long and how much of alarms' history is kept and where they are sent, and holds the templates that elements name.
 type Alarms struct {
-	Retention Duration               `json:"retention" positive:"true"`
-	Templates map[string][]AlarmRule `json:"templates"`
-	Webhooks  []Webhook              `json:"webhooks"`
+	Retention  Duration               `json:"retention" positive:"true"`
+	MaxHistory Size                   `json:"max_history" positive:"true"`
+	Templates  map[string][]AlarmRule `json:"templates"`
+	Webhooks   []Webhook              `json:"webhooks"`
 }
 
 // Severity says how bad an alarm is. The greater is the worse.

@@ -93,7 +93,8 @@ func (s *Server) reload(ctx context.Context) (fleet.Report, error) {
 	s.level.Set(c.LogLevel)
 	s.trends.Configure(c.Trends)
 	s.clearOrphanedAlarms(ctx)
-	return report, errors.Join(s.alarms.Configure(ctx, c.Alarms), s.listener.useCertificate(c.TLS))
+	s.alarms.Configure(c.Alarms)
+	return report, s.listener.useCertificate(c.TLS)
 }
 
 func needsRestart(started, now *config.Config) (settings []string) {
