@@ -90,10 +90,12 @@ type Format string
 
 // The formats are named after their attributes.
 const (
-	JSON  Format = "json"
-	XPath Format = "xpath"
-	Regex Format = "regex"
-	CSV   Format = "csv"
+	JSON   Format = "json"
+	XPath  Format = "xpath"
+	Regex  Format = "regex"
+	CSV    Format = "csv"
+	HTML   Format = "html"
+	Metric Format = "metric"
 )
 
 // Extract says where in a document a parameter's value, or a table's rows, are.
@@ -111,6 +113,11 @@ type Extract struct {
 	KeyJoin  string        // with PerRow: unless "", each key is that of the forEach row, this text, and the row's own
 	Optional bool          // a document without the path is no failure: it gives no value, or no rows
 	Where    *Where        // on a CSV table: the records that are its rows; nil is all
+
+	Wrap    int            // with Rate: the bits after which the counter starts again from 0, or 0
+	Decimal byte           // the decimal mark of the device's numbers, or 0 if it is not stated
+	Time    string         // the value is a time: rfc3339, unix, unix_ms, or a layout of package time
+	Zone    *time.Location // with Time: of one that has no offset
 }
 
 // Where selects the CSV records that have Value in the column named Header.
@@ -144,6 +151,7 @@ type Discreet struct {
 type Display struct {
 	Shown     bool   // RTDisplay
 	Control   string // Measurement/Type in lower case: number, string, discreet, button, togglebutton, table, ...
+	Time      TimeDisplay
 	Units     string
 	Decimals  *int
 	Low, High value.Value // Range; empty when open

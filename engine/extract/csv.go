@@ -2,6 +2,7 @@ package extract
 
 import (
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/pollux-engine/pollux/protocols"
@@ -15,10 +16,16 @@ func (csvFormat) check(string, *protocols.Param) ([]document.Doubt, error) { ret
 
 func (csvFormat) remedy() string { return "write a name from the header" }
 
-func (csvFormat) fields(paths []string) reader { return csvFields{csvTable{names: paths}} }
+func (csvFormat) fields(b *batch, s *selections) reader {
+	return csvFields{csvTable{names: b.paths, owners: b.owners, columns: s.csv.Add(b.paths, 1)}}
+}
 
-func (csvFormat) table(own *protocols.Extract, columns, keys []string) rows {
-	return csvTable{columns, keys, own.Where}
+func (csvFormat) table(own *protocols.Extract, columns *batch, _ bool, s *selections) rows {
+	t := csvTable{names: columns.paths, owners: columns.owners, columns: s.csv.Add(columns.paths, MaxRows+1), optional: own.Optional, where: own.Where}
+	if t.where != nil {
+		t.whereColumn = s.csv.Add([]string{t.where.Header}, math.MaxInt)
+	}
+	return t
 }
 
 // csvFields reads the first record.
@@ -34,23 +41,24 @@ func (f csvFields) read(s *source, _ int, values []value.Value) error {
 }
 
 type csvTable struct {
-	names, keys []string
+	names       []string
+	owners      []*protocols.Extract
+	columns     document.CSVColumns
+	optional    bool
 	where       *protocols.Where
+	whereColumn document.CSVColumns
 }
 
 func (t csvTable) find(s *source) (int, error) {
 	doc, err := s.csv.of(s.text)
-	if err != nil {
+	if err != nil || t.optional && len(doc.Header()) == 0 {
 		return 0, err
 	}
-	for _, key := range t.keys {
-		if doc.Column(key) < 0 {
-			return 0, notInHeader("key", key, doc)
+	s.csvPlaces = doc.Columns(t.columns)
+	for slot, place := range s.csvPlaces {
+		if place == document.RepeatedColumn || place == document.MissingColumn && !t.owners[slot].Optional {
+			return 0, badColumn(t.names[slot], place, doc)
 		}
-	}
-	s.csvPlaces = s.csvPlaces[:0]
-	for _, name := range t.names {
-		s.csvPlaces = append(s.csvPlaces, doc.Column(name))
 	}
 	if t.where != nil {
 		return t.selectRecords(s, doc)
@@ -58,14 +66,17 @@ func (t csvTable) find(s *source) (int, error) {
 	return doc.Len(), nil
 }
 
-func notInHeader(role, name string, doc *document.CSV) error {
-	return fmt.Errorf("the %s column %q is not in the CSV header %.200q", role, name, strings.Join(doc.Header(), ","))
+func badColumn(name string, place int, doc *document.CSV) error {
+	if place == document.RepeatedColumn {
+		return fmt.Errorf("the column %q is repeated in the CSV header %.200q", name, doc.HeaderLine())
+	}
+	return fmt.Errorf("the column %q is not in the CSV header %.200q", name, doc.HeaderLine())
 }
 
 func (t csvTable) selectRecords(s *source, doc *document.CSV) (int, error) {
-	place := doc.Column(t.where.Header)
+	place := doc.Columns(t.whereColumn)[0]
 	if place < 0 {
-		return 0, notInHeader("where", t.where.Header, doc)
+		return 0, badColumn(t.where.Header, place, doc)
 	}
 	s.csvRows = s.csvRows[:0]
 	for i := range doc.Len() {

@@ -10,9 +10,9 @@ import (
 type format interface {
 	check(path string, param *protocols.Param) ([]document.Doubt, error)
 	remedy() string
-	fields(paths []string) reader
-	// table takes the table's own Extract, the paths of the columns, and of the key among those.
-	table(own *protocols.Extract, columns, keys []string) rows
+	fields(b *batch, s *selections) reader
+	// table takes the table's own Extract, the columns in its format, and whether others read the text of a row.
+	table(own *protocols.Extract, columns *batch, text bool, s *selections) rows
 }
 
 func formatOf(name protocols.Format) format {
@@ -23,6 +23,10 @@ func formatOf(name protocols.Format) format {
 		return xmlFormat{}
 	case protocols.CSV:
 		return csvFormat{}
+	case protocols.HTML:
+		return xmlFormat{html: true}
+	case protocols.Metric:
+		return metricFormat{}
 	}
 	return regexFormat{}
 }
@@ -41,30 +45,61 @@ type rows interface {
 	text(s *source, row int) string
 }
 
+// selections are all that a plan reads, so that a long document takes memory for no more.
+type selections struct {
+	json, lines document.JSONSelection
+	xml         document.XMLSelection
+	csv         document.CSVSelection
+	metrics     document.MetricSelection
+}
+
 // source is a text with the documents that it has been parsed into, and the rows of the table being read.
 type source struct {
 	text string
 
-	json parsed[document.JSON, *document.JSON]
-	xml  parsed[document.XML, *document.XML]
-	csv  parsed[document.CSV, *document.CSV]
+	json, lines parsed[document.JSON, *document.JSON]
+	xml         parsed[document.XML, *document.XML]
+	html        parsed[document.HTML, *document.HTML]
+	csv         parsed[document.CSV, *document.CSV]
+	metrics     parsed[document.Metrics, *document.Metrics]
 
 	spareJSON document.JSON
 	jsonRows  []document.JSONNode
-	keyed     bool // jsonRows are an object's members
+	keyed     bool           // jsonRows are an object's members
+	jsonKeys  map[string]int // their places, while repeated ones are looked for
 	xmlRows   []document.XMLNode
 	csvPlaces []int
 	csvRows   []int // the records that a where has selected
+	series    []document.Series
 	textRows  []string
 }
 
+func (s *source) limitTo(read *selections) {
+	s.json.doc.Selection, s.lines.doc.Selection, s.lines.doc.Lines = &read.json, &read.lines, true
+	s.xml.doc.Selection, s.csv.doc.Selection, s.metrics.doc.Selection = &read.xml, &read.csv, &read.metrics
+}
+
 func (s *source) reset() {
-	s.json.reset()
-	s.xml.reset()
-	s.csv.reset()
-	s.spareJSON.Reset()
-	s.text = ""
-	s.jsonRows, s.xmlRows, s.textRows = document.Recycle(s.jsonRows), document.Recycle(s.xmlRows), document.Recycle(s.textRows)
+	if s.json.done || s.lines.done {
+		s.json.reset()
+		s.lines.reset()
+		s.spareJSON.Reset()
+		s.jsonRows = document.Recycle(s.jsonRows)
+	}
+	if s.xml.done || s.html.done {
+		s.xml.reset()
+		s.html.reset()
+		s.xmlRows = document.Recycle(s.xmlRows)
+	}
+	if s.csv.done {
+		s.csv.reset()
+		s.csvRows = document.Recycle(s.csvRows)
+	}
+	if s.metrics.done {
+		s.metrics.reset()
+		s.series = document.Recycle(s.series)
+	}
+	s.text, s.textRows = "", document.Recycle(s.textRows)
 }
 
 // parsed is a document that is parsed when it is first needed.

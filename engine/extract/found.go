@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/pollux-engine/pollux/protocols"
-	"github.com/pollux-engine/pollux/protocols/document"
 	"github.com/pollux-engine/pollux/protocols/value"
 )
 
@@ -66,14 +65,14 @@ func (f jsonFields) locates(s *source) bool { return locatesJSON(f.paths, s) }
 
 func (t *jsonTable) locates(s *source) bool { return locatesJSON(t.rows, s) }
 
-func locatesJSON(paths *document.JSONPaths, s *source) bool {
-	doc, err := s.json.of(s.text)
+func locatesJSON(paths jsonPaths, s *source) bool {
+	doc, err := paths.document(s)
 	return err == nil && paths.FindsAny(doc.Root())
 }
 
 // locates takes the element that would hold the rows for an empty list.
 func (t *xmlTable) locates(s *source) bool {
-	doc, err := s.xml.of(s.text)
+	doc, err := t.format.document(s)
 	return err == nil && t.rows.FindsParent(doc.Root())
 }
 

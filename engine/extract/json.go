@@ -25,12 +25,49 @@ func (jsonFormat) remedy() string {
 	return `write a GJSON path, such as ports.0.name, with a backslash before punctuation in a name`
 }
 
-func (jsonFormat) fields(paths []string) reader { return jsonFields{document.NewJSONPaths(paths...)} }
+func readsLines(e *protocols.Extract) bool {
+	_, lines := document.CutLines(e.Paths[0])
+	return lines && e.Format == protocols.JSON
+}
 
-func (jsonFormat) table(own *protocols.Extract, columns, _ []string) rows {
-	path := own.Paths[0]
-	t := &jsonTable{path: path, optional: own.Optional, rows: document.NewJSONPaths(path), columns: document.NewJSONPaths(columns...)}
-	for slot, column := range columns {
+// jsonPaths are read from the text as one document, or as the list of those on its lines.
+type jsonPaths struct {
+	*document.JSONPaths
+	lines bool
+}
+
+func compileJSONPaths(paths []string, s *selections) (jsonPaths, *document.JSONSelection) {
+	paths, lines := slices.Clone(paths), false
+	for i, path := range paths {
+		if rest, ok := document.CutLines(path); ok {
+			paths[i], lines = rest, true
+		}
+	}
+	if lines {
+		return jsonPaths{document.NewJSONPaths(paths...), true}, &s.lines
+	}
+	return jsonPaths{document.NewJSONPaths(paths...), false}, &s.json
+}
+
+func (p jsonPaths) document(s *source) (*document.JSON, error) {
+	if p.lines {
+		return s.lines.of(s.text)
+	}
+	return s.json.of(s.text)
+}
+
+func (jsonFormat) fields(b *batch, s *selections) reader {
+	paths, selection := compileJSONPaths(b.paths, s)
+	selection.Add(paths.JSONPaths)
+	return jsonFields{paths}
+}
+
+func (jsonFormat) table(own *protocols.Extract, columns *batch, _ bool, s *selections) rows {
+	rows, selection := compileJSONPaths(own.Paths, s)
+	t := &jsonTable{path: own.Paths[0], optional: own.Optional, rows: rows, columns: document.NewJSONPaths(columns.paths...)}
+	selection.AddRows(rows.JSONPaths, MaxRows+1, t.columns)
+	t.assembled.AddRows(document.NewJSONPaths("@this"), MaxRows+1, t.columns)
+	for slot, column := range columns.paths {
 		if column == keyPath {
 			t.keySlots = append(t.keySlots, slot)
 		}
@@ -38,10 +75,10 @@ func (jsonFormat) table(own *protocols.Extract, columns, _ []string) rows {
 	return t
 }
 
-type jsonFields struct{ paths *document.JSONPaths }
+type jsonFields struct{ paths jsonPaths }
 
 func (f jsonFields) read(s *source, _ int, values []value.Value) error {
-	doc, err := s.json.of(s.text)
+	doc, err := f.paths.document(s)
 	if err != nil {
 		return err
 	}
@@ -49,17 +86,20 @@ func (f jsonFields) read(s *source, _ int, values []value.Value) error {
 }
 
 type jsonTable struct {
-	path          string
-	optional      bool
-	rows, columns *document.JSONPaths
-	keySlots      []int
+	path      string
+	optional  bool
+	rows      jsonPaths
+	columns   *document.JSONPaths
+	keySlots  []int
+	assembled document.JSONSelection // for a list that gjson puts together
 }
 
 func (t *jsonTable) find(s *source) (int, error) {
-	doc, err := s.json.of(s.text)
+	doc, err := t.rows.document(s)
 	if err != nil {
 		return 0, err
 	}
+	s.spareJSON.Selection = &t.assembled
 	list, ok, err := t.rows.Find(doc.Root(), &s.spareJSON)
 	switch {
 	case err != nil:
@@ -77,13 +117,38 @@ func (t *jsonTable) find(s *source) (int, error) {
 		return 1, nil
 	}
 	count := list.Len()
-	if count <= MaxRows {
-		s.jsonRows = slices.Grow(s.jsonRows, count)
-		for row := range list.Children() {
-			s.jsonRows = append(s.jsonRows, row)
-		}
+	if count > MaxRows {
+		return count, nil
 	}
-	return count, nil
+	s.jsonRows = slices.Grow(s.jsonRows, count)
+	for row := range list.Children() {
+		s.jsonRows = append(s.jsonRows, row)
+	}
+	if s.keyed {
+		s.dropRepeatedMembers()
+	}
+	return len(s.jsonRows), nil
+}
+
+// dropRepeatedMembers leaves, of the rows with one name, the last in the place of the first, as JavaScript does.
+func (s *source) dropRepeatedMembers() {
+	if s.jsonKeys == nil {
+		s.jsonKeys = make(map[string]int, len(s.jsonRows))
+	}
+	count := 0
+	for _, row := range s.jsonRows {
+		place, repeated := s.jsonKeys[row.Key()]
+		if !repeated {
+			place, s.jsonKeys[row.Key()] = count, count
+			count++
+		}
+		s.jsonRows[place] = row
+	}
+	clear(s.jsonRows[count:])
+	if s.jsonRows = s.jsonRows[:count]; count > fewCells {
+		s.jsonKeys = nil
+	}
+	clear(s.jsonKeys)
 }
 
 // isRecord tells one row from a map of rows, whose members are all objects.

@@ -5,7 +5,7 @@ package extract
 
 import (
 	"errors"
-	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/pollux-engine/pollux/protocols"
@@ -14,11 +14,12 @@ import (
 
 // Plan reads all the Extracts of one parameter. It is safe for concurrent use.
 type Plan struct {
-	fields  []*protocols.Param
-	groups  []group // fill fields
-	tables  []table
-	paths   int // the most that one reader has
-	results sync.Pool
+	fields     []*protocols.Param
+	groups     []group // fill fields
+	tables     []table
+	paths      int // the most that one reader has
+	selections selections
+	results    sync.Pool
 }
 
 // group is the parameters that one reader fills.
@@ -53,31 +54,34 @@ type table struct {
 func Compile(from *protocols.Param) (*Plan, error) {
 	p := &Plan{}
 	p.results.New = func() any {
-		return &Result{plan: p, values: make([]value.Value, p.paths), cells: make([][]value.Value, len(p.tables))}
+		r := &Result{plan: p, values: make([]value.Value, p.paths), cells: make([][]value.Value, len(p.tables))}
+		r.source.limitTo(&p.selections)
+		return r
 	}
 	var batches []*batch
-	shared := map[protocols.Format]*batch{}
+	shared := map[documentKind]*batch{}
 	for _, param := range from.Extracts {
 		if err := firstError(param); err != nil {
 			return nil, err
 		}
 		if param.Array != nil {
-			t := compileTable(param)
+			t := compileTable(param, &p.selections)
 			p.tables, p.paths = append(p.tables, t), max(p.paths, t.columns.paths, t.onText.paths)
 			continue
 		}
-		b := shared[param.Extract.Format]
+		kind := documentKind{param.Extract.Format, readsLines(param.Extract)}
+		b := shared[kind]
 		if alone := mayFail(param.Extract); alone || b == nil {
 			b = &batch{format: param.Extract.Format}
 			if batches = append(batches, b); !alone {
-				shared[b.format] = b
+				shared[kind] = b
 			}
 		}
 		b.add(len(p.fields), param.Extract)
 		p.fields = append(p.fields, param)
 	}
 	for _, b := range batches {
-		p.groups = append(p.groups, group{formatOf(b.format).fields(b.paths), b.layout()})
+		p.groups = append(p.groups, group{formatOf(b.format).fields(b, &p.selections), b.layout()})
 		p.paths = max(p.paths, len(b.paths))
 	}
 	return p, nil
@@ -112,10 +116,9 @@ func readsRow(column *protocols.Param) bool {
 	return column != nil && column.Extract != nil && column.Extract.From == nil
 }
 
-func compileTable(param *protocols.Param) table {
+func compileTable(param *protocols.Param, s *selections) table {
 	t := table{param: param}
 	own, onText := batch{format: param.Extract.Format}, batch{format: protocols.Regex}
-	var keys []string
 	for place, column := range param.Array.Columns {
 		switch {
 		case !readsRow(column):
@@ -124,12 +127,9 @@ func compileTable(param *protocols.Param) table {
 			onText.add(place, column.Extract)
 		default:
 			own.add(place, column.Extract)
-			if place == param.Array.Key {
-				keys = column.Extract.Paths
-			}
 		}
 	}
-	t.rows = formatOf(own.format).table(param.Extract, own.paths, keys)
+	t.rows = formatOf(own.format).table(param.Extract, &own, len(onText.paths) > 0, s)
 	t.columns, t.onText, t.patterns = own.layout(), onText.layout(), compilePatterns(onText.paths)
 	return t
 }
@@ -138,17 +138,29 @@ func compileTable(param *protocols.Param) table {
 type batch struct {
 	format  protocols.Format
 	paths   []string
+	owners  []*protocols.Extract // of each path
 	targets []target
 }
 
 func (b *batch) add(place int, e *protocols.Extract) {
 	b.targets = append(b.targets, target{place, len(b.paths), len(b.paths) + len(e.Paths), e.Join})
-	b.paths = append(b.paths, e.Paths...)
+	for _, path := range e.Paths {
+		b.paths, b.owners = append(b.paths, path), append(b.owners, e)
+	}
 }
 
 func (b *batch) layout() layout { return layout{b.targets, len(b.paths)} }
 
-// MaxRows is the most rows that a table can have.
-const MaxRows = 1_000_000
+// documentKind tells the Extracts that read the same parsed document.
+type documentKind struct {
+	format protocols.Format
+	lines  bool
+}
 
-var errTooManyRows = fmt.Errorf("the document has more than %d rows", MaxRows)
+// mayFail reports whether an Extract can fail on a document that parses. It is then read alone, so that others do not fail with it.
+func mayFail(e *protocols.Extract) bool {
+	if e.Format == protocols.XPath || e.Format == protocols.HTML {
+		return slices.ContainsFunc(e.Paths, func(path string) bool { return !checkedXPath(path).IsPlain() })
+	}
+	return e.Format == protocols.Metric
+}

@@ -2,6 +2,7 @@ package extract
 
 import (
 	"regexp"
+	"regexp/syntax"
 	"strings"
 
 	"github.com/pollux-engine/pollux/protocols"
@@ -20,10 +21,27 @@ func (regexFormat) remedy() string {
 	return `write a regular expression in RE2 syntax, such as Uptime: (\d+), without lookaround or backreferences`
 }
 
-func (regexFormat) fields(paths []string) reader { return compilePatterns(paths) }
+func (regexFormat) fields(b *batch, _ *selections) reader { return compilePatterns(b.paths) }
 
-func (regexFormat) table(own *protocols.Extract, columns, _ []string) rows {
-	return regexTable{compilePattern(own.Paths[0]), compilePatterns(columns)}
+func (regexFormat) table(own *protocols.Extract, columns *batch, _ bool, _ *selections) rows {
+	rows := compilePattern(own.Paths[0])
+	if rows.NumSubexp() > 1 { // the row is then the whole match, and each group would take memory in every one
+		tree, _ := syntax.Parse(own.Paths[0], syntax.Perl) // check has compiled it
+		if plain, err := regexp.Compile(withoutGroups(tree).String()); err == nil {
+			rows.Regexp = plain
+		}
+	}
+	return regexTable{rows, compilePatterns(columns.paths)}
+}
+
+func withoutGroups(tree *syntax.Regexp) *syntax.Regexp {
+	if tree.Op == syntax.OpCapture {
+		return withoutGroups(tree.Sub[0])
+	}
+	for i, sub := range tree.Sub {
+		tree.Sub[i] = withoutGroups(sub)
+	}
+	return tree
 }
 
 // pattern is a regular expression. Unless it names the carriage return, it sees CRLF as LF: otherwise $ would not match

@@ -35,14 +35,17 @@ type Table struct {
 }
 
 // Read parses text, once for each format, and reads every Extract. The caller should Release the result.
-func (p *Plan) Read(text string) *Result {
+func (p *Plan) Read(text string) *Result { return p.ReadWithin(text, MaxCells) }
+
+// ReadWithin is Read with a limit on each table's cells.
+func (p *Plan) ReadWithin(text string, maxCells int) *Result {
 	r := p.Missing()
 	r.source.text = document.Trim(text)
 	for i := range p.groups {
 		r.readFields(&p.groups[i])
 	}
 	for i := range p.tables {
-		cells, err := r.readTable(&p.tables[i], &r.cells[i])
+		cells, err := r.readTable(&p.tables[i], &r.cells[i], maxCells)
 		r.Tables = append(r.Tables, Table{p.tables[i].param, cells, err})
 	}
 	return r
@@ -81,18 +84,23 @@ func (r *Result) readFields(g *group) {
 	}
 }
 
-func (r *Result) readTable(t *table, room *[]value.Value) ([]value.Value, error) {
+func (r *Result) readTable(t *table, room *[]value.Value, maxCells int) ([]value.Value, error) {
 	count, err := t.rows.find(&r.source)
 	if err != nil {
 		return nil, err
 	}
-	if count > MaxRows {
-		return nil, errTooManyRows
+	if err := r.admit(t, count, maxCells); err != nil {
+		return nil, err
 	}
-	width := len(t.param.Array.Columns)
+	width, size := len(t.param.Array.Columns), r.newTextSize(t)
+	measures := count*width > size.most/(len(r.source.text)+1) // hardly a cell is longer than the text
 	*room = slices.Grow(*room, count*width)[:count*width]
 	for i := range count {
-		if err := r.readRow(t, i, (*room)[i*width:][:width]); err != nil {
+		cells := (*room)[i*width:][:width]
+		if err = r.readRow(t, i, cells); err == nil && measures {
+			err = size.add(cells)
+		}
+		if err != nil {
 			return nil, err
 		}
 	}

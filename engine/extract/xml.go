@@ -9,13 +9,17 @@ import (
 	"github.com/pollux-engine/pollux/protocols/value"
 )
 
-type xmlFormat struct{}
+// xmlFormat is XPath, on XML or on HTML.
+type xmlFormat struct{ html bool }
 
 // check also tries the path on a small document, which shows a wrong argument and a table's path that selects no nodes.
-func (xmlFormat) check(path string, param *protocols.Param) ([]document.Doubt, error) {
+func (f xmlFormat) check(path string, param *protocols.Param) (doubts []document.Doubt, err error) {
+	if f.html {
+		doubts = document.CheckHTMLPath(path)
+	}
 	compiled, err := document.CompileXPath(path)
 	if err != nil || compiled.IsPlain() {
-		return nil, err
+		return doubts, err
 	}
 	var sample document.XML
 	if err := sample.Parse("<sample/>"); err != nil {
@@ -26,18 +30,35 @@ func (xmlFormat) check(path string, param *protocols.Param) ([]document.Doubt, e
 	} else {
 		_, err = compiled.Value(sample.Root())
 	}
-	return nil, errors.Unwrap(err) // the finding names the path itself
+	return doubts, errors.Unwrap(err) // the finding names the path itself
 }
 
 func (xmlFormat) remedy() string {
 	return "write an XPath 1.0 expression, such as /device/port[@id='1']/name"
 }
 
-func (xmlFormat) fields(paths []string) reader { return xmlFields{compileXPaths(paths)} }
+func (f xmlFormat) document(s *source) (*document.XML, error) {
+	if f.html {
+		page, err := s.html.of(s.text)
+		return &page.XML, err
+	}
+	return s.xml.of(s.text)
+}
 
-func (xmlFormat) table(own *protocols.Extract, columns, _ []string) rows {
-	path := own.Paths[0]
-	return &xmlTable{checkedXPath(path), compileXPaths(columns)}
+func (f xmlFormat) fields(b *batch, s *selections) reader {
+	paths := compileXPaths(b.paths)
+	if !f.html {
+		s.xml.Add(paths)
+	}
+	return xmlFields{f, paths}
+}
+
+func (f xmlFormat) table(own *protocols.Extract, columns *batch, text bool, s *selections) rows {
+	t := &xmlTable{f, checkedXPath(own.Paths[0]), compileXPaths(columns.paths)}
+	if !f.html {
+		s.xml.AddRows(t.rows, MaxRows+1, text, t.columns)
+	}
+	return t
 }
 
 func checkedXPath(path string) *document.XPath {
@@ -53,20 +74,13 @@ func compileXPaths(paths []string) *document.XPaths {
 	return document.NewXPaths(compiled...)
 }
 
-// mayFail reports whether an Extract can fail on a document that parses. It is then read alone, so that others do not fail with it.
-func mayFail(e *protocols.Extract) bool {
-	for _, path := range e.Paths {
-		if e.Format == protocols.XPath && !checkedXPath(path).IsPlain() {
-			return true
-		}
-	}
-	return false
+type xmlFields struct {
+	format xmlFormat
+	paths  *document.XPaths
 }
 
-type xmlFields struct{ paths *document.XPaths }
-
 func (f xmlFields) read(s *source, _ int, values []value.Value) error {
-	doc, err := s.xml.of(s.text)
+	doc, err := f.format.document(s)
 	if err != nil {
 		return err
 	}
@@ -74,12 +88,13 @@ func (f xmlFields) read(s *source, _ int, values []value.Value) error {
 }
 
 type xmlTable struct {
+	format  xmlFormat
 	rows    *document.XPath
 	columns *document.XPaths
 }
 
 func (t *xmlTable) find(s *source) (int, error) {
-	doc, err := s.xml.of(s.text)
+	doc, err := t.format.document(s)
 	if err != nil {
 		return 0, err
 	}

@@ -2,127 +2,198 @@ package document
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/csv"
 	"errors"
+	"fmt"
 	"io"
+	"slices"
 	"strings"
 )
 
 // CSV is a header and the records below it.
 type CSV struct {
+	Selection *CSVSelection // if it is set, only its records may be read, by the places that Columns gives
+
 	text    string
-	header  []string
-	places  map[string]int // of the header's names; empty until Column needs it
-	fields  []string       // of all records
+	header  csvHeader
+	fields  []string // of all records
 	records []csvRecord
+	source  csvSource
 	input   bufio.Reader
 }
 
 type csvRecord struct {
-	first, last int // in fields
-	start, end  int // in the text
+	first, last int32 // in fields
+	start, end  int32 // in the text
 }
 
-// Parse reads text whose first line names the columns. Fields are separated by commas, or by the semicolons or tabs
-// of a header that has more of those. Blank lines are skipped. The error is a *SyntaxError.
+// Parse reads text that has a line with the columns' names, perhaps below titles or a sep= line. Fields are separated
+// by the commas, semicolons, tabs or bars that this line has most of. Lines without any value are skipped.
+// The error is a *SyntaxError.
 func (d *CSV) Parse(text string) error {
 	d.Reset()
 	if d.text = Trim(text); !strings.Contains(d.text, "\n") {
 		d.text = strings.ReplaceAll(d.text, "\r", "\n")
 	}
-	d.input.Reset(strings.NewReader(d.text))
-	defer d.input.Reset(nil)
-	reader := csv.NewReader(&d.input)
-	reader.Comma, reader.FieldsPerRecord, reader.ReuseRecord = separator(d.text), -1, true
-	for named := false; ; {
-		start := int(reader.InputOffset())
-		fields, err := reader.Read()
-		switch {
-		case err != nil:
-			return csvError(err)
-		case len(fields) == 1 && strings.TrimSpace(fields[0]) == "":
-		case !named:
-			d.setHeader(fields)
-			named = true
-		default:
-			d.records = append(d.records, csvRecord{len(d.fields), len(d.fields) + len(fields), start, int(reader.InputOffset())})
-			d.fields = append(d.fields, fields...)
+	if len(d.text) > maxText {
+		return errorAt("CSV", d.text, 0, tooLong)
+	}
+	layout := guessLayout(d.text)
+	reader, err := d.readHeader(layout)
+	if d.Selection != nil && (err != nil || d.header.lacking() > 0) {
+		layout = d.searchLayout(layout)
+		reader, err = d.readHeader(layout)
+	}
+	if err == nil {
+		err = d.readRecords(reader, layout)
+	}
+	if errors.Is(err, csv.ErrBareQuote) && !layout.spaced && layout.separator != '\t' { // as in 1, "a"
+		layout.spaced = true
+		if reader, err = d.readHeader(layout); err == nil {
+			err = d.readRecords(reader, layout)
 		}
 	}
+	return d.explain(err, layout)
 }
 
-func csvError(err error) error {
+func (d *CSV) explain(err error, layout csvLayout) error {
 	if syntax, ok := errors.AsType[*csv.ParseError](err); ok {
-		return &SyntaxError{"CSV", syntax.Line, syntax.Column, syntax.Err.Error()}
+		return &SyntaxError{"CSV", strings.Count(d.text[:layout.start], "\n") + syntax.Line, syntax.Column, syntax.Err.Error()}
 	}
-	if errors.Is(err, io.EOF) {
+	switch {
+	case errors.Is(err, io.EOF):
 		return nil
+	case errors.Is(err, errTooManyFields):
+		return errorAt("CSV", d.text, len(d.text)-d.source.text.Len(), err.Error())
 	}
 	return err
 }
 
-// separator returns the one that the header has most of, outside quotes.
-func separator(text string) rune {
-	header, _, _ := strings.Cut(strings.TrimLeft(text, " \r\n"), "\n")
-	var counts [256]int
-	quoted := false
-	for i := range len(header) {
-		if quoted = quoted != (header[i] == '"'); !quoted {
-			counts[header[i]]++
-		}
-	}
-	best := ','
-	for _, other := range ";\t" {
-		if counts[other] > counts[best] {
-			best = other
-		}
-	}
-	return best
+func (d *CSV) readHeader(layout csvLayout) (*csv.Reader, error) {
+	d.source.separator[0], d.source.fields = layout.separator, 0
+	d.source.text.Reset(d.text[layout.start:])
+	d.input.Reset(&d.source)
+	reader := csv.NewReader(&d.input)
+	reader.Comma, reader.FieldsPerRecord, reader.ReuseRecord = rune(layout.separator), -1, true
+	reader.TrimLeadingSpace = layout.spaced
+	fields, err := reader.Read()
+	d.header.set(fields, d.Selection)
+	return reader, err
 }
 
-func (d *CSV) setHeader(fields []string) {
-	for _, name := range fields {
-		d.header = append(d.header, strings.TrimSpace(name))
+// readRecords ends with io.EOF.
+func (d *CSV) readRecords(reader *csv.Reader, layout csvLayout) error {
+	d.fields, d.records = Recycle(d.fields), rewind(d.records)
+	named, most, ragged := len(d.header.names), unlimited, false
+	var columns []int // the only ones to keep
+	if d.Selection != nil && len(d.text) > maxKeptText {
+		most, columns = d.Selection.records, d.header.narrow()
 	}
-	d.header[0] = uncomment(d.header[0])
-	if last := len(d.header) - 1; d.header[last] == "" {
-		d.header = d.header[:last]
+	for {
+		start := layout.start + int(reader.InputOffset())
+		d.source.fields = 0
+		fields, err := reader.Read()
+		if err != nil {
+			return err
+		}
+		end := layout.start + int(reader.InputOffset())
+		switch {
+		case allBlank(fields):
+			continue
+		case len(fields) > d.header.width && !allBlank(fields[d.header.width:]):
+			return d.failAt(start, fmt.Sprintf("the record has %d fields but the header has %d, so a field may hold a %q without quotes",
+				len(fields), d.header.width, layout.separator))
+		case len(fields) < named && !ragged && d.text[end-1] != '\n':
+			return d.failAt(start, fmt.Sprintf("the text is cut off after %d of the record's %d fields", len(fields), named))
+		}
+		if ragged = ragged || len(fields) < named; len(d.records) >= most {
+			continue
+		}
+		if len(d.fields)+len(d.records) >= nodeLimit(d.text) {
+			return d.failAt(start, fmt.Sprintf("reading it takes more than %d fields and records; ask the device for less", nodeLimit(d.text)))
+		}
+		d.addRecord(fields, columns, layout.padded, start, end)
 	}
 }
 
-// uncomment removes the mark with which HAProxy and others start a header.
-func uncomment(name string) string { return strings.TrimSpace(strings.TrimPrefix(name, "# ")) }
+func (d *CSV) failAt(recordStart int, message string) error {
+	return errorAt("CSV", d.text, skipSpace(d.text, recordStart), message)
+}
+
+func (d *CSV) addRecord(fields []string, columns []int, padded bool, start, end int) {
+	first, count := len(d.fields), len(fields)
+	if columns != nil {
+		count = len(columns)
+	}
+	if first+count > cap(d.fields) {
+		d.fields, _ = grow(d.fields, d.text, start) // the caller keeps to the limit
+	}
+	if columns == nil {
+		d.fields = append(d.fields, fields...)
+	}
+	for _, column := range columns {
+		if column < len(fields) {
+			d.fields = append(d.fields, fields[column])
+		}
+	}
+	for i := first; padded && i < len(d.fields); i++ {
+		d.fields[i] = strings.TrimRight(d.fields[i], " ")
+	}
+	if len(d.records) == cap(d.records) {
+		d.records, _ = grow(d.records, d.text, start)
+	}
+	d.records = append(d.records, csvRecord{int32(first), int32(len(d.fields)), int32(start), int32(end)})
+}
+
+func allBlank(fields []string) bool {
+	return !slices.ContainsFunc(fields, func(field string) bool { return strings.TrimSpace(field) != "" })
+}
+
+const maxFields = 1_000_000
+
+var errTooManyFields = fmt.Errorf("a record has more than %d fields", maxFields)
+
+// csvSource stops the csv package, which holds 40 bytes for each field of a record, at a record that has too many.
+type csvSource struct {
+	text      strings.Reader
+	separator [1]byte
+	fields    int // since the record began
+}
+
+func (s *csvSource) Read(to []byte) (int, error) {
+	n, err := s.text.Read(to)
+	if s.fields += bytes.Count(to[:n], s.separator[:]); s.fields > maxFields {
+		return 0, errTooManyFields
+	}
+	return n, err
+}
 
 // Reset lets go of the text, and of the records' room if that is large.
 func (d *CSV) Reset() {
-	if clear(d.places); len(d.header) > maxKept {
-		d.places = nil
-	}
-	d.text, d.header, d.fields, d.records = "", Recycle(d.header), Recycle(d.fields), rewind(d.records)
+	d.header.set(nil, nil)
+	d.source.text.Reset("")
+	d.text, d.fields, d.records = "", Recycle(d.fields), rewind(d.records)
 }
 
 // Header returns the columns' names: without white space round them, a "# " before the first, or the nameless column
 // that a trailing separator makes.
-func (d *CSV) Header() []string { return d.header }
+func (d *CSV) Header() []string { return d.header.names }
 
-// Column returns the place of the first column of that name, or -1.
-func (d *CSV) Column(name string) int {
-	if d.places == nil {
-		d.places = map[string]int{}
-	}
-	if len(d.places) == 0 {
-		for place := len(d.header) - 1; place >= 0; place-- {
-			d.places[d.header[place]] = place
-		}
-	}
-	if place, ok := d.places[name]; ok {
-		return place
-	}
-	if len(d.header) > 0 && d.header[0] == uncomment(name) {
-		return 0
-	}
-	return -1
-}
+// What Column returns instead of a place.
+const (
+	MissingColumn  = -1
+	RepeatedColumn = -2
+)
+
+// Column returns the place of the column with exactly that name or, without one, with it in another letter case.
+func (d *CSV) Column(name string) int { return d.header.find(name) }
+
+// Columns returns what Column does for each of the names that were added to the Selection.
+func (d *CSV) Columns(added CSVColumns) []int { return d.header.selected[added.first:added.last] }
+
+// HeaderLine returns the start of the header, for a message.
+func (d *CSV) HeaderLine() string { return d.header.String() }
 
 // Len returns the number of records.
 func (d *CSV) Len() int { return len(d.records) }

@@ -1,4 +1,4 @@
-// Package document reads the JSON, XML and CSV that devices send, for Extracts and for scripts.
+// Package document reads the JSON, XML, HTML, CSV and Prometheus text that devices send, for Extracts, scripts and init.
 //
 // Each reader checks its whole text, which is already UTF-8, and builds an index of it. The zero value of a reader is
 // ready, and parsing again reuses its memory: nodes are then no longer valid, but text taken from them stays so.
@@ -8,7 +8,6 @@ package document
 import (
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -17,15 +16,13 @@ import (
 const MaxDepth = 1000
 
 const (
-	maxText     = math.MaxInt32 // an index holds 32-bit offsets
-	maxKept     = 1 << 16       // the entries that Reset keeps room for
-	maxKeptText = 16 * maxKept  // the bytes of a text that has about as many
-	maxExcerpt  = 24            // the characters that an error quotes
+	maxText    = math.MaxInt32 // an index holds 32-bit offsets
+	maxExcerpt = 24            // the characters that an error quotes
 )
 
 // SyntaxError says where a text stops being a document, and why. Lines and columns count from 1.
 type SyntaxError struct {
-	Format       string // JSON, XML or CSV
+	Format       string // such as JSON
 	Line, Column int
 	Message      string
 }
@@ -61,41 +58,6 @@ var (
 func Trim(text string) string {
 	return strings.TrimRight(strings.TrimPrefix(text, "\uFEFF"), "\x00")
 }
-
-// Recycle empties a buffer for its next use, so that it refers to nothing. It drops one that a rare large document has grown.
-func Recycle[T any](buffer []T) []T {
-	if cap(buffer) > maxKept {
-		return nil
-	}
-	clear(buffer)
-	return buffer[:0]
-}
-
-// reserve makes room in the index of a long text, so that it is not copied time and again while it grows.
-// It expects an entry for each of the marks, as far as a real document could have them.
-func reserve[T any](entries []T, text string, marks ...string) []T {
-	if len(text) <= maxKeptText {
-		return entries
-	}
-	count := 1
-	for _, mark := range marks {
-		count += strings.Count(text, mark)
-	}
-	return slices.Grow(entries, min(count, len(text)/8))
-}
-
-// extend appends a zero entry. It doubles a full buffer, where append would copy a large one four times as often.
-func extend[T any](buffer []T) []T {
-	if len(buffer) == cap(buffer) {
-		buffer = slices.Grow(buffer, len(buffer)+1)
-	}
-	buffer = buffer[:len(buffer)+1]
-	buffer[len(buffer)-1] = *new(T) // in place: append would copy it from the stack, and stall on that
-	return buffer
-}
-
-// rewind is Recycle for entries without pointers, which need no clearing.
-func rewind[T any](buffer []T) []T { return Recycle(buffer[:0]) }
 
 func isSpace(c byte) bool { return c <= ' ' && (c == ' ' || c == '\n' || c == '\t' || c == '\r') }
 

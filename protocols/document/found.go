@@ -7,7 +7,7 @@ import (
 
 // FindsAny reports whether one of the paths, counted from n, leads to a value. A null is one.
 func (p *JSONPaths) FindsAny(n JSONNode) bool {
-	found := make([]int32, p.plain+len(p.others))
+	found := make([]int32, len(p.plain)+len(p.others))
 	p.walk(n, found)
 	return slices.ContainsFunc(found, func(entry int32) bool { return entry > 0 }) ||
 		slices.ContainsFunc(p.others, func(query jsonQuery) bool {

@@ -24,9 +24,13 @@ const (
 
 // JSON is a checked JSON text with an index of its values.
 type JSON struct {
+	Lines     bool           // the text has a document on each line, and is read as the list of them
+	Selection *JSONSelection // if it is set, only its paths may be read
+
 	text    string
 	entries []jsonEntry
-	found   []int32 // for JSONPaths.Read
+	found   []int32    // for JSONPaths.Read
+	names   []jsonName // of the open objects' members, while repeated ones are looked for
 }
 
 // jsonEntry places one value in the text. Entries are in the text's order, so those of a container follow it.
@@ -37,20 +41,57 @@ type jsonEntry struct {
 	kind        Kind
 	escaped     bool // a string that has a backslash
 	keyEscaped  bool
-	short       bool // a number that is digits over ten to the power decimals
-	decimals    uint8
+	scale       uint8 // unless 0: the number is digits over ten to the power scale-1
 	digits      int64
 }
 
-// Parse reads text, which must be exactly one JSON value. The error is a *SyntaxError.
+// Parse reads text, which must be exactly one JSON value. Where it is not, NaN and Infinity are read as null, and
+// leading zeros, trailing commas and control characters in strings are put right; Raw then gives the corrected text.
+// The error is a *SyntaxError.
 func (d *JSON) Parse(text string) error {
-	d.text, d.entries = Trim(text), reserve(d.entries[:0], text, ",", "[", "{")
-	p := jsonParser{JSON: d}
-	return p.document()
+	var filter *jsonFilter
+	if d.Selection != nil && len(text) > maxKeptText {
+		filter = d.Selection.root()
+	}
+	return d.parse(Trim(text), filter)
+}
+
+func (d *JSON) parse(text string, filter *jsonFilter) error {
+	var mistake *jsonMistake
+	if !d.Lines {
+		if mistake = d.index(text, filter); mistake == nil {
+			return nil
+		}
+	}
+	repairs := jsonRepairs(text, d.Lines)
+	repaired, ok := applyEdits(text, repairs)
+	if !ok && mistake != nil {
+		return mistake.in(text)
+	} else if !ok {
+		return errorAt("JSON", text, 0, "its strings hold too many control characters")
+	}
+	if mistake = d.index(repaired, filter); mistake == nil {
+		return nil
+	}
+	mistake.offset = offsetBefore(mistake.offset, repairs)
+	return mistake.in(text)
+}
+
+// index reads strict JSON.
+func (d *JSON) index(text string, filter *jsonFilter) *jsonMistake {
+	p := jsonParser{JSON: d, filter: filter, findsRepeats: d.Selection != nil && d.Selection.needsRaw}
+	if p.document(text); p.mistake == nil && len(p.repeats) > 0 {
+		text, _ = applyEdits(text, outermost(p.repeats))
+		p = jsonParser{JSON: d, filter: filter}
+		p.document(text)
+	}
+	return p.mistake
 }
 
 // Reset lets go of the text, and of the index if that is large.
-func (d *JSON) Reset() { d.text, d.entries, d.found = "", rewind(d.entries), rewind(d.found) }
+func (d *JSON) Reset() {
+	d.text, d.entries, d.found, d.names = "", rewind(d.entries), rewind(d.found), rewind(d.names)
+}
 
 // Root returns the value that the last Parse, which must have succeeded, has read.
 func (d *JSON) Root() JSONNode { return JSONNode{doc: d} }
@@ -104,8 +145,8 @@ func (n JSONNode) Value() value.Value {
 	case Null:
 		return value.Value{}
 	case Number:
-		if e.short {
-			return value.Decimal(e.digits, int(e.decimals))
+		if e.scale > 0 {
+			return value.Decimal(e.digits, int(e.scale-1))
 		}
 		return numberValue(n.doc.text[e.start:e.end])
 	}

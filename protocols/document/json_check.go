@@ -22,6 +22,7 @@ func CheckJSONPath(path string) ([]Doubt, error) {
 	if path == "" {
 		return nil, errors.New("it is empty")
 	}
+	path, _ = CutLines(path)
 	parts, err := splitJSONPath(path)
 	if err != nil {
 		return nil, err

@@ -14,28 +14,52 @@ const failed = -1
 // jsonParser fills an index. Its methods take the offset at which something starts, and return the one after it.
 type jsonParser struct {
 	*JSON
-	err error
+	filter       *jsonFilter // for the value that is being read; nil keeps all
+	findsRepeats bool
+	repeats      []edit
+	mistake      *jsonMistake
+}
+
+// jsonMistake has a message, or what was expected.
+type jsonMistake struct {
+	offset            int
+	message, expected string
+}
+
+func (m *jsonMistake) in(text string) error {
+	if m.expected != "" {
+		return errorAt("JSON", text, m.offset, expected(m.expected, text[m.offset:]))
+	}
+	return errorAt("JSON", text, m.offset, m.message)
 }
 
 func (p *jsonParser) fail(offset int, message string) int {
-	p.err = errorAt("JSON", p.text, offset, message)
+	p.mistake = &jsonMistake{offset: offset, message: message}
 	return failed
 }
 
 func (p *jsonParser) expected(offset int, what string) int {
-	return p.fail(offset, expected(what, p.text[offset:]))
+	p.mistake = &jsonMistake{offset: offset, expected: what}
+	return failed
 }
 
-func (p *jsonParser) document() error {
-	p.entries = extend(p.entries)
-	if len(p.text) > maxText {
+func (p *jsonParser) document(text string) {
+	p.text, p.names, p.entries = text, p.names[:0], append(p.entries[:0], jsonEntry{})
+	if len(text) > maxText {
 		p.fail(0, tooLong)
-	} else if i := p.value(skipSpace(p.text, 0), 0, &p.entries[0]); i != failed {
-		if i = skipSpace(p.text, i); i < len(p.text) {
+	} else if i := p.value(skipSpace(text, 0), 0, &p.entries[0]); i != failed {
+		if i = skipSpace(text, i); i < len(text) {
 			p.expected(i, "the end of the text")
 		}
 	}
-	return p.err
+}
+
+// makeRoom is for a full index.
+func (p *jsonParser) makeRoom(offset int) (ok bool) {
+	if p.entries, ok = grow(p.entries, p.text, offset); !ok {
+		p.fail(offset, tooManyNodes(p.text))
+	}
+	return ok
 }
 
 // value reads a value into e, the last entry.
@@ -68,9 +92,12 @@ func (p *jsonParser) container(start, depth int, closer byte) int {
 	if depth > MaxDepth {
 		return p.fail(start, tooDeep)
 	}
-	text, index := p.text, len(p.entries)-1
+	text, index, filter, names := p.text, len(p.entries)-1, p.filter, len(p.names)
 	i := skipSpace(text, start+1)
-	for more := byteAt(text, i) != closer; more; {
+	for place, more := 0, byteAt(text, i) != closer; more; place++ {
+		if len(p.entries) == cap(p.entries) && !p.makeRoom(i) {
+			return failed
+		}
 		p.entries = extend(p.entries)
 		e := &p.entries[len(p.entries)-1]
 		if closer == '}' {
@@ -78,7 +105,12 @@ func (p *jsonParser) container(start, depth int, closer byte) int {
 				return failed
 			}
 		}
-		if i = p.value(i, depth, e); i == failed {
+		if filter == nil {
+			i = p.value(i, depth, e)
+		} else {
+			i = p.filtered(i, depth, filter, place, closer == '}')
+		}
+		if i == failed {
 			return failed
 		}
 		i = skipSpace(text, i)
@@ -89,8 +121,23 @@ func (p *jsonParser) container(start, depth int, closer byte) int {
 	if byteAt(text, i) != closer {
 		return p.expected(i, "a comma or "+string(closer))
 	}
+	if len(p.names) > names {
+		p.repeats, p.names = appendRepeats(p.repeats, text, p.names[names:]), p.names[:names]
+	}
 	p.entries[index].end, p.entries[index].next = int32(i+1), int32(len(p.entries))
 	return i + 1
+}
+
+// filtered reads a container's child into the last entry, which it takes back unless the filter needs it.
+func (p *jsonParser) filtered(start, depth int, filter *jsonFilter, place int, isMember bool) int {
+	index := len(p.entries) - 1
+	inside, keep := filter.child(p.JSON, &p.entries[index], place, isMember)
+	p.filter = inside
+	end := p.value(start, depth, &p.entries[index])
+	if !keep && len(p.entries) == index+1 {
+		p.entries = p.entries[:index]
+	}
+	return end
 }
 
 // name reads what stands before a member's value.
@@ -103,6 +150,12 @@ func (p *jsonParser) name(start int, e *jsonEntry) int {
 		return failed
 	}
 	e.key, e.keyEnd, e.keyEscaped = int32(start+1), int32(i-1), escaped
+	if p.findsRepeats {
+		if len(p.names)+len(p.repeats) >= nodeLimit(p.text)/2 {
+			return p.fail(start, fmt.Sprintf("an object has more than %d members", nodeLimit(p.text)/2))
+		}
+		p.names = append(p.names, jsonName{start: int32(start), end: int32(i), escaped: escaped})
+	}
 	if i = skipSpace(p.text, i); byteAt(p.text, i) != ':' {
 		return p.expected(i, "a colon")
 	}
@@ -136,7 +189,7 @@ func (p *jsonParser) escape(start int) int {
 			return start + len(escape)
 		}
 	}
-	return p.fail(start, expected("a valid escape", escape))
+	return p.expected(start, "a valid escape")
 }
 
 func (p *jsonParser) word(start int, word string) int {
@@ -156,17 +209,20 @@ func (p *jsonParser) number(start int, e *jsonEntry) int {
 	if i == start {
 		return p.expected(start, "a value")
 	}
-	valid := i == first+1 || i > first && text[first] != '0'
+	decimals, valid := 0, i == first+1 || i > first && text[first] != '0'
 	if byteAt(text, i) == '.' {
 		first = i + 1
 		i, digits = readDigits(text, first, digits)
-		valid, e.decimals = valid && i > first, uint8(i-first)
+		valid, decimals = valid && i > first, i-first
 	}
-	if e.short, e.digits = i-start <= value.ShortDigits, digits; text[start] == '-' {
+	if i-start <= value.ShortDigits {
+		e.scale = uint8(decimals + 1)
+	}
+	if e.digits = digits; text[start] == '-' {
 		e.digits = -digits
 	}
 	if c := byteAt(text, i); c == 'e' || c == 'E' {
-		e.short = false
+		e.scale = 0
 		if c = byteAt(text, i+1); c == '+' || c == '-' {
 			i++
 		}

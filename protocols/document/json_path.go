@@ -13,7 +13,7 @@ import (
 // #(name=="x"), share one pass over the index. gjson reads the others from the text.
 type JSONPaths struct {
 	root   jsonStep
-	plain  int // how many paths end in root's tree
+	plain  [][]jsonPart // the paths that end in root's tree
 	others []jsonQuery
 }
 
@@ -23,7 +23,8 @@ type jsonStep struct {
 	items   map[int]*jsonStep    // those of members whose names can be indexes
 	last    int                  // the highest of these indexes
 	lookups branches[jsonLookup] // by the member that they compare
-	below   []int                // of a lookup's step: the paths that lead through it
+	sought  int                  // the steps that those lead to
+	below   []int                // the paths that end here or lead through
 }
 
 // jsonLookup holds steps by what a member of an array's item must equal.
@@ -32,18 +33,13 @@ type jsonLookup struct {
 	byNumber map[float64][]*jsonStep
 }
 
-type jsonQuery struct {
-	slot int
-	path string
-}
-
 // NewJSONPaths compiles paths. GJSON gives any text a meaning; CheckJSONPath finds the mistakes.
 func NewJSONPaths(paths ...string) *JSONPaths {
 	p := &JSONPaths{}
 	for slot, path := range paths {
 		parts, ok := plainJSONPath(path)
 		if !ok {
-			p.others = append(p.others, jsonQuery{slot, guardNesting(path)})
+			p.others = append(p.others, newJSONQuery(slot, path))
 			continue
 		}
 		step := &p.root
@@ -51,11 +47,12 @@ func NewJSONPaths(paths ...string) *JSONPaths {
 			if part.want == "" {
 				step = step.add(part.name)
 			} else {
-				step = step.lookups.add(part.name).add(part.want, slot)
+				step = step.addLookup(part)
 			}
+			step.below = append(step.below, slot)
 		}
 		step.slots = append(step.slots, slot)
-		p.plain++
+		p.plain = append(p.plain, parts)
 	}
 	return p
 }
@@ -72,16 +69,17 @@ func (s *jsonStep) add(name string) *jsonStep {
 	return next
 }
 
-func (l *jsonLookup) add(want string, slot int) *jsonStep {
-	step := l.byText.add(want)
+func (s *jsonStep) addLookup(part jsonPart) *jsonStep {
+	l := s.lookups.add(part.name)
+	step := l.byText.add(part.want)
 	if step.below == nil {
+		s.sought++
 		if l.byNumber == nil {
 			l.byNumber = map[float64][]*jsonStep{}
 		}
-		number, _ := strconv.ParseFloat(want, 64) // to gjson any other text equals 0
+		number, _ := strconv.ParseFloat(part.want, 64) // to gjson any other text equals 0
 		l.byNumber[number] = append(l.byNumber[number], step)
 	}
-	step.below = append(step.below, slot)
 	return step
 }
 
@@ -96,7 +94,8 @@ func (p *JSONPaths) Read(n JSONNode, values []value.Value) error {
 			values[slot] = JSONNode{d, found - 1}.Value()
 		}
 	}
-	for _, query := range p.others {
+	for i := range p.others {
+		query := &p.others[i]
 		result, err := query.get(n)
 		if err != nil {
 			return err
@@ -121,7 +120,7 @@ func (p *JSONPaths) Find(n JSONNode, spare *JSON) (found JSONNode, ok bool, err 
 }
 
 func (p *JSONPaths) walk(n JSONNode, found []int32) {
-	w := jsonWalk{n.doc, found, p.plain}
+	w := jsonWalk{n.doc, found}
 	w.visit(&p.root, n.index)
 }
 

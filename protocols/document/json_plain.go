@@ -7,7 +7,10 @@ import (
 )
 
 // jsonPart names a member or an item. With want it looks up the first item whose member of that name equals want.
-type jsonPart struct{ name, want string }
+type jsonPart struct {
+	name, want string
+	rows       int // only in a selection: it stands for so many children instead
+}
 
 var plainLookup = regexp.MustCompile(`^#\(([A-Za-z_][\w-]*) ?==? ?(?:"([^"\\|~]+)"|([\w.-]+))\)$`)
 
@@ -32,7 +35,7 @@ func plainJSONPath(path string) (parts []jsonPart, ok bool) {
 
 func plainJSONPart(text string) (jsonPart, bool) {
 	if match := plainLookup.FindStringSubmatch(text); match != nil {
-		return jsonPart{match[1], match[2] + match[3]}, true
+		return jsonPart{name: match[1], want: match[2] + match[3]}, true
 	}
 	if _, known := modifier(text); known || strings.ContainsAny(text, `*?#[{!"`) || strings.Contains(text, `\.@`) {
 		return jsonPart{}, false
@@ -53,3 +56,11 @@ func plainJSONPart(text string) (jsonPart, bool) {
 }
 
 func isDigits(s string) bool { return s != "" && skipDigits(s, 0) == len(s) }
+
+// CutLines takes the .. from a path for a text that has a document on each line. The rest is a path into their list.
+func CutLines(path string) (rest string, lines bool) {
+	if path == ".." {
+		return "@this", true
+	}
+	return strings.CutPrefix(path, "..")
+}

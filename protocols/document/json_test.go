@@ -70,7 +70,13 @@ func requireSameAsEncodingJSON(t require.TestingT, doc *JSON, text string) {
 		return
 	}
 	text = Trim(text)
-	require.Equal(t, json.Valid([]byte(text)), err == nil, "%q: %v", text, err)
+	valid := json.Valid([]byte(text))
+	require.Equal(t, valid, new(JSON).index(text, nil) == nil, text)
+	if err == nil && !valid { // it has been put right, which has a test of its own
+		text = doc.Root().Raw()
+		require.True(t, json.Valid([]byte(text)), text)
+	}
+	require.False(t, valid && err != nil, "%q: %v", text, err)
 	if err != nil || !utf8.ValidString(text) {
 		return
 	}
@@ -99,19 +105,29 @@ func TestJSONAgreesWithEncodingJSON(t *testing.T) {
 func FuzzJSON(f *testing.F) {
 	f.Add(`{"a":[1,-2.5e3,true,null,{"b":"\u00e9\ud83d\ude00 and more"}],"a":{}}`, "a.4.b")
 	f.Add(`[{"@id":"x","a.b":[]}]`, `0.a\.b`)
+	f.Add("{\"a\":[-007,NaN,-inf,],\"b\":\"\x01\",}", "a.0")
 	f.Fuzz(func(t *testing.T, text, path string) {
 		var doc JSON
 		requireSameAsEncodingJSON(t, &doc, text)
 		if _, err := CheckJSONPath(path); err == nil && len(path) < 32 && doc.Parse(text) == nil {
 			requireSameAsGJSON(t, doc.Root(), path)
+			requireSameJSONWhenFiltered(t, text, []string{path}, path, []string{"@this"})
 		}
 	})
 }
 
-func requireSameAsGJSON(t require.TestingT, root JSONNode, paths ...string) {
-	values := make([]value.Value, len(paths))
+// requireSameAsGJSON compares on the text without repeated members, of which gjson would take the first.
+func requireSameAsGJSON(t require.TestingT, given JSONNode, paths ...string) {
+	unique := JSON{Selection: &JSONSelection{needsRaw: true}}
+	require.NoError(t, unique.Parse(given.Raw()))
+	root := unique.Root()
+	values, amidRepeats := make([]value.Value, len(paths)), make([]value.Value, len(paths))
 	require.NoError(t, NewJSONPaths(paths...).Read(root, values))
+	require.NoError(t, NewJSONPaths(paths...).Read(given, amidRepeats))
 	for i, path := range paths {
+		if _, plain := plainJSONPath(path); plain && !strings.ContainsAny(values[i].String(), "{") {
+			require.Equal(t, values[i], amidRepeats[i], path)
+		}
 		want := gjson.Get(root.Raw(), path)
 		if want.Exists() && !json.Valid([]byte(want.Raw)) {
 			continue // gjson makes nonsense of some nonsense
@@ -182,17 +198,18 @@ func TestJSONValues(t *testing.T) {
 
 func TestJSONErrorsNameThePlaceAndTheText(t *testing.T) {
 	for text, want := range map[string]string{
-		``:                     `line 1, column 1: expected a value, found the end of the text`,
-		"{\n \"é\": nan}":      `line 2, column 7: expected a value, found "nan"`,
-		`{"a": 000.0}`:         `line 1, column 7: expected a valid number, found "000.0"`,
-		`{"a": 1} OK`:          `line 1, column 10: expected the end of the text, found "OK"`,
-		`{"a": 1,}`:            `line 1, column 9: expected a name in double quotes, found "}"`,
-		`{"a" 1}`:              `line 1, column 6: expected a colon, found "1"`,
-		`[1, 2`:                `line 1, column 6: expected a comma or ], found the end of the text`,
-		`["cut`:                `line 1, column 6: expected a closing quote, found the end of the text`,
-		"[\"a\tb\"]":           `line 1, column 4: a string holds the control character '\t'`,
-		`["C:\dir"]`:           `line 1, column 5: expected a valid escape, found "\\dir\""`,
-		`<html>sign in</html>`: `line 1, column 1: expected a value, found "<html>sign"`,
+		``:                              `line 1, column 1: expected a value, found the end of the text`,
+		"{\n \"é\": none}":              `line 2, column 7: expected a value, found "none"`,
+		`{"a": 1.}`:                     `line 1, column 7: expected a valid number, found "1."`,
+		"[nan, 007, \"\n\",\n [1,], x]": `line 3, column 8: expected a value, found "x"`,
+		`{"a": 1} OK`:                   `line 1, column 10: expected the end of the text, found "OK"`,
+		`{"a": 1,,}`:                    `line 1, column 9: expected a name in double quotes, found ","`,
+		`{"a" 1}`:                       `line 1, column 6: expected a colon, found "1"`,
+		`[1, 2`:                         `line 1, column 6: expected a comma or ], found the end of the text`,
+		`["cut`:                         `line 1, column 6: expected a closing quote, found the end of the text`,
+		`[,]`:                           `line 1, column 2: expected a value, found ","`,
+		`["C:\dir"]`:                    `line 1, column 5: expected a valid escape, found "\\dir\""`,
+		`<html>sign in</html>`:          `line 1, column 1: expected a value, found "<html>sign"`,
 	} {
 		assert.EqualError(t, new(JSON).Parse(text), "invalid JSON at "+want)
 	}

@@ -4,12 +4,14 @@ import "strings"
 
 // XML is a well-formed XML text with an index of its nodes. Names are as the text writes them, prefix and all.
 type XML struct {
+	Selection *XMLSelection // if it is set, only its paths may be read
+
 	text      string
 	entries   []xmlEntry
 	buffer    []byte  // the tokenizer's copy of the text
 	positions []int32 // by entry, as far as a siblingCount has needed them
 	walk      xmlWalk
-	tree      xmlTree
+	allowance allowance
 }
 
 type xmlKind uint8
@@ -35,12 +37,19 @@ type xmlEntry struct {
 
 func (e *xmlEntry) inTag() bool { return e.kind == attributeNode || e.kind == namespaceNode }
 
-// Parse reads text, whatever encoding it declares. It expands no entity but XML's own five, and reads no DTD.
-// The error is a *SyntaxError.
+// Parse reads text, whatever encoding it declares, and no DTD. Beyond XML it takes a bare &, HTML's named entities,
+// and control characters, which stay in the text. The error is a *SyntaxError.
 func (d *XML) Parse(text string) error {
+	return d.parse(text, d.Selection != nil && !d.Selection.whole && len(text) > maxKeptText)
+}
+
+func (d *XML) parse(text string, prunes bool) error {
 	d.Reset()
-	d.text, d.entries = Trim(text), reserve(d.entries, text, "<", "=")
+	d.text = Trim(text)
 	p := xmlParser{XML: d}
+	if prunes {
+		p.pruner = newXMLPruner(d.Selection)
+	}
 	return p.document()
 }
 
@@ -51,7 +60,7 @@ func (d *XML) Reset() {
 		d.buffer = nil
 	}
 	d.walk.reset()
-	d.tree.reset()
+	d.allowance = allowance{}
 }
 
 // Root returns the document node, whose child is the root element. The last Parse must have succeeded.

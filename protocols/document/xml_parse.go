@@ -1,6 +1,7 @@
 package document
 
 import (
+	"bytes"
 	"fmt"
 	"regexp"
 	"slices"
@@ -9,6 +10,8 @@ import (
 	"github.com/tdewolff/parse/v2"
 	"github.com/tdewolff/parse/v2/xml"
 )
+
+const maxAttributes = 100_000
 
 // xmlParser fills an index from the tokenizer's tokens. The tokenizer takes any text, so all checks are here.
 // Methods take the offsets of a token, and return false after an error.
@@ -21,7 +24,10 @@ type xmlParser struct {
 	typed  bool            // there has been a DOCTYPE
 	rooted bool            // and a root element
 	names  map[string]bool // the attributes of a tag that has many
+	pruner *xmlPruner      // nil keeps all nodes
 	err    error
+
+	declares bool // the DOCTYPE has entities of its own
 }
 
 func (p *xmlParser) fail(offset int, message string) bool {
@@ -39,9 +45,12 @@ func (p *xmlParser) document() error {
 	}
 	// The tokenizer writes into its input, and wants room for a NUL after it.
 	p.buffer = append(slices.Grow(p.buffer[:0], len(p.text)+1), p.text...)
+	for nul := bytes.IndexByte(p.buffer, 0); nul >= 0 && nul < len(p.buffer); nul++ {
+		p.buffer[nul] = max(p.buffer[nul], 1) // it would stop at a NUL
+	}
 	p.input = parse.NewInputBytes(p.buffer)
 	p.lexer = xml.NewLexer(p.input)
-	p.add(documentNode)
+	p.entries = append(p.entries, xmlEntry{kind: documentNode})
 	for p.token() {
 	}
 	p.entries[0].next = int32(len(p.entries))
@@ -50,6 +59,9 @@ func (p *xmlParser) document() error {
 
 func (p *xmlParser) token() bool {
 	start := p.input.Offset()
+	if len(p.entries) == cap(p.entries) && !p.makeRoom(start) {
+		return false
+	}
 	kind, _ := p.lexer.Next()
 	end := p.input.Offset()
 	switch kind {
@@ -79,11 +91,15 @@ func (p *xmlParser) token() bool {
 	return p.finish(end)
 }
 
-// finish ends the text, or refuses the NUL at which the tokenizer stopped.
+// makeRoom is for a full index. A token adds one entry at most.
+func (p *xmlParser) makeRoom(offset int) (ok bool) {
+	p.entries, ok = grow(p.entries, p.text, offset)
+	return ok || p.fail(offset, tooManyNodes(p.text))
+}
+
+// finish ends the text.
 func (p *xmlParser) finish(offset int) bool {
 	switch {
-	case offset < len(p.text):
-		return p.control(offset)
 	case p.open != 0:
 		return p.expected(offset, p.awaited())
 	case !p.rooted:
@@ -95,10 +111,6 @@ func (p *xmlParser) finish(offset int) bool {
 // awaited names the end tag that has to come next.
 func (p *xmlParser) awaited() string {
 	return fmt.Sprintf("</%.*s>", maxExcerpt, p.name(&p.entries[p.open]))
-}
-
-func (p *xmlParser) control(offset int) bool {
-	return p.fail(offset, fmt.Sprintf("XML does not allow the control character %q", p.text[offset]))
 }
 
 // add appends a child to the open element. It is valid until the next add.
@@ -121,6 +133,9 @@ func (p *xmlParser) startTag(start, end int) bool {
 	e := p.add(elementNode)
 	e.name, e.nameEnd = int32(start+1), int32(end)
 	p.open, p.depth, p.rooted = e.next-1, p.depth+1, true
+	if p.pruner != nil {
+		p.pruner.start(p.name(e), start)
+	}
 	return true
 }
 
@@ -138,6 +153,9 @@ func (p *xmlParser) endTag(start, end int) bool {
 func (p *xmlParser) close() bool {
 	e := &p.entries[p.open]
 	e.next = int32(len(p.entries))
+	if p.pruner != nil && !p.pruner.end() {
+		p.entries = p.entries[:p.open]
+	}
 	p.open, p.depth = e.parent, p.depth-1
 	return true
 }
@@ -157,8 +175,13 @@ func (p *xmlParser) attribute(start, end int) bool {
 		return p.expected(start, "an attribute or >")
 	case quote != '"' && quote != '\'' || len(quoted) < 2 || quoted[len(quoted)-1] != quote:
 		return p.fail(start, fmt.Sprintf("the attribute %.*s needs a value between quotes", maxExcerpt, name))
+	case len(p.entries)-int(p.open) > maxAttributes:
+		return p.fail(start, fmt.Sprintf("a tag has more than %d attributes", maxAttributes))
 	case p.repeats(name):
 		return p.fail(start, fmt.Sprintf("the attribute %.*s is repeated", maxExcerpt, name))
+	}
+	if p.pruner != nil {
+		p.pruner.attribute(name)
 	}
 	e := p.add(attributeNode)
 	if name == "xmlns" || strings.HasPrefix(name, "xmlns:") {
@@ -192,8 +215,13 @@ func (p *xmlParser) repeats(name string) bool {
 
 func (p *xmlParser) characters(start, end int) bool {
 	if p.open == 0 {
-		first := skipSpace(p.text, start)
-		return first >= end || p.outside(first)
+		for start < end && p.text[start] <= ' ' {
+			start++
+		}
+		return start == end || p.outside(start)
+	}
+	if p.pruner != nil && !p.pruner.text() {
+		return p.check(&xmlEntry{kind: textNode, end: int32(end)}, start)
 	}
 	return p.check(p.addText(start, end), start)
 }
@@ -205,7 +233,9 @@ func (p *xmlParser) cdata(start, end int) bool {
 	case !strings.HasSuffix(p.text[start:end], cdataEnd):
 		return p.expected(end, cdataEnd)
 	}
-	p.addText(start, end).encoded = true
+	if p.pruner == nil || p.pruner.text() {
+		p.addText(start, end).encoded = true
+	}
 	return true
 }
 
@@ -227,17 +257,26 @@ func (p *xmlParser) check(e *xmlEntry, from int) bool {
 		switch c := text[i]; {
 		case c >= ' ' && c != '&' && c != '<':
 		case c == '&':
-			if _, size := reference(text[i:]); size == 0 {
-				return p.fail(i, expected("&amp;, &lt;, &gt;, &quot;, &apos; or a character reference", text[i:]))
+			if _, size := reference(text[i:]); size == 0 && !p.checkAmpersand(i, text[i:]) {
+				return false
 			}
 			e.encoded = true
 		case c == '<':
 			return p.fail(i, "an attribute's value holds a <")
-		case !isSpace(c):
-			return p.control(i)
 		case c == '\r' || e.inTag():
 			e.encoded = true
 		}
+	}
+	return true
+}
+
+// checkAmpersand refuses an & that starts none of XML's references, if what follows may stand for something unknown.
+func (p *xmlParser) checkAmpersand(offset int, rest string) bool {
+	switch name, ok := entityName(rest); {
+	case ok && characterCode.MatchString(name):
+		return p.fail(offset, "&"+name+"; is no character")
+	case ok && p.declares && isXMLName(name):
+		return p.fail(offset, "&"+name+"; may be one of the DOCTYPE's entities, which are not expanded")
 	}
 	return true
 }
@@ -247,8 +286,10 @@ func (p *xmlParser) comment(start, end int) bool {
 	if !strings.HasSuffix(p.text[start:end], "-->") {
 		return p.expected(end, "-->")
 	}
-	e := p.add(commentNode)
-	e.start, e.end = int32(start), int32(end-len("-->"))
+	if p.pruner == nil {
+		e := p.add(commentNode)
+		e.start, e.end = int32(start), int32(end-len("-->"))
+	}
 	return true
 }
 
@@ -279,6 +320,7 @@ func (p *xmlParser) doctype(start, end int) bool {
 	if size == 0 {
 		return p.fail(start, "the DOCTYPE has no end")
 	}
+	p.declares = strings.Contains(p.text[start:start+size], "<!ENTITY")
 	p.input.Move(start + size - end)
 	p.input.Skip()
 	return true

@@ -4,10 +4,13 @@ import (
 	"encoding/xml"
 	"errors"
 	"io"
+	"maps"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/antchfx/xmlquery"
+	"github.com/antchfx/xpath"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
@@ -40,45 +43,59 @@ func parseXML(t require.TestingT, text string) XMLNode {
 	return doc.Root()
 }
 
-// outline lists a tree's elements, attributes and comments.
-func outline(to []string, n *xmlquery.Node) []string {
-	switch n.Type {
-	case xmlquery.ElementNode:
-		to = append(to, "<", n.Data, n.NamespaceURI, n.InnerText())
-		for _, a := range n.Attr {
-			to = append(to, "@", a.Name.Local, a.Value)
+// outline lists the elements, attributes and comments inside a node, and checks that each way through them agrees.
+func outline(t require.TestingT, to []string, at xpath.NodeNavigator) []string {
+	namespace := func(n xpath.NodeNavigator) string { return n.(interface{ NamespaceURL() string }).NamespaceURL() }
+	child := at.Copy()
+	for more, before := child.MoveToChild(), 0; more; more, before = child.MoveToNext(), before+1 {
+		switch child.NodeType() {
+		case xpath.CommentNode:
+			to = append(to, "!", child.Value())
+		case xpath.ElementNode:
+			if child.LocalName() == "pi" {
+				continue
+			}
+			to = append(to, "<", child.Prefix(), child.LocalName(), namespace(child))
+			for attribute := child.Copy(); attribute.MoveToNextAttribute(); {
+				to = append(to, "@", attribute.LocalName(), namespace(attribute), attribute.Value())
+			}
+			to = append(outline(t, to, child), ">")
 		}
-	case xmlquery.CommentNode:
-		return append(to, "!", n.Data)
-	case xmlquery.DocumentNode:
-	default:
-		return to
+		if ours, ok := child.(*navigator); ok {
+			back, first, steps := *ours, *ours, 0
+			for back.MoveToPrevious() {
+				steps++
+			}
+			require.Equal(t, before, steps)
+			require.Equal(t, before > 0, first.MoveToFirst())
+			require.Equal(t, back.index, first.index)
+		}
 	}
-	for child := n.FirstChild; child != nil; child = child.NextSibling {
-		to = outline(to, child)
-	}
-	return append(to, ">")
+	return to
 }
 
-func TestTreeAgreesWithXMLQuery(t *testing.T) {
+func TestNavigatorAgreesWithXMLQuery(t *testing.T) {
 	var doc XML
 	rapid.Check(t, func(t *rapid.T) {
 		text := drawXML(t)
 		want, err := xmlquery.Parse(strings.NewReader(text))
 		require.NoError(t, err)
 		require.NoError(t, doc.Parse(text))
-		require.Equal(t, outline(nil, want), outline(nil, doc.Root().navigator().Current()))
-		require.Equal(t, want.SelectElement("*[local-name()!='pi']").InnerText(), doc.Root().Text())
+		root := want.SelectElement("*[local-name()!='pi']")
+		element, _, err := mustXPath(t, "*").Find(doc.Root())
+		require.NoError(t, err)
+		require.Equal(t, outline(t, nil, xmlquery.CreateXPathNavigator(root)), outline(t, nil, element.navigator()))
+		require.Equal(t, root.InnerText(), doc.Root().Text())
 	})
 }
 
 // requireNoLaxerThanEncodingXML passes over what changes no value: the insides of declarations, comments and CDATA, and odd names.
+// Ampersands and control characters have a test of their own.
 func requireNoLaxerThanEncodingXML(t require.TestingT, text string) {
 	var doc XML
 	if doc.Parse(text) != nil {
 		return
 	}
-	require.Equal(t, doc.Root().navigator().Value(), doc.Root().Text())
 	decoder := xml.NewDecoder(strings.NewReader(Trim(text)))
 	var content strings.Builder
 	for depth := 0; ; {
@@ -88,7 +105,7 @@ func requireNoLaxerThanEncodingXML(t require.TestingT, text string) {
 			return
 		} else if err != nil {
 			if !strings.Contains(text, "<!DOCTYPE") {
-				require.Regexp(t, `version|encoding|"--"|]]>|name|UTF-8|illegal character code`, err.Error(), text)
+				require.Regexp(t, `version|encoding|"--"|]]>|name|UTF-8|illegal character code|invalid character entity`, err.Error(), text)
 			}
 			return
 		}
@@ -118,6 +135,7 @@ func TestDamagedXMLIsRefusedOrReadRight(t *testing.T) {
 func FuzzXML(f *testing.F) {
 	f.Add(`<?xml version="1.0"?><s:a xmlns:s="u" b='&#49;'><!--c--><b>x&amp;<![CDATA[<]]></b><b/></s:a>`, "/s:a/b[2]")
 	f.Add(`<!DOCTYPE a [<!ENTITY e "x">]><a k="1">2</a>`, "sum(//a[@k='1']) + count(*)")
+	f.Add("<a k='x&y'>Salt & Pepper&nbsp;\x01\x00&#1;</a>", "/a/@k")
 	f.Fuzz(func(t *testing.T, text, path string) {
 		requireNoLaxerThanEncodingXML(t, text)
 		var doc XML
@@ -125,6 +143,7 @@ func FuzzXML(f *testing.F) {
 			if _, err := compiled.Value(doc.Root()); compiled.IsPlain() {
 				require.NoError(t, err)
 				requireSameAsXPath(t, []XMLNode{doc.Root()}, path)
+				requireSameXMLWhenPruned(t, text, []string{path}, path, []string{"."})
 			}
 		}
 	})
@@ -151,19 +170,38 @@ func TestXMLErrorsNameThePlaceAndTheText(t *testing.T) {
 		"<a" + many.String() + "\ny=''/>": `2, column 1: the attribute y is repeated`,
 		`<a b="<"/>`:                      `1, column 7: an attribute's value holds a <`,
 		`<a?>`:                            `1, column 3: expected >, found "?>"`,
-		"<a>\x01</a>":                     `1, column 4: XML does not allow the control character '\x01'`,
-		"<a>\x00</a>":                     `1, column 4: XML does not allow the control character '\x00'`,
+		`<a>&#xD800;</a>`:                 `1, column 4: &#xD800; is no character`,
+		`<a b="&#1114112;"/>`:             `1, column 7: &#1114112; is no character`,
 		`<a><![CDATA[x</a>`:               `1, column 18: expected ]]>, found the end of the text`,
 		`<a/><!-->`:                       `1, column 10: expected -->, found the end of the text`,
 		`<?xml version="1.0"><a/>`:        `1, column 25: expected ?>, found the end of the text`,
 		`<a><!DOCTYPE a></a>`:             `1, column 4: a DOCTYPE must come once, before the root element`,
-		`<!DOCTYPE a [<!ENTITY e "x">]><a>&e;</a>`: `1, column 34: expected &amp;, &lt;, &gt;, &quot;, &apos; or a character reference, found "&e;"`,
+		`<!DOCTYPE a [<!ENTITY e "x">]><a>&e;</a>`: `1, column 34: &e; may be one of the DOCTYPE's entities, which are not expanded`,
 	} {
 		assert.EqualError(t, new(XML).Parse(text), "invalid XML at line "+want)
 	}
-	for _, reference := range []string{"&", "&nbsp;", "&#0;", "&#xD800;", "&#x110000;", "&#;", "&#+49;", "&49;", "&#x4_9;"} {
-		assert.ErrorContains(t, new(XML).Parse("<a>"+reference+"</a>"), "character reference", reference)
+}
+
+func TestAlmostXMLReadsAsItsEscapedForm(t *testing.T) {
+	meanings := map[string]string{
+		"x": "x", "& ": "& ", "&&amp;": "&&", "R&D; ": "R&D; ", "?a=1&copy=2 ": "?a=1&copy=2 ", "&notit;": "&notit;", "&#;": "&#;", "&#+49;": "&#+49;",
+		"&nbsp;": "\u00a0", "&deg;": "°", "&Omega;": "Ω", "&semi;": ";", "&amp;lt;": "&lt;", "&#X41;": "A", "\x01": "\x01", "\x00": "\x00", "&#27;": "\x1b",
 	}
+	pieces := slices.Sorted(maps.Keys(meanings))
+	rapid.Check(t, func(t *rapid.T) {
+		var want string
+		content := several(t, 0, 6, "", func() string {
+			piece := pick(t, pieces...)
+			want += meanings[piece]
+			return piece
+		})
+		text := `<a k="` + content + `">` + content + "</a>"
+		root := parseXML(t, "\x02"+text+"\x1a")
+		attribute, err := mustXPath(t, "a/@k").Value(root)
+		require.NoError(t, err)
+		require.Equal(t, []string{want, want}, []string{root.Text(), attribute.String()})
+		require.Error(t, new(XML).Parse(text[:rapid.IntRange(0, len(text)-1).Draw(t, "length")]))
+	})
 }
 
 func TestXMLAsDevicesWriteIt(t *testing.T) {

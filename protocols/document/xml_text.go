@@ -1,6 +1,8 @@
 package document
 
 import (
+	"html"
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -10,11 +12,30 @@ import (
 const cdataStart, cdataEnd = "<![CDATA[", "]]>"
 
 // maxReference is the length of the longest reference that is looked for, with room for leading zeros.
-const maxReference = 32
+const maxReference = 40
 
-// reference reads the entity or character reference that s starts with. Its size is 0 when there is none.
+var characterCode = regexp.MustCompile(`^#(\d+|[xX][\da-fA-F]+)$`)
+
+// entityName returns what stands between the & that s starts with and a semicolon.
+func entityName(s string) (name string, ok bool) {
+	name, _, ok = strings.Cut(s[1:min(len(s), maxReference)], ";")
+	return name, ok
+}
+
+// htmlEntity reads the entity of HTML that s starts with, or else its & as itself.
+func htmlEntity(s string) (text string, size int) {
+	if name, ok := entityName(s); ok && isXMLName(name) {
+		// Of a name that it does not know, html would still replace a start such as &not.
+		if text := html.UnescapeString(s[:len(name)+len("&;")]); text == ";" || !strings.HasSuffix(text, ";") {
+			return text, len(name) + len("&;")
+		}
+	}
+	return "&", 1
+}
+
+// reference reads the entity of XML or the character reference that s starts with. Its size is 0 when there is none.
 func reference(s string) (r rune, size int) {
-	name, _, ok := strings.Cut(s[1:min(len(s), maxReference)], ";")
+	name, ok := entityName(s)
 	if !ok {
 		return 0, 0
 	}
@@ -32,11 +53,11 @@ func reference(s string) (r rune, size int) {
 	}
 	digits, ok := strings.CutPrefix(name, "#")
 	base := 10
-	if strings.HasPrefix(digits, "x") {
+	if strings.HasPrefix(digits, "x") || strings.HasPrefix(digits, "X") {
 		digits, base = digits[1:], 16
 	}
 	code, err := strconv.ParseUint(digits, base, 31)
-	if r = rune(code); !ok || err != nil || !utf8.ValidRune(r) || r < ' ' && !isSpace(byte(r)) {
+	if r = rune(code); !ok || err != nil || !utf8.ValidRune(r) {
 		return 0, 0
 	}
 	return r, size
@@ -52,8 +73,13 @@ func decodeXML(content string, attribute bool) string {
 		switch {
 		case c == '&' && !literal:
 			var r rune
-			r, size = reference(content[i:])
-			text.WriteRune(r)
+			if r, size = reference(content[i:]); size > 0 {
+				text.WriteRune(r)
+				break
+			}
+			var entity string
+			entity, size = htmlEntity(content[i:])
+			text.WriteString(entity)
 		case c == '<' && !literal:
 			literal, size = true, len(cdataStart)
 		case literal && strings.HasPrefix(content[i:], cdataEnd):

@@ -165,9 +165,8 @@ func (p *XPath) evaluate(n XMLNode) (result xpathResult, err error) {
 		}
 	}()
 	expression := p.expressions.Get().(*xpath.Expr)
-	start := n.navigator()
 	result.computed = true
-	switch outcome := expression.Evaluate(start).(type) {
+	switch outcome := expression.Evaluate(n.navigator()).(type) {
 	case float64:
 		result.scalar = value.Float(outcome)
 	case string:
@@ -177,12 +176,12 @@ func (p *XPath) evaluate(n XMLNode) (result xpathResult, err error) {
 	case *xpath.NodeIterator:
 		w := &n.doc.walk
 		for w.every = w.every[:0]; outcome.MoveNext(); {
-			w.every = append(w.every, outcome.Current().(*navigator).index())
+			w.every = append(w.every, outcome.Current().(*navigator).index)
 		}
 		result = xpathResult{nodes: w.every}
 	}
 	p.expressions.Put(expression)
-	start.allowance.check()
+	n.doc.allowance.check()
 	return result, nil
 }
 

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/pollux-engine/pollux/protocols/document"
 	"github.com/pollux-engine/pollux/protocols/value"
@@ -21,7 +20,7 @@ func parseCSV(text string) (*node, error) {
 	}
 	root := &node{kind: list}
 	for i := range doc.Len() {
-		root.children = append(root.children, csvRecord(doc.Header(), doc.Record(i)))
+		root.children = append(root.children, csvRecord(&doc, doc.Record(i)))
 	}
 	if doc.Len() == 1 && !slices.ContainsFunc(doc.Header(), func(name string) bool { return keyRank(name) != noKey }) {
 		return root.children[0], nil
@@ -31,12 +30,6 @@ func parseCSV(text string) (*node, error) {
 
 func checkCSV(doc *document.CSV) error {
 	header := doc.Header()
-	for i := range doc.Len() {
-		if record := doc.Record(i); len(record) > len(header) && strings.Join(record[len(header):], "") != "" {
-			return fmt.Errorf("as CSV, record %d has %d fields but the first line names only %d; that line must be the header",
-				i+1, len(record), len(header))
-		}
-	}
 	switch {
 	case len(header) < 2:
 		return errors.New("the reply is not JSON, XML, CSV, or lines of `name: value`")
@@ -48,11 +41,11 @@ func checkCSV(doc *document.CSV) error {
 	return nil
 }
 
-func csvRecord(header, fields []string) *node {
+func csvRecord(doc *document.CSV, fields []string) *node {
 	n := &node{kind: record}
-	for i, name := range header {
+	for i, name := range doc.Header() {
 		cell := &node{step: step{name: name}}
-		if isWritable(name) {
+		if isWritable(name) && doc.Column(name) == i { // a repeated name cannot be read
 			cell.path = name
 		}
 		if i < len(fields) && fields[i] != "" {

@@ -25,10 +25,16 @@ func jsonNode(from document.JSONNode) *node {
 	case document.Array:
 		n.kind = list
 	}
+	places := map[string]int{}
 	for child := range from.Children() {
 		member := jsonNode(child)
 		if n.kind == record {
 			member.step = jsonStep(child.Key())
+			if place, repeated := places[member.name]; repeated { // the last counts
+				n.children[place] = member
+				continue
+			}
+			places[member.name] = len(n.children)
 		}
 		n.children = append(n.children, member)
 	}

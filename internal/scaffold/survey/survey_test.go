@@ -65,11 +65,11 @@ func TestRefusals(t *testing.T) {
 	for reply, want := range map[string]string{
 		" \n":                          "is empty",
 		"{}":                           "holds no values",
-		"{\n\"a\": nan}":               "invalid JSON at line 2",
+		"{\n\"a\": none}":              "invalid JSON at line 2",
 		"<a><b></a>":                   "invalid XML at line 1",
 		"<!DOCTYPE html><p>Sign in":    "web page",
 		"all is well":                  "not JSON, XML, CSV",
-		"Report\nid,state\n1,up":       "must be the header",
+		"id,state\n1,up,down":          "has 3 fields",
 		"1,up\n2,down":                 "must be the header",
 		"rx tx\n1 2\n3 4":              "not JSON, XML, CSV",
 		"id,state":                     "no record",

@@ -13,8 +13,6 @@ import (
 
 	"github.com/dop251/goja"
 	"golang.org/x/text/encoding/charmap"
-
-	"github.com/pollux-engine/pollux/protocols/document"
 )
 
 // natives returns the Go functions from which the prelude builds the globals.
@@ -30,33 +28,6 @@ func (s *Sandbox) natives(log func(string)) *goja.Object {
 			return goja.Undefined()
 		},
 	})
-}
-
-// parseCSV returns an object for each record, keyed by the header. Of a repeated name, the first column counts.
-func (s *Sandbox) parseCSV(c goja.FunctionCall) goja.Value {
-	var d document.CSV
-	if err := d.Parse(document.Trim(s.text(c.Argument(0), "CSV text"))); err != nil {
-		panic(s.Error("SyntaxError", err.Error()))
-	}
-	var columns []int
-	for i, name := range d.Header() {
-		if d.Column(name) == i {
-			columns = append(columns, i)
-		}
-	}
-	records := make([]any, d.Len())
-	for i := range records {
-		members, fields := s.json.room(len(columns)), d.Record(i)
-		for _, column := range columns {
-			field := goja.Null()
-			if column < len(fields) {
-				field = s.fromText(fields[column])
-			}
-			members = append(members, member{key: d.Header()[column], value: field})
-		}
-		records[i] = s.json.object(members)
-	}
-	return s.VM.NewArray(records...)
 }
 
 // btoa encodes a string of bytes, one to a character, as browsers do.

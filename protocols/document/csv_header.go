@@ -1,0 +1,113 @@
+package document
+
+import (
+	"slices"
+	"strings"
+)
+
+// CSVSelection lists the columns that will be read. They help to find the header, and a long text keeps no others.
+// Once a document has used it, it must not change, and is safe for concurrent use.
+type CSVSelection struct {
+	names   []string
+	records int
+}
+
+// CSVColumns stands for some of a selection's names.
+type CSVColumns struct{ first, last int }
+
+// Add selects columns of the first so many records.
+func (s *CSVSelection) Add(names []string, records int) CSVColumns {
+	s.names, s.records = append(s.names, names...), max(s.records, records)
+	return CSVColumns{len(s.names) - len(names), len(s.names)}
+}
+
+// csvHeader finds columns by name.
+type csvHeader struct {
+	names    []string
+	width    int            // with a nameless last column
+	exact    map[string]int // the maps are empty until find needs them
+	folded   map[string]int
+	selected []int // the place of each name in the selection
+}
+
+func (h *csvHeader) set(fields []string, selection *CSVSelection) {
+	if len(h.exact) > maxKept {
+		h.exact, h.folded = nil, nil
+	}
+	clear(h.exact)
+	clear(h.folded)
+	h.names, h.width, h.selected = Recycle(h.names), len(fields), h.selected[:0]
+	for _, name := range fields {
+		h.names = append(h.names, strings.TrimSpace(name))
+	}
+	if last := len(h.names) - 1; last >= 0 {
+		if h.names[0] = uncomment(h.names[0]); h.names[last] == "" {
+			h.names = h.names[:last]
+		}
+	}
+	if selection != nil {
+		for _, name := range selection.names {
+			h.selected = append(h.selected, h.find(name))
+		}
+	}
+}
+
+// uncomment removes the mark with which HAProxy and others start a header.
+func uncomment(name string) string { return strings.TrimSpace(strings.TrimPrefix(name, "# ")) }
+
+func (h *csvHeader) find(name string) int {
+	if len(h.exact) == 0 {
+		h.exact = h.index(h.exact, func(name string) string { return name })
+	}
+	if place, ok := h.exact[name]; ok {
+		return place
+	}
+	if len(h.folded) == 0 {
+		h.folded = h.index(h.folded, strings.ToLower)
+	}
+	if place, ok := h.folded[strings.ToLower(name)]; ok {
+		return place
+	}
+	if len(h.names) > 0 && strings.EqualFold(h.names[0], uncomment(name)) {
+		return 0
+	}
+	return MissingColumn
+}
+
+func (h *csvHeader) index(places map[string]int, key func(string) string) map[string]int {
+	if places == nil {
+		places = map[string]int{}
+	}
+	for place, name := range h.names {
+		count := len(places)
+		if places[key(name)] = place; len(places) == count {
+			places[key(name)] = RepeatedColumn
+		}
+	}
+	return places
+}
+
+// lacking counts the selected names that no column has.
+func (h *csvHeader) lacking() (count int) {
+	for _, place := range h.selected {
+		if place == MissingColumn {
+			count++
+		}
+	}
+	return count
+}
+
+// narrow returns the places of the selected columns, and renumbers them for records that have only those.
+func (h *csvHeader) narrow() []int {
+	columns := slices.DeleteFunc(append([]int{}, h.selected...), func(place int) bool { return place < 0 })
+	slices.Sort(columns)
+	columns = slices.Compact(columns)
+	for i, place := range h.selected {
+		if place >= 0 {
+			h.selected[i], _ = slices.BinarySearch(columns, place)
+		}
+	}
+	return columns
+}
+
+func (h *csvHeader) String() string { return strings.Join(h.names[:min(len(h.names), 200)], ",") }
