@@ -207,6 +207,7 @@ func (t *turn) removeRow(change *tableChange, r *row) {
 	r.removed, change.changed = true, true
 	for i, column := range p.Array.Columns {
 		t.overwrite(r.cells[i].origin)
+		e.replaceSecret(column, r.cells[i].value, value.Value{})
 		r.cells[i].seq = t.seq
 		if e.watches(column) {
 			e.post(place{column, r}, t.now)

@@ -186,7 +186,6 @@ func TestAReadersPanicReachesItsCallerToo(t *testing.T) {
 		for i, read := range []func(){
 			func() { e.ScanRows(rows, 0, func(row engine.Row) bool { return row.Stale(5) }) },
 			func() { e.VisitRow(rows, "a", func(row engine.Row) { row.Value(5) }) },
-			func() { e.Reading(&protocols.Param{Item: protocols.Item{Index: 99}}) },
 		} {
 			assert.Panics(t, read)
 			pass(time.Minute)

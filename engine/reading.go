@@ -125,7 +125,7 @@ func (e *Element) VisitRow(table *protocols.Param, key string, visit func(Row)) 
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	defer e.crashOnPanic()
-	r := e.table(table).byKey[key]
+	r := e.findRow(table, key)
 	if r != nil {
 		visit(Row{e, table, r})
 	}
@@ -139,9 +139,6 @@ type Row struct {
 	row   *row
 }
 
-// Key returns the row's key.
-func (r Row) Key() string { return r.e.journal.Mask(r.row.key) }
-
 // DisplayKey returns the row's name for people: its key, unless the table has a naming.
 func (r Row) DisplayKey() string {
 	if naming := r.table.Array.Naming; naming != nil {
@@ -152,6 +149,9 @@ func (r Row) DisplayKey() string {
 
 // Value returns the cell at a place in the table's columns.
 func (r Row) Value(column int) value.Value {
+	if standIn := r.standIn(column); standIn != "" {
+		return value.Text(standIn)
+	}
 	return r.e.masked(r.table.Array.Columns[column], r.row.cells[column].shown())
 }
 
@@ -169,7 +169,12 @@ func (r Row) Stale(column int) bool { return r.e.stale(place{r.table.Array.Colum
 
 // Reading returns a cell with all that is known of it.
 func (r Row) Reading(column int) Reading {
-	return r.e.present(r.e.rawReading(place{r.table.Array.Columns[column], r.row}))
+	raw := r.e.rawReading(place{r.table.Array.Columns[column], r.row})
+	if standIn := r.standIn(column); standIn != "" {
+		raw.Value, raw.Display = value.Text(standIn), standIn
+		return raw
+	}
+	return r.e.present(raw)
 }
 
 type rowValues Row

@@ -110,6 +110,7 @@ func (e *Element) allSaved() (all []Saved) {
 
 // resetValues gives every parameter its value at start. None of this raises an event.
 func (e *Element) resetValues(saved []Saved) {
+	e.journal.ReleaseSecrets()
 	e.scalars = row{cells: make([]slot, len(e.protocol.Params))}
 	old := e.tables
 	e.tables = make([]table, len(e.program.tables))
@@ -153,10 +154,8 @@ func (e *Element) presetDefault(at place, now int64) {
 // preset stores v unless it is empty.
 func (e *Element) preset(at place, v value.Value, now int64) {
 	if v, _ = at.param.Convert(v); !v.IsEmpty() {
+		e.replaceSecret(at.param, at.slot().value, v)
 		*at.slot() = slot{value: v, changedAt: now}
-		if at.param.Secret {
-			e.learn(at.param, v)
-		}
 	}
 }
 

@@ -41,6 +41,7 @@ type Set struct {
 func (e *Element) Set(ctx context.Context, set Set) (stream.Seq, error) {
 	var t *turn
 	asked := time.Now()
+	set.Key = e.keyOf(set)
 	w, given, err := e.accept(set)
 	if err == nil {
 		t, err = e.beginSet(ctx, w)
@@ -80,7 +81,7 @@ func (e *Element) CheckSet(set Set) error {
 	if err != nil {
 		return err
 	}
-	return e.checkRow(w, set.Key)
+	return e.checkRow(w, e.keyOf(set))
 }
 
 // accept returns the write parameter, and the value as its type.
@@ -108,7 +109,7 @@ func (e *Element) checkRow(w *protocols.Param, key string) error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if w.Table != nil && e.table(w.Table).byKey[key] == nil {
-		return fmt.Errorf("%w: table %s has no row %q", ErrNoRow, w.Table.Name, key)
+		return fmt.Errorf("%w: table %s has no row %q", ErrNoRow, w.Table.Name, e.journal.Key(w, key))
 	}
 	return nil
 }

@@ -80,11 +80,9 @@ func (t *turn) write(at place, s *slot, v value.Value, owned bool) bool {
 	differs, visible := s.current() != v, s.shown() != v || s.has(assumed)
 	s.flags &^= cleared | hidden | assumed
 	if !same {
+		e.replaceSecret(p, s.value, v)
 		if s.value = v; !owned && v.Kind() == value.KindText {
 			s.value = v.Clone()
-		}
-		if p.Secret {
-			e.learn(p, s.value)
 		}
 		if plan.credential && !t.loggingIn {
 			t.noteNewCredentials()
@@ -102,12 +100,10 @@ func (t *turn) writeScalar(p *protocols.Param, v value.Value, owned bool) {
 	t.write(at, at.slot(), v, owned)
 }
 
-// learn makes a secret parameter's value known to the stream, so that its copies are masked.
-func (e *Element) learn(p *protocols.Param, v value.Value) {
-	if p.IsColumn() {
-		e.journal.Learn(v.String())
-	} else {
-		e.journal.Hold(p, v.String())
+// replaceSecret tells the stream of a secret parameter's or cell's new value, so that its copies are masked.
+func (e *Element) replaceSecret(p *protocols.Param, old, current value.Value) {
+	if p.Secret || p.SecretKey {
+		e.journal.ReplaceSecret(old.String(), current.String())
 	}
 }
 

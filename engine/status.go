@@ -97,7 +97,7 @@ func (e *Element) queueStatus(index int, q *queue) QueueStatus {
 	}
 	for _, w := range q.waiting[:min(len(q.waiting), maxListedWaiting)] {
 		listed := work("group", &w.group.Item, w.cause, w.since)
-		listed.Key = e.journal.Mask(w.row.key)
+		listed.Key = e.journal.Key(w.row.table, w.row.key)
 		s.Waiting = append(s.Waiting, listed)
 	}
 	return s

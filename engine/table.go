@@ -31,6 +31,8 @@ type row struct {
 	removed  bool
 	unsaved  bool
 
+	secretKey bool // its key has been shown as a stand-in
+
 	// Of a row that a forEach session over another table has written:
 	owner  *protocols.Session
 	parent string // the key of the row that the session ran for

@@ -1,6 +1,9 @@
 package protocols
 
-import "regexp"
+import (
+	"fmt"
+	"regexp"
+)
 
 var (
 	// fieldBefore finds the name that a value is about to follow: token=, "token": " or <token>.
@@ -9,10 +12,19 @@ var (
 	lastField = regexp.MustCompile(`([\w-]+)(?:/text\(\))?$`)
 )
 
+// AddSecretNames makes more names secret in the protocol's traffic, and with them the parameters that it sends or
+// reads under those names. It completes the loading, so call it before anything uses the protocol.
+func (p *Protocol) AddSecretNames(names SecretNames) {
+	if len(names) > 0 {
+		p.SecretNames, p.Digest = names, fmt.Sprintf("%s %q", p.Digest, names)
+		markSecrets(p)
+	}
+}
+
 // markSecrets spreads Secret from the parameters that are marked as passwords, or are used as secrets, to their twins
 // and to the parameters that actions copy or append into them.
 func markSecrets(p *Protocol) {
-	sources := map[*Param][]*Param{}
+	sources, names := map[*Param][]*Param{}, p.SecretNames
 	for _, a := range p.Actions {
 		if a.Source != nil && (a.Source.Type == Read || a.Source.Type == Write) {
 			for _, target := range a.Params {
@@ -22,59 +34,63 @@ func markSecrets(p *Protocol) {
 	}
 	var found []*Param
 	for _, param := range p.Params {
-		if param.Secret || param.extractsSecret() {
+		extracted := names.extractedBy(param)
+		if param.SecretKey = extracted && param.IsKey(); param.Secret || extracted && !param.IsKey() {
 			found, param.Secret = append(found, param), false
 		}
 	}
 	for _, s := range p.Sessions {
 		found = append(append(found, s.Username.params()...), s.Password.params()...)
 		for _, e := range s.Exchanges {
-			found = append(found, e.secrets()...)
+			found = append(found, names.inExchange(e)...)
 		}
 	}
 	for i := 0; i < len(found); i++ {
 		if param := found[i]; param != nil && !param.Secret {
 			param.Secret = true
 			found = append(append(found, param.Twin), sources[param]...)
+			if param.IsKey() && param.Table.Array.OnDelete != nil && param.Table.Array.OnDelete.Table == nil { // it is given the key
+				found = append(found, param.Table.Array.OnDelete)
+			}
 		}
 	}
 }
 
-// extractsSecret reports whether the parameter takes its text from a secret-named field of a reply.
-func (p *Param) extractsSecret() bool {
+// IsKey reports whether p is the column that holds its table's keys.
+func (p *Param) IsKey() bool { return p.IsColumn() && p.Column == p.Table.Array.Key }
+
+// extractedBy reports whether a parameter takes its text from a secret-named field of a reply.
+func (list SecretNames) extractedBy(p *Param) bool {
 	if p.Extract == nil || p.Extract.Format == Regex || p.Numeric || p.Type == Array {
 		return false
 	}
-	if p.Table != nil && p.Column == p.Table.Array.Key { // rows are addressed by their keys
-		return false
-	}
 	for _, path := range p.Extract.Paths {
-		if SecretName(path) && SecretName(lastField.FindString(path)) {
+		if list.Has(path) && list.Has(lastField.FindString(path)) {
 			return true
 		}
 	}
 	return false
 }
 
-// secrets returns the parameters that go into, or come from, a secret-named header, query value or body field.
-func (e *Exchange) secrets() []*Param {
-	found := append(e.Request.URL.secretFields(), e.Request.Data.secretFields()...)
+// inExchange returns the parameters that go into, or come from, a secret-named header, query value or body field.
+func (list SecretNames) inExchange(e *Exchange) []*Param {
+	found := append(list.inTemplate(e.Request.URL), list.inTemplate(e.Request.Data)...)
 	for _, fields := range [...][]Field{e.Request.Headers, e.Request.Parameters} {
 		for _, field := range fields {
 			for _, param := range field.Value.params() {
-				found = appendIfSecret(found, field.Key, param)
+				found = list.appendIfSecret(found, field.Key, param)
 			}
 		}
 	}
 	for _, header := range e.Response.Headers {
-		found = appendIfSecret(found, header.Key, header.Param)
+		found = list.appendIfSecret(found, header.Key, header.Param)
 	}
 	return found
 }
 
 // appendIfSecret appends p if what it holds is a secret under that name.
-func appendIfSecret(found []*Param, name string, p *Param) []*Param {
-	if p == nil || !SecretName(name) || p.Numeric && MeasureName(name) {
+func (list SecretNames) appendIfSecret(found []*Param, name string, p *Param) []*Param {
+	if p == nil || !list.Has(name) || p.Numeric && MeasureName(name) {
 		return found
 	}
 	return append(found, p)
@@ -89,10 +105,10 @@ func (t Template) params() (params []*Param) {
 	return params
 }
 
-func (t Template) secretFields() (params []*Param) {
+func (list SecretNames) inTemplate(t Template) (params []*Param) {
 	for i := 1; i < len(t); i++ {
 		if name := fieldBefore.FindStringSubmatch(t[i-1].Text); name != nil {
-			params = appendIfSecret(params, name[1]+name[2], t[i].Param)
+			params = list.appendIfSecret(params, name[1]+name[2], t[i].Param)
 		}
 	}
 	return params

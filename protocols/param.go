@@ -37,6 +37,7 @@ type Param struct {
 	Setter      bool        // a set is copied to the read twin
 	Saved       bool        // outlasts a restart; on a table, some of its columns do
 	Secret      bool        // never shown
+	SecretKey   bool        // a key column that is read from a secret name: its keys are masked if they are long enough
 	Trending    bool
 	DynamicIP   *int // the connection whose address this parameter holds
 

@@ -35,6 +35,8 @@ type Protocol struct {
 	Ping         *Group   // what a slow poll sends: group -1, else the first group with a session that a timer runs; may be nil
 	Shared       []Source // the code of precompile QActions, in scope of every script
 
+	SecretNames SecretNames // see AddSecretNames
+
 	DefaultPage string
 	PageOrder   []string
 

@@ -9,11 +9,26 @@ import (
 )
 
 func TestSecretName(t *testing.T) {
-	for _, name := range []string{"X-Auth-Token", "api_key", "X-API-Key", "clientSecret", "PASSWORD", "pass", "Proxy-Authorization", "Set-Cookie"} {
+	for _, name := range []string{"X-Auth-Token", "api_key", "X-API-Key", "clientSecret", "PASSWORD", "pass", "Proxy-Authorization", "Set-Cookie",
+		"pw", "adminPw", "PW2", "wifi_psk", "wpa2PSKKey", "ssid_8_psk", "snmp.community", "rocommunity",
+		"stream_key", "bissOddKey", "X-Encryption-Key", "SESSIONKEY", "license_key2", "token_type_secret",
+	} {
 		assert.True(t, protocols.SecretName(name), name)
 	}
-	for _, name := range []string{"key", "keyframe", "bypass", "passband", "author", "WWW-Authenticate", ""} {
+	for _, name := range []string{"key", "keyframe", "bypass", "passband", "author", "WWW-Authenticate", "",
+		"txPwr", "qpsk", "QPSK", "8psk", "mod8PSK", "8-PSK", "16apsk", "pwm", "stream_keyframe", "key_stream", "token_type", "tokenType",
+	} {
 		assert.False(t, protocols.SecretName(name), name)
+	}
+}
+
+func TestAddedSecretNamesMatchWholeWords(t *testing.T) {
+	names := protocols.SecretNames{"PIN", "cw_key"}
+	for _, name := range []string{"pin", "simPin", "X-PIN-2", "cwKey", "cwkey", "even.CW_KEY", "password"} {
+		assert.True(t, names.Has(name), name)
+	}
+	for _, name := range []string{"ping", "spin", "cw", "key", ""} {
+		assert.False(t, names.Has(name), name)
 	}
 }
 

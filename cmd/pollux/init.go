@@ -57,7 +57,7 @@ func givenDeviceFlags(cmd *cobra.Command) (words []string) {
 		}
 		for _, v := range values {
 			if flag.Name != "from" && flag.Name != "path" {
-				words = append(words, "--"+flag.Name+"="+masker.Text(v, nil))
+				words = append(words, "--"+flag.Name+"="+masker.Text(v, mask.Names{}))
 			}
 		}
 	})

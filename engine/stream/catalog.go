@@ -79,7 +79,14 @@ func (c *catalog) markRoutine(groups []*protocols.Group) {
 	}
 }
 
-func (c *catalog) session(id int) sessionFacts { return c.sessions[id] }
+func (c *catalog) session(id int) sessionFacts {
+	facts := c.sessions[id]
+	facts.names.Added = c.protocol.SecretNames
+	return facts
+}
+
+// secretNames returns the names that hold secrets outside any session's traffic.
+func (c *catalog) secretNames() mask.Names { return mask.Names{Added: c.protocol.SecretNames} }
 
 // param returns the parameter with that id. One that the protocol lacks has no name, and counts as a secret.
 func (c *catalog) param(id int) *protocols.Param {
@@ -110,16 +117,16 @@ func factsOf(s *protocols.Session) sessionFacts {
 		request, response := &x.Request, &x.Response
 		for _, field := range slices.Concat(request.Headers, request.Parameters) {
 			if slices.ContainsFunc(field.Value, isSecret) {
-				facts.names = append(facts.names, field.Key)
+				facts.names.Exact = append(facts.names.Exact, field.Key)
 			}
 		}
-		facts.names = slices.Concat(facts.names, namesBeforeSecrets(request.URL), namesBeforeSecrets(request.Data))
+		facts.names.Exact = slices.Concat(facts.names.Exact, namesBeforeSecrets(request.URL), namesBeforeSecrets(request.Data))
 		if path := secretsInPath(request.URL); path != nil {
 			facts.paths = append(facts.paths, path)
 		}
 		for _, header := range response.Headers {
 			if header.Param != nil && header.Param.Secret {
-				facts.names = append(facts.names, header.Key)
+				facts.names.Exact = append(facts.names.Exact, header.Key)
 			}
 		}
 		facts.secretRequest = facts.secretRequest || len(request.Data) == 1 && isSecret(request.Data[0])
@@ -171,7 +178,7 @@ func (f sessionFacts) maskPath(url string) string {
 var fieldOpening = regexp.MustCompile(`([\w.-]+)["']?\s*[:=>]\s*["']?$`)
 
 // namesBeforeSecrets returns the names of the fields that a template fills with secret parameters.
-func namesBeforeSecrets(t protocols.Template) (names mask.Names) {
+func namesBeforeSecrets(t protocols.Template) (names []string) {
 	for i := 1; i < len(t); i++ {
 		if !isSecret(t[i]) {
 			continue

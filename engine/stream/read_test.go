@@ -183,7 +183,7 @@ func TestALoginsTokenIsKnownAfterItsReplyIsGone(t *testing.T) {
 func TestOldTokensStayMaskedWhileMemoryIsBounded(t *testing.T) {
 	inBothBudgets(t, func(t *testing.T, j *Journal, p *poller) {
 		j.Pin("leak-pinned")
-		j.Hold(j.catalog.param(tokenID), "leak-current")
+		j.ReplaceSecret("", "leak-current")
 		for i := range 2000 {
 			token := fmt.Sprintf("leak/%04d", i)
 			j.Learn(token)

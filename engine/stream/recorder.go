@@ -21,8 +21,9 @@ const (
 
 // Recorder divides one memory budget among the journals of all elements.
 type Recorder struct {
-	budget  int64
-	buffers sync.Pool // of *[]byte, to encode in
+	budget      int64
+	fingerprint func(key string) Fingerprint // nil: a plain hash
+	buffers     sync.Pool                    // of *[]byte, to encode in
 
 	mu       sync.Mutex // taken before a journal's
 	journals map[*Journal]struct{}

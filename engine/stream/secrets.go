@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"github.com/pollux-engine/pollux/engine/stream/mask"
-	"github.com/pollux-engine/pollux/protocols"
 )
 
 const (
@@ -15,11 +14,17 @@ const (
 // Pin makes a configured password a known secret for good.
 func (j *Journal) Pin(secret string) { j.changeSecrets(func(s *mask.Secrets) { s.Pin(secret) }) }
 
-// Hold makes the value of a secret scalar parameter a known secret for as long as it is that parameter's value.
-// The value before it becomes a learned one.
-func (j *Journal) Hold(p *protocols.Param, secret string) {
-	j.changeSecrets(func(s *mask.Secrets) { s.Hold(p.ID, secret) })
+// ReplaceSecret notes that a secret parameter or cell has another value. Either may be empty. A current value is never
+// forgotten; the one before it becomes a learned secret.
+func (j *Journal) ReplaceSecret(old, current string) {
+	j.changeSecrets(func(s *mask.Secrets) {
+		s.Release(old)
+		s.Hold(current)
+	})
 }
+
+// ReleaseSecrets notes that all the secret parameters and cells have lost their values.
+func (j *Journal) ReleaseSecrets() { j.changeSecrets((*mask.Secrets).ReleaseAll) }
 
 // Learn makes a known secret: its copies are masked from now on, in older events too. When there are many, the
 // oldest are erased from the events and then forgotten.
@@ -32,7 +37,7 @@ func (j *Journal) Mask(text string) string {
 		masker = j.lockForReading().masker
 		j.mu.Unlock()
 	}
-	return masker.ExceptMeasures(text, nil)
+	return masker.ExceptMeasures(text, j.catalog.secretNames())
 }
 
 func (j *Journal) changeSecrets(change func(*mask.Secrets)) {
@@ -73,7 +78,7 @@ func (j *Journal) lockForReading() view {
 	j.forgetOldSecrets()
 	masker := j.secrets.Masker()
 	j.upToDate.Store(masker)
-	return view{j.catalog, masker}
+	return view{j, j.catalog, masker}
 }
 
 // search learns the values under secret names in the next records.

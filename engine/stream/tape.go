@@ -64,7 +64,7 @@ func (t *Tape) Events() []Event {
 		names := catalog.session(d.ID).names
 		secrets.Learn(slices.Concat(mask.Named(d.Head, names), mask.Named(d.Body, names))...)
 	}
-	v, events := view{catalog, secrets.Masker()}, make([]Event, len(entries))
+	v, events := view{t.journal, catalog, secrets.Masker()}, make([]Event, len(entries))
 	for i := range entries {
 		events[i] = v.event(&entries[i])
 	}

@@ -11,6 +11,7 @@ import (
 
 // view turns records into the events that may be shown. It needs no lock.
 type view struct {
+	journal *Journal
 	catalog *catalog
 	masker  *mask.Masker
 }
@@ -27,20 +28,20 @@ func (v view) events(records []record) []Event {
 func (v view) event(d *decoded) Event {
 	e := Event{
 		Seq: d.seq, Time: d.Time.UTC(), Type: d.Type, Parent: d.Parent,
-		ID: d.ID, Name: v.catalog.name(&d.Entry), Key: v.text(d.Key, nil), Cause: d.Cause,
+		ID: d.ID, Name: v.catalog.name(&d.Entry), Key: v.key(nil, d.Key), Cause: d.Cause,
 		Attempt: d.Attempt, Status: d.Status,
 		WaitedMS: milliseconds(d.Waited), TookMS: milliseconds(d.Took), Running: d.Open, Changed: d.Changed,
 	}
 	switch d.Type {
 	case Set:
 		p := v.catalog.param(d.ID)
-		e.Key, e.Value, e.User = v.key(p, d.Key), new(v.value(p, d.Value)), v.text(d.Text, nil)
+		e.Key, e.Value, e.User = v.key(p, d.Key), new(v.value(p, d.Value)), v.text(d.Text)
 	case State:
-		e.Name = v.text(d.Text, nil)
+		e.Name = v.text(d.Text)
 	case Request, Response:
 		v.traffic(d, &e)
 	default:
-		e.Message = v.text(d.Text, nil)
+		e.Message = v.text(d.Text)
 	}
 	for _, c := range d.Changes {
 		e.Changes = append(e.Changes, EventChange{c.Param.ID, c.Param.Name, v.key(c.Param, c.Key), v.value(c.Param, c.Value), c.Removed})
@@ -50,18 +51,17 @@ func (v view) event(d *decoded) Event {
 
 func milliseconds(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }
 
-func (v view) text(text string, names mask.Names) string {
+func (v view) text(text string) string { return v.textWith(text, v.catalog.secretNames()) }
+
+func (v view) textWith(text string, names mask.Names) string {
 	return strings.ReplaceAll(v.masker.ExceptMeasures(text, names), mask.Cut, "…")
 }
 
 func (v view) key(p *protocols.Param, key string) string {
-	if p.Table != nil {
-		p = p.Table
+	if strings.HasSuffix(key, mask.Cut) || strings.Contains(key, mask.Hidden) { // cut or erased, it has no fingerprint
+		return v.text(key)
 	}
-	if key != "" && p.Array != nil && p.Array.Columns[p.Array.Key].Secret {
-		return mask.Hidden
-	}
-	return v.text(key, nil)
+	return v.journal.key(p, key, v.text(key))
 }
 
 func (v view) value(p *protocols.Param, held value.Value) value.Value {
@@ -72,7 +72,7 @@ func (v view) value(p *protocols.Param, held value.Value) value.Value {
 		return value.Text(mask.Hidden)
 	}
 	text := held.String()
-	if shown := v.text(text, nil); shown != text {
+	if shown := v.text(text); shown != text {
 		return value.Text(shown)
 	}
 	return held
@@ -89,9 +89,9 @@ func (v view) traffic(d *decoded, e *Event) {
 		if target, _, _ = strings.Cut(target, " HTTP/"); strings.HasPrefix(target, "/") || target == "" {
 			target = d.Text + target
 		}
-		e.Method, e.URL, secretBody = method, v.text(facts.maskPath(target), facts.names), facts.secretRequest
+		e.Method, e.URL, secretBody = method, v.textWith(facts.maskPath(target), facts.names), facts.secretRequest
 	} else {
-		e.StatusLine, e.Message = v.text(first, nil), v.text(d.Text, nil)
+		e.StatusLine, e.Message = v.text(first), v.text(d.Text)
 	}
 	e.Headers = v.headers(rest, facts.names)
 	e.BodySize, e.BodyCut = d.bodySize, strings.HasSuffix(d.Body, mask.Cut) && d.bodySize != len(d.Body)
@@ -119,7 +119,7 @@ func (v view) headers(lines string, names mask.Names) (headers Headers) {
 		if h.Value != "" && names.Secret(h.Name) {
 			h.Value = mask.Hidden
 		}
-		headers[i] = Header{v.text(h.Name, nil), v.text(h.Value, names)}
+		headers[i] = Header{v.text(h.Name), v.textWith(h.Value, names)}
 	}
 	return headers
 }

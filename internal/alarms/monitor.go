@@ -166,7 +166,7 @@ func (m *monitor) judge(e *engine.Element, change *engine.Change, l *limits, c *
 			return
 		}
 		c = m.add(state{
-			Alarm:       Alarm{Element: m.element, Parameter: p.Name, ParameterID: p.ID, Key: strings.Clone(journal.Mask(change.Key))},
+			Alarm:       Alarm{Element: m.element, Parameter: p.Name, ParameterID: p.ID, Key: strings.Clone(journal.Key(p, change.Key))},
 			bookkeeping: bookkeeping{Place: placeOf(change)},
 		})
 	}

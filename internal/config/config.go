@@ -7,23 +7,26 @@ import (
 	"log/slog"
 	"net"
 	"strconv"
+	"strings"
 	"time"
+	"unicode"
 
 	"github.com/pollux-engine/pollux/protocols"
 )
 
 // Config is a checked configuration. Load reads one; New and Add build one in Go.
 type Config struct {
-	Listen        string       `json:"listen"`
-	TLS           *ListenerTLS `json:"tls"`
-	Data          string       `json:"data"`
-	LogLevel      slog.Level   `json:"log_level"`
-	Defaults      Element      `json:"defaults"`
-	CallbackHosts []string     `json:"callback_hosts"`
-	Scripts       Scripts      `json:"scripts"`
-	Alarms        Alarms       `json:"alarms"`
-	Trends        Trends       `json:"trends"`
-	Cluster       *Cluster     `json:"cluster"`
+	Listen        string                `json:"listen"`
+	TLS           *ListenerTLS          `json:"tls"`
+	Data          string                `json:"data"`
+	LogLevel      slog.Level            `json:"log_level"`
+	Defaults      Element               `json:"defaults"`
+	CallbackHosts []string              `json:"callback_hosts"`
+	SecretNames   protocols.SecretNames `json:"secret_names"`
+	Scripts       Scripts               `json:"scripts"`
+	Alarms        Alarms                `json:"alarms"`
+	Trends        Trends                `json:"trends"`
+	Cluster       *Cluster              `json:"cluster"`
 
 	Elements  []*Definition                  `json:"-"`
 	Protocols map[string]*protocols.Protocol `json:"-"` // those that the file names, by what it calls them
@@ -72,6 +75,11 @@ func (c *Config) check() (problems Problems) {
 	for i, host := range c.CallbackHosts {
 		if !isHostPort(host) {
 			problems.add("callback_hosts."+strconv.Itoa(i), fmt.Sprintf("%q is not a host and port", host), "write it like 127.0.0.1:9000")
+		}
+	}
+	for i, name := range c.SecretNames {
+		if !strings.ContainsFunc(name, unicode.IsLetter) || strings.ContainsAny(name, "*?,") {
+			problems.add("secret_names."+strconv.Itoa(i), fmt.Sprintf("%q is not the name of a field", name), "list plain names, such as [pin, cw_key]")
 		}
 	}
 	if c.Defaults.Name != "" {

@@ -128,7 +128,9 @@ func (l *loader) protocol(ref string) (*protocols.Protocol, Problems) {
 	p, seen := l.loaded[source.Path]
 	if !seen {
 		var findings protocols.Findings
-		p, findings = source.loadWith(&l.protocolLoader)
+		if p, findings = source.loadWith(&l.protocolLoader); p != nil {
+			p.AddSecretNames(l.config.SecretNames)
+		}
 		l.loaded[source.Path], l.protocolFindings = p, append(l.protocolFindings, findings...)
 	}
 	l.config.Protocols[ref] = p

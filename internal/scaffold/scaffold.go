@@ -44,7 +44,7 @@ func Run(ctx context.Context, o Options, out io.Writer) error {
 	}
 	s, err := o.source(ctx)
 	if err != nil {
-		return errors.New(terminal.Safe(o.masker(s).Text(err.Error(), nil)))
+		return errors.New(terminal.Safe(o.masker(s).Text(err.Error(), mask.Names{})))
 	}
 	if s.data != nil && protocolStart.MatchString(s.text) {
 		return o.adopt(s, out)
@@ -57,7 +57,7 @@ func Run(ctx context.Context, o Options, out io.Writer) error {
 
 func (o Options) generate(s source, out io.Writer) error {
 	// Everything is made from the masked reply, so that no secret can reach a file.
-	reply := o.masker(s).Text(declaredEncoding.ReplaceAllString(strings.TrimLeft(s.text, "\r\n"), "${1}UTF-8"), nil)
+	reply := o.masker(s).Text(declaredEncoding.ReplaceAllString(strings.TrimLeft(s.text, "\r\n"), "${1}UTF-8"), mask.Names{})
 	taken := []string{replyName}
 	for _, secret := range s.Secrets {
 		taken = append(taken, secret.Name)
@@ -85,7 +85,7 @@ func (o Options) generate(s source, out io.Writer) error {
 // masker knows the password, and the secrets in the URL and in the reply.
 func (o Options) masker(s source) *mask.Masker {
 	var secrets mask.Secrets
-	secrets.Learn(append(mask.Named(s.text, nil), o.Device.Password)...)
+	secrets.Learn(append(mask.Named(s.text, mask.Names{}), o.Device.Password)...)
 	for _, secret := range s.Secrets {
 		secrets.Learn(secret.value)
 	}

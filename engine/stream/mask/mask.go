@@ -25,21 +25,35 @@ const (
 	maxNesting = 2
 )
 
-// Names are names of headers and fields that hold secrets in some place, beside those that do so anywhere.
-type Names []string
-
-// Secret reports whether a value under that name is a secret.
-func (n Names) Secret(name string) bool {
-	return n.lists(name) || protocols.SecretName(name)
+// Names are names of headers and fields that hold secrets, beside those that always do.
+type Names struct {
+	Exact []string // those that carry a secret parameter in some session
+	Added protocols.SecretNames
 }
 
+// Secret reports whether a value under that name is a secret.
+func (n Names) Secret(name string) bool { return n.lists(name) || n.Added.Has(name) }
+
 func (n Names) lists(name string) bool {
-	for _, listed := range n {
-		if strings.EqualFold(listed, name) {
-			return true
-		}
+	return slices.ContainsFunc(n.Exact, func(listed string) bool { return strings.EqualFold(listed, name) })
+}
+
+// Masker hides the secrets that were known when it was made. It never changes, so goroutines can share it.
+type Masker struct{ sets []*patternSet }
+
+func newMasker(sets []*patternSet, secrets []string) *Masker {
+	if len(secrets) > 0 {
+		sets = append(sets, newPatternSet(secrets))
 	}
-	return false
+	return &Masker{sets}
+}
+
+// find returns the copies of the secrets in text.
+func (m *Masker) find(text string, marks mark) (spans []span) {
+	for _, set := range m.sets {
+		spans = set.appendCopies(spans, text, marks)
+	}
+	return spans
 }
 
 // span is a part of a text to hide.
@@ -66,7 +80,7 @@ var plainNumber = regexp.MustCompile(`^-?(0|[1-9]\d{0,19})(\.\d{1,20})?([eE][-+]
 
 func (m *Masker) text(text string, names Names, named func(string, mark, Names) []span) string {
 	marks := marksIn(text)
-	if marks == 0 && (len(m.patterns) == 0 || len(text) < MinLength) {
+	if marks == 0 && (len(m.sets) == 0 || len(text) < MinLength) {
 		return text
 	}
 	return hide(text, search(text, marks, maxNesting, func(text string, marks mark) []span {

@@ -80,11 +80,11 @@ var marked = []string{
 func TestValuesUnderSecretNames(t *testing.T) {
 	for _, text := range marked {
 		want := regexp.MustCompile("«[^»]*»").ReplaceAllString(text, Hidden)
-		assert.Equal(t, want, knowing().Text(unmark(text), nil))
-		assert.Equal(t, want, knowing().ExceptMeasures(unmark(text), nil))
+		assert.Equal(t, want, knowing().Text(unmark(text), Names{}))
+		assert.Equal(t, want, knowing().ExceptMeasures(unmark(text), Names{}))
 	}
-	assert.Equal(t, `{"pwd":"***","token":"***","n":1}`, knowing().Text(`{"pwd":1234,"token":{"a":["}"]},"n":1}`, nil))
-	assert.Equal(t, "PIN=***&n=1", knowing().Text("PIN=1234&n=1", Names{"pin"}))
+	assert.Equal(t, `{"pwd":"***","token":"***","n":1}`, knowing().Text(`{"pwd":1234,"token":{"a":["}"]},"n":1}`, Names{}))
+	assert.Equal(t, "PIN=***&n=1", knowing().Text("PIN=1234&n=1", Names{Exact: []string{"pin"}}))
 }
 
 func TestOnlyNumbersThatMeasureSecretsStay(t *testing.T) {
@@ -97,7 +97,7 @@ func TestOnlyNumbersThatMeasureSecretsStay(t *testing.T) {
 		`token_count=«12345678»&listed_token_count=«1»`,
 	} {
 		want := regexp.MustCompile("«[^»]*»").ReplaceAllString(text, Hidden)
-		assert.Equal(t, want, knowing("12345678").ExceptMeasures(unmark(text), Names{"listed_token_count"}))
+		assert.Equal(t, want, knowing("12345678").ExceptMeasures(unmark(text), Names{Exact: []string{"listed_token_count"}}))
 	}
 }
 
@@ -106,10 +106,10 @@ func unmark(text string) string { return strings.NewReplacer("«", "", "»", "")
 func TestNamedFindsWhatMayBeCopied(t *testing.T) {
 	head := "HTTP/1.1 200 OK\r\nSet-Cookie: sid=cookie-123; Path=/long/enough\r\nCookie: a=first-1234; b=\"second-123\"\r\n" +
 		"Authorization: Basic " + base64.StdEncoding.EncodeToString([]byte("u:basic-123")) + "\r\nX-Token: Bearer bearer-123\r\n"
-	assert.Equal(t, []string{"cookie-123", "first-1234", "second-123", "dTpiYXNpYy0xMjM=", "basic-123", "bearer-123"}, Named(head, nil))
+	assert.Equal(t, []string{"cookie-123", "first-1234", "second-123", "dTpiYXNpYy0xMjM=", "basic-123", "bearer-123"}, Named(head, Names{}))
 	assert.Equal(t, []string{`abc\/12345`, "abc/12345", "12345678", "id-123456"}, Named(`{"token":"abc\/12345","pwd":12345678,
 		"token_id":"id-123456","password":"disabled","token_count":123456789,"password_set":"2026-01-02T03:04:05Z",
-		"token_url":"/api/v1/login","secrets":{"count":123456}}`, nil))
+		"token_url":"/api/v1/login","secrets":{"count":123456}}`, Names{}))
 }
 
 func jsonText(s string) string {
@@ -145,38 +145,39 @@ func TestKnownSecretsInAnyWriting(t *testing.T) {
 		secret := secrets.Draw(t, "secret")
 		for i, write := range writings {
 			written := write(secret)
-			shown := knowing(secret).Text("( "+written+" )", nil)
+			shown := knowing(secret).Text("( "+written+" )", Names{})
 			assert.Regexp(t, `^\( \w{0,2}\*\*\*(=|%3D)* \)$`, shown, "writing %d: %s", i, written)
 
 			cut := rapid.IntRange(0, len(written)).Draw(t, "cut")
-			shown = knowing(secret).Text("( "+written[:cut]+Cut, nil)
+			shown = knowing(secret).Text("( "+written[:cut]+Cut, Names{})
 			if cut > 3*maxEscape {
 				assert.Regexp(t, `^\( \w{0,2}\*\*\*.{0,12}`+Cut+"$", shown, "writing %d: %s", i, written)
 			}
 		}
 	})
-	assert.Equal(t, "a ***", knowing("pass😀word").Text(`a pass\ud83d\uDE00word`, nil))
+	assert.Equal(t, "a ***", knowing("pass😀word").Text(`a pass\ud83d\uDE00word`, Names{}))
 }
 
 func TestACutNeverLeavesThreeCharactersOfASecret(t *testing.T) {
 	const secret = "s3cret-passw0rd"
 	for cut := 3; cut <= len(secret); cut++ {
-		assert.Equal(t, "a "+Hidden+Cut, knowing(secret).Text("a "+secret[:cut]+Cut, nil))
+		assert.Equal(t, "a "+Hidden+Cut, knowing(secret).Text("a "+secret[:cut]+Cut, Names{}))
 	}
-	assert.Equal(t, "a s3cret-pass", knowing(secret).Text("a s3cret-pass", nil))
+	assert.Equal(t, "a s3cret-pass", knowing(secret).Text("a s3cret-pass", Names{}))
 }
 
 func TestShortAndVeryLongSecrets(t *testing.T) {
-	assert.Equal(t, "1234567 ***", knowing("1234567", "12345678\r\n").Text("1234567 12345678", nil))
+	assert.Equal(t, "1234567 ***", knowing("1234567", "12345678\r\n").Text("1234567 12345678", Names{}))
 	long := strings.Repeat("0123456789", maxLength)
-	assert.Equal(t, "a ***", knowing(long).Text("a "+long, nil))
+	assert.Equal(t, "a ***", knowing(long).Text("a "+long, Names{}))
 }
 
 func TestTrimKeepsPinnedAndHeldSecrets(t *testing.T) {
 	var s Secrets
 	s.Pin("pinned-secret")
-	s.Hold(1, "replaced-secret")
-	s.Hold(1, "current-secret")
+	s.Hold("replaced-secret")
+	s.Release("replaced-secret")
+	s.Hold("current-secret")
 	assert.Nil(t, s.Trim(1000))
 	for i := range 100 {
 		s.Learn(fmt.Sprintf("rotating-%03d", i))
@@ -201,11 +202,11 @@ func TestJSONStaysJSON(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		ordinary, err := json.Marshal(documents([]string{"key", "keyframe", "name", "value"}, 3).Draw(t, "ordinary"))
 		require.NoError(t, err)
-		assert.Equal(t, string(ordinary), knowing("s3cret-pw").Text(string(ordinary), nil))
+		assert.Equal(t, string(ordinary), knowing("s3cret-pw").Text(string(ordinary), Names{}))
 
 		secret, err := json.Marshal(documents([]string{"key", "token", "Password"}, 3).Draw(t, "secret"))
 		require.NoError(t, err)
-		shown := knowing().Text(string(secret), nil)
+		shown := knowing().Text(string(secret), Names{})
 		assert.True(t, json.Valid([]byte(shown)), shown)
 	})
 }
@@ -216,13 +217,13 @@ func FuzzText(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text, secret string) {
 		m := knowing(secret)
-		Named(text, Names{"a"})
+		Named(text, Names{Exact: []string{"a"}})
 		assert.LessOrEqual(t, len(m.Copies(text)), len(text))
-		if shown := knowing().Text(text, Names{"a"}); utf8.ValidString(text) {
+		if shown := knowing().Text(text, Names{Exact: []string{"a"}}); utf8.ValidString(text) {
 			assert.True(t, utf8.ValidString(shown), "%q", shown)
 		}
 		if known := normal(secret); known != "" && !strings.ContainsAny(known, `*"`) {
-			assert.NotContains(t, m.Text(text+secret+text, nil), known)
+			assert.NotContains(t, m.Text(text+secret+text, Names{}), known)
 		}
 	})
 }
@@ -242,7 +243,7 @@ func BenchmarkText(b *testing.B) {
 			b.SetBytes(int64(len(text)))
 			b.ReportAllocs()
 			for b.Loop() {
-				m.Text(text, nil)
+				m.Text(text, Names{})
 			}
 		})
 	}

@@ -39,7 +39,7 @@ func distinctive(name, content string) bool {
 		return false
 	}
 	name = strings.TrimRight(name, "0123456789")
-	if describesSecret := name != "" && protocols.SecretName(name[:len(name)-1]); !describesSecret {
+	if describesSecret := name != "" && !strings.HasSuffix(strings.ToLower(name), "pwd") && protocols.SecretName(name[:len(name)-1]); !describesSecret {
 		return true
 	}
 	return strings.Trim(content, "0123456789-+:./TZ") != "" && !strings.Contains(content, " ") &&

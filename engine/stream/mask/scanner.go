@@ -53,7 +53,7 @@ func fields(text string, marks mark, names Names) []span {
 
 // secret is Names.Secret, with a memory for the names that each row of a table repeats.
 func (s *scanner) secret(name string) bool {
-	if name == "" || len(s.names) == 0 && (len(name) < len("pwd") || strings.Trim(name, "0123456789.-T") == "") {
+	if name == "" || len(s.names.Exact)+len(s.names.Added) == 0 && (len(name) < len("pw") || strings.Trim(name, "0123456789.-T") == "") {
 		return false
 	}
 	seen := &s.harmless[(len(name)+int(name[0])*5+int(name[len(name)-1])*3)%len(s.harmless)]

@@ -16,7 +16,7 @@ const (
 // Secrets is a set of known secrets. The zero value is empty. It is not safe for concurrent use.
 type Secrets struct {
 	pinned  []string
-	held    map[int]string
+	held    heldSecrets
 	learned map[string]*uint64 // with the time on clock when each was last seen
 	clock   uint64
 	size    int // of learned
@@ -40,16 +40,26 @@ func (s *Secrets) Pin(secret string) {
 	}
 }
 
-// Hold adds a secret for as long as it has that place. The one that had the place becomes a learned one.
-func (s *Secrets) Hold(place int, secret string) {
-	if secret = normal(secret); secret == s.held[place] {
-		return
+// Hold adds a secret until Release has been called as often.
+func (s *Secrets) Hold(secret string) {
+	if secret = normal(secret); secret != "" {
+		s.held.hold(secret)
+		s.masker = nil
 	}
-	if s.held == nil {
-		s.held = map[int]string{}
+}
+
+// Release ends a Hold. The secret becomes a learned one.
+func (s *Secrets) Release(secret string) {
+	if secret = normal(secret); secret != "" {
+		s.held.release(secret)
+		s.Learn(secret)
 	}
-	s.Learn(s.held[place])
-	s.held[place], s.masker = strings.Clone(secret), nil
+}
+
+// ReleaseAll ends every Hold.
+func (s *Secrets) ReleaseAll() {
+	s.Learn(slices.Collect(maps.Keys(s.held.holders))...)
+	s.held = heldSecrets{}
 }
 
 // Learn adds secrets that Trim may take out again.
@@ -72,9 +82,10 @@ func (s *Secrets) Learn(secrets ...string) {
 }
 
 // All returns every known secret.
-func (s *Secrets) All() []string {
-	all := slices.AppendSeq(slices.AppendSeq(slices.Clone(s.pinned), maps.Values(s.held)), maps.Keys(s.learned))
-	return slices.DeleteFunc(all, func(secret string) bool { return secret == "" })
+func (s *Secrets) All() []string { return slices.AppendSeq(s.unheld(), maps.Keys(s.held.holders)) }
+
+func (s *Secrets) unheld() []string {
+	return slices.AppendSeq(slices.Clone(s.pinned), maps.Keys(s.learned))
 }
 
 // Trim does nothing while the learned secrets take at most limit bytes. Beyond that it forgets those seen longest
@@ -93,13 +104,13 @@ func (s *Secrets) Trim(limit int) *Masker {
 		kept[secret] = s.learned[secret]
 	}
 	s.learned, s.masker = kept, nil
-	return newMasker(secrets[:count])
+	return newMasker(nil, secrets[:count])
 }
 
 // Masker returns a Masker for the secrets that are known now.
 func (s *Secrets) Masker() *Masker {
 	if s.masker == nil {
-		s.masker = newMasker(s.All())
+		s.masker = newMasker(s.held.patternSets(), s.unheld())
 	}
 	return s.masker
 }
