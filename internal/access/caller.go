@@ -29,6 +29,9 @@ type Caller struct {
 	session string // the secret of the session, if one was shown
 }
 
+// Fixed reports whether the caller has shown the token from the environment, which nothing can revoke.
+func (c Caller) Fixed() bool { return c.Holder == Holder{KindToken, FixedToken} && c.session == "" }
+
 func (x *index) holder(h Holder) (Caller, bool) {
 	if h.Kind == KindUser {
 		user, ok := x.users[h.Name]
@@ -50,7 +53,9 @@ func (x *index) byToken(hash string) (Caller, error) {
 	return Caller{}, ErrUnknown
 }
 
-// stillAdmits reports whether the credential that c showed gives what it gave then.
+// StillAdmits reports whether the credential that c showed gives what it gave then.
+func (d *Directory) StillAdmits(c Caller) bool { return d.index.Load().stillAdmits(c) }
+
 func (x *index) stillAdmits(c Caller) bool {
 	again, err := x.byToken(c.hash)
 	if c.session != "" {

@@ -109,7 +109,7 @@ func (x *crossing) pass(reply *relay.Reply, cancel func()) {
 		ctx, done := x.while(x.visit)
 		defer done()
 		defer context.AfterFunc(ctx, cancel)()
-		_, _ = io.Copy(flusher{x.w}, reply) // however a feed ends, the client connects again
+		_, _ = io.Copy(flusher{x.confirming(x.visit, x.w)}, reply) // however a feed ends, the client connects again
 	} else if _, err := io.Copy(x.w, reply); err != nil {
 		panic(http.ErrAbortHandler)
 	}

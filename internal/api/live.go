@@ -49,7 +49,7 @@ func (a *API) feed(v *visit, run func(context.Context, feed) error) (*huma.Strea
 		ctx, cancel := a.while(v)
 		defer cancel()
 		w.Header().Set("X-Accel-Buffering", "no")
-		f := feed{w, func() bool {
+		f := feed{a.confirming(v, w), func() bool {
 			return v.element == nil || a.Fleet.Get(v.element.Name()) == v.element && v.sees(v.element)
 		}}
 		if f.beat() == nil && v.request.Method != http.MethodHead {

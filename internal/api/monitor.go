@@ -49,7 +49,11 @@ func (a *API) monitorRoutes() {
 	handle(a, route{id: "get-workers", pattern: "GET /workers", need: fleetViewer, reach: anywhere, summary: "Read the state of the scripts' worker pool"},
 		func(*visit, *nothing) (*reply[qactions.Status], error) { return answer(a.Scripts.Status()) })
 
-	own := promhttp.HandlerFor(metrics.NewRegistry(a.Fleet, a.Ports, a.Scripts, a.Alarms, a.runsItsShare), promhttp.HandlerOpts{})
+	registry := metrics.NewRegistry(a.Fleet, a.Ports, a.Scripts, a.Alarms, a.runsItsShare)
+	if a.Cluster != nil {
+		registry.MustRegister(metrics.Cluster(a.Cluster))
+	}
+	own := promhttp.HandlerFor(registry, promhttp.HandlerOpts{})
 	handle(a, route{id: "get-metrics", pattern: "GET /metrics", bare: true, need: fleetViewer, reach: anywhere, produces: []string{"text/plain"},
 		summary: "Read the engine's own figures, for Prometheus"},
 		func(*visit, *nothing) (*huma.StreamResponse, error) {

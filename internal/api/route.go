@@ -183,7 +183,7 @@ func (a *API) admit(v *visit, n need) (err error) {
 		return nil
 	}
 	if v.caller, v.relayed = v.Value(callerKey{}).(access.Caller); !v.relayed {
-		if v.caller, err = a.identify(v.request); err != nil {
+		if v.caller, err = a.identify(v); err != nil {
 			return err
 		}
 	}
@@ -198,16 +198,6 @@ func (a *API) findElement(v *visit) (err error) {
 		v.element, err = a.find(v, name)
 	}
 	return err
-}
-
-func (a *API) identify(r *http.Request) (access.Caller, error) {
-	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
-		return a.Directory.ByToken(strings.TrimSpace(token))
-	}
-	if cookie, err := r.Cookie(sessionCookie); err == nil {
-		return a.Directory.BySession(cookie.Value)
-	}
-	return access.Caller{}, refuse(http.StatusUnauthorized, "send a token as Authorization: Bearer TOKEN, or sign in")
 }
 
 // find returns an element. One outside the caller's scope is as absent as one that does not exist.

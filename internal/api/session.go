@@ -53,6 +53,9 @@ func (a *API) sessionRoutes() {
 }
 
 func (a *API) signIn(v *visit, in *struct{ Body access.Credentials }) (*sessionReply, error) {
+	if err := a.confirmCredentials(v); err != nil {
+		return nil, err
+	}
 	caller, secret, err := a.Directory.SignIn(v, in.Body, v.request.RemoteAddr)
 	if err != nil {
 		for _, user := range a.Directory.Users() {

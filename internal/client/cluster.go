@@ -15,7 +15,7 @@ import (
 
 const drainLook = 200 * time.Millisecond
 
-// ClusterStatus prints the nodes, and what is wrong with them. It fails on a node that is out of touch.
+// ClusterStatus prints the nodes, and what is wrong with them. It fails if a node is dead, or this one cannot use NATS.
 func (c Commands) ClusterStatus(ctx context.Context) error {
 	reply, err := c.call(ctx, http.MethodGet, "/cluster", nil)
 	if err != nil {
@@ -30,10 +30,22 @@ func (c Commands) ClusterStatus(ctx context.Context) error {
 	default:
 		err = c.printNodes(status)
 	}
+	return errors.Join(err, faultsOf(status))
+}
+
+func faultsOf(status gjson.Result) error {
+	var faults []error
 	if status.Get("enabled").Bool() && !status.Get("connected").Bool() {
-		return fmt.Errorf("node %s has lost touch with NATS; this is what it last saw", terminal.Safe(status.Get("node").String()))
+		faults = append(faults, fmt.Errorf("node %s has lost touch with NATS; this is what it last saw", terminal.Safe(status.Get("node").String())))
 	}
-	return err
+	for _, fault := range status.Get("faults").Array() {
+		faults = append(faults, errors.New(terminal.Safe(fault.String())))
+	}
+	for _, name := range status.Get("dead").Array() {
+		faults = append(faults, fmt.Errorf("node %s has died, or cannot reach NATS; if it will not return, run `pollux cluster forget %[1]s`",
+			terminal.Safe(name.String())))
+	}
+	return errors.Join(faults...)
 }
 
 func (c Commands) printNodes(status gjson.Result) error {
@@ -42,7 +54,11 @@ func (c Commands) printNodes(status gjson.Result) error {
 		lines = append(lines, append(fields(node, "name", "state", "elements", "endpoints", "version"), localTime(node.Get("since"))))
 	}
 	for _, name := range status.Get("gone").Array() {
-		lines = append(lines, []string{name.String(), "gone"})
+		state := "gone"
+		if slices.ContainsFunc(status.Get("dead").Array(), func(dead gjson.Result) bool { return dead.Str == name.Str }) {
+			state = "dead"
+		}
+		lines = append(lines, []string{name.String(), state})
 	}
 	for _, warning := range status.Get("warnings").Array() {
 		fmt.Fprintln(c.Err, "warning:", terminal.Safe(warning.String()))
@@ -67,6 +83,8 @@ func (c Commands) Drain(ctx context.Context, node string, timeout time.Duration)
 			return errors.New("the node has gone while it was draining")
 		} else if nodes[i].Get("state").String() == "drained" {
 			return c.printReply(reply, saying(node+" is drained"))
+		} else if !slices.ContainsFunc(nodes, func(n gjson.Result) bool { return n.Get("state").String() == "active" }) {
+			return errors.New("the last active node has gone, so this one keeps its elements until another is back")
 		}
 		select {
 		case <-looks:

@@ -96,6 +96,7 @@ func TestAKilledNodesElementsGoOnElsewhereAsTheyWere(t *testing.T) {
 	assert.Equal(t, before, r.settle(nodes...))
 	assert.False(t, unknownSet(b, writing, 7001).Exists(), "it is reported once")
 	assert.False(t, a.get("/audit").Get("missing").Exists())
+	verifyTrend(a, working)
 }
 
 func TestACallerIsToldOfAWriteWhoseNodeDies(t *testing.T) {
@@ -144,6 +145,7 @@ func TestAFrozenNodeSendsNothingWhenItIsResumed(t *testing.T) {
 	assert.True(t, unknownSet(a, element, 7002).Exists())
 	load.progress(before.sample(victim))
 	load.verify(victim)
+	verifyTrend(a, before.sample(victim)[0])
 }
 
 func TestAProcessThatHasBeenReplacedHasNoSay(t *testing.T) {
@@ -180,9 +182,10 @@ func TestANodeThatIsCutOffStopsBeforeAnotherStarts(t *testing.T) {
 	r.settle(a, b)
 	assert.Equal(t, logouts, r.devices.seen(element).logouts, "no logout goes out without the lease")
 	assert.False(t, victim.get("/cluster").Get("connected").Bool())
-	for _, path := range []string{"/healthz", "/alarms", "/elements/" + element} {
+	for _, path := range []string{"/healthz", "/elements/" + element} {
 		victim.expect(http.StatusServiceUnavailable, "GET "+path, "")
 	}
+	assert.Equal(t, `["nats"]`, victim.get("/alarms").Get("items.#.kind").Raw)
 	viewer := a.expect(http.StatusCreated, "POST /tokens", `{"name": "meanwhile", "role": "viewer"}`).Get("token").Str
 	load.progress(before.sample(victim))
 
@@ -192,6 +195,7 @@ func TestANodeThatIsCutOffStopsBeforeAnotherStarts(t *testing.T) {
 	assert.False(t, r.devices.hasOrder(element, 7001), "a set that is not in JetStream is not carried out")
 	load.progress(before.sample(victim))
 	load.verify(victim)
+	verifyTrend(a, element)
 }
 
 func TestNodesRecoverFromARestartOfNATS(t *testing.T) {

@@ -58,8 +58,9 @@ type Node struct {
 	settled atomic.Bool                    // it runs all of its share
 	doors   doors
 	rosters rosters
-	mirrors []*mirror
 	told    atomic.Uint64 // how many of the ledger's commits the others have been told of
+
+	credentials, definitions *mirror
 
 	ctx     context.Context // ends when the node is to leave
 	leave   context.CancelFunc
@@ -121,7 +122,8 @@ func (n *Node) Patience() time.Duration { return 2 * n.self.Length }
 // Run starts the node's work. It returns when the node has its share, or has waited a while for it.
 func (n *Node) Run(parts Parts) (err error) {
 	n.Parts = parts
-	n.mirrors = []*mirror{newMirror(access.Kinds(), parts.Directory.Reload), newMirror(fleet.SharedKinds(), parts.Fleet.Refresh)}
+	n.credentials, n.definitions = newMirror(access.Kinds(), parts.Directory.Reload), newMirror(fleet.SharedKinds(), parts.Fleet.Refresh)
+	n.ledger.ReportTo(parts.Alarms.Reporter(alarms.Fault{Kind: alarms.OfNATS, Key: "state"}))
 	peers := http.NewServeMux()
 	peers.Handle("/", parts.Peers)
 	peers.HandleFunc("POST "+refreshPath, n.serveRefresh)
@@ -146,7 +148,12 @@ func (n *Node) live(ready func()) {
 			return
 		}
 		var err error
-		if l, err = n.acquire(n.ctx, always); err != nil {
+		if l, err = n.acquire(n.ctx, func(cause error) bool {
+			if n.ctx.Err() == nil {
+				n.reportLease(cause)
+			}
+			return true
+		}); err != nil {
 			return
 		}
 		// What was pending reaches the elements that nobody has claimed since. The rest must not wait for a new claim.
@@ -154,7 +161,10 @@ func (n *Node) live(ready func()) {
 		_ = n.ledger.Sync(l.Context())
 		n.ledger.Forget()
 		_ = n.Alarms.Sync(l.Context())
+		// It must not take on an element that has been deleted meanwhile, or judge a caller's scope by old labels.
+		_ = n.persist(l.Context(), unreadChanges, func(error) bool { return n.ctx.Err() == nil }, func() error { return n.refreshAll(l.Context()) })
 		n.lease.Store(l)
+		n.reportLease(nil)
 		n.log.Info("the node has a lease again", "node", n.Name())
 	}
 }
@@ -167,11 +177,13 @@ func (n *Node) work(l *lease.Lease, ready func()) {
 	disarm := context.AfterFunc(l.Context(), func() {
 		defer close(severed)
 		n.Ports.Sever()
-		n.log.Error("the lease has lapsed: this node polls nothing until it is in touch with NATS again", "node", n.Name())
+		n.log.Error("the lease has lapsed: this node polls nothing until it is in touch with NATS again", "node", n.Name(), "error", l.Cause())
+		n.reportLease(l.Cause())
 	})
 	var helpers sync.WaitGroup
 	helpers.Go(func() { n.publishRosters(ctx, l) })
-	for _, m := range n.mirrors {
+	helpers.Go(func() { n.reportDeaths(ctx) })
+	for _, m := range n.mirrors() {
 		helpers.Go(func() { n.follow(ctx, m) })
 	}
 	s := newShare(n, l, ready)

@@ -23,7 +23,8 @@ func (n *Node) Ask(ctx context.Context, node string, request relay.Request) (*re
 		if err := n.Permit(); err != nil {
 			return nil, err
 		}
-		to.Process = n.view.Process(node)
+		m := n.view.Member(node)
+		to.Process, to.Patience = m.Process, m.Length
 	}
 	return n.relay.Do(ctx, to, request)
 }

@@ -155,6 +155,21 @@ func (n *Node) resolve(ctx context.Context, definitions map[string]*fleet.Defini
 	}
 }
 
+// rostersOf returns this node's roster and those of the members that serve, by digest.
+func (n *Node) rostersOf(ctx context.Context, members []lease.Member, own *ownRoster) (map[string]placement.Roster, error) {
+	rosters := map[string]placement.Roster{own.digest: own.roster}
+	for _, m := range members {
+		if serves(m) && m.Node != n.Name() {
+			roster, err := n.rosterOf(ctx, m)
+			if err != nil {
+				return nil, err
+			}
+			rosters[m.Roster] = roster
+		}
+	}
+	return rosters, nil
+}
+
 // rosterOf returns a member's roster.
 func (n *Node) rosterOf(ctx context.Context, m lease.Member) (placement.Roster, error) {
 	r := &n.rosters

@@ -115,15 +115,9 @@ func (s *share) replan(ctx context.Context, members []lease.Member) (bool, error
 	if s.mayAgree(nodes) {
 		return false, nil
 	}
-	rosters := map[string]placement.Roster{own.digest: own.roster}
-	for _, m := range members {
-		if serves(m) && m.Node != s.Name() {
-			roster, err := s.rosterOf(ctx, m)
-			if err != nil {
-				return false, err
-			}
-			rosters[m.Roster] = roster
-		}
+	rosters, err := s.rostersOf(ctx, members, own)
+	if err != nil {
+		return false, err
 	}
 	s.rosters.prune(members)
 	s.nodes, s.own, s.disagreed = nodes, own, time.Time{}

@@ -8,13 +8,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/pollux-engine/pollux/internal/alarms"
 	"github.com/pollux-engine/pollux/internal/cluster/bus"
 	"github.com/pollux-engine/pollux/internal/cluster/lease"
 	"github.com/pollux-engine/pollux/internal/fleet"
 )
-
-// ErrLastNode is a drain that would leave the elements nowhere to go.
-var ErrLastNode = errors.New("no other node is active, so its elements have nowhere to go")
 
 // The states of a node.
 const (
@@ -30,6 +28,8 @@ type Status struct {
 	Connected bool         `json:"connected" doc:"It reaches NATS and holds its lease. If not, the rest is as it last saw it."`
 	Nodes     []NodeStatus `json:"nodes" nullable:"false"`
 	Gone      []string     `json:"gone,omitempty" doc:"Nodes that have stopped or died. Their history is missing until they are back, or forgotten."`
+	Dead      []string     `json:"dead,omitempty" doc:"Those of the nodes that have gone whose lease ran out: they died, or cannot reach NATS."`
+	Faults    []string     `json:"faults,omitempty" doc:"What keeps the answering node from using NATS."`
 	Warnings  []string     `json:"warnings,omitempty"`
 }
 
@@ -45,18 +45,33 @@ type NodeStatus struct {
 
 // Status describes the cluster.
 func (n *Node) Status(ctx context.Context) Status {
+	s := n.Members()
+	for _, fault := range n.Alarms.Faults() {
+		if fault.Kind == alarms.OfNATS && (!s.Connected || n.ledger.Refused()) {
+			s.Faults = append(s.Faults, fault.Display)
+		}
+	}
+	slices.Sort(s.Faults)
+	if s.Connected {
+		members, _ := n.view.Members()
+		s.Warnings = n.warnings(ctx, members)
+	}
+	return s
+}
+
+// Members is Status without its faults and warnings. It asks nothing of NATS.
+func (n *Node) Members() Status {
 	s := Status{Enabled: true, Node: n.Name(), Connected: n.bus.Conn.IsConnected() && n.Permit() == nil, Nodes: []NodeStatus{}}
 	members, _ := n.view.Members()
 	for _, m := range members {
 		switch {
 		case !m.Ended:
 			s.Nodes = append(s.Nodes, NodeStatus{m.Node, stateOf(m), m.Elements, m.Endpoints, m.Since, m.Version})
+		case m.Died():
+			s.Gone, s.Dead = append(s.Gone, m.Node), append(s.Dead, m.Node)
 		case !m.Forgotten:
 			s.Gone = append(s.Gone, m.Node)
 		}
-	}
-	if s.Connected {
-		s.Warnings = n.warnings(ctx, members)
 	}
 	return s
 }
@@ -114,15 +129,6 @@ func some(names []string) string {
 		return strings.Join(names, ", ")
 	}
 	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-}
-
-// Drain makes this node hand its elements over and take no more, also after a restart; or undoes that.
-func (n *Node) Drain(ctx context.Context, on bool) error {
-	members, _ := n.view.Members()
-	if on && !slices.ContainsFunc(members, func(m lease.Member) bool { return serves(m) && !m.Draining && m.Node != n.Name() }) {
-		return fmt.Errorf("node %s is not drained: %w", n.Name(), ErrLastNode)
-	}
-	return bus.Explain(n.lease.Load().Report(ctx, func(r *lease.Report) { r.Draining = on }))
 }
 
 // Forget stops expecting a node that has gone.

@@ -31,13 +31,19 @@ func (b Bucket) Get(ctx context.Context, key string, into any) (revision uint64,
 }
 
 // Latest is a slower Get that only the bucket's leader answers, for a value that is acted on without a Swap.
+// With nil for into, it gives only the revision.
 func (b Bucket) Latest(ctx context.Context, key string, into any) (revision uint64, err error) {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout) // given a context, this client sets no limit of its own
+	defer cancel()
 	name := b.kv.Bucket()
 	entry, err := b.bus.streams.GetLastMsg("KV_"+name, "$KV."+name+"."+key, nats.Context(ctx))
 	if errors.Is(err, nats.ErrMsgNotFound) {
 		return 0, nil
 	} else if err != nil {
 		return 0, err
+	}
+	if into == nil {
+		return entry.Sequence, nil
 	}
 	return entry.Sequence, b.bus.Unseal(entry.Data, into)
 }

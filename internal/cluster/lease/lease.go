@@ -33,8 +33,14 @@ type Member struct {
 	Length  time.Duration `json:"length"`
 	Since   time.Time     `json:"since"`
 	Ended   bool          `json:"ended,omitempty"`
+	// Reporter is set on a lease that has run out, and not on one that its node has given up.
+	// It names the one node that raises the alarm.
+	Reporter string `json:"reporter,omitempty"`
 	Report
 }
+
+// Died reports whether the node has gone without leaving, and has not been forgotten.
+func (m Member) Died() bool { return m.Ended && m.Reporter != "" }
 
 // Report is what a node tells the others with each renewal.
 type Report struct {
@@ -60,6 +66,7 @@ type Lease struct {
 	Holder
 	view     *View
 	deadline atomic.Pointer[time.Time]
+	failure  atomic.Pointer[error] // of the last renewal
 	ctx      context.Context
 	lapse    context.CancelFunc
 	timer    *time.Timer
@@ -88,6 +95,14 @@ func (l *Lease) Deadline() time.Time {
 	return *l.deadline.Load()
 }
 
+// Cause returns why a lease has lapsed.
+func (l *Lease) Cause() error {
+	if failure := l.failure.Load(); failure != nil && *failure != nil {
+		return *failure
+	}
+	return errors.New("it was not renewed in time: NATS has not answered, or the process was held up")
+}
+
 // Context ends when the lease does.
 func (l *Lease) Context() context.Context { return l.ctx }
 
@@ -112,7 +127,10 @@ func (l *Lease) keep(interval time.Duration) {
 		if !inStep {
 			ticker.Reset(interval)
 		}
-		_ = l.Report(l.ctx, func(*Report) {}) // the deadline passes if this goes on failing
+		err := l.Report(l.ctx, func(*Report) {}) // the deadline passes if this goes on failing
+		if l.ctx.Err() == nil {
+			l.failure.Store(new(bus.Explain(err)))
+		}
 	}
 }
 

@@ -54,8 +54,18 @@ func (v *View) Gone(h Holder) bool {
 	return h == Holder{} || s.Epoch > h.Epoch || s.Epoch == h.Epoch && s.Ended
 }
 
-// Process returns the process that has, or last had, a node's name.
-func (v *View) Process(node string) string { return v.sight(node).Process }
+// Reread brings what is known of a node up to date.
+func (v *View) Reread(ctx context.Context, node string) error {
+	var m Member
+	revision, err := v.bucket.Latest(ctx, bus.Token(node), &m)
+	if err == nil {
+		v.learn(m, revision)
+	}
+	return err
+}
+
+// Member returns the process that has, or last had, a node's name.
+func (v *View) Member(node string) Member { return v.sight(node).Member }
 
 func (v *View) sight(node string) sighting {
 	v.mu.Lock()
@@ -186,7 +196,7 @@ func (v *View) police(ctx context.Context, own Member, stopWatch func()) {
 			expired = nil
 		}
 		for _, s := range expired {
-			s.Ended = true
+			s.Ended, s.Reporter = true, own.Node
 			_ = v.replace(ctx, s) // it fails if the node has renewed after all, or another has ended it
 		}
 		timer.Reset(wait)
@@ -217,12 +227,25 @@ func (v *View) replace(ctx context.Context, s sighting) error {
 	return err
 }
 
+// Adopt makes a node the reporter of another, if that is dead and its reporter has gone. Of several that try, one succeeds.
+func (v *View) Adopt(ctx context.Context, dead, reporter string) error {
+	s := v.sight(dead)
+	if !s.Died() || !v.sight(s.Reporter).Ended {
+		return nil
+	}
+	s.Reporter = reporter
+	return v.replace(ctx, s)
+}
+
 // Forget notes that a node whose lease has ended is not expected back. Its key stays, since old claims name its epochs.
 func (v *View) Forget(ctx context.Context, node string) error {
+	if err := v.Reread(ctx, node); err != nil {
+		return err
+	}
 	s := v.sight(node)
 	if !s.Ended {
 		return fmt.Errorf("node %s %w", node, ErrTaken)
 	}
-	s.Report = Report{Forgotten: true}
+	s.Report, s.Reporter = Report{Forgotten: true}, ""
 	return v.replace(ctx, s)
 }

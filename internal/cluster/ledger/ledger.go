@@ -7,6 +7,7 @@ package ledger
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"maps"
 	"slices"
@@ -42,16 +43,34 @@ type Ledger struct {
 	commits uint64
 	flush   *time.Timer // nil unless a flush is due
 	lost    bool        // pending records have been dropped under this lease
-	failing bool
+	failure error       // of the last round of writes
+	report  func(error)
 }
 
 // New returns a ledger that has claimed nothing. shared are the kinds of record that have no owner.
 func New(b *bus.Bus, view *lease.View, shared []string, log *slog.Logger) *Ledger {
 	return &Ledger{
-		bus: b, view: view, shared: shared, log: log, turn: make(chan struct{}, 1),
+		bus: b, view: view, shared: shared, log: log, report: func(error) {}, turn: make(chan struct{}, 1),
 		held: map[string]document{}, pending: map[string][]store.Record{}, read: map[string]document{},
 	}
 }
+
+// ReportTo has report called with the cause when NATS refuses writes, and with nil when it takes them again.
+// That NATS is away is the lease's to tell.
+func (l *Ledger) ReportTo(report func(error)) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.report = report
+}
+
+// Refused reports whether NATS has refused the last round of writes.
+func (l *Ledger) Refused() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return isRefusal(l.failure)
+}
+
+func isRefusal(err error) bool { return err != nil && !errors.Is(err, bus.ErrUnreachable) }
 
 // Use makes writes and claims depend on a lease. What was claimed under an earlier one can still be written, for as
 // long as no other node has claimed it, until Forget.
@@ -139,21 +158,26 @@ func (l *Ledger) Sync(ctx context.Context) error {
 }
 
 func (l *Ledger) settle(err error) error {
+	err = bus.Explain(err)
 	l.mu.Lock()
-	wasFailing, lost := l.failing, l.lost
-	if l.failing = err != nil; l.failing {
+	wasFailing, lost, report := l.failure != nil, l.lost, l.report
+	if l.failure = err; err != nil {
 		l.flushLater()
 	}
 	l.mu.Unlock()
 	if err != nil && !wasFailing {
-		l.log.Error("state cannot be saved in NATS; it is kept in memory and tried again", "error", bus.Explain(err))
+		l.log.Error("state cannot be saved in NATS; it is kept in memory and tried again", "error", err)
 	} else if err == nil && wasFailing {
 		l.log.Info("state is being saved again")
+		report(nil)
+	}
+	if isRefusal(err) {
+		report(fmt.Errorf("saved values, states and alarms cannot be stored: %w", err))
 	}
 	if lost { // whoever asks may have written what was dropped
 		return ErrLost
 	}
-	return bus.Explain(err)
+	return err
 }
 
 // store writes a held document's pending records, and may give it up. It needs the turn.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"sync/atomic"
 
 	"github.com/pollux-engine/pollux/internal/cluster/bus"
 	"github.com/pollux-engine/pollux/internal/cluster/lease"
@@ -47,15 +48,14 @@ func (l *Ledger) readLatest(ctx context.Context, key string) (document, []store.
 }
 
 // Revision returns a number that rises whenever the records of one of some fleet-wide kinds change.
-func (l *Ledger) Revision(ctx context.Context, kinds []string) (latest uint64, err error) {
-	for _, kind := range kinds {
-		d, err := l.fetch(ctx, kindKey(kind))
-		if err != nil {
-			return 0, bus.Explain(err)
-		}
-		latest += d.revision
-	}
-	return latest, nil
+func (l *Ledger) Revision(ctx context.Context, kinds []string) (uint64, error) {
+	var sum atomic.Uint64
+	err := bus.Each(kinds, func(kind string) error {
+		revision, err := l.bus.State.Latest(ctx, kindKey(kind), nil)
+		sum.Add(revision)
+		return err
+	})
+	return sum.Load(), bus.Explain(err)
 }
 
 // Commits returns how often fleet-wide records may have been changed from here.

@@ -1,6 +1,7 @@
 package relay
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -101,7 +102,7 @@ func (p *puller) take(step message) error {
 
 func (p *puller) ask(step message) error {
 	b := p.relay.bus
-	ctx, cancel := context.WithTimeout(p.ctx, p.relay.patience)
+	ctx, cancel := context.WithTimeout(p.ctx, cmp.Or(p.to.Patience, p.relay.patience))
 	defer cancel()
 	reply, err := b.Conn.RequestWithContext(ctx, b.Subject(p.to.Process), b.Seal(step))
 	if err != nil {

@@ -42,7 +42,10 @@ type Relay struct {
 
 // Peer is the process that has a node's name. One that had the name before may still be listening, and if both got a
 // request, the refusal of the one would hide that the other has carried it out.
-type Peer struct{ Node, Process string }
+type Peer struct {
+	Node, Process string
+	Patience      time.Duration // that it listens with, if that is not this node's
+}
 
 // message is a step of a call, from its caller.
 type message struct {

@@ -27,7 +27,7 @@ func bothWays(t *testing.T, handler http.HandlerFunc, test func(t *testing.T, r 
 		last = r
 	}
 	for _, node := range []string{"other", "self"} {
-		t.Run(node, func(t *testing.T) { test(t, last, Peer{"same name", node}) })
+		t.Run(node, func(t *testing.T) { test(t, last, Peer{Node: "same name", Process: node}) })
 	}
 }
 
@@ -76,7 +76,7 @@ func TestAPartOfAReplyIsNotTakenForTheWhole(t *testing.T) {
 		require.NoError(t, err)
 		_, err = io.ReadAll(reply)
 		assert.ErrorIs(t, err, ErrUnknown)
-		_, err = r.Do(t.Context(), Peer{node.Node, "nobody"}, Request{Method: "PUT", Target: "/"})
+		_, err = r.Do(t.Context(), Peer{Node: node.Node, Process: "nobody"}, Request{Method: "PUT", Target: "/"})
 		assert.ErrorIs(t, err, ErrNotSent)
 	})
 }

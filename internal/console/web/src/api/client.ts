@@ -56,13 +56,15 @@ async function request<T>(url: string, init: RequestInit): Promise<T> {
   }
   syncClock(response.headers.get("Date"));
   if (response.ok) return (text ? parseJSON(text) : undefined) as T;
-  if (response.status === 401) caller.value = null;
-  throw problemOf(response, text);
+  const problem = problemOf(response, text);
+  if (problem.status === 401) caller.value = null;
+  throw problem;
 }
 
 function problemOf({ status, statusText, headers }: Response, text: string): Problem {
   if (!headers.get("Content-Type")?.includes("json")) return new Problem(status, `The answer was ${status} ${statusText}.`); // a proxy's
   const { title, detail, errors } = JSON.parse(text) as { title?: string; detail?: string; errors?: Problem["details"] };
   if (title === "Repeated request") return new Problem(0, unanswered);
+  if (title === "Credentials cannot be checked") return new Problem(503, detail ?? title); // an outage, and not the session's end
   return new Problem(status, detail ?? statusText, errors);
 }

@@ -1,0 +1,54 @@
+//go:build unix
+
+package cluster_test
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
+)
+
+// trend returns the items of all a trend's pages, or nil unless every node has given its part of each.
+func (n *node) trend(path string) (items []gjson.Result) {
+	for cursor := ""; ; {
+		page := n.call("GET "+path+"&cursor="+cursor, "")
+		if page.status != http.StatusOK || page.Get("missing").Exists() {
+			return nil
+		}
+		if items, cursor = append(items, page.Get("items").Array()...), page.Get("next").Str; cursor == "" {
+			return items
+		}
+		require.Less(n.t, len(items), 10_000, "the pages do not end")
+	}
+}
+
+// verifyTrend checks the trend of an element whose node has failed. Its device counts polls, so its values only rise.
+func verifyTrend(n *node, element string) {
+	t := n.t
+	t.Helper()
+	path := fmt.Sprintf("/elements/%s/parameters/polls/trend?to=%s", element, time.Now().UTC().Format(time.RFC3339Nano))
+	for _, step := range []string{"raw", "1s"} {
+		var whole, paged []gjson.Result
+		await(t, "the whole trend", func() bool {
+			whole, paged = n.trend(path+"&limit=1000&step="+step), n.trend(path+"&limit=1&step="+step)
+			again := n.trend(path + "&limit=1000&step=" + step)
+			return whole != nil && paged != nil && slices.Equal(member(whole, "@this"), member(again, "@this"))
+		})
+		assert.Equal(t, member(whole, "@this"), member(paged, "@this"), step)
+		last, gaps := 0.0, 0
+		for _, item := range whole {
+			if value := item.Get("value"); value.Type == gjson.Null {
+				gaps++
+			} else {
+				assert.GreaterOrEqual(t, value.Num, last, "at %s", item.Get("time"))
+				last = value.Num
+			}
+		}
+		assert.True(t, gaps > 0 || step != "raw", "nothing is known of the time in which no node had it")
+	}
+}
