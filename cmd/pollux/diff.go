@@ -12,7 +12,9 @@ func diffCommand() *cobra.Command {
 		Use:   "diff OLD NEW FILE.har",
 		Short: "Show which values and alarms a protocol's new version would change",
 		Long: `Run two versions of a protocol on a recording, and list the values, alarms and
-errors that differ, and the requests that the recording cannot answer.
+errors that differ, and the requests that the recording cannot answer. It also
+lists the ids that the new version gives to other parameters, whose masks,
+trends, alarms and saved values are left behind.
 
 The exit status is 0 if nothing differs, 1 if something does, and 2 if the
 comparison could not be made in full.`,

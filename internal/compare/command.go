@@ -12,10 +12,12 @@ import (
 
 	"github.com/pollux-engine/pollux/internal/config"
 	"github.com/pollux-engine/pollux/internal/har"
+	"github.com/pollux-engine/pollux/internal/lineage"
 	"github.com/pollux-engine/pollux/internal/poll"
 	"github.com/pollux-engine/pollux/internal/rehearsal"
 	"github.com/pollux-engine/pollux/internal/simulator"
 	"github.com/pollux-engine/pollux/internal/terminal"
+	"github.com/pollux-engine/pollux/protocols"
 	"github.com/pollux-engine/pollux/protocols/value"
 )
 
@@ -47,7 +49,7 @@ func Run(ctx context.Context, o Options, stdout, stderr io.Writer) int {
 	case err != nil:
 		fmt.Fprintln(stderr, "pollux:", terminal.Safe(err.Error()))
 		return Trouble
-	case len(report.Different) > 0 || slices.ContainsFunc(report.Unanswered, func(u Unanswered) bool { return u.Version != "both" }):
+	case len(report.Different)+len(report.LeftBehind) > 0 || slices.ContainsFunc(report.Unanswered, func(u Unanswered) bool { return u.Version != "both" }):
 		return Different
 	case slices.ContainsFunc(report.Unanswered, func(u Unanswered) bool { return u.Why != simulator.OtherBody }):
 		return Trouble // two failures are alike, which says nothing of the versions
@@ -65,8 +67,8 @@ func (o Options) compare(ctx context.Context, stderr io.Writer) (*Report, error)
 		return nil, err
 	}
 	shared := rehearsal.Scenario{Address: cmp.Or(o.Address, simulator.Origins(exchanges)[0]), Parameters: parameters, Steps: steps(exchanges)}
-	before, oldErr := scenario(shared, o.Old, stderr)
-	after, newErr := scenario(shared, o.New, stderr)
+	before, oldVersion, oldErr := scenario(shared, o.Old, stderr)
+	after, newVersion, newErr := scenario(shared, o.New, stderr)
 	if err := cmp.Or(oldErr, newErr); err != nil {
 		return nil, err
 	}
@@ -75,23 +77,27 @@ func (o Options) compare(ctx context.Context, stderr io.Writer) (*Report, error)
 			return nil, fmt.Errorf("--param: neither version has a parameter %q", name)
 		}
 	}
-	return run(ctx, before, after, o.Timeout)
+	report, err := run(ctx, before, after, o.Timeout)
+	if err == nil {
+		report.LeftBehind = lineage.Compare(oldVersion, newVersion)
+	}
+	return report, err
 }
 
 // scenario is the shared one for one version, with the parameters that it has.
-func scenario(s rehearsal.Scenario, ref string, stderr io.Writer) (rehearsal.Scenario, error) {
+func scenario(s rehearsal.Scenario, ref string, stderr io.Writer) (rehearsal.Scenario, *protocols.Protocol, error) {
 	source, err := config.FindProtocol(".", ref)
 	if err != nil {
-		return s, err
+		return s, nil, err
 	}
 	p, findings := source.Load()
 	if p == nil {
 		config.WriteFindings(stderr, findings)
-		return s, errors.New(ref + " has errors")
+		return s, nil, errors.New(ref + " has errors")
 	}
 	s.Protocol, s.Parameters = ref, maps.Clone(s.Parameters)
 	maps.DeleteFunc(s.Parameters, func(name string, _ value.Value) bool { return p.FindParam(name) == nil })
-	return s, s.Settings(p).Check()
+	return s, p, s.Settings(p).Check()
 }
 
 func (r *Report) print(w io.Writer) error {
@@ -117,6 +123,12 @@ func (r *Report) print(w io.Writer) error {
 			rows = append(rows, []string{u.Version, u.String()})
 		}
 		printRows(w, rows)
+	}
+	if len(r.LeftBehind) > 0 {
+		fmt.Fprintln(w, "left behind")
+		for _, reuse := range r.LeftBehind {
+			fmt.Fprintln(w, " ", terminal.Safe(reuse.String()))
+		}
 	}
 	_, err := fmt.Fprintf(w, "polls: %d; with new differences: %d\n", r.Polls, len(r.Different))
 	return err

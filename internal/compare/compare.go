@@ -12,6 +12,7 @@ import (
 
 	"github.com/pollux-engine/pollux/internal/config"
 	"github.com/pollux-engine/pollux/internal/har"
+	"github.com/pollux-engine/pollux/internal/lineage"
 	"github.com/pollux-engine/pollux/internal/poll"
 	"github.com/pollux-engine/pollux/internal/rehearsal"
 	"github.com/pollux-engine/pollux/internal/simulator"
@@ -19,9 +20,10 @@ import (
 
 // Report is what differs, and what could not be compared.
 type Report struct {
-	Polls      int          `json:"polls"`
-	Different  []Poll       `json:"differences"`
-	Unanswered []Unanswered `json:"unanswered"`
+	Polls      int             `json:"polls"`
+	Different  []Poll          `json:"differences"`
+	Unanswered []Unanswered    `json:"unanswered"`
+	LeftBehind []lineage.Reuse `json:"left_behind,omitempty"`
 }
 
 // Poll holds the differences that first showed, or changed, in one poll.

@@ -69,3 +69,10 @@ func TestMistakes(t *testing.T) {
 	_, output = diff(t, Options{Params: []string{"lable=x"}})
 	assert.Contains(t, output, `neither version has a parameter "lable"`)
 }
+
+func TestAnIdThatIsGivenToAnotherParameter(t *testing.T) {
+	const moved = `<Param id="999"><Name>celsius</Name><Type>read</Type></Param></Params>`
+	status, output := diff(t, Options{}, "<Name>celsius", "<Name>kelvin", "</Params>", moved)
+	assert.Equal(t, Different, status)
+	assert.Regexp(t, `left behind\n  id \d+ now means kelvin \(celsius now has id 999\); the masks, trend, alarms and saved value of celsius do not pass to it\n`, output)
+}
