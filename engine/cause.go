@@ -14,6 +14,7 @@ type cause struct {
 	set    uint64           // its number among the element's sets; 0 for a job
 	param  *protocols.Param // the one that the user set
 	caller *credentials     // of a job that brought its own
+	writes []carried        // that the work is for; the list is not changed once shared
 }
 
 func (c *cause) isSet() bool { return c != nil && c.set != 0 }

@@ -124,9 +124,8 @@ func (q *queue) run(t *turn, w waiting) {
 	l.clock.groupEnded(w.group, t.running.since, t.now)
 	l.staleness.stopAwaiting(w.group)
 	l.groupDone(w.timer, t.failure != nil)
-	if w.cause != nil {
-		l.endSets()
-	}
+	w.cause.release()
+	l.writes.checkReadBacks()
 }
 
 // yield lets waiting groups of the wanted kind run before the turn's own goes on. The mutex is free.

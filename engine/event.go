@@ -95,6 +95,9 @@ func (t *turn) copyToTwin(twin *protocols.Param, v value.Value) {
 	t.e.locked(func() {
 		at, found = t.locate(twin)
 		if found && outer == 0 {
+			if at.slot().origin != 0 {
+				t.life.openWrites().readBacks.noteCopy(at, v, t.seq)
+			}
 			if t.origin = at.slot().origin; at.slot().value != v {
 				t.e.runAgain(t.origin)
 			}

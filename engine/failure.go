@@ -62,6 +62,7 @@ func (t *turn) failItem(id int, cause Cause, message string) *Failure {
 	t.e.mu.Lock()
 	defer t.e.mu.Unlock()
 	f := t.e.reportEntry(&stream.Entry{Parent: t.seq, ID: id, Key: t.row.key, Cause: string(cause), Text: message})
+	t.cause.noteFailure(f)
 	if t.failure == nil {
 		t.failure = f
 	}

@@ -38,12 +38,12 @@ type life struct {
 	clock        pollClock
 	staleness    staleness
 
-	sets     uint64                         // how many there have been
-	followed map[uint64]func(finished bool) // by number: the sets whose Done is due
-	jobs     map[*job]struct{}              // whose Done is due
-	crash    *Failure                       // the panic that is ending it, if any
-	busy     int                            // goroutines at work
-	idle     chan struct{}                  // closed when busy is next 0; nil when nobody waits
+	sets   uint64            // how many there have been
+	writes *openWrites       // nil while no set is being followed
+	jobs   map[*job]struct{} // whose Done is due
+	crash  *Failure          // the panic that is ending it, if any
+	busy   int               // goroutines at work
+	idle   chan struct{}     // closed when busy is next 0; nil when nobody waits
 }
 
 // Start runs a stopped element, or lets a paused one's timers run again. Sets are accepted when it returns.
@@ -188,7 +188,7 @@ func (l *life) finish() {
 	graceOver := time.AfterFunc(stopGrace, l.grace.end)
 	_ = l.waitIdle(context.Background()) // everything that is busy ends with grace
 	graceOver.Stop()
-	if e.contain(l.endSets); l.crash != nil {
+	if e.contain(l.writes.interrupt); l.crash != nil {
 		l.abandonWork()
 	}
 	l.grace.end()

@@ -143,8 +143,8 @@ func (l *life) abandonWork() {
 		l.queues[i].current = nil
 	}
 	l.later = nil
-	for range len(l.followed) { // each round ends at least one
-		l.e.contain(l.endSets)
+	for range l.writes.count() { // each round ends at least one
+		l.e.contain(l.writes.interrupt)
 	}
 	for j := range l.jobs {
 		l.e.containUnlocked(func() { j.finish(JobResult{Failure: l.crash, Seq: l.crash.Seq}) })

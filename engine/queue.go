@@ -10,7 +10,7 @@ import (
 	"github.com/pollux-engine/pollux/protocols"
 )
 
-// MaxQueued is the most groups that one queue holds.
+// MaxQueued is how many groups fill a queue. It then takes no more, except from sets that have already begun.
 const MaxQueued = 10_000
 
 // queue runs one group at a time. It has a goroutine only while it has groups. The element's mutex guards it.
@@ -108,7 +108,7 @@ func (q *queue) merge(w *waiting) bool {
 			continue
 		}
 		if w.cause != nil {
-			old.cause, old.recall, old.parent, old.cells = w.cause, w.recall, w.parent, w.cells
+			old.cause, old.recall, old.parent, old.cells = w.cause.succeed(old.cause), w.recall, w.parent, w.cells
 		}
 		return true
 	}
@@ -127,12 +127,13 @@ func (q *queue) add(w waiting) error {
 	switch {
 	case l.stopping && (w.cause == nil || l.grace.Err() != nil):
 		return ErrStopped
-	case len(q.waiting) >= MaxQueued:
+	case len(q.waiting) >= w.cause.queueLimit():
 		return ErrQueueFull
 	}
 	if q.waiting == nil {
 		q.waiting = l.e.engine.places.Get().(*[1]waiting)[:0]
 	}
+	w.cause.hold()
 	at := q.position(&w)
 	q.waiting = slices.Insert(q.waiting, at, w)
 	if at == 0 {
@@ -241,6 +242,8 @@ func (l *life) drop(w *waiting) {
 		return
 	}
 	f := l.e.report(w.parent, w.row.key, CauseDropped, describeGroup(w.group)+" did not run: the element was stopped")
+	w.cause.noteFailure(f)
+	w.cause.release()
 	if job := w.job; job != nil {
 		l.spawn(func() { job.finish(JobResult{Failure: f}) })
 	}

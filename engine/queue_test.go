@@ -127,18 +127,6 @@ func TestSleepFreesThePortAndKeepsTheEntryPoint(t *testing.T) {
 	})
 }
 
-func TestAFullQueueRefusesTheNextGroup(t *testing.T) {
-	inVirtualTime(t, func(t *testing.T, r *rig, d *device) {
-		d.always(answer{after: time.Hour})
-		e := r.run(polled(hourly), button(2, "go", "add to execute", "group", 1))
-		for range engine.MaxQueued + 1 {
-			require.NoError(t, e.trySet("go", "1"))
-		}
-		assert.Equal(t, engine.MaxQueued, e.Queues().Queues[0].Length)
-		assert.Equal(t, "dropped", r.causes())
-	})
-}
-
 func TestStopCurrentGroup(t *testing.T) {
 	inVirtualTime(t, func(t *testing.T, r *rig, d *device) {
 		r.run(text(20, "body"), get(1, "/1", 20), get(2, "/2", 0), pages(3), group(1, 1, 2), timer(1, hourly, 1, 3),

@@ -66,9 +66,9 @@ func TestASetRemembersOnlyWhatAGroupCanSend(t *testing.T) {
 func TestAFullQueueDropsTheGroupAndSaysSo(t *testing.T) {
 	inVirtualTime(t, func(t *testing.T, r *rig, _ *device) {
 		e := r.run(number(1, "count"), action(1, "increment", "parameter", 1), actionGroup(1, "action", 1),
-			action(2, "add to execute", "group", 1), writer(2, "go"), trigger(1, "parameter", 2, "change", slices.Repeat([]int{2}, engine.MaxQueued+1)...))
+			action(2, "add to execute", "group", 1), writer(2, "go"), trigger(1, "parameter", 2, "change", slices.Repeat([]int{2}, 2*engine.MaxQueued+1)...))
 		e.set("go", "1")
 		assert.Equal(t, "dropped", r.causes())
-		assert.Equal(t, "10000", e.get("count"))
+		assert.Equal(t, "20000", e.get("count"))
 	})
 }

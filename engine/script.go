@@ -39,7 +39,8 @@ func (t *turn) startScript(q *protocols.QAction, row *rowChange) {
 	l := t.life
 	var full bool
 	t.e.locked(func() {
-		if full = len(l.later) >= MaxQueued; !full {
+		if full = len(l.later) >= t.cause.queueLimit(); !full {
+			t.cause.hold()
 			if l.later = append(l.later, run); len(l.later) == 1 {
 				l.spawn(l.runLater)
 			}
@@ -71,7 +72,8 @@ func (l *life) runLater() {
 		t.recycle()
 		l.later[0] = laterRun{}
 		l.later = l.later[1:]
-		l.endSets()
+		run.cause.release()
+		l.writes.checkReadBacks()
 	}
 	l.later = nil
 }

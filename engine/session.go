@@ -203,7 +203,7 @@ func (t *turn) send(s *protocols.Session, x *protocols.Exchange) *Failure {
 	if wait > 0 {
 		return t.failHeldBack(s, wait)
 	}
-	err := t.identity.client.Do(t.ctx, &t.request, &t.response)
+	err := t.do()
 	if !t.enter() {
 		t.response.Release()
 		return nil

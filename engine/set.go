@@ -34,6 +34,11 @@ type Set struct {
 	// Done, if set, is called once: when nothing that the set caused runs or waits any more. finished is false if a
 	// stop cut that short. It may be called under the element's mutex, and must not block.
 	Done func(finished bool)
+	// Tracker, if set, hears what becomes of the set. It hears nothing of one that is refused.
+	Tracker Tracker
+	// Follows says that the set belongs with the one before it, such as a row's next cell. It is then not refused
+	// for want of room in a queue, which would leave the two half done.
+	Follows bool
 }
 
 // Set carries out a user's set, after those before it. It returns the set's stream event when its linked logic is
@@ -44,7 +49,7 @@ func (e *Element) Set(ctx context.Context, set Set) (stream.Seq, error) {
 	set.Key = e.keyOf(set)
 	w, given, err := e.accept(set)
 	if err == nil {
-		t, err = e.beginSet(ctx, w)
+		t, err = e.beginSet(ctx, w, set.Follows)
 	}
 	if err != nil {
 		if set.Done != nil {
@@ -57,7 +62,10 @@ func (e *Element) Set(ctx context.Context, set Set) (stream.Seq, error) {
 		defer t.life.rest()
 		ran := e.containUnlocked(func() { seq, err = t.set(set, w, given, t.now.Sub(asked)) })
 		ended := e.contain(func() {
-			t.life.follow(t.cause.set, set.Done)
+			t.cause.release()
+			if t.cause.writes == nil && set.Done != nil { // it was refused after all
+				set.Done(true)
+			}
 			t.leaveLocked()
 		})
 		if !ran || !ended {
@@ -81,7 +89,19 @@ func (e *Element) CheckSet(set Set) error {
 	if err != nil {
 		return err
 	}
-	return e.checkRow(w, e.keyOf(set))
+	if err := e.checkRow(w, e.keyOf(set)); err != nil {
+		return err
+	}
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	switch l := e.life; {
+	case l == nil || l.stopping:
+		return ErrStopped
+	case set.Follows:
+		return nil
+	default:
+		return l.checkRoom(w)
+	}
 }
 
 // accept returns the write parameter, and the value as its type.
@@ -115,14 +135,14 @@ func (e *Element) checkRow(w *protocols.Param, key string) error {
 }
 
 // beginSet waits in the set queue, and returns a turn that holds the main entry point and counts as busy.
-func (e *Element) beginSet(ctx context.Context, w *protocols.Param) (*turn, error) {
+func (e *Element) beginSet(ctx context.Context, w *protocols.Param, follows bool) (*turn, error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	l := e.life
 	switch {
 	case l == nil || l.stopping:
 		return nil, ErrStopped
-	case len(l.entries[0].waiters) >= MaxQueued:
+	case len(l.entries[0].waiters) >= MaxQueued && !follows:
 		return nil, ErrQueueFull
 	}
 	wait, cancel := context.WithCancelCause(ctx)
@@ -135,6 +155,12 @@ func (e *Element) beginSet(ctx context.Context, w *protocols.Param) (*turn, erro
 		l.rest()
 		t.recycle()
 		return nil, context.Cause(wait)
+	}
+	if err := l.checkRoom(w); err != nil && !follows {
+		defer l.rest()
+		e.contain(t.leaveLocked)
+		t.recycle()
+		return nil, err
 	}
 	l.sets++
 	t.ctx, t.cause = &l.grace, &cause{set: l.sets, param: w}
@@ -159,6 +185,7 @@ func (t *turn) set(set Set, w *protocols.Param, given value.Value, waited time.D
 	start, s := t.now, t.open(&stream.Entry{Type: stream.Set, ID: w.ID, Value: given, Text: set.User, Waited: waited})
 	var row *rowChange
 	e.locked(func() {
+		t.life.openWrites().begin(t.cause, set, given, s.seq)
 		t.ownRow = ownRow{t.row, t.lastKnownRow()}
 		t.identity.forgive()
 		if v != given {

@@ -167,6 +167,9 @@ func (x *call) exchange(ctx context.Context, t *turn) (outcome, *Error) {
 			return next, err
 		}
 	}
+	if err := x.beforeSend(ctx, t); err != nil {
+		return finished, err
+	}
 	x.announce(t)
 	var reply wire.Reply
 	progress, err := q.link.conn.Exchange(ctx, &wire.Request{
@@ -196,6 +199,20 @@ func (x *call) exchange(ctx context.Context, t *turn) (outcome, *Error) {
 	}
 	x.receive(&reply, took)
 	return finished, nil
+}
+
+func (x *call) beforeSend(ctx context.Context, t *turn) *Error {
+	if x.request.BeforeSend == nil {
+		return nil
+	}
+	began := time.Now()
+	err := x.request.BeforeSend(ctx)
+	t.start = t.start.Add(time.Since(began))
+	if err != nil {
+		x.queue.link.close()
+		return failure(Blocked, "%s: nothing was sent: %v", x.site.hostPort(), err)
+	}
+	return nil
 }
 
 func (x *call) receive(reply *wire.Reply, took time.Duration) {

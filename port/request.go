@@ -1,6 +1,7 @@
 package port
 
 import (
+	"context"
 	"strings"
 	"time"
 
@@ -33,6 +34,10 @@ type Request struct {
 	CredentialsFor     string     // scheme://host[:port] of an allowed host that gets them too, beside the client's own
 	Basic              auth.Basic // how soon they go out as Basic
 	Tap                Tap        // may be nil
+
+	// BeforeSend, if set, is called each time that the request has the port and a connection, and is about to go out.
+	// Its time does not count toward the timeout. With an error, nothing is sent.
+	BeforeSend func(ctx context.Context) error
 }
 
 // Statuses is a set of HTTP statuses.
