@@ -118,7 +118,7 @@ func (t *turn) storeExtracted(from *protocols.Param, result *extract.Result) (wr
 	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	var formats [4]struct {
+	var formats [byJSON - byTable]struct {
 		origin       originID
 		used, failed bool
 	}
@@ -136,8 +136,10 @@ func (t *turn) storeExtracted(from *protocols.Param, result *extract.Result) (wr
 		}
 	}
 	for _, format := range formats {
-		t.origin = format.origin
-		t.conclude(!format.failed)
+		if format.used {
+			t.origin = format.origin
+			t.conclude(!format.failed)
+		}
 	}
 	for _, table := range result.Tables {
 		t.origin = e.origins.below(parent, from, byTable-reader(table.Param.Index))
@@ -176,6 +178,10 @@ func formatReader(format protocols.Format) reader {
 		return byXPath
 	case protocols.Regex:
 		return byRegex
+	case protocols.HTML:
+		return byHTML
+	case protocols.Metric:
+		return byMetric
 	}
 	return byCSV
 }
@@ -240,8 +246,7 @@ type operands struct {
 func (o *operands) Value(p *protocols.Param) value.Value {
 	if p.IsColumn() && p.Table == o.table {
 		if v := o.row[p.Column]; v.Kind() != value.KindKeep {
-			v, _ = p.Convert(v)
-			return v
+			return asNumber(p, v)
 		}
 		key, _ := o.table.Array.Columns[o.table.Array.Key].Convert(o.row[o.table.Array.Key])
 		cells, _ := (*host)(o.turn).Row(o.table, key.String())
@@ -252,9 +257,16 @@ func (o *operands) Value(p *protocols.Param) value.Value {
 	}
 	for _, field := range o.fields {
 		if field.Param == p && field.Err == nil {
-			v, _ := p.Convert(field.Value)
-			return v
+			return asNumber(p, field.Value)
 		}
 	}
 	return o.turn.Value(p)
+}
+
+// asNumber reads a device's text as p would. A number may have been through Interpret already.
+func asNumber(p *protocols.Param, v value.Value) value.Value {
+	if v.Kind() == value.KindText {
+		v, _ = p.ReadNumber(v)
+	}
+	return v
 }

@@ -39,6 +39,8 @@ const (
 	byXPath
 	byRegex
 	byCSV
+	byHTML
+	byMetric
 	byTable // and downwards, by the table's index
 )
 

@@ -34,7 +34,10 @@ func (t *turn) rate(at place, v value.Value) value.Value {
 	if t.origin != 0 {
 		failures = t.e.origins.rootOf(t.origin).failures
 	}
-	v, _ = v.ToNumber()
+	v = asNumber(at.param, v)
+	if bits := at.param.Extract.Wrap; bits > 0 {
+		c.unwrap(v, bits)
+	}
 	if c.continues(v, failures) && t.now.Sub(c.at) < at.param.Extract.Over {
 		return at.slot().current()
 	}
@@ -61,6 +64,29 @@ func (t *turn) rereadCounters(content *protocols.Param) {
 	t.origin = root
 }
 
+// unwrap lowers the last reading by the counter's range if v has wrapped. A fall that would mean more than half the
+// range is left to count as a reset. So is one to exactly 0, which devices also give for a glitch, unless the top was near.
+func (c *counter) unwrap(v value.Value, bits int) {
+	if !fitsCounter(v, bits) || !fitsCounter(c.last, bits) || value.Compare(v, c.last) >= 0 {
+		return
+	}
+	step, most := (v.Uint64()-c.last.Uint64())<<(64-bits)>>(64-bits), uint64(1)<<(bits-1)
+	if v == value.Int(0) {
+		most >>= 7
+	}
+	if step < most {
+		c.last = value.Sub(v, value.Uint(step))
+	}
+}
+
+// fitsCounter also takes a counter that the device prints as a signed number.
+func fitsCounter(v value.Value, bits int) bool {
+	if v.Kind() == value.KindInt && v.Int64() < 0 {
+		return v.Int64()>>(bits-1) == -1
+	}
+	return (v.Kind() == value.KindInt || v.Kind() == value.KindUint) && v.Uint64()>>bits == 0
+}
+
 // continues reports whether a reading follows on from the last, with no failure or reset between them.
 func (c *counter) continues(v value.Value, failures uint32) bool {
 	return v.IsNumber() && c.last.IsNumber() && c.failures == failures && value.Compare(v, c.last) >= 0
@@ -72,7 +98,7 @@ func (c *counter) advance(v value.Value, now time.Time, failures uint32) value.V
 	*c = counter{last: v, at: now, failures: failures}
 	zero := value.Int(0)
 	if v == zero {
-		if c.before = old.before; old.last.IsNumber() && old.last != zero {
+		if c.before = old.before; old.last.IsNumber() && value.Compare(old.last, zero) > 0 {
 			c.before = old.last
 		}
 	}

@@ -7,11 +7,16 @@ import (
 	"github.com/pollux-engine/pollux/protocols/value"
 )
 
-// Format returns the display text of a stored value: its exception's or discreet's, else the value rounded to the
-// parameter's Decimals, a space and the unit. The empty value gives "".
+// Format returns the display text of a stored value: its exception's or discreet's, else its time, else the value
+// rounded to the parameter's Decimals, a space and the unit. The empty value gives "".
 func (p *Param) Format(v value.Value) string {
 	if name, _ := p.nameOf(v); name != "" {
 		return name
+	}
+	if p.Display.Time != "" && v.IsNumber() {
+		if text := p.formatTime(v.Float64()); text != "" {
+			return text
+		}
 	}
 	text := v.String()
 	if v.IsNumber() && p.Display.Decimals != nil {

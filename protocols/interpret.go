@@ -16,28 +16,27 @@ func (p *Param) Convert(v value.Value) (value.Value, bool) {
 	if !p.Numeric {
 		return v.ToText(), true
 	}
-	return toNumber(v)
-}
-
-func toNumber(v value.Value) (value.Value, bool) {
 	number, ok := v.ToNumber()
 	return number, ok || strings.TrimSpace(v.String()) == ""
 }
 
 // Interpret returns what to store for a value from the device: the Value of the exception that it matches, else
-// the value converted and put through the Sequence. ok is as for Convert.
+// the value converted and put through the Sequence. ok is as for ReadNumber.
 func (p *Param) Interpret(v value.Value, operands Values) (result value.Value, exception, ok bool) {
 	if len(p.Exceptions) > 0 {
 		if e := p.exceptionFor(v); e != nil {
 			return e.Value, true, true
 		}
 	}
-	if len(p.Sequence) > 0 && v.Kind() != value.KindKeep {
-		if v, ok = toNumber(v); !ok {
+	if (p.Numeric || len(p.Sequence) > 0) && v.Kind() != value.KindKeep {
+		if v, ok = p.ReadNumber(v); !ok {
 			return v, false, false
 		}
 		for i := range p.Sequence {
 			v = p.Sequence[i].apply(v, operands)
+		}
+		if p.Numeric {
+			return v, false, true
 		}
 	}
 	if p.trimLeft && v.Kind() == value.KindText {
@@ -52,14 +51,15 @@ func (p *Param) Interpret(v value.Value, operands Values) (result value.Value, e
 
 // Verbatim reports whether Interpret would return v as it is. It is cheap enough to ask for each cell of a table.
 func (p *Param) Verbatim(v value.Value) bool {
-	return p.Numeric == v.IsNumber() && len(p.Exceptions)+len(p.Sequence) == 0 && !p.trimLeft && !p.trimRight
+	return p.Numeric == v.IsNumber() && len(p.Exceptions)+len(p.Sequence) == 0 && !p.trimLeft && !p.trimRight &&
+		(p.Extract == nil || p.Extract.Time == "")
 }
 
 // exceptionFor matches by text, or by size where the value is a number or is to become one.
 func (p *Param) exceptionFor(v value.Value) *Exception {
 	number := v
 	if p.Numeric {
-		number, _ = v.ToNumber()
+		number, _ = p.writtenNumber(v)
 	}
 	for i := range p.Exceptions {
 		e := &p.Exceptions[i]

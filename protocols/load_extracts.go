@@ -13,14 +13,14 @@ func (l *loader) extract(p *Param, param *markup.Node) {
 		return
 	}
 	var paths []*markup.Node
-	for _, format := range [...]Format{JSON, XPath, Regex, CSV} {
+	for _, format := range [...]Format{JSON, XPath, HTML, Regex, CSV, Metric} {
 		if path := n.Attr(string(format)); path.Given() {
 			paths = append(paths, path)
 		}
 	}
 	from := l.scalarAt(n.Attr("from"))
 	if len(paths) != 1 {
-		l.Fail(n, codeExtract, fmt.Sprintf("<Extract> has %d paths", len(paths)), "give it one of json, xpath, regex and csv")
+		l.Fail(n, codeExtract, fmt.Sprintf("<Extract> has %d paths", len(paths)), "give it one of json, xpath, html, regex, csv and metric")
 		return
 	}
 	path := paths[0]
@@ -35,6 +35,7 @@ func (l *loader) extract(p *Param, param *markup.Node) {
 	if join := n.Attr("join"); join != nil && strings.Trim(path.Text, "; ") != "" {
 		p.Extract.Join, p.Extract.Paths = join.Text, split(path.Text, ";")
 	}
+	l.extractNumbers(p, n)
 	if from != nil {
 		from.Extracts = append(from.Extracts, p)
 	}
@@ -75,8 +76,8 @@ func extractMistake(p *Param, n *markup.Node) (message, remedy string) {
 		return "has over, which is for rates", `add rate="true", or remove it`
 	case e.Where != nil && (!table || e.Format != CSV):
 		return "has where, which is for csv tables", "select the rows in the path instead"
-	case e.Optional && !n.Attr("from").Given():
-		return "of a column has optional, which is for an Extract with a from", "remove it: a row may always lack a field"
+	case e.Optional && !n.Attr("from").Given() && e.Format != CSV:
+		return "of a column has optional, which is for a csv column or an Extract with a from", "remove it: a row may always lack a field"
 	}
 	return "", ""
 }

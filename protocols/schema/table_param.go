@@ -101,15 +101,25 @@ func extract() []entry {
 		attr("from", id(), "the parameter that holds the document; left out on a column that is read from its row"),
 		attr("json", text(), "a GJSON path"),
 		attr("xpath", text(), "an XPath 1.0 expression"),
+		attr("html", text(), "an XPath 1.0 expression on a web page, with names in lower case"),
+		attr("metric", text(), "a selector of Prometheus series; in a column, @value or @ and a label's name"),
 		attr("regex", verbatim(), "a regular expression, whose first group is the value"),
 		attr("csv", text(), "a header name; on a table, rows"),
 		attr("join", verbatim(), "splits the path at semicolons, and joins the values with this text"),
 		attr("rate", boolean(), "stores the change per second"),
 		attr("over", milliseconds(0), "with rate: the least time to measure over; a reading that comes sooner leaves the rate as it is"),
+		attr("wrap", oneOf("8,16,24,31,32,48,64"), "with rate: the bits after which the counter starts again from 0"),
+		attr("decimal", decimalMark(), "the decimal mark of the device's numbers, which tells what 1,300 means"),
+		attr("time", text(), "reads a time as Unix seconds: rfc3339, unix, unix_ms, or a layout such as 2006-01-02 15:04:05"),
+		attr("zone", text(), "with time: the zone of a time that has no offset, such as Europe/Berlin"),
 		attr("where", text(), "on a csv table: takes only the records with this value in one column, as in type=2"),
 		attr("optional", boolean(), "a document without the path is no failure: it gives no value, or no rows"),
 		attr("keyJoin", verbatim(), "with perRow: puts the key of the forEach row and this text before each key"),
 		attr("perRow", boolean(), "on a table: replaces only the rows that came from the same row of a forEach session"))
+}
+
+func decimalMark() *kind {
+	return &kind{wanted: "a comma or a point", pattern: `[,.]`, valid: func(s string) bool { return s == "," || s == "." }}
 }
 
 func display() []entry {
@@ -127,7 +137,8 @@ func measurement() []entry {
 	return tag("Measurement", "the control that shows the parameter",
 		leaf("Type", oneOf(`number,string,discreet,button,togglebutton,pagebutton,table,analog,progress,title,chart,
 			digital threshold,matrix`), "the kind of control",
-			attr("options", optionsOf("password").opened(), "password makes the value a secret"),
+			attr("options", optionsOf("password,time,date,datetime").opened(),
+				"password makes the value a secret; time shows it as a duration, date and datetime as a date"),
 			accept("@case @continuous @hex @lines @link @number @scientificNotation @verificationDeviation @width")),
 		list("Discreets", tag("Discreet", "one of the values that the parameter can take",
 			leaf("Display", text(), "the text to show", accept("@state")),
