@@ -17,6 +17,7 @@ const (
 	codeTableKey       = "table-key"
 	codeTableColumn    = "table-column"
 	codeExtract        = "bad-extract"
+	codeLimitOrder     = "limit-order"
 	codeRequest        = "bad-request"
 	codeOnTime         = "illegal-on-time"
 	codeOnType         = "illegal-on-type"

@@ -177,4 +177,7 @@ func (l *loader) alarm(p *Param, n *markup.Node) {
 		CL:        limit("CL"), MaL: limit("MaL"), MiL: limit("MiL"), WaL: limit("WaL"),
 		WaH: limit("WaH"), MiH: limit("MiH"), MaH: limit("MaH"), CH: limit("CH"),
 	}
+	if disorder := p.Thresholds().Disorder(); disorder != "" {
+		l.Warn(n, codeLimitOrder, p.label()+": "+disorder, "let the limits rise in the order CL, MaL, MiL, WaL, WaH, MiH, MaH, CH")
+	}
 }

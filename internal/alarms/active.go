@@ -105,8 +105,8 @@ type Limit struct {
 }
 
 // Limits returns the thresholds in force for a value, with its element's template applied.
-func (m *Manager) Limits(d *config.Definition, p *protocols.Param, key string) (list []Limit) {
-	if l := m.plans.of(d).limitsOf(p, key, &limits{}); l != nil {
+func (m *Manager) Limits(d *config.Definition, p *protocols.Param, row config.Row) (list []Limit) {
+	if l := m.plans.of(d).limitsOf(p, row, &limits{}); l != nil {
 		for severity, at := range l.levels {
 			if !at.low.IsEmpty() || !at.high.IsEmpty() {
 				list = append(list, Limit{Severity(severity), at.low, at.high})

@@ -128,6 +128,7 @@ type Scope string
 const (
 	OfValue   Scope = "value"
 	OfTimeout Scope = "timeout"
+	OfStale   Scope = "stale" // values that have been stale for the element's timeout
 	OfElement Scope = "element"
 	OfLimit   Scope = "limit" // the element has reached one of Pollux's own limits
 	OfSet     Scope = "set"   // the alarm about a set whose outcome is unknown

@@ -122,9 +122,10 @@ func (m *Manager) Removed(e *fleet.Element, why fleet.Removal) {
 	}
 }
 
-// Idle implements fleet.Hook. A stopped element is not in timeout, and no reply would ever end that alarm.
+// Idle implements fleet.Hook. A stopped element is not expected to answer, and no reply would ever end these alarms.
 func (m *Manager) Idle(e *fleet.Element) {
 	m.Clear(e.Name(), OfTimeout, "the element was stopped")
+	m.Clear(e.Name(), OfStale, "the element was stopped")
 }
 
 // ClearOrphans ends the stored alarms and masks of elements that no longer exist, such as those taken out of the file.
@@ -193,6 +194,9 @@ func (m *Manager) StateChanged(e *engine.Element, s engine.State, seq stream.Seq
 	switch s {
 	case engine.Timeout:
 		m.Raise(e.Name(), e.Stream(), Condition{Kind: OfTimeout, Severity: config.Timeout, Text: "not responding", Event: seq})
+		m.Clear(e.Name(), OfStale, "the element is in timeout")
+	case engine.Paused:
+		m.Clear(e.Name(), OfStale, "the element was paused")
 	case engine.Stopped:
 		m.with(e.Name(), func(monitor *monitor) { monitor.interrupt(e.Protocol()) })
 	}

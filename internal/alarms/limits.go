@@ -52,52 +52,35 @@ func protocolLimits(p *protocols.Param) (l limits) {
 		return l
 	}
 	l.monitored = a.Monitored
-	lows := [...][]value.Value{config.Warning: a.WaL, config.Minor: a.MiL, config.Major: a.MaL, config.Critical: a.CL}
-	highs := [...][]value.Value{config.Warning: a.WaH, config.Minor: a.MiH, config.Major: a.MaH, config.Critical: a.CH}
-	for severity := range l.levels {
-		at := &l.levels[severity]
-		if thresholds := at.addListed(p, lows[severity]); len(thresholds) > 0 {
-			at.low = slices.MaxFunc(thresholds, value.Compare)
-		}
-		if thresholds := at.addListed(p, highs[severity]); len(thresholds) > 0 {
-			at.high = slices.MinFunc(thresholds, value.Compare)
-		}
+	lows := [...][]value.Value{a.WaL, a.MiL, a.MaL, a.CL}
+	highs := [...][]value.Value{a.WaH, a.MiH, a.MaH, a.CH}
+	thresholds := p.Thresholds()
+	for i := range lows {
+		at := &l.levels[config.Warning+Severity(i)]
+		at.low, at.high = thresholds.Low[i], thresholds.High[i]
+		at.addListed(p, lows[i])
+		at.addListed(p, highs[i])
 	}
 	return l
 }
 
-// addListed takes in the values of a limit that are matched, and returns those that are thresholds.
-func (at *level) addListed(p *protocols.Param, listed []value.Value) (thresholds []value.Value) {
+// addListed takes in the values of a limit that are matched.
+func (at *level) addListed(p *protocols.Param, listed []value.Value) {
 	for _, v := range listed {
 		text, marked := strings.CutPrefix(v.String(), "$")
 		stored := slices.IndexFunc(p.Exceptions, func(e protocols.Exception) bool { return e.Value.String() == text })
 		if stored >= 0 {
 			at.exceptions = append(at.exceptions, p.Exceptions[stored].Value)
 		}
-		switch number, _ := v.ToNumber(); {
-		case stored >= 0 && (marked || len(listed) > 1):
-		case number.IsNumber() && isMeasured(p):
-			thresholds = append(thresholds, number)
-		default:
-			if marked && p.Numeric { // written as an exception that the parameter does not have
-				v = value.Text(text)
-			}
-			converted, _ := p.Convert(v)
-			at.matches = append(at.matches, converted)
+		if stored >= 0 && (marked || len(listed) > 1) || !p.Threshold(listed, v).IsEmpty() {
+			continue
 		}
+		if marked && p.Numeric { // written as an exception that the parameter does not have
+			v = value.Text(text)
+		}
+		converted, _ := p.Convert(v)
+		at.matches = append(at.matches, converted)
 	}
-	return thresholds
-}
-
-// isMeasured reports whether a parameter's values lie on a scale, as opposed to naming states.
-func isMeasured(p *protocols.Param) bool {
-	switch p.Display.Control {
-	case "number", "analog", "progress":
-		return true
-	case "discreet", "togglebutton":
-		return false
-	}
-	return p.Numeric && len(p.Discreets) == 0
 }
 
 // override is a template's rule, made ready for one parameter.

@@ -86,8 +86,11 @@ func (m *monitor) follow(protocol *protocols.Protocol, p *plan) {
 			if protocol.Virtual {
 				c.clear("the element has no device")
 			}
+		case at.Scope == OfStale:
+			m.raiseStale(nil, Condition{Text: c.Display})
 		case at.Scope != OfValue:
-		case param == nil || (param.Table == nil) != at.Row.IsZero() || p.limitsOf(param, c.Key, &limits{}) == nil:
+		case param == nil || (param.Table == nil) != at.Row.IsZero(),
+			!p.namesRows(param) && p.limitsOf(param, config.Row{Key: c.Key}, &limits{}) == nil: // else its next reading decides
 			c.clear("no longer monitored")
 		default:
 			c.Parameter = param.Name
@@ -129,11 +132,15 @@ func (m *monitor) changed(e *engine.Element, change *engine.Change, scratch *lim
 		m.clearUnseen(e.Protocol(), p)
 		return
 	}
-	l := m.plan.limitsOf(p, change.Key, scratch)
+	row := config.Row{Key: change.Key}
+	if m.plan.namesRows(p) {
+		row.DisplayKey = e.DisplayKeyOf(change)
+	}
+	l := m.plan.limitsOf(p, row, scratch)
 	if timer, awaited := m.awaited[p.Table]; awaited && timer == nil && !change.Stale {
 		m.awaited[p.Table] = m.after(rowGrace, func() { m.clearUnseen(e.Protocol(), p.Table) })
 	}
-	if l == nil {
+	if l == nil && !m.plan.namesRows(p) {
 		return
 	}
 	var c *cell
@@ -144,10 +151,12 @@ func (m *monitor) changed(e *engine.Element, change *engine.Change, scratch *lim
 		c.unseen = false
 	}
 	switch known := !change.Removed && !change.Stale && !change.Value.IsEmpty(); {
-	case known:
+	case known && l != nil:
 		m.judge(e, change, l, c)
 	case c != nil && change.Removed:
 		c.clear("the row is gone")
+	case c != nil && known: // its row has another display key now
+		c.clear("no longer monitored")
 	case c != nil:
 		c.doubt()
 	}

@@ -12,7 +12,8 @@ import (
 // plan is how the elements with one protocol and one template are monitored. It never changes.
 type plan struct {
 	params   []*paramPlan // by the parameter's index; nil where no row is monitored
-	monitors bool         // anything at all
+	stale    Severity     // of the alarm about stale values; normal for none
+	monitors bool         // anything, or in another way than without a plan
 }
 
 type paramPlan struct {
@@ -27,7 +28,8 @@ func newPlan(protocol *protocols.Protocol, rules []config.AlarmRule) *plan {
 			params[p.Index], monitors = planned, true
 		}
 	}
-	return &plan{params, monitors}
+	stale := config.StaleSeverity(protocol, rules)
+	return &plan{params, stale, monitors || stale != config.DefaultStaleSeverity}
 }
 
 func planParam(protocol *protocols.Protocol, p *protocols.Param, rules []config.AlarmRule) *paramPlan {
@@ -51,15 +53,20 @@ func planParam(protocol *protocols.Protocol, p *protocols.Param, rules []config.
 
 func (p *plan) watches(param *protocols.Param) bool { return p != nil && p.params[param.Index] != nil }
 
+// namesRows reports whether a value's limits may depend on its row's display key.
+func (p *plan) namesRows(param *protocols.Param) bool {
+	return p.watches(param) && len(p.params[param.Index].byRow) > 0 && param.Table != nil && param.Table.Array.Naming != nil
+}
+
 // limitsOf returns the limits of a value, or nil if it is not monitored. It may return scratch.
-func (p *plan) limitsOf(param *protocols.Param, key string, scratch *limits) *limits {
+func (p *plan) limitsOf(param *protocols.Param, row config.Row, scratch *limits) *limits {
 	if !p.watches(param) {
 		return nil
 	}
 	planned := p.params[param.Index]
 	l := &planned.limits
 	for i := range planned.byRow {
-		if o := &planned.byRow[i]; o.SelectsRow(key) {
+		if o := &planned.byRow[i]; o.SelectsRow(row) {
 			*scratch, l = *l, scratch
 			l.apply(o)
 		}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/pollux-engine/pollux/engine"
 	"github.com/pollux-engine/pollux/internal/alarms"
 	"github.com/pollux-engine/pollux/internal/config"
 	"github.com/pollux-engine/pollux/internal/rows"
@@ -85,8 +86,9 @@ func (a *API) getTrend(v *visit, in *struct {
 	if err != nil {
 		return nil, err
 	}
-	d := v.element.Definition()
-	facts, err := json.Marshal(TrendFacts{next, config.Duration(q.Step), trends.Records(d, p, in.Key), a.Alarms.Limits(d, p, in.Key), v.missing})
+	d, row := v.element.Definition(), config.Row{Key: in.Key}
+	v.element.VisitRow(p.Table, in.Key, func(r engine.Row) { row.DisplayKey = r.DisplayKey() })
+	facts, err := json.Marshal(TrendFacts{next, config.Duration(q.Step), trends.Records(d, p, row), a.Alarms.Limits(d, p, row), v.missing})
 	if err != nil {
 		return nil, err
 	}

@@ -58,6 +58,8 @@ func (s *Severity) UnmarshalText(text []byte) error {
 // one after the other, and each changes only what it sets.
 type AlarmRule struct {
 	Selector
+	Kind       string            `json:"kind"`      // stale: the rule is for that alarm, and not for values
+	Severity   *Severity         `json:"severity"`  // of that alarm
 	Monitored  *bool             `json:"monitored"` // nil: true if the rule sets a limit
 	Low        Levels[Threshold] `json:"low"`
 	High       Levels[Threshold] `json:"high"`
@@ -107,7 +109,7 @@ func (r AlarmRule) misfit(protocol *protocols.Protocol) (message, remedy string)
 	}
 	for _, list := range r.Match.BySeverity() {
 		for _, v := range MatchValues(p, list) {
-			if !v.IsNumber() && !slices.ContainsFunc(p.Exceptions, func(e protocols.Exception) bool { return e.Value == v }) {
+			if !v.IsNumber() && !p.IsException(v) {
 				return fmt.Sprintf("%s is a number, and cannot be %q", p.Name, v), "write a number, or the display text of a discreet or an exception"
 			}
 		}

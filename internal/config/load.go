@@ -95,6 +95,7 @@ func (l *loader) load(root *yaml.Node) {
 		l.loadElement(e, node, defaults)
 	}
 	l.place(l.config.unusedDefaults(), root)
+	l.doubtTemplates(root)
 }
 
 func (l *loader) loadElement(e Element, node, defaults *yaml.Node) {

@@ -32,7 +32,13 @@ func (r TrendRule) IsOn() bool { return r.Trending == nil || *r.Trending }
 type Selector struct {
 	Protocol  string `json:"protocol"`  // the Name in the protocol file; empty for any
 	Parameter string `json:"parameter"` // a name or an id
-	Row       string `json:"row"`       // a key; empty for a scalar or every row
+	Row       string `json:"row"`       // a key or a display key; empty for a scalar or every row
+}
+
+// Row is a row as a rule sees it. The zero Row stands for a scalar.
+type Row struct {
+	Key        string
+	DisplayKey string // may be empty where the table has no naming
 }
 
 // Matches reports whether text is pattern, in which * stands for any text and ? for any character.
@@ -53,12 +59,14 @@ func Watchable(p *protocols.Param) bool {
 
 // Selects reports whether the rule is for a parameter, or for some of its rows.
 func (s Selector) Selects(protocol *protocols.Protocol, p *protocols.Param) bool {
-	return s.isFor(protocol) && Watchable(p) && (s.Row == "" || p.Table != nil) &&
+	return s.Parameter != "" && s.isFor(protocol) && Watchable(p) && (s.Row == "" || p.Table != nil) &&
 		(Matches(strings.ToLower(s.Parameter), strings.ToLower(p.Name)) || s.Parameter == strconv.Itoa(p.ID))
 }
 
 // SelectsRow reports whether a rule that is for a column is for that row of it.
-func (s Selector) SelectsRow(key string) bool { return s.Row == "" || Matches(s.Row, key) }
+func (s Selector) SelectsRow(row Row) bool {
+	return s.Row == "" || Matches(s.Row, row.Key) || row.DisplayKey != "" && Matches(s.Row, row.DisplayKey)
+}
 
 func (s Selector) isFor(protocol *protocols.Protocol) bool {
 	return s.Protocol == "" || Matches(strings.ToLower(s.Protocol), strings.ToLower(protocol.Name))

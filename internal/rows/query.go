@@ -41,7 +41,7 @@ type ordering struct {
 }
 
 type filter struct {
-	column   int
+	column   *protocols.Param
 	operator string
 	operand  value.Value
 }
@@ -101,7 +101,7 @@ func (q *Query) parseFilters(texts []string) error {
 		if err != nil {
 			return err
 		}
-		f := filter{column: column.Column, operator: operators[which]}
+		f := filter{column: column, operator: operators[which]}
 		operand := text[at+len(f.operator):]
 		var ok bool
 		if f.operator == "~" {
@@ -124,7 +124,7 @@ func (q *Query) column(ref string) (*protocols.Param, error) {
 
 func (q *Query) matches(row engine.Row) bool {
 	for _, f := range q.filters {
-		if !f.holds(row.Value(f.column)) {
+		if !f.holds(row.Value(f.column.Column)) {
 			return false
 		}
 	}
@@ -140,6 +140,7 @@ func (q *Query) matches(row engine.Row) bool {
 }
 
 // holds follows the protocol's conditions: an empty cell equals only nothing, and is neither greater nor less.
+// Nor is an exception's value, which is no measurement.
 func (f filter) holds(cell value.Value) bool {
 	switch f.operator {
 	case "~":
@@ -148,7 +149,7 @@ func (f filter) holds(cell value.Value) bool {
 		equal := blank(cell) && blank(f.operand) || compare(cell, f.operand) == 0
 		return equal == (f.operator == "=")
 	}
-	if cell.IsEmpty() || f.operand.IsEmpty() {
+	if cell.IsEmpty() || f.operand.IsEmpty() || f.column.IsException(cell) {
 		return false
 	}
 	order := compare(cell, f.operand)

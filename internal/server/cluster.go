@@ -117,6 +117,12 @@ func (f fenced) Failed(e *engine.Element, failure engine.Failure) {
 	}
 }
 
+func (f fenced) StaleChanged(e *engine.Element, why *engine.Failure) {
+	if o, ok := f.Observer.(engine.StaleObserver); ok && f.node.Permit() == nil {
+		o.StaleChanged(e, why)
+	}
+}
+
 func (s *Server) withoutMoves(o engine.Observer) engine.Observer {
 	if s.node == nil {
 		return o

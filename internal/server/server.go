@@ -169,6 +169,14 @@ func (all observers) Failed(e *engine.Element, f engine.Failure) {
 	}
 }
 
+func (all observers) StaleChanged(e *engine.Element, why *engine.Failure) {
+	for _, o := range all {
+		if o, ok := o.(engine.StaleObserver); ok {
+			o.StaleChanged(e, why)
+		}
+	}
+}
+
 func (all observers) Answered(e *engine.Element) {
 	for _, o := range all {
 		o.Answered(e)

@@ -40,13 +40,18 @@ func IDOf(e *fleet.Element, p *protocols.Param, key string) archive.ID {
 }
 
 // Records reports whether an element trends a scalar, or a column in some row.
-func Records(d *config.Definition, p *protocols.Param, key string) bool {
+func Records(d *config.Definition, p *protocols.Param, row config.Row) bool {
 	for _, rule := range slices.Backward(d.TrendRules) {
-		if rule.Selects(d.Protocol, p) && rule.SelectsRow(key) {
+		if rule.Selects(d.Protocol, p) && rule.SelectsRow(row) {
 			return rule.IsOn()
 		}
 	}
 	return p.Trending && config.Watchable(p)
+}
+
+// namesRows reports whether it may depend on a row's display key, which can change, that a column is trended.
+func namesRows(d *config.Definition, p *protocols.Param) bool {
+	return p.Table != nil && p.Table.Array.Naming != nil && slices.ContainsFunc(d.TrendRules, func(r config.TrendRule) bool { return r.Row != "" })
 }
 
 // RecordsSome is Records for any row.
@@ -106,7 +111,11 @@ func (r *Recorder) Changed(e *engine.Element, changes []engine.Change) {
 		change := &changes[i]
 		at, p := place{change.Param.ID, change.Key}, pointOf(change, e.Stream())
 		t := owner.trends[at]
-		if t == nil && !p.Value.IsEmpty() && Records(owner.Definition(), change.Param, change.Key) {
+		row, named := config.Row{Key: change.Key}, namesRows(owner.Definition(), change.Param)
+		if named {
+			row.DisplayKey = e.DisplayKeyOf(change)
+		}
+		if t == nil && !p.Value.IsEmpty() && Records(owner.Definition(), change.Param, row) {
 			at.key = strings.Clone(at.key)
 			t = &trend{}
 			owner.trends[at] = t
@@ -114,7 +123,7 @@ func (r *Recorder) Changed(e *engine.Element, changes []engine.Change) {
 		}
 		switch {
 		case t == nil:
-		case change.Removed:
+		case change.Removed, named && !Records(owner.Definition(), change.Param, row):
 			r.end(owner, at, p.Time)
 		case p.Value != t.Value || p.Exception != t.Exception:
 			p.Value = p.Value.Clone()

@@ -27,7 +27,7 @@ type sample struct {
 	value value.Value
 }
 
-// WriteValues writes the elements' numeric values that are not stale. It holds one element's at a time, where
+// WriteValues writes the elements' numeric values that are not stale and no exceptions. It holds one element's at a time, where
 // client_golang would gather and sort those of the whole fleet. Write parameters hold requests, and are left out.
 func WriteValues(w io.Writer, elements iter.Seq[*fleet.Element]) error {
 	out := bufio.NewWriterSize(w, 64<<10)
@@ -75,7 +75,7 @@ func appendSamples(samples []sample, e *engine.Element) []sample {
 		if p.Array != nil {
 			samples = appendCells(samples, e, p)
 		} else if p.Table == nil && exported(p) {
-			if r := e.Reading(p); r.Value.IsNumber() && !r.Stale {
+			if r := e.Reading(p); r.Value.IsNumber() && !r.Stale && !p.IsException(r.Value) {
 				samples = append(samples, sample{p, "", r.Value})
 			}
 		}
@@ -93,7 +93,7 @@ func appendCells(samples []sample, e *engine.Element, table *protocols.Param) []
 			if !exported(column) {
 				continue
 			}
-			if v := row.Value(i); v.IsNumber() && !row.Stale(i) {
+			if v := row.Value(i); v.IsNumber() && !row.Stale(i) && !column.IsException(v) {
 				samples = append(samples, sample{column, key, v})
 			}
 		}
