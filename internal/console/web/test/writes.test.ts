@@ -208,6 +208,14 @@ rackTest("an element is tested, added, edited, paused, stopped, started and dele
   const settings = await pollux.api<{ password: string; address: string }>("GET", "/elements/rack-2/settings");
   assert.deepEqual([settings.address, settings.password], [rack.url, "********"]);
 
+  await link(page, "Edit").click();
+  await dialog.getByLabel("Labels").fill("site=Bergen");
+  await pollux.api("PUT", "/elements/rack-2", { ...settings, labels: { site: "Lund" } });
+  await button(page, "Save").click();
+  await sees(dialog, "have changed since they were read");
+  await button(page, "Cancel").click();
+  await sees(page.locator(".page-head"), "site Lund");
+
   for (const [verb, state] of [
     ["Pause", "Paused"],
     ["Stop", "Stopped"],

@@ -29,6 +29,14 @@ export const apiURL = (route: string, query: Query = {}) => `api/v1${route}${que
 
 export const get = <T>(route: string, query: Query = {}, signal?: AbortSignal) => request<T>(apiURL(route, query), { signal });
 
+/** Something that was read, with the ETag that a change made from it sends back. */
+export interface Tagged<T> {
+  body: T;
+  etag?: string;
+}
+
+export const getTagged = <T>(route: string, signal?: AbortSignal) => requestTagged<T>(apiURL(route), { signal });
+
 export async function getAll<T>(route: string, query: Query = {}, signal?: AbortSignal): Promise<T[]> {
   let items: T[] = [];
   let cursor: string | null = null;
@@ -41,12 +49,18 @@ export async function getAll<T>(route: string, query: Query = {}, signal?: Abort
 }
 
 /** Asks for a change, once. Browsers repeat a request on a connection that drops, so a key lets the server refuse the copy. */
-export function send<T>(method: "POST" | "PUT" | "DELETE", route: string, body?: object): Promise<T> {
+export function send<T>(method: "POST" | "PUT" | "DELETE", route: string, body?: object, etag?: string): Promise<T> {
   const key = crypto.getRandomValues(new Uint32Array(4)).join("-");
-  return request(apiURL(route), { method, body: stringify(body), headers: { "Content-Type": "application/json", "Once-Key": key } });
+  return request(apiURL(route), {
+    method,
+    body: stringify(body),
+    headers: { "Content-Type": "application/json", "Once-Key": key, ...(etag && { "If-Match": etag }) },
+  });
 }
 
-async function request<T>(url: string, init: RequestInit): Promise<T> {
+const request = <T>(url: string, init: RequestInit) => requestTagged<T>(url, init).then(({ body }) => body);
+
+async function requestTagged<T>(url: string, init: RequestInit): Promise<Tagged<T>> {
   let response: Response, text: string;
   try {
     response = await fetch(url, init);
@@ -55,7 +69,7 @@ async function request<T>(url: string, init: RequestInit): Promise<T> {
     throw new Problem(0, init.method ? unanswered : "Pollux cannot be reached.");
   }
   syncClock(response.headers.get("Date"));
-  if (response.ok) return (text ? parseJSON(text) : undefined) as T;
+  if (response.ok) return { body: (text ? parseJSON(text) : undefined) as T, etag: response.headers.get("ETag") ?? undefined };
   const problem = problemOf(response, text);
   if (problem.status === 401) caller.value = null;
   throw problem;

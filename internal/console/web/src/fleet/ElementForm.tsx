@@ -1,7 +1,7 @@
 import { PlugZap, Trash2 } from "lucide-preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { useAction } from "../api/action";
-import { get, getAll, send } from "../api/client";
+import { getAll, getTagged, send, type Tagged } from "../api/client";
 import { useResource } from "../api/resource";
 import type { FleetElement, Settings } from "../api/types";
 import { elementLink, link, replace } from "../lib/router";
@@ -21,16 +21,20 @@ interface Props {
 export function ElementForm(props: Props) {
   const { name, onClose } = props;
   const known = useResource(name ?? "", (signal) =>
-    Promise.all([getAll<KnownProtocol>("/protocols", {}, signal), name ? get<Settings>(path`/elements/${name}/settings`, {}, signal) : {}]),
+    Promise.all([
+      getAll<KnownProtocol>("/protocols", {}, signal),
+      name ? getTagged<Settings>(path`/elements/${name}/settings`, signal) : { body: {} },
+    ]),
   );
   return (
     <Dialog title={name ? `Edit ${name}` : "Add element"} wide onClose={onClose}>
-      <Loaded from={known}>{([protocols, before]) => <Form {...props} protocols={protocols} before={before} />}</Loaded>
+      <Loaded from={known}>{([protocols, read]) => <Form {...props} protocols={protocols} read={read} />}</Loaded>
     </Dialog>
   );
 }
 
-function Form({ name, onClose, protocols, before }: Props & { protocols: KnownProtocol[]; before: Settings }) {
+function Form({ name, onClose, protocols, read }: Props & { protocols: KnownProtocol[]; read: Tagged<Settings> }) {
+  const [{ body: before, etag }] = useState(read); // what the fields were filled from, even if it is read again
   const form = useRef<HTMLFormElement>(null);
   const [trial, setTrial] = useState<Trial>();
   const { busy, problem, run } = useAction();
@@ -44,14 +48,14 @@ function Form({ name, onClose, protocols, before }: Props & { protocols: KnownPr
 
   async function save() {
     const saved = await (name
-      ? send<FleetElement>("PUT", path`/elements/${name}`, settings())
+      ? send<FleetElement>("PUT", path`/elements/${name}`, settings(), etag)
       : send<FleetElement>("POST", "/elements", settings()));
     replace(elementLink(saved.name));
   }
 
   const remove = (name: string) =>
-    confirmThen(`Delete ${name}?`, "Its settings and saved values are lost.", "Delete", () =>
-      send("DELETE", path`/elements/${name}`).then(() => replace(link("/"))),
+    confirmThen(`Delete ${name}?`, "Its settings, saved values and trends are lost.", "Delete", () =>
+      send("DELETE", path`/elements/${name}`, undefined, etag).then(() => replace(link("/"))),
     );
 
   return (

@@ -11,14 +11,14 @@ import { Viewer } from "./Viewer";
 export function LiveStream({ element }: { element: string }) {
   const log = useMemo(() => new EventLog(element), [element]);
   useEffect(log.follow, [log]);
-  const [frozen, setFrozen] = useState<StreamEvent[]>();
+  const [frozen, setFrozen] = useState<{ events: StreamEvent[]; received: number }>();
   const events = log.events.value;
   if (!events) return <Loading />;
-  const toggle = () => setFrozen(frozen ? undefined : events);
-  const missed = (events.at(-1)?.seq ?? 0) - (frozen?.at(-1)?.seq ?? 0);
+  const toggle = () => setFrozen(frozen ? undefined : { events, received: log.received });
+  const missed = frozen ? log.received - frozen.received : 0;
   const tools = (
     <>
-      {frozen && <span class="muted">{plural(Math.max(0, missed), "new event")}</span>}
+      {frozen && <span class="muted">{plural(missed, "new event")}</span>}
       <button class={frozen ? "button primary" : "button"} onClick={toggle}>
         {frozen ? <Play /> : <Snowflake />} {frozen ? "Resume" : "Freeze"}
       </button>
@@ -27,5 +27,5 @@ export function LiveStream({ element }: { element: string }) {
       </a>
     </>
   );
-  return <Viewer events={frozen ?? events} tools={tools} onSpace={toggle} />;
+  return <Viewer events={frozen?.events ?? events} tools={tools} onSpace={toggle} />;
 }

@@ -15,6 +15,8 @@ const recheckSpan = 100;
 export class EventLog {
   /** Oldest first; undefined until the first have had time to come. */
   readonly events = signal<StreamEvent[] | undefined>(undefined);
+  /** How many events have come. Their numbers do not say, since those leap when the element is made anew. */
+  received = 0;
   private held = new Map<number, StreamEvent>();
   private newest?: StreamEvent;
   private redraw?: ReturnType<typeof setTimeout>;
@@ -37,12 +39,13 @@ export class EventLog {
   private add(event: StreamEvent) {
     const { newest } = this;
     const known = this.held.get(event.seq);
-    // An element that was made anew counts from 1 again.
+    // An element that was made anew has lower numbers if it moved to a node whose clock is behind.
     const anew = known
       ? known.time !== event.time
       : newest && event.seq < newest.seq && Date.parse(event.time) > Date.parse(newest.time) + 1000;
     if (anew) this.held.clear();
     if (anew || event.seq > (newest?.seq ?? 0)) this.newest = event;
+    if (anew || !known) this.received++;
     this.held.set(event.seq, event);
     this.redraw ??= setTimeout(() => this.publish(), redrawDelay);
   }
