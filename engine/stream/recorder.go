@@ -25,11 +25,12 @@ type Recorder struct {
 	fingerprint func(key string) Fingerprint // nil: a plain hash
 	buffers     sync.Pool                    // of *[]byte, to encode in
 
-	mu       sync.Mutex // taken before a journal's
-	journals map[*Journal]struct{}
-	catalogs map[*protocols.Protocol]*catalog
-	planned  int        // the number of journals that the shares allow for
-	watched  []*Journal // least recently read first
+	mu        sync.Mutex // taken before a journal's
+	journals  map[*Journal]struct{}
+	catalogs  map[*protocols.Protocol]*catalog
+	planned   int        // the number of journals that the shares allow for
+	watched   []*Journal // least recently read first
+	numbering numbering
 }
 
 // NewRecorder returns a Recorder whose journals hold about budget bytes of routine events together.
@@ -53,7 +54,7 @@ func (r *Recorder) NewLog(p *protocols.Protocol) *Journal {
 	if r.catalogs[p] == nil {
 		r.catalogs[p] = newCatalog(p)
 	}
-	j := &Journal{recorder: r, catalog: r.catalogs[p], ring: ring{next: 1}}
+	j := &Journal{recorder: r, catalog: r.catalogs[p], ring: ring{next: r.numbering.first()}}
 	j.catalog.users++
 	r.journals[j] = struct{}{}
 	r.replan()
@@ -68,6 +69,7 @@ func (r *Recorder) remove(j *Journal) {
 		return
 	}
 	delete(r.journals, j)
+	r.numbering.spent = max(r.numbering.spent, j.Last())
 	r.dropWatched(j)
 	if j.catalog.users--; j.catalog.users == 0 {
 		delete(r.catalogs, j.catalog.protocol)

@@ -95,7 +95,7 @@ func (s *Server) start(ctx context.Context, c *config.Config) (err error) {
 	s.closers = append(s.closers, s.alarms.Close, s.trends.Close)
 	options := engine.Options{
 		Scripts: qactions.NewPool(c.Scripts.PoolSettings()), Ports: port.NewRegistry(s.portOptions()), Seat: s.seat(),
-		Streams: stream.NewRecorder(0), Observer: s.fenced(observers{s.withoutMoves(s.events), s.alarms, s.trends}),
+		Streams: stream.NewRecorder(0).NumberFromClock(), Observer: s.fenced(observers{s.withoutMoves(s.events), s.alarms, s.trends}),
 	}
 	s.onClose(options.Scripts.Close)
 	s.onClose(options.Ports.Close)
