@@ -58,7 +58,7 @@ func statusOf(err error) int {
 		{http.StatusServiceUnavailable, []error{fleet.ErrClosed, jobs.ErrClosed}},
 		{http.StatusServiceUnavailable, []error{cluster.ErrUnplaced, lease.ErrLapsed, bus.ErrUnreachable, bus.ErrNotOurs, ledger.ErrLost, relay.ErrNotSent}},
 		{http.StatusGatewayTimeout, []error{relay.ErrUnknown}},
-		{http.StatusInsufficientStorage, []error{archive.ErrNoRoom, store.ErrFull}},
+		{http.StatusInsufficientStorage, []error{archive.ErrNoRoom, store.ErrFull, bus.ErrFull}},
 	} {
 		for _, known := range kind.errors {
 			if errors.Is(err, known) {

@@ -183,6 +183,7 @@ func (n *Node) work(l *lease.Lease, ready func()) {
 	var helpers sync.WaitGroup
 	helpers.Go(func() { n.publishRosters(ctx, l) })
 	helpers.Go(func() { n.reportDeaths(ctx) })
+	helpers.Go(func() { n.sweepRegularly(ctx) })
 	for _, m := range n.mirrors() {
 		helpers.Go(func() { n.follow(ctx, m) })
 	}

@@ -69,7 +69,7 @@ func (n *Node) publishRosters(ctx context.Context, l *lease.Lease) {
 	for stored := ""; ; {
 		next := n.makeRoster(ctx)
 		if next.digest != stored && n.persist(ctx, "the node's elements cannot be announced", always, func() error {
-			return n.bus.PutObject(ctx, rosterObject(n.Name()), next.roster)
+			return n.bus.Objects.Put(ctx, rosterObject(n.Name()), next.roster)
 		}) != nil {
 			return
 		}
@@ -182,7 +182,7 @@ func (n *Node) rosterOf(ctx context.Context, m lease.Member) (placement.Roster, 
 	if known {
 		return roster, nil
 	}
-	if err := n.bus.GetObject(ctx, rosterObject(m.Node), &roster); err != nil {
+	if err := n.bus.Objects.Get(ctx, rosterObject(m.Node), &roster); err != nil {
 		return nil, err
 	} else if roster.Digest() != m.Roster {
 		return nil, errRosterMoved

@@ -35,6 +35,7 @@ type share struct {
 	unsettled bool                // something is left to claim or to release
 	reported  [2]int
 	complaint string
+	retired   retired
 
 	leaving sync.WaitGroup
 	hurry   context.Context // ends the wait for elements that are leaving
@@ -51,6 +52,7 @@ func newShare(n *Node, l *lease.Lease, ready func()) *share {
 }
 
 func (s *share) keep(ctx context.Context) {
+	defer s.retired.deleting.Wait()
 	for wait := retryWait; ctx.Err() == nil; {
 		members, changed := s.view.Members()
 		var again <-chan time.Time
@@ -80,6 +82,9 @@ func (s *share) pass(ctx context.Context, members []lease.Member) bool {
 		s.unsettled = !complete || err != nil || len(s.elements) > len(s.wanted)
 		if s.settled.Store(complete); complete {
 			s.ready()
+		}
+		if !s.unsettled {
+			s.deleteRetired(ctx)
 		}
 	}
 	s.report(ctx)
@@ -156,7 +161,7 @@ func (s *share) mayAgree(nodes []placement.Node) bool {
 
 func (s *share) adopt(plan *placement.Plan) {
 	s.settled.Store(false)
-	s.plan.Store(plan)
+	s.retire(s.plan.Swap(plan), plan)
 	s.wanted, s.endpoints, s.unsettled = map[string]bool{}, 0, true
 	for _, unit := range plan.Own {
 		s.endpoints += len(unit.Endpoints)

@@ -141,6 +141,6 @@ func (n *Node) Forget(ctx context.Context, node string) error {
 	} else if err != nil {
 		return bus.Explain(err)
 	}
-	_ = n.bus.DeleteObject(ctx, rosterObject(node)) // it may never have had one
+	_ = n.bus.Objects.Delete(ctx, rosterObject(node)) // it may never have had one
 	return nil
 }

@@ -3,8 +3,8 @@ package bus
 import (
 	"context"
 	"errors"
+	"iter"
 
-	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 	"golang.org/x/sync/errgroup"
 )
@@ -14,8 +14,9 @@ const InFlight = 64
 
 // Bucket is a key-value bucket of sealed values, which are only ever written by compare-and-set.
 type Bucket struct {
-	kv  jetstream.KeyValue
-	bus *Bus
+	kv     jetstream.KeyValue
+	stream stream
+	bus    *Bus
 }
 
 // Get reads a value and returns its revision, which is 0 where there is none. A replica may answer with an earlier
@@ -33,25 +34,43 @@ func (b Bucket) Get(ctx context.Context, key string, into any) (revision uint64,
 // Latest is a slower Get that only the bucket's leader answers, for a value that is acted on without a Swap.
 // With nil for into, it gives only the revision.
 func (b Bucket) Latest(ctx context.Context, key string, into any) (revision uint64, err error) {
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout) // given a context, this client sets no limit of its own
-	defer cancel()
-	name := b.kv.Bucket()
-	entry, err := b.bus.streams.GetLastMsg("KV_"+name, "$KV."+name+"."+key, nats.Context(ctx))
-	if errors.Is(err, nats.ErrMsgNotFound) {
-		return 0, nil
-	} else if err != nil {
-		return 0, err
+	m, err := b.stream.last(ctx, key)
+	if err != nil || m.Seq == 0 || into == nil {
+		return m.Seq, err
 	}
-	if into == nil {
-		return entry.Sequence, nil
-	}
-	return entry.Sequence, b.bus.Unseal(entry.Data, into)
+	return m.Seq, b.bus.Unseal(m.Data, into)
 }
 
 // Swap replaces the value that has a revision, and returns the new one. After any error but ErrChanged,
 // the value may or may not have been replaced.
 func (b Bucket) Swap(ctx context.Context, key string, content any, revision uint64) (uint64, error) {
 	return b.kv.Update(ctx, key, b.bus.Seal(content), revision)
+}
+
+// Delete removes a key without a trace, unless it has been written since a revision.
+func (b Bucket) Delete(ctx context.Context, key string, revision uint64) error {
+	return b.stream.purge(ctx, key, revision+1)
+}
+
+// EachOther calls do, one at a time, for the keys with a prefix whose rest is not the Token of one of some names.
+func (b Bucket) EachOther(ctx context.Context, prefix string, names iter.Seq[string], do func(key string) error) error {
+	keys, err := b.stream.subjects(ctx, prefix+"*")
+	if err != nil {
+		return Explain(err)
+	}
+	except := map[string]bool{}
+	for name := range names {
+		except[Token(name)] = true
+	}
+	for _, key := range keys {
+		if except[key[len(prefix):]] {
+			continue
+		}
+		if err := do(key); err != nil {
+			return Explain(err)
+		}
+	}
+	return nil
 }
 
 // Watch gives seen the bucket's values, and then each new one until ctx ends. It returns when it has given the former.

@@ -15,6 +15,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/nats-io/nkeys"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/pollux-engine/pollux/internal/config"
 	"github.com/pollux-engine/pollux/internal/store"
@@ -33,11 +34,11 @@ type Bus struct {
 	Conn *nats.Conn
 	// Nodes holds the leases, and State the claims and records. Recent forgets its keys after an hour.
 	Nodes, State, Recent Bucket
+	Objects              Objects
 
 	name, id string
 	sealer   store.Sealer
-	objects  jetstream.ObjectStore
-	streams  nats.JetStreamManager // the jetstream package reads from any replica
+	js       jetstream.JetStream
 }
 
 // Open connects to the cluster with an id, and checks that it has the cluster's key. Without an id it takes the
@@ -58,7 +59,10 @@ func Open(ctx context.Context, c *config.Cluster, id string, sealer store.Sealer
 		return nil, fmt.Errorf("connecting to NATS: %w; check `cluster`, its credentials and its `tls`", err)
 	}
 	b := &Bus{Conn: conn, name: cmp.Or(c.Name, defaultName), id: id, sealer: sealer}
-	if err = b.openBuckets(ctx, c.Replicas); err == nil {
+	if err = checkVersion(conn.ConnectedServerVersion()); err == nil {
+		err = b.openBuckets(ctx, c.Replicas)
+	}
+	if err == nil {
 		err = b.identify(ctx)
 	}
 	if err != nil {
@@ -89,12 +93,8 @@ func connectOptions(c *config.Cluster, log *slog.Logger) ([]nats.Option, error) 
 	return append(options, nats.Secure(secure)), err
 }
 
-func (b *Bus) openBuckets(ctx context.Context, replicas int) error {
-	js, err := jetstream.New(b.Conn, jetstream.WithDefaultTimeout(requestTimeout))
-	if err != nil {
-		return err
-	}
-	if b.streams, err = b.Conn.JetStream(nats.MaxWait(requestTimeout)); err != nil {
+func (b *Bus) openBuckets(ctx context.Context, replicas int) (err error) {
+	if b.js, err = jetstream.New(b.Conn, jetstream.WithDefaultTimeout(requestTimeout)); err != nil {
 		return err
 	}
 	for bucket, settings := range map[*Bucket]jetstream.KeyValueConfig{
@@ -102,30 +102,46 @@ func (b *Bus) openBuckets(ctx context.Context, replicas int) error {
 		&b.State:  {Bucket: b.name + "_state", Replicas: replicas},
 		&b.Recent: {Bucket: b.name + "_recent", Replicas: replicas, TTL: time.Hour},
 	} {
-		kv, err := js.KeyValue(ctx, settings.Bucket)
-		if errors.Is(err, jetstream.ErrBucketNotFound) && b.id == "" {
-			kv, err = js.CreateKeyValue(ctx, settings)
-		}
-		if err != nil {
+		if *bucket, err = b.openBucket(ctx, settings); err != nil {
 			return bucketError(settings.Bucket, err)
 		}
-		*bucket = Bucket{kv, b}
 	}
-	name := b.name + "_objects"
-	if b.objects, err = js.ObjectStore(ctx, name); errors.Is(err, jetstream.ErrBucketNotFound) && b.id == "" {
-		b.objects, err = js.CreateObjectStore(ctx, jetstream.ObjectStoreConfig{Bucket: name, Replicas: replicas})
-	}
-	if err != nil {
-		return bucketError(name, err)
+	settings := jetstream.ObjectStoreConfig{Bucket: b.name + "_objects", Replicas: replicas}
+	if b.Objects, err = b.openObjects(ctx, settings); err != nil {
+		return bucketError(settings.Bucket, err)
 	}
 	return nil
+}
+
+func (b *Bus) openBucket(ctx context.Context, settings jetstream.KeyValueConfig) (Bucket, error) {
+	kv, err := b.js.KeyValue(ctx, settings.Bucket)
+	if errors.Is(err, jetstream.ErrBucketNotFound) && b.id == "" {
+		kv, err = b.js.CreateKeyValue(ctx, settings)
+	}
+	if err != nil {
+		return Bucket{}, err
+	}
+	s, err := b.openStream(ctx, "KV_"+settings.Bucket, "$KV."+settings.Bucket+".")
+	return Bucket{kv, s, b}, err
+}
+
+func (b *Bus) openObjects(ctx context.Context, settings jetstream.ObjectStoreConfig) (Objects, error) {
+	_, err := b.js.ObjectStore(ctx, settings.Bucket)
+	if errors.Is(err, jetstream.ErrBucketNotFound) && b.id == "" {
+		_, err = b.js.CreateObjectStore(ctx, settings)
+	}
+	if err != nil {
+		return Objects{}, err
+	}
+	s, err := b.openStream(ctx, "OBJ_"+settings.Bucket, "$O."+settings.Bucket+".")
+	return Objects{s, b, semaphore.NewWeighted(chunksInFlight)}, err
 }
 
 func bucketError(name string, err error) error {
 	const notClustered = 10074
 	advice := "NATS needs JetStream, as with `nats-server -js`"
 	switch err = Explain(err); {
-	case errors.Is(err, ErrUnreachable), errors.Is(err, ErrNotOurs):
+	case errors.Is(err, ErrUnreachable), errors.Is(err, ErrNotOurs), errors.Is(err, ErrFull):
 		return err
 	case errors.Is(err, &jetstream.APIError{ErrorCode: notClustered}):
 		advice = "`cluster.replicas` cannot be more than NATS has servers"
@@ -158,24 +174,4 @@ func (b *Bus) Unseal(sealed []byte, into any) error {
 		return err
 	}
 	return json.Unmarshal(data, into)
-}
-
-// PutObject stores a value of any size.
-func (b *Bus) PutObject(ctx context.Context, name string, content any) error {
-	_, err := b.objects.PutBytes(ctx, name, b.Seal(content))
-	return err
-}
-
-// GetObject reads what PutObject stored.
-func (b *Bus) GetObject(ctx context.Context, name string, into any) error {
-	data, err := b.objects.GetBytes(ctx, name)
-	if err != nil {
-		return err
-	}
-	return b.Unseal(data, into)
-}
-
-// DeleteObject deletes what PutObject stored.
-func (b *Bus) DeleteObject(ctx context.Context, name string) error {
-	return b.objects.Delete(ctx, name)
 }

@@ -1,9 +1,12 @@
 package bus_test
 
 import (
+	"bufio"
 	"crypto/tls"
 	"encoding/pem"
+	"io"
 	"log/slog"
+	"net"
 	"net/http/httptest"
 	"sync"
 	"testing"
@@ -105,4 +108,22 @@ func TestANATSWithoutJetStreamIsNamedAsTheCause(t *testing.T) {
 	defer natstest.Stop(s)
 	require.True(t, s.ReadyForConnections(time.Minute))
 	assert.ErrorContains(t, open(t, s, config.Cluster{}), "JetStream")
+}
+
+func TestANATSThatIsTooOldIsRefused(t *testing.T) {
+	listener := must(net.Listen("tcp", "127.0.0.1:0"))
+	defer listener.Close()
+	go func() { // all that a client needs to connect
+		if client, err := listener.Accept(); err == nil {
+			defer client.Close()
+			_, _ = io.WriteString(client, `INFO {"version": "2.9.10", "max_payload": 1048576, "headers": true}`+"\r\n")
+			for lines := bufio.NewScanner(client); lines.Scan(); {
+				if lines.Text() == "PING" {
+					_, _ = io.WriteString(client, "PONG\r\n")
+				}
+			}
+		}
+	}()
+	_, err := bus.Open(t.Context(), &config.Cluster{NATS: "nats://" + listener.Addr().String()}, "", natstest.Plain{}, slog.New(slog.DiscardHandler))
+	assertRefused(t, err, "NATS 2.9.10 is too old")
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"net"
 	"slices"
+	"strings"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
@@ -15,14 +16,15 @@ import (
 // Why NATS cannot be used.
 var (
 	ErrUnreachable = errors.New("NATS cannot be reached")
+	ErrFull        = errors.New("the store of NATS is full")
 	// ErrChanged is a compare-and-set on a key that no longer has the revision that it was given.
 	ErrChanged = jetstream.ErrKeyRevisionMismatch
 	// ErrNoObject is an object that has been deleted, or was never stored.
 	ErrNoObject = jetstream.ErrObjectNotFound
 )
 
-// Explain turns the ways in which NATS can be away into ErrUnreachable, and a missing bucket into ErrNotOurs.
-// It keeps nil and other errors as they are.
+// Explain turns the ways in which NATS can be away into ErrUnreachable, a missing bucket into ErrNotOurs, and a lack of
+// room into ErrFull. It keeps nil and other errors as they are.
 // A request is only ever cancelled when its node has lost its lease, or nobody waits for it.
 func Explain(err error) error {
 	const electing = 10008 // JetStream has no leader just now
@@ -34,13 +36,32 @@ func Explain(err error) error {
 		context.Canceled, context.DeadlineExceeded, io.EOF, nats.ErrNoServers, nats.ErrReconnectBufExceeded, nats.ErrTimeout, nats.ErrDisconnected,
 	}, is):
 		return ErrUnreachable
-	case refused && refusal.ErrorCode == electing, is(&nats.APIError{ErrorCode: electing}),
-		is(nats.ErrNoResponders), is(jetstream.ErrNoStreamResponse):
+	case refused && refusal.ErrorCode == electing, is(nats.ErrNoResponders), is(jetstream.ErrNoStreamResponse):
 		return fmt.Errorf("%w: JetStream does not answer; is it enabled, and has it a leader?", ErrUnreachable)
-	case is(jetstream.ErrBucketNotFound), is(jetstream.ErrStreamNotFound), is(nats.ErrStreamNotFound):
+	case is(jetstream.ErrBucketNotFound), is(jetstream.ErrStreamNotFound):
 		return ErrNotOurs
+	case refused && lacksRoom(refusal):
+		return fmt.Errorf("%w (%s); free its disk, or raise `max_file_store` or the account's limit", ErrFull, refusal.Description)
 	case broken && network.Op != "remote error": // which is a TLS alert
 		return fmt.Errorf("%w: %w", ErrUnreachable, network.Err)
 	}
 	return err
+}
+
+// lacksRoom reports whether a write has met a limit of the server, the account, the stream or the disk.
+func lacksRoom(refusal *jetstream.APIError) bool {
+	const accountLimit, serverLimit, storageLimit, storeFailed = 10002, 10023, 10047, 10077
+	switch refusal.ErrorCode {
+	case accountLimit, serverLimit, storageLimit:
+		return true
+	case storeFailed:
+		return strings.Contains(refusal.Description, "exceeded") || strings.Contains(refusal.Description, "no space")
+	}
+	return false
+}
+
+// Refused reports whether NATS has answered that it did not store a write.
+func Refused(err error) bool {
+	refusal, refused := errors.AsType[*jetstream.APIError](err)
+	return errors.Is(err, ErrChanged) || refused && lacksRoom(refusal)
 }

@@ -41,8 +41,21 @@ func (b *Bus) identify(ctx context.Context) error {
 	return err
 }
 
-// Verify checks that NATS still has the cluster that was opened.
+// checkVersion refuses a NATS before 2.10. That goes on counting the bytes of what was deleted, until its store is full.
+func checkVersion(version string) error {
+	var major, minor int
+	if _, err := fmt.Sscanf(version, "%d.%d", &major, &minor); err == nil && (major < 2 || major == 2 && minor < 10) {
+		return fmt.Errorf("NATS %s is too old: it never frees the room of deleted data, so all polling would stop; "+
+			"upgrade nats-server to 2.10 or later", version)
+	}
+	return nil
+}
+
+// Verify checks that NATS still has the cluster that was opened, and has not been replaced by an old version.
 func (b *Bus) Verify(ctx context.Context) error {
+	if err := checkVersion(b.Conn.ConnectedServerVersion()); err != nil {
+		return err
+	}
 	_, err := b.readID(ctx)
 	return err
 }

@@ -13,6 +13,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"iter"
 	"net/http"
 	"time"
 
@@ -64,7 +65,9 @@ func New(node Node, view *lease.View, bucket bus.Bucket) *Claims {
 	return &Claims{node: node, view: view, bucket: bucket, room: semaphore.NewWeighted(bus.InFlight)}
 }
 
-func key(address string) string { return "endpoint." + bus.Token(address) }
+const keyPrefix = "endpoint."
+
+func key(address string) string { return keyPrefix + bus.Token(address) }
 
 // Claim is port.Options.Claim. It waits for another node as a request waits in a queue, for as long as it takes.
 func (c *Claims) Claim(ctx context.Context, address string) (handedOver bool, err error) {
@@ -162,6 +165,30 @@ func (c *Claims) watch(ctx context.Context, holder lease.Holder, w wish) {
 			return
 		}
 	}
+}
+
+// Release deletes this node's claim on an IP:port that it no longer needs.
+func (c *Claims) Release(ctx context.Context, ports *port.Registry, address string) error {
+	l := c.node.Lease()
+	return ports.Yield(ctx, address, "", func() error {
+		holder, revision, err := c.read(ctx, address)
+		if err != nil || holder != l.Holder {
+			return err
+		}
+		return bus.Explain(c.bucket.Delete(ctx, key(address), revision))
+	})
+}
+
+// Sweep deletes the claims whose holders have gone, except on the IP:ports that are in use.
+func (c *Claims) Sweep(ctx context.Context, inUse iter.Seq[string]) error {
+	return c.bucket.EachOther(ctx, keyPrefix, inUse, func(key string) error {
+		var stored claim
+		revision, err := c.bucket.Latest(ctx, key, &stored)
+		if err != nil || !c.view.Gone(stored.Holder) {
+			return err
+		}
+		return c.bucket.Delete(ctx, key, revision)
+	})
 }
 
 // Handler serves Path for the node that has these ports.

@@ -5,6 +5,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -220,4 +221,27 @@ func TestANodeKeepsItsPlaceWhileTheIPAndPortGoesToOthers(t *testing.T) {
 	for _, ended := range []<-chan error{first, second, last} {
 		assert.NoError(t, <-ended)
 	}
+}
+
+func TestClaimsThatAreNotNeededLeaveNoKeys(t *testing.T) {
+	d, connection := newDevice(t), natstest.Connect(t, natstest.Start(t, server.Options{}))
+	a, b, address := join(t, connection, d, "a"), join(t, connection, d, "b"), d.address.HostPort()
+	keys := func() int {
+		count, _ := natstest.Subjects(t, connection, "KV_pollux_state", "$KV.pollux_state.endpoint.*")
+		return count
+	}
+	require.NoError(t, <-a.send(t.Context(), "/"))
+	require.NoError(t, b.Release(t.Context(), b.ports, address))
+	require.NoError(t, b.Sweep(t.Context(), slices.Values([]string{})))
+	assert.Equal(t, 1, keys(), "only its holder gives a claim up")
+	require.NoError(t, a.Release(t.Context(), a.ports, address))
+	assert.Zero(t, keys())
+
+	require.NoError(t, <-a.send(t.Context(), "/"))
+	assert.Equal(t, 1, keys(), "the next request claims it again")
+	require.NoError(t, a.lease.End(t.Context()))
+	require.NoError(t, a.Sweep(t.Context(), slices.Values([]string{address})))
+	assert.Equal(t, 1, keys())
+	require.NoError(t, a.Sweep(t.Context(), slices.Values([]string{})))
+	assert.Zero(t, keys())
 }

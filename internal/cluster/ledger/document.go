@@ -2,8 +2,6 @@ package ledger
 
 import (
 	"context"
-	"crypto/rand"
-	"errors"
 	"slices"
 	"strings"
 
@@ -15,8 +13,11 @@ import (
 // largestTail is how many bytes of records a head holds before they move to a segment.
 const largestTail = 16 << 10
 
-// fleetWide starts the keys of the kinds that have no owner.
-const fleetWide = "fleet."
+// The keys of elements start with elementPrefix, and those of the kinds that have no owner with fleetWide.
+const (
+	elementPrefix = "element."
+	fleetWide     = "fleet."
+)
 
 // head is the value of a document's key. As the claim and the records change in one compare-and-set, a node that has
 // lost a document can never write to it.
@@ -41,17 +42,22 @@ type document struct {
 	unsure bool // it is not known whether the claim, or its release, arrived
 }
 
-func elementKey(name string) string { return "element." + bus.Token(name) }
+func elementKey(name string) string { return elementPrefix + bus.Token(name) }
 func kindKey(kind string) string    { return fleetWide + bus.Token(kind) }
 
 // fetch asks the leader for fleet-wide records. They are read once after each change, so a replica that lags would
 // leave a revoked token valid, or make a new element look deleted.
 func (l *Ledger) fetch(ctx context.Context, key string) (d document, err error) {
-	get := l.bus.State.Get
 	if d.key = key; strings.HasPrefix(key, fleetWide) {
-		get = l.bus.State.Latest
+		return l.fetchLatest(ctx, key)
 	}
-	d.revision, err = get(ctx, key, &d.head)
+	d.revision, err = l.bus.State.Get(ctx, key, &d.head)
+	return d, err
+}
+
+func (l *Ledger) fetchLatest(ctx context.Context, key string) (d document, err error) {
+	d.key = key
+	d.revision, err = l.bus.State.Latest(ctx, key, &d.head)
 	return d, err
 }
 
@@ -60,7 +66,7 @@ func (l *Ledger) load(ctx context.Context, d document) ([]store.Record, error) {
 	var all []store.Record
 	for _, s := range d.Segments {
 		var records []store.Record
-		if err := l.bus.GetObject(ctx, s.Name, &records); err != nil {
+		if err := l.bus.Objects.Get(ctx, s.Name, &records); err != nil {
 			return nil, err
 		}
 		all = append(all, records...)
@@ -75,13 +81,13 @@ func present(writes []store.Record) []store.Record {
 
 // write adds records to a document and gives it a holder, unless it has changed: that is bus.ErrChanged.
 func (l *Ledger) write(ctx context.Context, d document, holder lease.Holder, records []store.Record) (document, error) {
-	next, err := l.extend(ctx, d.head, records)
+	next, err := l.extend(ctx, d, records)
 	if err != nil {
 		return d, err
 	}
 	next.Holder = holder
 	revision, err := l.bus.State.Swap(ctx, d.key, next, d.revision)
-	if errors.Is(err, bus.ErrChanged) {
+	if bus.Refused(err) {
 		l.discard(ctx, next.Segments, d.Segments)
 	}
 	if err != nil {
@@ -91,7 +97,8 @@ func (l *Ledger) write(ctx context.Context, d document, holder lease.Holder, rec
 	return document{key: d.key, revision: revision, head: next}, nil
 }
 
-func (l *Ledger) extend(ctx context.Context, h head, records []store.Record) (head, error) {
+func (l *Ledger) extend(ctx context.Context, d document, records []store.Record) (head, error) {
+	h := d.head
 	h.Tail = h.compact(slices.Concat(h.Tail, records))
 	size := sizeOf(h.Tail)
 	if size <= largestTail {
@@ -99,7 +106,7 @@ func (l *Ledger) extend(ctx context.Context, h head, records []store.Record) (he
 	}
 	for n := len(h.Segments); n > 0 && h.Segments[n-1].Size <= 2*size; n-- {
 		var older []store.Record
-		if err := l.bus.GetObject(ctx, h.Segments[n-1].Name, &older); err != nil {
+		if err := l.bus.Objects.Get(ctx, h.Segments[n-1].Name, &older); err != nil {
 			return h, err
 		}
 		h.Segments = h.Segments[:n-1]
@@ -109,8 +116,8 @@ func (l *Ledger) extend(ctx context.Context, h head, records []store.Record) (he
 	if size <= largestTail {
 		return h, nil
 	}
-	added := segment{Name: "segment." + rand.Text(), Size: size}
-	err := l.bus.PutObject(ctx, added.Name, h.Tail)
+	added := segment{Name: segmentName(d), Size: size}
+	err := l.bus.Objects.Put(ctx, added.Name, h.Tail)
 	return head{Segments: slices.Concat(h.Segments, []segment{added})}, err
 }
 
@@ -133,7 +140,7 @@ func sizeOf(records []store.Record) (size int) {
 func (l *Ledger) discard(ctx context.Context, segments, except []segment) {
 	for _, s := range segments {
 		if !slices.Contains(except, s) {
-			_ = l.bus.DeleteObject(ctx, s.Name) // one that stays takes room, and does no harm
+			_ = l.bus.Objects.Delete(ctx, s.Name) // else Sweep does it
 		}
 	}
 }

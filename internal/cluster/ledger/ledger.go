@@ -217,7 +217,9 @@ func (l *Ledger) writeHeld(ctx context.Context, d document, release bool, record
 		return written, nil
 	}
 	// Either an earlier write arrived whose answer did not, and may have replaced segments, or the document is lost.
-	switch stored, readErr := l.fetch(ctx, d.key); {
+	switch stored, readErr := l.fetchLatest(ctx, d.key); {
+	case readErr == nil && stored.revision == 0 && d.revision > 0: // the element has been deleted, and its key dropped
+		return d, ErrLost
 	case readErr != nil || stored.revision <= d.revision:
 		return d, err
 	case stored.Holder != d.Holder:

@@ -25,13 +25,13 @@ func newLedgers(t *testing.T) (a, b *Ledger) {
 	return join(t, connection, "a"), join(t, connection, "b")
 }
 
-func join(t *testing.T, b *bus.Bus, node string) *Ledger {
+func join(t testing.TB, b *bus.Bus, node string) *Ledger {
 	l := New(b, lease.NewView(b.Nodes), []string{"user"}, slog.New(slog.DiscardHandler))
 	renew(t, l, node)
 	return l
 }
 
-func renew(t *testing.T, l *Ledger, node string) {
+func renew(t testing.TB, l *Ledger, node string) {
 	held, err := l.view.Acquire(t.Context(), lease.Member{Holder: lease.Holder{Node: node}, Length: time.Hour})
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = held.End(context.Background()) })

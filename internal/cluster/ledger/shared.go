@@ -112,8 +112,8 @@ func (l *Ledger) commitShared(ctx context.Context, records []store.Record) error
 // The claim stays, and a holder that lives builds on what it finds.
 func (l *Ledger) deleteElsewhere(ctx context.Context, records []store.Record) error {
 	return each(records, func(key string, records []store.Record) error {
-		d, err := l.fetch(ctx, key)
-		if err != nil {
+		d, err := l.fetchLatest(ctx, key)
+		if err != nil || d.revision == 0 {
 			return err
 		}
 		if l.view.Gone(d.Holder) {
@@ -121,8 +121,10 @@ func (l *Ledger) deleteElsewhere(ctx context.Context, records []store.Record) er
 		}
 		if _, err = l.write(ctx, d, d.Holder, records); errors.Is(err, bus.ErrChanged) { // by a holder that lives
 			return nil
+		} else if err != nil {
+			return err
 		}
-		return err
+		return l.drop(ctx, key)
 	})
 }
 

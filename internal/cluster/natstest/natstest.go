@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
+	"github.com/nats-io/nats.go/jetstream"
 	"github.com/stretchr/testify/require"
 
 	"github.com/pollux-engine/pollux/internal/cluster/bus"
@@ -51,6 +52,17 @@ func Connect(t testing.TB, s *server.Server) *bus.Bus {
 	require.NoError(t, err)
 	t.Cleanup(b.Close)
 	return b
+}
+
+// Subjects returns how many subjects of one of a cluster's streams match a pattern, and the bytes of the whole stream.
+func Subjects(t testing.TB, b *bus.Bus, stream, pattern string) (count int, size uint64) {
+	js, err := jetstream.New(b.Conn)
+	require.NoError(t, err)
+	s, err := js.Stream(t.Context(), stream)
+	require.NoError(t, err)
+	info, err := s.Info(t.Context(), jetstream.WithSubjectFilter(pattern))
+	require.NoError(t, err)
+	return len(info.State.Subjects), info.State.Bytes
 }
 
 // Plain is a store.Sealer without a key.
