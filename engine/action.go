@@ -79,7 +79,7 @@ func (t *turn) reenter(p *protocols.Param) {
 	case p.Array != nil:
 		t.raise(event{param: p})
 	case scaled && last.stored == v:
-		t.e.locked(func() { t.writeScalar(p, v, true) }) // so that a group that it queues remembers it
+		t.e.locked(func() { _ = t.writeScalar(p, v, true) }) // the same value, so that a group that it queues remembers it
 		t.raise(event{param: p, given: last.given})
 	default:
 		t.check(t.assign(p, v, true))

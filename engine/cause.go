@@ -34,14 +34,16 @@ type recall struct {
 	own     map[address]value.Value
 	all     map[address]value.Value // everything that its cause has written; shared, and not changed
 	settled chan struct{}           // nil when waiting for the entry point is enough
+	size    int64                   // its share of the text that the logic has written
 }
 
 // memory is what a turn with a cause has written to parameters that requests use.
 type memory struct {
-	known   map[address]value.Value // from before this stretch of linked logic; not changed once shared
-	writes  map[address][]noted
-	count   int
-	recalls []*recall
+	known    map[address]value.Value // from before this stretch of linked logic; not changed once shared
+	writes   map[address][]noted
+	count    int
+	recalls  []*recall
+	unshared int64 // the text written since the last promise
 }
 
 type noted struct {
@@ -59,6 +61,7 @@ func (t *turn) remember(at place, v value.Value) {
 		// What the device reports before the write goes out must not take the place of the user's value.
 	default:
 		t.memory.note(at, v)
+		t.e.usage.queued += v.Size()
 	}
 }
 
@@ -69,10 +72,12 @@ func (m *memory) note(at place, v value.Value) {
 	a := address{at.param, at.row.key}
 	writes := m.writes[a]
 	if last := len(writes) - 1; last >= 0 && (m.recalls == nil || writes[last].number >= m.recalls[len(m.recalls)-1].after) {
+		m.unshared -= writes[last].value.Size()
 		writes = writes[:last] // no group was queued in between, so none can want it
 	}
 	m.writes[a] = append(writes, noted{m.count, v.Clone()})
 	m.count++
+	m.unshared += v.Size()
 }
 
 func (m *memory) lookup(a address) (value.Value, bool) {
@@ -85,8 +90,8 @@ func (m *memory) lookup(a address) (value.Value, bool) {
 
 // promise returns the recall for a group that is being queued.
 func (m *memory) promise(g *protocols.Group, key string) *recall {
-	r := &recall{group: g, key: key, after: m.count}
-	m.recalls = append(m.recalls, r)
+	r := &recall{group: g, key: key, after: m.count, size: m.unshared}
+	m.recalls, m.unshared = append(m.recalls, r), 0
 	return r
 }
 
@@ -109,6 +114,7 @@ func (m *memory) settle(p *program) {
 	for a := range m.writes {
 		all[a], _ = m.lookup(a)
 	}
+	m.shareSize()
 	type claim struct{ before, chosen int } // of the nearest later group: the writes before it, and the one that it got
 	claims := map[address]claim{}
 	for i := len(m.recalls) - 1; i >= 0; i-- {
@@ -137,6 +143,17 @@ func (m *memory) settle(p *program) {
 		}
 	}
 	*m = memory{known: all}
+}
+
+// shareSize adds to the last recall the text that none has yet.
+func (m *memory) shareSize() {
+	if len(m.recalls) == 0 {
+		return
+	}
+	for _, v := range m.known {
+		m.unshared += v.Size()
+	}
+	m.recalls[len(m.recalls)-1].size += m.unshared
 }
 
 func (r *recall) addresses(p *program) (all []address) {

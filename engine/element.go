@@ -47,6 +47,7 @@ type Element struct {
 	closed    bool
 	scalars   row // a slot for every parameter, by Param.Index
 	tables    []table
+	usage     usage
 	origins   origins
 	flips     uint64                           // how often values may have become stale or fresh
 	snapshots map[*protocols.Param]value.Value // as the last save action left them
@@ -60,11 +61,12 @@ type extras struct {
 	callerCredentials bool
 	port              *port.Settings // nil when all are the defaults
 	configured        []configured
+	valueLimit        int64 // 0 is the default
 }
 
 func (g *Engine) extrasOf(s Settings) (*extras, error) {
 	configured, err := s.configured()
-	x := extras{own: credentials{s.Username, s.Password}, callerCredentials: s.CallerCredentials, configured: configured}
+	x := extras{own: credentials{s.Username, s.Password}, callerCredentials: s.CallerCredentials, configured: configured, valueLimit: s.MaxValues}
 	if s.Port.Name = ""; !reflect.ValueOf(s.Port).IsZero() {
 		x.port = new(s.Port)
 	}

@@ -45,12 +45,16 @@ func (t *turn) assign(p *protocols.Param, v value.Value, always bool) error {
 func (t *turn) store(p *protocols.Param, v value.Value, always bool) (tableChange, error) {
 	t.e.mu.Lock()
 	defer t.e.mu.Unlock()
+	t.e.deliverIfLarge()
 	at, found := t.locate(p)
 	switch {
 	case !found:
 		return tableChange{}, fmt.Errorf("%w: table %s has no row %q", ErrNoRow, p.Table.Name, t.row.key)
 	case p.IsColumn():
 		return t.writeCell(at, v, always)
+	}
+	if err := t.e.admitValue(at, v); err != nil {
+		return tableChange{}, err
 	}
 	s := at.slot()
 	differs := t.write(at, s, v, false)

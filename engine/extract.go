@@ -33,7 +33,7 @@ func (t *turn) extract(from *protocols.Param) {
 	if text.IsEmpty() {
 		result = t.readMissing(from, plan)
 	} else {
-		result = plan.Read(text.String())
+		result = plan.ReadWithin(text.String(), t.e.maxCells())
 		if t.isPolledContent(from) && !result.FoundAny() && t.isReadingReply() {
 			result.RequireAny(func(p *protocols.Param) bool { return p.Extract.Optional || t.e.program.param(p).nextPage })
 		}
@@ -41,7 +41,7 @@ func (t *turn) extract(from *protocols.Param) {
 	written, problems := t.storeExtracted(from, result)
 	result.Release()
 	for _, problem := range problems {
-		t.failReader(CauseExtract, "parameter", &from.Item, problem)
+		t.failExtract(from, problem)
 	}
 	t.close(&s, 0, t.since(start))
 
@@ -108,12 +108,12 @@ func (t *turn) readMissing(from *protocols.Param, plan *extract.Plan) *extract.R
 }
 
 // storeExtracted stores a result in one step. It returns what has linked logic, and what went wrong.
-func (t *turn) storeExtracted(from *protocols.Param, result *extract.Result) (written []extracted, problems []string) {
+func (t *turn) storeExtracted(from *protocols.Param, result *extract.Result) (written []extracted, problems []error) {
 	t.interpretResult(result)
 	e, parent := t.e, t.origin
 	note := func(err error) {
-		if err != nil && !slices.Contains(problems, err.Error()) {
-			problems = append(problems, err.Error())
+		if err != nil && !slices.ContainsFunc(problems, func(known error) bool { return known.Error() == err.Error() }) {
+			problems = append(problems, err)
 		}
 	}
 	e.mu.Lock()
@@ -129,10 +129,11 @@ func (t *turn) storeExtracted(from *protocols.Param, result *extract.Result) (wr
 			format.origin, format.used = e.origins.below(parent, from, by), true
 		}
 		t.origin = format.origin
+		if field.Err == nil {
+			written, field.Err = t.storeField(written, field)
+		}
 		if note(field.Err); field.Err != nil {
 			format.failed = true
-		} else {
-			written = t.storeField(written, field)
 		}
 	}
 	for _, format := range formats {
@@ -143,21 +144,35 @@ func (t *turn) storeExtracted(from *protocols.Param, result *extract.Result) (wr
 	}
 	for _, table := range result.Tables {
 		t.origin = e.origins.below(parent, from, byTable-reader(table.Param.Index))
-		change, err := tableChange{}, table.Err
-		if err == nil {
-			perRow := table.Param.Extract.PerRow && t.walk.perRow()
-			if perRow {
-				joinKeys(table, t.row.key)
-			}
-			change, err = t.writeRows(fill{table: table.Param, cells: table.Cells, replace: !perRow, polled: true})
+		if table.Err == nil {
+			written, table.Err = t.storeTable(written, table)
 		}
-		note(err)
-		if t.conclude(err == nil); err == nil && e.program.param(table.Param).linked {
-			written = append(written, extracted{param: table.Param, origin: t.origin, table: change})
+		if note(table.Err); table.Err != nil {
+			t.conclude(false)
 		}
 	}
 	t.origin = parent
 	return written, problems
+}
+
+// storeTable is called with the mutex held. The rows of a page are only staged.
+func (t *turn) storeTable(written []extracted, table extract.Table) ([]extracted, error) {
+	perRow := table.Param.Extract.PerRow && t.walk.perRow()
+	if perRow {
+		joinKeys(table, t.row.key)
+	}
+	f := fill{table: table.Param, cells: table.Cells, replace: !perRow, polled: true}
+	if t.walk.pages != nil {
+		return written, t.stage(f)
+	}
+	change, err := t.writeRows(f)
+	if err != nil {
+		return written, err
+	}
+	if t.conclude(true); t.e.program.param(table.Param).linked {
+		written = append(written, extracted{param: table.Param, origin: t.origin, table: change})
+	}
+	return written, nil
 }
 
 // joinKeys applies keyJoin, for rows whose own keys are unique only under one parent. A missing key stays missing.
@@ -187,14 +202,17 @@ func formatReader(format protocols.Format) reader {
 }
 
 // storeField is called with the mutex held. A column is filled only when there is a current row.
-func (t *turn) storeField(written []extracted, field extract.Field) []extracted {
+func (t *turn) storeField(written []extracted, field extract.Field) ([]extracted, error) {
 	p, v := field.Param, field.Value
 	at, found := t.locate(p)
 	if !found {
-		return written
+		return written, nil
 	}
 	if p.Extract.Rate {
-		v = t.rate(at, v)
+		v = t.rate(at, v, t.now)
+	}
+	if err := t.e.admitValue(at, v); err != nil {
+		return written, err
 	}
 	w := extracted{param: p, origin: t.origin}
 	if p.IsColumn() {
@@ -207,7 +225,7 @@ func (t *turn) storeField(written []extracted, field extract.Field) []extracted 
 	if t.e.program.param(p).linked {
 		written = append(written, w)
 	}
-	return written
+	return written, nil
 }
 
 // interpretResult applies exceptions, types and Sequences in place. An operand that is in the same reply

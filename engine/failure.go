@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"errors"
+
 	"github.com/pollux-engine/pollux/engine/stream"
 	"github.com/pollux-engine/pollux/protocols"
 )
@@ -85,9 +87,16 @@ func (t *turn) noteFailedLogic(f *Failure) {
 	}
 }
 
-// check logs why an action or a setter could not store its value.
+// failExtract reports an error of the Extracts that read a parameter.
+func (t *turn) failExtract(from *protocols.Param, err error) {
+	t.failReader(causeOf(err, CauseExtract), "parameter", &from.Item, err.Error())
+}
+
+// check logs why an action or a setter could not store its value. A lack of room is a failure.
 func (t *turn) check(err error) {
-	if err != nil {
+	if errors.Is(err, errNoRoom) {
+		t.failLogic(CauseTooLarge, err.Error())
+	} else if err != nil {
 		t.log("nothing was stored: " + err.Error())
 	}
 }

@@ -3,6 +3,7 @@ package engine
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/pollux-engine/pollux/engine/stream"
 	"github.com/pollux-engine/pollux/protocols"
@@ -15,6 +16,29 @@ type fill struct {
 	cells   []value.Value // converted; row after row
 	replace bool          // the other rows go
 	polled  bool          // they come from an Extract, so rates apply
+	reads   []*pageRead   // of each row, if they were staged
+}
+
+func (f *fill) rows() int { return len(f.cells) / len(f.table.Array.Columns) }
+
+// tableError says which table err, which may be nil, is about.
+func tableError(table *protocols.Param, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("table %s: %w", table.Name, err)
+}
+
+func errTooManyRows(count int) error {
+	return fmt.Errorf("%d rows are more than the limit of %d", count, MaxRows)
+}
+
+func errNoKey(table *protocols.Param, row int) error {
+	return fmt.Errorf("row %d has no key in column %s", row+1, table.Array.Columns[table.Array.Key].Name)
+}
+
+func (t *turn) errRepeatedKey(table *protocols.Param, row int, key string) error {
+	return fmt.Errorf("row %d repeats the key %s", row+1, t.quote(table.Array.Columns[table.Array.Key], value.Text(key)))
 }
 
 // tableChange is what a write did to a table, as far as its linked logic needs to know.
@@ -37,16 +61,25 @@ type rowChange struct {
 func (t *turn) writeRows(f fill) (tableChange, error) {
 	tb, change := t.e.table(f.table), tableChange{table: f.table}
 	paged := f.replace && t.walk.pages != nil
-	rows, err := t.findRows(tb, f, f.replace && !paged)
+	if err := t.admitRows(f, paged); err != nil {
+		return change, tableError(f.table, err)
+	}
+	rows, err := t.findRows(tb, f)
 	if err != nil {
-		return change, err
+		return change, tableError(f.table, err)
 	}
-	width := len(f.table.Array.Columns)
+	width, seq, readAt := len(f.table.Array.Columns), t.seq, t.now
 	for i, r := range rows {
-		t.writeRow(&change, r, f.cells[i*width:(i+1)*width], f.polled)
+		if f.reads != nil {
+			t.seq, readAt = f.reads[i].seq, f.reads[i].at
+		}
+		if !r.placed {
+			r.provisional = paged || f.polled && !f.replace
+		}
+		t.writeRow(&change, r, f.cells[i*width:(i+1)*width], f.polled, readAt)
 	}
-	if paged {
-		t.walk.pages[f.table] = append(t.walk.pages[f.table], rows...)
+	if t.seq = seq; paged {
+		t.walk.pages.noteWritten(f.table, rows)
 	} else if f.replace {
 		t.keepOnly(&change, rows)
 	}
@@ -60,27 +93,37 @@ func (t *turn) writeRows(f fill) (tableChange, error) {
 	return change, nil
 }
 
+// admitRows refuses a fill that is over a limit, before any row is made for it.
+func (t *turn) admitRows(f fill, paged bool) error {
+	if f.rows() > MaxRows {
+		return errTooManyRows(f.rows())
+	}
+	if paged {
+		if err := t.admitPage(f); err != nil {
+			return err
+		}
+	}
+	return t.e.admitFill(f.table, f.cells, f.replace && !paged)
+}
+
 // findRows returns the row for each key of a fill, and makes the missing ones.
-func (t *turn) findRows(tb *table, f fill, alone bool) ([]*row, error) {
+func (t *turn) findRows(tb *table, f fill) ([]*row, error) {
 	width, keyColumn := len(f.table.Array.Columns), f.table.Array.Key
 	rows := t.targets[:0]
-	refuse := func(format string, args ...any) ([]*row, error) {
+	refuse := func(err error) ([]*row, error) {
 		for _, r := range rows {
 			if !r.placed {
 				delete(tb.byKey, r.key)
 			}
 		}
 		clear(rows)
-		return nil, fmt.Errorf("table %s: %s", f.table.Name, fmt.Sprintf(format, args...))
-	}
-	if len(f.cells)/width > MaxRows {
-		return refuse("%d rows are more than the limit of %d", len(f.cells)/width, MaxRows)
+		return nil, err
 	}
 	tb.mark++
-	for i := range len(f.cells) / width {
+	for i := range f.rows() {
 		key := f.cells[i*width+keyColumn].String()
 		if key == "" {
-			return refuse("row %d has no key in column %s", i+1, f.table.Array.Columns[keyColumn].Name)
+			return refuse(errNoKey(f.table, i))
 		}
 		var r *row
 		if i < len(tb.rows) && tb.rows[i].key == key && !tb.rows[i].removed {
@@ -89,19 +132,19 @@ func (t *turn) findRows(tb *table, f fill, alone bool) ([]*row, error) {
 			r = tb.newRow(f.table, key)
 		}
 		if r.mark == tb.mark {
-			return refuse("row %d repeats the key %s", i+1, t.quote(f.table.Array.Columns[keyColumn], value.Text(key)))
+			return refuse(t.errRepeatedKey(f.table, i, key))
 		}
 		r.mark = tb.mark
 		rows = append(rows, r)
 	}
-	if !alone && len(tb.byKey) > MaxRows {
-		return refuse("%d rows are more than the limit of %d", len(tb.byKey), MaxRows)
+	if !f.replace && len(tb.byKey) > MaxRows {
+		return refuse(errTooManyRows(len(tb.byKey)))
 	}
 	t.targets = rows
 	return rows, nil
 }
 
-func (t *turn) writeRow(change *tableChange, r *row, cells []value.Value, polled bool) {
+func (t *turn) writeRow(change *tableChange, r *row, cells []value.Value, polled bool, readAt time.Time) {
 	e, p := t.e, change.table
 	added, linked := !r.placed, e.program.param(p).linked
 	var event rowChange
@@ -126,7 +169,7 @@ func (t *turn) writeRow(change *tableChange, r *row, cells []value.Value, polled
 			}
 			continue
 		case polled && column.Extract != nil && column.Extract.Rate:
-			v = t.rate(at, v)
+			v = t.rate(at, v, readAt)
 		}
 		differs := t.write(at, &r.cells[i], v, false)
 		if added && !differs && e.watches(column) {
@@ -150,6 +193,7 @@ func (t *turn) writeRow(change *tableChange, r *row, cells []value.Value, polled
 // place puts a new row at the end of its table.
 func (t *turn) place(p *protocols.Param, r *row) {
 	t.e.table(p).append(r)
+	t.e.grow(p, t.e.sizeOf(p, r))
 	t.saveRow(p, r)
 }
 
@@ -205,6 +249,12 @@ func (t *turn) removeRow(change *tableChange, r *row) {
 	delete(e.table(p).byKey, r.key)
 	e.table(p).version++
 	r.removed, change.changed = true, true
+	size := e.sizeOf(p, r)
+	e.grow(p, -size)
+	e.usage.queued += size                          // a waiting group may keep it
+	for _, s := range e.program.param(p).askedFor { // a loop forgets a row when it ends, with the rows that came from it
+		t.life.forgetRow(s, r.key)
+	}
 	for i, column := range p.Array.Columns {
 		t.overwrite(r.cells[i].origin)
 		e.replaceSecret(column, r.cells[i].value, value.Value{})
@@ -226,6 +276,9 @@ func (t *turn) writeCell(at place, v value.Value, always bool) (tableChange, err
 	change := tableChange{table: column.Table}
 	if column.Column == column.Table.Array.Key && v.String() != at.row.key {
 		return change, fmt.Errorf("table %s: a row's key cannot change; delete the row and add another", column.Table.Name)
+	}
+	if err := e.admitValue(at, v); err != nil {
+		return change, err
 	}
 	linked, event := e.program.param(column).linked, rowChange{key: at.row.key}
 	if linked {

@@ -87,10 +87,14 @@ func (h *host) SetCell(column *protocols.Param, key string, v value.Value) error
 		return err
 	}
 	var row *rowChange
+	var err error
 	t.e.locked(func() {
-		t.writeScalar(column, v, false)
+		err = t.writeScalar(column, v, false)
 		row = t.rowAfterSet(column, v)
 	})
+	if err != nil {
+		return err
+	}
 	if row != nil {
 		t.row.key = row.key
 	}
@@ -110,7 +114,10 @@ func (h *host) WriteRows(table *protocols.Param, cells []value.Value, replace bo
 	}
 	var change tableChange
 	var err error
-	t.e.locked(func() { change, err = t.writeRows(fill{table: table, cells: cells, replace: replace}) })
+	t.e.locked(func() {
+		t.e.deliverIfLarge()
+		change, err = t.writeRows(fill{table: table, cells: cells, replace: replace})
+	})
 	if err != nil {
 		return err
 	}

@@ -39,6 +39,7 @@ type outbox struct {
 	changes []Change
 	places  []place // of each change; staleness is judged only then, when the logic's outcome is known
 	unsaved []place // scalars, and rows under their table
+	text    int64   // the bytes of it in changes
 }
 
 // place is where a value is kept: a column and a row, or a scalar and the element's row of scalars.
@@ -73,6 +74,7 @@ func (e *Element) post(at place, now time.Time) {
 	if s.has(assumed) {
 		v = value.Value{}
 	}
+	box.text += v.Size()
 	box.changes = append(box.changes, Change{
 		Param: at.param, Key: at.row.key, Value: v, Exception: isException(at.param, v),
 		Removed: at.row.removed, Time: now, Seq: s.seq,
@@ -138,6 +140,14 @@ func (e *Element) deliverFlipped() {
 	e.deliver()
 }
 
+// deliverIfLarge keeps logic that writes a value over and over from piling its changes up until it ends.
+func (e *Element) deliverIfLarge() {
+	const mostChanges, mostText = 1 << 17, 32 << 20
+	if box := e.outbox; box != nil && (len(box.changes)+len(box.unsaved) > mostChanges || box.text > mostText) {
+		e.deliver()
+	}
+}
+
 func (e *Element) deliver() {
 	box := e.outbox
 	if box == nil {
@@ -157,6 +167,6 @@ func (e *Element) deliver() {
 	clear(box.changes)
 	clear(box.places)
 	clear(box.unsaved)
-	box.changes, box.places, box.unsaved = box.changes[:0], box.places[:0], box.unsaved[:0]
+	*box = outbox{changes: box.changes[:0], places: box.places[:0], unsaved: box.unsaved[:0]}
 	e.engine.outboxes.Put(box)
 }

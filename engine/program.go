@@ -24,16 +24,18 @@ type program struct {
 }
 
 type paramPlan struct {
-	extracts   *extract.Plan
-	table      int                // of a table: its place in program.tables
-	logic      bool               // a change event on it runs something
-	linked     bool               // a write runs something: also, between a table and its columns, each other's logic
-	requested  bool               // a request uses it
-	credential bool               // a login or a session's credentials use it
-	saved      bool               // every change is saved
-	saveAction bool               // an action saves it
-	nextPage   bool               // a session takes its next page from it
-	names      []*protocols.Param // the tables whose display keys it is part of
+	extracts    *extract.Plan
+	table       int                  // of a table: its place in program.tables
+	rowOverhead int64                // of a table
+	askedFor    []*protocols.Session // of a table: the sessions that logic sends for single rows of it
+	logic       bool                 // a change event on it runs something
+	linked      bool                 // a write runs something: also, between a table and its columns, each other's logic
+	requested   bool                 // a request uses it
+	credential  bool                 // a login or a session's credentials use it
+	saved       bool                 // every change is saved
+	saveAction  bool                 // an action saves it
+	nextPage    bool                 // a session takes its next page from it
+	names       []*protocols.Param   // the tables whose display keys it is part of
 }
 
 type sessionPlan struct {
@@ -87,7 +89,7 @@ func (p *program) planParam(param *protocols.Param) (err error) {
 		len(param.OnChange)+len(param.AfterResponse)+len(param.Extracts)+len(param.QActions) > 0
 	plan.linked, plan.saved = plan.logic, param.Saved
 	if param.Type == protocols.Array {
-		plan.table = len(p.tables)
+		plan.table, plan.rowOverhead = len(p.tables), rowOverhead(param)
 		p.tables = append(p.tables, param)
 	}
 	if param.Extract != nil && param.Extract.Rate {
@@ -151,6 +153,9 @@ func (p *program) planSession(session *protocols.Session) {
 	}
 	if session.NextPage != nil {
 		p.param(session.NextPage).nextPage = true
+	}
+	if plan.rowsOf != nil && session.ForEach == nil {
+		p.param(plan.rowsOf).askedFor = append(p.param(plan.rowsOf).askedFor, session)
 	}
 	credentials := templateParams(nil, session.Username, session.Password)
 	if session.Login != nil {

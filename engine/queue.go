@@ -130,6 +130,11 @@ func (q *queue) add(w waiting) error {
 	case len(q.waiting) >= w.cause.queueLimit():
 		return ErrQueueFull
 	}
+	if w.recall != nil || w.cells != nil {
+		if err := l.e.admitQueued(l.e.heldBy(&w)); err != nil {
+			return err
+		}
+	}
 	if q.waiting == nil {
 		q.waiting = l.e.engine.places.Get().(*[1]waiting)[:0]
 	}

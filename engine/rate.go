@@ -16,8 +16,8 @@ type counter struct {
 	before   value.Value // what it read before it fell to 0
 }
 
-// rate turns a counter's reading into its change per second. The mutex is held.
-func (t *turn) rate(at place, v value.Value) value.Value {
+// rate turns a counter's reading at some time into its change per second. The mutex is held.
+func (t *turn) rate(at place, v value.Value, now time.Time) value.Value {
 	if at.row.counters == nil {
 		at.row.counters = make([]counter, len(at.row.cells))
 	}
@@ -38,10 +38,10 @@ func (t *turn) rate(at place, v value.Value) value.Value {
 	if bits := at.param.Extract.Wrap; bits > 0 {
 		c.unwrap(v, bits)
 	}
-	if c.continues(v, failures) && t.now.Sub(c.at) < at.param.Extract.Over {
+	if c.continues(v, failures) && now.Sub(c.at) < at.param.Extract.Over {
 		return at.slot().current()
 	}
-	rate, _ := at.param.Convert(at.param.Extract.ScaleRate(c.advance(v, t.now, failures)))
+	rate, _ := at.param.Convert(at.param.Extract.ScaleRate(c.advance(v, now, failures)))
 	return rate
 }
 

@@ -18,8 +18,8 @@ type replyPart struct {
 	cell   tableChange // if param is a column
 }
 
-// storeReply stores the whole reply, and then runs its parts' linked logic in order.
-func (t *turn) storeReply(s *protocols.Session, x *protocols.Exchange, good bool) {
+// storeReply stores the whole reply, and then runs its parts' linked logic in order. With an error, it does neither.
+func (t *turn) storeReply(s *protocols.Session, x *protocols.Exchange, good bool) (err error) {
 	e, spec := t.e, &x.Response
 	var room [4]replyPart
 	parts := room[:0]
@@ -40,6 +40,10 @@ func (t *turn) storeReply(s *protocols.Session, x *protocols.Exchange, good bool
 
 	outer := t.origin
 	e.locked(func() {
+		if err = t.admitReply(parts); err != nil {
+			parts = nil
+			return
+		}
 		t.origin = e.root(s, x)
 		e.origins.timesOf(t.origin).note(t.exchange.repliedAt, good)
 		if root := e.origins.at(t.origin); root.silent {
@@ -66,6 +70,7 @@ func (t *turn) storeReply(s *protocols.Session, x *protocols.Exchange, good bool
 		}
 	}
 	t.origin, t.replying = outer, false
+	return err
 }
 
 // storePart is called with the mutex held.

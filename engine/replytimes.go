@@ -1,9 +1,6 @@
 package engine
 
-import (
-	"maps"
-	"strings"
-)
+import "strings"
 
 // replyTimes says when one exchange's replies came, in Unix nanoseconds. The element's mutex guards it.
 type replyTimes struct {
@@ -32,7 +29,7 @@ func (r *replyTimes) isOverdue(key string) bool {
 
 // noteRowTimes follows a request for the current row, which had failed before or not. The mutex is held.
 func (t *turn) noteRowTimes(root *origin, failed, had bool) {
-	r, tb := &t.e.origins.times[root.exchange], t.e.table(t.row.table)
+	r := &t.e.origins.times[root.exchange]
 	times := r.rows[t.row.key]
 	switch {
 	case !failed:
@@ -42,9 +39,6 @@ func (t *turn) noteRowTimes(root *origin, failed, had bool) {
 	}
 	if r.rows == nil {
 		r.rows = map[string]rowTimes{}
-	}
-	if len(r.rows) > 2*len(tb.byKey) { // some have gone
-		maps.DeleteFunc(r.rows, func(key string, _ rowTimes) bool { return tb.byKey[key] == nil })
 	}
 	r.rows[strings.Clone(t.row.key)] = times
 }

@@ -141,10 +141,11 @@ type testingT interface {
 
 // rig is an engine with in-memory devices, at 127.0.0.1:1, 127.0.0.1:2 and so on.
 type rig struct {
-	t       testingT
-	engine  *engine.Engine
-	devices []*device
-	close   func()
+	t        testingT
+	engine   *engine.Engine
+	devices  []*device
+	close    func()
+	elements []*engine.Element
 
 	mu       sync.Mutex
 	changes  []engine.Change
@@ -164,6 +165,9 @@ func newRig(t testingT) *rig {
 	r.engine = engine.New(engine.Options{Scripts: scripts, Ports: ports, Keeper: r, Observer: r})
 	r.close = func() {
 		r.engine.Close()
+		for _, e := range r.elements {
+			require.NoError(t, e.CheckUsage())
+		}
 		scripts.Close()
 		ports.Close()
 	}
@@ -261,6 +265,7 @@ func (r *rig) add(p *protocols.Protocol, adjust ...func(*engine.Settings)) eleme
 	}
 	e, err := r.engine.NewElement(s)
 	require.NoError(r.t, err)
+	r.elements = append(r.elements, e)
 	return element{e, r.t}
 }
 

@@ -112,6 +112,7 @@ func (e *Element) allSaved() (all []Saved) {
 func (e *Element) resetValues(saved []Saved) {
 	e.journal.ReleaseSecrets()
 	e.scalars = row{cells: make([]slot, len(e.protocol.Params))}
+	e.usage = usage{}
 	old := e.tables
 	e.tables = make([]table, len(e.program.tables))
 	for i := range old {
@@ -155,6 +156,7 @@ func (e *Element) presetDefault(at place, now int64) {
 func (e *Element) preset(at place, v value.Value, now int64) {
 	if v, _ = at.param.Convert(v); !v.IsEmpty() {
 		e.replaceSecret(at.param, at.slot().value, v)
+		e.grow(at.param, v.Size()-at.slot().value.Size())
 		*at.slot() = slot{value: v, changedAt: now}
 	}
 }
@@ -177,6 +179,7 @@ func (e *Element) restore(p *protocols.Param, s Saved, now int64) {
 		tb := e.table(p)
 		r := tb.newRow(p, s.Key)
 		tb.append(r)
+		e.grow(p, e.sizeOf(p, r))
 		r.order, tb.nextOrder = s.Order, s.Order+1
 		for _, column := range p.Array.Columns {
 			e.presetDefault(place{column, r}, now)

@@ -37,17 +37,20 @@ func (t *turn) startScript(q *protocols.QAction, row *rowChange) {
 		run.recall = t.memory.promise(nil, "")
 	}
 	l := t.life
-	var full bool
+	err := ErrQueueFull
 	t.e.locked(func() {
-		if full = len(l.later) >= t.cause.queueLimit(); !full {
+		if len(l.later) < t.cause.queueLimit() {
+			err = t.e.admitQueued(run.size())
+		}
+		if err == nil {
 			t.cause.hold()
 			if l.later = append(l.later, run); len(l.later) == 1 {
 				l.spawn(l.runLater)
 			}
 		}
 	})
-	if full {
-		t.failLogic(CauseDropped, fmt.Sprintf("%s was not queued: %v", describe("QAction", &q.Item), ErrQueueFull))
+	if err != nil {
+		t.failLogic(CauseDropped, fmt.Sprintf("%s was not queued: %v", describe("QAction", &q.Item), err))
 	}
 }
 
@@ -112,7 +115,7 @@ func (t *turn) runScript(q *protocols.QAction, row *rowChange, waited time.Durat
 	case ctx.Err() != nil:
 		t.halted = true
 	default:
-		t.failReader(CauseScript, "QAction", &q.Item, err.Error())
+		t.failReader(causeOf(err, CauseScript), "QAction", &q.Item, err.Error())
 	}
 	e.locked(func() { t.conclude(err == nil) })
 	t.close(&s, waited+result.Waited, result.Took)

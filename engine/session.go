@@ -184,7 +184,9 @@ func (t *turn) runExchange(s *protocols.Session, x *protocols.Exchange) outcome 
 	if cause := t.judge(s, x, resent); cause != "" {
 		result.failure = t.failItem(s.ID, cause, t.describeRefusal(s, x, cause))
 	}
-	t.storeReply(s, x, result.failure == nil)
+	if err := t.storeReply(s, x, result.failure == nil); err != nil {
+		return outcome{failure: t.failItem(s.ID, CauseTooLarge, fmt.Sprintf("%s: its reply was not stored: %v", describe("session", &s.Item), err))}
+	}
 	return result
 }
 

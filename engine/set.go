@@ -134,6 +134,19 @@ func (e *Element) checkRow(w *protocols.Param, key string) error {
 	return nil
 }
 
+// checkSize refuses a set that the element has no room for.
+func (e *Element) checkSize(w *protocols.Param, v value.Value) error {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if err := e.admitValue(place{w, &e.scalars}, v); err != nil {
+		return fmt.Errorf("%w: %w", ErrRefused, err)
+	}
+	if err := e.admitQueued(v.Size()); err != nil { // a group that it queues keeps a copy
+		return fmt.Errorf("%w, or %w", ErrQueueFull, err)
+	}
+	return nil
+}
+
 // beginSet waits in the set queue, and returns a turn that holds the main entry point and counts as busy.
 func (e *Element) beginSet(ctx context.Context, w *protocols.Param, follows bool) (*turn, error) {
 	e.mu.Lock()
@@ -181,6 +194,9 @@ func (t *turn) set(set Set, w *protocols.Param, given value.Value, waited time.D
 			return 0, fmt.Errorf("%w: the Sequence of %s has no result for this value; a parameter that it uses may be empty", ErrRefused, w.Name)
 		}
 	}
+	if err := e.checkSize(w, v); err != nil {
+		return 0, err
+	}
 	e.engine.sets.Add(1)
 	start, s := t.now, t.open(&stream.Entry{Type: stream.Set, ID: w.ID, Value: given, Text: set.User, Waited: waited})
 	var row *rowChange
@@ -191,7 +207,7 @@ func (t *turn) set(set Set, w *protocols.Param, given value.Value, waited time.D
 		if v != given {
 			t.life.noteScaled(w, scaledSet{given, v})
 		}
-		t.writeScalar(w, v, true)
+		t.write(place{w, &e.scalars}, &e.scalars.cells[w.Index], v, true)
 		row = t.rowAfterSet(w, given)
 	})
 	t.raise(event{param: w, given: given, row: row})

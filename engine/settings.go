@@ -29,6 +29,7 @@ type Settings struct {
 	Username, Password string
 	CallerCredentials  bool                   // a job brings its own username and password
 	Parameters         map[string]value.Value // values at start, by id or name
+	MaxValues          int64                  // the bytes that its values may take; 0 is DefaultMaxValues, or 16 times Port.MaxBody if that is more
 
 	// Timing wins over the protocol's PortSettings, which win over Fallback.
 	Timing, Fallback protocols.Timing

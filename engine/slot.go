@@ -80,6 +80,9 @@ func (t *turn) write(at place, s *slot, v value.Value, owned bool) bool {
 	differs, visible := s.current() != v, s.shown() != v || s.has(assumed)
 	s.flags &^= cleared | hidden | assumed
 	if !same {
+		if growth := v.Size() - s.value.Size(); growth != 0 {
+			e.grow(p, growth)
+		}
 		e.replaceSecret(p, s.value, v)
 		if s.value = v; !owned && v.Kind() == value.KindText {
 			s.value = v.Clone()
@@ -95,9 +98,13 @@ func (t *turn) write(at place, s *slot, v value.Value, owned bool) bool {
 }
 
 // writeScalar is write for a scalar, or for a column's write twin. The mutex is held.
-func (t *turn) writeScalar(p *protocols.Param, v value.Value, owned bool) {
+func (t *turn) writeScalar(p *protocols.Param, v value.Value, owned bool) error {
 	at := place{p, &t.e.scalars}
-	t.write(at, at.slot(), v, owned)
+	err := t.e.admitValue(at, v)
+	if err == nil {
+		t.write(at, at.slot(), v, owned)
+	}
+	return err
 }
 
 // replaceSecret tells the stream of a secret parameter's or cell's new value, so that its copies are masked.

@@ -19,17 +19,19 @@ type table struct {
 	mark      uint32 // the number of the write in progress
 	filled    bool   // it has been replaced as a whole since the start
 	version   uint64
+	size      int64 // in bytes
 }
 
 type row struct {
-	key      string
-	cells    []slot
-	counters []counter // beside cells, once a rate needs one
-	order    int       // rises through the table; it is what a restart sorts by
-	mark     uint32    // the last write that named the row
-	placed   bool      // it is in the table's list
-	removed  bool
-	unsaved  bool
+	key         string
+	cells       []slot
+	counters    []counter // beside cells, once a rate needs one
+	order       int       // rises through the table; it is what a restart sorts by
+	mark        uint32    // the last write that named the row
+	placed      bool      // it is in the table's list
+	removed     bool
+	unsaved     bool
+	provisional bool // a walk through pages or rows has added it, and none that succeeded has listed it yet
 
 	secretKey bool // its key has been shown as a stand-in
 
