@@ -60,6 +60,7 @@ func addPollFlags(command *cobra.Command, o *poll.Options) {
 	e.Retries = flags.Int("retries", 0, "further attempts (default: the protocol's, else 1)")
 	flags.TextVar(&e.MinGap, "min-gap", e.MinGap, "the least `time` between a reply and the next request")
 	flags.Lookup("min-gap").DefValue = "" // zero means not given
+	addPositive(command, &e.MaxValues, "max-values", "the memory that the values may take, as a `size` (default 512MiB)")
 	flags.StringArrayVar(&o.Connections, "connection", nil, "the `address` of connection 1; repeat it for 2, 3, ...")
 	addDeviceFlags(command, o)
 }

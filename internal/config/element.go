@@ -25,6 +25,7 @@ type Element struct {
 	Timing
 	MinGap     Duration `json:"min_gap,omitempty"`
 	MaxBody    Size     `json:"max_body,omitempty" positive:"true"`
+	MaxValues  Size     `json:"max_values,omitempty" positive:"true"`
 	AllowHosts []string `json:"allow_hosts,omitzero"`
 	Proxy      string   `json:"proxy,omitempty"`
 	Alarms     string   `json:"alarms,omitempty"` // a template's name

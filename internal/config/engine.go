@@ -17,8 +17,8 @@ func (d *Definition) EngineSettings() engine.Settings {
 	return engine.Settings{
 		Name: e.Name, Protocol: d.Protocol, Addresses: e.addresses(),
 		Username: e.Username, Password: e.Password, CallerCredentials: e.Credentials == Caller,
-		Parameters: e.Parameters,
-		Timing:     e.forEngine(), Fallback: d.Fallback.forEngine(),
+		Parameters: e.Parameters, MaxValues: int64(e.MaxValues),
+		Timing: e.forEngine(), Fallback: d.Fallback.forEngine(),
 		Port: e.PortSettings(),
 	}
 }
