@@ -78,6 +78,9 @@ func (g *Engine) extrasOf(s Settings) (*extras, error) {
 
 // NewElement returns a stopped element that has its saved, configured and default values.
 func (g *Engine) NewElement(s Settings) (*Element, error) {
+	if s.Protocol == nil {
+		return nil, errNoProtocol
+	}
 	timing := s.timing(0)
 	e := &Element{
 		engine: g, protocol: s.Protocol, name: s.Name, state: Stopped,

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/pollux-engine/pollux/engine/stream"
@@ -44,6 +45,8 @@ type job struct {
 func (e *Element) RunJob(spec Job) (cancel func(), err error) {
 	j, why := &job{Job: spec, e: e}, &cause{}
 	switch given := spec.Username != "" || spec.Password != ""; {
+	case !slices.Contains(e.protocol.Groups, spec.Group), spec.Result != nil && !e.hasTable(spec.Result):
+		return nil, fmt.Errorf("%w: the job's group or table is not one of protocol %s", ErrRefused, e.protocol.Name)
 	case e.callerCredentials && !given:
 		return nil, fmt.Errorf("%w: element %s runs jobs with the caller's credentials, and none were given", ErrRefused, e.name)
 	case !e.callerCredentials && given:

@@ -29,6 +29,9 @@ func (r Row) standIn(column int) string {
 
 // RowKey returns the key, with its secrets, of the row that a stand-in names. Any other text is returned as it is.
 func (e *Element) RowKey(table *protocols.Param, shown string) string {
+	if !e.hasTable(table) {
+		return shown
+	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if r := e.findRow(table, shown); r != nil {
@@ -39,7 +42,7 @@ func (e *Element) RowKey(table *protocols.Param, shown string) string {
 
 // keyOf returns the key of a set's row, which may have been given by its stand-in.
 func (e *Element) keyOf(set Set) string {
-	if !set.HasKey || set.Param == nil || set.Param.Table == nil {
+	if !set.HasKey || !e.has(set.Param) || set.Param.Table == nil {
 		return set.Key
 	}
 	return e.RowKey(set.Param.Table, set.Key)

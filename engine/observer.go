@@ -76,7 +76,7 @@ func (e *Element) post(at place, now time.Time) {
 	}
 	box.text += v.Size()
 	box.changes = append(box.changes, Change{
-		Param: at.param, Key: at.row.key, Value: v, Exception: isException(at.param, v),
+		Param: at.param, Key: at.row.key, Value: v, Exception: at.param.IsException(v),
 		Removed: at.row.removed, Time: now, Seq: s.seq,
 	})
 }

@@ -26,7 +26,7 @@ func (t *turn) rate(at place, v value.Value, now time.Time) value.Value {
 		index = at.param.Column
 	}
 	c := &at.row.counters[index]
-	if isException(at.param, v) {
+	if at.param.IsException(v) {
 		*c = counter{}
 		return v
 	}

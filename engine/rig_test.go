@@ -150,6 +150,7 @@ type rig struct {
 	mu       sync.Mutex
 	changes  []engine.Change
 	failures []engine.Failure
+	stale    []*engine.Failure
 	disk     map[string]engine.Saved
 }
 

@@ -106,6 +106,9 @@ func (e *Element) CheckSet(set Set) error {
 
 // accept returns the write parameter, and the value as its type.
 func (e *Element) accept(set Set) (*protocols.Param, value.Value, error) {
+	if !e.has(set.Param) {
+		return nil, value.Value{}, fmt.Errorf("%w: the parameter is not one of protocol %s", ErrNotWritable, e.protocol.Name)
+	}
 	w := set.Param.Writer()
 	switch {
 	case w == nil:

@@ -52,8 +52,13 @@ type configured struct {
 	value value.Value
 }
 
+var errNoProtocol = errors.New("the element has no protocol; see the findings of loading it")
+
 // Check reports what would keep an element from being made.
 func (s Settings) Check() error {
+	if s.Protocol == nil {
+		return errNoProtocol
+	}
 	_, connectionErr := s.connections()
 	_, parameterErr := s.configured()
 	return errors.Join(connectionErr, parameterErr)

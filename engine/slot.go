@@ -215,12 +215,3 @@ func (t *turn) quote(p *protocols.Param, v value.Value) string {
 	}
 	return `"` + value.Shorten(t.e.masked(p, v).String(), longest) + `"`
 }
-
-func isException(p *protocols.Param, v value.Value) bool {
-	for i := range p.Exceptions {
-		if p.Exceptions[i].Value == v {
-			return true
-		}
-	}
-	return false
-}

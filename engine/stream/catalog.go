@@ -105,7 +105,7 @@ func (c *catalog) name(e *Entry) string {
 		return c.param(e.ID).Name
 	case e.Type == Log, e.Type == Error && e.Cause == "script":
 		return c.names[item{QAction, e.ID}]
-	case e.Type == Response, e.Type == Error && e.Cause != "loop":
+	case e.Type == Response, e.Type == Error:
 		return c.names[item{Request, e.ID}]
 	}
 	return c.names[item{e.Type, e.ID}]

@@ -26,7 +26,8 @@ import (
 	"github.com/pollux-engine/pollux/qactions"
 )
 
-// The protocol polls one JSON reply each second, for level, mode, label and the table ports, with id and errors.
+// The protocol polls one JSON reply each second, for level, mode, label and the table ports, with id, errors
+// and name, its display key.
 //
 //go:embed sensor.xml
 var protocol []byte

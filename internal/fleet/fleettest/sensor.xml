@@ -27,7 +27,8 @@
       <Alarm><Monitored>false</Monitored><MaH>fault</MaH></Alarm>
     </Param>
     <Param id="100"><Name>ports</Name><Type>array</Type>
-      <ArrayOptions index="0"><ColumnOption idx="0" pid="101"/><ColumnOption idx="1" pid="102"/></ArrayOptions>
+      <ArrayOptions index="0"><ColumnOption idx="0" pid="101"/><ColumnOption idx="1" pid="102"/><ColumnOption idx="2" pid="103"/>
+        <NamingFormat>,103</NamingFormat></ArrayOptions>
       <Extract from="1" json="ports"/>
     </Param>
     <Param id="101"><Name>port</Name><Type>read</Type><Extract json="id"/></Param>
@@ -35,6 +36,7 @@
       <Extract json="errors"/>
       <Alarm><Monitored>true</Monitored><MaH>5</MaH></Alarm>
     </Param>
+    <Param id="103"><Name>name</Name><Type>read</Type><Extract json="name"/></Param>
   </Params>
   <HTTP>
     <Session id="1"><Connection id="1"><Request verb="GET" url="/status"/><Response><Content pid="1"/></Response></Connection></Session>
