@@ -17,7 +17,11 @@ type Reading struct {
 	Stale             bool
 	ReadAt, ChangedAt time.Time  // zero if never
 	Seq               stream.Seq // the event that last wrote it
+	Cut               bool       // Value is only the start of a long text
 }
+
+// ShortText is how many bytes of a text ShortReadings and Row.ShortReading give.
+const ShortText = 4096
 
 // secretDisplay is the display text of a secret that has a value.
 const secretDisplay = "********"
@@ -40,7 +44,12 @@ func (e *Element) Reading(p *protocols.Param) Reading {
 }
 
 // Readings returns the readings of all scalars at one instant, in file order.
-func (e *Element) Readings() []Reading {
+func (e *Element) Readings() []Reading { return e.readings(e.present) }
+
+// ShortReadings is Readings with long text, such as a whole reply, cut. It costs little however long that is.
+func (e *Element) ShortReadings() []Reading { return e.readings(e.presentShort) }
+
+func (e *Element) readings(present func(Reading) Reading) []Reading {
 	readings := make([]Reading, 0, len(e.protocol.Params))
 	e.read(func() {
 		for _, p := range e.protocol.Params {
@@ -50,7 +59,7 @@ func (e *Element) Readings() []Reading {
 		}
 	})
 	for i := range readings {
-		readings[i] = e.present(readings[i])
+		readings[i] = present(readings[i])
 	}
 	return readings
 }
@@ -68,6 +77,28 @@ func (e *Element) present(r Reading) Reading {
 		r.Display = secretDisplay
 	}
 	return r
+}
+
+func (e *Element) presentShort(r Reading) Reading {
+	if !isLong(r.Param, r.Value) {
+		return e.present(r)
+	}
+	r.Display = e.journal.MaskStart(r.Value.String(), ShortText)
+	r.Value, r.Cut = value.Text(r.Display), true
+	return r
+}
+
+// isLong reports whether lists cut a value. A key is whole, since it names its row.
+func isLong(p *protocols.Param, v value.Value) bool {
+	return v.Kind() == value.KindText && len(v.String()) > ShortText && !p.Secret && !p.IsKey()
+}
+
+// IsLong reports whether ShortReadings cuts a scalar.
+func (e *Element) IsLong(p *protocols.Param) (long bool) {
+	if e.has(p) && !p.IsColumn() {
+		e.read(func() { long = isLong(p, e.scalars.cells[p.Index].shown()) })
+	}
+	return long
 }
 
 func (e *Element) masked(p *protocols.Param, v value.Value) value.Value {
@@ -175,6 +206,19 @@ func (r Row) Reading(column int) Reading {
 		return raw
 	}
 	return r.e.present(raw)
+}
+
+// IsLong reports whether ShortReading cuts a cell.
+func (r Row) IsLong(column int) bool {
+	return isLong(r.table.Array.Columns[column], r.row.cells[column].shown())
+}
+
+// ShortReading is Reading with a long text cut.
+func (r Row) ShortReading(column int) Reading {
+	if !r.IsLong(column) {
+		return r.Reading(column)
+	}
+	return r.e.presentShort(r.e.rawReading(place{r.table.Array.Columns[column], r.row}))
 }
 
 type rowValues Row

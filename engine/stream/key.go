@@ -10,7 +10,7 @@ import (
 )
 
 // Fingerprint tells a row's key from all others without giving it away.
-type Fingerprint [16]byte
+type Fingerprint = [16]byte
 
 const fingerprintMark = "~"
 

@@ -2,6 +2,7 @@ package stream
 
 import (
 	"math"
+	"strings"
 
 	"github.com/pollux-engine/pollux/engine/stream/mask"
 )
@@ -123,4 +124,13 @@ func (j *Journal) erase(r *record, secrets *mask.Masker) bool {
 	}
 	r.recode(j.catalog, limits{math.MaxInt, math.MaxInt, math.MaxInt, math.MaxInt}, secrets.Copies)
 	return true
+}
+
+// MaskStart is Mask for the first bytes of a longer text. It costs what those do, and leaves no half of a secret.
+func (j *Journal) MaskStart(text string, bytes int) string {
+	start := clip(text, bytes)
+	if masked := strings.TrimSuffix(j.Mask(start+mask.Cut), mask.Cut); masked != start {
+		return masked
+	}
+	return start
 }

@@ -238,7 +238,7 @@ func TestTheFirstStartMakesOneToken(t *testing.T) {
 
 func TestAuditKeepsEachUsersNewest(t *testing.T) {
 	_, s := openDirectory(t, "")
-	audit := &Audit{s, 2, 1}
+	audit := &Audit{store: s, kept: 2, pruneEvery: 1}
 	for _, i := range []int{0, 1, 1, 1, 1, 0} {
 		require.NoError(t, audit.Record(t.Context(), AuditEntry{User: fmt.Sprint("u", i%2), Element: "e", Detail: strings.Repeat("é", 5000)}))
 	}

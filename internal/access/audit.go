@@ -27,6 +27,9 @@ type AuditEntry struct {
 	Node    string    `json:"node,omitempty" doc:"In a cluster, the node whose log has the entry, and which counts its id."`
 }
 
+// refused reports whether the request changed nothing. 499 stands for a client that hung up, maybe too late.
+func (e *AuditEntry) refused() bool { return e.Status >= 400 && e.Status < 499 }
+
 // AuditQuery picks entries. An empty field matches all.
 type AuditQuery struct {
 	User, Element string
@@ -38,13 +41,19 @@ type AuditQuery struct {
 type Audit struct {
 	store            *store.Store
 	kept, pruneEvery int64
+	refusals         refusals
 }
 
 // NewAudit returns the audit log in a store.
-func NewAudit(s *store.Store) *Audit { return &Audit{s, auditKept, pruneEvery} }
+func NewAudit(s *store.Store) *Audit {
+	return &Audit{store: s, kept: auditKept, pruneEvery: pruneEvery, refusals: refusals{byUser: map[string]*refusalBudget{}}}
+}
 
-// Record gives an entry its id and time, and returns when it is on disk.
+// Record gives an entry its id and time, and returns when it is on disk. Of a flood of refusals, most are only counted.
 func (a *Audit) Record(ctx context.Context, e AuditEntry) error {
+	if e.refused() && !a.refusals.admit(&e) {
+		return nil
+	}
 	result, err := a.store.Writer().ExecContext(ctx,
 		`INSERT INTO audit (time, user, client, action, element, detail, status) VALUES (?, ?, ?, ?, ?, ?, ?)`,
 		time.Now().UnixMilli(), e.User, e.Client, e.Action, value.Shorten(e.Element, maxAuditText), value.Shorten(e.Detail, maxAuditText), e.Status)

@@ -18,6 +18,7 @@ import (
 	"github.com/pollux-engine/pollux/internal/cluster"
 	"github.com/pollux-engine/pollux/internal/fleet"
 	"github.com/pollux-engine/pollux/internal/jobs"
+	"github.com/pollux-engine/pollux/internal/store"
 	"github.com/pollux-engine/pollux/internal/trends"
 	"github.com/pollux-engine/pollux/port"
 	"github.com/pollux-engine/pollux/qactions"
@@ -35,6 +36,7 @@ type Options struct {
 	Trends    *trends.Recorder
 	Cluster   *cluster.Node // nil for a single Pollux
 	Reload    func(context.Context) (fleet.Report, error)
+	RowWith   func(fingerprint [16]byte) store.RowID // the row behind a key's stand-in
 	Log       *slog.Logger
 }
 
@@ -46,6 +48,7 @@ type API struct {
 	routes   []route
 	origins  *http.CrossOriginProtection
 	repeats  repeats
+	large    chan struct{} // holds a token for each large request that is being served
 	live     context.Context
 	endFeeds context.CancelFunc
 }
@@ -54,6 +57,7 @@ type API struct {
 // limit on reading headers and on idle connections.
 func New(options Options) *API {
 	a := &API{Options: options, mux: http.NewServeMux(), origins: http.NewCrossOriginProtection()}
+	a.large = make(chan struct{}, largeAtOnce)
 	a.live, a.endFeeds = context.WithCancel(context.Background())
 	a.huma = humago.New(a.mux, humaConfig())
 	a.elementRoutes()

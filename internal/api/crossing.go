@@ -1,7 +1,6 @@
 package api
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -19,8 +18,6 @@ import (
 )
 
 const (
-	defaultMaxBody = 1 << 20 // huma's
-
 	// callerHeader counts only in what comes from another node.
 	callerHeader  = "Pollux-Caller"
 	missingHeader = "Pollux-Missing"
@@ -71,14 +68,8 @@ func (x *crossing) copyRequest() (relay.Request, error) {
 		}
 	}
 	var err error
-	limit := cmp.Or(x.route.maxBody, defaultMaxBody)
-	if request.Body, err = io.ReadAll(io.LimitReader(x.request.Body, limit+1)); err != nil {
-		return request, refuse(http.StatusBadRequest, "the request's body cannot be read: %v", err)
-	} else if int64(len(request.Body)) > limit {
-		return request, refuse(http.StatusRequestEntityTooLarge, "the request's body is larger than %d bytes", limit)
-	}
-	x.request.Body = io.NopCloser(bytes.NewReader(request.Body))
-	return request, nil
+	request.Body, err = x.readBody(x.route)
+	return request, err
 }
 
 // forward lets one node answer.

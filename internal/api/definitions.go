@@ -60,7 +60,7 @@ func (a *API) definitionRoutes() {
 		func(v *visit, in *IfMatch) (*nothing, error) {
 			return nil, a.apply(v, fleet.Changes{Delete: []string{v.request.PathValue("element")}, Current: in.current()})
 		})
-	handle(a, route{id: "change-elements", pattern: "POST /elements/bulk", need: administrator, reach: anywhere, maxBody: maxBulk,
+	handle(a, route{id: "change-elements", pattern: "POST /elements/bulk", need: administrator, reach: anywhere, maxBody: maxBulk, maxValues: bulkMaxValues,
 		summary: "Add, change and delete elements: all of them, or none"}, a.changeElements)
 	handle(a, route{id: "test-element", pattern: "POST /elements/test", need: administrator, reach: anywhere,
 		summary: "Poll a device once with these settings, and store nothing"}, a.testElement)

@@ -5,7 +5,6 @@ import (
 	"context"
 	"net/http"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -14,14 +13,11 @@ import (
 	"github.com/pollux-engine/pollux/internal/alarms"
 	"github.com/pollux-engine/pollux/internal/fleet"
 	"github.com/pollux-engine/pollux/protocols"
-	"github.com/pollux-engine/pollux/protocols/value"
 )
 
 const (
 	// glance is how often a feed looks for changes. Nothing is pushed to it, so polling never waits for a browser.
 	glance = 200 * time.Millisecond
-	// maxLiveText is how much of a long value, such as a whole reply, a feed carries.
-	maxLiveText = 4096
 )
 
 func (a *API) feedRoutes() {
@@ -166,12 +162,6 @@ func (w *alarmWatch) look(f feed) error {
 	return f.send("alarms", "", tally)
 }
 
-// liveValue is an item of the event values.
-type liveValue struct {
-	parameter
-	Cut bool `json:"cut,omitempty"` // its text goes on
-}
-
 // liveTable is an item of the event tables.
 type liveTable struct {
 	ID   int    `json:"id"`
@@ -213,15 +203,10 @@ func sendAny[T any](f feed, name string, items []T) error {
 	return f.send(name, "", items)
 }
 
-func (w *elementWatch) changedValues() (changed []liveValue) {
-	for _, r := range w.visit.element.Readings() {
-		cut := len(r.Value.String()) > maxLiveText
-		if cut {
-			r.Display = strings.ToValidUTF8(strings.Clone(r.Value.String()[:maxLiveText]), "")
-			r.Value = value.Text(r.Display)
-		}
+func (w *elementWatch) changedValues() (changed []parameter) {
+	for _, r := range w.visit.element.ShortReadings() {
 		if w.values[r.Param.ID] != r {
-			w.values[r.Param.ID], changed = r, append(changed, liveValue{parameterFrom(r), cut})
+			w.values[r.Param.ID], changed = r, append(changed, parameterFrom(r))
 		}
 	}
 	return changed

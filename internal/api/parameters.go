@@ -72,7 +72,7 @@ func listParameters(v *visit, in *Page) (*reply[list[parameter]], error) {
 		return nil, err
 	}
 	return pageOf(*in, func(yield func(parameter) bool) {
-		for _, reading := range v.element.Readings() {
+		for _, reading := range v.element.ShortReadings() {
 			if reading.Param.Index >= from && !yield(parameterFrom(reading)) {
 				return
 			}
@@ -84,6 +84,11 @@ func getParameter(v *visit, in *parameterQuery) (*reply[parameter], error) {
 	p, err := parameterOf(v, in.Parameter)
 	if err != nil {
 		return nil, err
+	}
+	if v.element.IsLong(p) || p.IsColumn() && hasLongCell(v, p.Table, in.Key) {
+		if err := v.awaitLargeSlot(); err != nil {
+			return nil, err
+		}
 	}
 	reading := v.element.Reading(p)
 	switch {

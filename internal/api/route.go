@@ -45,15 +45,16 @@ var (
 
 // route declares an operation once, for the mux, the OpenAPI document, the guard and the audit log.
 type route struct {
-	id       string // the operation's id, and its action in the audit log
-	pattern  string // method and path; the guard looks up an {element} in it, and checks it against the scope
-	need     need
-	reach    reach // how a cluster serves it
-	summary  string
-	bare     bool     // the path has no Prefix
-	status   int      // of a success, when that is not 200, or 204 for a reply without a body
-	maxBody  int64    // when that is not 1 MiB
-	produces []string // the media types of a reply that the handler writes itself
+	id        string // the operation's id, and its action in the audit log
+	pattern   string // method and path; the guard looks up an {element} in it, and checks it against the scope
+	need      need
+	reach     reach // how a cluster serves it
+	summary   string
+	bare      bool     // the path has no Prefix
+	status    int      // of a success, when that is not 200, or 204 for a reply without a body
+	maxBody   int64    // when that is not 1 MiB
+	maxValues int      // in the body, when that is not defaultMaxValues
+	produces  []string // the media types of a reply that the handler writes itself
 }
 
 func (r route) methodAndPath() (method, path string) {
@@ -84,6 +85,10 @@ type visit struct {
 	sought  bool     // that node is asking all for something that one has
 	byName  bool     // the element in the path need not run here
 	missing []string // the nodes whose part of the reply is absent
+
+	body       []byte // once it has been read
+	largeSlots chan struct{}
+	isLarge    bool // it holds one of those
 }
 
 type visitKey struct{}
@@ -150,10 +155,14 @@ func (a *API) documented(r route) *huma.Operation {
 func (a *API) guard(r route) func(huma.Context, func(huma.Context)) {
 	return func(ctx huma.Context, next func(huma.Context)) {
 		request, w := humago.Unwrap(ctx)
-		v := &visit{Context: request.Context(), request: request}
+		v := &visit{Context: request.Context(), request: request, largeSlots: a.large}
+		defer v.freeLargeSlot()
 		v.audit = access.AuditEntry{Action: r.id, Client: request.RemoteAddr, Element: request.PathValue("element")}
 		serve := func() error {
 			err := a.findElement(v)
+			if err == nil {
+				err = v.admitBody(w, r)
+			}
 			if err == nil {
 				next(huma.WithValue(ctx, visitKey{}, v))
 			}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/pollux-engine/pollux/engine"
 	"github.com/pollux-engine/pollux/internal/rows"
 	"github.com/pollux-engine/pollux/protocols"
 	"github.com/pollux-engine/pollux/protocols/value"
@@ -96,6 +97,11 @@ func listRows(v *visit, in *rowsQuery) (*huma.StreamResponse, error) {
 	if err != nil {
 		return nil, err
 	}
+	if min(in.Limit, v.element.RowCount(table))*len(table.Array.Columns) > largeCells && in.Limit > defaultLimit {
+		if err := v.awaitLargeSlot(); err != nil {
+			return nil, err
+		}
+	}
 	page, err := query.Read(v.element.Element, rows.Window{After: after, Offset: in.Offset, Limit: in.Limit, Details: in.Details})
 	if err != nil {
 		return nil, err
@@ -127,7 +133,10 @@ func writeRows(w http.ResponseWriter, encoder rows.Encoder, all []rows.Row, tail
 }
 
 func exportRows(v *visit, table *protocols.Param, query *rows.Query) (*huma.StreamResponse, error) {
-	page, err := query.Read(v.element.Element, rows.Window{Limit: math.MaxInt})
+	if err := v.awaitLargeSlot(); err != nil {
+		return nil, err
+	}
+	page, err := query.Read(v.element.Element, rows.Window{Limit: math.MaxInt, Whole: true})
 	if err != nil {
 		return nil, err
 	}
@@ -147,9 +156,23 @@ func getRow(v *visit, in *rowQuery) (*reply[json.RawMessage], error) {
 	if err != nil {
 		return nil, err
 	}
+	if hasLongCell(v, table, in.Key) {
+		if err := v.awaitLargeSlot(); err != nil {
+			return nil, err
+		}
+	}
 	row, found := query.One(v.element.Element, in.Key, in.Details)
 	if !found {
 		return nil, noRow(table, in.Key)
 	}
 	return answer(json.RawMessage(query.Encoder().Append(nil, row)))
+}
+
+func hasLongCell(v *visit, table *protocols.Param, key string) (long bool) {
+	v.element.VisitRow(table, key, func(row engine.Row) {
+		for column := range table.Array.Columns {
+			long = long || row.IsLong(column)
+		}
+	})
+	return long
 }

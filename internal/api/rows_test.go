@@ -45,7 +45,7 @@ func TestARowWhoseKeyIsMaskedIsStillListed(t *testing.T) {
 	r := newRig(t, `elements: [{name: ghent-1, username: ann, password: open-sesame}]`)
 	r.deviceSays(http.StatusOK, `{"ports": [{"id": "z"}, {"id": "of open-sesame"}]}`)
 	r.poll("ghent-1")
-	assert.Equal(t, []string{"of ***", "z"}, r.walk(ports+"?order=id&limit=1", "id"))
+	assert.Regexp(t, `^\[of \*\*\*~[0-9a-f]{32} z]$`, r.walk(ports+"?order=id&limit=1", "id"))
 }
 
 func TestACellLeadsToItsExchange(t *testing.T) {

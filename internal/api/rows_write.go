@@ -147,7 +147,7 @@ func (a *API) deleteRow(v *visit, in *InRow) (*reply[doneSet], error) {
 	if !v.element.VisitRow(table, in.Key, func(engine.Row) {}) {
 		return nil, noRow(table, in.Key)
 	}
-	set := engine.Set{Param: w, Value: value.Text(in.Key), Key: in.Key, HasKey: w.Table != nil}
+	set := engine.Set{Param: w, Value: value.Text(v.element.RowKey(table, in.Key)), Key: in.Key, HasKey: w.Table != nil}
 	if pressed, err := press(w); err == nil && set.HasKey { // a button in the row knows its row from the set
 		set.Value = pressed
 	}

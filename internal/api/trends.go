@@ -14,6 +14,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/pollux-engine/pollux/engine"
+	"github.com/pollux-engine/pollux/engine/stream"
 	"github.com/pollux-engine/pollux/internal/alarms"
 	"github.com/pollux-engine/pollux/internal/config"
 	"github.com/pollux-engine/pollux/internal/rows"
@@ -143,6 +144,9 @@ func (a *API) trendQuery(v *visit, in TrendRange) (*protocols.Param, trends.Quer
 		return nil, q, err
 	}
 	q.ID = trends.IDOf(v.element, p, in.Key)
+	if fingerprint, is := stream.ParseStandIn(in.Key); is { // its row may have gone
+		q.ID.Row = a.RowWith(fingerprint)
+	}
 	if a.Cluster != nil {
 		q.Elsewhere = a.trendsElsewhere(v)
 	}

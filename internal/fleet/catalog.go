@@ -37,10 +37,14 @@ type catalog struct {
 }
 
 // builtInProtocols loads each protocol when it is first used.
-func builtInProtocols() map[string]func() *protocols.Protocol {
+func builtInProtocols(names protocols.SecretNames) map[string]func() *protocols.Protocol {
 	builtIn := map[string]func() *protocols.Protocol{}
 	for _, name := range library.Names() {
-		builtIn[name] = sync.OnceValue(func() *protocols.Protocol { return config.BuiltIn(name) })
+		builtIn[name] = sync.OnceValue(func() *protocols.Protocol {
+			p := config.BuiltIn(name)
+			p.AddSecretNames(names)
+			return p
+		})
 	}
 	return builtIn
 }

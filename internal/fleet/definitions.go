@@ -177,6 +177,12 @@ func (f *Fleet) Configure(ctx context.Context, c *config.Config) (Report, error)
 	next := f.catalog
 	c.KeepProtocols(next.config)
 	next.config = c
+	if !slices.Equal(c.SecretNames, f.catalog.config.SecretNames) {
+		next.builtIn, next.uploaded = builtInProtocols(c.SecretNames), nil
+		if err := f.readUploads(ctx, &next); err != nil {
+			return Report{}, err
+		}
+	}
 	defined, err := f.prepare(next)
 	if err != nil {
 		return Report{}, err

@@ -94,7 +94,6 @@ type Fleet struct {
 	known   atomic.Pointer[map[string]*Definition] // in a cluster, a copy of defined that needs no lock
 	retired atomic.Pointer[map[string]bool]        // see afterRetirement
 
-	builtIn map[string]func() *protocols.Protocol
 	empty   func() *protocols.Protocol
 	loading sync.Mutex // of uploads: one at a time, since each may take a worker's whole memory
 
@@ -109,7 +108,7 @@ type Fleet struct {
 
 // New returns a fleet without elements.
 func New(options Options) *Fleet {
-	f := &Fleet{options: options, builtIn: builtInProtocols(), given: map[string]*givenElement{}, defined: map[string]*Definition{}}
+	f := &Fleet{options: options, given: map[string]*givenElement{}, defined: map[string]*Definition{}}
 	f.empty = sync.OnceValue(emptyProtocol)
 	f.running.Store(new([]*Element))
 	f.known.Store(new(map[string]*Definition))
@@ -124,8 +123,8 @@ func New(options Options) *Fleet {
 func (f *Fleet) Open(ctx context.Context, c *config.Config) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.catalog = catalog{config: c, builtIn: f.builtIn}
-	if err := errors.Join(f.readUploads(ctx), f.readGiven(ctx)); err != nil {
+	f.catalog = catalog{config: c, builtIn: builtInProtocols(c.SecretNames)}
+	if err := errors.Join(f.readUploads(ctx, &f.catalog), f.readGiven(ctx)); err != nil {
 		return err
 	}
 	defined, refused := f.defineAll(f.catalog)

@@ -105,7 +105,7 @@ func (f *Fleet) Refresh(ctx context.Context) error {
 
 func (f *Fleet) refresh(ctx context.Context) error {
 	before := f.given
-	if err := f.readUploads(ctx); err != nil {
+	if err := f.readUploads(ctx, &f.catalog); err != nil {
 		return err
 	}
 	if err := f.readGiven(ctx); err != nil {

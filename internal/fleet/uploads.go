@@ -58,6 +58,9 @@ func (f *Fleet) replaceUpload(ctx context.Context, name string, p *protocols.Pro
 	if !f.open {
 		return report, ErrClosed
 	}
+	if p != nil {
+		p.AddSecretNames(f.catalog.config.SecretNames)
+	}
 	err = f.insist(ctx, func() (err error) {
 		report, err = f.storeUpload(ctx, name, p, data)
 		return err
@@ -134,7 +137,7 @@ func loadUpload(loader *engine.Loader, files map[string][]byte) (*protocols.Prot
 }
 
 // readUploads loads the stored protocols, but for those that it has loaded before.
-func (f *Fleet) readUploads(ctx context.Context) error {
+func (f *Fleet) readUploads(ctx context.Context, c *catalog) error {
 	records, err := f.options.Records.Read(ctx, protocolKind)
 	if err != nil {
 		return err
@@ -144,7 +147,7 @@ func (f *Fleet) readUploads(ctx context.Context) error {
 	uploaded, digests := map[string]*protocols.Protocol{}, map[string][sha256.Size]byte{}
 	for _, record := range records {
 		digests[record.Key] = sha256.Sum256(record.Data)
-		if old := f.catalog.uploaded[record.Key]; old != nil && f.digests[record.Key] == digests[record.Key] {
+		if old := c.uploaded[record.Key]; old != nil && f.digests[record.Key] == digests[record.Key] {
 			uploaded[record.Key] = old
 			continue
 		}
@@ -153,13 +156,16 @@ func (f *Fleet) readUploads(ctx context.Context) error {
 			return fmt.Errorf("the uploaded protocol %q cannot be read: %w", record.Key, err)
 		}
 		p, findings, err := loadUpload(&loader, files)
-		if old := f.catalog.uploaded[record.Key]; old != nil && p != nil && old.Digest == p.Digest {
+		if p != nil {
+			p.AddSecretNames(c.config.SecretNames)
+		}
+		if old := c.uploaded[record.Key]; old != nil && p != nil && old.Digest == p.Digest {
 			p = old
 		}
 		if uploaded[record.Key] = p; err != nil {
 			f.options.Log.Error("an uploaded protocol no longer loads; upload it again", "protocol", record.Key, "findings", findings)
 		}
 	}
-	f.catalog.uploaded, f.digests = uploaded, digests
+	c.uploaded, f.digests = uploaded, digests
 	return nil
 }

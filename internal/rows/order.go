@@ -15,7 +15,7 @@ func (q *Query) readOrdered(e *engine.Element, w Window) (page Page) {
 	more := len(places)-w.Offset > w.Limit
 	places = window(places, w.Offset, w.Limit, q.compareKeys)
 	for _, place := range places {
-		if row, found := q.fetch(e, place, w.Details); found {
+		if row, found := q.fetch(e, place, w); found {
 			page.Rows = append(page.Rows, row)
 		}
 	}
@@ -26,18 +26,19 @@ func (q *Query) readOrdered(e *engine.Element, w Window) (page Page) {
 	return page
 }
 
-// fetch looks where the row was, since a key with a secret in it is masked and finds nothing. If it has moved, its key must do.
-func (q *Query) fetch(e *engine.Element, place sortKey, details bool) (one Row, found bool) {
+// fetch looks where the row was, since finding it by a stand-in takes a scan. If it has moved, its key must do.
+func (q *Query) fetch(e *engine.Element, place sortKey, w Window) (one Row, found bool) {
 	e.ScanRows(q.table, place.index, func(row engine.Row) bool {
 		if found = row.Key() == place.key; found {
-			one = q.copyOf(row, details)
+			one = q.copyOf(row, w)
 		}
 		return false
 	})
 	if found {
 		return one, true
 	}
-	return q.One(e, place.key, details)
+	found = e.VisitRow(q.table, place.key, func(row engine.Row) { one = q.copyOf(row, w) })
+	return one, found
 }
 
 // sortKey is what decides a row's place in an order.

@@ -29,6 +29,7 @@ type Window struct {
 	After         *Place
 	Offset, Limit int
 	Details       bool
+	Whole         bool // long text is not cut
 }
 
 // Page is what a window holds. Next is nil at the end.
@@ -50,7 +51,7 @@ func (q *Query) Read(e *engine.Element, w Window) (Page, error) {
 
 // One returns the row with a key.
 func (q *Query) One(e *engine.Element, key string, details bool) (one Row, found bool) {
-	found = e.VisitRow(q.table, key, func(row engine.Row) { one = q.copyOf(row, details) })
+	found = e.VisitRow(q.table, key, func(row engine.Row) { one = q.copyOf(row, Window{Details: details, Whole: true}) })
 	return one, found
 }
 
@@ -70,17 +71,25 @@ func (q *Query) Count(e *engine.Element) (count int) {
 
 func (q *Query) takesAll() bool { return len(q.filters) == 0 && q.search == "" }
 
-func (q *Query) copyOf(row engine.Row, details bool) Row {
-	if !details {
+func (q *Query) copyOf(row engine.Row, w Window) Row {
+	if !w.Details {
 		cells := make([]value.Value, len(q.columns))
 		for i, column := range q.columns {
-			cells[i] = row.Value(column.Column)
+			if w.Whole || !row.IsLong(column.Column) {
+				cells[i] = row.Value(column.Column)
+			} else {
+				cells[i] = value.Text(row.ShortReading(column.Column).Display + "…")
+			}
 		}
 		return Row{Cells: cells}
 	}
 	readings := make([]engine.Reading, len(q.columns))
 	for i, column := range q.columns {
-		readings[i] = row.Reading(column.Column)
+		if w.Whole {
+			readings[i] = row.Reading(column.Column)
+		} else {
+			readings[i] = row.ShortReading(column.Column)
+		}
 	}
 	return Row{Key: row.Key(), DisplayKey: row.DisplayKey(), Readings: readings}
 }
@@ -116,7 +125,7 @@ func (q *Query) scan(e *engine.Element, from int, w Window, seek *Place) *scanne
 		case len(s.page.Rows) == w.Limit:
 			s.last.Then, s.page.Next = row.Key(), &s.last
 		default:
-			if s.page.Rows = append(s.page.Rows, q.copyOf(row, w.Details)); len(s.page.Rows) == w.Limit {
+			if s.page.Rows = append(s.page.Rows, q.copyOf(row, w)); len(s.page.Rows) == w.Limit {
 				s.last = Place{Key: row.Key(), Index: index}
 			}
 		}

@@ -97,6 +97,7 @@ func (s *Server) start(ctx context.Context, c *config.Config) (err error) {
 		Scripts: qactions.NewPool(c.Scripts.PoolSettings()), Ports: port.NewRegistry(s.portOptions()), Seat: s.seat(),
 		Streams: stream.NewRecorder(0).NumberFromClock(), Observer: s.fenced(observers{s.withoutMoves(s.events), s.alarms, s.trends}),
 	}
+	options.Streams.UseFingerprints(s.store.Fingerprint)
 	s.onClose(options.Scripts.Close)
 	s.onClose(options.Ports.Close)
 	s.fleet = fleet.New(fleet.Options{

@@ -2,8 +2,10 @@ package store
 
 import (
 	"context"
-	"crypto/cipher"
+	"crypto/aes"
+	"crypto/hkdf"
 	"crypto/rand"
+	"crypto/sha256"
 	"database/sql"
 	"encoding/hex"
 	"errors"
@@ -66,7 +68,7 @@ func (s *Store) loadKey(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if s.cipher, err = newCipher(text); err != nil {
+	if err = s.useKey(text); err != nil {
 		return fmt.Errorf("%s: %w", source, err)
 	}
 	if s.newKey = first; first {
@@ -116,10 +118,17 @@ func writeKey(path string, data []byte) error {
 	return errors.Join(err, file.Sync(), file.Close())
 }
 
-func newCipher(text string) (cipher.AEAD, error) {
+func (s *Store) useKey(text string) error {
 	key, err := hex.DecodeString(strings.TrimSpace(text))
 	if err != nil || len(key) != keySize {
-		return nil, errors.New("a key is 64 hexadecimal digits, as from `openssl rand -hex 32`")
+		return errors.New("a key is 64 hexadecimal digits, as from `openssl rand -hex 32`")
 	}
-	return chacha20poly1305.NewX(key)
+	if s.cipher, err = chacha20poly1305.NewX(key); err != nil {
+		return err
+	}
+	rowKey, err := hkdf.Expand(sha256.New, key, "row fingerprints", keySize)
+	if err == nil {
+		s.rowCipher, err = aes.NewCipher(rowKey)
+	}
+	return err
 }

@@ -41,3 +41,17 @@ func (r *RowID) UnmarshalText(text []byte) error {
 	_, err := hex.Decode(r[:], text)
 	return err
 }
+
+// Fingerprint returns a key's RowID, encrypted. It can be shown, since without the data folder's key nobody can try
+// keys against it.
+func (s *Store) Fingerprint(key string) (fingerprint [16]byte) {
+	id := RowOf(key)
+	s.rowCipher.Encrypt(fingerprint[:], id[:])
+	return fingerprint
+}
+
+// RowWith returns the row that a fingerprint stands for.
+func (s *Store) RowWith(fingerprint [16]byte) (id RowID) {
+	s.rowCipher.Decrypt(id[:], fingerprint[:])
+	return id
+}

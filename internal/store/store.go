@@ -51,6 +51,7 @@ type Store struct {
 	lock           *flock.Flock
 	writer, reader *sql.DB
 	cipher         cipher.AEAD
+	rowCipher      cipher.Block
 	newKey         bool // Open has tied the folder to its key
 
 	// turn is held while records move between pending and the database. It is taken before mu.

@@ -3,6 +3,7 @@
 package archive
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -41,14 +42,15 @@ const (
 type ID struct {
 	Element string
 	Param   int
-	Key     string // the row; "" for a scalar
+	Key     string      // the row; "" for a scalar
+	Row     store.RowID // if not zero, it names the row instead, whose key is a secret
 
 	Incarnation string // tells the element from earlier ones of its name
 	Generation  int    // tells the parameter from those that had its id before
 }
 
 func (id ID) name() string {
-	name := fmt.Sprintf("%s/%d/%s", url.PathEscape(id.Element), id.Param, store.RowOf(id.Key))
+	name := fmt.Sprintf("%s/%d/%s", url.PathEscape(id.Element), id.Param, cmp.Or(id.Row, store.RowOf(id.Key)))
 	if id.Incarnation == "" && id.Generation == 0 {
 		return name
 	}
