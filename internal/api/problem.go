@@ -24,6 +24,7 @@ import (
 	"github.com/pollux-engine/pollux/internal/rows"
 	"github.com/pollux-engine/pollux/internal/store"
 	"github.com/pollux-engine/pollux/internal/trends/archive"
+	"github.com/pollux-engine/pollux/protocols/value"
 )
 
 // statusHungUp is nginx's status for a client that left before its reply. Only the audit log gets to see it.
@@ -95,22 +96,27 @@ func writeProblem(w http.ResponseWriter, problem *huma.ErrorModel) {
 }
 
 // rewordRefusal gives a request that huma refuses its reasons in the detail, which is all that most clients show.
-// It also takes out what huma quotes from the request, which may hold a password.
+// It also takes out what huma quotes from the request, which may hold a password, and bounds the reply's size.
 func rewordRefusal(_ huma.Context, _ string, body any) (any, error) {
-	const mostReasons = 10
+	const mostReasons, mostMistakes, longestMistake, longestDetail = 10, 100, 1 << 10, 16 << 10
 	problem, ok := body.(*huma.ErrorModel)
 	if !ok {
 		return body, nil
 	}
+	if more := len(problem.Errors) - mostMistakes; more > 0 {
+		problem.Errors = append(problem.Errors[:mostMistakes], &huma.ErrorDetail{Location: "body", Message: fmt.Sprintf("and %d more mistakes", more)})
+	}
 	var reasons []string
 	for _, mistake := range problem.Errors {
-		if mistake.Value, mistake.Message = nil, plainly(mistake.Message); len(reasons) < mostReasons {
+		mistake.Value, mistake.Location = nil, value.Shorten(mistake.Location, longestMistake)
+		if mistake.Message = value.Shorten(plainly(mistake.Message), longestMistake); len(reasons) < mostReasons {
 			reasons = append(reasons, mistake.Location+": "+mistake.Message)
 		}
 	}
 	if problem.Detail == "validation failed" {
 		problem.Detail = strings.Join(reasons, "\n")
 	}
+	problem.Detail = value.Shorten(problem.Detail, longestDetail)
 	return problem, nil
 }
 
