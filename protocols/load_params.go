@@ -120,6 +120,7 @@ func (l *loader) display(p *Param, param *markup.Node) {
 	p.Display = Display{
 		Shown:    isTrue(n.Child("RTDisplay")),
 		Control:  param.Child("Measurement", "Type").Value(),
+		Time:     timeDisplay(param.Child("Measurement", "Type")),
 		Units:    n.Child("Units").Value(),
 		Decimals: cmp.Or(optionalInt(n.Child("Decimals")), optionalInt(interprete.Child("Decimals"))),
 		Step:     number(n.Child("Steps")),

@@ -14,6 +14,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"syscall"
+	_ "time/tzdata" // for an Extract's zone, on a host without a zone database
 
 	"github.com/spf13/cobra"
 

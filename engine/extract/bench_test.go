@@ -91,6 +91,10 @@ func BenchmarkTable(b *testing.B) {
 				`<s:c dir="in">5134982711%</s:c> <s:c dir="out">9034982711%</s:c> </s:port>`, "\n")+"</s:switch>")
 		measure(b, "full-xpath"+size, tablePlan(b, protocols.XPath, "/rows/row[mtu > 0]", "id", "name", "inOctets + outOctets"), xml)
 		measure(b, "csv"+size, tablePlan(b, protocols.CSV, "rows", columns...), strings.Join(columns, ",")+"\r\n"+repeated(rows, csvPort, ""))
+		measure(b, "metric"+size, tablePlan(b, protocols.Metric, "octets", "@port", "@value"), repeated(rows, `octets{port="%"} 5134982711%`, "\n"))
+		if rows <= 10_000 {
+			measure(b, "html"+size, tablePlan(b, protocols.HTML, "//tr", "td[1]", "td[2]"), "<table>"+repeated(rows, "<tr><td>%<td>5134982711%", "")+"</table>")
+		}
 		measure(b, "regex"+size, tablePlan(b, protocols.Regex, "(?m)^port .*", `port (\d+)`, `in=(\d+)`), repeated(rows, "port % in=5134982711%", "\n"))
 	}
 }

@@ -29,6 +29,7 @@ type setup struct {
 	Retries        *int              `json:"retries"`
 	ElementTimeout config.Duration   `json:"element_timeout" positive:"true"`
 	SlowPoll       config.Duration   `json:"slow_poll"`
+	Clock          scalar            `json:"clock"`
 	Replies        []reply           `json:"replies"`
 }
 

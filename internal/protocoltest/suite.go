@@ -98,7 +98,7 @@ func (s *suite) scenario(t *test, shared []simulator.Reply, sharedOrigin string)
 	own, origin := s.replies(t.Replies)
 	scenario := rehearsal.Scenario{
 		Protocol: s.reference, Username: cmp.Or(t.Username, s.Username), Password: cmp.Or(t.Password, s.Password),
-		Parameters: s.parameters(t),
+		Parameters: s.parameters(t), Clock: s.clock(t),
 		Timing: protocols.Timing{
 			Timeout: time.Duration(cmp.Or(t.Timeout, s.Timeout)), Retries: cmp.Or(t.Retries, s.Retries),
 			ElementTimeout: time.Duration(cmp.Or(t.ElementTimeout, s.ElementTimeout)), SlowPoll: time.Duration(cmp.Or(t.SlowPoll, s.SlowPoll)),

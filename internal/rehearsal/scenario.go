@@ -22,6 +22,7 @@ type Scenario struct {
 	Username, Password string
 	Parameters         map[string]value.Value
 	Timing             protocols.Timing
+	Clock              time.Time // when the element starts; zero for the start of virtual time
 	Steps              []Step
 }
 

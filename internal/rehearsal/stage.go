@@ -36,6 +36,7 @@ type stage struct {
 
 // perform hands over its stage, and then reports each step.
 func perform(scenario Scenario, staged chan<- *stage, send func(report)) error {
+	time.Sleep(time.Until(scenario.Clock))
 	s, err := newStage(scenario)
 	if err != nil {
 		return err

@@ -22,3 +22,7 @@ tests:
       - expect:
           errors: []
           requests:
+  - name: too early
+    clock: 1999-12-31T00:00:00Z
+    steps:
+      - {poll: true, expect: {errors: []}}
