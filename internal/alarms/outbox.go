@@ -22,7 +22,10 @@ const (
 	maxUndelivered = 100_000
 )
 
-var errNoLease = errors.New("the node has no lease yet")
+var (
+	errNoLease    = errors.New("the node has no lease yet")
+	errUnrecorded = errors.New("the records have not stored the outbox") // they report why
+)
 
 // outbox holds, in a cluster, the events that webhooks have yet to take. Each is also in its element's records,
 // so it moves with the element. A single node needs none, as its senders read the history.
@@ -54,6 +57,7 @@ func (d *delivery) deletion() store.Record {
 type deliveryQueue struct {
 	config.Webhook
 	waiting   []*delivery
+	unsynced  bool     // the records may not yet agree with the front of waiting
 	condensed int      // how many were left when they were last condensed
 	attempt   *attempt // nil unless the first is being sent
 }
@@ -136,7 +140,7 @@ func (o *outbox) adopt(element string, records []store.Record) (found bool) {
 	slices.SortFunc(deliveries, func(a, b *delivery) int { return cmp.Compare(a.Order, b.Order) })
 	for _, d := range deliveries {
 		q := o.queues[d.Webhook]
-		q.waiting, o.order = append(q.waiting, d), max(o.order, d.Order)
+		q.waiting, q.unsynced, o.order = append(q.waiting, d), true, max(o.order, d.Order)
 	}
 	return len(deliveries) > 0
 }
@@ -180,12 +184,30 @@ func (q *deliveryQueue) condense(limit int) (skipped []*delivery) {
 	return skipped
 }
 
+// sync stores that a webhook has taken its last event, before it gets the next. A node that dies or is cut off
+// thus leaves only one to be repeated.
+func (o *outbox) sync(ctx context.Context, webhook string) error {
+	if o.swapUnsynced(webhook, false) && o.records.Sync(ctx) != nil {
+		o.swapUnsynced(webhook, true)
+		return errUnrecorded
+	}
+	return nil
+}
+
+func (o *outbox) swapUnsynced(webhook string, unsynced bool) (was bool) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	q := o.queues[webhook]
+	was, q.unsynced = q.unsynced, unsynced
+	return was
+}
+
 // begin returns a webhook's next delivery if the records have it, and else nil. cancel is called if its element leaves.
 func (o *outbox) begin(webhook string, recorded int64, cancel context.CancelFunc) *attempt {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	q := o.queues[webhook]
-	if len(q.waiting) == 0 || q.waiting[0].Event.Seq > recorded || o.lease.Valid() != nil {
+	if len(q.waiting) == 0 || q.unsynced || q.waiting[0].Event.Seq > recorded || o.lease.Valid() != nil {
 		return nil
 	}
 	q.attempt = &attempt{q.waiting[0], o.lease, cancel, make(chan struct{})}
@@ -202,6 +224,7 @@ func (o *outbox) end(a *attempt, taken bool) {
 		return
 	}
 	o.records.Write(a.deletion())
+	q.unsynced = true
 	if len(q.waiting) > 0 && q.waiting[0] == a.delivery { // else its element has left
 		q.waiting[0], q.waiting = nil, q.waiting[1:]
 	}

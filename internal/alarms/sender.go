@@ -28,9 +28,6 @@ const (
 	stopGrace = 3 * time.Second
 )
 
-// errUnrecorded means that the records have not yet stored that an event was taken. They report why.
-var errUnrecorded = errors.New("a delivery has not been recorded")
-
 // sender delivers events to one webhook: one at a time, in order, each until it is taken.
 // They come from this node's history and, in a cluster, from the outbox.
 type sender struct {
@@ -44,9 +41,8 @@ type sender struct {
 	woken     chan struct{}
 	finishing chan struct{}
 
-	backoff    time.Duration
-	failing    time.Time // when the first of the attempts that have failed in a row began
-	unrecorded bool
+	backoff time.Duration
+	failing time.Time // when the first of the attempts that have failed in a row began
 }
 
 func newSender(hook config.Webhook, w *webhooks) *sender {
@@ -118,16 +114,14 @@ func (s *sender) deliverHistory(ctx context.Context) (more bool, err error) {
 	return true, nil
 }
 
-// deliverOutbox sends the next event, and reports whether there was one. It first records that the last one was taken,
-// so that a node that dies or is cut off leaves only one to be repeated.
+// deliverOutbox sends the next event, and reports whether there was one.
 func (s *sender) deliverOutbox(ctx context.Context) (more bool, err error) {
 	if err := ctx.Err(); err != nil {
 		return false, err
 	}
-	if s.unrecorded && s.outbox.records.Sync(ctx) != nil {
-		return false, errUnrecorded
+	if err := s.outbox.sync(ctx, s.Name); err != nil {
+		return false, err
 	}
-	s.unrecorded = false
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	a := s.outbox.begin(s.Name, s.history.progress.position(recordsReader), cancel)
@@ -136,7 +130,7 @@ func (s *sender) deliverOutbox(ctx context.Context) (more bool, err error) {
 	}
 	err = s.post(ctx, a.lease.Context(), &a.Event)
 	s.outbox.end(a, err == nil)
-	if s.unrecorded = err == nil; ctx.Err() != nil || a.lease.Valid() != nil { // which is not the webhook's failure
+	if ctx.Err() != nil || a.lease.Valid() != nil { // which is not the webhook's failure
 		s.failing = time.Time{}
 		return true, nil
 	}

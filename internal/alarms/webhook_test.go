@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -54,11 +55,13 @@ func (h *receiver) answer(status int) int {
 	return h.attempts
 }
 
-func (h *receiver) story() string {
+func (h *receiver) events() []Event {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	return tell(h.taken)
+	return slices.Clone(h.taken)
 }
+
+func (h *receiver) story() string { return tell(h.events()) }
 
 func TestAWebhookGetsEachEventOnceAndInOrder(t *testing.T) {
 	hook := newReceiver(t)
