@@ -139,13 +139,12 @@ func (m *Manager) ClearOrphans(ctx context.Context, exists func(element string) 
 		}
 		orphaned = append(orphaned, slices.DeleteFunc(records, func(r store.Record) bool { return exists(r.Owner) })...)
 	}
-	m.EndElements(orphaned)
-	return m.history.flush(ctx, false)
+	m.endOwners(orphaned)
+	return m.Sync(ctx)
 }
 
-// EndElements ends the alarms and masks among the records of elements that no longer exist. In a cluster they must have
-// been claimed, and this node then delivers their events until HandOver.
-func (m *Manager) EndElements(records []store.Record) {
+// endOwners ends the alarms and masks among the records of elements that no longer exist.
+func (m *Manager) endOwners(records []store.Record) {
 	owned := map[string][]store.Record{}
 	for _, record := range records {
 		owned[record.Owner] = append(owned[record.Owner], record)

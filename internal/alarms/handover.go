@@ -42,10 +42,11 @@ func checkpointsOf(node string, batch []*entry) (records []store.Record) {
 // cleared, and webhooks to hear of that.
 func OutlastingKinds() []string { return []string{alarmKind, outboxKind, checkpointKind} }
 
-// Unfinished reports whether a record is an alarm, a mask or an undelivered event, which some node must see to.
-func Unfinished(r store.Record) bool {
-	return r.Kind == alarmKind || r.Kind == maskKind || r.Kind == outboxKind
-}
+// IsOwnKind reports whether a kind of record is one that EndElements has to see to.
+func IsOwnKind(kind string) bool { return kind == maskKind || slices.Contains(OutlastingKinds(), kind) }
+
+// IsDelivery reports whether a kind of record is that of undelivered events.
+func IsDelivery(kind string) bool { return kind == outboxKind }
 
 // Resume lets a node work under a new lease. It must come before the node claims an element, when its records hold
 // nothing that is pending. Entries that the last lease left in doubt stay in the history if their elements' records have them.
@@ -101,6 +102,41 @@ func (m *Manager) unrecorded(ctx context.Context, entries []*entry) (seqs []int6
 	}
 	slices.Sort(seqs)
 	return slices.Compact(seqs), err
+}
+
+// Deliver takes on the undelivered events of an element that has been claimed, but does not run.
+func (m *Manager) Deliver(ctx context.Context, element string) error {
+	records, err := m.records.ReadOwned(ctx, element)
+	if err == nil {
+		m.adopt(element, records)
+	}
+	return err
+}
+
+// EndElements is Deliver for elements that no longer exist: it also ends their alarms and masks.
+func (m *Manager) EndElements(ctx context.Context, elements ...string) error {
+	if len(elements) == 0 {
+		return nil
+	}
+	m.catchUp(ctx)
+	records, err := m.records.ReadOwned(ctx, elements...)
+	if err != nil {
+		return err
+	}
+	m.endOwners(records)
+	m.history.catchUp(ctx)
+	if err := m.recordWriter.flush(); err != nil {
+		return err
+	}
+	for _, r := range records { // so that nothing is left of a deleted element once its events have been delivered
+		if r.Kind == checkpointKind {
+			m.records.Write(store.Record{Kind: r.Kind, Owner: r.Owner, Key: r.Key})
+		}
+	}
+	for _, element := range elements {
+		m.records.Write(store.Record{Kind: checkpointKind, Owner: element, Key: m.node})
+	}
+	return nil
 }
 
 // HandOver comes before a node gives up elements that have stopped. It ends the delivery of their events, and stores

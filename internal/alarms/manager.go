@@ -1,7 +1,6 @@
 package alarms
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -48,8 +47,7 @@ type Manager struct {
 type Options struct {
 	Store    *store.Store  // for the history
 	Records  store.Records // for elements' active alarms and masks
-	Node     string        // this one's name in a cluster, and else empty
-	Outbox   bool          // undelivered events move with their elements; see Resume
+	Node     string        // this one's name in a cluster, where Resume must follow; and else empty
 	Settings config.Alarms
 	Log      *slog.Logger
 }
@@ -78,7 +76,7 @@ func Open(ctx context.Context, o Options) (*Manager, error) {
 // assemble connects the parts that an entry passes: the history, the records and the webhooks.
 func (m *Manager) assemble(o Options) {
 	m.webhooks = &webhooks{log: o.Log, report: m.Report}
-	if o.Outbox {
+	if o.Node != "" {
 		m.outbox = &outbox{records: o.Records, log: o.Log, limit: maxUndelivered, lost: m.webhooks.outboxFull, held: map[string]bool{}}
 	}
 	m.history = &history{
@@ -97,7 +95,7 @@ func (m *Manager) assemble(o Options) {
 // Configure puts the history's limits and the webhooks into effect. Templates come with elements' definitions.
 func (m *Manager) Configure(settings config.Alarms) {
 	m.history.table.retention.Store(int64(settings.Retention))
-	m.history.table.historyLimit.Store(int64(cmp.Or(settings.MaxHistory, 2<<30)))
+	m.history.table.historyLimit.Store(int64(settings.MaxHistory))
 	m.webhooks.configure(settings.Webhooks)
 }
 

@@ -46,7 +46,7 @@ func (s *share) isLeaving(name string) bool {
 
 // takeOn runs those of some elements that it can claim.
 func (s *share) takeOn(ctx context.Context, names []string) error {
-	got, err := s.take(slices.DeleteFunc(slices.Clone(names), s.isLeaving))
+	got, err := s.take(slices.DeleteFunc(slices.Clone(names), func(name string) bool { return s.isLeaving(name) || s.orphans.claimed[name] }))
 	var definitions []*fleet.Definition
 	for name, sure := range got {
 		if s.elements[name] = new(holding); sure {

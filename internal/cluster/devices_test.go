@@ -31,6 +31,7 @@ type devices struct {
 // visited is what a device has seen of one element.
 type visited struct {
 	visit, logouts, polls int
+	heat                  int
 	hungUp                int    // requests whose sender did not wait for the reply
 	at                    string // where it was last polled
 	orders                map[int]bool
@@ -64,7 +65,7 @@ func (d *devices) look(element string, f func(*visited)) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.elements[element] == nil {
-		d.elements[element] = &visited{orders: map[int]bool{}}
+		d.elements[element] = &visited{heat: 70, orders: map[int]bool{}}
 	}
 	f(d.elements[element])
 }
@@ -101,7 +102,7 @@ func (d *devices) serve(w http.ResponseWriter, r *http.Request) (hang bool) {
 			v.logouts++
 		case "/status":
 			v.polls, v.at = v.polls+1, r.Host
-			fmt.Fprintf(w, `{"polls": %d, "heat": 70}`, v.polls)
+			fmt.Fprintf(w, `{"polls": %d, "heat": %d}`, v.polls, v.heat)
 		case "/order":
 			order, err := strconv.Atoi(r.Header.Get("Order"))
 			assert.NoError(d.t, err)

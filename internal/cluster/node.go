@@ -160,7 +160,6 @@ func (n *Node) live(ready func()) {
 		_ = n.Alarms.Sync(l.Context())
 		_ = n.ledger.Sync(l.Context())
 		n.ledger.Forget()
-		_ = n.Alarms.Sync(l.Context())
 		// It must not take on an element that has been deleted meanwhile, or judge a caller's scope by old labels.
 		_ = n.persist(l.Context(), unreadChanges, func(error) bool { return n.ctx.Err() == nil }, func() error { return n.refreshAll(l.Context()) })
 		n.lease.Store(l)
@@ -187,7 +186,9 @@ func (n *Node) work(l *lease.Lease, ready func()) {
 	for _, m := range n.mirrors() {
 		helpers.Go(func() { n.follow(ctx, m) })
 	}
+	_ = n.persist(ctx, "the latest alarm changes cannot be checked against NATS", always, func() error { return n.Alarms.Resume(l) })
 	s := newShare(n, l, ready)
+	helpers.Go(func() { s.orphans.search(ctx, s.woken) })
 	s.keep(ctx)
 	s.giveUp()
 	helpers.Wait()

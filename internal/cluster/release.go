@@ -2,12 +2,10 @@ package cluster
 
 import (
 	"context"
-	"errors"
 	"maps"
 	"slices"
 	"time"
 
-	"github.com/pollux-engine/pollux/internal/cluster/bus"
 	"github.com/pollux-engine/pollux/internal/cluster/lease"
 )
 
@@ -41,19 +39,18 @@ func (s *share) dismiss(name string) {
 			pause(ctx, time.Duration(e.Definition().Settings().MinGap)) // the next node knows nothing of the last reply
 		}
 		h.stopped.Store(true)
-		signal(s.stopped)
+		signal(s.woken)
 	})
 }
 
 // releaseStopped gives up the dismissed elements that have stopped, with all that they have saved.
 func (s *share) releaseStopped(ctx context.Context) error {
-	var names []string
-	removed := map[string]bool{}
+	var names, removed []string // no node has the latter any more
 	for name, h := range s.elements {
 		if h.stopped.Load() {
 			names = append(names, name)
 			if _, known := s.plan.Load().Node(name); !known {
-				removed[name] = true
+				removed = append(removed, name)
 			}
 		}
 	}
@@ -61,28 +58,16 @@ func (s *share) releaseStopped(ctx context.Context) error {
 		return nil
 	}
 	s.Fleet.Release(names)
-	if err := s.saveAlarms(ctx, removed); errors.Is(err, bus.ErrUnreachable) || ctx.Err() != nil {
+	if err := s.Alarms.EndElements(ctx, removed...); err != nil {
 		return err
-	} else if err != nil { // such as a full disk, which must not keep the elements from being polled elsewhere
-		s.log.Error("elements are handed over without their latest alarm changes", "error", err)
 	}
-	if err := s.ledger.Release(names); err != nil {
+	if err := s.handOver(ctx, names); err != nil {
 		return err
 	}
 	for _, name := range names {
 		delete(s.elements, name)
 	}
 	return nil
-}
-
-// saveAlarms ends the alarms of the elements that no node has any more, and stores all changes.
-func (s *share) saveAlarms(ctx context.Context, removed map[string]bool) error {
-	if len(removed) > 0 {
-		if err := s.Alarms.ClearOrphans(ctx, func(name string) bool { return !removed[name] }); err != nil {
-			return err
-		}
-	}
-	return s.Alarms.Sync(ctx)
 }
 
 // giveUp stops every element: gently while the lease holds, and else at once, when none can reach its device.
@@ -95,7 +80,9 @@ func (s *share) giveUp() {
 		s.dismiss(name)
 	}
 	s.awaitStops()
-	s.Fleet.Release(slices.Collect(maps.Keys(s.elements)))
+	names := slices.Collect(maps.Keys(s.elements))
+	s.Fleet.Release(names)
+	_ = s.Alarms.HandOver(s.lease.Context(), append(names, s.orphans.names()...)) // it is tried again when the node leaves or resumes
 	if s.ctx.Err() == nil {
 		<-s.doors.empty() // no request of this lease may be answered under the next
 	}

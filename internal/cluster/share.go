@@ -32,7 +32,8 @@ type share struct {
 	disagreed time.Time        // since when a new plan has waited for the rosters to agree
 
 	elements  map[string]*holding // that are claimed, or may be
-	unsettled bool                // something is left to claim or to release
+	orphans   *orphans
+	unsettled bool // something is left to claim or to release
 	reported  [2]int
 	complaint string
 	retired   retired
@@ -40,12 +41,12 @@ type share struct {
 	leaving sync.WaitGroup
 	hurry   context.Context // ends the wait for elements that are leaving
 	endWait context.CancelFunc
-	stopped chan struct{}
+	woken   chan struct{} // an element has stopped, or orphans have been found
 }
 
 func newShare(n *Node, l *lease.Lease, ready func()) *share {
 	s := &share{
-		Node: n, lease: l, ready: ready, elements: map[string]*holding{}, stopped: make(chan struct{}, 1),
+		Node: n, lease: l, ready: ready, elements: map[string]*holding{}, orphans: newOrphans(n), woken: make(chan struct{}, 1),
 	}
 	s.hurry, s.endWait = context.WithCancel(l.Context())
 	return s
@@ -65,7 +66,7 @@ func (s *share) keep(ctx context.Context) {
 			continue
 		case <-changed:
 		case <-s.rosters.published:
-		case <-s.stopped:
+		case <-s.woken:
 		case <-ctx.Done():
 		}
 		wait = retryWait
@@ -75,6 +76,7 @@ func (s *share) keep(ctx context.Context) {
 // pass does what can be done now, and reports whether that was all.
 func (s *share) pass(ctx context.Context, members []lease.Member) bool {
 	current, err := s.replan(ctx, members)
+	err = errors.Join(err, s.orphans.release(ctx))
 	if s.own != nil && s.unsettled {
 		err = errors.Join(err, s.releaseStopped(ctx))
 		complete, claimErr := s.claim(ctx)
@@ -87,12 +89,16 @@ func (s *share) pass(ctx context.Context, members []lease.Member) bool {
 			s.deleteRetired(ctx)
 		}
 	}
+	if s.own != nil && current {
+		s.orphans.watch(s.nodes, members)
+		err = errors.Join(err, s.orphans.claim(ctx, members, s.isLeaving))
+	}
 	s.report(ctx)
 	if err != nil && ctx.Err() == nil && !errors.Is(err, errRosterMoved) && err.Error() != s.complaint {
 		s.complaint = err.Error()
 		s.log.Error("elements cannot be taken on or handed over; it is tried again", "error", err)
 	}
-	return current && !s.unsettled
+	return current && !s.unsettled && len(s.orphans.claimed) == 0
 }
 
 // report tells the others how much the node holds, which also wakes those that wait for what it has released.

@@ -59,7 +59,7 @@ func New() *Config {
 	return &Config{
 		Listen:    "127.0.0.1:8420",
 		Data:      "data",
-		Alarms:    Alarms{Retention: Duration(90 * day)},
+		Alarms:    Alarms{Retention: Duration(90 * day), MaxHistory: 2 << 30},
 		Trends:    Trends{Retention: Duration(90 * day), MaxSeries: 50_000},
 		Protocols: map[string]*protocols.Protocol{},
 	}

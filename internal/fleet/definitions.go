@@ -163,7 +163,8 @@ func (f *Fleet) deletions(ctx context.Context, names []string) ([]store.Record, 
 		return nil, nil
 	}
 	records, err := f.options.Records.ReadOwned(ctx, names...)
-	return deletionsOf(records), err
+	deletions, _ := f.deletionsOf(records)
+	return deletions, err
 }
 
 // Configure moves the fleet to a new configuration, and restarts only the elements that it changes. Nothing changes

@@ -39,11 +39,12 @@ type Definition = config.Definition
 
 // Options is what a fleet runs on.
 type Options struct {
-	Engine  engine.Options // the fleet is its Keeper
-	Records store.Records
-	Sealer  store.Sealer
-	Hooks   []Hook
-	Log     *slog.Logger
+	Engine     engine.Options // the fleet is its Keeper
+	Records    store.Records
+	Sealer     store.Sealer
+	Hooks      []Hook
+	Outlasting []string // the kinds of record that stay when their element is deleted, until a hook has dealt with them
+	Log        *slog.Logger
 
 	// Redefined, if set, makes the fleet one node's: it runs only the elements that it is told to Take.
 	// It is called after each change of the definitions, and must not block.

@@ -40,7 +40,8 @@ func (f *Fleet) identify(d *Definition, records []store.Record) (inheritance, er
 	var changes []store.Record
 	now, in := identity{d.Incarnation, stored.Lineage}, inheritance{records: records}
 	if stored.Incarnation != d.Incarnation && stored.Incarnation != f.incarnationInFile(d.Name) {
-		now.Lineage, in.records, changes = lineage.Lineage{}, nil, deletionsOf(records)
+		now.Lineage = lineage.Lineage{}
+		changes, in.records = f.deletionsOf(records)
 	}
 	if d.Fault == nil {
 		now.Lineage, in.reuses = now.Follow(d.Protocol, f.hasData(d))
@@ -52,12 +53,16 @@ func (f *Fleet) identify(d *Definition, records []store.Record) (inheritance, er
 	return in, nil
 }
 
-func deletionsOf(records []store.Record) []store.Record {
-	deletions := slices.Clone(records)
-	for i := range deletions {
-		deletions[i].Data = nil
+// deletionsOf returns what deletes a deleted element's records, and those of them that outlast it.
+func (f *Fleet) deletionsOf(records []store.Record) (deletions, outlasting []store.Record) {
+	for _, r := range records {
+		if slices.Contains(f.options.Outlasting, r.Kind) {
+			outlasting = append(outlasting, r)
+		} else {
+			deletions = append(deletions, store.Record{Kind: r.Kind, Owner: r.Owner, Key: r.Key})
+		}
 	}
-	return deletions
+	return deletions, outlasting
 }
 
 // hasData returns a test of whether an element monitors, trends or saves a parameter.

@@ -99,10 +99,11 @@ func (s *Server) start(ctx context.Context, c *config.Config) (err error) {
 	}
 	options.Streams.UseFingerprints(s.store.Fingerprint)
 	s.onClose(options.Scripts.Close)
+	s.onClose(watchWorkers(options.Scripts, s.alarms.Reporter(alarms.Fault{Kind: alarms.OfWorkers})))
 	s.onClose(options.Ports.Close)
 	s.fleet = fleet.New(fleet.Options{
 		Engine: options, Records: s.records, Sealer: s.store, Hooks: []fleet.Hook{s.alarms, s.trends}, Log: s.log,
-		Redefined: s.redefined(),
+		Outlasting: alarms.OutlastingKinds(), Redefined: s.redefined(),
 	})
 	s.onClose(s.fleet.Close)
 	s.onClose(s.events.expectStops)
@@ -119,7 +120,7 @@ func (s *Server) start(ctx context.Context, c *config.Config) (err error) {
 
 // clearOrphanedAlarms ends the alarms of elements that have been taken out of the file.
 func (s *Server) clearOrphanedAlarms(ctx context.Context) {
-	if s.node != nil { // an element that is not here may be elsewhere; the node clears what it is the last to run
+	if s.node != nil { // an element that is not here may be elsewhere; the cluster finds those that no node has
 		return
 	}
 	if err := s.alarms.ClearOrphans(ctx, func(name string) bool { return s.fleet.Get(name) != nil }); err != nil {

@@ -2,6 +2,7 @@ package placement
 
 import (
 	"cmp"
+	"iter"
 	"maps"
 	"slices"
 
@@ -28,6 +29,9 @@ func (p *Plan) Node(element string) (node string, known bool) {
 	node, known = p.nodes[element]
 	return node, known
 }
+
+// Elements returns the names of all that any roster has.
+func (p *Plan) Elements() iter.Seq[string] { return maps.Keys(p.nodes) }
 
 // Unplaced returns, in order, the elements whose endpoint goes to a node that does not have them in its roster.
 func (p *Plan) Unplaced() (names []string) {
