@@ -19,6 +19,7 @@ type paging struct {
 	count   int                        // of pages, the current one included
 	visited map[[sha256.Size]byte]bool // by hash, since a device can make a link as long as a reply
 	tables  map[*protocols.Param]*pagedTable
+	cursor  value.Value // for the current page, if the session has one
 
 	complete    bool // the last page has come
 	logicFailed bool // on the current page
@@ -27,7 +28,10 @@ type paging struct {
 // runPages sends an exchange, and again for each next page.
 func (t *turn) runPages(s *protocols.Session, x *protocols.Exchange) outcome {
 	pages := &paging{visited: map[[sha256.Size]byte]bool{}, tables: map[*protocols.Param]*pagedTable{}}
-	t.walk.pages = pages
+	if t.walk.pages = pages; s.ByCursor {
+		pages.cursor = s.NextPage.Default
+		pages.visit(pages.cursor.String())
+	}
 	result := t.followPages(s, x, pages)
 	t.walk.pages, t.exchange.nextURL = nil, ""
 
@@ -50,19 +54,37 @@ func (t *turn) followPages(s *protocols.Session, x *protocols.Exchange, pages *p
 			return result
 		}
 		next := t.Value(s.NextPage)
-		link := strings.TrimSpace(next.String())
+		isLast := strings.TrimSpace(next.String()) == ""
 		pages.logicFailed = t.failures != logicFailures
 		// Logic that has failed may not have come as far as the link.
-		if pages.complete = link == "" && (!pages.logicFailed || t.isWritten(s.NextPage)); pages.complete || pages.logicFailed {
+		if pages.complete = isLast && (!pages.logicFailed || t.isWritten(s.NextPage)); pages.complete || pages.logicFailed {
 			return result
 		}
-		t.exchange.nextURL = resolve(t.response.URL(), link)
-		if problem := pages.visit(t.exchange.nextURL); problem != "" {
-			result.failure = t.failItem(s.ID, CauseLoop, fmt.Sprintf("%s: after %d pages, the next one is %s %s",
-				describe("session", &s.Item), pages.count, t.quote(s.NextPage, value.Text(link)), problem))
+		if result.failure = t.turnPage(s, pages, next); result.failure != nil {
 			return result
 		}
 	}
+}
+
+// turnPage aims the exchange at the page that a link or a cursor names, unless the walk would never end.
+func (t *turn) turnPage(s *protocols.Session, pages *paging, next value.Value) *Failure {
+	page, kind := next.String(), "cursor"
+	if s.ByCursor {
+		pages.cursor = next
+	} else {
+		page, kind = resolve(t.response.URL(), strings.TrimSpace(page)), "link"
+		t.exchange.nextURL = page
+	}
+	var problem string
+	switch {
+	case !pages.visit(page):
+		problem = fmt.Sprintf("page %d repeats the %s %s, so the pages would never end", pages.count, kind, t.quote(s.NextPage, next))
+	case pages.count == maxPages:
+		problem = fmt.Sprintf("the device has more pages than the limit of %d", maxPages)
+	default:
+		return nil
+	}
+	return t.failItem(s.ID, CauseLoop, describe("session", &s.Item)+": "+problem)
 }
 
 // isWritten reports whether a value has been written since it was cleared.
@@ -73,17 +95,12 @@ func (t *turn) isWritten(p *protocols.Param) bool {
 	return found && !at.slot().has(cleared)
 }
 
-// visit returns why the walk cannot go on to a page, or "".
-func (p *paging) visit(page string) (problem string) {
+// visit reports whether a page is new to the walk.
+func (p *paging) visit(page string) bool {
 	hash := sha256.Sum256([]byte(page))
-	switch {
-	case p.visited[hash]:
-		return "again"
-	case p.count == maxPages:
-		return "and over the limit"
-	}
+	known := p.visited[hash]
 	p.visited[hash] = true
-	return ""
+	return !known
 }
 
 // resolve returns the URL of a link on the page base. A path from the root stays relative to the element's

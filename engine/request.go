@@ -17,7 +17,10 @@ import (
 
 // build fills t.request from an exchange and the parameters.
 func (t *turn) build(s *protocols.Session, x *protocols.Exchange) (err error) {
-	spec, values, connection := &x.Request, (*remembered)(t), &t.e.connections[t.connection]
+	spec, values, connection := &x.Request, protocols.Values((*remembered)(t)), &t.e.connections[t.connection]
+	if pages := t.walk.pages; pages != nil && s.ByCursor {
+		spec, values = withCursor(spec, values, s.NextPage, pages.cursor)
+	}
 	r := &t.request
 	*r = port.Request{
 		Connection: t.connection, Method: spec.Verb, Headers: r.Headers[:0],

@@ -37,6 +37,7 @@ func (l *loader) session(s *Session, n *markup.Node) {
 	if len(s.Exchanges) == 0 {
 		l.noEffect(n, "without a request", "add a <Connection> with a <Request>")
 	}
+	l.cursor(s, n)
 }
 
 // credential reads userName or password: the id of a parameter if there is one with that id, else the text itself.

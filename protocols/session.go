@@ -21,6 +21,7 @@ type Session struct {
 
 	ForEach  *Param // the table for each of whose rows the session runs
 	NextPage *Param // while a reply's logic leaves a URL here, the last exchange is sent again to that URL
+	ByCursor bool   // NextPage holds a cursor instead, which that exchange's own request carries
 }
 
 // Exchange is a Session's Connection tag: one request and where its reply goes.

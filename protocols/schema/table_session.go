@@ -15,6 +15,7 @@ func session() []entry {
 		attr("logout", id(), "on a login session: the session to run when the element stops"),
 		attr("forEach", id(), "the table for each of whose rows the session runs"),
 		attr("nextPage", id(), "the parameter in which a reply's logic leaves the URL of the next page"),
+		attr("nextCursor", id(), "the parameter in which a reply's logic leaves the cursor that the request for the next page carries"),
 		many(tag("Connection", "one request and its reply",
 			attr("id", id(), "lets a group send this request alone"), attr("name", text(), "the request's name"),
 			patience(), request(), response())),
