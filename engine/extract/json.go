@@ -124,10 +124,23 @@ func (t *jsonTable) find(s *source) (int, error) {
 	for row := range list.Children() {
 		s.jsonRows = append(s.jsonRows, row)
 	}
-	if s.keyed {
+	if s.keyed && !namesRise(s.jsonRows) {
 		s.dropRepeatedMembers()
 	}
 	return len(s.jsonRows), nil
+}
+
+// namesRise reports whether each name is longer or sorts later than the one before, as ids mostly do. None is then repeated.
+func namesRise(members []document.JSONNode) bool {
+	previous := ""
+	for _, member := range members {
+		name := member.Key()
+		if len(name) < len(previous) || len(name) == len(previous) && name <= previous {
+			return false
+		}
+		previous = name
+	}
+	return true
 }
 
 // dropRepeatedMembers leaves, of the rows with one name, the last in the place of the first, as JavaScript does.

@@ -68,7 +68,7 @@ func TestOneValueFromALargeReplyTakesNoMoreThanACopyOfIt(t *testing.T) {
 		bytes := allocated(func() { field = plan.Read(c.text).Fields[0] })
 		require.NoError(t, field.Err, c.path)
 		assert.Equal(t, "1", field.Value.String(), c.path)
-		assert.Less(t, bytes, uint64(size*3/2), c.path)
+		assert.Less(t, bytes, uint64(size+4<<20), c.path)
 	}
 }
 

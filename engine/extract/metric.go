@@ -99,11 +99,8 @@ type metricTable struct {
 
 func (t metricTable) find(s *source) (int, error) { return findSeries(s, t.rows) }
 
-// locates takes other metrics for an empty list, since a family without series is left out of the text.
-func (metricTable) locates(s *source) bool {
-	doc, err := s.metrics.of(s.text)
-	return err == nil && doc.HasSamples()
-}
+// locates takes a metric with a type but no series for an empty list.
+func (t metricTable) locates(s *source) bool { return t.rows.IsDeclared(s.text) }
 
 func (t metricTable) read(s *source, row int, values []value.Value) error {
 	for slot, path := range t.columns {

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 )
 
@@ -101,9 +100,9 @@ func (d *CSV) readRecords(reader *csv.Reader, layout csvLayout) error {
 		switch {
 		case allBlank(fields):
 			continue
-		case len(fields) > d.header.width && !allBlank(fields[d.header.width:]):
+		case len(fields) > len(d.header.fields) && !allBlank(fields[len(d.header.fields):]):
 			return d.failAt(start, fmt.Sprintf("the record has %d fields but the header has %d, so a field may hold a %q without quotes",
-				len(fields), d.header.width, layout.separator))
+				len(fields), len(d.header.fields), layout.separator))
 		case len(fields) < named && !ragged && d.text[end-1] != '\n':
 			return d.failAt(start, fmt.Sprintf("the text is cut off after %d of the record's %d fields", len(fields), named))
 		}
@@ -127,7 +126,7 @@ func (d *CSV) addRecord(fields []string, columns []int, padded bool, start, end 
 		count = len(columns)
 	}
 	if first+count > cap(d.fields) {
-		d.fields, _ = grow(d.fields, d.text, start) // the caller keeps to the limit
+		d.fields, _ = grow(d.fields, d.text, start, 0) // the caller keeps to the limit
 	}
 	if columns == nil {
 		d.fields = append(d.fields, fields...)
@@ -141,13 +140,18 @@ func (d *CSV) addRecord(fields []string, columns []int, padded bool, start, end 
 		d.fields[i] = strings.TrimRight(d.fields[i], " ")
 	}
 	if len(d.records) == cap(d.records) {
-		d.records, _ = grow(d.records, d.text, start)
+		d.records, _ = grow(d.records, d.text, start, 0)
 	}
 	d.records = append(d.records, csvRecord{int32(first), int32(len(d.fields)), int32(start), int32(end)})
 }
 
 func allBlank(fields []string) bool {
-	return !slices.ContainsFunc(fields, func(field string) bool { return strings.TrimSpace(field) != "" })
+	for _, field := range fields {
+		if skipSpace(field, 0) < len(field) {
+			return false
+		}
+	}
+	return true
 }
 
 const maxFields = 1_000_000
@@ -171,7 +175,9 @@ func (s *csvSource) Read(to []byte) (int, error) {
 
 // Reset lets go of the text, and of the records' room if that is large.
 func (d *CSV) Reset() {
-	d.header.set(nil, nil)
+	if len(d.text) > maxKeptText {
+		d.header = csvHeader{}
+	}
 	d.source.text.Reset("")
 	d.text, d.fields, d.records = "", Recycle(d.fields), rewind(d.records)
 }

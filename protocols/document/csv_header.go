@@ -24,19 +24,21 @@ func (s *CSVSelection) Add(names []string, records int) CSVColumns {
 // csvHeader finds columns by name.
 type csvHeader struct {
 	names    []string
-	width    int            // with a nameless last column
+	fields   []string       // as the text has them, with a nameless last column
 	exact    map[string]int // the maps are empty until find needs them
 	folded   map[string]int
+	narrowed bool
 	selected []int // the place of each name in the selection
 }
 
 func (h *csvHeader) set(fields []string, selection *CSVSelection) {
-	if len(h.exact) > maxKept {
-		h.exact, h.folded = nil, nil
+	if len(fields) > 0 && !h.narrowed && slices.Equal(fields, h.fields) { // as from one poll to the next
+		return
 	}
+	h.narrowed = false
 	clear(h.exact)
 	clear(h.folded)
-	h.names, h.width, h.selected = Recycle(h.names), len(fields), h.selected[:0]
+	h.fields, h.names, h.selected = append(Recycle(h.fields), fields...), Recycle(h.names), h.selected[:0]
 	for _, name := range fields {
 		h.names = append(h.names, strings.TrimSpace(name))
 	}
@@ -102,6 +104,7 @@ func (h *csvHeader) narrow() []int {
 	columns := slices.DeleteFunc(append([]int{}, h.selected...), func(place int) bool { return place < 0 })
 	slices.Sort(columns)
 	columns = slices.Compact(columns)
+	h.narrowed = true
 	for i, place := range h.selected {
 		if place >= 0 {
 			h.selected[i], _ = slices.BinarySearch(columns, place)

@@ -10,6 +10,9 @@ const (
 	maxKeptText = 16 * maxKept // the bytes of a text that has about as many; a longer one is indexed by its selection
 )
 
+// Asking a selection about each node costs time, so an index takes this many without. A table needs most of them anyway.
+const spareNodes, spareNodesForRows = maxKept / 2, 2_000_000
+
 func nodeLimit(text string) int { return max(MaxNodes, len(text)/8) }
 
 func tooManyNodes(text string) string {
@@ -17,17 +20,20 @@ func tooManyNodes(text string) string {
 }
 
 // grow makes room in a full index, unless that has reached its limit. A large one grows towards what the text up to
-// offset leads to expect, so that it is not copied time and again.
-func grow[T any](entries []T, text string, offset int) ([]T, bool) {
+// offset leads to expect, so that it is not copied time and again. It stops at spare on the way.
+func grow[T any](entries []T, text string, offset, spare int) ([]T, bool) {
 	size, limit := 2*len(entries)+1, nodeLimit(text)
 	if len(entries) >= limit {
 		return entries, false
 	}
+	if len(entries) < spare {
+		limit = spare
+	}
 	if size > maxKept {
 		expected := int(1.1 * float64(len(entries)) * float64(len(text)) / float64(offset+1))
-		size = min(max(expected, len(entries)*3/2), 16*len(entries), limit)
+		size = min(max(expected, len(entries)*3/2), 16*len(entries))
 	}
-	return append(make([]T, 0, size), entries...), true
+	return append(make([]T, 0, min(size, limit)), entries...), true
 }
 
 // extend appends a zero entry to a buffer that has room.

@@ -56,7 +56,7 @@ func (p *jsonParser) document(text string) {
 
 // makeRoom is for a full index.
 func (p *jsonParser) makeRoom(offset int) (ok bool) {
-	if p.entries, ok = grow(p.entries, p.text, offset); !ok {
+	if p.entries, ok = grow(p.entries, p.text, offset, 0); !ok {
 		p.fail(offset, tooManyNodes(p.text))
 	}
 	return ok
@@ -105,7 +105,7 @@ func (p *jsonParser) container(start, depth int, closer byte) int {
 				return failed
 			}
 		}
-		if filter == nil {
+		if filter == nil || closer == '}' && len(filter.members.names) > 0 && len(p.entries) < p.Selection.spare && !opensContainer(byteAt(text, i)) {
 			i = p.value(i, depth, e)
 		} else {
 			i = p.filtered(i, depth, filter, place, closer == '}')
@@ -128,6 +128,8 @@ func (p *jsonParser) container(start, depth int, closer byte) int {
 	return i + 1
 }
 
+func opensContainer(c byte) bool { return c == '{' || c == '[' }
+
 // filtered reads a container's child into the last entry, which it takes back unless the filter needs it.
 func (p *jsonParser) filtered(start, depth int, filter *jsonFilter, place int, isMember bool) int {
 	index := len(p.entries) - 1
@@ -145,9 +147,11 @@ func (p *jsonParser) name(start int, e *jsonEntry) int {
 	if byteAt(p.text, start) != '"' {
 		return p.expected(start, "a name in double quotes")
 	}
-	i, escaped := p.quoted(start)
-	if i == failed {
-		return failed
+	i, escaped := skipPlain(p.text, start+1)+1, false
+	if byteAt(p.text, i-1) != '"' { // otherwise quoted would find the same, after a call
+		if i, escaped = p.quoted(start); i == failed {
+			return failed
+		}
 	}
 	e.key, e.keyEnd, e.keyEscaped = int32(start+1), int32(i-1), escaped
 	if p.findsRepeats {

@@ -20,6 +20,7 @@ type JSONPaths struct {
 type jsonStep struct {
 	slots   []int // the paths that end here
 	members branches[jsonStep]
+	lengths uint64               // a bit for the length of each of their names
 	items   map[int]*jsonStep    // those of members whose names can be indexes
 	last    int                  // the highest of these indexes
 	lookups branches[jsonLookup] // by the member that they compare
@@ -59,6 +60,7 @@ func NewJSONPaths(paths ...string) *JSONPaths {
 
 func (s *jsonStep) add(name string) *jsonStep {
 	next := s.members.add(name)
+	s.lengths |= 1 << (len(name) % 64)
 	if isDigits(name) {
 		if s.items == nil {
 			s.items = map[int]*jsonStep{}

@@ -178,13 +178,19 @@ func appendRepeats(edits []edit, text string, names []jsonName) []edit {
 	return edits
 }
 
+// mayRepeat compares only names that agree in a small hash of their length and their ends.
 func mayRepeat(text string, names []jsonName) bool {
+	var hashes uint64
 	for i, name := range names {
-		for _, earlier := range names[:i] {
-			if name.escaped || earlier.escaped || text[name.start:name.end] == text[earlier.start:earlier.end] {
-				return true
-			}
+		if name.escaped {
+			return true
 		}
+		quoted := text[name.start:name.end]
+		hash := uint64(1) << ((byte(len(quoted))*5 + quoted[1] + quoted[len(quoted)-2]*3) % 64)
+		if hashes&hash != 0 && slices.ContainsFunc(names[:i], func(n jsonName) bool { return text[n.start:n.end] == quoted }) {
+			return true
+		}
+		hashes |= hash
 	}
 	return false
 }

@@ -10,6 +10,7 @@ import (
 // rest. Once a document has used it, it must not change, and is safe for concurrent use.
 type JSONSelection struct {
 	paths    [][]jsonPart
+	spare    int
 	needsRaw bool // gjson reads some path from the text, where it would take the first of a repeated member
 
 	once   sync.Once
@@ -17,7 +18,10 @@ type JSONSelection struct {
 }
 
 // Add selects paths that are read from the root.
-func (s *JSONSelection) Add(paths *JSONPaths) { s.addBelow(nil, paths) }
+func (s *JSONSelection) Add(paths *JSONPaths) {
+	s.spare = max(s.spare, spareNodes)
+	s.addBelow(nil, paths)
+}
 
 // AddRows selects a list, the first most of its items or members, and paths that are read from those or from the list.
 // A list that only gjson can find is no part of the document's index.
@@ -25,6 +29,7 @@ func (s *JSONSelection) AddRows(list *JSONPaths, most int, columns *JSONPaths) {
 	s.Add(list)
 	s.needsRaw = s.needsRaw || len(columns.others) > 0
 	for _, parts := range list.plain {
+		s.spare = spareNodesForRows
 		row := append(slices.Clone(parts), jsonPart{rows: most})
 		s.paths = append(s.paths, row)
 		s.addBelow(row, columns)

@@ -20,7 +20,11 @@ func (w *jsonWalk) visit(step *jsonStep, index int32) {
 	switch end := entries[index].next; {
 	case entries[index].kind == Object && len(step.members.names) > 0:
 		for i, guess := index+1, 0; i < end; i = entries[i].next {
-			if place := step.members.find(w.doc.key(&entries[i]), guess); place >= 0 {
+			e := &entries[i]
+			if step.lengths>>(uint32(e.keyEnd-e.key)%64)&1 == 0 && !e.keyEscaped {
+				continue
+			}
+			if place := step.members.find(w.doc.key(e), guess); place >= 0 {
 				if next := step.members.steps[place]; len(next.below) == len(next.slots) {
 					w.settle(next.slots, i+1) // all that visit would do, without the call
 				} else {

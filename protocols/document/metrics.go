@@ -126,9 +126,6 @@ func (d *Metrics) Reset() {
 // All returns the series in the text's order.
 func (d *Metrics) All() []Series { return d.series }
 
-// HasSamples reports whether the text has any series, selected or not.
-func (d *Metrics) HasSamples() bool { return len(d.buffer) > 0 }
-
 // MetricSelector is a selector of PromQL, such as heat{slot="a"}. It is safe for concurrent use.
 type MetricSelector struct {
 	name     string // "" unless it asks for one name
@@ -153,6 +150,11 @@ func CompileMetricSelector(text string) (*MetricSelector, error) {
 func (m *MetricSelector) matches(s Series) bool {
 	return (m.name == "" || m.name == s.name) &&
 		!slices.ContainsFunc(m.matchers, func(m *labels.Matcher) bool { return !m.Matches(s.labels.Get(m.Name)) })
+}
+
+// IsDeclared reports whether a text gives the type of the selector's metric, as some do for one without series.
+func (m *MetricSelector) IsDeclared(text string) bool {
+	return strings.Contains(text, "# TYPE "+m.name+" ")
 }
 
 // FindAll appends the series that match, in the text's order.

@@ -36,7 +36,9 @@ func requireSameJSONWhenFiltered(t require.TestingT, text string, fieldPaths []s
 		}
 		return all
 	}
-	require.Equal(t, read(nil), read(selection.root()))
+	for _, selection.spare = range []int{0, 5} {
+		require.Equal(t, read(nil), read(selection.root()))
+	}
 }
 
 func TestAJSONSelectionChangesNoValue(t *testing.T) {
@@ -63,9 +65,10 @@ func requireSameXMLWhenPruned(t require.TestingT, text string, fieldPaths []stri
 	var selection XMLSelection
 	selection.Add(fields)
 	selection.AddRows(rows, 1000, false, columns)
-	read := func(prunes bool) [][]value.Value {
+	read := func(spare int) [][]value.Value {
 		doc := XML{Selection: &selection}
-		require.NoError(t, doc.parse(text, prunes))
+		selection.spare = spare
+		require.NoError(t, doc.Parse(text))
 		all := [][]value.Value{make([]value.Value, len(fieldPaths))}
 		require.NoError(t, fields.Read(doc.Root(), all[0]))
 		nodes, err := rows.FindAll(nil, doc.Root())
@@ -76,7 +79,10 @@ func requireSameXMLWhenPruned(t require.TestingT, text string, fieldPaths []stri
 		}
 		return append(all, []value.Value{value.Text(doc.RootName())})
 	}
-	require.Equal(t, read(false), read(!selection.whole), "%s, %s, %s", fieldPaths, rowsPath, columnPaths)
+	whole := read(MaxNodes)
+	for _, spare := range []int{0, 4, 9, 20} {
+		require.Equal(t, whole, read(spare), "%s, %s, %s after %d", fieldPaths, rowsPath, columnPaths, spare)
+	}
 }
 
 func TestAnXMLSelectionChangesNoValue(t *testing.T) {
@@ -99,12 +105,12 @@ func TestTheIndexOfALongTextHoldsWhatIsRead(t *testing.T) {
 	jsonDoc := JSON{Selection: &JSONSelection{}}
 	jsonDoc.Selection.Add(NewJSONPaths("v", "x.1", "x.#", "x.#(k==1).v"))
 	require.NoError(t, jsonDoc.Parse(`{"x":[`+strings.Repeat("0,", filler)+`{"k":1,"v":2}],"v":1}`))
-	assert.Len(t, jsonDoc.entries, 8)
+	assert.Equal(t, 8, len(jsonDoc.entries))
 
 	xmlDoc := XML{Selection: &XMLSelection{}}
 	xmlDoc.Selection.Add(NewXPaths(mustXPath(t, "//v"), mustXPath(t, "/r/a"), mustXPath(t, "/r/a/@k")))
 	require.NoError(t, xmlDoc.Parse("<r>"+strings.Repeat("<a/>", filler/4)+"<v>1</v></r>"))
-	assert.Len(t, xmlDoc.entries, 5)
+	assert.Less(t, len(xmlDoc.entries), spareNodes+5)
 
 	csvDoc := CSV{Selection: &CSVSelection{}}
 	columns := csvDoc.Selection.Add([]string{"c", "absent", "B"}, 1)

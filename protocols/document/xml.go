@@ -40,16 +40,9 @@ func (e *xmlEntry) inTag() bool { return e.kind == attributeNode || e.kind == na
 // Parse reads text, whatever encoding it declares, and no DTD. Beyond XML it takes a bare &, HTML's named entities,
 // and control characters, which stay in the text. The error is a *SyntaxError.
 func (d *XML) Parse(text string) error {
-	return d.parse(text, d.Selection != nil && !d.Selection.whole && len(text) > maxKeptText)
-}
-
-func (d *XML) parse(text string, prunes bool) error {
 	d.Reset()
 	d.text = Trim(text)
 	p := xmlParser{XML: d}
-	if prunes {
-		p.pruner = newXMLPruner(d.Selection)
-	}
 	return p.document()
 }
 

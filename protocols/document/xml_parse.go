@@ -93,7 +93,14 @@ func (p *xmlParser) token() bool {
 
 // makeRoom is for a full index. A token adds one entry at most.
 func (p *xmlParser) makeRoom(offset int) (ok bool) {
-	p.entries, ok = grow(p.entries, p.text, offset)
+	spare := 0
+	if s := p.Selection; p.pruner == nil && s != nil && !s.whole {
+		if spare = s.spare; len(p.entries) >= spare {
+			p.pruner, p.entries = newXMLPruner(p.XML, p.open), slices.Grow(p.entries, MaxDepth)
+			return true
+		}
+	}
+	p.entries, ok = grow(p.entries, p.text, offset, spare)
 	return ok || p.fail(offset, tooManyNodes(p.text))
 }
 

@@ -10,7 +10,7 @@ import (
 // rest. Once a document has used it, it must not change, and is safe for concurrent use.
 type XMLSelection struct {
 	root, anywhere xmlFilter // for the paths that start at the document, and at any depth
-	filters        int
+	filters, spare int
 	whole          bool // some path may need any node
 }
 
@@ -28,6 +28,7 @@ const unlimited = math.MaxInt
 
 // Add selects the values of paths that are read from the document.
 func (s *XMLSelection) Add(paths *XPaths) {
+	s.spare = max(s.spare, spareNodes)
 	for _, path := range paths.paths {
 		s.add(path.plain, 1, true)
 	}
@@ -35,6 +36,7 @@ func (s *XMLSelection) Add(paths *XPaths) {
 
 // AddRows selects the first most nodes of a path, perhaps with their text, and the values of paths that are read from them.
 func (s *XMLSelection) AddRows(rows *XPath, most int, text bool, columns *XPaths) {
+	s.spare = spareNodesForRows
 	s.add(rows.plain, most, text)
 	if list := rows.plain; list != nil && len(list.steps) > 1 { // for FindsParent
 		s.add(&plainPath{descends: list.descends, steps: list.steps[:len(list.steps)-1]}, 1, false)
@@ -123,8 +125,17 @@ type filterCount struct {
 	parent, siblings int
 }
 
-func newXMLPruner(s *XMLSelection) *xmlPruner {
-	return &xmlPruner{s, []prunedElement{{offset: -1}}, []*xmlFilter{&s.anywhere, &s.root}, make([]filterCount, s.filters+1)}
+// newXMLPruner takes over inside an open element. What it has not counted only makes it keep more.
+func newXMLPruner(d *XML, open int32) *xmlPruner {
+	if open == 0 {
+		s := d.Selection
+		return &xmlPruner{s, []prunedElement{{offset: -1}}, []*xmlFilter{&s.anywhere, &s.root}, make([]filterCount, s.filters+1)}
+	}
+	e := &d.entries[open]
+	p := newXMLPruner(d, e.parent)
+	p.start(d.name(e), int(e.name))
+	p.current().keep = true
+	return p
 }
 
 func (p *xmlPruner) current() *prunedElement { return &p.open[len(p.open)-1] }
