@@ -3,6 +3,7 @@ package engine
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/pollux-engine/pollux/engine/stream"
 	"github.com/pollux-engine/pollux/protocols"
@@ -30,7 +31,12 @@ type event struct {
 // assign stores a converted value in a scalar, or in the current row's cell, and runs its linked logic:
 // always, or only if the value differs.
 func (t *turn) assign(p *protocols.Param, v value.Value, always bool) error {
-	change, err := t.store(p, v, always)
+	return t.assignAt(p, v, always, time.Time{})
+}
+
+// assignAt is assign for a value that was measured at that time, unless it is zero.
+func (t *turn) assignAt(p *protocols.Param, v value.Value, always bool, when time.Time) error {
+	change, err := t.store(p, v, always, when)
 	switch {
 	case err != nil:
 	case p.IsColumn():
@@ -42,11 +48,14 @@ func (t *turn) assign(p *protocols.Param, v value.Value, always bool) error {
 }
 
 // store is assign without the linked logic. The change of a scalar has no table.
-func (t *turn) store(p *protocols.Param, v value.Value, always bool) (tableChange, error) {
+func (t *turn) store(p *protocols.Param, v value.Value, always bool, when time.Time) (tableChange, error) {
 	t.e.mu.Lock()
 	defer t.e.mu.Unlock()
 	t.e.deliverIfLarge()
 	at, found := t.locate(p)
+	if found && !when.IsZero() {
+		defer t.backdate(when).endValue(at, v)
+	}
 	switch {
 	case !found:
 		return tableChange{}, fmt.Errorf("%w: table %s has no row %q", ErrNoRow, p.Table.Name, t.row.key)

@@ -193,6 +193,9 @@ func (t *turn) writeRow(change *tableChange, r *row, cells []value.Value, polled
 // place puts a new row at the end of its table.
 func (t *turn) place(p *protocols.Param, r *row) {
 	t.e.table(p).append(r)
+	if p.Array.AutoIncrement {
+		t.e.countRow(p, r.key)
+	}
 	t.e.grow(p, t.e.sizeOf(p, r))
 	t.saveRow(p, r)
 }

@@ -65,13 +65,19 @@ func (h *host) catchUp(p *protocols.Param) {
 	}
 }
 
-func (h *host) Set(p *protocols.Param, v value.Value) error {
+func (h *host) Set(p *protocols.Param, v value.Value) error { return h.SetAt(p, v, time.Time{}) }
+
+func (h *host) SetAt(p *protocols.Param, v value.Value, when time.Time) error {
 	h.catchUp(p)
 	t := (*turn)(h)
-	return h.unwound(t.assign(p, t.convert(p, v), true))
+	return h.unwound(t.assignAt(p, t.convert(p, v), true, t.notAhead(p, when)))
 }
 
 func (h *host) SetCell(column *protocols.Param, key string, v value.Value) error {
+	return h.SetCellAt(column, key, v, time.Time{})
+}
+
+func (h *host) SetCellAt(column *protocols.Param, key string, v value.Value, when time.Time) error {
 	h.catchUp(column)
 	t, outer := (*turn)(h), h.row
 	defer func() { t.row = outer }()
@@ -81,7 +87,7 @@ func (h *host) SetCell(column *protocols.Param, key string, v value.Value) error
 		if t.e.program.param(column).linked {
 			t.row.key = strings.Clone(key) // its logic may keep it
 		}
-		return h.unwound(t.assign(column, v, true))
+		return h.unwound(t.assignAt(column, v, true, t.notAhead(column, when)))
 	}
 	if err := t.e.checkRow(column, key); err != nil {
 		return err
@@ -103,6 +109,10 @@ func (h *host) SetCell(column *protocols.Param, key string, v value.Value) error
 }
 
 func (h *host) WriteRows(table *protocols.Param, cells []value.Value, replace bool) error {
+	return h.WriteRowsAt(table, cells, replace, time.Time{})
+}
+
+func (h *host) WriteRowsAt(table *protocols.Param, cells []value.Value, replace bool, when time.Time) error {
 	h.catchUp(table)
 	t, columns := (*turn)(h), table.Array.Columns
 	for row := cells; len(row) > 0; row = row[len(columns):] {
@@ -114,9 +124,13 @@ func (h *host) WriteRows(table *protocols.Param, cells []value.Value, replace bo
 	}
 	var change tableChange
 	var err error
+	f, when := fill{table: table, cells: cells, replace: replace}, t.notAhead(table, when)
 	t.e.locked(func() {
 		t.e.deliverIfLarge()
-		change, err = t.writeRows(fill{table: table, cells: cells, replace: replace})
+		if !when.IsZero() {
+			defer t.backdate(when).endRows(f)
+		}
+		change, err = t.writeRows(f)
 	})
 	if err != nil {
 		return err

@@ -27,6 +27,7 @@ type Change struct {
 	Exception bool        // the value is one of the parameter's exceptions
 	Stale     bool
 	Removed   bool // the cell's row is gone
+	Backdated bool // a script has said that it was measured at Time; it may equal the value before
 	// Filled comes with a table as Param, once for each start, after its first complete fill.
 	// A row that has not been reported since the start does not exist.
 	Filled bool

@@ -19,7 +19,8 @@ type Keeper interface {
 	Sync(ctx context.Context) error
 }
 
-// Saved is a scalar's value or, with Row, one row of the table Param. It replaces the one with the same Param and Key.
+// Saved is a scalar's value, a table's autoincrement counter or, with Row, one row of the table Param.
+// It replaces the one with the same Param and Key.
 type Saved struct {
 	Param   int                 `json:"param"`
 	Value   value.Value         `json:"value,omitzero"`
@@ -75,6 +76,8 @@ func (e *Element) saved(at place) Saved {
 		return s.current()
 	}
 	switch {
+	case at.param.Array != nil && at.row == &e.scalars:
+		return e.savedCounter(at.param)
 	case at.param.Array != nil:
 		saved.Row, saved.Key, saved.Order, saved.Removed = true, at.row.key, at.row.order, at.row.removed
 		saved.Cells = map[int]value.Value{}
@@ -98,6 +101,9 @@ func (e *Element) allSaved() (all []Saved) {
 		switch {
 		case !e.program.param(p).saved && !snapshot, p.IsColumn():
 		case p.Array != nil:
+			if p.Array.AutoIncrement {
+				all = append(all, e.savedCounter(p))
+			}
 			for _, r := range e.table(p).ordered() {
 				all = append(all, e.saved(place{p, r}))
 			}
@@ -133,8 +139,12 @@ func (e *Element) resetValues(saved []Saved) {
 		e.preset(place{c.param, &e.scalars}, c.value, now)
 	}
 	for _, s := range slices.SortedStableFunc(slices.Values(saved), func(a, b Saved) int { return cmp.Compare(a.Order, b.Order) }) {
+		p := e.protocol.ParamByID(s.Param)
+		if p != nil && p.Array != nil && p.Array.AutoIncrement {
+			e.restoreCounter(p, s)
+		}
 		// A value that this version of the protocol has no use for stays with the keeper.
-		if p := e.protocol.ParamByID(s.Param); p != nil && !s.Removed && !p.IsColumn() && s.Row == (p.Array != nil) {
+		if p != nil && !s.Removed && !p.IsColumn() && s.Row == (p.Array != nil) {
 			e.restore(p, s, now)
 		}
 	}

@@ -18,6 +18,7 @@ type table struct {
 	nextOrder int
 	mark      uint32 // the number of the write in progress
 	filled    bool   // it has been replaced as a whole since the start
+	counter   keyCounter
 	version   uint64
 	size      int64 // in bytes
 }

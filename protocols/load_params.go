@@ -24,6 +24,7 @@ func (l *loader) paramType(p *Param, n *markup.Node) {
 
 func (l *loader) param(p *Param, n *markup.Node) {
 	p.Description = n.Child("Description").Value()
+	p.HistorySet = isTrue(n.Attr("historySet"))
 	p.Setter, p.Saved, p.Trending = isTrue(n.Attr("setter")), isTrue(n.Attr("save")), isTrue(n.Attr("trending"))
 	p.Secret = p.Type == Password || hasOption(n.Child("Measurement", "Type"), "password")
 	p.Column = -1

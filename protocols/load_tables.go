@@ -26,10 +26,12 @@ func (l *loader) table(t *Param, param *markup.Node) {
 	for _, option := range options {
 		if column := l.params.one(option.Attr("pid")); column != nil && l.claim(t, column, option, names) {
 			column.Saved = (saveAll || column.Saved || hasOption(option, "save")) && !hasOption(option, "volatile") && !hasOption(n, "volatile")
+			column.Custom = option.Attr("type").Value() == "custom"
 		}
 	}
 	t.Saved = slices.ContainsFunc(t.Array.Columns, func(column *Param) bool { return column.Saved })
 	l.tableKey(t, n, options)
+	l.autoIncrement(t, n, options)
 	l.adoptWriters(t, options)
 }
 
@@ -109,6 +111,27 @@ func (l *loader) tableKey(t *Param, n *markup.Node, options []*markup.Node) {
 			l.Fail(n.Attr("displayColumn"), codeTableKey, fmt.Sprintf("the display key is column %d, which does not exist", at), "write the idx of a column")
 		} else if column != nil && column.Type != Write {
 			t.Array.Naming = Template{{Param: column}}
+		}
+	}
+}
+
+// autoIncrement reads a column of that type, which only the key can have.
+func (l *loader) autoIncrement(t *Param, n *markup.Node, options []*markup.Node) {
+	key, _ := n.Attr("index").Int()
+	for _, option := range options {
+		if option.Attr("type").Value() != "autoincrement" {
+			continue
+		}
+		offset, isNumber := option.Attr("value").Int()
+		switch {
+		case idx(option) != key:
+			l.Fail(option.Attr("type"), codeTableColumn, "only the key column can be autoincrement", "write retrieved, or set index to this column's idx")
+		case option.Attr("value").Given() && (!isNumber || offset < 0):
+			l.Fail(option.Attr("value"), codeTableColumn, "the offset of an autoincrement column is not a whole number from 0", "write the number before the first key, or leave it out")
+		case hasOption(option, "groupby"):
+			l.Fail(option.Attr("options"), codeTableColumn, "an autoincrement column cannot count in groups", "remove groupby, or make the keys in a script")
+		default:
+			t.Array.AutoIncrement, t.Array.KeyOffset = true, offset
 		}
 	}
 }

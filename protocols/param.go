@@ -39,6 +39,8 @@ type Param struct {
 	Secret      bool        // never shown
 	SecretKey   bool        // a key column that is read from a secret name: its keys are masked if they are long enough
 	Trending    bool
+	HistorySet  bool // scripts set it with timestamps
+	Custom      bool // a column that fillArray passes over
 	DynamicIP   *int // the connection whose address this parameter holds
 
 	// A column, and a column's write twin, belong to Table. Column is the place in Table.Columns
@@ -84,6 +86,9 @@ type ArrayOptions struct {
 	Naming   Template // the display key; nil when that is the key
 	OnAdd    *Param   // the write parameter that adds a row, if the protocol names one
 	OnDelete *Param   // the write parameter that deletes a row, likewise
+
+	AutoIncrement bool // a row that is added without a key gets the next number
+	KeyOffset     int  // with AutoIncrement: the number before the first
 }
 
 // Format is the language of an Extract's path.

@@ -89,6 +89,7 @@ func TestCachingCannotBeSeen(t *testing.T) {
 		"p.getRow(100, #)", "p.getCell(103, #)", "p.exists(100, #)", "p.rowCount(100)", "p.getKeys(100)", "p.getColumn(102)",
 		"p.setCell(102, #, ?)", "p.setCell(103, #, ?)", "p.setRow(100, #, [, ?, ?])", "p.addRow(100, [#, ?])", "p.deleteRow(100, [#, #])",
 		"p.fillArray(100, [[#, ?], [#, ?, ?]])", "p.fillArrayNoDelete(100, [[#, ?, ?], [#]])",
+		"p.getKeysForIndex(102, ?)", "p.getKeysForIndex(103, ?)",
 		"p.setParameter(11, ?)", "p.setParameter(12, ?)", "p.getParameters([11, 12, 10, 2, 3])",
 	}
 	rapid.Check(t, func(t *rapid.T) {

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -101,28 +100,6 @@ func (c *check) piece(code protocols.Source, entryPoints []string) *source.Outli
 		c.pieces[code.Pos] = o
 	}
 	return o
-}
-
-// references warns of those that name nothing.
-func (c *check) references(code protocols.Source, references []source.Reference) {
-	triggers := map[string]bool{}
-	for _, t := range c.protocol.Triggers {
-		triggers[strconv.Itoa(t.ID)] = true
-	}
-	for _, r := range references {
-		switch {
-		case c.warnings == maxWarnings:
-			return
-		case r.Trigger && !triggers[r.Name]:
-			c.report(source.Place(code, r.Offset), protocols.Warning, "script-trigger",
-				fmt.Sprintf("the script fires trigger %s, which does not exist", r.Name), "add the Trigger, or correct the id; this call will throw")
-			c.warnings++
-		case !r.Trigger && c.protocol.FindParam(r.Name) == nil:
-			c.report(source.Place(code, r.Offset), protocols.Warning, "script-parameter",
-				fmt.Sprintf("the script uses parameter %q, which does not exist", r.Name), "add the Param, or correct the id or name; this call will throw")
-			c.warnings++
-		}
-	}
 }
 
 // scope checks the shared code together with included files, where their names may clash.

@@ -2,6 +2,7 @@ package qactions
 
 import (
 	"errors"
+	"time"
 
 	"github.com/pollux-engine/pollux/protocols"
 	"github.com/pollux-engine/pollux/protocols/value"
@@ -47,4 +48,18 @@ type Host interface {
 	CheckTrigger(t *protocols.Trigger) error
 	// Log records a script's message.
 	Log(text string)
+}
+
+// HistoryHost is a Host that takes sets with a timestamp. Each method does as the Host's without At,
+// for values that were measured at that time.
+type HistoryHost interface {
+	SetAt(p *protocols.Param, v value.Value, when time.Time) error
+	SetCellAt(column *protocols.Param, key string, v value.Value, when time.Time) error
+	WriteRowsAt(table *protocols.Param, cells []value.Value, replace bool, when time.Time) error
+}
+
+// KeyHost is a Host whose tables may have autoincrement columns.
+type KeyHost interface {
+	// NextKey returns a key that such a table has never had.
+	NextKey(table *protocols.Param) (value.Value, error)
 }

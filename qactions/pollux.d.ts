@@ -1,4 +1,4 @@
-// The API of Pollux's QAction scripts. Use it with "lib": ["es2023"], without the DOM's or Node's typings.
+// The API of Pollux's QAction scripts. Use it with the jsconfig.json that `pollux init` writes, which leaves out what scripts lack.
 
 /** A parameter's id, or its name in any letter case. The name of a read and write pair means the read twin. */
 type Parameter = number | string;
@@ -14,6 +14,9 @@ type Key = string | number | bigint;
 /** Cells in column order, or by column name. undefined leaves a cell as it is. */
 type Row = Input[] | { [column: string]: Input };
 
+/** When a value was measured: a Date, or milliseconds since 1970. It is the time of the value's change, and of its point in a trend. */
+type Time = Date | number;
+
 interface Protocol {
   /** The name of the element that the script runs for. */
   readonly elementName: string;
@@ -23,9 +26,9 @@ interface Protocol {
   getParameter(parameter: Parameter): Value;
   getParameters(parameters: Parameter[]): Value[];
   /** Sets a parameter. Its linked logic has finished when the call returns. */
-  setParameter(parameter: Parameter, value: Input): void;
-  setParameters(parameters: Parameter[], values: Input[]): void;
-  setParameters(values: { [parameter: string]: Input }): void;
+  setParameter(parameter: Parameter, value: Input, time?: Time): void;
+  setParameters(parameters: Parameter[], values: Input[], time?: Time | Time[]): void;
+  setParameters(values: { [parameter: string]: Input }, time?: Time): void;
   /** Whether a parameter holds nothing, or a table has no rows. "" and 0 are not empty. */
   isEmpty(parameter: Parameter): boolean;
   /** The id of the parameter that started this run. */
@@ -33,20 +36,24 @@ interface Protocol {
   /** One of the QAction's inputParameters, counted from 0, as it was when the run began: a value, a column's cells or a table's rows. */
   getInputParameter(index: number): Value | Value[] | Value[][];
 
-  /** Replaces a table's rows, in this order. */
-  fillArray(table: Parameter, rows: Row[]): void;
-  /** Adds or updates rows, and keeps the others. */
-  fillArrayNoDelete(table: Parameter, rows: Row[]): void;
-  /** Adds a row, or updates the one with its key. */
-  addRow(table: Parameter, row: Row | string | number): void;
+  /** Replaces a table's rows, in this order. A row that is an array has no cells for custom columns. */
+  fillArray(table: Parameter, rows: Row[], time?: Time): void;
+  /** Adds or updates rows, and keeps the others. A row that is an array has no cells for custom columns. */
+  fillArrayNoDelete(table: Parameter, rows: Row[], time?: Time): void;
+  /** Adds a row, or updates the one with its key. An autoincrement column supplies a key that is left out. */
+  addRow(table: Parameter, row?: Row | string | number, time?: Time): void;
+  /** Does as addRow, and returns the row's key. */
+  addRowReturnKey(table: Parameter, row?: Row | string | number, time?: Time): string;
   /** Updates the row with that key, or adds it. */
-  setRow(table: Parameter, key: Key, row: Row): void;
+  setRow(table: Parameter, key: Key, row: Row, time?: Time): void;
   /** A row's cells in column order, or null. */
   getRow(table: Parameter, key: Key): Value[] | null;
   /** Removes rows. A key that is not there is skipped. */
   deleteRow(table: Parameter, keys: Key | Key[]): void;
   exists(table: Parameter, key: Key): boolean;
   getKeys(table: Parameter): string[];
+  /** The keys of the rows that have that value in the column, in any letter case. */
+  getKeysForIndex(column: Parameter, value: Input): string[];
   rowCount(table: Parameter): number;
   /** Removes all rows. */
   clearAllKeys(table: Parameter): void;
@@ -54,7 +61,7 @@ interface Protocol {
   /** A cell, or null if there is no such row. */
   getCell(column: Parameter, key: Key): Value;
   /** Sets a cell. Throws if there is no such row. */
-  setCell(column: Parameter, key: Key, value: Input): void;
+  setCell(column: Parameter, key: Key, value: Input, time?: Time): void;
 
   /** The key of the row that this run is for, or null. */
   rowKey(): string | null;
@@ -137,6 +144,20 @@ declare class URLSearchParams {
   toString(): string;
 }
 
+declare class TextEncoder {
+  readonly encoding: "utf-8";
+  encode(text?: string): Uint8Array;
+}
+
+declare class TextDecoder {
+  /** The label is one that browsers know, such as "utf-8", "latin1" or "utf-16le". */
+  constructor(label?: string, options?: { fatal?: boolean; ignoreBOM?: boolean });
+  readonly encoding: string;
+  readonly fatal: boolean;
+  readonly ignoreBOM: boolean;
+  decode(bytes?: ArrayBuffer | ArrayBufferView, options?: { stream?: boolean }): string;
+}
+
 declare const protocol: Protocol;
 declare const XML: XMLParser;
 declare const CSV: CSVParser;
@@ -146,3 +167,55 @@ declare const crypto: Crypto;
 declare function atob(base64: string): string;
 /** Encodes a string of characters up to U+00FF as base64. */
 declare function btoa(bytes: string): string;
+
+// TypeScript's own declarations cannot be had without locales, so these say which of them throw.
+interface Number {
+  /** @deprecated Scripts have no Intl, so this throws. */
+  toLocaleString(locales: {} | undefined, options?: {}): never;
+}
+interface BigInt {
+  /** @deprecated Scripts have no Intl, so this throws. */
+  toLocaleString(locales: {} | undefined, options?: {}): never;
+}
+interface Array<T> {
+  /** @deprecated Scripts have no Intl, so this throws. */
+  toLocaleString(locales: {} | undefined, options?: {}): never;
+}
+interface Date {
+  /** @deprecated Scripts have no Intl, so this throws. */
+  toLocaleString(locales: {} | undefined, options?: {}): never;
+  /** @deprecated Scripts have no Intl, so this throws. */
+  toLocaleDateString(locales: {} | undefined, options?: {}): never;
+  /** @deprecated Scripts have no Intl, so this throws. */
+  toLocaleTimeString(locales: {} | undefined, options?: {}): never;
+}
+interface String {
+  /** @deprecated Scripts have no Intl, so this throws. */
+  localeCompare(that: string, locales: {} | undefined, options: {}): never;
+}
+declare namespace Intl {
+  interface CollatorConstructor {
+    /** @deprecated Scripts have no Intl, so this throws. */
+    new (...args: unknown[]): never;
+    /** @deprecated Scripts have no Intl, so this throws. */
+    (...args: unknown[]): never;
+  }
+  interface NumberFormatConstructor {
+    /** @deprecated Scripts have no Intl, so this throws. */
+    new (...args: unknown[]): never;
+    /** @deprecated Scripts have no Intl, so this throws. */
+    (...args: unknown[]): never;
+  }
+  interface DateTimeFormatConstructor {
+    /** @deprecated Scripts have no Intl, so this throws. */
+    new (...args: unknown[]): never;
+    /** @deprecated Scripts have no Intl, so this throws. */
+    (...args: unknown[]): never;
+  }
+  interface PluralRulesConstructor {
+    /** @deprecated Scripts have no Intl, so this throws. */
+    new (...args: unknown[]): never;
+    /** @deprecated Scripts have no Intl, so this throws. */
+    (...args: unknown[]): never;
+  }
+}

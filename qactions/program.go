@@ -90,10 +90,10 @@ func (p *Program) describeParam(param *protocols.Param, host Host) wire.Param {
 	}
 	switch {
 	case param.Array != nil:
-		d.Columns, d.Key = indexes(param.Array.Columns), param.Array.Key
+		d.Columns, d.Key, d.AutoIncrement = indexes(param.Array.Columns), param.Array.Key, param.Array.AutoIncrement
 	case param.Table != nil:
 		d.Table, d.Column, d.Twin = param.Table.Index, param.Column, !param.IsColumn()
-		d.Default = param.Default
+		d.Default, d.Custom = param.Default, param.Custom
 		d.Linked = d.Linked || d.Twin // what a set on a write twin changes is for the host to say
 	}
 	return d

@@ -16,6 +16,7 @@ const (
 
 var (
 	errNoState = errors.New("this call has no protocol.state")
+	errNoKeys  = errors.New("this host has no autoincrement columns")
 	errNoRoom  = errors.New("the script has added more to tables than its memory limit")
 )
 
@@ -88,6 +89,14 @@ func (r *run) read(question byte, d *wire.Decoder, host Host, to *wire.Buffer) e
 		if cells, ok := host.Row(p, d.Text()); ok {
 			to.Values(cells)
 		}
+	case question == wire.NextKey && p.Array != nil && p.Array.AutoIncrement:
+		keys, ok := host.(KeyHost)
+		if !ok {
+			return errNoKeys
+		}
+		key, err := keys.NextKey(p)
+		to.Value(key)
+		return err
 	default:
 		return wire.ErrMalformed
 	}
@@ -123,16 +132,16 @@ func (r *run) apply(d *wire.Decoder) error {
 			return host.CheckTrigger(triggers[i])
 		}
 	case wire.Set:
-		if p, v := r.param(d), d.Value(); !d.Bad() && holdsValue(p) && v.Kind() != value.KindKeep {
-			return host.Set(p, v)
+		if p, to, v := r.param(d), r.writer(d), d.Value(); !d.Bad() && holdsValue(p) && v.Kind() != value.KindKeep {
+			return to.set(p, v)
 		}
 	case wire.SetCell:
 		before := len(d.Rest())
-		if p, key, v := r.param(d), d.Text(), d.Value(); !d.Bad() && p.Table != nil && v.Kind() != value.KindKeep {
+		if p, to, key, v := r.param(d), r.writer(d), d.Text(), d.Value(); !d.Bad() && p.Table != nil && v.Kind() != value.KindKeep {
 			if r.room -= int64(before - len(d.Rest())); r.room < 0 {
 				return errNoRoom
 			}
-			return host.SetCell(p, key, v)
+			return to.setCell(p, key, v)
 		}
 	case wire.WriteRows:
 		return r.writeRows(d)
@@ -145,7 +154,7 @@ func (r *run) apply(d *wire.Decoder) error {
 func (r *run) writeRows(d *wire.Decoder) error {
 	before, scratch := len(d.Rest()), r.call.Program.cells.Get().(*[]value.Value)
 	defer r.call.Program.cells.Put(scratch)
-	table, replace, cells := r.param(d), d.Bool(), d.Values((*scratch)[:0])
+	table, to, replace, cells := r.param(d), r.writer(d), d.Bool(), d.Values((*scratch)[:0])
 	if d.Bad() || table.Array == nil || len(cells)%len(table.Array.Columns) != 0 {
 		return wire.ErrMalformed
 	}
@@ -155,7 +164,7 @@ func (r *run) writeRows(d *wire.Decoder) error {
 			return errNoRoom
 		}
 	}
-	err := r.call.Host.WriteRows(table, cells, replace)
+	err := to.writeRows(table, cells, replace)
 	if cap(cells) <= maxKeptCells {
 		*scratch = cells
 	}

@@ -33,6 +33,7 @@ func TestTypingsAndManualFollowTheBindings(t *testing.T) {
 	for declaration, expression := range map[string]string{
 		"interface Protocol": "protocol", "interface XMLParser": "XML", "interface CSVParser": "CSV",
 		"interface Console": "console", "interface Crypto": "crypto", "class URLSearchParams": "URLSearchParams.prototype",
+		"class TextEncoder": "TextEncoder.prototype", "class TextDecoder": "TextDecoder.prototype",
 		"interface XMLNode": `{...XML.parse("<a/>"), ...Object.getPrototypeOf(XML.parse("<a/>"))}`,
 	} {
 		body := captures(`(?s)`+declaration+` \{(.*?)\n\}`, typings)
@@ -42,7 +43,7 @@ func TestTypingsAndManualFollowTheBindings(t *testing.T) {
 	}
 	standard := goja.New().GlobalObject().GetOwnPropertyNames()
 	added := slices.DeleteFunc(namesOf("Object.getPrototypeOf(globalThis)"), func(name string) bool { return slices.Contains(standard, name) })
-	assert.ElementsMatch(t, captures(`\ndeclare \w+ (\w+)`, typings), append(added, "protocol"))
+	assert.ElementsMatch(t, captures(`\ndeclare (?:const|class|function) (\w+)`, typings), append(added, "protocol"))
 	for _, name := range append(added, namesOf("protocol")...) {
 		assert.Contains(t, string(manual), "`"+name)
 	}

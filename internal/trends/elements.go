@@ -31,6 +31,7 @@ type trend struct {
 	series        *archive.Series // nil while its element has no room for it
 	weight        int             // the series that it counts as
 	archive.Point                 // the value in force, and when it was last queued
+	stamp         int64           // the time that its last point came with, if that was backdated
 	queued        bool            // it has had a sample
 }
 
@@ -115,7 +116,7 @@ func (r *Recorder) Changed(e *engine.Element, changes []engine.Change) {
 		if named {
 			row.DisplayKey = e.DisplayKeyOf(change)
 		}
-		if t == nil && !p.Value.IsEmpty() && Records(owner.Definition(), change.Param, row) {
+		if t == nil && !p.Value.IsEmpty() && !isRestored(change) && Records(owner.Definition(), change.Param, row) {
 			at.key = strings.Clone(at.key)
 			t = &trend{}
 			owner.trends[at] = t
@@ -124,10 +125,16 @@ func (r *Recorder) Changed(e *engine.Element, changes []engine.Change) {
 		switch {
 		case t == nil:
 		case change.Removed, named && !Records(owner.Definition(), change.Param, row):
+			if change.Backdated {
+				p.Time = time.Now().UnixMilli()
+			}
 			r.end(owner, at, p.Time)
+		case change.Backdated:
+			r.backdate(owner, at, t, p)
+		case t.stamp != 0 && t.onlyStaleness(*change, e.Stream()):
 		case p.Value != t.Value || p.Exception != t.Exception:
 			p.Value = p.Value.Clone()
-			t.Point = p
+			t.Point, t.stamp = p, 0
 			if t.series != nil || !p.Value.IsEmpty() && r.admit(owner, at, t) {
 				owner.grow(t)
 				r.add(t, p)
@@ -138,7 +145,7 @@ func (r *Recorder) Changed(e *engine.Element, changes []engine.Change) {
 
 func pointOf(change *engine.Change, journal *stream.Journal) archive.Point {
 	p := archive.Point{Time: change.Time.UnixMilli()}
-	if change.Stale || change.Removed || change.Value.IsEmpty() {
+	if change.Stale && !change.Backdated || change.Removed || change.Value.IsEmpty() {
 		return p
 	}
 	p.Value, p.Exception = change.Value, change.Exception
@@ -202,7 +209,7 @@ func (r *Recorder) add(t *trend, p archive.Point) {
 }
 
 func (r *Recorder) enqueue(t *trend, p archive.Point) {
-	r.queue = append(r.queue, archive.Sample{Series: t.series, Point: p})
+	r.queue = append(r.queue, archive.Sample{Series: t.series, Point: p, Backdated: t.stamp != 0})
 	t.queued = true
 	r.schedule(flushDelay)
 }
@@ -224,7 +231,7 @@ func (r *Recorder) renew() {
 	r.renewed = time.Now()
 	for _, e := range r.elements {
 		for _, t := range e.trends {
-			if t.series != nil && !t.Value.IsEmpty() && (t.Time <= since || t.Time > r.renewed.UnixMilli()) {
+			if t.series != nil && t.stamp == 0 && !t.Value.IsEmpty() && (t.Time <= since || t.Time > r.renewed.UnixMilli()) {
 				t.Time = r.renewed.UnixMilli()
 				r.enqueue(t, t.Point)
 			}

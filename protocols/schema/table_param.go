@@ -6,6 +6,7 @@ func param() []entry {
 		attr("save", boolean(), "the value outlasts a restart"),
 		attr("setter", boolean(), "a set is copied to the read parameter of the same name"),
 		attr("trending", boolean(), "every change is recorded"),
+		attr("historySet", boolean(), "scripts set it with timestamps, so its value at a start is not recorded"),
 		required(leaf("Name", text(), "the name that scripts and the API use")),
 		leaf("Description", text(), "the label that people see"),
 		paramType(), interprete(), arrayOptions(), extract(), display(), measurement(), alarm(),
@@ -14,7 +15,7 @@ func param() []entry {
 		leaf("Message", text(), "the question to ask before a set"),
 		tag("SNMP", "accepted while it is not enabled", leaf("Enabled", oneOf("false").refusing("true", onlyHTTP), "must be false"),
 			accept("@options Factor InvalidResponseHandling OID TrapMappings TrapOID Type")),
-		accept(`@confirmPopup @export @historySet @pollingInterval @saveInterval @snapshot @verificationTimeout
+		accept(`@confirmPopup @export @pollingInterval @saveInterval @snapshot @verificationTimeout
 			Dashboard Database HyperLinks Icon Mediation`),
 		ignore("@level", "remove it, and limit users by role"),
 		ignore("Dependencies", "remove it, and test those parameters in a Condition"),
@@ -84,16 +85,17 @@ func columnOption() []entry {
 	return tag("ColumnOption", "one column",
 		required(attr("idx", count(), "the column's place, from 0")),
 		required(attr("pid", id(), "the column's parameter")),
-		attr("type", oneOf("retrieved,custom").ignoring("displaykey", "remove the column; each row has its display key anyway").
-			refusing("autoincrement,concatenation,index,snmp,state,viewTableKey", "write retrieved, and fill the column with an Extract or a QAction"),
-			"how the column is filled"),
+		attr("type", oneOf("retrieved,custom,autoincrement").ignoring("displaykey", "remove the column; each row has its display key anyway").
+			refusing("concatenation,index,snmp,state,viewTableKey", "write retrieved, and fill the column with an Extract or a QAction"),
+			"how the column is filled: fillArray passes over custom, and autoincrement numbers new rows"),
 		attr("options", optionsOf(`save,volatile,CPEDummyColumn,disableHeaderAvg,disableHeaderMax,disableHeaderMin,disableHeaderSum,
 			disableHeatmap,disableHistogram,displayElementAlarm,displayIcon,displayServiceAlarm,displayViewAlarm,dynamicData,
 			enableHeaderAvg,enableHeaderMax,enableHeaderMin,enableHeaderSum,enableHeatmap,enableHistogram,foreignKey,groupby,hidden,
 			hideKPI,hideSummaryColumn,indexColumn,KPIHideWrite,linkElement,rowTextColoring,selectionSetCardVar,selectionSetPageVar,
 			selectionSetVar,selectionSetWorkspaceVar,separator,setOnTable,severity,severityColumn,severityColumnIndex,showReadAsKPI,
 			space,subTitle,viewImpact,xpos,ypos`).refusing("delete,delta,element,view", useScript), "save makes the column outlast a restart"),
-		accept("@cpeAlignment @pollingRate @value"))
+		attr("value", text(), "of an autoincrement column: the number before its first key"),
+		accept("@cpeAlignment @pollingRate"))
 }
 
 func extract() []entry {

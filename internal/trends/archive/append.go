@@ -43,7 +43,8 @@ func NewSeries(id ID) *Series { return &Series{id: id} }
 type Sample struct {
 	Series *Series
 	Point
-	Last bool // the series ends with it
+	Last      bool // the series ends with it
+	Backdated bool // its time is not the clock's, and stays as it is
 
 	placed bool
 }
@@ -103,6 +104,10 @@ func (a *Archive) place(s *Sample) {
 	series := s.Series
 	if series.last == 0 {
 		series.clock, series.last = a.floor, a.floor
+	}
+	if s.Backdated {
+		series.last, s.placed = max(series.last, s.Time), true
+		return
 	}
 	step := series.clock - s.Time
 	if step > noticeableStep {

@@ -19,6 +19,10 @@ var (
 	prelude string
 	//go:embed urlsearchparams.js
 	urlSearchParams string
+	//go:embed text.js
+	textCoders string
+	//go:embed locale.js
+	locales string
 	//go:embed harden.js
 	harden string
 )
@@ -62,6 +66,8 @@ func New(bind func(*Sandbox) *goja.Object, log func(string)) (*Sandbox, error) {
 		s.protocol, s.xml.methods = bind(s), s.xml.newMethods()
 		s.helpers = s.evaluate(prelude, s.natives(log)).(*goja.Object)
 		s.evaluate(urlSearchParams, s.Object(map[string]Function{"decode": s.formDecode}))
+		s.evaluate(textCoders, s.textNatives())
+		s.evaluate(locales)
 		s.evaluate(harden, s.VM.NewArray(s.protocol, s.xml.methods, s.helpers), s.VM.ToValue(s.constant))
 	})
 }

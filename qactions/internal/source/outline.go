@@ -23,9 +23,9 @@ type Outline struct {
 
 // Reference is a parameter or trigger that is written out as an argument of a call on protocol.
 type Reference struct {
-	Offset  int // in the code
-	Name    string
-	Trigger bool
+	Offset int // in the code
+	Name   string
+	Call   string // the method
 }
 
 // OutlineOf compiles pieces as Body does, and describes them.
@@ -43,9 +43,9 @@ func OutlineOf(pieces []protocols.Source, entryPoints []string) Outline {
 }
 
 func (u *Unit) references(receivers []string) (found []Reference) {
-	add := func(e ast.Expression, trigger bool) {
+	add := func(e ast.Expression, call string) {
 		if name, ok := written(e); ok {
-			found = append(found, Reference{int(e.Idx0()) - 1 - u.pieces[0].start, name, trigger})
+			found = append(found, Reference{int(e.Idx0()) - 1 - u.pieces[0].start, name, call})
 		}
 	}
 	u.calls(func(call *ast.CallExpression) {
@@ -56,17 +56,17 @@ func (u *Unit) references(receivers []string) (found []Reference) {
 		if receiver, _ := dot.Left.(*ast.Identifier); receiver == nil || !slices.Contains(receivers, receiver.Name.String()) {
 			return
 		}
-		switch first := call.ArgumentList[0]; dot.Identifier.Name {
+		switch first, method := call.ArgumentList[0], dot.Identifier.Name.String(); method {
 		case "getParameter", "setParameter", "isEmpty", "fillArray", "fillArrayNoDelete", "addRow", "setRow", "getRow",
-			"deleteRow", "exists", "getKeys", "rowCount", "clearAllKeys", "getColumn", "getCell", "setCell":
-			add(first, false)
+			"deleteRow", "exists", "getKeys", "rowCount", "clearAllKeys", "getColumn", "getCell", "setCell", "addRowReturnKey", "getKeysForIndex":
+			add(first, method)
 		case "getParameters", "setParameters":
 			for _, item := range listed(first) {
-				add(item, false)
+				add(item, method)
 			}
 		case "checkTrigger":
 			if _, ok := first.(*ast.NumberLiteral); ok {
-				add(first, true)
+				add(first, method)
 			}
 		}
 	})

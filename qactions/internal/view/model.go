@@ -24,6 +24,7 @@ type Param struct {
 	Index   int
 	Table   *Param   // of a column or its write twin
 	Columns []*Param // of a table
+	Filled  []*Param // those of them that fillArray writes by position
 
 	places map[string]int // of a table's columns, by name as written and in lower case
 	typed  protocols.Param
@@ -60,7 +61,9 @@ func (m *Model) resolve(p *Param) {
 	}
 	for place, index := range p.Param.Columns {
 		column := m.Params[index]
-		p.Columns = append(p.Columns, column)
+		if p.Columns = append(p.Columns, column); !column.Custom || place == p.Key {
+			p.Filled = append(p.Filled, column)
+		}
 		for _, name := range []string{strconv.Itoa(column.ID), strings.ToLower(column.Name), column.Name} {
 			p.places[name] = place
 		}

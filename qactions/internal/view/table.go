@@ -22,6 +22,7 @@ type mirror struct {
 	complete bool
 	count    int // at the latest read
 	reads    int
+	indexes  map[int]index // by column
 }
 
 // mirrorOf returns what is known of a table, having fetched all of it if single reads have come to cost as much.
@@ -125,7 +126,7 @@ func (v *View) Rows(table *Param) (rows [][]value.Value) {
 }
 
 // SetCell sets a cell of a row that exists, through its column or the column's write twin.
-func (v *View) SetCell(column *Param, key string, to value.Value) error {
+func (v *View) SetCell(column *Param, key string, to value.Value, when Time) error {
 	v.holdInputs()
 	table := column.Table
 	if !column.Linked {
@@ -136,8 +137,10 @@ func (v *View) SetCell(column *Param, key string, to value.Value) error {
 		v.cells = decodeRow(v.cells, row)
 		v.cells[column.Column] = table.Columns[column.Column].convert(to)
 		v.storeCells(v.tables[table], key)
+		delete(v.tables[table].indexes, column.Column)
 	}
 	mark := v.effect(wire.SetCell, column.Index)
+	v.Effects.Int64(int64(when))
 	v.Effects.Text(key)
 	v.Effects.Value(to)
 	v.commit(mark, column.Linked)
@@ -145,7 +148,7 @@ func (v *View) SetCell(column *Param, key string, to value.Value) error {
 }
 
 // WriteRows adds or updates rows, which cells holds one after the other. With replace it removes all others.
-func (v *View) WriteRows(table *Param, cells []value.Value, replace bool) error {
+func (v *View) WriteRows(table *Param, cells []value.Value, replace bool, when Time) error {
 	if err := v.checkKeys(table, cells); err != nil {
 		return err
 	}
@@ -153,16 +156,25 @@ func (v *View) WriteRows(table *Param, cells []value.Value, replace bool) error 
 	if replace {
 		delete(v.tables, table)
 	} else if m := v.tables[table]; m != nil {
+		m.indexes = nil
 		for row := range slices.Chunk(cells, len(table.Columns)) {
 			v.write(m, table, table.KeyOf(row[table.Key]), row)
 		}
 	}
 	mark := v.effect(wire.WriteRows, table.Index)
+	v.Effects.Int64(int64(when))
 	v.Effects.Bool(replace)
 	v.Effects.Values(cells)
 	v.mostRows += len(cells) / len(table.Columns)
 	v.commit(mark, table.Linked || v.mostRows > MaxRows) // only the host can tell whether the rows fit
 	return nil
+}
+
+// NextKey returns a key for a new row of a table with an autoincrement column.
+func (v *View) NextKey(table *Param) value.Value {
+	v.begin(wire.NextKey, table)
+	answer := v.ask()
+	return answer.Value()
 }
 
 // checkKeys finds what the host would refuse, so that the script hears of it at the call.
@@ -222,6 +234,9 @@ func (v *View) storeCells(m *mirror, key string) {
 func (v *View) DeleteRows(table *Param, keys []string) {
 	v.holdInputs()
 	m := v.tables[table]
+	if m != nil {
+		m.indexes = nil
+	}
 	mark := v.effect(wire.DeleteRows, table.Index)
 	v.Effects.Int(len(keys))
 	for _, key := range keys {

@@ -26,6 +26,12 @@ type Host interface {
 	Linked(ask func())
 }
 
+// Time is when a written value was measured, in Unix milliseconds.
+type Time int64
+
+// Now is the Time of an ordinary write.
+const Now Time = 0
+
 // View is for one run at a time.
 type View struct {
 	Effects wire.Buffer // not yet sent
@@ -155,9 +161,10 @@ func (v *View) Value(p *Param) value.Value {
 }
 
 // Set sets a scalar.
-func (v *View) Set(p *Param, to value.Value) {
+func (v *View) Set(p *Param, to value.Value, when Time) {
 	v.holdInputs()
 	mark := v.effect(wire.Set, p.Index)
+	v.Effects.Int64(int64(when))
 	v.Effects.Value(to)
 	v.remember(p.Index, p.convert(to))
 	v.commit(mark, p.Linked)

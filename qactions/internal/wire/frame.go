@@ -34,10 +34,11 @@ const (
 )
 
 // Effects: what a script did, in order. Parameters and triggers go by their Index.
+// A time is in Unix milliseconds, and 0 for the present.
 const (
-	Set          byte = iota + 1 // parameter, value
-	SetCell                      // column, key, value
-	WriteRows                    // table, replace, cells
+	Set          byte = iota + 1 // parameter, time, value
+	SetCell                      // column, time, key, value
+	WriteRows                    // table, time, replace, cells
 	DeleteRows                   // table, keys
 	CheckTrigger                 // trigger
 	Log                          // text
@@ -55,6 +56,7 @@ const (
 	GetColumn                  // column: a value for each row
 	GetTable                   // table: cells for each row
 	GetState                   // : pairs of key and JSON text
+	NextKey                    // table: a key that its autoincrement column has not had
 )
 
 // Outcomes of a run, and of a question.

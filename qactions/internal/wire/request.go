@@ -19,17 +19,19 @@ type Schema struct {
 
 // Param is what a worker knows of a parameter.
 type Param struct {
-	ID      int
-	Name    string
-	Named   bool // the name means this one, not its twin
-	Numeric bool
-	Default value.Value `json:",omitzero"` // of a column: what a new row starts with
-	Linked  bool        // a write to it is not buffered
-	Table   int         // of a column or its write twin, else None
-	Column  int         // the place in the table, or None
-	Twin    bool        // it is a column's write twin
-	Columns []int       // of a table
-	Key     int         // of a table: the place of its key column
+	ID            int
+	Name          string
+	Named         bool // the name means this one, not its twin
+	Numeric       bool
+	Default       value.Value `json:",omitzero"` // of a column: what a new row starts with
+	Linked        bool        // a write to it is not buffered
+	Table         int         // of a column or its write twin, else None
+	Column        int         // the place in the table, or None
+	Twin          bool        // it is a column's write twin
+	Custom        bool        // of a column: fillArray passes over it
+	AutoIncrement bool        // of a table
+	Columns       []int       // of a table
+	Key           int         // of a table: the place of its key column
 }
 
 // QAction is what a worker knows of a script.

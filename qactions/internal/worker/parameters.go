@@ -54,20 +54,21 @@ func (st *stage) get(p *view.Param) value.Value {
 type assignment struct {
 	param *view.Param
 	value value.Value
+	when  view.Time
 }
 
-func (st *stage) assignment(p *view.Param, v goja.Value) assignment {
+func (st *stage) assignment(p *view.Param, v, when goja.Value) assignment {
 	if p.IsTable() || p.Table != nil && !st.run.HasRow {
 		st.throw("TypeError", "expected a single value, but %s is a table or a column: use fillArray, setRow or setCell", p)
 	}
-	return assignment{p, st.valueFor(p, v)}
+	return assignment{p, st.valueFor(p, v), st.timestamp(when)}
 }
 
 func (st *stage) assign(a assignment) {
 	if a.param.Table != nil {
-		st.writeCell(a.param, st.run.RowKey, a.value)
+		st.writeCell(a.param, st.run.RowKey, a.value, a.when)
 	} else {
-		st.run.view.Set(a.param, a.value)
+		st.run.view.Set(a.param, a.value, a.when)
 	}
 }
 
@@ -96,10 +97,10 @@ func (st *stage) isEmpty(c goja.FunctionCall) goja.Value {
 }
 
 func (st *stage) setParameter(c goja.FunctionCall) goja.Value {
-	if len(c.Arguments) != 2 {
+	if len(c.Arguments) < 2 || len(c.Arguments) > 3 {
 		st.throw("TypeError", "expected a parameter and a value, but got %d arguments", len(c.Arguments))
 	}
-	st.assign(st.assignment(st.param(c.Arguments[0]), c.Arguments[1]))
+	st.assign(st.assignment(st.param(c.Arguments[0]), c.Arguments[1], c.Argument(2)))
 	return goja.Undefined()
 }
 
@@ -113,12 +114,20 @@ func (st *stage) setParameters(c goja.FunctionCall) goja.Value {
 		} else if count != length {
 			st.throw("TypeError", "expected a value for each of %d parameters, but got %d", length, count)
 		}
+		times, count, each := sandbox.AsArray(c.Argument(2))
+		if each && count != length {
+			st.throw("TypeError", "expected a time for each of %d parameters, but got %d", length, count)
+		}
 		for i := range length {
-			assignments = append(assignments, st.assignment(st.param(refs.GetIdx(i)), values.GetIdx(i)))
+			when := c.Argument(2)
+			if each {
+				when = times.GetIdx(i)
+			}
+			assignments = append(assignments, st.assignment(st.param(refs.GetIdx(i)), values.GetIdx(i), when))
 		}
 	} else if object, ok := c.Argument(0).(*goja.Object); ok && object.ClassName() == "Object" {
 		for _, name := range object.Keys() {
-			assignments = append(assignments, st.assignment(st.named(name), object.Get(name)))
+			assignments = append(assignments, st.assignment(st.named(name), object.Get(name), c.Argument(1)))
 		}
 	} else {
 		panic(st.Expected("an array of parameters, or an object of values by name", c.Argument(0)))

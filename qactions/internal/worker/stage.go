@@ -53,6 +53,7 @@ func (st *stage) bind(box *sandbox.Sandbox) *goja.Object {
 		"getTriggerParameter": st.getTriggerParameter, "getInputParameter": st.getInputParameter,
 
 		"fillArray": st.fill(true), "fillArrayNoDelete": st.fill(false), "addRow": st.addRow, "setRow": st.setRow,
+		"addRowReturnKey": st.addRowReturnKey, "getKeysForIndex": st.getKeysForIndex,
 		"getRow": st.getRow, "deleteRow": st.deleteRow, "exists": st.exists, "getKeys": st.getKeys, "rowCount": st.rowCount,
 		"clearAllKeys": st.clearAllKeys, "getColumn": st.getColumn, "getCell": st.getCell, "setCell": st.setCell,
 

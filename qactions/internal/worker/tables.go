@@ -46,8 +46,8 @@ func (st *stage) key(table *view.Param, v goja.Value) string {
 	return table.KeyOf(key)
 }
 
-// appendRow appends the cells of a row: an array in column order, or an object keyed by column name.
-func (st *stage) appendRow(cells []value.Value, table *view.Param, row goja.Value) []value.Value {
+// appendRow appends the cells of a row: an array in the order of columns, or an object keyed by column name.
+func (st *stage) appendRow(cells []value.Value, table *view.Param, columns []*view.Param, row goja.Value) []value.Value {
 	start := len(cells)
 	for range table.Columns {
 		cells = append(cells, value.Keep())
@@ -58,11 +58,15 @@ func (st *stage) appendRow(cells []value.Value, table *view.Param, row goja.Valu
 		}
 	}
 	if array, length, ok := sandbox.AsArray(row); ok {
-		if length > int64(len(table.Columns)) {
-			st.throw("TypeError", "expected at most %d cells in a row of %s, but got %d", len(table.Columns), table, length)
+		if length > int64(len(columns)) {
+			why := ""
+			if len(columns) < len(table.Columns) {
+				why = ": this call passes over custom columns"
+			}
+			st.throw("TypeError", "expected at most %d cells in a row of %s, but got %d%s", len(columns), table, length, why)
 		}
-		for place := range length {
-			put(int(place), array.GetIdx(place))
+		for i := range length {
+			put(columns[i].Column, array.GetIdx(i))
 		}
 	} else if object, ok := row.(*goja.Object); ok {
 		for _, name := range object.Keys() {
@@ -84,8 +88,8 @@ func (st *stage) scratch() (cells []value.Value) {
 	return cells
 }
 
-func (st *stage) writeRows(table *view.Param, cells []value.Value, replace bool) goja.Value {
-	err := st.run.view.WriteRows(table, cells, replace)
+func (st *stage) writeRows(table *view.Param, cells []value.Value, replace bool, when view.Time) goja.Value {
+	err := st.run.view.WriteRows(table, cells, replace, when)
 	if cap(cells) <= maxKeptCells {
 		clear(cells)
 		st.cells = cells[:0]
@@ -105,33 +109,52 @@ func (st *stage) fill(replace bool) sandbox.Function {
 		}
 		cells := slices.Grow(st.scratch(), int(length)*len(table.Columns))
 		for i := range length {
-			cells = st.appendRow(cells, table, rows.GetIdx(i))
+			cells = st.appendRow(cells, table, table.Filled, rows.GetIdx(i))
 		}
-		return st.writeRows(table, cells, replace)
+		return st.writeRows(table, cells, replace, st.timestamp(c.Argument(2)))
 	}
 }
 
-// addRow also takes a bare key.
 func (st *stage) addRow(c goja.FunctionCall) goja.Value {
-	table, row := st.table(c.Argument(0)), c.Argument(1)
+	st.add(c)
+	return goja.Undefined()
+}
+
+func (st *stage) addRowReturnKey(c goja.FunctionCall) goja.Value { return st.VM.ToValue(st.add(c)) }
+
+// add writes a row, and returns its key. It also takes a bare key, and with an autoincrement column no key at all.
+func (st *stage) add(c goja.FunctionCall) string {
+	table, row, when := st.table(c.Argument(0)), c.Argument(1), st.timestamp(c.Argument(2))
 	if goja.IsString(row) || goja.IsNumber(row) {
-		return st.putRow(table, row, st.VM.NewArray())
+		key := st.key(table, row)
+		st.putRow(table, key, st.VM.NewArray(), when)
+		return key
 	}
-	return st.writeRows(table, st.appendRow(st.scratch(), table, row), false)
+	if table.AutoIncrement && (sandbox.Absent(row) || goja.IsNull(row)) {
+		row = st.VM.NewArray()
+	}
+	cells := st.appendRow(st.scratch(), table, table.Columns, row)
+	if given := cells[table.Key]; table.AutoIncrement && (given == value.Keep() || given.String() == "") {
+		cells[table.Key] = st.run.view.NextKey(table)
+	}
+	key := table.KeyOf(cells[table.Key])
+	st.writeRows(table, cells, false, when)
+	return key
 }
 
 func (st *stage) setRow(c goja.FunctionCall) goja.Value {
-	return st.putRow(st.table(c.Argument(0)), c.Argument(1), c.Argument(2))
+	table := st.table(c.Argument(0))
+	return st.putRow(table, st.key(table, c.Argument(1)), c.Argument(2), st.timestamp(c.Argument(3)))
 }
 
-func (st *stage) putRow(table *view.Param, key, row goja.Value) goja.Value {
-	cells := st.appendRow(st.scratch(), table, row)
-	cells[table.Key] = value.Text(st.key(table, key))
-	return st.writeRows(table, cells, false)
+func (st *stage) putRow(table *view.Param, key string, row goja.Value, when view.Time) goja.Value {
+	cells := st.appendRow(st.scratch(), table, table.Columns, row)
+	cells[table.Key] = value.Text(key)
+	return st.writeRows(table, cells, false, when)
 }
 
 func (st *stage) clearAllKeys(c goja.FunctionCall) goja.Value {
-	return st.writeRows(st.table(c.Argument(0)), st.scratch(), true)
+	return st.writeRows(st.table(c.Argument(0)), st.scratch(), true, view.Now)
 }
 
 func (st *stage) deleteRow(c goja.FunctionCall) goja.Value {
@@ -176,6 +199,11 @@ func (st *stage) getKeys(c goja.FunctionCall) goja.Value {
 	return st.FromValues(keys)
 }
 
+func (st *stage) getKeysForIndex(c goja.FunctionCall) goja.Value {
+	column := st.readable(c.Argument(0))
+	return st.FromValues(st.run.view.KeysFor(column, st.valueFor(column, c.Argument(1))))
+}
+
 func (st *stage) getColumn(c goja.FunctionCall) goja.Value {
 	return st.FromValues(st.run.view.Column(st.readable(c.Argument(0))))
 }
@@ -194,21 +222,21 @@ func (st *stage) cell(column *view.Param, key string) value.Value {
 
 // setCell leaves the cell as it is for undefined, as a row does.
 func (st *stage) setCell(c goja.FunctionCall) goja.Value {
-	if len(c.Arguments) != 3 {
+	if len(c.Arguments) < 3 || len(c.Arguments) > 4 {
 		st.throw("TypeError", "expected a column, a key and a value, but got %d arguments", len(c.Arguments))
 	}
 	column := st.column(c.Arguments[0])
 	if key := st.key(column.Table, c.Arguments[1]); !sandbox.Absent(c.Arguments[2]) {
-		st.writeCell(column, key, st.valueFor(column, c.Arguments[2]))
+		st.writeCell(column, key, st.valueFor(column, c.Arguments[2]), st.timestamp(c.Argument(3)))
 	}
 	return goja.Undefined()
 }
 
-func (st *stage) writeCell(column *view.Param, key string, v value.Value) {
+func (st *stage) writeCell(column *view.Param, key string, v value.Value, when view.Time) {
 	if column.IsColumn() && column.Column == column.Table.Key {
 		st.throw("TypeError", "expected a column other than the key, but got %s: delete the row and add another", column)
 	}
-	st.check(st.run.view.SetCell(column, key, v))
+	st.check(st.run.view.SetCell(column, key, v, when))
 }
 
 func (st *stage) rowKey(goja.FunctionCall) goja.Value {

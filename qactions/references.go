@@ -1,0 +1,63 @@
+package qactions
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/pollux-engine/pollux/protocols"
+	"github.com/pollux-engine/pollux/protocols/value"
+	"github.com/pollux-engine/pollux/qactions/internal/source"
+)
+
+// references warns of those that name nothing, and of calls that DataMiner answers otherwise.
+func (c *check) references(code protocols.Source, references []source.Reference) {
+	triggers := map[string]bool{}
+	for _, t := range c.protocol.Triggers {
+		triggers[strconv.Itoa(t.ID)] = true
+	}
+	for _, r := range references {
+		if c.warnings == maxWarnings {
+			return
+		}
+		warn := func(kind, message, remedy string) {
+			c.report(source.Place(code, r.Offset), protocols.Warning, kind, message, remedy)
+			c.warnings++
+		}
+		if r.Call == "checkTrigger" {
+			if !triggers[r.Name] {
+				warn("script-trigger", fmt.Sprintf("the script fires trigger %s, which does not exist", r.Name), "add the Trigger, or correct the id; this call will throw")
+			}
+		} else if p := c.protocol.FindParam(r.Name); p == nil {
+			warn("script-parameter", fmt.Sprintf("the script uses parameter %q, which does not exist", r.Name), "add the Param, or correct the id or name; this call will throw")
+		} else if message, remedy := exceptionDiffers(r.Call, p); message != "" {
+			warn("script-exception", message, remedy)
+		}
+	}
+}
+
+// exceptionDiffers words what a call does otherwise than in DataMiner, whose scripts see an exception as it came in,
+// and not the Value that is stored for it. There an exception has the type of its parameter, so only those can be set.
+func exceptionDiffers(call string, p *protocols.Param) (message, remedy string) {
+	const cure = `, or give the Exception the same value and Value`
+	reads := slices.Contains([]string{"getParameter", "getParameters", "getCell", "getColumn", "getRow", "getKeysForIndex"}, call)
+	sets := slices.Contains([]string{"setParameter", "setParameters", "setCell"}, call)
+	params := []*protocols.Param{p}
+	if p.Array != nil {
+		params = p.Array.Columns
+	}
+	for _, p := range params {
+		for _, e := range p.Exceptions {
+			switch incoming, sameType := p.Convert(value.Text(e.Match)); {
+			case incoming == e.Value:
+			case reads:
+				return fmt.Sprintf("for the exception %q of %s, %s gives %s, and in DataMiner %s", e.Match, p.Name, call, e.Value, e.Match),
+					fmt.Sprintf("compare with %s%s", e.Value, cure)
+			case sets && sameType:
+				return fmt.Sprintf("%s of %s to %s gives an ordinary value, and in DataMiner an exception", call, p.Name, e.Match),
+					fmt.Sprintf("set %s for the exception%s", e.Value, cure)
+			}
+		}
+	}
+	return "", ""
+}
