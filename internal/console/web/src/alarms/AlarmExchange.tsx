@@ -67,7 +67,8 @@ function Heading({ entry: { alarm, type, time } }: { entry: AlarmEvent }) {
         <Title alarm={alarm} />
         <div class="line muted">
           {capital(type)} {dateTime(time)}
-          {alarm.display && `, at ${alarm.display}`}. Below is the exchange that made it {capital(alarm.severity)}, which may be earlier.
+          {alarm.display && `${alarm.kind === "value" ? ", at" : ":"} ${alarm.display}`}. Below is the exchange that made it{" "}
+          {capital(alarm.severity)}, which may be earlier.
         </div>
       </div>
       <div class="line tight push">

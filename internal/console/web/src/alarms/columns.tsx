@@ -6,7 +6,13 @@ import { SeverityBadge } from "../ui/badges";
 import type { Column } from "../ui/Grid";
 
 /** What an alarm is about, where that is not its kind's own name. */
-const subjects: Record<string, string> = { timeout: "Communication", nats: "NATS", notifier: "Webhook", workers: "Script workers" };
+const subjects: Record<string, string> = {
+  timeout: "Communication",
+  stale: "Stale values",
+  nats: "NATS",
+  notifier: "Webhook",
+  workers: "Script workers",
+};
 
 export const subjectOf = ({ kind, parameter, key }: Pick<Alarm, "kind" | "parameter" | "key">) =>
   keyed(parameter || (subjects[kind] ?? capital(kind)), key);
@@ -23,6 +29,10 @@ export const exchangeLink = (alarm: Alarm, event?: string) => link(path`/alarms/
 export const mentions = (alarm: Alarm, search: string) =>
   `${ownerOf(alarm)} ${subjectOf(alarm)} ${alarm.display}`.toLowerCase().includes(search.trim().toLowerCase());
 
+/** The text of an alarm that is not about a value is a sentence, which its column may cut. */
+const hintOf = ({ kind, element, display }: Alarm) =>
+  [kind !== "value" && display, element && "Click to see the exchange that caused it"].filter(Boolean).join("\n");
+
 /** The columns that the active alarms and the history share. */
 export function alarmColumns<T>(alarmOf: (row: T) => Alarm, linkOf: (row: T) => string, sortable: boolean): Column<T>[] {
   const element = (alarm: Alarm) => (
@@ -31,7 +41,7 @@ export function alarmColumns<T>(alarmOf: (row: T) => Alarm, linkOf: (row: T) => 
     </a>
   );
   const value = (row: T) => (
-    <a class="clip plain" href={linkOf(row)} title={alarmOf(row).element ? "See the exchange that caused it" : alarmOf(row).display}>
+    <a class="clip plain" href={linkOf(row)} title={hintOf(alarmOf(row))}>
       {alarmOf(row).display || "—"} {alarmOf(row).stale && <span class="stale-mark">stale</span>}
     </a>
   );

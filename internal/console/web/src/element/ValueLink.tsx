@@ -22,7 +22,7 @@ export function ValueLink({ param, reading, rowKey }: { param: Param; reading: R
     <span class={classes("value", stale && "stale", text.length > 32 && "long")}>
       {alarm && <SeverityIcon severity={alarm.severity} />}
       {stale && (
-        <span class="stale-mark" title="The last poll of this value failed">
+        <span class="stale-mark" title="The last poll of this value failed, or the next is overdue">
           <ClockAlert /> <span>stale</span>
         </span>
       )}
