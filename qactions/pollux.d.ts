@@ -96,8 +96,18 @@ interface XMLParser {
   parse(text: string): XMLNode;
 }
 
+interface HTMLParser {
+  /** Returns the document node of the tree that a browser would build. Names are in lower case. */
+  parse(text: string): XMLNode;
+}
+
+interface PrometheusParser {
+  /** Returns the series, or those that match a selector such as heat{slot="a"}. NaN and the infinities are null. */
+  parse(text: string, selector?: string): { name: string; labels: { [name: string]: string }; value: number | null }[];
+}
+
 interface CSVParser {
-  /** Returns an object for each record, keyed by the first line. A field that a record lacks is null. */
+  /** Returns an object for each record, keyed by the header. A field that a record lacks is null. */
   parse(text: string): { [column: string]: string | null }[];
 }
 
@@ -160,6 +170,8 @@ declare class TextDecoder {
 
 declare const protocol: Protocol;
 declare const XML: XMLParser;
+declare const HTML: HTMLParser;
+declare const Prometheus: PrometheusParser;
 declare const CSV: CSVParser;
 declare const console: Console;
 declare const crypto: Crypto;

@@ -32,6 +32,7 @@ func TestTypingsAndManualFollowTheBindings(t *testing.T) {
 	}
 	for declaration, expression := range map[string]string{
 		"interface Protocol": "protocol", "interface XMLParser": "XML", "interface CSVParser": "CSV",
+		"interface HTMLParser": "HTML", "interface PrometheusParser": "Prometheus",
 		"interface Console": "console", "interface Crypto": "crypto", "class URLSearchParams": "URLSearchParams.prototype",
 		"class TextEncoder": "TextEncoder.prototype", "class TextDecoder": "TextDecoder.prototype",
 		"interface XMLNode": `{...XML.parse("<a/>"), ...Object.getPrototypeOf(XML.parse("<a/>"))}`,

@@ -18,7 +18,7 @@ import (
 // natives returns the Go functions from which the prelude builds the globals.
 func (s *Sandbox) natives(log func(string)) *goja.Object {
 	return s.Object(map[string]Function{
-		"parseJSON": s.json.parse, "parseXML": s.xml.parse, "parseCSV": s.parseCSV,
+		"parseJSON": s.json.parse, "parseXML": s.xml.parse, "parseHTML": s.xml.parseHTML, "parseCSV": s.parseCSV, "parseMetrics": s.parseMetrics,
 		"atob": s.atob, "btoa": s.btoa,
 		"md5": s.digest(md5.New), "sha1": s.digest(sha1.New), "sha256": s.digest(sha256.New), "sha512": s.digest(sha512.New),
 		"hmac":   s.hmac,

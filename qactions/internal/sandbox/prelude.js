@@ -7,6 +7,8 @@
 
   delete globalThis.GoError;
   hidden(globalThis, "XML", { parse: native.parseXML });
+  hidden(globalThis, "HTML", { parse: native.parseHTML });
+  hidden(globalThis, "Prometheus", { parse: native.parseMetrics });
   hidden(globalThis, "CSV", { parse: native.parseCSV });
   hidden(globalThis, "console", { log, info: log, warn: log, error: log, debug: log });
   hidden(globalThis, "crypto", { md5, sha1, sha256, sha512, hmac });

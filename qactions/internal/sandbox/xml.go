@@ -8,7 +8,7 @@ import (
 	"github.com/pollux-engine/pollux/protocols/document"
 )
 
-// xmlReader is XML.parse, and the methods of its nodes.
+// xmlReader is XML.parse and HTML.parse, and the methods of their nodes.
 type xmlReader struct {
 	sandbox   *Sandbox
 	methods   *goja.Object
@@ -27,6 +27,12 @@ func (r *xmlReader) parse(c goja.FunctionCall) goja.Value {
 	d := r.documents.borrow()
 	r.check(d.Parse(document.Trim(r.sandbox.text(c.Argument(0), "XML text"))))
 	return r.wrap(d.Root())
+}
+
+func (r *xmlReader) parseHTML(c goja.FunctionCall) goja.Value {
+	page := new(document.HTML)
+	r.check(page.Parse(r.sandbox.text(c.Argument(0), "HTML text")))
+	return r.wrap(page.Root())
 }
 
 func (r *xmlReader) check(err error) {
