@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/pollux-engine/pollux/protocols"
@@ -9,7 +8,7 @@ import (
 
 // endLoop removes, from tables that are filled per row, the rows that a forEach loop no longer found.
 func (t *turn) endLoop(s *protocols.Session, exchanges []*protocols.Exchange, complete bool) {
-	e, failed := t.e, map[string]struct{}{}
+	e, failed := t.e, map[string][]failedReaders{}
 	var changes []tableChange
 	e.locked(func() {
 		for _, x := range exchanges {
@@ -24,15 +23,17 @@ func (t *turn) endLoop(s *protocols.Session, exchanges []*protocols.Exchange, co
 					t.life.forgetRow(s, key)
 				}
 			}
-			maps.Copy(failed, root.failedRows)
+			for key, readers := range root.failedRows {
+				failed[key] = append(failed[key], readers)
+			}
 		}
 		for _, p := range e.program.tables {
 			if p.Extract == nil || !p.Extract.PerRow {
 				continue
 			}
-			changes = append(changes, t.removeUnlisted(p, func(parent string) bool {
-				_, hasFailed := failed[parent]
-				return complete && !hasFailed
+			changes = append(changes, t.removeUnlisted(p, func(r *row) bool {
+				stale := func(readers failedReaders) bool { return e.origins.affect(readers, r.cells[p.Array.Key].origin) }
+				return complete && !slices.ContainsFunc(failed[r.parent], stale)
 			}))
 			fills := func(x *protocols.Exchange) bool { return x.Response.Content == p.Extract.From }
 			if complete && len(failed) == 0 && slices.ContainsFunc(exchanges, fills) {
@@ -50,21 +51,21 @@ func (t *turn) endLoop(s *protocols.Session, exchanges []*protocols.Exchange, co
 
 // removeUnlisted removes the rows that this loop has not seen. Unless it has succeeded for their parent, they stay,
 // stale; but not if the parent is gone, or if only failing loops have ever listed them and this one has listed others.
-func (t *turn) removeUnlisted(table *protocols.Param, succeeded func(parent string) bool) tableChange {
+func (t *turn) removeUnlisted(table *protocols.Param, succeeded func(*row) bool) tableChange {
 	s, change := t.walk.session, tableChange{table: table}
 	rows, parents, listed := t.e.table(table).ordered(), t.e.table(s.ForEach).byKey, map[string]bool{}
 	for _, r := range rows {
 		if r.owner != s || r.walk != t.walk.number {
 			continue
 		}
-		if succeeded(r.parent) {
+		if succeeded(r) {
 			r.provisional = false
 		} else {
 			listed[r.parent] = true
 		}
 	}
 	for _, r := range rows {
-		if r.owner == s && r.walk != t.walk.number && (succeeded(r.parent) || parents[r.parent] == nil || r.provisional && listed[r.parent]) {
+		if r.owner == s && r.walk != t.walk.number && (succeeded(r) || parents[r.parent] == nil || r.provisional && listed[r.parent]) {
 			t.removeRow(&change, r)
 		}
 	}

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"slices"
 	"time"
 
 	"github.com/pollux-engine/pollux/protocols"
@@ -26,7 +27,20 @@ type origin struct {
 	exchange   int32  // its number
 	silent     bool   // the last run stored no reply, so that the reply's own parameters are old too
 	failures   uint32 // so far; a rate does not reach across one
-	failedRows map[string]struct{}
+	failedRows map[string]failedReaders
+}
+
+// failedReaders are the readers that have failed on the reply for one row. With none, the request itself has.
+type failedReaders []originID
+
+// affect reports whether a row's failure makes a value from id stale.
+func (o *origins) affect(failed failedReaders, id originID) bool {
+	for ; id != 0; id = o.at(id).parent {
+		if slices.Contains(failed, id) {
+			return true
+		}
+	}
+	return len(failed) == 0
 }
 
 // reader tells apart the logic that reads one parameter: a QAction's index, or one of the values below.
@@ -177,7 +191,7 @@ func (e *Element) stale(at place) bool {
 			return true
 		}
 	}
-	return o.failed || o.rowFailed(at) || e.origins.times[o.exchange].isOverdue(o.rowKey(at))
+	return o.failed || e.origins.rowFailed(o, at) || e.origins.times[o.exchange].isOverdue(o.rowKey(at))
 }
 
 // rowKey returns the row for which this root would have asked for a value, or "" for a scalar.
@@ -188,13 +202,13 @@ func (o *origin) rowKey(at place) string {
 	return at.row.key
 }
 
-// rowFailed reports whether this root's last request for the row behind a cell has failed.
-func (o *origin) rowFailed(at place) bool {
-	if len(o.failedRows) == 0 || !at.param.IsColumn() {
+// rowFailed reports whether a root's last request for the row behind a cell has failed, or the logic that fills the cell.
+func (o *origins) rowFailed(root *origin, at place) bool {
+	if len(root.failedRows) == 0 || !at.param.IsColumn() {
 		return false
 	}
-	_, failed := o.failedRows[o.rowKey(at)]
-	return failed
+	readers, failed := root.failedRows[root.rowKey(at)]
+	return failed && o.affect(readers, at.slot().origin)
 }
 
 // readAt returns when the reply came that a value was last read from or, if it is not the device's, when it changed.
@@ -209,6 +223,8 @@ func (e *Element) readAt(at place) time.Time {
 		return time.Time{}
 	case o == root && root.failed: // part of a reply that was a failure
 		return fromNanos(max(s.changedAt, root.readAt))
+	case perRow && e.origins.rowFailed(root, at):
+		return fromNanos(row.wholeAt)
 	case perRow:
 		return fromNanos(row.readAt)
 	case s.changedAt >= times.latest: // the rest of that reply's logic may still be running, or have failed
@@ -274,7 +290,8 @@ func (t *turn) conclude(ok bool) {
 	case ok:
 		all.setFailed(t.origin, false)
 	case t.walk.perRow():
-		t.e.runAgain(t.origin) // the session marks the row
+		t.e.runAgain(t.origin)
+		t.failedReaders = append(t.failedReaders, t.origin) // the session marks the row
 	default:
 		t.e.runAgain(t.origin)
 		first := !o.failed

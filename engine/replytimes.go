@@ -12,7 +12,8 @@ type replyTimes struct {
 
 // rowTimes is for a row that an exchange is sent for.
 type rowTimes struct {
-	readAt   int64
+	readAt   int64 // of the last good reply
+	wholeAt  int64 // of the last on which no logic failed
 	failedAt int64 // the first of its present failures; 0 if it was stale before that
 }
 
@@ -28,14 +29,17 @@ func (r *replyTimes) isOverdue(key string) bool {
 }
 
 // noteRowTimes follows a request for the current row, which had failed before or not. The mutex is held.
-func (t *turn) noteRowTimes(root *origin, failed, had bool) {
+func (t *turn) noteRowTimes(root *origin, failed, had, answered bool) {
 	r := &t.e.origins.times[root.exchange]
 	times := r.rows[t.row.key]
 	switch {
 	case !failed:
-		times = rowTimes{readAt: r.latest}
+		times = rowTimes{wholeAt: r.latest}
 	case !had && !root.failed && r.overdueBefore == 0:
 		times.failedAt = t.now.UnixNano()
+	}
+	if answered {
+		times.readAt = r.latest
 	}
 	if r.rows == nil {
 		r.rows = map[string]rowTimes{}

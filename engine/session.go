@@ -54,7 +54,8 @@ func (t *turn) runSession(s *protocols.Session, exchanges []*protocols.Exchange)
 func (t *turn) runExchanges(s *protocols.Session, exchanges []*protocols.Exchange) outcome {
 	var ignored []*protocols.Exchange
 	var last, firstIgnored outcome
-	logicFailures := t.failures
+	logicFailures, earlier := t.failures, len(t.failedReaders)
+	defer func() { t.failedReaders = t.failedReaders[:earlier] }()
 	for i, x := range exchanges {
 		if s.NextPage != nil && i == len(exchanges)-1 {
 			last = t.runPages(s, x)
@@ -78,7 +79,7 @@ func (t *turn) runExchanges(s *protocols.Session, exchanges []*protocols.Exchang
 			return last
 		}
 	}
-	t.markSucceeded(s, exchanges, ignored, last.seq, t.failures == logicFailures)
+	t.markSucceeded(s, exchanges, ignored, last.seq, t.failures == logicFailures, t.failedReaders[earlier:])
 	if firstIgnored.failure != nil {
 		t.fireTimeout(s, firstIgnored.failure)
 		return firstIgnored
@@ -102,7 +103,7 @@ func (t *turn) markFailed(s *protocols.Session, exchanges []*protocols.Exchange,
 		id, number := e.root(s, x), e.program.exchangeNumber(s, x)
 		t.life.staleness.noteFault(number).session = why
 		if t.walk.perRow() && result.affectsOneRow() {
-			t.markRow(id, true)
+			t.markRow(id, true, nil)
 			continue
 		}
 		e.origins.setFailed(id, true)
@@ -127,7 +128,7 @@ func (o outcome) affectsOneRow() bool {
 	return cause == CauseStatus && o.answered || cause == CauseRequest || cause == CauseBlocked || cause == CauseLoop
 }
 
-func (t *turn) markSucceeded(s *protocols.Session, exchanges, except []*protocols.Exchange, seq stream.Seq, logicOK bool) {
+func (t *turn) markSucceeded(s *protocols.Session, exchanges, except []*protocols.Exchange, seq stream.Seq, logicOK bool, readers failedReaders) {
 	e := t.e
 	e.mu.Lock()
 	defer e.mu.Unlock()
@@ -139,7 +140,7 @@ func (t *turn) markSucceeded(s *protocols.Session, exchanges, except []*protocol
 		root := e.origins.at(id)
 		root.readAt = e.origins.times[root.exchange].latest
 		if t.walk.perRow() {
-			t.markRow(id, !logicOK)
+			t.markRow(id, !logicOK, readers)
 		}
 		if s.ForEach == nil { // a loop vouches for its rows only once it is complete
 			e.origins.setFailed(id, false)

@@ -45,16 +45,17 @@ type turn struct {
 	run      *running // likewise
 	running  running  // what run points to
 
-	depth      int  // of nested events and chained triggers
-	deepSteps  int  // of those, how many have been below usualDepth
-	replying   bool // the logic is that of a reply
-	abandoned  bool // a loop was cut, and the logic above it is unwinding
-	loggingIn  bool
-	loggingOut bool
-	saves      bool     // it wrote a saved parameter
-	failure    *Failure // its first
-	failures   int      // of logic
-	changes    changeLog
+	depth         int  // of nested events and chained triggers
+	deepSteps     int  // of those, how many have been below usualDepth
+	replying      bool // the logic is that of a reply
+	abandoned     bool // a loop was cut, and the logic above it is unwinding
+	loggingIn     bool
+	loggingOut    bool
+	saves         bool          // it wrote a saved parameter
+	failure       *Failure      // its first
+	failures      int           // of logic
+	failedReaders failedReaders // on the replies for the current row
+	changes       changeLog
 
 	exchange exchangeState
 	request  port.Request

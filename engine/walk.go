@@ -67,7 +67,7 @@ func (t *turn) rowHasWork(exchanges []*protocols.Exchange) bool {
 }
 
 // markRow notes whether the current row's request, or the logic on its reply, has failed. The mutex is held.
-func (t *turn) markRow(id originID, failed bool) {
+func (t *turn) markRow(id originID, failed bool, readers failedReaders) {
 	e, root := t.e, t.e.origins.at(id)
 	r := e.table(t.row.table).byKey[t.row.key]
 	if r == nil { // it has gone meanwhile
@@ -76,18 +76,18 @@ func (t *turn) markRow(id originID, failed bool) {
 	if failed {
 		r.counters = nil
 	}
-	_, was := root.failedRows[t.row.key]
-	t.noteRowTimes(root, failed, was)
-	if was == failed {
+	before, was := root.failedRows[t.row.key]
+	t.noteRowTimes(root, failed, was, !failed || len(readers) > 0)
+	if was == failed && (!failed || slices.Equal(before, readers)) {
 		return
 	}
 	e.table(t.row.table).version++
 	t.walk.flipped = true
 	if root.failedRows == nil {
-		root.failedRows = map[string]struct{}{}
+		root.failedRows = map[string]failedReaders{}
 	}
 	if delete(root.failedRows, t.row.key); failed {
-		root.failedRows[t.row.key] = struct{}{}
+		root.failedRows[t.row.key] = slices.Clone(readers)
 	}
 	for _, column := range t.row.table.Array.Columns {
 		if e.watches(column) {
