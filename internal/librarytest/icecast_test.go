@@ -15,13 +15,17 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
+func sourceRequest(mount string) string {
+	return fmt.Sprintf("PUT %s HTTP/1.1\r\nAuthorization: Basic %s\r\nContent-Type: audio/mpeg\r\nIce-Name: Test card\r\n\r\n",
+		mount, base64.StdEncoding.EncodeToString([]byte("source:on-the-air")))
+}
+
 // broadcast connects a source, which sends silence until the function that it returns is called.
 func broadcast(t *testing.T, address, mount string) (stop func()) {
 	t.Helper()
 	conn, err := net.Dial("tcp", address)
 	require.NoError(t, err)
-	_, err = fmt.Fprintf(conn, "PUT %s HTTP/1.1\r\nAuthorization: Basic %s\r\nContent-Type: audio/mpeg\r\nIce-Name: Test card\r\n\r\n",
-		mount, base64.StdEncoding.EncodeToString([]byte("source:on-the-air")))
+	_, err = fmt.Fprint(conn, sourceRequest(mount))
 	require.NoError(t, err)
 	var sender sync.WaitGroup
 	sender.Go(func() {

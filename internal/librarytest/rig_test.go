@@ -5,6 +5,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -17,6 +18,7 @@ import (
 	"github.com/pollux-engine/pollux/engine"
 	"github.com/pollux-engine/pollux/engine/enginetest"
 	"github.com/pollux-engine/pollux/engine/stream"
+	"github.com/pollux-engine/pollux/internal/alarms"
 	"github.com/pollux-engine/pollux/port"
 	"github.com/pollux-engine/pollux/protocols"
 	"github.com/pollux-engine/pollux/protocols/library"
@@ -52,10 +54,11 @@ type rig struct {
 
 	mu       sync.Mutex
 	failures map[*engine.Element][]string
+	alarms   map[*engine.Element]*alarms.Manager
 }
 
 func newRig(t *testing.T) *rig {
-	r := &rig{t: t, failures: map[*engine.Element][]string{}}
+	r := &rig{t: t, failures: map[*engine.Element][]string{}, alarms: map[*engine.Element]*alarms.Manager{}}
 	scripts := qactions.NewPool(qactions.Settings{InProcess: true, RequestResult: patience})
 	ports := port.NewRegistry(port.Options{})
 	r.engine = engine.New(engine.Options{Scripts: scripts, Ports: ports, Observer: r})
@@ -67,7 +70,14 @@ func newRig(t *testing.T) *rig {
 	return r
 }
 
-func (*rig) Changed(*engine.Element, []engine.Change)               {}
+func (r *rig) Changed(e *engine.Element, changes []engine.Change) { r.alarmsOf(e).Changed(e, changes) }
+
+func (r *rig) alarmsOf(e *engine.Element) *alarms.Manager {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.alarms[e]
+}
+
 func (*rig) StateChanged(*engine.Element, engine.State, stream.Seq) {}
 func (*rig) Answered(*engine.Element)                               {}
 
@@ -97,8 +107,13 @@ func (r *rig) add(p *protocols.Protocol, address string, options ...option) elem
 	for _, apply := range options {
 		apply(&settings)
 	}
+	var manager *alarms.Manager
+	manager, settings.Watch = alarms.InMemory(settings.Name, p)
 	e, err := r.engine.NewElement(settings)
 	require.NoError(r.t, err)
+	r.mu.Lock()
+	r.alarms[e] = manager
+	r.mu.Unlock()
 	e.Pause()
 	added := element{e, r}
 	added.wait()
@@ -214,6 +229,22 @@ func (e element) rows(names ...string) (rows []string) {
 		return true
 	})
 	return rows
+}
+
+// active returns the element's alarms, sorted, each as "parameter key severity".
+func (e element) active() (list []string) {
+	for a := range e.alarmsOf(e.Element).Active(alarms.Filter{}, "") {
+		list = append(list, strings.Join(strings.Fields(a.Parameter+" "+a.Key+" "+a.Severity.String()), " "))
+	}
+	slices.Sort(list)
+	return list
+}
+
+// awaitAlarm polls until the element has an alarm, written as in active.
+func (e element) awaitAlarm(alarm string) {
+	e.t.Helper()
+	e.t.Log("waiting for", alarm)
+	e.pollUntil(func() bool { return slices.Contains(e.active(), alarm) })
 }
 
 // events returns the element's stream events of one type.

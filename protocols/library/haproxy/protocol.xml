@@ -1,7 +1,7 @@
 <?xml version="1.0" encoding="utf-8"?>
 <Protocol>
   <Name>haproxy</Name>
-  <Version>1.0.0.1</Version>
+  <Version>1.0.0.2</Version>
   <Description>HAProxy's frontends, backends and servers, from its statistics page</Description>
   <Type communicationOptions="customRedirect">http</Type>
   <Display defaultPage="Servers" pageOrder="Servers;Backends;Frontends"/>
@@ -34,6 +34,7 @@
         <ColumnOption idx="8" pid="1009"/>
         <ColumnOption idx="9" pid="1010"/>
         <ColumnOption idx="10" pid="1011"/>
+        <ColumnOption idx="11" pid="1012"/>
       </ArrayOptions>
       <Extract from="20" csv="rows" where="type=0"/>
       <Display>
@@ -82,12 +83,14 @@
     </Param>
     <Param id="1006" trending="true">
       <Name>frontendBitRateIn</Name><Description>Bit Rate In</Description><Type>read</Type>
+      <Information><Subtext>Without "option contstats" in haproxy.cfg, a transfer counts only when it ends.</Subtext></Information>
       <Extract csv="bin" rate="true" over="4000"/>
       <Interprete><Type>double</Type><Sequence>factor:0.008</Sequence></Interprete>
       <Display><RTDisplay>true</RTDisplay><Units>kbit/s</Units><Decimals>1</Decimals></Display>
     </Param>
     <Param id="1007" trending="true">
       <Name>frontendBitRateOut</Name><Description>Bit Rate Out</Description><Type>read</Type>
+      <Information><Subtext>Without "option contstats" in haproxy.cfg, a transfer counts only when it ends.</Subtext></Information>
       <Extract csv="bout" rate="true" over="4000"/>
       <Interprete><Type>double</Type><Sequence>factor:0.008</Sequence></Interprete>
       <Display><RTDisplay>true</RTDisplay><Units>kbit/s</Units><Decimals>1</Decimals></Display>
@@ -115,6 +118,14 @@
       <Extract csv="dreq"/>
       <Interprete><Type>double</Type></Interprete>
       <Display><RTDisplay>true</RTDisplay></Display>
+    </Param>
+    <Param id="1012" trending="true">
+      <Name>frontendSessionUsage</Name><Description>Session Usage</Description><Type>read</Type>
+      <Information><Subtext>At 100 % the frontend accepts no more. Since HAProxy 2.3 its status stays Open all the same.</Subtext></Information>
+      <Extract csv="scur"/>
+      <Interprete><Type>double</Type><Sequence>factor:100;div:id:1004</Sequence></Interprete>
+      <Display><RTDisplay>true</RTDisplay><Units>%</Units><Decimals>0</Decimals></Display>
+      <Alarm><Monitored>true</Monitored><WaH>90</WaH><MaH>100</MaH></Alarm>
     </Param>
 
     <Param id="2000">
@@ -199,12 +210,14 @@
     </Param>
     <Param id="2009" trending="true">
       <Name>backendBitRateIn</Name><Description>Bit Rate In</Description><Type>read</Type>
+      <Information><Subtext>Without "option contstats" in haproxy.cfg, a transfer counts only when it ends.</Subtext></Information>
       <Extract csv="bin" rate="true" over="4000"/>
       <Interprete><Type>double</Type><Sequence>factor:0.008</Sequence></Interprete>
       <Display><RTDisplay>true</RTDisplay><Units>kbit/s</Units><Decimals>1</Decimals></Display>
     </Param>
     <Param id="2010" trending="true">
       <Name>backendBitRateOut</Name><Description>Bit Rate Out</Description><Type>read</Type>
+      <Information><Subtext>Without "option contstats" in haproxy.cfg, a transfer counts only when it ends.</Subtext></Information>
       <Extract csv="bout" rate="true" over="4000"/>
       <Interprete><Type>double</Type><Sequence>factor:0.008</Sequence></Interprete>
       <Display><RTDisplay>true</RTDisplay><Units>kbit/s</Units><Decimals>1</Decimals></Display>
@@ -332,12 +345,14 @@
     </Param>
     <Param id="3012" trending="true">
       <Name>serverBitRateIn</Name><Description>Bit Rate In</Description><Type>read</Type>
+      <Information><Subtext>Without "option contstats" in haproxy.cfg, a transfer counts only when it ends.</Subtext></Information>
       <Extract csv="bin" rate="true" over="4000"/>
       <Interprete><Type>double</Type><Sequence>factor:0.008</Sequence></Interprete>
       <Display><RTDisplay>true</RTDisplay><Units>kbit/s</Units><Decimals>1</Decimals></Display>
     </Param>
     <Param id="3013" trending="true">
       <Name>serverBitRateOut</Name><Description>Bit Rate Out</Description><Type>read</Type>
+      <Information><Subtext>Without "option contstats" in haproxy.cfg, a transfer counts only when it ends.</Subtext></Information>
       <Extract csv="bout" rate="true" over="4000"/>
       <Interprete><Type>double</Type><Sequence>factor:0.008</Sequence></Interprete>
       <Display><RTDisplay>true</RTDisplay><Units>kbit/s</Units><Decimals>1</Decimals></Display>

@@ -42,6 +42,10 @@ tests:
           rows: {sources: []}
           alarms:
             - {parameter: sourceCount, severity: major}
+            - {parameter: mountState, key: /live, severity: major}
+      - set: {"mountForget[/live]": 1}
+        expect:
+          rows: {mounts: []}
 
   - name: sets a title
     replies:

@@ -1,7 +1,7 @@
 <?xml version="1.0" encoding="utf-8"?>
 <Protocol>
   <Name>icecast</Name>
-  <Version>1.0.0.1</Version>
+  <Version>1.0.0.2</Version>
   <Description>An Icecast server's sources and listeners, and each mount's title</Description>
   <Type>http</Type>
   <Display defaultPage="General" pageOrder="General;Sources"/>
@@ -179,6 +179,52 @@
       <Display><RTDisplay>true</RTDisplay><Range><Low>1</Low><High>1000</High></Range></Display>
       <Measurement><Type>string</Type></Measurement>
     </Param>
+
+    <!-- Icecast drops a stalled source and its row, and an alarm ends with its row. So this table remembers every mount. -->
+    <Param id="2000">
+      <Name>mounts</Name><Description>Mounts</Description><Type>array</Type>
+      <ArrayOptions index="0" onDelete="2050">
+        <ColumnOption idx="0" pid="2001" options=";save"/>
+        <ColumnOption idx="1" pid="2002"/>
+        <ColumnOption idx="2" pid="2003" options=";save"/>
+        <ColumnOption idx="3" pid="2050"/>
+      </ArrayOptions>
+      <Display>
+        <RTDisplay>true</RTDisplay>
+        <Positions><Position><Page>Sources</Page><Row>1</Row><Column>0</Column></Position></Positions>
+      </Display>
+      <Measurement><Type>table</Type></Measurement>
+    </Param>
+    <Param id="2001">
+      <Name>mount</Name><Description>Mount</Description><Type>read</Type>
+      <Display><RTDisplay>true</RTDisplay></Display>
+    </Param>
+    <Param id="2002" trending="true">
+      <Name>mountState</Name><Description>State</Description><Type>read</Type>
+      <Display><RTDisplay>true</RTDisplay></Display>
+      <Measurement>
+        <Type>discreet</Type>
+        <Discreets>
+          <Discreet><Display>On Air</Display><Value>present</Value></Discreet>
+          <Discreet><Display>Gone</Display><Value>gone</Value></Discreet>
+        </Discreets>
+      </Measurement>
+      <Alarm><Monitored>true</Monitored><MaH>gone</MaH></Alarm>
+    </Param>
+    <Param id="2003">
+      <Name>mountStarted</Name><Description>Last Started</Description><Type>read</Type>
+      <Display><RTDisplay>true</RTDisplay></Display>
+    </Param>
+    <Param id="2050">
+      <Name>mountForget</Name><Description>Forget</Description><Type>write</Type>
+      <Information><Subtext>For a mount that is not meant to come back.</Subtext></Information>
+      <Message>This ends the mount's alarm. Continue?</Message>
+      <Display><RTDisplay>true</RTDisplay></Display>
+      <Measurement>
+        <Type>button</Type>
+        <Discreets><Discreet><Display>Forget</Display><Value>1</Value></Discreet></Discreets>
+      </Measurement>
+    </Param>
   </Params>
 
   <HTTP>
@@ -238,4 +284,21 @@
       <Content><Group>1</Group></Content>
     </Timer>
   </Timers>
+
+  <QActions>
+    <QAction id="1" name="Follow mounts" encoding="javascript" triggers="20"><![CDATA[
+      const reply = protocol.getParameter("statsReply");
+      if (!reply || !reply.includes("<icestats")) throw new Error("the reply holds no statistics");
+      const started = (table, column) => new Map(protocol.getKeys(table).map((key) => [key, protocol.getCell(column, key)]));
+      const known = started("mounts", "mountStarted"), listed = started("sources", "sourceStarted");
+      protocol.fillArray("mounts", [...new Set([...known.keys(), ...listed.keys()])].map((mount) => {
+        // A mount with a fallback stays listed without its source, but then has no start time.
+        const present = listed.has(mount) && (listed.get(mount) || !known.get(mount));
+        return { mount, mountState: present ? "present" : "gone", mountStarted: listed.get(mount) || known.get(mount) || null };
+      }));
+    ]]></QAction>
+    <QAction id="2" name="Forget a mount" encoding="javascript" triggers="2050"><![CDATA[
+      protocol.deleteRow("mounts", protocol.rowKey());
+    ]]></QAction>
+  </QActions>
 </Protocol>

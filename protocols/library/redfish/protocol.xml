@@ -1,7 +1,7 @@
 <?xml version="1.0" encoding="utf-8"?>
 <Protocol>
   <Name>redfish</Name>
-  <Version>1.0.0.1</Version>
+  <Version>1.0.0.2</Version>
   <Description>Servers and power distribution units with a Redfish service: systems, chassis, sensors and reset</Description>
   <Type>http</Type>
   <Display defaultPage="General" pageOrder="General;Thermal;Power;Sensors"/>
@@ -138,7 +138,7 @@
     </Param>
     <Param id="1006">
       <Name>systemHealthRollup</Name><Description>Health of Parts</Description><Type>read</Type>
-      <Extract from="22" json="Status.HealthRollup"/>
+      <Extract from="22" json="[Status.HealthRollup,Status.HealthRollUp].0"/>
       <Display><RTDisplay>true</RTDisplay></Display>
       <Alarm><Monitored>true</Monitored><WaH>Warning</WaH><CH>Critical</CH></Alarm>
     </Param>
@@ -210,6 +210,7 @@
         <ColumnOption idx="8" pid="2009"/>
         <ColumnOption idx="9" pid="2010"/>
         <ColumnOption idx="10" pid="2011"/>
+        <ColumnOption idx="11" pid="2012"/>
       </ArrayOptions>
       <Extract from="23" json="Members"/>
       <Display>
@@ -273,10 +274,16 @@
       <Name>chassisSensorsLink</Name><Type>read</Type>
       <Extract from="24" json="Sensors.\@odata\.id"/>
     </Param>
+    <Param id="2012">
+      <Name>chassisHealthRollup</Name><Description>Health of Parts</Description><Type>read</Type>
+      <Extract from="24" json="[Status.HealthRollup,Status.HealthRollUp].0"/>
+      <Display><RTDisplay>true</RTDisplay></Display>
+      <Alarm><Monitored>true</Monitored><WaH>Warning</WaH><CH>Critical</CH></Alarm>
+    </Param>
 
     <!-- Every chassis adds its own rows to the tables below (perRow), numbers them by itself (keyJoin), and leaves out the
-         lists that it has no use for (optional). [A,B].0 is the first field that exists. Alarms follow each sensor's health,
-         since the device knows its limits best. -->
+         lists that it has no use for (optional). The key is the place in the list, since devices repeat a MemberId or leave it
+         out. [A,B].0 is the first field that exists. Alarms follow each sensor's health: the device knows its limits best. -->
     <Param id="3000">
       <Name>temperatures</Name><Description>Temperatures</Description><Type>array</Type>
       <ArrayOptions index="0" displayColumn="1">
@@ -296,7 +303,7 @@
     </Param>
     <Param id="3001">
       <Name>temperature</Name><Description>Chassis#Member</Description><Type>read</Type>
-      <Extract json="[MemberId,Name].0"/>
+      <Extract json="@key"/>
       <Display><RTDisplay>true</RTDisplay></Display>
     </Param>
     <Param id="3002">
@@ -347,7 +354,7 @@
     </Param>
     <Param id="3101">
       <Name>fan</Name><Description>Chassis#Member</Description><Type>read</Type>
-      <Extract json="[MemberId,Name].0"/>
+      <Extract json="@key"/>
       <Display><RTDisplay>true</RTDisplay></Display>
     </Param>
     <Param id="3102">
@@ -357,13 +364,13 @@
     </Param>
     <Param id="3103" trending="true">
       <Name>fanReading</Name><Description>Reading</Description><Type>read</Type>
-      <Extract json="Reading"/>
+      <Extract json="[Reading,CurrentReading].0"/>
       <Interprete><Type>double</Type></Interprete>
       <Display><RTDisplay>true</RTDisplay></Display>
     </Param>
     <Param id="3104">
       <Name>fanUnit</Name><Description>Unit</Description><Type>read</Type>
-      <Extract json="ReadingUnits"/>
+      <Extract json="[ReadingUnits,Units].0"/>
       <Display><RTDisplay>true</RTDisplay></Display>
     </Param>
     <Param id="3105">
@@ -373,6 +380,49 @@
     </Param>
     <Param id="3106">
       <Name>fanHealth</Name><Description>Health</Description><Type>read</Type>
+      <Extract json="Status.Health"/>
+      <Display><RTDisplay>true</RTDisplay></Display>
+      <Alarm><Monitored>true</Monitored><WaH>Warning</WaH><CH>Critical</CH></Alarm>
+    </Param>
+
+    <Param id="3200">
+      <Name>fanRedundancy</Name><Description>Fan Redundancy</Description><Type>array</Type>
+      <ArrayOptions index="0" displayColumn="1">
+        <ColumnOption idx="0" pid="3201"/>
+        <ColumnOption idx="1" pid="3202"/>
+        <ColumnOption idx="2" pid="3203"/>
+        <ColumnOption idx="3" pid="3204"/>
+        <ColumnOption idx="4" pid="3205"/>
+      </ArrayOptions>
+      <Extract from="25" json="Redundancy" perRow="true" keyJoin="#" optional="true"/>
+      <Display>
+        <RTDisplay>true</RTDisplay>
+        <Positions><Position><Page>Thermal</Page><Row>2</Row><Column>0</Column></Position></Positions>
+      </Display>
+      <Measurement><Type>table</Type></Measurement>
+    </Param>
+    <Param id="3201">
+      <Name>fanGroup</Name><Description>Chassis#Member</Description><Type>read</Type>
+      <Extract json="@key"/>
+      <Display><RTDisplay>true</RTDisplay></Display>
+    </Param>
+    <Param id="3202">
+      <Name>fanGroupName</Name><Description>Name</Description><Type>read</Type>
+      <Extract json="Name"/>
+      <Display><RTDisplay>true</RTDisplay></Display>
+    </Param>
+    <Param id="3203">
+      <Name>fanGroupMode</Name><Description>Mode</Description><Type>read</Type>
+      <Extract json="Mode"/>
+      <Display><RTDisplay>true</RTDisplay></Display>
+    </Param>
+    <Param id="3204">
+      <Name>fanGroupState</Name><Description>State</Description><Type>read</Type>
+      <Extract json="Status.State"/>
+      <Display><RTDisplay>true</RTDisplay></Display>
+    </Param>
+    <Param id="3205">
+      <Name>fanGroupHealth</Name><Description>Health</Description><Type>read</Type>
       <Extract json="Status.Health"/>
       <Display><RTDisplay>true</RTDisplay></Display>
       <Alarm><Monitored>true</Monitored><WaH>Warning</WaH><CH>Critical</CH></Alarm>
@@ -398,7 +448,7 @@
     </Param>
     <Param id="4001">
       <Name>consumer</Name><Description>Chassis#Member</Description><Type>read</Type>
-      <Extract json="[MemberId,Name].0"/>
+      <Extract json="@key"/>
       <Display><RTDisplay>true</RTDisplay></Display>
     </Param>
     <Param id="4002">
@@ -456,7 +506,7 @@
     </Param>
     <Param id="4101">
       <Name>supply</Name><Description>Chassis#Member</Description><Type>read</Type>
-      <Extract json="[MemberId,Name].0"/>
+      <Extract json="@key"/>
       <Display><RTDisplay>true</RTDisplay></Display>
     </Param>
     <Param id="4102">
@@ -484,8 +534,10 @@
     </Param>
     <Param id="4106">
       <Name>supplyState</Name><Description>State</Description><Type>read</Type>
+      <Information><Subtext>A supply that has been pulled out has no health, so its state alarms.</Subtext></Information>
       <Extract json="Status.State"/>
       <Display><RTDisplay>true</RTDisplay></Display>
+      <Alarm><Monitored>true</Monitored><WaH>Absent</WaH><MaH>UnavailableOffline</MaH></Alarm>
     </Param>
     <Param id="4107">
       <Name>supplyHealth</Name><Description>Health</Description><Type>read</Type>
@@ -512,7 +564,7 @@
     </Param>
     <Param id="4201">
       <Name>voltage</Name><Description>Chassis#Member</Description><Type>read</Type>
-      <Extract json="[MemberId,Name].0"/>
+      <Extract json="@key"/>
       <Display><RTDisplay>true</RTDisplay></Display>
     </Param>
     <Param id="4202">
@@ -533,6 +585,49 @@
     </Param>
     <Param id="4205">
       <Name>voltageHealth</Name><Description>Health</Description><Type>read</Type>
+      <Extract json="Status.Health"/>
+      <Display><RTDisplay>true</RTDisplay></Display>
+      <Alarm><Monitored>true</Monitored><WaH>Warning</WaH><CH>Critical</CH></Alarm>
+    </Param>
+
+    <Param id="4300">
+      <Name>supplyRedundancy</Name><Description>Power Redundancy</Description><Type>array</Type>
+      <ArrayOptions index="0" displayColumn="1">
+        <ColumnOption idx="0" pid="4301"/>
+        <ColumnOption idx="1" pid="4302"/>
+        <ColumnOption idx="2" pid="4303"/>
+        <ColumnOption idx="3" pid="4304"/>
+        <ColumnOption idx="4" pid="4305"/>
+      </ArrayOptions>
+      <Extract from="26" json="Redundancy" perRow="true" keyJoin="#" optional="true"/>
+      <Display>
+        <RTDisplay>true</RTDisplay>
+        <Positions><Position><Page>Power</Page><Row>3</Row><Column>0</Column></Position></Positions>
+      </Display>
+      <Measurement><Type>table</Type></Measurement>
+    </Param>
+    <Param id="4301">
+      <Name>supplyGroup</Name><Description>Chassis#Member</Description><Type>read</Type>
+      <Extract json="@key"/>
+      <Display><RTDisplay>true</RTDisplay></Display>
+    </Param>
+    <Param id="4302">
+      <Name>supplyGroupName</Name><Description>Name</Description><Type>read</Type>
+      <Extract json="Name"/>
+      <Display><RTDisplay>true</RTDisplay></Display>
+    </Param>
+    <Param id="4303">
+      <Name>supplyGroupMode</Name><Description>Mode</Description><Type>read</Type>
+      <Extract json="Mode"/>
+      <Display><RTDisplay>true</RTDisplay></Display>
+    </Param>
+    <Param id="4304">
+      <Name>supplyGroupState</Name><Description>State</Description><Type>read</Type>
+      <Extract json="Status.State"/>
+      <Display><RTDisplay>true</RTDisplay></Display>
+    </Param>
+    <Param id="4305">
+      <Name>supplyGroupHealth</Name><Description>Health</Description><Type>read</Type>
       <Extract json="Status.Health"/>
       <Display><RTDisplay>true</RTDisplay></Display>
       <Alarm><Monitored>true</Monitored><WaH>Warning</WaH><CH>Critical</CH></Alarm>
