@@ -55,7 +55,7 @@ func rootCommand() *cobra.Command {
 		backupCommand(),
 		elementsCommand(),
 		getCommand(),
-		setCommand(),
+		setCommand(), writesCommand(),
 		streamCommand(),
 		alarmsCommand(),
 		userCommand(),

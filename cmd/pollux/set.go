@@ -17,9 +17,12 @@ const shield = "\x00"
 
 func setCommand() *cobra.Command {
 	var set client.Set
+	var noWait bool
 	cmd := callsServer(&cobra.Command{
 		Use:   "set ELEMENT PARAMETER [VALUE]",
 		Short: "Set a parameter or a cell, or press a button",
+		Long: `Set a parameter or a cell, or press a button, and wait for the outcome.
+The exit status is 1 if that is failed, unknown or unconfirmed.`,
 		Example: `  pollux set encoder-1 gain -3.5
   pollux set encoder-1 reboot
   pollux set pdu-1 outletState off --key 3
@@ -31,9 +34,11 @@ func setCommand() *cobra.Command {
 		if set.Key = strings.TrimPrefix(set.Key, shield); cmd.Flags().NArg() == 3 {
 			set.Value = new(arg(2))
 		}
+		set.Wait = !noWait
 		return c.Set(cmd.Context(), arg(0), arg(1), set)
 	})
 	cmd.Flags().StringVar(&set.Key, "key", "", "the `row`, when the parameter is a column")
+	cmd.Flags().BoolVar(&noWait, "no-wait", false, "end once Pollux has taken the set, whatever becomes of it")
 	return cmd
 }
 

@@ -131,7 +131,7 @@ const (
 	OfStale   Scope = "stale" // values that have been stale for the element's timeout
 	OfElement Scope = "element"
 	OfLimit   Scope = "limit" // the element has reached one of Pollux's own limits
-	OfSet     Scope = "set"   // the alarm about a set whose outcome is unknown
+	OfSet     Scope = "set"   // writes were cut short; acknowledging it clears it
 )
 
 // key is the key of the place's record.

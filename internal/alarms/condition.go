@@ -22,6 +22,16 @@ func (m *Manager) Clear(element string, kind Scope, why string) {
 	m.with(element, func(monitor *monitor) { monitor.clear(kind, why) })
 }
 
+// Raised returns the alarm of a condition, which has no ID if the element does not have it. It does not block.
+func (m *Manager) Raised(element string, kind Scope) (alarm Alarm) {
+	m.with(element, func(monitor *monitor) {
+		if c := monitor.cells[place{Scope: kind}]; c != nil && c.active() {
+			alarm = c.Alarm
+		}
+	})
+	return alarm
+}
+
 func (m *monitor) raise(journal *stream.Journal, condition Condition) {
 	at := place{Scope: condition.Kind}
 	c := m.cells[at]

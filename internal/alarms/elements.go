@@ -41,7 +41,6 @@ func (m *Manager) Added(e *fleet.Element, records []store.Record) {
 	if !m.with(e.Name(), follow) && p != nil {
 		m.ensure(e.Name(), follow)
 	}
-	m.reportUnfinished(e, records)
 }
 
 // adopt goes on with the deliveries in an element's records.

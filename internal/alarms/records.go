@@ -87,9 +87,6 @@ func (w *recordWriter) write(batch []*entry) {
 			record.Data = encode(state{e.Alarm, e.bookkeeping})
 		}
 		records = append(records, record)
-		if e.Place.Scope == OfSet { // its alarm takes the place of the note
-			records = append(records, store.Record{Kind: setKind, Owner: e.Alarm.Element, Key: e.Place.key()})
-		}
 	}
 	if w.outbox == nil {
 		w.records.Write(records...)

@@ -20,6 +20,7 @@ import (
 	"github.com/pollux-engine/pollux/internal/jobs"
 	"github.com/pollux-engine/pollux/internal/store"
 	"github.com/pollux-engine/pollux/internal/trends"
+	"github.com/pollux-engine/pollux/internal/writes"
 	"github.com/pollux-engine/pollux/port"
 	"github.com/pollux-engine/pollux/qactions"
 )
@@ -31,6 +32,7 @@ type Options struct {
 	Scripts   *qactions.Pool
 	Directory *access.Directory
 	Audit     *access.Audit
+	Writes    *writes.Manager
 	Jobs      *jobs.Manager
 	Alarms    *alarms.Manager
 	Trends    *trends.Recorder
@@ -63,6 +65,7 @@ func New(options Options) *API {
 	a.elementRoutes()
 	a.parameterRoutes()
 	a.rowRoutes()
+	a.writeRoutes()
 	a.streamRoutes()
 	a.feedRoutes()
 	a.jobRoutes()

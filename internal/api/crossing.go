@@ -173,7 +173,8 @@ func (x *crossing) serveInside(leave func()) error {
 	if x.reads() {
 		leave()
 	} else {
-		defer leave()
+		x.leave = sync.OnceFunc(leave)
+		defer x.leave()
 	}
 	return x.serve()
 }

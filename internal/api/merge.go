@@ -30,11 +30,20 @@ type nodePage struct {
 // mergedBy is for a list of what the running elements have, in order of a member that no two items share.
 // All nodes understand the same cursor. Two nodes list an item only when it has just moved.
 func mergedBy(member string) reach {
-	return mergedChoosing(member, func(first, _ json.RawMessage) json.RawMessage { return first })
+	return mergedInOrder(member, +1, eitherItem)
 }
+
+// mergedDownBy is mergedBy for a list in descending order.
+func mergedDownBy(member string) reach { return mergedInOrder(member, -1, eitherItem) }
+
+func eitherItem(first, _ json.RawMessage) json.RawMessage { return first }
 
 // mergedChoosing is mergedBy for items of which each node may have its own account.
 func mergedChoosing(member string, choose func(a, b json.RawMessage) json.RawMessage) reach {
+	return mergedInOrder(member, +1, choose)
+}
+
+func mergedInOrder(member string, direction int, choose func(a, b json.RawMessage) json.RawMessage) reach {
 	return func(x *crossing) error {
 		if x.relayed {
 			return x.serveRunning()
@@ -44,7 +53,7 @@ func mergedChoosing(member string, choose func(a, b json.RawMessage) json.RawMes
 		}
 		cursor := x.request.URL.Query().Get("cursor")
 		return x.mergeLists(x.Cluster.Live(), func(string) string { return cursor }, func(pages []*nodePage, limit int) (items []json.RawMessage, next string) {
-			for page := range interleave(pages, member, func(a, b gjson.Result) int { return strings.Compare(a.Str, b.Str) }) {
+			for page := range interleave(pages, member, func(a, b gjson.Result) int { return direction * strings.Compare(a.Str, b.Str) }) {
 				if page.Places[0] == next {
 					items[len(items)-1] = choose(items[len(items)-1], page.Items[0])
 					continue

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/pollux-engine/pollux/engine"
-	"github.com/pollux-engine/pollux/engine/stream"
 	"github.com/pollux-engine/pollux/internal/config"
 	"github.com/pollux-engine/pollux/internal/rows"
 	"github.com/pollux-engine/pollux/protocols"
@@ -36,17 +35,12 @@ type parameterQuery struct {
 
 type setRequest struct {
 	InParameter
+	Waiting
 	Body struct {
+		Wait  bool   `json:"wait,omitempty" doc:"Answer when the outcome is known: 200, or 502 for failed, or 504 for unknown and unconfirmed."`
 		Value scalar `json:"value,omitempty" doc:"Text or a number; a button needs none."`
 		Key   scalar `json:"key,omitempty" doc:"The row, for a cell."`
 	}
-}
-
-// doneSet is a set whose linked logic has run.
-type doneSet struct {
-	ID   int        `json:"id" doc:"Of the write parameter."`
-	Name string     `json:"name"`
-	Seq  stream.Seq `json:"seq" doc:"The set's stream event, from which all that it caused descends."`
 }
 
 func (a *API) parameterRoutes() {
@@ -54,8 +48,8 @@ func (a *API) parameterRoutes() {
 		summary: "List the values that are not in a table"}, listParameters)
 	handle(a, route{id: "get-parameter", pattern: "GET /elements/{element}/parameters/{parameter}", need: viewer, reach: atOwner,
 		summary: "Read a value or a cell"}, getParameter)
-	handle(a, route{id: "set-parameter", pattern: "PUT /elements/{element}/parameters/{parameter}", need: operator, reach: atOwner,
-		summary: "Set a write parameter; answered when its linked logic is done and saved values are on disk"}, a.setParameter)
+	handleSet(a, route{id: "set-parameter", pattern: "PUT /elements/{element}/parameters/{parameter}", need: operator, reach: atOwner,
+		summary: "Set a write parameter; answered when its linked logic is done and it is on disk, or with wait at its outcome"}, a.setParameter)
 }
 
 // parameterOf finds a parameter of the request's element by id or name.
@@ -107,7 +101,7 @@ func getParameter(v *visit, in *parameterQuery) (*reply[parameter], error) {
 	return answer(parameterFrom(reading))
 }
 
-func (a *API) setParameter(v *visit, in *setRequest) (*reply[doneSet], error) {
+func (a *API) setParameter(v *visit, in *setRequest) (*setReply[doneSet], error) {
 	p, err := parameterOf(v, in.Parameter)
 	if err != nil {
 		return nil, err
@@ -120,8 +114,7 @@ func (a *API) setParameter(v *visit, in *setRequest) (*reply[doneSet], error) {
 		}
 	}
 	v.note("%s", describeSets(set))
-	done, err := a.carryOut(v, set)
-	return &reply[doneSet]{done}, err
+	return a.answerSet(v, set, in.Wait || in.Body.Wait)
 }
 
 // press returns the value of a button. Nothing else may be set without one, since a guess would reach the device.
@@ -133,20 +126,6 @@ func press(w *protocols.Param) (value.Value, error) {
 		return w.Discreets[0].Value, nil
 	}
 	return value.Value{}, refuse(http.StatusUnprocessableEntity, "%s needs a value, as it is not a single button", w.Name)
-}
-
-func (a *API) carryOut(v *visit, set engine.Set) (done doneSet, err error) {
-	if set.User = v.caller.String(); a.Cluster != nil {
-		if set.Done, err = a.Cluster.NoteSet(v, v.element, set); err != nil {
-			return doneSet{}, err
-		}
-	}
-	seq, err := v.element.Set(v, set)
-	if err != nil {
-		return doneSet{}, err
-	}
-	w := set.Param.Writer()
-	return doneSet{w.ID, w.Name, seq}, nil
 }
 
 // describeSets words sets for the audit log, without the values of secrets.

@@ -24,6 +24,7 @@ import (
 	"github.com/pollux-engine/pollux/internal/rows"
 	"github.com/pollux-engine/pollux/internal/store"
 	"github.com/pollux-engine/pollux/internal/trends/archive"
+	"github.com/pollux-engine/pollux/internal/writes"
 	"github.com/pollux-engine/pollux/protocols/value"
 )
 
@@ -47,7 +48,7 @@ func statusOf(err error) int {
 		errors []error
 	}{
 		{http.StatusUnauthorized, []error{access.ErrUnknown}},
-		{http.StatusNotFound, []error{access.ErrNotFound, alarms.ErrNotFound, engine.ErrNoRow, fleet.ErrNotFound, jobs.ErrNotFound}},
+		{http.StatusNotFound, []error{access.ErrNotFound, alarms.ErrNotFound, engine.ErrNoRow, fleet.ErrNotFound, jobs.ErrNotFound, writes.ErrNotFound}},
 		{http.StatusConflict, []error{access.ErrExists, engine.ErrStopped, fleet.ErrBroken, fleet.ErrExists, fleet.ErrReadOnly, fleet.ErrInUse}},
 		{http.StatusConflict, []error{cluster.ErrLastNode, lease.ErrTaken, store.ErrConflict}},
 		{http.StatusPreconditionFailed, []error{fleet.ErrOutdated}},

@@ -77,14 +77,16 @@ type nothing struct{}
 // visit is one request that the guard has let through.
 type visit struct {
 	context.Context
-	request *http.Request
-	caller  access.Caller
-	element *fleet.Element // the one in the path, if there is one
-	audit   access.AuditEntry
-	relayed bool     // another node has let it in, and passed it on
-	sought  bool     // that node is asking all for something that one has
-	byName  bool     // the element in the path need not run here
-	missing []string // the nodes whose part of the reply is absent
+	request  *http.Request
+	caller   access.Caller
+	element  *fleet.Element // the one in the path, if there is one
+	audit    access.AuditEntry
+	recorded bool     // the audit log has it already
+	leave    func()   // in a cluster, lets the element move on before the request has ended; may be nil
+	relayed  bool     // another node has let it in, and passed it on
+	sought   bool     // that node is asking all for something that one has
+	byName   bool     // the element in the path need not run here
+	missing  []string // the nodes whose part of the reply is absent
 
 	body       []byte // once it has been read
 	largeSlots chan struct{}
@@ -232,7 +234,7 @@ func (a *API) seesName(v *visit, name string) bool {
 
 // record writes to the audit log. When that fails, what was done is still done, so the reply must still say so.
 func (a *API) record(v *visit, status int) {
-	if v.reads() ||
+	if v.reads() || v.recorded ||
 		status == http.StatusTooManyRequests && v.caller.Name == "" || status == http.StatusNotFound && v.sought {
 		return
 	}

@@ -57,11 +57,11 @@ func (a *API) rowRoutes() {
 	handle(a, listing, listRows)
 	documentJSON[rowList](a, listing)
 	handle(a, route{id: "get-row", pattern: "GET " + path + "/{key}", need: viewer, reach: atOwner, summary: "Read a row"}, getRow)
-	handle(a, route{id: "set-row", pattern: "PUT " + path + "/{key}", need: operator, reach: atOwner,
+	handleSet(a, route{id: "set-row", pattern: "PUT " + path + "/{key}", need: operator, reach: atOwner,
 		summary: "Set a row's write columns; all are checked before any is set"}, a.setRow)
-	handle(a, route{id: "add-row", pattern: "POST " + path, need: operator, reach: atOwner,
+	handleSet(a, route{id: "add-row", pattern: "POST " + path, need: operator, reach: atOwner,
 		summary: "Hand a new row, as JSON text, to the table's onAdd parameter"}, a.addRow)
-	handle(a, route{id: "delete-row", pattern: "DELETE " + path + "/{key}", need: operator, reach: atOwner,
+	handleSet(a, route{id: "delete-row", pattern: "DELETE " + path + "/{key}", need: operator, reach: atOwner,
 		summary: "Hand a row's key to the table's onDelete parameter"}, a.deleteRow)
 }
 

@@ -10,22 +10,46 @@ import (
 	"slices"
 
 	"github.com/pollux-engine/pollux/engine"
+	"github.com/pollux-engine/pollux/internal/writes"
 	"github.com/pollux-engine/pollux/protocols"
 	"github.com/pollux-engine/pollux/protocols/value"
 )
 
 type rowChange struct {
 	InRow
+	Waiting
 	Body map[string]value.Value `minProperties:"1" doc:"Values by column name or id."`
 }
 
 type newRow struct {
 	InTable
+	Waiting
 	Body map[string]value.Value `doc:"Values by column name or id."`
+}
+
+type oldRow struct {
+	InRow
+	Waiting
+	Body *struct {
+		Wait bool `json:"wait,omitempty"`
+	}
 }
 
 type doneSets struct {
 	Sets []doneSet `json:"sets" nullable:"false"`
+}
+
+// takeWait takes wait out of a row's values, unless it is a column there, and reports whether the caller wants to.
+func takeWait(table *protocols.Param, body map[string]value.Value, query Waiting) (bool, error) {
+	given, present := body["wait"]
+	if !present || table.FindColumn("wait") != nil {
+		return query.Wait, nil
+	}
+	delete(body, "wait")
+	if text := given.String(); text != "true" && text != "false" {
+		return false, refuse(http.StatusUnprocessableEntity, "wait is true or false")
+	}
+	return query.Wait || given.String() == "true", nil
 }
 
 // cellsOf finds the columns that a body names, and puts them in the table's order.
@@ -51,29 +75,34 @@ func cellsOf(v *visit, table *protocols.Param, body map[string]value.Value) ([]e
 	return cells, nil
 }
 
-func (a *API) setRow(v *visit, in *rowChange) (*reply[doneSets], error) {
-	sets, err := checkedSets(v, in)
-	if err != nil {
-		return nil, err
-	}
-	v.Context = context.WithoutCancel(v.Context) // a client that hangs up must not leave half a row
-	done := doneSets{[]doneSet{}}
-	for i, set := range sets {
-		one, err := a.carryOut(v, set)
-		if err != nil {
-			return nil, fmt.Errorf("after %d of the %d sets: %w", i, len(sets), err)
-		}
-		done.Sets = append(done.Sets, one)
-	}
-	return answer(done)
-}
-
-// checkedSets skips a read-only column that is given as it is, so that a row can be read, edited and sent back.
-func checkedSets(v *visit, in *rowChange) ([]engine.Set, error) {
+func (a *API) setRow(v *visit, in *rowChange) (*setReply[doneSets], error) {
 	table, err := tableOf(v, in.Table)
 	if err != nil {
 		return nil, err
 	}
+	wait, err := takeWait(table, in.Body, in.Waiting)
+	if err != nil {
+		return nil, err
+	}
+	sets, err := checkedSets(v, table, in)
+	if err != nil {
+		return nil, err
+	}
+	receipts, client := make([]writes.Receipt, len(sets)), v.Context
+	v.Context = context.WithoutCancel(client) // a client that hangs up must not leave half a row
+	for i, set := range sets {
+		set.Follows = i > 0
+		if receipts[i], err = a.carryOut(v, set); err != nil {
+			return nil, fmt.Errorf("after %d of the %d sets: %w", i, len(sets), err)
+		}
+	}
+	v.Context = client
+	done, status, err := a.outcomes(v, wait, receipts...)
+	return &setReply[doneSets]{status, doneSets{done}}, err
+}
+
+// checkedSets skips a read-only column that is given as it is, so that a row can be read, edited and sent back.
+func checkedSets(v *visit, table *protocols.Param, in *rowChange) ([]engine.Set, error) {
 	var now []value.Value
 	if !v.element.VisitRow(table, in.Key, func(row engine.Row) { now = row.Values() }) {
 		return nil, noRow(table, in.Key)
@@ -101,13 +130,17 @@ func checkedSets(v *visit, in *rowChange) ([]engine.Set, error) {
 	return sets, nil
 }
 
-func (a *API) addRow(v *visit, in *newRow) (*reply[doneSet], error) {
+func (a *API) addRow(v *visit, in *newRow) (*setReply[doneSet], error) {
 	table, err := tableOf(v, in.Table)
 	if err != nil {
 		return nil, err
 	}
 	if table.Array.OnAdd == nil {
 		return nil, refuse(http.StatusUnprocessableEntity, "rows cannot be added to %s: its protocol names no onAdd parameter", table.Name)
+	}
+	wait, err := takeWait(table, in.Body, in.Waiting)
+	if err != nil {
+		return nil, err
 	}
 	cells, err := cellsOf(v, table, in.Body)
 	if err != nil {
@@ -130,11 +163,10 @@ func (a *API) addRow(v *visit, in *newRow) (*reply[doneSet], error) {
 	if err != nil {
 		return nil, err
 	}
-	done, err := a.carryOut(v, engine.Set{Param: table.Array.OnAdd, Value: value.Text(string(text))})
-	return &reply[doneSet]{done}, err
+	return a.answerSet(v, engine.Set{Param: table.Array.OnAdd, Value: value.Text(string(text))}, wait)
 }
 
-func (a *API) deleteRow(v *visit, in *InRow) (*reply[doneSet], error) {
+func (a *API) deleteRow(v *visit, in *oldRow) (*setReply[doneSet], error) {
 	table, err := tableOf(v, in.Table)
 	if err != nil {
 		return nil, err
@@ -151,6 +183,5 @@ func (a *API) deleteRow(v *visit, in *InRow) (*reply[doneSet], error) {
 	if pressed, err := press(w); err == nil && set.HasKey { // a button in the row knows its row from the set
 		set.Value = pressed
 	}
-	done, err := a.carryOut(v, set)
-	return &reply[doneSet]{done}, err
+	return a.answerSet(v, set, in.Wait || in.Body != nil && in.Body.Wait)
 }

@@ -57,6 +57,8 @@ type Problem struct {
 		Location string `json:"location"`
 		Message  string `json:"message"`
 	} `json:"errors"`
+
+	body []byte // as it came
 }
 
 func (p *Problem) Error() string {
@@ -106,7 +108,8 @@ func (c *Client) send(ctx context.Context, method, path, accept string, body any
 	}
 	defer response.Body.Close()
 	problem := &Problem{}
-	if json.NewDecoder(io.LimitReader(response.Body, maxProblem)).Decode(problem) != nil || problem.Detail == "" {
+	problem.body, _ = io.ReadAll(io.LimitReader(response.Body, maxProblem)) // what is cut off is no JSON
+	if json.Unmarshal(problem.body, problem) != nil || problem.Detail == "" {
 		problem.Detail = fmt.Sprintf("%s answered %s, and not as Pollux does; check POLLUX_URL", c.base, response.Status)
 	}
 	problem.Status = response.StatusCode

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -148,31 +147,21 @@ func (c Commands) table(ctx context.Context, element, table string) error {
 	return terminal.WriteWideTable(c.Out, headings, lines, max(key, 0))
 }
 
-// Set is a set as the API takes it. The server converts the text to the parameter's type.
-type Set struct {
-	Value *string `json:"value,omitempty"` // nil presses a button
-	Key   string  `json:"key,omitempty"`
-}
-
-// Set sets a parameter or a cell.
-func (c Commands) Set(ctx context.Context, element, parameter string, set Set) error {
-	err := orCell(parameter, set.Key, func(parameter, key string) error {
-		return c.change(ctx, http.MethodPut, pathOf("elements", element, "parameters", parameter), Set{set.Value, key}, func(done gjson.Result) string {
-			return fmt.Sprintf("Set %s on %s (stream event %d)", done.Get("name"), element, done.Get("seq").Uint())
-		})
-	})
-	if failure, ok := errors.AsType[*net.OpError](err); errors.Is(err, errNoServer) && (!ok || failure.Op != "dial") {
-		return fmt.Errorf("%w\nthe set may have been carried out; look at `pollux stream` before you repeat it", err)
+// checkElement keeps a mistyped name from looking like an element that has nothing to list. It accepts "".
+func (c Commands) checkElement(ctx context.Context, element string) error {
+	if element == "" {
+		return nil
 	}
-	return err
+	if _, err := c.call(ctx, http.MethodGet, pathOf("elements", element), nil); isNotFound(err) {
+		return err
+	}
+	return nil
 }
 
 // Alarms prints the active alarms, of one element if that is not "".
 func (c Commands) Alarms(ctx context.Context, element string) error {
-	if element != "" { // a mistyped name must not look like an element without alarms
-		if _, err := c.call(ctx, http.MethodGet, pathOf("elements", element), nil); isNotFound(err) {
-			return err
-		}
+	if err := c.checkElement(ctx, element); err != nil {
+		return err
 	}
 	headings := []string{"SEVERITY", "ELEMENT", "PARAMETER", "KEY", "VALUE", "SINCE", "ACKNOWLEDGED", "MASKED UNTIL", "ID"}
 	return c.printList(ctx, "/alarms", url.Values{"element": {element}}, "No active alarms.", headings, func(a gjson.Result) []string {

@@ -5,11 +5,9 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/pollux-engine/pollux/engine"
 	"github.com/pollux-engine/pollux/internal/cluster/bus"
 	"github.com/pollux-engine/pollux/internal/cluster/lease"
 	"github.com/pollux-engine/pollux/internal/cluster/relay"
-	"github.com/pollux-engine/pollux/internal/fleet"
 )
 
 // ErrUnplaced is an element that no node runs, or will as things are.
@@ -83,23 +81,4 @@ func (n *Node) First(ctx context.Context, key string) (bool, error) {
 		return false, fmt.Errorf("nothing was done: %w", bus.Explain(err))
 	}
 	return true, nil
-}
-
-// NoteSet puts a set in JetStream before it is carried out, and returns its Done. If this node dies or loses its lease
-// before all that the set causes has run, the element's next node reports the set's outcome as unknown.
-func (n *Node) NoteSet(ctx context.Context, e *fleet.Element, set engine.Set) (done func(finished bool), err error) {
-	l := n.lease.Load()
-	if err := e.CheckSet(set); err != nil {
-		return nil, err
-	}
-	noted, err := n.Alarms.NoteSet(ctx, e, set)
-	if err != nil {
-		return nil, fmt.Errorf("the set was not carried out: %w", err)
-	}
-	return func(finished bool) {
-		if l.Valid() == nil { // else its requests have failed for want of the lease
-			noted(finished)
-			go func() { _ = n.ledger.Sync(l.Context()) }() // at once, as a crash now would raise a needless alarm
-		}
-	}, nil
 }

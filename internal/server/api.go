@@ -29,7 +29,7 @@ func (s *Server) openAPI(ctx context.Context, parts engine.Options) error {
 	s.onClose(manager.Close)
 	handler := api.New(api.Options{
 		Fleet: s.fleet, Ports: parts.Ports, Scripts: parts.Scripts, Directory: s.directory, Audit: access.NewAudit(s.store),
-		Jobs: manager, Alarms: s.alarms, Trends: s.trends, Cluster: s.node, Reload: s.Reload, Log: s.log,
+		Writes: s.writes, Jobs: manager, Alarms: s.alarms, Trends: s.trends, Cluster: s.node, Reload: s.Reload, Log: s.log,
 		RowWith: s.store.RowWith,
 	})
 	s.onClose(handler.EndFeeds)

@@ -19,6 +19,7 @@ import (
 	"github.com/pollux-engine/pollux/internal/fleet"
 	"github.com/pollux-engine/pollux/internal/store"
 	"github.com/pollux-engine/pollux/internal/trends"
+	"github.com/pollux-engine/pollux/internal/writes"
 	"github.com/pollux-engine/pollux/port"
 	"github.com/pollux-engine/pollux/qactions"
 )
@@ -44,6 +45,7 @@ type Server struct {
 	fleet     *fleet.Fleet
 	alarms    *alarms.Manager
 	trends    *trends.Recorder
+	writes    *writes.Manager
 	directory *access.Directory
 	events    *eventLog
 	closers   []func() error // in the order of opening
@@ -93,16 +95,18 @@ func (s *Server) start(ctx context.Context, c *config.Config) (err error) {
 	s.trends.ReportTo(s.alarms.Reporter(alarms.Fault{Kind: alarms.OfDisk, Key: "trends"}))
 	s.trends.AlarmTo(s.alarms)
 	s.closers = append(s.closers, s.alarms.Close, s.trends.Close)
+	s.writes = writes.New(writes.Options{Records: s.records, Sealer: s.store, Alarms: s.alarms, Log: s.log, Permit: s.portOptions().Permit})
+	s.onClose(s.writes.Close)
 	options := engine.Options{
 		Scripts: qactions.NewPool(c.Scripts.PoolSettings()), Ports: port.NewRegistry(s.portOptions()), Seat: s.seat(),
-		Streams: stream.NewRecorder(0).NumberFromClock(), Observer: s.fenced(observers{s.withoutMoves(s.events), s.alarms, s.trends}),
+		Streams: stream.NewRecorder(0).NumberFromClock(), Observer: s.fenced(observers{s.withoutMoves(s.events), s.alarms, s.trends, s.writes}),
 	}
 	options.Streams.UseFingerprints(s.store.Fingerprint)
 	s.onClose(options.Scripts.Close)
 	s.onClose(watchWorkers(options.Scripts, s.alarms.Reporter(alarms.Fault{Kind: alarms.OfWorkers})))
 	s.onClose(options.Ports.Close)
 	s.fleet = fleet.New(fleet.Options{
-		Engine: options, Records: s.records, Sealer: s.store, Hooks: []fleet.Hook{s.alarms, s.trends}, Log: s.log,
+		Engine: options, Records: s.records, Sealer: s.store, Hooks: []fleet.Hook{s.alarms, s.trends, s.writes}, Log: s.log,
 		Outlasting: alarms.OutlastingKinds(), Redefined: s.redefined(),
 	})
 	s.onClose(s.fleet.Close)

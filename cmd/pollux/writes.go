@@ -1,0 +1,20 @@
+package main
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/pollux-engine/pollux/internal/client"
+)
+
+func writesCommand() *cobra.Command {
+	return callsServer(&cobra.Command{
+		Use:     "writes [ELEMENT]",
+		Short:   "List the sets and what became of them",
+		Example: "  pollux writes encoder-1",
+		Args:    cobra.MaximumNArgs(1),
+	}, func(c client.Commands, cmd *cobra.Command, args []string) error {
+		return c.Writes(cmd.Context(), strings.Join(args, ""))
+	})
+}
