@@ -65,6 +65,9 @@ func (p *Pool) nextLane(c census) (next *lane) {
 // mayStart keeps the last place for quick runs: it is not for those that are known to be slow, nor for those
 // whose like have just proved slow and cannot be preempted.
 func (p *Pool) mayStart(l *lane, c census) bool {
+	if l.pace >= slow && len(l.share.lanes[untried].waiting) > 0 {
+		return false // a healthy element may be among those, and each is untried only once
+	}
 	most := max(p.settings.MaxAvailable-1, 1)
 	if c.slow < most {
 		return true

@@ -149,3 +149,18 @@ func TestAPreemptedRunTakesEffectOnce(t *testing.T) {
 	runs.Wait()
 	assert.Zero(t, pool.Status().Lost)
 }
+
+func TestAWaitingScriptThatHoldsMuchMemoryKeepsItsPlace(t *testing.T) {
+	t.Parallel()
+	pool := newPool(t, qactions.Settings{MaxAvailable: 1, RequestResult: time.Minute, Memory: 128 << 20})
+	c := usual(t, `const kept = new ArrayBuffer(32 << 20); protocol.checkTrigger(7); protocol.log(kept.byteLength)`, `return`)
+	var runs sync.WaitGroup
+	defer runs.Wait()
+	large := c.on(pool)
+	large.onTrigger = func() error {
+		runs.Go(func() { assert.NoError(t, c.on(pool).fire("b")) })
+		assert.Never(t, func() bool { return pool.Status().Workers > 1 }, 300*time.Millisecond, 10*time.Millisecond)
+		return nil
+	}
+	require.NoError(t, large.fire("a"))
+}

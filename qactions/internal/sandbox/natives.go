@@ -91,9 +91,7 @@ func (s *Sandbox) sum(h hash.Hash, data, encoding goja.Value) goja.Value {
 	case encoding.String() == "base64":
 		return s.VM.ToValue(base64.StdEncoding.EncodeToString(sum))
 	case encoding.String() == "bytes":
-		array, err := s.VM.New(s.globals.Get("Uint8Array"), s.VM.ToValue(s.VM.NewArrayBuffer(sum)))
-		Rethrow(err)
-		return array
+		return s.fromBytes(sum)
 	}
 	panic(s.Error("TypeError", `expected the encoding "hex", "base64" or "bytes"`))
 }
