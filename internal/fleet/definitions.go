@@ -148,11 +148,11 @@ func (f *Fleet) Latest(name string) *Definition {
 	return f.defined[name]
 }
 
-// CheckUnused returns ErrExists if anything is stored under one of the names.
+// CheckUnused returns ErrExists if anything that a new element would take over is stored under one of the names.
 func (f *Fleet) CheckUnused(ctx context.Context, names []string) error {
 	records, err := f.deletions(ctx, slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == "" }))
-	if len(records) > 0 {
-		return fmt.Errorf("element %q: %w, or its values are still stored", records[0].Owner, ErrExists)
+	if i := slices.IndexFunc(records, func(r store.Record) bool { return r.Kind != identityKind }); i >= 0 {
+		return fmt.Errorf("element %q: %w, or its values are still stored", records[i].Owner, ErrExists)
 	}
 	return err
 }

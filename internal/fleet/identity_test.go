@@ -134,6 +134,13 @@ func TestEachElementMadeThroughTheAPIIsAnother(t *testing.T) {
 	assert.Equal(t, seen[0], r.Incarnation("a"))
 }
 
+func TestANameIsUnusedUntilSomethingIsSavedUnderIt(t *testing.T) {
+	r := newRig(t, "{name: a}")
+	require.NoError(t, r.CheckUnused(t.Context(), []string{"a"}))
+	r.set("a", "site", "Ghent")
+	assert.ErrorIs(t, r.CheckUnused(t.Context(), []string{"a"}), ErrExists)
+}
+
 func TestRecordsThatOutliveADeletionAreNotInherited(t *testing.T) {
 	r := newRig(t, other)
 	r.create("a")
