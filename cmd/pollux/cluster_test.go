@@ -45,7 +45,7 @@ func TestASingleNodeMovesIntoACluster(t *testing.T) {
 	t.Setenv("POLLUX_KEY", string(key))
 	expectCommand(t, 1, "move that into the cluster with `pollux cluster import`", "run", file)
 	t.Setenv("POLLUX_KEY", "")
-	expectCommand(t, 0, `Imported 3 records(?s:.*)POLLUX_KEY set to the text of .*pollux.key`, "cluster", "import", file)
+	expectCommand(t, 0, `Imported 5 records(?s:.*)POLLUX_KEY set to the text of .*pollux.key`, "cluster", "import", file)
 	t.Setenv("POLLUX_KEY", string(key))
 
 	two := start(t, asNode(t.TempDir(), "two"))
@@ -68,5 +68,5 @@ func TestASingleNodeMovesIntoACluster(t *testing.T) {
 		require.NoError(t, p.Wait())
 	}
 	expectCommand(t, 1, "has been imported before", "cluster", "import", file)
-	expectCommand(t, 0, "Imported 3 records", "cluster", "import", "--replace", file)
+	expectCommand(t, 0, "Imported 5 records", "cluster", "import", "--replace", file)
 }

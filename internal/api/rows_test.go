@@ -71,7 +71,7 @@ func TestWritingARow(t *testing.T) {
 	assert.Equal(t, before, r.get(ports+"/eth2").text)
 
 	const edited = `{"speed": 10, "id": "eth2", "label": "Spare"}`
-	assert.Equal(t, `[112,113]`, r.expect(http.StatusOK, "PUT "+ports+"/eth2", edited).Get("sets.#.id").Raw)
+	assert.Equal(t, `[112,113]`, r.expect(http.StatusOK, "PUT "+ports+"/eth2", edited).Get("sets.#.parameter_id").Raw)
 	assert.JSONEq(t, edited, r.get(ports+"/eth2").text)
 }
 

@@ -83,18 +83,30 @@ func TestAKilledNodesElementsGoOnElsewhereAsTheyWere(t *testing.T) {
 	load.verify(b)
 
 	b.expect(http.StatusConflict, "PUT /elements/"+writing+"/parameters/order", `{"value": 7001}`, "Once-Key", "first")
-	for _, order := range []int{7001, 7002} {
-		unknown := unknownSet(b, writing, order)
-		require.Contains(t, unknown.Get("display").Str, "unknown whether the set of order")
-		a.expect(http.StatusOK, "POST /alarms/"+unknown.Get("id").Str+"/acknowledge", "")
-		assert.False(t, unknownSet(b, writing, order).Exists(), "an acknowledgement ends it")
+	cutShort := func() []gjson.Result { return b.get("/alarms?element=" + writing).Get(`items.#(kind=="set")#`).Array() }
+	require.Len(t, cutShort(), 1)
+	for order, status := range map[int]string{7001: "unknown", 7002: "failed"} {
+		id := writeOf(b, writing, order).Get("id").Str
+		assert.Equal(t, status, a.get("/writes/"+id).Get("status").Str)
+		assert.Contains(t, cutShort()[0].Get("display").Str, fmt.Sprintf("order = %d by token/POLLUX_TOKEN (%s, %s)", order, status, id))
 	}
+	a.expect(http.StatusOK, "POST /alarms/"+cutShort()[0].Get("id").Str+"/acknowledge", "")
+	assert.Empty(t, cutShort(), "an acknowledgement ends it")
+	ids := func(path string) (ids []string) {
+		for _, id := range a.get(path).Get("items.#.id").Array() {
+			ids = append(ids, id.Str)
+		}
+		return ids
+	}
+	all := ids("/writes?limit=25000")
+	assert.True(t, slices.IsSortedFunc(all, func(x, y string) int { return strings.Compare(y, x) }), "the nodes' writes are merged, newest first")
+	assert.Equal(t, all[3:6], ids("/writes?limit=3&cursor="+a.get("/writes?limit=3").Get("next").Str))
 	assert.False(t, r.devices.hasOrder(writing, 7002), "a set that was still queued is not sent by another node")
 
 	assert.Equal(t, `["`+victim.name+`"]`, a.get("/audit").Get("missing").Raw)
 	victim.launch().awaitStart()
 	assert.Equal(t, before, r.settle(nodes...))
-	assert.False(t, unknownSet(b, writing, 7001).Exists(), "it is reported once")
+	assert.Empty(t, cutShort(), "it is reported once")
 	assert.False(t, a.get("/audit").Get("missing").Exists())
 	verifyTrend(a, working)
 }
@@ -142,7 +154,7 @@ func TestAFrozenNodeSendsNothingWhenItIsResumed(t *testing.T) {
 	assert.Contains(t, victim.log(), "the lease has lapsed")
 	assert.EqualValues(t, 7003, victim.get("/elements/"+element+"/parameters/order").Get("value").Int())
 	assert.False(t, r.devices.hasOrder(element, 7002))
-	assert.True(t, unknownSet(a, element, 7002).Exists())
+	assert.True(t, writeOf(a, element, 7002).Get("interrupted").Bool())
 	load.progress(before.sample(victim))
 	load.verify(victim)
 	verifyTrend(a, before.sample(victim)[0])

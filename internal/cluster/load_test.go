@@ -81,23 +81,29 @@ func (l *load) stop() {
 	l.writers.Wait()
 }
 
-// verify checks that no acknowledged set is lost: its value is kept, and it has reached the device or an alarm names it.
+// verify checks that no acknowledged set is lost: its value is kept, and its outcome agrees with what the device has got.
 func (l *load) verify(n *node) {
 	l.t.Helper()
 	l.stop()
 	for element, orders := range l.acknowledged {
 		assert.GreaterOrEqual(l.t, int(n.get("/elements/"+element+"/parameters/order").Get("value").Int()), slices.Max(orders), element)
 		for _, order := range orders {
-			await(l.t, fmt.Sprintf("order %d of %s, or its alarm", order, element), func() bool {
-				return l.devices.hasOrder(element, order) || unknownSet(n, element, order).Exists()
+			var write reply
+			await(l.t, fmt.Sprintf("the outcome of order %d of %s", order, element), func() bool {
+				write = writeOf(n, element, order)
+				return write.Exists() && !write.Get("busy").Bool()
 			})
+			if status := write.Get("status").Str; status != "unknown" {
+				assert.Equal(l.t, status != "failed", l.devices.hasOrder(element, order), write.Raw)
+			}
 		}
 	}
 }
 
-func unknownSet(n *node, element string, order int) reply {
-	alarms := n.call("GET /alarms?parameter=order&element="+element, "")
-	return reply{Result: alarms.Get(fmt.Sprintf("items.#(value==%d)", order))}
+// writeOf returns the write that set an order.
+func writeOf(n *node, element string, order int) reply {
+	writes := n.call("GET /writes?limit=25000&element="+element, "")
+	return reply{Result: writes.Get(fmt.Sprintf("items.#(value==%d)", order))}
 }
 
 // sample returns two elements of each node.
