@@ -61,7 +61,13 @@ func (l *link) Sync(context.Context) error {
 func (l *link) set(cut, answersAreLost bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.cut, l.answersAreLost, l.pending = cut, answersAreLost, nil
+	l.cut, l.answersAreLost = cut, answersAreLost
+}
+
+func (l *link) forget() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.pending = nil
 }
 
 // node is a manager in a cluster.
@@ -90,6 +96,7 @@ func runNodes(t *testing.T, test func(t *testing.T, hook *receiver, a, b *node))
 }
 
 func (n *node) resume() {
+	n.link.forget()
 	n.link.set(false, false)
 	n.lease = newLease(n.tb)
 	require.NoError(n.tb, n.Resume(n.lease))
@@ -161,6 +168,19 @@ func TestWhatANodeDecidesAfterItIsCutOffCountsOnlyIfItWasStored(t *testing.T) {
 			assert.Regexp(t, "raised minor$", hook.story(), "the failed write holds up nothing later")
 		})
 	}
+}
+
+func TestEventsWaitForAWriteThatFailsAndThenFollowInOrder(t *testing.T) {
+	runNodes(t, func(t *testing.T, hook *receiver, a, _ *node) {
+		a.link.set(true, false)
+		a.become("e", config.Warning)
+		a.become("e", config.Major)
+		assert.Empty(t, hook.story())
+		a.link.set(false, false)
+		time.Sleep(2 * retryDelay)
+		assert.Equal(t, "raised warning, changed major", hook.story())
+		assert.Equal(t, hook.story(), tell(a.events()))
+	})
 }
 
 func TestANodeThatIsCutOffRepeatsOneEventAtMost(t *testing.T) {

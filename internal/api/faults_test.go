@@ -52,3 +52,11 @@ func TestAFailingDiskIsAnAlarmAMetricAndUnhealthy(t *testing.T) {
 	assert.Equal(t, []string{"cleared", "masked", "acknowledged", "raised"}, r.walk("/alarms/history?alarm="+fault.Get("id").Str, "type"))
 	assert.Empty(t, scoped.walk("/alarms/history?limit=1", "id"))
 }
+
+func TestWorkersThatCannotStartAreAnAlarmButLeavePolluxHealthy(t *testing.T) {
+	r := newRig(t, "scripts: {start: 1, worker_available: 1ns}\n"+twoSites)
+	r.await(func() bool { return r.get("/alarms").Get("items.0.kind").Str == "workers" })
+	assert.Contains(t, r.get("/alarms").Get("items.0.display").Str, "no script worker could start")
+	assert.JSONEq(t, `{"status": "ok", "faults": ["workers"]}`, r.get("/healthz").text)
+	assert.Contains(t, r.get("/metrics").text, `pollux_faults{kind="workers"} 1`)
+}
