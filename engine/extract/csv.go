@@ -98,8 +98,10 @@ func (t csvTable) record(s *source, row int) int {
 func (t csvTable) read(s *source, row int, values []value.Value) error {
 	record := s.csv.doc.Record(t.record(s, row))
 	for slot, place := range s.csvPlaces {
-		if values[slot] = (value.Value{}); place >= 0 && place < len(record) && record[place] != "" {
+		if uint(place) < uint(len(record)) && record[place] != "" {
 			values[slot] = value.Text(record[place])
+		} else {
+			values[slot] = value.Value{}
 		}
 	}
 	return nil

@@ -68,7 +68,9 @@ func (p *jsonParser) value(start, depth int, e *jsonEntry) (end int) {
 	switch c := byteAt(p.text, start); c {
 	case '"':
 		e.kind = String
-		end, e.escaped = p.quoted(start)
+		if end = skipPlain(p.text, start+1) + 1; byteAt(p.text, end-1) != '"' {
+			end, e.escaped = p.quoted(start)
+		}
 	case '{':
 		e.kind = Object
 		return p.container(start, depth+1, '}')
