@@ -158,7 +158,7 @@ func TestJobServiceExample(t *testing.T) {
 
 	service.change(func() { a.status = "done" })
 	assert.Regexp(t, "^status: .*500", e.tryPoll())
-	assert.Equal(t, []string{"c0?", "c1?"}, e.rows("clip"), "half a result is stale")
+	assert.Empty(t, e.rows("clip"), "half a result is not shown")
 	service.change(func() { a.broken = "" })
 	e.poll()
 	assert.Equal(t, []string{"c0", "c1", "c2"}, e.rows("clip"))

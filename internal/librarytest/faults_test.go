@@ -26,14 +26,13 @@ func inverter(t *testing.T) (element, func(body string) string) {
 	}
 }
 
-func TestAlmostJSONFailsUnlessAScriptRepairsIt(t *testing.T) {
+func TestAlmostJSONReadsTheSameByPathAndByScript(t *testing.T) {
 	e, answer := inverter(t)
 	values := []string{"power", "energy", "repairedPower", "repairedEnergy"}
-	require.Empty(t, answer(`{"power":5,"energy":7}`))
-	assert.Regexp(t, "^extract: .*line 1, column 1[01].*$", answer(`{"power":nan,"energy":8}`))
-	assert.Equal(t, "5?,7?,null,8", e.get(values...))
-	assert.Regexp(t, "^extract: .*line 1, column 1[01].*$", answer(`{"power":000.0,"energy":9}`))
-	assert.Equal(t, "5?,7?,0,9", e.get(values...))
+	require.Empty(t, answer(`{"power":nan,"energy":8}`))
+	assert.Equal(t, "null,8,null,8", e.get(values...))
+	require.Empty(t, answer(`{"power":000.0,"energy":9}`))
+	assert.Equal(t, "0,9,0,9", e.get(values...))
 	require.Empty(t, answer(`{"power":5,"energy":7}`))
 	assert.Equal(t, "5,7,5,7", e.get(values...))
 }
@@ -103,9 +102,12 @@ func TestAWrongBasicPasswordIsSentOnce(t *testing.T) {
 	device.change(func() { assert.Equal(t, 1, guesses) })
 }
 
+const haproxyPage = "# pxname,svname,qcur,qmax,scur,smax,slim,stot,bin,bout,dreq,dresp,ereq,econ,eresp,wretr,wredis,status,weight,act,bck," +
+	"chkfail,lastchg,type,hrsp_5xx,req_tot,rtime,check_desc\nweb,s1,0,0,2,5,,60,600,3000,,0,,0,0,0,0,UP,1,1,0,0,400,2,0,,12,\n"
+
 func TestAWriteWithoutAReplyIsNotSentAgain(t *testing.T) {
 	for name, test := range map[string]struct{ page, write, param, value, key string }{
-		"haproxy": {"# pxname,svname,type\nweb,s1,2\n", "POST /stats", "serverStatus", "maint", "web/s1"},
+		"haproxy": {haproxyPage, "POST /stats", "serverStatus", "maint", "web/s1"},
 		"icecast": {`<icestats><source mount="/live"/></icestats>`, "GET /admin/metadata", "sourceTitle", "News", "/live"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -8,7 +8,6 @@
     <admin-password>open-sesame</admin-password>
   </authentication>
   <mount type="normal"><mount-name>/small</mount-name><max-listeners>5</max-listeners></mount>
-  <mount type="normal"><mount-name>/with-fallback</mount-name><fallback-mount>/live</fallback-mount></mount>
   <paths><logdir>{{.Dir}}</logdir><webroot>{{.Dir}}</webroot><adminroot>{{.Dir}}</adminroot></paths>
   <logging><accesslog>-</accesslog><errorlog>-</errorlog></logging>
 </icecast>
