@@ -30,9 +30,12 @@ func (t *turn) extract(from *protocols.Param) {
 	}
 	start, s := t.now, t.open(&stream.Entry{Type: stream.Extract, ID: from.ID})
 	var result *extract.Result
-	if text.IsEmpty() {
+	switch {
+	case t.replying && t.exchange.noContent && text.String() == "":
+		result = readNoContent(from, plan)
+	case text.IsEmpty():
 		result = t.readMissing(from, plan)
-	} else {
+	default:
 		result = plan.ReadWithin(text.String(), t.e.maxCells())
 		if t.isPolledContent(from) && !result.FoundAny() && t.isReadingReply() {
 			result.RequireAny(func(p *protocols.Param) bool { return p.Extract.Optional || t.e.program.param(p).nextPage })

@@ -17,6 +17,8 @@ type identity struct {
 	gate     gate // held while logging in
 	logins   []*login
 	refusals *refusals // nil until there is one
+
+	lastReplies lastReplies
 }
 
 // login is the state of one login session on one connection.

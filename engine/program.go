@@ -41,6 +41,7 @@ type paramPlan struct {
 type sessionPlan struct {
 	firstExchange int
 	isLogin       bool
+	conditional   bool             // one of its requests can be
 	isPolled      bool             // a timer's group holds it
 	rowsOf        *protocols.Param // the table whose columns its requests use
 }
@@ -144,6 +145,7 @@ func (p *program) planColumns(table *protocols.Param) {
 func (p *program) planSession(session *protocols.Session) {
 	plan := &p.sessions[session.Index]
 	plan.firstExchange = p.exchanges
+	plan.conditional = slices.ContainsFunc(session.Exchanges, canBeConditional)
 	p.exchanges += len(session.Exchanges)
 	for _, param := range requestParams(session) {
 		p.param(param).requested = true

@@ -26,7 +26,7 @@ func (t *turn) rate(at place, v value.Value, now time.Time) value.Value {
 		index = at.param.Column
 	}
 	c := &at.row.counters[index]
-	if at.param.IsException(v) {
+	if at.param.IsException(v) || isNoNumber(at.param, v) {
 		*c = counter{}
 		return v
 	}

@@ -17,6 +17,7 @@ type Reading struct {
 	Stale             bool
 	ReadAt, ChangedAt time.Time  // zero if never
 	Seq               stream.Seq // the event that last wrote it
+	Reason            string     // why a number is empty: the text that it was given, and what is wrong with that
 	Cut               bool       // Value is only the start of a long text
 }
 
@@ -67,7 +68,10 @@ func (e *Element) readings(present func(Reading) Reading) []Reading {
 // rawReading is called with the mutex held.
 func (e *Element) rawReading(at place) Reading {
 	s := at.slot()
-	return Reading{Param: at.param, Value: s.shown(), Stale: e.stale(at), ReadAt: e.readAt(at), ChangedAt: fromNanos(s.changedAt), Seq: s.seq}
+	return Reading{
+		Param: at.param, Value: s.shown(), Stale: e.stale(at), Reason: e.whyEmpty(at),
+		ReadAt: e.readAt(at), ChangedAt: fromNanos(s.changedAt), Seq: s.seq,
+	}
 }
 
 func (e *Element) present(r Reading) Reading {

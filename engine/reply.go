@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -29,14 +30,14 @@ func (t *turn) storeReply(s *protocols.Session, x *protocols.Exchange, good bool
 		}
 	}
 	add(spec.Status, value.Text(t.response.StatusLine))
-	for _, header := range spec.Headers {
-		var v value.Value
-		if text, present := t.response.Header(header.Key); present {
-			v = value.Text(text)
-		}
-		add(header.Param, v)
+	for i, header := range spec.Headers {
+		add(header.Param, t.replyHeader(x, i))
 	}
-	add(spec.Content, value.Text(t.response.Body))
+	empty := good && t.response.Status == http.StatusNoContent
+	t.exchange.noContent = empty && t.isRead(s, x)
+	if !empty || t.exchange.noContent || spec.Content == nil || !e.program.holdsReadings(spec.Content) {
+		add(spec.Content, value.Text(t.response.Body))
+	}
 
 	outer := t.origin
 	e.locked(func() {
@@ -107,6 +108,9 @@ func (t *turn) describeRefusal(s *protocols.Session, x *protocols.Exchange, caus
 	}
 	if cause == CauseAuth {
 		message += ", refusing " + t.whatWasRefused()
+	}
+	if advice := t.response.UnsupportedAuth(); advice != "" {
+		return message + "; " + advice
 	}
 	body := t.response.Body
 	if expect := x.Response.Expect; t.hasGoodStatus() {

@@ -33,6 +33,9 @@ func (t *turn) build(s *protocols.Session, x *protocols.Exchange) (err error) {
 	}
 	t.addCredentials(s, spec)
 	for _, header := range spec.Headers {
+		if t.exchange.unconditional && isCondition(header.Key) {
+			continue
+		}
 		if text := header.Value.Render(values, nil); text != "" || !hasParam(header.Value) {
 			r.Headers = append(r.Headers, port.Header{Key: header.Key, Value: text})
 		}

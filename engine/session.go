@@ -20,12 +20,15 @@ type outcome struct {
 
 // exchangeState is what a turn knows of the exchange that it is sending.
 type exchangeState struct {
-	session   *protocols.Session
-	reply     *protocols.Response
-	last      stream.Seq // its latest request or response event
-	repliedAt int64      // when that response came, in Unix nanoseconds
-	nextURL   string     // of the page to ask for instead of the exchange's own URL
-	sentOn    bool       // it has had a redirect that may lead to a write's result; a 307 or 308 asks for the write again
+	session       *protocols.Session
+	reply         *protocols.Response
+	last          stream.Seq // its latest request or response event
+	repliedAt     int64      // when that response came, in Unix nanoseconds
+	confirmed     *lastReply // that a 304 stands for
+	unconditional bool       // the request goes without If-None-Match and If-Modified-Since
+	noContent     bool       // the reply is a 204 to a read
+	nextURL       string     // of the page to ask for instead of the exchange's own URL
+	sentOn        bool       // it has had a redirect that may lead to a write's result; a 307 or 308 asks for the write again
 }
 
 // runSession runs a group's session. It returns the origin of its last reply, or 0 if it failed.
@@ -159,11 +162,15 @@ func (t *turn) runExchange(s *protocols.Session, x *protocols.Exchange) outcome 
 	outer := t.seq
 	defer func() { t.seq = outer }()
 	defer t.response.Release() // only when the reply's linked logic has finished
-	resent := false
+	resent, conditional := false, t.e.program.sessions[s.Index].conditional && canBeConditional(x)
 	for ; ; resent = true {
 		login, failure := t.ensureLogin(s)
 		if failure == nil && !t.halted {
-			failure = t.send(s, x)
+			if conditional {
+				failure = t.sendConditional(s, x)
+			} else {
+				failure = t.send(s, x)
+			}
 		}
 		if failure != nil || t.halted {
 			return outcome{failure: failure}
@@ -185,6 +192,9 @@ func (t *turn) runExchange(s *protocols.Session, x *protocols.Exchange) outcome 
 	if cause := t.judge(s, x, resent); cause != "" {
 		result.failure = t.failItem(s.ID, cause, t.describeRefusal(s, x, cause))
 	}
+	if conditional {
+		t.noteLastReply(x, result.failure == nil)
+	}
 	if err := t.storeReply(s, x, result.failure == nil); err != nil {
 		return outcome{failure: t.failItem(s.ID, CauseTooLarge, fmt.Sprintf("%s: its reply was not stored: %v", describe("session", &s.Item), err))}
 	}
@@ -197,6 +207,7 @@ func (t *turn) send(s *protocols.Session, x *protocols.Exchange) *Failure {
 		return t.failItem(s.ID, CauseRequest, fmt.Sprintf("%s: %v", describe("session", &s.Item), err))
 	}
 	t.exchange.session, t.exchange.reply, t.exchange.last, t.exchange.sentOn = s, &x.Response, t.seq, false
+	t.exchange.confirmed = nil
 	var wait time.Duration
 	t.e.locked(func() {
 		if wait = t.holdBack(s); wait <= 0 {
@@ -239,11 +250,11 @@ func (t *turn) judge(s *protocols.Session, x *protocols.Exchange, resent bool) C
 
 func (t *turn) hasGoodStatus() bool {
 	class := t.response.Status / 100
-	return class == 2 || class == 3 && t.e.protocol.CustomRedirect
+	return class == 2 || t.exchange.confirmed != nil || class == 3 && t.e.protocol.CustomRedirect
 }
 
 func (t *turn) meets(expect *protocols.Expectation) bool {
-	if expect == nil {
+	if expect == nil || t.exchange.confirmed != nil {
 		return true
 	}
 	text := t.response.Body

@@ -62,6 +62,9 @@ func (s *slot) shown() value.Value {
 // Text is copied unless the caller owns all of it. The mutex is held.
 func (t *turn) write(at place, s *slot, v value.Value, owned bool) bool {
 	e, p, plan := t.e, at.param, t.e.program.param(at.param)
+	if at.row.noNumbers != nil || p.Numeric && v.Kind() == value.KindText {
+		v = e.noteNoNumber(at, v)
+	}
 	same := s.value == v
 	s.seq = t.seq
 	if t.cause != nil && (plan.requested || t.cause.param == p) {
@@ -177,11 +180,11 @@ func optionalText(s string) value.Value {
 	return value.Text(s)
 }
 
-// convert gives v the type of p.
+// convert gives v the type of p. Here and in interpret, text that is no number becomes empty only when it is written.
 func (t *turn) convert(p *protocols.Param, v value.Value) value.Value {
 	converted, ok := p.Convert(v)
 	if !ok {
-		t.warnNotNumber(p, v)
+		return t.unreadable(p, v)
 	}
 	return converted
 }
@@ -190,28 +193,18 @@ func (t *turn) convert(p *protocols.Param, v value.Value) value.Value {
 func (t *turn) interpret(p *protocols.Param, v value.Value, operands protocols.Values) value.Value {
 	interpreted, _, ok := p.Interpret(v, operands)
 	if !ok {
-		t.warnNotNumber(p, v)
+		return t.unreadable(p, v)
 	}
 	return interpreted
 }
 
-func (t *turn) warnNotNumber(p *protocols.Param, v value.Value) {
-	var first bool
-	t.e.locked(func() {
-		s := &t.e.scalars.cells[p.Index]
-		first = !s.has(warned)
-		s.flags |= warned
-	})
-	if first {
-		t.log("warning: " + p.Name + " takes a number but was given " + t.quote(p, v) + ", so it is empty; this is logged once")
-	}
-}
-
 // quote shows a value in a message: masked before it is cut, so that no half of a secret remains.
-func (t *turn) quote(p *protocols.Param, v value.Value) string {
+func (t *turn) quote(p *protocols.Param, v value.Value) string { return t.e.quote(p, v) }
+
+func (e *Element) quote(p *protocols.Param, v value.Value) string {
 	const longest = 80
 	if p.Secret {
 		return "a secret"
 	}
-	return `"` + value.Shorten(t.e.masked(p, v).String(), longest) + `"`
+	return `"` + value.Shorten(e.masked(p, v).String(), longest) + `"`
 }

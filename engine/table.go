@@ -27,6 +27,7 @@ type row struct {
 	key         string
 	cells       []slot
 	counters    []counter // beside cells, once a rate needs one
+	noNumbers   *noNumber // why some of its numbers are empty
 	order       int       // rises through the table; it is what a restart sorts by
 	mark        uint32    // the last write that named the row
 	placed      bool      // it is in the table's list

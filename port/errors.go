@@ -94,7 +94,7 @@ func exchangeFailure(peer string, progress wire.Progress, err error, timeout tim
 	case timedOut(err):
 		return failure(Timeout, "%s did not reply within %v", peer, timeout)
 	case isAlert(err): // TLS 1.3 refuses a client certificate only after the handshake
-		return tlsFailure(peer, err)
+		return tlsFailure(peer, err, "see the device's own log")
 	case answered:
 		return failure(Closed, "%s closed the connection during its reply: %v", peer, reason(err))
 	case errors.Is(err, io.EOF):

@@ -117,6 +117,6 @@ func (x *call) secure(ctx context.Context, socket net.Conn, config *tls.Config) 
 	case timedOut(err):
 		return nil, failure(Timeout, "%s did not finish the TLS handshake within %v", peer, x.timeout())
 	default:
-		return nil, tlsFailure(peer, err)
+		return nil, tlsFailure(peer, err, handshakeAdvice(config))
 	}
 }

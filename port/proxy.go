@@ -62,6 +62,9 @@ func (p *proxy) tunnel(ctx context.Context, socket net.Conn, peer string, timeou
 	}
 	if reply.Status/100 != 2 {
 		refusal := failure(Refused, "the proxy %s does not connect to %s: %q", p.hostPort, peer, reply.Head.StatusLine())
+		if advice := unsupportedAuth(reply.Status, reply.Head); advice != "" {
+			refusal.Message += "; " + advice
+		}
 		refusal.transient = reply.Status >= http.StatusInternalServerError
 		return refusal
 	}

@@ -150,16 +150,15 @@ func isAlert(err error) bool {
 }
 
 // tlsFailure explains a failed handshake. One that the device merely hung up on is worth another attempt.
-func tlsFailure(peer string, err error) *Error {
-	failed := failure(TLSFailure, "TLS with %s failed: %s; %s", peer, strings.TrimPrefix(reason(err).Error(), "tls: "), tlsAdvice(err))
+func tlsFailure(peer string, err error, otherwise string) *Error {
+	failed := failure(TLSFailure, "TLS with %s failed: %s; %s", peer, strings.TrimPrefix(reason(err).Error(), "tls: "), tlsAdvice(err, otherwise))
 	_, broken := errors.AsType[syscall.Errno](err)
 	failed.transient = broken || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
 	return failed
 }
 
-// tlsAdvice names the setting that would help.
-func tlsAdvice(err error) string {
-	const legacy = "if the device is old, set tls: {legacy: true}"
+// tlsAdvice names the setting that would help, or gives the other advice.
+func tlsAdvice(err error, otherwise string) string {
 	unverified, isUnverified := errors.AsType[*tls.CertificateVerificationError](err)
 	switch {
 	case isUnverified:
@@ -177,7 +176,15 @@ func tlsAdvice(err error) string {
 	case isAlert(err) && strings.Contains(err.Error(), "certificate"):
 		return "the device wants a client certificate that it trusts: set tls: {cert: FILE, key: FILE}"
 	case isAlert(err):
-		return legacy + "; if it wants a client certificate, tls: {cert: FILE, key: FILE}"
+		return otherwise + "; if it wants a client certificate, tls: {cert: FILE, key: FILE}"
 	}
-	return legacy
+	return otherwise
+}
+
+// handshakeAdvice is for a handshake that has failed for no reason that its error shows.
+func handshakeAdvice(config *tls.Config) string {
+	if config.MinVersion == tls.VersionTLS10 { // Legacy is on
+		return "if the device has only SSL 3, DHE or RC4, update its firmware or put a gateway that speaks those before it"
+	}
+	return "if the device is old, set tls: {legacy: true}"
 }

@@ -98,6 +98,15 @@ func TestOldDevicesNeedLegacyAndTheErrorSaysSo(t *testing.T) {
 	}
 }
 
+func TestLegacyIsNotAdvisedWhenItIsOn(t *testing.T) {
+	r, c := loopback(t), newCertificate(t, nil)
+	onlyRC4 := c.server()
+	onlyRC4.MaxVersion, onlyRC4.CipherSuites = tls.VersionTLS12, []uint16{tls.TLS_ECDHE_RSA_WITH_RC4_128_SHA}
+	message := r.secureClient(port.TLS{CA: c.pem(), Legacy: true}, r.secureDevice(onlyRC4, echoTarget)).fails(read("/"), port.TLSFailure).Message
+	assert.Contains(t, message, "RC4")
+	assert.NotContains(t, message, "legacy")
+}
+
 func TestANegativeSerialIsAccepted(t *testing.T) {
 	r := loopback(t)
 	c := newCertificate(t, func(der []byte) []byte {

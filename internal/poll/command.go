@@ -41,6 +41,9 @@ func Run(ctx context.Context, o Options, stdout, stderr io.Writer) int {
 		err = result.values.Print(stdout, o.All)
 		o.printFailures(stderr, result.Errors)
 	}
+	for _, warning := range result.Warnings {
+		fmt.Fprintln(stderr, "warning:", terminal.Safe(warning))
+	}
 	if err != nil {
 		return max(status, Failed)
 	}

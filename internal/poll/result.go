@@ -60,12 +60,13 @@ type Result struct {
 	Parameters map[string]value.Value              `json:"parameters"`
 	Tables     map[string][]map[string]value.Value `json:"tables"`
 	Errors     []Failure                           `json:"errors"`
+	Warnings   []string                            `json:"warnings,omitempty" doc:"Numbers that are empty because their text is no number."`
 
 	values Snapshot
 }
 
 func newResult(values Snapshot, failures []Failure) *Result {
-	r := &Result{Parameters: byName(values.Scalars), Tables: map[string][]map[string]value.Value{}, Errors: failures, values: values}
+	r := &Result{Parameters: byName(values.Scalars), Tables: map[string][]map[string]value.Value{}, Errors: failures, Warnings: values.Warnings(), values: values}
 	for _, table := range values.Tables {
 		rows := make([]map[string]value.Value, len(table.Rows))
 		for i, row := range table.Rows {

@@ -27,7 +27,8 @@ type watcher struct {
 	resume     <-chan time.Time // when the timers take over from the first poll
 	files      *files
 	shown      []Value
-	version    uint64 // the element's, when shown was taken
+	warnings   []string // those that held when shown was taken
+	version    uint64   // the element's, when shown was taken
 }
 
 // watch polls until ctx ends, and returns the exit status.
@@ -137,7 +138,9 @@ func stamped(text string) string {
 func (w *watcher) printNews() error {
 	var changes []Change
 	if version := w.session.Element.Version(); version != w.version {
-		values := w.session.Snapshot().shown(w.All || w.JSON).values()
+		snapshot := w.session.Snapshot()
+		w.warn(snapshot.Warnings())
+		values := snapshot.shown(w.All || w.JSON).values()
 		changes = Compare(w.shown, values, w.JSON)
 		w.shown, w.version = values, version
 	}
@@ -154,6 +157,16 @@ func (w *watcher) printNews() error {
 		}
 	}
 	return nil
+}
+
+// warn prints the warnings that are new.
+func (w *watcher) warn(warnings []string) {
+	for _, warning := range warnings {
+		if !slices.Contains(w.warnings, warning) {
+			w.note("warning: " + warning)
+		}
+	}
+	w.warnings = warnings
 }
 
 // summarize describes each change, but only counts the values that have merely become stale or fresh.

@@ -19,12 +19,13 @@ type Reading struct {
 	ReadAt    *time.Time  `json:"read_at"`
 	ChangedAt *time.Time  `json:"changed_at"`
 	Seq       stream.Seq  `json:"seq,omitempty" doc:"The stream event that last wrote it."`
+	Reason    string      `json:"reason,omitempty" doc:"Why a number is empty: the text that it was given, and what is wrong with that."`
 	Cut       bool        `json:"cut,omitempty" doc:"In a list: the value is only the start of a long text. Read it alone to get all of it."`
 }
 
 // ReadingOf returns the API's form of a reading.
 func ReadingOf(r engine.Reading) Reading {
-	return Reading{r.Value, r.Display, r.Stale, timeOrNull(r.ReadAt), timeOrNull(r.ChangedAt), r.Seq, r.Cut}
+	return Reading{r.Value, r.Display, r.Stale, timeOrNull(r.ReadAt), timeOrNull(r.ChangedAt), r.Seq, r.Reason, r.Cut}
 }
 
 func timeOrNull(t time.Time) *time.Time {

@@ -1,0 +1,132 @@
+package engine
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/pollux-engine/pollux/port"
+	"github.com/pollux-engine/pollux/protocols"
+	"github.com/pollux-engine/pollux/protocols/value"
+)
+
+// maxLastReplies is how many bytes an element keeps of the replies that a 304 may confirm. Past it they are
+// forgotten, which costs each one more request.
+const maxLastReplies = 32 << 20
+
+// lastReplies holds the last good reply of each request that can be conditional. Its parameters cannot stand in
+// for that: other sessions, rows and pages write them too, and logic clears them. The element's mutex guards it.
+type lastReplies struct {
+	byRequest map[conditional]*lastReply
+	size      int
+	pruneAt   int // the count at which those of rows that have gone are next dropped
+}
+
+// conditional names a request.
+type conditional struct {
+	exchange   *protocols.Exchange
+	connection int
+	row        *row
+	page       int
+}
+
+type lastReply struct {
+	body    string
+	headers []value.Value // beside Response.Headers
+	size    int
+}
+
+func isCondition(header string) bool {
+	return strings.EqualFold(header, "If-None-Match") || strings.EqualFold(header, "If-Modified-Since")
+}
+
+func canBeConditional(x *protocols.Exchange) bool {
+	return slices.ContainsFunc(x.Request.Headers, func(h protocols.Field) bool { return isCondition(h.Key) })
+}
+
+func (r *lastReplies) forget(key conditional) {
+	if old := r.byRequest[key]; old != nil {
+		r.size -= old.size
+		delete(r.byRequest, key)
+	}
+}
+
+func (r *lastReplies) keep(key conditional, reply *lastReply) {
+	if len(r.byRequest) >= r.pruneAt {
+		for old := range r.byRequest {
+			if old.row != nil && old.row.removed {
+				r.forget(old)
+			}
+		}
+		r.pruneAt = 2*len(r.byRequest) + 1
+	}
+	if r.forget(key); r.byRequest == nil || r.size+reply.size > maxLastReplies {
+		*r = lastReplies{byRequest: map[conditional]*lastReply{}}
+	}
+	r.byRequest[key], r.size = reply, r.size+reply.size
+}
+
+// conditionalOf is called with the mutex held.
+func (t *turn) conditionalOf(x *protocols.Exchange) conditional {
+	key := conditional{exchange: x, connection: t.connection}
+	if t.walk.perRow() {
+		key.row = t.lastKnownRow()
+	}
+	if t.walk.pages != nil {
+		key.page = t.walk.pages.count
+	}
+	return key
+}
+
+// sendConditional is send for a request that may be answered with 304, which then stands for the last good reply.
+// Without one, as after a restart with a saved ETag, it asks once more without its conditions.
+func (t *turn) sendConditional(s *protocols.Session, x *protocols.Exchange) *Failure {
+	failure := t.send(s, x)
+	if failure != nil || t.halted || t.response.Status != http.StatusNotModified ||
+		!slices.ContainsFunc(t.request.Headers, func(h port.Header) bool { return isCondition(h.Key) }) {
+		return failure
+	}
+	t.e.locked(func() { t.exchange.confirmed = t.identity.lastReplies.byRequest[t.conditionalOf(x)] })
+	if t.exchange.confirmed != nil {
+		t.response.Body = t.exchange.confirmed.body
+		return nil
+	}
+	if hasBody(&x.Request) && !t.request.Resend {
+		return nil
+	}
+	t.response.Release()
+	t.exchange.unconditional = true
+	defer func() { t.exchange.unconditional = false }()
+	return t.send(s, x)
+}
+
+// noteLastReply follows a reply to a request that can be conditional. Any other than a good one may have brought
+// another ETag, with which a 304 would confirm the wrong reply.
+func (t *turn) noteLastReply(x *protocols.Exchange, good bool) {
+	const overhead = 256
+	t.e.mu.Lock()
+	defer t.e.mu.Unlock()
+	switch key := t.conditionalOf(x); {
+	case t.exchange.confirmed != nil:
+	case !good || t.response.Status/100 != 2 || t.response.Status == http.StatusNoContent:
+		t.identity.lastReplies.forget(key)
+	default:
+		reply := &lastReply{body: t.response.Body, size: overhead + len(t.response.Body)}
+		for i := range x.Response.Headers {
+			v := t.replyHeader(x, i).Clone()
+			reply.headers, reply.size = append(reply.headers, v), reply.size+int(v.Size())
+		}
+		t.identity.lastReplies.keep(key, reply)
+	}
+}
+
+// replyHeader returns the value of one of the headers that a reply stores. A 304 need not repeat them.
+func (t *turn) replyHeader(x *protocols.Exchange, i int) value.Value {
+	if text, present := t.response.Header(x.Response.Headers[i].Key); present {
+		return value.Text(text)
+	}
+	if last := t.exchange.confirmed; last != nil {
+		return last.headers[i]
+	}
+	return value.Value{}
+}
