@@ -143,11 +143,16 @@ func checkAccess(r *rig, placed placement, a, b, c *node) {
 
 const devicePassword = "the-password-of-a-device"
 
+// uploadedUnit returns the body of an upload of the rig's protocol.
+func uploadedUnit(t *testing.T) string {
+	protocol, err := os.ReadFile(unit)
+	require.NoError(t, err)
+	return fmt.Sprintf(`{"files": {"unit.xml": %q}}`, base64.StdEncoding.EncodeToString(protocol))
+}
+
 func checkDefinitions(r *rig, placed placement, a, b, c *node) {
 	t := r.t
-	protocol, err := os.ReadFile("testdata/unit.xml")
-	require.NoError(t, err)
-	a.expect(http.StatusOK, "PUT /protocols/uploaded", fmt.Sprintf(`{"files": {"unit.xml": %q}}`, base64.StdEncoding.EncodeToString(protocol)))
+	a.expect(http.StatusOK, "PUT /protocols/uploaded", uploadedUnit(t))
 	await(t, "the upload", func() bool { return strings.Contains(b.get("/protocols").text, `"uploaded"`) })
 	beside := func(n *node) string {
 		return fmt.Sprintf(`{"name": "made", "protocol": "uploaded", "username": "admin", "password": %q, "address": %q}`,

@@ -58,6 +58,7 @@ type Node struct {
 	settled atomic.Bool                    // it runs all of its share
 	doors   doors
 	rosters rosters
+	faults  natsFaults
 	told    atomic.Uint64 // how many of the ledger's commits the others have been told of
 
 	credentials, definitions *mirror
@@ -123,7 +124,8 @@ func (n *Node) Patience() time.Duration { return 2 * n.self.Length }
 func (n *Node) Run(parts Parts) (err error) {
 	n.Parts = parts
 	n.credentials, n.definitions = newMirror(access.Kinds(), parts.Directory.Reload), newMirror(fleet.SharedKinds(), parts.Fleet.Refresh)
-	n.ledger.ReportTo(parts.Alarms.Reporter(alarms.Fault{Kind: alarms.OfNATS, Key: "state"}))
+	n.faults.changed, n.faults.causes = make(chan struct{}, 1), map[string]string{}
+	n.ledger.ReportTo(n.reportState)
 	peers := http.NewServeMux()
 	peers.Handle("/", parts.Peers)
 	peers.HandleFunc("POST "+refreshPath, n.serveRefresh)
@@ -182,6 +184,7 @@ func (n *Node) work(l *lease.Lease, ready func()) {
 	var helpers sync.WaitGroup
 	helpers.Go(func() { n.publishRosters(ctx, l) })
 	helpers.Go(func() { n.reportDeaths(ctx) })
+	helpers.Go(func() { n.shareFaults(ctx, l) })
 	helpers.Go(func() { n.sweepRegularly(ctx) })
 	for _, m := range n.mirrors() {
 		helpers.Go(func() { n.follow(ctx, m) })

@@ -141,6 +141,7 @@ func (o *orphans) release(ctx context.Context) error {
 	for _, name := range names {
 		delete(o.claimed, name)
 	}
+	_ = o.ledger.Drop(ctx, names) // else a sweep does it
 	return nil
 }
 

@@ -69,7 +69,9 @@ func (n *Node) publishRosters(ctx context.Context, l *lease.Lease) {
 	for stored := ""; ; {
 		next := n.makeRoster(ctx)
 		if next.digest != stored && n.persist(ctx, "the node's elements cannot be announced", always, func() error {
-			return n.bus.Objects.Put(ctx, rosterObject(n.Name()), next.roster)
+			err := bus.Explain(n.bus.Objects.Put(ctx, rosterObject(n.Name()), next.roster))
+			n.reportNATS(rosterFault, "cannot announce its elements", ifFull(err))
+			return err
 		}) != nil {
 			return
 		}

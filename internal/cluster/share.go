@@ -94,6 +94,7 @@ func (s *share) pass(ctx context.Context, members []lease.Member) bool {
 		err = errors.Join(err, s.orphans.claim(ctx, members, s.isLeaving))
 	}
 	s.report(ctx)
+	s.reportNATS(elementsFault, "cannot take elements on or hand them over", ifFull(err))
 	if err != nil && ctx.Err() == nil && !errors.Is(err, errRosterMoved) && err.Error() != s.complaint {
 		s.complaint = err.Error()
 		s.log.Error("elements cannot be taken on or handed over; it is tried again", "error", err)

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/pollux-engine/pollux/internal/alarms"
 	"github.com/pollux-engine/pollux/internal/cluster/bus"
 	"github.com/pollux-engine/pollux/internal/cluster/lease"
 	"github.com/pollux-engine/pollux/internal/fleet"
@@ -29,7 +28,7 @@ type Status struct {
 	Nodes     []NodeStatus `json:"nodes" nullable:"false"`
 	Gone      []string     `json:"gone,omitempty" doc:"Nodes that have stopped or died. Their history is missing until they are back, or forgotten."`
 	Dead      []string     `json:"dead,omitempty" doc:"Those of the nodes that have gone whose lease ran out: they died, or cannot reach NATS."`
-	Faults    []string     `json:"faults,omitempty" doc:"What keeps the answering node from using NATS."`
+	Faults    []string     `json:"faults,omitempty" doc:"What keeps nodes from using NATS, such as a full store."`
 	Warnings  []string     `json:"warnings,omitempty"`
 }
 
@@ -46,16 +45,16 @@ type NodeStatus struct {
 // Status describes the cluster.
 func (n *Node) Status(ctx context.Context) Status {
 	s := n.Members()
-	for _, fault := range n.Alarms.Faults() {
-		if fault.Kind == alarms.OfNATS && (!s.Connected || n.ledger.Refused()) {
-			s.Faults = append(s.Faults, fault.Display)
+	if s.Faults = n.faults.list(); !s.Connected {
+		return s
+	}
+	members, _ := n.view.Members()
+	for _, m := range members {
+		if m.Fault != "" && !m.Ended && m.Node != n.Name() {
+			s.Faults = append(s.Faults, m.Fault)
 		}
 	}
-	slices.Sort(s.Faults)
-	if s.Connected {
-		members, _ := n.view.Members()
-		s.Warnings = n.warnings(ctx, members)
-	}
+	s.Warnings = n.warnings(ctx, members)
 	return s
 }
 

@@ -32,6 +32,8 @@ func Explain(err error) error {
 	network, broken := errors.AsType[*net.OpError](err)
 	is := func(known error) bool { return errors.Is(err, known) }
 	switch {
+	case is(ErrFull):
+		return err
 	case slices.ContainsFunc([]error{
 		context.Canceled, context.DeadlineExceeded, io.EOF, nats.ErrNoServers, nats.ErrReconnectBufExceeded, nats.ErrTimeout, nats.ErrDisconnected,
 	}, is):

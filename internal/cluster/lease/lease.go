@@ -50,9 +50,10 @@ type Report struct {
 	Forgotten bool   `json:"forgotten,omitempty"` // it has gone for good
 	Elements  int    `json:"elements"`
 	Endpoints int    `json:"endpoints"`
-	Roster    string `json:"roster"`  // the digest of the elements that it could run; empty until it can
-	File      string `json:"file"`    // the digest of its file's elements and their protocols
-	Commits   uint64 `json:"commits"` // how often it has changed fleet-wide records
+	Roster    string `json:"roster"`          // the digest of the elements that it could run; empty until it can
+	File      string `json:"file"`            // the digest of its file's elements and their protocols
+	Commits   uint64 `json:"commits"`         // how often it has changed fleet-wide records
+	Fault     string `json:"fault,omitempty"` // what NATS refuses it
 }
 
 func (m Member) renewEvery() time.Duration { return m.Length / 5 }

@@ -124,10 +124,8 @@ func TestAFullStoreIsReportedUntilThereIsRoom(t *testing.T) {
 	require.True(t, take(t, a, "e"))
 	require.ErrorIs(t, a.Commit(t.Context(), saved("1", long)), bus.ErrFull)
 	require.ErrorIs(t, <-reports, bus.ErrFull)
-	assert.True(t, a.Refused())
 
 	require.NoError(t, a.Commit(t.Context(), saved("1", "short")))
-	assert.False(t, a.Refused())
 	for range len(reports) - 1 {
 		<-reports
 	}

@@ -7,7 +7,6 @@ package ledger
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"maps"
 	"slices"
@@ -43,7 +42,7 @@ type Ledger struct {
 	commits uint64
 	flush   *time.Timer // nil unless a flush is due
 	lost    bool        // pending records have been dropped under this lease
-	failure error       // of the last round of writes
+	failing bool
 	report  func(error)
 }
 
@@ -62,15 +61,6 @@ func (l *Ledger) ReportTo(report func(error)) {
 	defer l.mu.Unlock()
 	l.report = report
 }
-
-// Refused reports whether NATS has refused the last round of writes.
-func (l *Ledger) Refused() bool {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return isRefusal(l.failure)
-}
-
-func isRefusal(err error) bool { return err != nil && !errors.Is(err, bus.ErrUnreachable) }
 
 // Use makes writes and claims depend on a lease. What was claimed under an earlier one can still be written, for as
 // long as no other node has claimed it, until Forget.
@@ -160,8 +150,8 @@ func (l *Ledger) Sync(ctx context.Context) error {
 func (l *Ledger) settle(err error) error {
 	err = bus.Explain(err)
 	l.mu.Lock()
-	wasFailing, lost, report := l.failure != nil, l.lost, l.report
-	if l.failure = err; err != nil {
+	wasFailing, lost, report := l.failing, l.lost, l.report
+	if l.failing = err != nil; l.failing {
 		l.flushLater()
 	}
 	l.mu.Unlock()
@@ -171,8 +161,8 @@ func (l *Ledger) settle(err error) error {
 		l.log.Info("state is being saved again")
 		report(nil)
 	}
-	if isRefusal(err) {
-		report(fmt.Errorf("saved values, states and alarms cannot be stored: %w", err))
+	if err != nil && !errors.Is(err, bus.ErrUnreachable) {
+		report(err)
 	}
 	if lost { // whoever asks may have written what was dropped
 		return ErrLost
