@@ -20,17 +20,15 @@ func (j *Journal) Events(after Seq, limit int) []Event {
 		limit = math.MaxInt
 	}
 	j.recorder.watch(j)
-	view := j.lockForReading()
-	records := j.after(after, limit)
-	j.mu.Unlock()
+	var records []record
+	view := j.read(func() { records = j.after(after, limit) })
 	return view.events(records)
 }
 
 // Exchange returns an event with the ancestors that are still held, oldest first.
 func (j *Journal) Exchange(seq Seq) []Event {
-	view := j.lockForReading()
-	records := j.ancestry(seq)
-	j.mu.Unlock()
+	var records []record
+	view := j.read(func() { records = j.ancestry(seq) })
 	return view.events(records)
 }
 
@@ -47,13 +45,15 @@ func (j *Journal) Follow(ctx context.Context, after Seq, deliver func([]Event) e
 	after = min(after, j.Last()) // a number from before a restart must not hold up what is new
 	for ctx.Err() == nil {
 		j.recorder.watch(j)
-		view := j.lockForReading()
-		records, closed := j.after(after, followBatch), j.closed
-		if j.wake == nil {
-			j.wake = make(chan struct{})
-		}
-		wake := j.wake
-		j.mu.Unlock()
+		var records []record
+		var closed bool
+		var wake chan struct{}
+		view := j.read(func() {
+			if j.wake == nil {
+				j.wake = make(chan struct{})
+			}
+			records, closed, wake = j.after(after, followBatch), j.closed, j.wake
+		})
 
 		wait := watchTime / 2
 		if !closed {

@@ -35,8 +35,7 @@ func (j *Journal) Learn(secret string) { j.changeSecrets(func(s *mask.Secrets) {
 func (j *Journal) Mask(text string) string {
 	masker := j.upToDate.Load()
 	if masker == nil {
-		masker = j.lockForReading().masker
-		j.mu.Unlock()
+		masker = j.read(func() {}).masker
 	}
 	return masker.ExceptMeasures(text, j.catalog.secretNames())
 }
@@ -67,9 +66,10 @@ func (j *Journal) learnFromReply(e *Entry) {
 // mayHoldSecrets reports whether values under secret names in such an event become known secrets.
 func mayHoldSecrets(t Type) bool { return t == Request || t == Response }
 
-// lockForReading takes the lock, and returns a view that knows every secret in the events held now.
-func (j *Journal) lockForReading() view {
+// read runs take under the lock, and returns a view that knows every secret in the events held then.
+func (j *Journal) read(take func()) view {
 	j.mu.Lock()
+	defer j.mu.Unlock()
 	for last := j.ring.next - 1; j.searched+searchBatch < last; {
 		j.search(searchBatch)
 		j.mu.Unlock()
@@ -79,6 +79,7 @@ func (j *Journal) lockForReading() view {
 	j.forgetOldSecrets()
 	masker := j.secrets.Masker()
 	j.upToDate.Store(masker)
+	take()
 	return view{j, j.catalog, masker}
 }
 

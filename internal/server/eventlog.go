@@ -44,6 +44,7 @@ type line struct {
 	message string
 	cause   string
 	detail  string
+	stack   string
 }
 
 func newEventLog(log *slog.Logger) *eventLog {
@@ -78,8 +79,10 @@ func (l *eventLog) Failed(e *engine.Element, f engine.Failure) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	kind := failure{e.Name(), string(f.Cause)}
-	if _, known := l.failed[kind]; !known {
-		l.add(line{kind.element, slog.LevelWarn, "failure", kind.cause, f.Message})
+	if f.Cause == engine.CausePanic { // the element's back-off keeps these few
+		l.add(line{kind.element, slog.LevelError, "failure", kind.cause, f.Message, f.Stack})
+	} else if _, known := l.failed[kind]; !known {
+		l.add(line{kind.element, slog.LevelWarn, "failure", kind.cause, f.Message, ""})
 	}
 	l.failed[kind] = time.Now()
 }
@@ -119,6 +122,9 @@ func (l *eventLog) print(next line) {
 	attrs := []slog.Attr{slog.String("element", next.element)}
 	if next.cause != "" {
 		attrs = append(attrs, slog.String("cause", next.cause), slog.String("error", next.detail))
+	}
+	if next.stack != "" {
+		attrs = append(attrs, slog.String("stack", next.stack))
 	}
 	l.log.LogAttrs(context.Background(), next.level, next.message, attrs...)
 }
