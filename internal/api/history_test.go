@@ -27,6 +27,7 @@ func TestANewElementHasNothingOfADeletedOne(t *testing.T) {
 			r.deviceSays(http.StatusOK, `{"level": 77.25, "ports": []}`)
 			job, alarm := r.poll("ird").Get("id").String(), r.get("/alarms").Get("items.0.id").String()
 			r.expect(http.StatusCreated, "POST /elements/ird/mask", `{"duration": "1h"}`)
+			r.set("ird/parameters/counter", `{"value": 7}`)
 			require.Contains(t, r.get("/elements/ird/parameters/level/trend").text, "77.25")
 			r.expect(http.StatusNoContent, "DELETE /elements/ird", "")
 			add(r)
@@ -42,6 +43,7 @@ func TestANewElementHasNothingOfADeletedOne(t *testing.T) {
 				}
 				assert.EqualValues(t, 1, b.get("/jobs").Get("items.#").Int())
 				assert.Zero(t, b.get("/masks").Get("items.#").Int())
+				assert.Zero(t, b.get("/writes").Get("items.#").Int())
 				b.expect(http.StatusNotFound, "GET /jobs/"+job, "")
 				b.expect(http.StatusNotFound, "GET /alarms/"+alarm+"/exchange", "")
 				b.expect(http.StatusForbidden, "GET /audit?element=ird", "")
@@ -65,6 +67,19 @@ func TestAnElementThatReturnsToTheFileHasItsHistory(t *testing.T) {
 	assert.Contains(t, ghent.get("/elements/ghent-1/parameters/level/trend").text, "77.25")
 	assert.Contains(t, ghent.get("/alarms/history?element=ghent-1").text, "77.25")
 	ghent.get("/jobs/" + job)
+}
+
+func TestAnElementMadeUnderANameThatLeftTheFileHasItsOwnHistory(t *testing.T) {
+	r := newRig(t, twoSites)
+	r.deviceSays(http.StatusOK, `{"level": 77.25, "ports": []}`)
+	r.poll("ghent-1")
+	r.set("ghent-1/parameters/counter", `{"value": 77.25}`)
+	r.configure("elements: [{name: paris-1}]")
+	r.expect(http.StatusOK, "POST /reload", "")
+	r.expect(http.StatusCreated, "POST /elements", `{"name": "ghent-1"}`)
+	for _, path := range []string{"/elements/ghent-1/parameters/level/trend", "/alarms/history?element=ghent-1", "/writes"} {
+		assert.NotContains(t, r.get(path).text, "77.25", path)
+	}
 }
 
 func (r *rig) editProtocol(oldNew ...string) {

@@ -27,7 +27,7 @@ type inheritance struct {
 }
 
 // identify brings an element's identity up to date. It deletes what a deleted element has left, as one can whose node
-// was cut off. What an element of the file has left stays, so that it can be moved to the API with its saved values.
+// was cut off. An element of the file leaves its saved values and its state, so that it can be moved to the API.
 func (f *Fleet) identify(d *Definition, records []store.Record) (inheritance, error) {
 	var stored identity
 	if i := slices.IndexFunc(records, func(r store.Record) bool { return r.Kind == identityKind }); i >= 0 {
@@ -39,7 +39,11 @@ func (f *Fleet) identify(d *Definition, records []store.Record) (inheritance, er
 	}
 	var changes []store.Record
 	now, in := identity{d.Incarnation, stored.Lineage}, inheritance{records: records}
-	if stored.Incarnation != d.Incarnation && stored.Incarnation != f.incarnationInFile(d.Name) {
+	switch stored.Incarnation {
+	case d.Incarnation:
+	case f.incarnationInFile(d.Name):
+		changes, in.records = f.deletionsOf(records, savedKind, configuredKind, stateKind)
+	default:
 		now.Lineage = lineage.Lineage{}
 		changes, in.records = f.deletionsOf(records)
 	}
@@ -53,10 +57,10 @@ func (f *Fleet) identify(d *Definition, records []store.Record) (inheritance, er
 	return in, nil
 }
 
-// deletionsOf returns what deletes a deleted element's records, and those of them that outlast it.
-func (f *Fleet) deletionsOf(records []store.Record) (deletions, outlasting []store.Record) {
+// deletionsOf returns what deletes a deleted element's records, and those of them that outlast it or are of a kind to keep.
+func (f *Fleet) deletionsOf(records []store.Record, keep ...string) (deletions, outlasting []store.Record) {
 	for _, r := range records {
-		if slices.Contains(f.options.Outlasting, r.Kind) {
+		if slices.Contains(f.options.Outlasting, r.Kind) || slices.Contains(keep, r.Kind) {
 			outlasting = append(outlasting, r)
 		} else {
 			deletions = append(deletions, store.Record{Kind: r.Kind, Owner: r.Owner, Key: r.Key})
