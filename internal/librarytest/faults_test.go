@@ -26,15 +26,14 @@ func inverter(t *testing.T) (element, func(body string) string) {
 	}
 }
 
-func TestAlmostJSONReadsTheSameByPathAndByScript(t *testing.T) {
+func TestAlmostJSONIsReadButNotOneThatIsCutOff(t *testing.T) {
 	e, answer := inverter(t)
-	values := []string{"power", "energy", "repairedPower", "repairedEnergy"}
 	require.Empty(t, answer(`{"power":nan,"energy":8}`))
-	assert.Equal(t, "null,8,null,8", e.get(values...))
-	require.Empty(t, answer(`{"power":000.0,"energy":9}`))
-	assert.Equal(t, "0,9,0,9", e.get(values...))
-	require.Empty(t, answer(`{"power":5,"energy":7}`))
-	assert.Equal(t, "5,7,5,7", e.get(values...))
+	assert.Equal(t, "null,8,8", e.get("power", "energy", "scriptEnergy"))
+	require.Empty(t, answer(`{"power":000.0,"energy":9,}`))
+	assert.Equal(t, "0,9,9", e.get("power", "energy", "scriptEnergy"))
+	assert.Contains(t, answer(`{"power":5,"energy":1`), "line 1, column 22")
+	assert.Equal(t, "0?,9?,9?", e.get("power", "energy", "scriptEnergy"))
 }
 
 func TestSixtyFourBitsStayExact(t *testing.T) {

@@ -55,6 +55,12 @@ func declaredSeparator(text string) (separator byte, end int) {
 	return hint[4], min(len(line)+1, len(text))
 }
 
+// FindCSVHeader returns the offset of the line that Parse takes for the header when it knows no names, and its separator.
+func FindCSVHeader(text string) (start int, separator byte) {
+	layout := guessLayout(text)
+	return layout.start, layout.separator
+}
+
 // guessLayout takes the first line for the header, unless a wider line of names follows titles, comments or a blank line.
 func guessLayout(text string) csvLayout {
 	declared, start := declaredSeparator(text)

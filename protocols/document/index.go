@@ -11,7 +11,7 @@ const (
 )
 
 // Asking a selection about each node costs time, so an index takes this many without. A table needs most of them anyway.
-const spareNodes, spareNodesForRows = maxKept / 2, 2_000_000
+const spareNodes, spareNodesForRows = maxKept / 2, 1_000_000
 
 func nodeLimit(text string) int { return max(MaxNodes, len(text)/8) }
 

@@ -1,25 +1,41 @@
 package mask
 
-import "strings"
+import (
+	"strings"
 
-// columns hides the cells of CSV under the secret names in its first line.
+	"github.com/pollux-engine/pollux/protocols/document"
+)
+
+// columns hides the cells of CSV under the secret names in its first line, or in a header below titles.
 func (s *scanner) columns() {
-	header, _, _ := strings.Cut(s.text, "\n")
-	comma := strings.IndexAny(header, ",;\t")
+	first, _, _ := strings.Cut(s.text, "\n")
+	var delimiter byte
+	if comma := strings.IndexAny(first, ",;\t"); comma >= 0 {
+		delimiter = first[comma]
+		s.columnsUnder(0, delimiter)
+	}
+	if start, separator := document.FindCSVHeader(s.text); start > 0 || separator != delimiter {
+		s.columnsUnder(start, separator)
+	}
+}
+
+func (s *scanner) columnsUnder(headerStart int, delimiter byte) {
+	header, _, _ := strings.Cut(s.text[headerStart:], "\n")
+	comma := strings.IndexByte(header, delimiter)
 	if comma < 0 || strings.ContainsAny(header[:comma], ":=<{[") {
 		return
 	}
-	delimiter := header[comma]
-	secret := map[int]string{}
-	for column, name := range strings.Split(header, string(delimiter)) {
+	secret, column := map[int]string{}, 0
+	for name := range strings.SplitSeq(header, string(delimiter)) {
 		if name = strings.Trim(name, "#\" \r"); s.secret(name) {
 			secret[column] = name
 		}
+		column++
 	}
-	for from, column := len(header)+1, 0; len(secret) > 0 && from < len(s.text); {
+	for from, column := headerStart+len(header)+1, 0; len(secret) > 0 && from < len(s.text); {
 		to := s.cellEnd(from, delimiter)
 		if name, ok := secret[column]; ok {
-			start := min(s.skip(from, `"`), to)
+			start := min(s.skip(min(s.skip(from, " "), to), `"`), to)
 			s.add(name, start, max(start, s.skipBack(to, "\"\r")), false)
 		}
 		if column++; s.at(to) == '\n' {
@@ -30,9 +46,9 @@ func (s *scanner) columns() {
 }
 
 func (s *scanner) cellEnd(from int, delimiter byte) int {
-	to := from
+	to, opens := from, s.at(s.skip(from, " ")) == '"'
 	for quoted := false; to < len(s.text) && (quoted || s.text[to] != delimiter && s.text[to] != '\n'); to++ {
-		quoted = quoted != (s.text[to] == '"' && s.text[from] == '"')
+		quoted = quoted != (s.text[to] == '"' && opens)
 	}
 	return to
 }

@@ -62,6 +62,8 @@ var marked = []string{
 	`var token = "«abc»";`,
 	"Content-Disposition: form-data; name=\"password\"\r\n\r\n«x y»\r\n--b",
 	"user,password,port\r\na,«x»,1\r\nb,\"«y,z»\",2\r\nc,,3",
+	"Report,\n\nuser|password\na|«x,y»",
+	"sep=;\nuser; password; port\na; \"«y;z»\"; 2",
 	"user,level [dBm],password\na,1,«x»",
 	`{"Password (admin)":"«x»","token_é":"«y»"}`,
 	`<a><token>«<tokenId>1</tokenId><token/><token>x</token><b>y</b>»</token><c>1</c></a>`,

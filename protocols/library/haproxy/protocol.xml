@@ -304,7 +304,7 @@
     </Param>
     <Param id="3005">
       <Name>serverCheck</Name><Description>Last Check</Description><Type>read</Type>
-      <Extract csv="check_desc"/>
+      <Extract csv="check_desc" optional="true"/>
       <Display><RTDisplay>true</RTDisplay></Display>
     </Param>
     <Param id="3006">

@@ -2,12 +2,9 @@
   <Name>inverter</Name>
   <Params>
     <Param id="1"><Name>reply</Name><Type>read</Type></Param>
-    <Param id="2"><Name>repaired</Name><Type>read</Type></Param>
     <Param id="10"><Name>power</Name><Type>read</Type><Interprete><Type>double</Type></Interprete><Extract from="1" json="power"/></Param>
     <Param id="11"><Name>energy</Name><Type>read</Type><Interprete><Type>double</Type></Interprete><Extract from="1" json="energy"/></Param>
     <Param id="12"><Name>serial</Name><Type>read</Type><Extract from="1" json="serial"/></Param>
-    <Param id="20"><Name>repairedPower</Name><Type>read</Type><Interprete><Type>double</Type></Interprete><Extract from="2" json="power"/></Param>
-    <Param id="21"><Name>repairedEnergy</Name><Type>read</Type><Interprete><Type>double</Type></Interprete><Extract from="2" json="energy"/></Param>
     <Param id="30"><Name>scriptEnergy</Name><Type>read</Type><Interprete><Type>double</Type></Interprete></Param>
     <Param id="31"><Name>scriptText</Name><Type>read</Type></Param>
   </Params>
@@ -18,9 +15,7 @@
   <Timers><Timer id="1"><Time>10000</Time><Content><Group>1</Group></Content></Timer></Timers>
   <QActions>
     <QAction id="1" encoding="javascript" triggers="1"><![CDATA[
-      const text = protocol.getParameter("reply").replace(/:nan\b/g, ":null").replace(/:0+(\d)/g, ":$1");
-      protocol.setParameter("repaired", text);
-      protocol.setParameter("scriptEnergy", JSON.parse(text).energy ?? null);
+      protocol.setParameter("scriptEnergy", JSON.parse(protocol.getParameter("reply")).energy ?? null);
       protocol.setParameter("scriptText", JSON.stringify([protocol.getParameter("scriptEnergy")]));
     ]]></QAction>
   </QActions>
