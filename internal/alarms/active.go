@@ -127,7 +127,7 @@ func (m *Manager) Acknowledge(ctx context.Context, id string, remark Remark) (al
 	if !m.withAlarm(id, func(c *cell) {
 		c.Acknowledged = &Acknowledgement{Remark: remark, Time: now(), Severity: c.Severity}
 		c.record(Acknowledged, c.Acknowledged.Time, remark, nil)
-		if alarm = c.Alarm; c.Place.Scope == OfSet {
+		if alarm = c.Alarm; c.Place.Scope == OfSet || c.Place.Scope == OfPanic {
 			c.clear("acknowledged")
 		}
 	}) {

@@ -204,6 +204,3 @@ func (m *Manager) StateChanged(e *engine.Element, s engine.State, seq stream.Seq
 func (m *Manager) Answered(e *engine.Element) {
 	m.Clear(e.Name(), OfTimeout, "")
 }
-
-// Failed implements engine.Observer. One failure is no alarm.
-func (m *Manager) Failed(*engine.Element, engine.Failure) {}
