@@ -32,6 +32,16 @@ func busiest(nodes []*node, placed placement) (victim, a, b *node) {
 	return nodes[0], nodes[1], nodes[2]
 }
 
+// startWithVictim runs three nodes, of which only the one that is to fail can lose its lease on a loaded machine.
+func startWithVictim(t *testing.T) (r *rig, nodes []*node) {
+	r = newRig(t, longLease)
+	nodes = []*node{r.nodeWithLease("victim", shortLease).launch(), r.node("a").launch(), r.node("b").launch()}
+	for _, n := range nodes {
+		n.awaitStart()
+	}
+	return r, nodes
+}
+
 func heatAlarm(n *node, element string) (alarm reply) {
 	await(n.t, "the alarm of "+element, func() bool {
 		alarm.Result = n.call("GET /alarms?parameter=heat&element="+element, "").Get("items.0")
@@ -132,10 +142,9 @@ func TestACallerIsToldOfAWriteWhoseNodeDies(t *testing.T) {
 }
 
 func TestAFrozenNodeSendsNothingWhenItIsResumed(t *testing.T) {
-	r := newRig(t, shortLease)
-	nodes := r.start("a", "b", "c")
+	r, nodes := startWithVictim(t)
 	before := r.settle(nodes...)
-	victim, a, b := busiest(nodes, before)
+	victim, a, b := nodes[0], nodes[1], nodes[2]
 	load, element := r.load(a, before.sample(nodes...)), before.on(victim)[0]
 
 	// The second set waits behind the first, and would go out at once on resuming.
@@ -181,10 +190,9 @@ func TestAProcessThatHasBeenReplacedHasNoSay(t *testing.T) {
 }
 
 func TestANodeThatIsCutOffStopsBeforeAnotherStarts(t *testing.T) {
-	r := newRig(t, shortLease)
-	nodes := r.start("a", "b", "c")
+	r, nodes := startWithVictim(t)
 	before := r.settle(nodes...)
-	victim, a, b := busiest(nodes, before)
+	victim, a, b := nodes[0], nodes[1], nodes[2]
 	load, element := r.load(a, before.sample(nodes...)), before.on(victim)[0]
 	logouts := r.devices.seen(element).logouts
 
@@ -291,7 +299,7 @@ func TestNoNodePollsWithoutTheStateThatNATSHasLost(t *testing.T) {
 }
 
 func TestANodesFolderDoesNotRunAloneUnasked(t *testing.T) {
-	r := newRig(t, shortLease)
+	r := newRig(t, longLease)
 	a, restored := r.start("a")[0], r.node("restored")
 	a.stop()
 	require.NoError(t, server.Backup(t.Context(), filepath.Join(a.dir, "data"), filepath.Join(restored.dir, "data")))

@@ -32,7 +32,7 @@ func (r *rig) load(through *node, elements []string) *load {
 		l.writers.Go(func() {
 			for order := 1; ctx.Err() == nil; order++ {
 				l.note(element, order, front.call("PUT /elements/"+element+"/parameters/order", fmt.Sprintf(`{"value": %d}`, order)))
-				l.pace(element, order)
+				l.pace(ctx, element, order)
 			}
 		})
 	}
@@ -40,12 +40,14 @@ func (r *rig) load(through *node, elements []string) *load {
 	return l
 }
 
-// pace gives an order that was taken a while to arrive. Orders go before polls, so more than a device can take would end those.
-func (l *load) pace(element string, order int) {
+// pace waits until an order that was taken has arrived, or polls have overtaken it, which means that it never will.
+// Orders go before polls, so more than a device can take would end those.
+func (l *load) pace(ctx context.Context, element string, order int) {
 	l.mu.Lock()
 	taken := slices.Contains(l.acknowledged[element], order)
 	l.mu.Unlock()
-	for end := time.Now().Add(time.Second); taken && !l.devices.hasOrder(element, order) && time.Now().Before(end); {
+	polls := l.devices.seen(element).polls
+	for taken && !l.devices.hasOrder(element, order) && l.devices.seen(element).polls <= polls+1 && ctx.Err() == nil {
 		time.Sleep(look / 5)
 	}
 	time.Sleep(look)

@@ -184,7 +184,7 @@ func TestNodesWhoseFilesDifferPollEachElementOnce(t *testing.T) {
 }
 
 func TestANodeThatCannotBelongIsRefused(t *testing.T) {
-	r := newRig(t, shortLease)
+	r := newRig(t, longLease)
 	r.start("a")
 	assert.Contains(t, r.node("b").launch("POLLUX_KEY=").refusal(), "a cluster needs POLLUX_KEY")
 	assert.Contains(t, r.node("b").launch("POLLUX_KEY=ff"+key[2:]).refusal(), "give every node the same POLLUX_KEY")

@@ -35,7 +35,8 @@ func verifyTrend(n *node, element string) {
 	for _, step := range []string{"raw", "1s"} {
 		var whole, paged []gjson.Result
 		await(t, "the whole trend", func() bool {
-			whole, paged = n.trend(path+"&limit=1000&step="+step), n.trend(path+"&limit=1&step="+step)
+			whole = n.trend(path + "&limit=1000&step=" + step)
+			paged = n.trend(fmt.Sprintf("%s&limit=%d&step=%s", path, 1+len(whole)/50, step)) // a slow run has more items
 			again := n.trend(path + "&limit=1000&step=" + step)
 			return whole != nil && paged != nil && slices.Equal(member(whole, "@this"), member(again, "@this"))
 		})

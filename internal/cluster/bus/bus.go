@@ -65,6 +65,9 @@ func Open(ctx context.Context, c *config.Cluster, id string, sealer store.Sealer
 	if err == nil {
 		err = b.identify(ctx)
 	}
+	if id == "" && errors.Is(err, ErrNotOurs) { // NATS's servers do not all show a new bucket or key at once
+		err = fmt.Errorf("%w: the cluster is just being founded", ErrUnreachable)
+	}
 	if err != nil {
 		conn.Close()
 		return nil, err
