@@ -2,6 +2,7 @@ package alarms
 
 import (
 	"encoding/json"
+	"flag"
 	"fmt"
 	"log/slog"
 	"slices"
@@ -21,7 +22,10 @@ import (
 	"github.com/pollux-engine/pollux/protocols/value"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) {
+	_ = flag.Set("rapid.seed", "1") // the flag exists, and the command line can still change it
+	goleak.VerifyTestMain(m)
+}
 
 const plain = "elements: [{name: e}]"
 

@@ -139,6 +139,18 @@ func TestUndeliveredEventsOfTheFirstReleaseAreDelivered(t *testing.T) {
 	})
 }
 
+func TestAnAlarmThatADeletedElementLeftClearsWhenItsNameIsUsedAgain(t *testing.T) {
+	run(t, plain, func(t *testing.T, r rig) {
+		r.level(85)
+		execute(t, r.Store, `UPDATE records SET data = CAST(json_set(CAST(data AS TEXT), '$.incarnation', 'deleted') AS BLOB) WHERE kind = ?`, alarmKind)
+		r.Restart(0)
+		r.level(85)
+		r.Restart(0)
+		assert.Equal(t, "raised level critical, cleared level critical, raised level critical", r.story())
+		assert.Equal(t, "level critical", r.active())
+	})
+}
+
 // However a backlog is condensed, a reader from any position sees each alarm that it knows end as it does,
 // and none begin that does not.
 func TestACondensedBacklogLeavesEveryAlarmAsItIs(t *testing.T) {

@@ -183,6 +183,21 @@ func TestEventsWaitForAWriteThatFailsAndThenFollowInOrder(t *testing.T) {
 	})
 }
 
+func TestAWebhooksAlarmMovesWithTheEventsThatWaitForIt(t *testing.T) {
+	runNodes(t, func(t *testing.T, hook *receiver, a, b *node) {
+		hook.answer(http.StatusServiceUnavailable)
+		a.become("e", config.Warning)
+		time.Sleep(time.Minute)
+		assert.Len(t, a.Faults(), 1)
+		a.release("e")
+		require.NoError(t, a.HandOver(t.Context(), []string{"e"}))
+		b.take("e")
+		time.Sleep(2 * lastBackoff)
+		assert.Empty(t, a.Faults())
+		assert.Len(t, b.Faults(), 1)
+	})
+}
+
 func TestANodeThatIsCutOffRepeatsOneEventAtMost(t *testing.T) {
 	runNodes(t, func(t *testing.T, hook *receiver, a, b *node) {
 		hook.answer(http.StatusServiceUnavailable)

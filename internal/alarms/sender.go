@@ -62,6 +62,9 @@ func (s *sender) run(ctx context.Context) {
 		} else if err != nil && ctx.Err() == nil {
 			s.fail(outbound.WithoutURL(err))
 			woken, retry = nil, time.After(s.backoff)
+		} else if err == nil && s.backoff > 0 { // the events that waited have moved with their elements
+			s.backoff, s.failing = 0, time.Time{}
+			s.report(nil)
 		}
 		select {
 		case <-woken:

@@ -51,6 +51,9 @@ func (t *table) insert(ctx context.Context, batch []*entry) (err error) {
 		return err
 	}
 	return transact(ctx, t.db, func(tx *sql.Tx) error {
+		if _, err := tx.ExecContext(ctx, `UPDATE alarm_sizes SET history = history + ?`, size); err != nil {
+			return err
+		}
 		insert, err := tx.PrepareContext(ctx, `INSERT INTO alarm_history
 			(seq, time, alarm, element, parameter, severity, type, exchange, notify, entry) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`)
 		for i := 0; i < len(batch) && err == nil; i++ {

@@ -166,7 +166,7 @@ func (c Commands) Alarms(ctx context.Context, element string) error {
 	headings := []string{"SEVERITY", "ELEMENT", "PARAMETER", "KEY", "VALUE", "SINCE", "ACKNOWLEDGED", "MASKED UNTIL", "ID"}
 	return c.printList(ctx, "/alarms", url.Values{"element": {element}}, "No active alarms.", headings, func(a gjson.Result) []string {
 		owner, width := a.Get("element").Str, listedWidth
-		if owner == "" { // a fault of Pollux itself, whose cause is shown nowhere else
+		if owner == "" { // a fault of Pollux itself, whose cause needs more room than a value
 			owner, width = "("+strings.TrimSpace("Pollux "+a.Get("node").Str)+")", len(a.Get("display").Str)
 		}
 		return []string{

@@ -10,9 +10,8 @@ INSERT INTO alarm_sizes VALUES (
     (SELECT coalesce(sum(length(events) + 256), 0) FROM alarm_exchanges)
 );
 
+-- Entries are counted by whoever inserts them, once for each transaction: a trigger would slow a storm by half.
 -- +goose StatementBegin
-CREATE TRIGGER alarm_history_grows AFTER INSERT ON alarm_history
-BEGIN UPDATE alarm_sizes SET history = history + length(new.entry) + 256; END;
 CREATE TRIGGER alarm_history_shrinks AFTER DELETE ON alarm_history
 BEGIN UPDATE alarm_sizes SET history = history - length(old.entry) - 256; END;
 CREATE TRIGGER alarm_exchanges_grow AFTER INSERT ON alarm_exchanges
