@@ -2,8 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { parseJSON } from "../src/api/json";
-import type { Layout, Param, Reading, StreamEvent } from "../src/api/types";
-import { type Evidence, judge } from "../src/element/outcome";
+import type { Layout, Param, StreamEvent } from "../src/api/types";
 import { pagesOf } from "../src/element/pages";
 import { figure } from "../src/lib/format";
 import { forestOf, rowsOf } from "../src/stream/forest";
@@ -60,42 +59,6 @@ test("events stand under their causes, though chains interleave", () => {
   assert.equal(outline({ show: "errors", hidden: ["group"] }), "1 -4 --9");
   assert.equal(outline({ search: "no answer", folded: new Set([2]) }), "1 -2");
   assert.equal(forest.bySeq.get(4)?.end, 9, "a request without a reply lasts until its error");
-});
-
-test("only a reading from the device, after the request, confirms a write", () => {
-  const events = [event(10, "set"), event(11, "request"), event(12, "response", { status: 204 })];
-  const reading = (seq: number, readAt: number, rest?: Partial<Reading>): Reading => ({
-    value: 5,
-    display: "5",
-    stale: false,
-    read_at: at(readAt),
-    changed_at: null,
-    seq,
-    ...rest,
-  });
-  const phase = (evidence: Partial<Evidence>) => judge({ value: "5.0", events, idle: true, overdue: false, ...evidence }).phase;
-  assert.equal(phase({ reading: reading(14, 14) }), "confirmed");
-  assert.equal(phase({ reading: reading(3, 14) }), "confirmed", "an identical reply is a reading");
-  assert.equal(phase({ reading: reading(3, 3) }), "sent");
-  assert.equal(phase({ reading: reading(10, 14) }), "sent", "the set's own copy is none");
-  assert.equal(phase({ reading: reading(14, 14, { stale: true }) }), "sent");
-  assert.equal(phase({ reading: reading(14, 14, { value: 6 }), overdue: true }), "unconfirmed");
-  assert.equal(phase({ value: "9007199254740993", reading: reading(14, 14, { value: 9007199254740992n }) }), "sent");
-  assert.equal(phase({ events: events.slice(0, 1), idle: false }), "queued");
-  assert.equal(phase({ events: events.slice(0, 1) }), "set");
-  assert.equal(phase({ events: events.slice(0, 2) }), "unknown");
-  assert.equal(phase({ events: [] }), "unknown", "the stream has moved on, and may have held a request");
-});
-
-test("a failure says when the device may have carried the write out", () => {
-  const detail = (...events: StreamEvent[]) => judge({ value: 1, events, idle: true, overdue: false }).detail;
-  const error = (cause: string) => event(3, "error", { cause, message: cause });
-  assert.equal(detail(event(1, "request"), error("refused")), "refused");
-  assert.equal(detail(event(1, "request"), error("timeout")), "timeout. The device may have carried it out.");
-  assert.equal(
-    detail(event(1, "request"), event(2, "response", { status: 200 }), error("script")),
-    "script. The device may have carried it out.",
-  );
 });
 
 test("positions make columns, twins share a line, and a table breaks the columns", () => {

@@ -78,12 +78,12 @@ rackTest("a write that the device refuses is failed, even if it reports that val
 });
 
 rackTest(
-  "a write that the device does not answer is failed, and may have been carried out",
+  "a write that the device does not answer is unknown, and may have been carried out",
   async (page, pollux, rack) => {
     stall(rack);
     await enter(page, pollux, "/elements/rack-1");
     await button(page, "Reboot").click();
-    await sees(parameter(page, "reboot"), /Failed.*may have/);
+    await sees(parameter(page, "reboot"), /Unknown.*may have/);
     assert.deepEqual(rack.writes, ["POST /reboot"]);
   },
   [{ name: "rack-1", timeout: "2s" }],
@@ -152,6 +152,17 @@ rackTest("a write that fails says why, also on another page, and the monitor sho
   answer(500);
   await sees(page.getByRole("status"), /Failed rack-1, reboot: .*500/);
   assert.deepEqual(rack.writes, ["POST /reboot"]);
+});
+
+rackTest("a write is followed across a restart of Pollux", async (page, pollux, rack) => {
+  await enter(page, pollux, "/elements/rack-1");
+  await page.getByLabel("New counter").fill("7");
+  await page.keyboard.press("Enter");
+  await sees(parameter(page, "counter"), "The device still reports 1");
+  await pollux.stop();
+  await pollux.start();
+  await sees(parameter(page, "counter"), /Unconfirmed.*stopped after the device had answered/);
+  assert.deepEqual(rack.writes, ["PUT /counter 7"]);
 });
 
 rackTest("a write whose answer is lost is unknown, and the browser's own repeat is refused", async (page, pollux, rack) => {

@@ -166,6 +166,18 @@ export interface Queues {
   timers: { id: number; name: string; on: boolean; next: string | null; skipped: number }[];
 }
 
+/** What has become of a set so far. */
+export interface Outcome {
+  status: "queued" | "sent" | "confirmed" | "unconfirmed" | "set" | "failed" | "unknown";
+  detail?: string;
+  /** Nothing more is expected. */
+  final: boolean;
+  /** Its request may still be on the way. */
+  busy: boolean;
+  /** Its event in the stream, once Pollux has taken it. */
+  seq?: number;
+}
+
 export interface Alarm {
   id: string;
   /** Empty for a fault of Pollux itself. */

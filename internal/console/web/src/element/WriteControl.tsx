@@ -2,8 +2,7 @@ import { useState } from "preact/hooks";
 import type { Discreet, Param, Reading, Value } from "../api/types";
 import { keyed } from "../lib/format";
 import { confirmThen } from "../ui/Dialog";
-import { choicesOf, fieldFor, rangeOf, startingText } from "./fields";
-import { sameValue } from "./outcome";
+import { choicesOf, fieldFor, rangeOf, sameValue, startingText } from "./fields";
 import { titleOf } from "./pages";
 import { startWrite, type Target, writeTo } from "./writes";
 

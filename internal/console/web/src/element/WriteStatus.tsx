@@ -14,13 +14,13 @@ const looks = {
   failed: [CircleX, "bad"],
 } as const;
 
-export function WriteStatus({ write: { target, phase, detail, seq, final, busy }, subject }: { write: Write; subject?: string }) {
-  const [Icon, tone] = looks[phase];
+export function WriteStatus({ write: { target, status, detail, seq, final, busy }, subject }: { write: Write; subject?: string }) {
+  const [Icon, tone] = looks[status];
   return (
     <div class={`write-status notice ${tone}`} role="status">
       {final ? <Icon /> : <LoaderCircle class="spin" />}
       <span>
-        <strong>{capital(phase)}</strong> {[subject, detail && capital(detail)].filter(Boolean).join(": ")}
+        <strong>{capital(status)}</strong> {[subject, detail && capital(detail)].filter(Boolean).join(": ")}
       </span>
       {seq && <a href={streamLink(target.element, { seq })}>Follow</a>}
       <IconButton icon={X} label="Dismiss" disabled={busy} onClick={() => dismiss(target)} />

@@ -1,7 +1,13 @@
 // What a user may enter for a parameter.
-import type { Param, Reading } from "../api/types";
+import type { Param, Reading, Value } from "../api/types";
 
 export const choicesOf = ({ control, discreets }: Param) => (control === "number" || control === "string" ? undefined : discreets);
+
+export function sameValue(a: Value, b: Value): boolean {
+  if (typeof a === "string" && typeof b === "string") return a === b;
+  const [x, y] = [String(a).trim(), String(b).trim()];
+  return [x, y].every((text) => /^-?\d+$/.test(text)) ? BigInt(x) === BigInt(y) : x !== "" && y !== "" && Number(x) === Number(y);
+}
 
 export function rangeOf({ low, high, numeric, unit = "" }: Param): string | undefined {
   if ((low ?? high) != null) return `${low ?? "…"} to ${high ?? "…"} ${numeric ? unit : "characters"}`.trim();

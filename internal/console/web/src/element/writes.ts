@@ -1,10 +1,9 @@
 import { signal } from "@preact/signals";
-import { asProblem, get, getAll, send } from "../api/client";
-import type { Param, Queues, Reading, StreamEvent, Value } from "../api/types";
+import { asProblem, get, send } from "../api/client";
+import type { Outcome, Param, Value } from "../api/types";
 import { pause } from "../lib/clock";
 import { linkWith } from "../lib/router";
 import { path } from "../lib/url";
-import { judge, type Outcome } from "./outcome";
 
 export interface Target {
   element: string;
@@ -19,17 +18,14 @@ export interface Write extends Outcome {
   target: Target;
   /** The view in which it was made. */
   view: string;
-  /** Its event in the stream, once Pollux has taken it. */
-  seq?: number;
-  /** Its request may still be on the way, so another must wait. */
-  busy: boolean;
 }
 
-const readBackTime = 30_000;
+/** Pollux may be restarting, or moving the element, and then knows the outcome afterwards. */
+const patience = 60_000;
 /** A success is taken down after this, before it can be mistaken for news of a later value. */
 const successTime = 30_000;
 
-export const needsAttention = ({ phase }: Outcome) => ["failed", "unconfirmed", "unknown"].includes(phase);
+export const needsAttention = ({ status }: Outcome) => ["failed", "unconfirmed", "unknown"].includes(status);
 
 /** The latest write to each target. They are followed on when the user turns to another page. */
 export const writes = signal(new Map<string, Write>());
@@ -43,8 +39,8 @@ export function dismiss(target: Target) {
 }
 
 /** Pollux's answer to a set. */
-export interface Receipt {
-  seq: number;
+export interface Receipt extends Outcome {
+  id: string;
 }
 
 /** A refusal changed nothing. After any other failure, nobody knows. */
@@ -54,54 +50,41 @@ export const isRefusal = (error: unknown) => Math.floor(asProblem(error).status 
 export function startWrite(target: Target, value: Value) {
   if (writeTo(target)?.busy) return;
   const route = path`/elements/${target.element}/parameters/${target.write.id}`;
-  void trackWrite(target, send("PUT", route, { value, key: target.key }), value);
+  void trackWrite(target, send("PUT", route, { value, key: target.key }));
 }
 
-/** Shows what comes of a set that has been asked for. A read twin is compared with the value. */
-export async function trackWrite(target: Target, receipt: Promise<Receipt>, value: Value = null) {
+/** Shows what Pollux says of a set that has been asked for, until that is final. */
+export async function trackWrite(target: Target, receipt: Promise<Receipt>) {
   const view = linkWith({});
-  let write: Write = { target, view, phase: "queued", busy: true };
+  let write: Write = { target, view, status: "queued", final: false, busy: true };
   const show = () => (writes.value = new Map(writes.value).set(idOf(target), write));
-  const report = (next: Omit<Write, "target" | "view">) => {
+  const report = ({ status, detail, final, busy, seq = write.seq }: Outcome) => {
     if (writeTo(target) !== write) return false; // it has been dismissed, or a newer one has its place
-    write = { target, view, seq: write.seq, ...next };
+    write = { target, view, status, detail, final, busy, seq };
     show();
     return true;
   };
   show();
   try {
-    const { seq } = await receipt;
-    report({ phase: "queued", seq, busy: true });
-    for await (const progress of follow(target, value, seq)) if (!report(progress)) return;
+    for await (const outcome of follow(await receipt)) if (!report(outcome)) return;
     if (!needsAttention(write)) setTimeout(() => writeTo(target) === write && dismiss(target), successTime);
   } catch (error) {
     const refused = !write.seq && isRefusal(error);
-    report({ phase: refused ? "failed" : "unknown", detail: asProblem(error).message, final: true, busy: false });
+    report({ status: refused ? "failed" : "unknown", detail: asProblem(error).message, final: true, busy: false });
   }
 }
 
-async function* follow({ element, read, key }: Target, value: Value, seq: number): AsyncGenerator<Outcome & { busy: boolean }> {
-  const route = path`/elements/${element}`;
-  const caused = new Map<number, StreamEvent>();
-  let [after, idleLooks, deadline] = [seq - 1, 0, 0];
-  for (let look = 0; ; look++) {
-    // The queues are read first, so that the events are complete if these are idle. A group that passes from a
-    // script to a queue is in neither for a moment, which is why it takes two looks.
-    idleLooks = idleLooks > 1 || isIdle(await get<Queues>(`${route}/queues`)) ? idleLooks + 1 : 0;
-    for (const event of await getAll<StreamEvent>(`${route}/stream`, { after })) {
-      if (event.seq === seq || caused.has(event.parent ?? 0)) caused.set(event.seq, event);
-      after = event.seq;
-    }
-    const idle = idleLooks > 1;
-    if (!idle) deadline = performance.now() + readBackTime;
-    const reading = idle && read && !read.secret ? await get<Reading>(`${route}/parameters/${read.id}`, { key }) : undefined;
-    const outcome = judge({ value, events: [...caused.values()], idle, reading, overdue: performance.now() > deadline });
-    yield { ...outcome, busy: !idle && !outcome.final };
+async function* follow(receipt: Receipt): AsyncGenerator<Outcome> {
+  let outcome: Outcome = receipt;
+  for (let look = 0, heard = performance.now(); ; look++) {
+    yield outcome;
     if (outcome.final) return;
     await pause(look < 10 ? 200 : 1000);
+    try {
+      outcome = await get<Outcome>(path`/writes/${receipt.id}`);
+      heard = performance.now();
+    } catch (error) {
+      if (asProblem(error).status === 401 || performance.now() - heard > patience) throw error;
+    }
   }
 }
-
-const isIdle = ({ queues, entry_points }: Queues) =>
-  queues.every(({ running, waiting }) => ![running, ...waiting].some((work) => work?.cause === "set")) &&
-  entry_points.every(({ running }) => running?.kind !== "qaction");
