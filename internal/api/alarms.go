@@ -94,7 +94,7 @@ func (a *API) alarmRoutes() {
 			}
 			alarm, err := a.findAlarm(v, in.ID)
 			if err == nil {
-				alarm, err = a.Alarms.Acknowledge(v, in.ID, remark)
+				alarm, err = a.Writes.Acknowledge(v, in.ID, remark)
 			}
 			return &reply[alarms.Alarm]{alarm}, err
 		})

@@ -1,6 +1,7 @@
 package writes
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -11,11 +12,13 @@ import (
 	"github.com/pollux-engine/pollux/engine/stream"
 	"github.com/pollux-engine/pollux/internal/alarms"
 	"github.com/pollux-engine/pollux/internal/config"
+	"github.com/pollux-engine/pollux/internal/store"
 	"github.com/pollux-engine/pollux/protocols/value"
 )
 
-// raiseAlarm gives an element with newly interrupted writes the alarm that lists them. If it has that alarm already,
-// a new one lists both, so that webhooks hear of it and nobody acknowledges a list that they have not seen. It needs mu.
+// raiseAlarm gives an element the alarm that lists its interrupted writes, until a user has acknowledged them.
+// If there are more than its alarm lists, a new one takes the place of that, so that webhooks hear of it and nobody
+// acknowledges a list that they have not seen. It needs mu.
 func (m *Manager) raiseAlarm(e *engine.Element) {
 	h := m.kept.byElement[e.Name()]
 	if h == nil {
@@ -26,41 +29,47 @@ func (m *Manager) raiseAlarm(e *engine.Element) {
 		return
 	}
 	alarm := m.options.Alarms.Raised(e.Name(), alarms.OfSet)
-	listed := slices.DeleteFunc(slices.Clone(h.entries), func(w *entry) bool {
-		return !w.Interrupted || w.Alarm != "" && w.Alarm != alarm.ID
-	})
-	if text := describe(listed); text != alarm.Display { // it is the same if a crash came between the alarm and its listings
+	listed := slices.DeleteFunc(slices.Clone(h.entries), func(w *entry) bool { return !w.Interrupted || w.Acknowledged })
+	if text := describe(listed); text != alarm.Display {
 		seq := e.Stream().Add(&stream.Entry{Type: stream.Error, Time: time.Now(), Cause: string(engine.CauseInterrupted), Text: text})
-		m.options.Alarms.Clear(e.Name(), alarms.OfSet, "a new alarm lists more writes")
+		m.options.Alarms.Clear(e.Name(), alarms.OfSet, "a new alarm lists the writes")
 		m.options.Alarms.Raise(e.Name(), e.Stream(), alarms.Condition{Kind: alarms.OfSet, Severity: config.Major, Text: text, Event: seq})
 		alarm = m.options.Alarms.Raised(e.Name(), alarms.OfSet)
 	}
 	for _, w := range listed {
-		w.Alarm = alarm.ID
+		w.alarm = alarm.ID
 	}
-	m.listed = append(m.listed, listed...)
-	m.storeSoon()
 }
 
-func (e *entry) awaitsAlarm() bool { return e.Interrupted && e.Alarm == "" }
+func (e *entry) awaitsAlarm() bool { return e.Interrupted && !e.Acknowledged && e.alarm == "" }
 
-// storeListings notes in writes' records which alarm lists them, once that is on disk. Until then, whoever reads
-// the records raises it again.
-func (m *Manager) storeListings(ctx context.Context) {
-	m.mu.Lock()
-	listed := slices.Clone(m.listed)
-	m.mu.Unlock()
-	if len(listed) == 0 || m.options.Alarms.Sync(ctx) != nil { // which logs a failure
-		return
+// Acknowledge is that of the alarms. It also notes, of the writes that the alarm lists, that they need none again.
+// A crash between the two brings the alarm back, and never loses it.
+func (m *Manager) Acknowledge(ctx context.Context, id string, remark alarms.Remark) (alarms.Alarm, error) {
+	alarm, err := m.options.Alarms.Acknowledge(ctx, id, remark)
+	if alarm.Kind != alarms.OfSet {
+		return alarm, err
 	}
+	return alarm, cmp.Or(err, m.sync(ctx, m.noteAcknowledged(alarm)))
+}
+
+// noteAcknowledged returns the number of the change.
+func (m *Manager) noteAcknowledged(alarm alarms.Alarm) uint64 {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	done := make(map[*entry]bool, len(listed))
-	for _, e := range listed {
-		done[e] = true
+	h := m.kept.byElement[alarm.Element]
+	if h == nil {
+		return 0
 	}
-	m.listed = slices.DeleteFunc(m.listed, func(e *entry) bool { return done[e] })
-	m.save(nil, slices.DeleteFunc(listed, func(e *entry) bool { return m.kept.byID[e.ID] != e })...)
+	var records []store.Record
+	for _, w := range h.entries {
+		if w.alarm == alarm.ID {
+			w.Acknowledged = true
+			records = append(records, w.record(m.options.Sealer))
+		}
+	}
+	m.save(records)
+	return m.changes
 }
 
 // describe lists as many interrupted writes as an alarm has room for, first those that the device may have got.

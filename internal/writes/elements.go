@@ -1,8 +1,6 @@
 package writes
 
 import (
-	"context"
-
 	"github.com/pollux-engine/pollux/engine"
 	"github.com/pollux-engine/pollux/engine/stream"
 	"github.com/pollux-engine/pollux/internal/fleet"
@@ -61,7 +59,6 @@ func (m *Manager) Removed(e *fleet.Element, why fleet.Removal) {
 	if why == fleet.Replaced {
 		return
 	}
-	m.storeListings(context.Background())
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.kept.drop(e.Name())

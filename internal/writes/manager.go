@@ -32,8 +32,7 @@ type Manager struct {
 
 	mu              sync.Mutex
 	kept            index
-	changes, stored uint64   // how many have been written, and how many of those are known to be on disk
-	listed          []*entry // whose Alarm is not in their records yet
+	changes, stored uint64 // how many have been written, and how many of those are known to be on disk
 }
 
 // New returns a manager without writes.
@@ -82,7 +81,7 @@ func (m *Manager) snapshot(e *entry) (w Write, change uint64) {
 	return e.Write, e.change
 }
 
-// save writes entries' records, behind some others. It needs mu.
+// save writes some records, and those of entries whose outcome has changed. It needs mu.
 func (m *Manager) save(records []store.Record, entries ...*entry) {
 	m.changes++
 	for _, e := range entries {
@@ -129,7 +128,6 @@ func (m *Manager) storePromptly(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case <-m.wake:
-			m.storeListings(ctx)
 			_ = m.sync(ctx, math.MaxUint64) // the records log a failure, and try again
 		}
 	}

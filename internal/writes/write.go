@@ -67,10 +67,11 @@ func (w *Write) advance(o engine.Outcome) {
 
 // entry is a write as it is kept. The manager's mutex guards it.
 type entry struct {
-	Write `json:"write"`
-	Alarm string `json:"alarm,omitempty"` // the id of the one that lists it
+	Write        `json:"write"`
+	Acknowledged bool `json:"acknowledged,omitempty"` // it was interrupted, and a user has seen that
 
-	change uint64        // the number of its last change, among all of the manager's
+	alarm  string        // the id of the one that lists it
+	change uint64        // the number of its outcome's last change, among all of the manager's
 	ended  chan struct{} // closed when it is final; nil if it was read from a record
 }
 
