@@ -101,6 +101,8 @@ export interface Reading {
   stale: boolean;
   read_at: string | null;
   changed_at: string | null;
+  /** Why a number is empty. */
+  reason?: string;
   /** The live feed gave only the start of a long text. */
   cut?: boolean;
   seq?: number;
