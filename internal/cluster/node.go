@@ -72,8 +72,10 @@ type Node struct {
 func (n *Node) persist(ctx context.Context, message string, mayPass func(error) bool, try func() error) error {
 	for logged := ""; ; {
 		err := try()
-		if err == nil || !mayPass(err) || ctx.Err() != nil {
+		if err == nil || !mayPass(err) {
 			return err
+		} else if ctx.Err() != nil { // the attempt that was cut short says nothing about NATS
+			return ctx.Err()
 		}
 		if err.Error() != logged {
 			logged = err.Error()
