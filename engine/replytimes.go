@@ -1,5 +1,7 @@
 package engine
 
+import "github.com/pollux-engine/pollux/protocols"
+
 import "strings"
 
 // replyTimes says when one exchange's replies came, in Unix nanoseconds. The element's mutex guards it.
@@ -15,6 +17,7 @@ type rowTimes struct {
 	readAt   int64 // of the last good reply
 	wholeAt  int64 // of the last on which no logic failed
 	failedAt int64 // the first of its present failures; 0 if it was stale before that
+	skipped  bool  // it has no URL now, so no reading is to be expected
 }
 
 func (r *replyTimes) note(at int64, good bool) {
@@ -28,6 +31,17 @@ func (r *replyTimes) isOverdue(key string) bool {
 	return r.overdueBefore != 0 && r.rows[key].readAt < r.overdueBefore
 }
 
+// noteRowSkipped is for a row that a loop has nothing to ask for. The mutex is held.
+func (t *turn) noteRowSkipped(s *protocols.Session, exchanges []*protocols.Exchange) {
+	for _, x := range exchanges {
+		rows := t.e.origins.times[t.e.program.exchangeNumber(s, x)].rows
+		if times, known := rows[t.row.key]; known {
+			times.skipped = true
+			rows[t.row.key] = times
+		}
+	}
+}
+
 // noteRowTimes follows a request for the current row, which had failed before or not. The mutex is held.
 func (t *turn) noteRowTimes(root *origin, failed, had, answered bool) {
 	r := &t.e.origins.times[root.exchange]
@@ -35,8 +49,8 @@ func (t *turn) noteRowTimes(root *origin, failed, had, answered bool) {
 	switch {
 	case !failed:
 		times = rowTimes{wholeAt: r.latest}
-	case !had && !root.failed && r.overdueBefore == 0:
-		times.failedAt = t.now.UnixNano()
+	case times.skipped, !had && !root.failed && r.overdueBefore == 0:
+		times.failedAt, times.skipped = t.now.UnixNano(), false
 	}
 	if answered {
 		times.readAt = r.latest

@@ -180,8 +180,8 @@ func (l *life) rowsFailedAt(x int) instant {
 	root := e.origins.at(e.origins.roots[x])
 	table := cmp.Or(root.session.ForEach, e.program.sessions[root.session.Index].rowsOf)
 	for key := range root.failedRows {
-		if e.table(table).byKey[key] != nil {
-			earliest = min(earliest, e.engine.scheduler.instantOf(time.Unix(0, e.origins.times[x].rows[key].failedAt)))
+		if times := e.origins.times[x].rows[key]; e.table(table).byKey[key] != nil && !times.skipped {
+			earliest = min(earliest, e.engine.scheduler.instantOf(time.Unix(0, times.failedAt)))
 		}
 	}
 	if earliest != never && !l.hasValues(x) {

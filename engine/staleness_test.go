@@ -260,6 +260,18 @@ func TestARowThatStaysStaleIsReported(t *testing.T) {
 	})
 }
 
+func TestARowThatHasLostItsLinkNoLongerCounts(t *testing.T) {
+	inVirtualTime(t, func(t *testing.T, r *rig, d *device) {
+		d.serves(map[string]answer{"/": ok(`[{"id": "a", "link": "/a"}]`), "/a": notFound})
+		r.run(text(20, "list"), text(21, "detail"), get(1, "/", 20), with(`forEach="100"`, get(2, `pid="102"`, 21)), group(1, 1, 2), timer(1, "1000", 1),
+			table(100, "bays", from(20, "@this"), text(101, "id", cell("id")), text(102, "link", cell("link")), number(103, "heat", from(21, "level"))))
+		pass(40 * time.Second)
+		d.serves(map[string]answer{"/": ok(`[{"id": "a"}]`)})
+		pass(3 * time.Second)
+		assert.Equal(t, "status fresh", r.toldStale())
+	})
+}
+
 func TestOneRowsScriptDoesNotHideAnothersFailure(t *testing.T) {
 	inVirtualTime(t, func(t *testing.T, r *rig, d *device) {
 		d.always(ok(`[{"id": "bad"}, {"id": "good"}]`))

@@ -44,6 +44,7 @@ func (t *turn) runRows(s *protocols.Session, exchanges []*protocols.Exchange, ro
 		t.row = rowContext{s.ForEach, r.key}
 		t.walk.row = t.row
 		if !t.rowHasWork(exchanges) {
+			t.e.locked(func() { t.noteRowSkipped(s, exchanges) })
 			continue
 		}
 		if result := t.runExchanges(s, exchanges); t.halted || result.failure != nil && !result.affectsOneRow() {
