@@ -43,8 +43,14 @@ func (t *turn) act(a *protocols.Action) {
 
 func (t *turn) actOnParam(a *protocols.Action, p *protocols.Param) {
 	switch a.Type {
-	case protocols.Copy, protocols.Append, protocols.AppendData:
+	case protocols.Copy, protocols.CopyReverse, protocols.Append, protocols.AppendData:
 		t.transfer(a, p)
+	case protocols.ReplaceData:
+		t.replaceData(a.Replacement, p)
+	case protocols.Aggregate:
+		t.aggregate(a)
+	case protocols.SetInfo:
+		t.setInfo(a.Info, p)
 	case protocols.Increment:
 		t.compute(p, decimal.Add(cmp.Or(t.number(p), value.Int(0)), t.operand(a)))
 	case protocols.Multiply:
@@ -123,10 +129,13 @@ func (t *turn) transfer(a *protocols.Action, p *protocols.Param) {
 	if source != nil {
 		v = t.recalled(source)
 	}
-	if a.Type != protocols.Copy {
-		t.append(p, v)
-	} else {
+	switch a.Type {
+	case protocols.Copy:
 		t.check(t.assign(p, t.convert(p, v), false))
+	case protocols.CopyReverse:
+		t.check(t.assign(p, t.convert(p, reversed(v)), false))
+	default:
+		t.append(p, v)
 	}
 	t.origin = outer
 }
@@ -166,6 +175,9 @@ func (t *turn) blank(p *protocols.Param, flag slotFlags) {
 		t.overwrite(s.origin)
 	}
 	s.flags |= flag
+	if p.IsColumn() {
+		e.table(p.Table).version++
+	}
 	if visible {
 		t.announce(at, s)
 	}

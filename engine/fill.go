@@ -160,7 +160,7 @@ func (t *turn) writeRow(change *tableChange, r *row, cells []value.Value, polled
 	for i, column := range p.Array.Columns {
 		v, at := cells[i], place{column, r}
 		switch {
-		case v.Kind() == value.KindKeep && !added:
+		case v.Kind() == value.KindKeep && !added, column.Computed != nil:
 			continue
 		case v.Kind() == value.KindKeep:
 			e.presetDefault(at, t.now.UnixNano())
@@ -179,6 +179,9 @@ func (t *turn) writeRow(change *tableChange, r *row, cells []value.Value, polled
 			event.columns = append(event.columns, column)
 		}
 		changed = changed || differs
+	}
+	if linked { // as every table with a concatenation is
+		event.columns = t.concatenate(p, r, event.columns)
 	}
 	if changed {
 		change.changed = true
@@ -222,6 +225,7 @@ func (t *turn) keepOnly(change *tableChange, rows []*row) {
 		change.changed = true
 		tb.version++
 	}
+	tb.origin = t.origin
 	t.noteFilled(change.table)
 }
 
@@ -280,6 +284,9 @@ func (t *turn) writeCell(at place, v value.Value, always bool) (tableChange, err
 	if column.Column == column.Table.Array.Key && v.String() != at.row.key {
 		return change, fmt.Errorf("table %s: a row's key cannot change; delete the row and add another", column.Table.Name)
 	}
+	if column.Computed != nil {
+		return change, fmt.Errorf("table %s: column %s is made from other columns, and cannot be set", column.Table.Name, column.Name)
+	}
 	if err := e.admitValue(at, v); err != nil {
 		return change, err
 	}
@@ -291,7 +298,8 @@ func (t *turn) writeCell(at place, v value.Value, always bool) (tableChange, err
 		e.table(column.Table).version++
 	}
 	if linked && (e.scalars.cells[column.Index].takeRerun() || always || change.changed) {
-		event.new, event.columns = at.row.appendValues(nil), []*protocols.Param{column}
+		event.columns = t.concatenate(column.Table, at.row, []*protocols.Param{column})
+		event.new = at.row.appendValues(nil)
 		change.rows = []rowChange{event}
 	}
 	return change, nil

@@ -25,11 +25,12 @@ type life struct {
 	later   []laterRun   // queued QActions
 	booking booking
 
-	identity  identity
-	addresses map[int]value.Value            // the dynamic ip values in force, by connection
-	scaled    map[*protocols.Param]scaledSet // the last set of each write parameter with a Sequence
-	state     qactions.State
-	backoff   qactions.Backoff
+	identity     identity
+	addresses    map[int]value.Value            // the dynamic ip values in force, by connection
+	scaled       map[*protocols.Param]scaledSet // the last set of each write parameter with a Sequence
+	interpreters interpreters
+	state        qactions.State
+	backoff      qactions.Backoff
 
 	walks                   uint32 // how many forEach loops
 	ready, paused, stopping bool   // ready: the start-up logic has run

@@ -64,6 +64,9 @@ type origins struct {
 	roots   []originID   // by exchange
 	times   []replyTimes // by exchange
 	flipped bool         // some value may have become stale, or fresh
+
+	derivations map[*protocols.Param]*derivation          // of the results of aggregate actions
+	aggregated  map[*protocols.Aggregation]aggregateState // as each one's last run left it
 }
 
 func (o *origins) at(id originID) *origin { return &o.all[id-1] }
@@ -171,18 +174,14 @@ func (e *Element) restoredOrigin(session int) originID {
 	return 0
 }
 
-// stale reports whether a value may no longer be what the device says.
-func (e *Element) stale(at place) bool {
-	id := at.slot().origin
-	if id == 0 {
-		return false
-	}
-	o := e.origins.at(id)
+// staleSource reports whether the values from a source may no longer be what the device says.
+func (e *Element) staleSource(s source) bool {
+	o := e.origins.at(s.origin)
 	switch {
 	case e.life == nil:
 		return true
 	case o.parent == 0:
-		return o.silent || e.origins.times[o.exchange].isOverdue(o.rowKey(at))
+		return o.silent || e.origins.times[o.exchange].isOverdue(s.row)
 	case o.reader == awaiting && e.origins.hasFailedLogic(o.parent):
 		return true
 	}
@@ -191,7 +190,7 @@ func (e *Element) stale(at place) bool {
 			return true
 		}
 	}
-	return o.failed || e.origins.rowFailed(o, at) || e.origins.times[o.exchange].isOverdue(o.rowKey(at))
+	return o.failed || e.origins.rowFailed(o, s) || e.origins.times[o.exchange].isOverdue(s.row)
 }
 
 // rowKey returns the row for which this root would have asked for a value, or "" for a scalar.
@@ -203,12 +202,9 @@ func (o *origin) rowKey(at place) string {
 }
 
 // rowFailed reports whether a root's last request for the row behind a cell has failed, or the logic that fills the cell.
-func (o *origins) rowFailed(root *origin, at place) bool {
-	if len(root.failedRows) == 0 || !at.param.IsColumn() {
-		return false
-	}
-	readers, failed := root.failedRows[root.rowKey(at)]
-	return failed && o.affect(readers, at.slot().origin)
+func (o *origins) rowFailed(root *origin, s source) bool {
+	readers, failed := root.failedRows[s.row]
+	return failed && o.affect(readers, s.origin)
 }
 
 // readAt returns when the reply came that a value was last read from or, if it is not the device's, when it changed.
@@ -223,7 +219,7 @@ func (e *Element) readAt(at place) time.Time {
 		return time.Time{}
 	case o == root && root.failed: // part of a reply that was a failure
 		return fromNanos(max(s.changedAt, root.readAt))
-	case perRow && e.origins.rowFailed(root, at):
+	case perRow && e.origins.rowFailed(root, source{s.origin, root.rowKey(at)}):
 		return fromNanos(row.wholeAt)
 	case perRow:
 		return fromNanos(row.readAt)

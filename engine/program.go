@@ -36,6 +36,8 @@ type paramPlan struct {
 	saveAction  bool                 // an action saves it
 	nextPage    bool                 // a session takes its next page from it
 	names       []*protocols.Param   // the tables whose display keys it is part of
+
+	concatenations []*protocols.Param // of a table
 }
 
 type sessionPlan struct {
@@ -65,6 +67,7 @@ func compile(protocol *protocols.Protocol) (*program, error) {
 	}
 	for _, table := range p.tables {
 		p.planColumns(table)
+		p.planComputed(table)
 	}
 	for _, session := range protocol.Sessions {
 		p.planSession(session)

@@ -184,6 +184,9 @@ func (r Row) DisplayKey() string {
 
 // Value returns the cell at a place in the table's columns.
 func (r Row) Value(column int) value.Value {
+	if r.table.Array.Columns[column].ShowsKey {
+		return value.Text(r.DisplayKey())
+	}
 	if standIn := r.standIn(column); standIn != "" {
 		return value.Text(standIn)
 	}
@@ -205,6 +208,12 @@ func (r Row) Stale(column int) bool { return r.e.stale(place{r.table.Array.Colum
 // Reading returns a cell with all that is known of it.
 func (r Row) Reading(column int) Reading {
 	raw := r.e.rawReading(place{r.table.Array.Columns[column], r.row})
+	if raw.Param.ShowsKey {
+		key := r.Reading(r.table.Array.Key)
+		raw.Value, raw.ReadAt, raw.Seq = r.Value(column), key.ReadAt, key.Seq
+		raw.Display = raw.Value.String()
+		return raw
+	}
 	if standIn := r.standIn(column); standIn != "" {
 		raw.Value, raw.Display = value.Text(standIn), standIn
 		return raw

@@ -198,6 +198,11 @@ func (e *Element) restore(p *protocols.Param, s Saved, now int64) {
 			}
 		}
 		e.preset(place{p.Array.Columns[p.Array.Key], r}, value.Text(s.Key), now)
+		for _, column := range plan.concatenations {
+			if at := (place{column, r}); at.slot().value.IsEmpty() {
+				e.preset(at, e.concatenation(at), now)
+			}
+		}
 	}
 }
 

@@ -191,7 +191,7 @@ func (t *turn) convert(p *protocols.Param, v value.Value) value.Value {
 
 // interpret applies p's exceptions, type and Sequence to a value from the device.
 func (t *turn) interpret(p *protocols.Param, v value.Value, operands protocols.Values) value.Value {
-	interpreted, _, ok := p.Interpret(v, operands)
+	interpreted, _, ok := t.life.interpreters.of(p).Interpret(v, operands)
 	if !ok {
 		return t.unreadable(p, v)
 	}

@@ -16,8 +16,9 @@ type table struct {
 	rows      []*row // may hold removed ones until ordered is called, so that removing one row is cheap
 	byKey     map[string]*row
 	nextOrder int
-	mark      uint32 // the number of the write in progress
-	filled    bool   // it has been replaced as a whole since the start
+	mark      uint32   // the number of the write in progress
+	filled    bool     // it has been replaced as a whole since the start
+	origin    originID // of its last replacement, which has said what rows there are
 	counter   keyCounter
 	version   uint64
 	size      int64 // in bytes

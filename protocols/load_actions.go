@@ -30,7 +30,7 @@ func (t ActionType) target() string {
 
 // computes reports whether an action of this type makes a new value for its parameters.
 func (t ActionType) computes() bool {
-	return slices.Contains([]ActionType{Copy, Append, AppendData, Increment, Multiply, Pow}, t)
+	return slices.Contains([]ActionType{Copy, CopyReverse, Append, AppendData, Increment, Multiply, Pow}, t)
 }
 
 func (l *loader) action(a *Action, n *markup.Node) {
@@ -53,11 +53,31 @@ func (l *loader) action(a *Action, n *markup.Node) {
 		return
 	}
 	for _, p := range a.Params {
-		if p.Type == Array && a.Type.computes() {
+		if p.Type == Array && (a.Type.computes() || a.Type == ReplaceData) {
 			l.wrongParam(on.Attr("id"), p, "which is a table", "name a single parameter, or change the table in a QAction")
 		}
 	}
 	l.operand(a, kind)
+	l.actionOptions(a, on, kind)
+}
+
+// actionOptions reads the attributes that only some types have.
+func (l *loader) actionOptions(a *Action, on, kind *markup.Node) {
+	var used []string
+	switch a.Type {
+	case Aggregate:
+		a.Aggregation, used = l.aggregation(a, on, kind), []string{"options"}
+	case ReplaceData:
+		a.Replacement, used = l.replacement(kind), []string{"options", "startoffset", "endoffset"}
+	case SetInfo:
+		l.setInfo(a, kind)
+		used = []string{"scale", "sequence"}
+	}
+	for _, name := range [...]string{"options", "startoffset", "endoffset", "scale", "sequence"} {
+		if n := kind.Attr(name); n.Given() && !slices.Contains(used, name) {
+			l.Fail(n, schema.CodeUnsupported, fmt.Sprintf("Pollux does not run %s on a %q action", n.Label(), a.Type), "remove it")
+		}
+	}
 }
 
 // targetIDs returns the id attribute of an On tag, which every target but the protocol needs.
@@ -91,7 +111,7 @@ func (l *loader) operand(a *Action, kind *markup.Node) {
 		if a.Value = l.actionNumber(given, defaultSleep); a.Value.Float64() < 0 || a.Value.Float64() > math.MaxInt32 {
 			l.badValue(given, given.Text, "write a number of milliseconds, up to 24 days")
 		}
-	case Copy:
+	case Copy, CopyReverse:
 		if given.Given() {
 			l.Fail(given, schema.CodeUnsupported, "a copy action takes no value", "put the value in a fixed parameter, and name that in id")
 		}

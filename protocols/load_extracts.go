@@ -29,8 +29,8 @@ func (l *loader) extract(p *Param, param *markup.Node) {
 		Rate: isTrue(n.Attr("rate")), Over: milliseconds(n.Attr("over")), PerRow: isTrue(n.Attr("perRow")),
 		Optional: isTrue(n.Attr("optional")), Where: l.where(n.Attr("where")), KeyJoin: n.Attr("keyJoin").Value(),
 	}
-	if p.Extract.Rate && p.Type != Write && onlyScales(p.Sequence) {
-		p.Extract.Scale, p.Sequence = p.Sequence, nil
+	if p.Extract.Rate && p.Type != Write {
+		p.scaleRate()
 	}
 	if join := n.Attr("join"); join != nil && strings.Trim(path.Text, "; ") != "" {
 		p.Extract.Join, p.Extract.Paths = join.Text, split(path.Text, ";")
@@ -90,7 +90,7 @@ func (l *loader) checkColumnExtracts(p *Param, param *markup.Node) {
 	switch n := param.Child("Extract"); {
 	case p.Array != nil && len(p.Array.Columns) > 0:
 		key := p.Array.Columns[p.Array.Key]
-		if own := l.params.nodes[key.Index].Child("Extract"); own == nil || own.Attr("from").Given() {
+		if own := l.params.nodes[key.Index].Child("Extract"); own == nil && key.Extract == nil || own.Attr("from").Given() {
 			l.Fail(n, codeTableKey, fmt.Sprintf("the rows of %s get no key", p.label()), "give "+key.label()+" an <Extract> without from")
 		}
 	case p.Table != nil && !n.Attr("from").Given():

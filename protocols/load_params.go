@@ -76,9 +76,8 @@ func (l *loader) interprete(p *Param, n *markup.Node) {
 		}
 		p.Exceptions = append(p.Exceptions, e)
 	}
-	for _, text := range split(n.Child("Sequence").Value(), ";") {
-		l.step(p, n.Child("Sequence"), text)
-	}
+	l.others(p, n)
+	l.arithmetic(p, n)
 }
 
 func (l *loader) fixedValue(p *Param, n *markup.Node) value.Value {
@@ -91,29 +90,6 @@ func (l *loader) fixedValue(p *Param, n *markup.Node) value.Value {
 		}
 	}
 	return l.typed(p, n, n.Text)
-}
-
-// step reads one operation of a Sequence: div:10, div:id:101, div:param:1002 or log10.
-func (l *loader) step(p *Param, at *markup.Node, text string) {
-	name, operand, _ := strings.Cut(strings.ToLower(strings.Join(strings.Fields(text), "")), ":")
-	calculate, binary := operation(name)
-	s, ok := Step{Operation: name, calculate: calculate}, calculate != nil
-	if source, id, indirect := strings.Cut(operand, ":"); ok && binary && indirect {
-		number, err := strconv.Atoi(id)
-		if ok = err == nil && (source == "id" || source == "param"); ok {
-			s.Param = l.scalar(at, number)
-		}
-	} else if ok && binary {
-		s.Operand, ok = value.ParseNumber(operand)
-	}
-	switch {
-	case !ok:
-		l.badValue(at, text, "write factor, div, offset, min, pow or rest with :NUMBER or :id:PARAMETER, or log10 or log20")
-	case s.Operand == value.Int(0) && calculate(value.Int(1), s.Operand).IsEmpty():
-		l.badValue(at, text, "divide by a number other than 0")
-	default:
-		p.Sequence = append(p.Sequence, s)
-	}
 }
 
 func (l *loader) display(p *Param, param *markup.Node) {

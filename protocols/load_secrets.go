@@ -22,9 +22,9 @@ func (p *Protocol) AddSecretNames(names SecretNames) {
 }
 
 // markSecrets spreads Secret from the parameters that are marked as passwords, or are used as secrets, to their twins
-// and to the parameters that actions copy or append into them.
+// and to the parameters that actions copy or append into them, or that are calculated from them.
 func markSecrets(p *Protocol) {
-	sources, names := map[*Param][]*Param{}, p.SecretNames
+	sources, names := madeFrom(p), p.SecretNames
 	for _, a := range p.Actions {
 		if a.Source != nil && (a.Source.Type == Read || a.Source.Type == Write) {
 			for _, target := range a.Params {
@@ -54,6 +54,35 @@ func markSecrets(p *Protocol) {
 			}
 		}
 	}
+}
+
+// madeFrom lists, for each parameter, those that hold its value in another form, which masking would not find.
+func madeFrom(p *Protocol) map[*Param][]*Param {
+	made := map[*Param][]*Param{}
+	for _, a := range p.Actions {
+		if a.Type == CopyReverse {
+			made[a.Source] = append(made[a.Source], a.Params...)
+		}
+		if of := a.Aggregation; of != nil {
+			for _, result := range of.Results {
+				if of.Type != Count {
+					made[of.Column] = append(made[of.Column], result.Param)
+				}
+			}
+			for _, by := range of.GroupBy {
+				shape := of.Results[0].Param.Table.Array
+				made[by.Column] = append(made[by.Column], by.Into, shape.Columns[shape.Key])
+			}
+		}
+	}
+	for _, param := range p.Params {
+		for _, part := range param.Computed.params() {
+			if !param.ShowsKey { // which leaves out its secret parts
+				made[part] = append(made[part], param)
+			}
+		}
+	}
+	return made
 }
 
 // IsKey reports whether p is the column that holds its table's keys.

@@ -58,6 +58,7 @@ func (l *loader) build(root *markup.Node) {
 	l.params.each(l.table)
 	l.params.each(l.columnReferences)
 	l.params.each(l.extract)
+	l.params.each(l.computedColumns)
 	l.params.each(l.checkColumnExtracts)
 	l.sessions.each(l.session)
 	l.groups.each(l.group)
@@ -77,6 +78,7 @@ func (l *loader) check() {
 	l.checkLogouts()
 	l.checkReplies()
 	l.checkRanges()
+	l.params.each(l.checkFactor)
 	l.checkVirtual()
 	l.checkUnused()
 }

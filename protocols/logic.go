@@ -26,6 +26,10 @@ type ActionType string
 // Actions on parameters.
 const (
 	Copy           ActionType = "copy"
+	CopyReverse    ActionType = "copy reverse"
+	ReplaceData    ActionType = "replace data"
+	Aggregate      ActionType = "aggregate"
+	SetInfo        ActionType = "set info"
 	Append         ActionType = "append"
 	AppendData     ActionType = "append data"
 	Increment      ActionType = "increment"
@@ -75,6 +79,10 @@ type Action struct {
 	Source     *Param      // Type@id
 	Value      value.Value // Type@value, or its default: a number, except for the appends
 	Reschedule bool        // of restart timer
+
+	Aggregation *Aggregation // of aggregate
+	Replacement *Replacement // of replace data
+	Info        *Info        // of set info
 }
 
 // Group is a list of items that a queue runs in one go.

@@ -41,6 +41,7 @@ type Param struct {
 	Trending    bool
 	HistorySet  bool // scripts set it with timestamps
 	Custom      bool // a column that fillArray passes over
+	ShowsKey    bool // a column that shows users the display key; its cells hold nothing
 	DynamicIP   *int // the connection whose address this parameter holds
 
 	// A column, and a column's write twin, belong to Table. Column is the place in Table.Columns
@@ -48,11 +49,12 @@ type Param struct {
 	Table  *Param
 	Column int
 
-	Array   *ArrayOptions // of a table
-	Extract *Extract
+	Array    *ArrayOptions // of a table
+	Extract  *Extract
+	Computed Template // of a concatenation other than the key, and of a column that shows the display key
 
 	Exceptions []Exception
-	Sequence   []Step
+	Sequence   []Step // with the steps of Scale, Factor and Rounding
 	Discreets  []Discreet
 	Display    Display
 	Alarm      *Alarm
@@ -64,6 +66,7 @@ type Param struct {
 	QActions      []*QAction
 
 	trimLeft, trimRight bool // white space is cut from the device's text
+	stages              stages
 }
 
 // IsColumn reports whether p has a cell in each row. A column's write twin has one value, like a scalar.
@@ -115,7 +118,7 @@ type Extract struct {
 	PerRow bool     // on a table: replace only the rows that came from the same row of a forEach session
 
 	Over     time.Duration // with Rate: the least time that a rate is measured over
-	Scale    []Step        // with Rate: the parameter's Sequence, if that only scales; see ScaleRate
+	Scale    []Step        // with Rate: the steps of the Sequence that apply to the rate; see ScaleRate
 	KeyJoin  string        // with PerRow: unless "", each key is that of the forEach row, this text, and the row's own
 	Optional bool          // a document without the path is no failure: it gives no value, or no rows
 	Where    *Where        // on a CSV table: the records that are its rows; nil is all

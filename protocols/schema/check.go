@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/pollux-engine/pollux/protocols/markup"
 )
@@ -110,7 +111,9 @@ func (c checker) notRun(n *markup.Node, u use, what, remedy string) {
 
 func (c checker) text(n *markup.Node, e *entry) {
 	k := e.kind
-	if !k.verbatim {
+	if k.options { // a list may end with a separator option whose value is a space
+		n.Text = strings.TrimLeftFunc(n.Text, unicode.IsSpace)
+	} else if !k.verbatim {
 		n.Text = strings.TrimSpace(n.Text)
 	}
 	switch {

@@ -45,17 +45,23 @@ func action() []entry {
 		required(leaf("On", oneOf("parameter,group,timer,protocol").refusing("command,pair,response", onlyHTTP),
 			"parameter, group, timer or protocol",
 			attr("id", text(), "the ids, between semicolons"), refuse("@nr", onlyHTTP))),
-		required(leaf("Type", oneOf(`copy,append,append data,increment,multiply,pow,clear,clear on display,run actions,go,save,
+		required(leaf("Type", oneOf(`copy,copy reverse,append,append data,replace data,aggregate,set info,
+			increment,multiply,pow,clear,clear on display,run actions,go,save,
 			start,stop,restart timer,reschedule,sleep,stop current group,
 			add to execute,execute,execute next,execute one,execute one now,execute one top,force execute`).
 			refusing(`change length,clear length info,close,crc,length,lock,make,open,priority lock,priority unlock,read,
-				read stuffing,set,set and get with wait,set next,set with wait,stuffing,timeout,unlock,wmi`, onlyHTTP).
-			refusing(`aggregate,copy reverse,create element,merge,normalize,read file,replace,replace data,reverse,set info,
-				swap column`, useScript), "what it does, such as execute or copy",
+				read stuffing,replace,reverse,set,set and get with wait,set next,set with wait,stuffing,timeout,unlock,wmi`, onlyHTTP).
+			refusing("normalize", "remove it; alarm limits are plain values, and not relative to a normal one").
+			refusing("create element,merge,read file,swap column", useScript), "what it does, such as execute or copy",
 			attr("id", id(), "the parameter to take the value from"),
 			attr("value", verbatim(), "the value to use"),
 			attr("reschedule", boolean(), "on restart timer: run it again at once"),
-			refuse("@allowed @arguments @endoffset @nr @options @regex @returnValue @scale @script @sequence @startoffset", useScript))))
+			attr("options", text(), "of aggregate, such as type:sum;return:10; of replace data, the old and the new bytes in hex, such as 2C;2E"),
+			attr("startoffset", count(), "on replace data: the bytes to leave alone at the start"),
+			attr("endoffset", count(), "on replace data: the bytes to leave alone at the end"),
+			attr("scale", text(), "on set info: lowData;highData;low;high, or - for none"),
+			attr("sequence", text(), "on set info: a Sequence, or - for none"),
+			refuse("@allowed @arguments @nr @regex @returnValue @script", useScript))))
 }
 
 func timer() []entry {

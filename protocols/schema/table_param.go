@@ -1,5 +1,7 @@
 package schema
 
+import "slices"
+
 func param() []entry {
 	return tag("Param", "a value, a table or a column",
 		required(attr("id", id(), "a number that no other parameter has")),
@@ -53,9 +55,24 @@ func interprete() []entry {
 			leaf("Display", text(), "the text to show", accept("@state")),
 			leaf("Value", text(), "the value to store"))),
 		accept("Length LengthType"),
-		refuse("Factor OffSet Scale", "write it as a Sequence, such as factor:10;offset:5"),
+		arithmetic(),
+		list("Others", tag("Other", "text that a device sends in place of a number",
+			required(attr("id", id(), "the fixed parameter that holds the text")),
+			leaf("Display", text(), "the text to show", accept("@state")),
+			required(leaf("Value", text(), "the value to store")))),
 		ignore("Endian", "remove it; replies are read as text"),
-		refuse("Alignment Bits ByteOffset NbrOfBits Others Rounding StartPosition", useScript))
+		refuse("Alignment Bits ByteOffset NbrOfBits StartPosition", useScript))
+}
+
+// arithmetic returns the tags that calculate with a value, beside Sequence.
+func arithmetic() []entry {
+	end := func(name, note string) []entry { return required(attr(name, number(), note)) }
+	return slices.Concat(
+		tag("Scale", "maps the device's range on another", end("lowData", "the device's lowest value"), end("highData", "the device's highest value"),
+			end("low", "what lowData stands for"), end("high", "what highData stands for")),
+		leaf("Factor", number(), "multiplies an incoming value"),
+		leaf("OffSet", number(), "what an offset without a number adds in the Sequence", attr("id", id(), "the parameter that holds it instead")),
+		leaf("Rounding", oneOf("down,up,toZero,toInfinity,halfDown,halfUp,halfToZero,halfToInfinity"), "rounds an incoming value to Decimals"))
 }
 
 func decimals() []entry {
@@ -85,16 +102,16 @@ func columnOption() []entry {
 	return tag("ColumnOption", "one column",
 		required(attr("idx", count(), "the column's place, from 0")),
 		required(attr("pid", id(), "the column's parameter")),
-		attr("type", oneOf("retrieved,custom,autoincrement").ignoring("displaykey", "remove the column; each row has its display key anyway").
-			refusing("concatenation,index,snmp,state,viewTableKey", "write retrieved, and fill the column with an Extract or a QAction"),
-			"how the column is filled: fillArray passes over custom, and autoincrement numbers new rows"),
+		attr("type", oneOf("retrieved,custom,autoincrement,concatenation,displaykey").
+			refusing("index,snmp,state,viewTableKey", "write retrieved, and fill the column with an Extract or a QAction"),
+			"how the column is filled: fillArray passes over custom, autoincrement numbers new rows, and concatenation joins other columns"),
 		attr("options", optionsOf(`save,volatile,CPEDummyColumn,disableHeaderAvg,disableHeaderMax,disableHeaderMin,disableHeaderSum,
 			disableHeatmap,disableHistogram,displayElementAlarm,displayIcon,displayServiceAlarm,displayViewAlarm,dynamicData,
 			enableHeaderAvg,enableHeaderMax,enableHeaderMin,enableHeaderSum,enableHeatmap,enableHistogram,foreignKey,groupby,hidden,
 			hideKPI,hideSummaryColumn,indexColumn,KPIHideWrite,linkElement,rowTextColoring,selectionSetCardVar,selectionSetPageVar,
 			selectionSetVar,selectionSetWorkspaceVar,separator,setOnTable,severity,severityColumn,severityColumnIndex,showReadAsKPI,
 			space,subTitle,viewImpact,xpos,ypos`).refusing("delete,delta,element,view", useScript), "save makes the column outlast a restart"),
-		attr("value", text(), "of an autoincrement column: the number before its first key"),
+		attr("value", text(), "of a concatenation: the idx of its columns, between commas; of an autoincrement column: the number before its first key"),
 		accept("@cpeAlignment @pollingRate"))
 }
 

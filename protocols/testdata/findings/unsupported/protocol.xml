@@ -12,7 +12,7 @@
     <Trigger id="1"><On>protocol</On><Time>after startup</Time><Type>action</Type><Content><Id>1</Id><Id>2</Id></Content></Trigger>
   </Triggers>
   <Actions>
-    <Action id="1"><On id="1">parameter</On><Type>aggregate</Type></Action>
+    <Action id="1"><On id="1">parameter</On><Type>merge</Type></Action>
     <Action id="2"><On id="1">parameter</On><Type value="5">copy</Type></Action>
   </Actions>
 </Protocol>

@@ -1,0 +1,50 @@
+package protocols
+
+import "slices"
+
+// rounds is the Operation of the step that a Rounding tag adds.
+const rounds = "round"
+
+// stages are the parts that a parameter's Sequence is put together from.
+type stages struct{ scale, sequence, rounding []Step }
+
+// steps puts the scale on the device's side: first for a reading, and last for a set.
+func (s *stages) steps(isSet bool) []Step {
+	if isSet {
+		return slices.Concat(s.sequence, s.scale, s.rounding)
+	}
+	return slices.Concat(s.scale, s.sequence, s.rounding)
+}
+
+// Info is what a set info action gives its parameters in place of their Scale, their Sequence, or both.
+type Info struct {
+	setsScale, setsSequence bool
+	scales                  map[*Param][]Step // by target, since a write parameter's runs the other way
+	sequence                []Step
+}
+
+// Apply returns a copy of one of the action's targets, to interpret its values with.
+// last is the copy that an earlier action made, or nil.
+func (i *Info) Apply(target, last *Param) *Param {
+	changed := *target
+	if last != nil {
+		changed.stages = last.stages
+	}
+	if i.setsScale {
+		changed.stages.scale = i.scales[target]
+	}
+	if i.setsSequence {
+		changed.stages.sequence = i.sequence
+	}
+	changed.Sequence = changed.stages.steps(target.Type == Write)
+	return &changed
+}
+
+// scaleRate moves to the rate those steps that belong behind it: the rounding, and all others if they only scale.
+func (p *Param) scaleRate() {
+	before := len(p.Sequence) - len(p.stages.rounding)
+	if onlyScales(p.Sequence[:before]) {
+		before = 0
+	}
+	p.Sequence, p.Extract.Scale = p.Sequence[:before], p.Sequence[before:]
+}
