@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/pollux-engine/pollux/internal/config"
+	"github.com/pollux-engine/pollux/port"
 )
 
 // lastReplies is how long requests may take to finish once the elements have stopped.
@@ -23,13 +24,14 @@ type listener struct {
 	server      *http.Server
 	handler     atomic.Pointer[http.Handler]
 	certificate atomic.Pointer[tls.Certificate]
+	connections *connections
 	endRequests context.CancelFunc
 	ended       chan struct{}
 	err         error // why it ended
 }
 
 func listen(c *config.Config, log *slog.Logger) (*listener, error) {
-	l := &listener{ended: make(chan struct{})}
+	l := &listener{ended: make(chan struct{}), connections: newConnections(max(128, port.DefaultMaxSockets()/8))}
 	if err := l.useCertificate(c.TLS); err != nil {
 		return nil, err
 	}
@@ -41,6 +43,7 @@ func listen(c *config.Config, log *slog.Logger) (*listener, error) {
 	l.url, l.endRequests = "http://"+socket.Addr().String(), cancel
 	l.server = &http.Server{
 		Handler: l, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
+		ConnState:   l.connections.track,
 		BaseContext: func(net.Listener) context.Context { return requests },
 		ErrorLog:    slog.NewLogLogger(log.Handler(), slog.LevelDebug), // any client can cause these
 	}
@@ -76,14 +79,18 @@ func (l *listener) open(handler http.Handler) { l.handler.Store(&handler) }
 func (l *listener) drain() { l.handler.Store(nil) }
 
 func (l *listener) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	if handler := l.handler.Load(); handler != nil {
+	detail := "Pollux is starting or stopping"
+	if l.connections.overLimit() {
+		detail = fmt.Sprintf("the API has reached its limit of %d open connections; close some, or raise the limit on open files", l.connections.limit)
+		w.Header().Set("Connection", "close")
+	} else if handler := l.handler.Load(); handler != nil {
 		(*handler).ServeHTTP(w, r)
 		return
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
 	w.Header().Set("Retry-After", "1")
 	w.WriteHeader(http.StatusServiceUnavailable)
-	fmt.Fprintln(w, `{"title":"Service Unavailable","status":503,"detail":"Pollux is starting or stopping"}`)
+	fmt.Fprintf(w, `{"title":"Service Unavailable","status":503,"detail":%q}`+"\n", detail)
 }
 
 func (l *listener) close() error {
