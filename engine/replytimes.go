@@ -1,8 +1,10 @@
 package engine
 
-import "github.com/pollux-engine/pollux/protocols"
+import (
+	"strings"
 
-import "strings"
+	"github.com/pollux-engine/pollux/protocols"
+)
 
 // replyTimes says when one exchange's replies came, in Unix nanoseconds. The element's mutex guards it.
 type replyTimes struct {
