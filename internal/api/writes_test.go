@@ -82,3 +82,11 @@ func TestAFullQueueRefusesASetWithoutATrace(t *testing.T) {
 	r.restart()
 	assert.Empty(t, r.get("/alarms").Get("items").Array())
 }
+
+// BenchmarkWrites times a set that is final at once, one until its outcome, one until it is queued, and their list.
+func BenchmarkWrites(b *testing.B) {
+	r := newRig(b, twoSites)
+	timeRequests(b, r,
+		`set PUT /elements/ghent-1/parameters/counter {"value":1}`, `wait PUT /elements/ghent-1/parameters/refresh {"wait":true}`,
+		`queued PUT /elements/ghent-1/parameters/refresh {}`, "list GET /writes")
+}

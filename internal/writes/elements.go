@@ -1,6 +1,8 @@
 package writes
 
 import (
+	"slices"
+
 	"github.com/pollux-engine/pollux/engine"
 	"github.com/pollux-engine/pollux/engine/stream"
 	"github.com/pollux-engine/pollux/internal/fleet"
@@ -16,6 +18,9 @@ const lostElement = "Pollux ended or lost the element"
 func (m *Manager) Added(e *fleet.Element, records []store.Record) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	if !slices.ContainsFunc(records, func(r store.Record) bool { return r.Kind == writeKind }) {
+		m.kept.drop(e.Name()) // what is held was another element's, which this one has replaced under its name
+	}
 	if m.kept.byElement[e.Name()] == nil {
 		m.restore(records)
 	}

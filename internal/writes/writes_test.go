@@ -164,6 +164,10 @@ func TestWritesBelongToTheElementAndNotToItsName(t *testing.T) {
 		assert.Equal(t, "mine=set", r.statuses("a"))
 		assert.Empty(t, r.list("c"))
 		assert.Empty(t, r.alarmsOf("c"))
+
+		r.writes.Removed(r.fleet.Get("a"), fleet.Replaced)
+		r.writes.Added(r.fleet.Get("a"), nil)
+		assert.Empty(t, r.list(), "a node may hear of a deletion and of the new element at once")
 	})
 }
 
