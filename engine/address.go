@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/pollux-engine/pollux/port"
 	"github.com/pollux-engine/pollux/protocols"
@@ -10,19 +11,30 @@ import (
 
 // fact returns the value of a parameter that describes the element, and empty for any other.
 func (e *Element) fact(p *protocols.Param) value.Value {
-	switch address := e.connections[0].address; {
+	switch {
 	case p.Type == protocols.ElementName:
 		return value.Text(e.name)
 	case p.Type == protocols.Username:
 		return optionalText(e.own.username)
-	case p.Type == protocols.IP && address.Host != "":
-		return value.Text(address.HostPort())
+	case p.Type == protocols.IP:
+		return e.listAddresses(port.Address.HostPort)
 	case p.Type == protocols.Bus && len(e.protocol.Connections) > 0:
 		return optionalText(e.protocol.Connections[0].Bus)
 	case p.Type == protocols.PollingIP:
-		return optionalText(address.Host)
+		return e.listAddresses(func(a port.Address) string { return a.Host })
 	}
 	return value.Value{}
+}
+
+// listAddresses returns the configured address of each connection that has one, between semicolons.
+func (e *Element) listAddresses(format func(port.Address) string) value.Value {
+	var list []string
+	for i := range e.connections {
+		if address := e.connections[i].address; address.Host != "" {
+			list = append(list, format(address))
+		}
+	}
+	return optionalText(strings.Join(list, ";"))
 }
 
 // address returns where a connection goes now. The mutex is held.

@@ -122,7 +122,7 @@ func (t *turn) noteLastReply(x *protocols.Exchange, good bool) {
 
 // replyHeader returns the value of one of the headers that a reply stores. A 304 need not repeat them.
 func (t *turn) replyHeader(x *protocols.Exchange, i int) value.Value {
-	if text, present := t.response.Header(x.Response.Headers[i].Key); present {
+	if text, present := t.response.HeaderLines(x.Response.Headers[i].Key); present {
 		return value.Text(text)
 	}
 	if last := t.exchange.confirmed; last != nil {

@@ -37,6 +37,9 @@ func (t *turn) build(s *protocols.Session, x *protocols.Exchange) (err error) {
 			continue
 		}
 		if text := header.Value.Render(values, nil); text != "" || !hasParam(header.Value) {
+			if strings.EqualFold(header.Key, "Cookie") { // a stored Set-Cookie has a line for each cookie
+				text = strings.ReplaceAll(text, "\r\n", "; ")
+			}
 			r.Headers = append(r.Headers, port.Header{Key: header.Key, Value: text})
 		}
 	}

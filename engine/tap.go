@@ -3,6 +3,7 @@ package engine
 import (
 	"fmt"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/pollux-engine/pollux/engine/stream"
@@ -41,8 +42,10 @@ func (t *tap) learnSecrets(r *port.Response) {
 	}
 	for _, header := range spec.Headers {
 		if header.Param.Secret {
-			text, _ := r.Header(header.Key)
-			t.e.journal.Learn(text)
+			text, _ := r.HeaderLines(header.Key)
+			for line := range strings.SplitSeq(text, "\r\n") {
+				t.e.journal.Learn(line)
+			}
 		}
 	}
 }

@@ -58,7 +58,7 @@ func (l *life) initTimers() {
 
 // resumeTimers plans the first run of each timer that is on, at a start or after a pause.
 func (l *life) resumeTimers() {
-	start := never
+	start, chance := never, rand.Float64() // one for all, so that timers with the same random range start together
 	for i := range l.timers {
 		tm := &l.timers[i]
 		if !tm.on {
@@ -70,7 +70,7 @@ func (l *life) resumeTimers() {
 		tm.due, tm.begun = start, false
 		l.staleness.await(tm.spec.Groups...)
 		if spread := tm.spec.Latest - tm.spec.Earliest; tm.spec.Latest > 0 {
-			tm.due = start.add(tm.spec.Earliest + rand.N(spread+1))
+			tm.due = start.add(tm.spec.Earliest + time.Duration(chance*float64(spread)))
 		}
 	}
 }

@@ -76,12 +76,17 @@ type Response struct {
 func (r *Response) URL() string { return r.origin + r.target }
 
 // Header returns a header's value, whatever its key's letter case. Those of a repeated header are joined with commas.
-func (r *Response) Header(key string) (string, bool) {
+func (r *Response) Header(key string) (string, bool) { return r.joinHeader(key, ", ") }
+
+// HeaderLines is Header with CRLF between the values of a repeated header, which may hold commas themselves.
+func (r *Response) HeaderLines(key string) (string, bool) { return r.joinHeader(key, "\r\n") }
+
+func (r *Response) joinHeader(key, separator string) (string, bool) {
 	values := make([]string, 0, 4)
 	for value := range wire.Head(r.Head).Values(key) {
 		values = append(values, value)
 	}
-	return wire.Text(strings.Join(values, ", "), ""), len(values) > 0
+	return wire.Text(strings.Join(values, separator), ""), len(values) > 0
 }
 
 // Release frees the port's slot for the next request. The fields stay valid, and a second call does nothing.

@@ -48,8 +48,8 @@ func (l *loader) checkReplies() {
 	}
 }
 
-// checkRanges refuses a Range that would filter a device's readings. What a script sets, it never did.
-func (l *loader) checkRanges() {
+// replyParams returns the parameters in which some reply is stored.
+func (l *loader) replyParams() map[*Param]bool {
 	replies := map[*Param]bool{}
 	for _, s := range l.protocol.Sessions {
 		for _, e := range s.Exchanges {
@@ -58,6 +58,12 @@ func (l *loader) checkRanges() {
 			}
 		}
 	}
+	return replies
+}
+
+// checkRanges refuses a Range that would filter a device's readings. What a script sets, it never did.
+func (l *loader) checkRanges() {
+	replies := l.replyParams()
 	l.params.each(func(p *Param, n *markup.Node) {
 		if filter := n.Child("Interprete", "Range"); filter != nil && p.Type != Write && (p.Extract != nil || replies[p]) {
 			l.Fail(filter, schema.CodeUnsupported, "Pollux does not drop readings outside the <Range> of <Interprete>",

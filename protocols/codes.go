@@ -30,4 +30,5 @@ const (
 	codeScriptFile     = "script-file"
 	codeCSharp         = "csharp"
 	codeEntryPoints    = "entry-points"
+	codeDiffers        = "differs"
 )

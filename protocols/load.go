@@ -66,7 +66,7 @@ func (l *loader) load(data []byte, readErr error, checks []Check) (*Protocol, Fi
 		if root := l.parse(data); root != nil {
 			schema.Check(root, l.report)
 			l.build(root)
-			l.check()
+			l.check(root)
 			for _, check := range checks {
 				l.findings = append(l.findings, check(l.protocol)...)
 			}

@@ -72,7 +72,7 @@ func (l *loader) build(root *markup.Node) {
 }
 
 // check looks for mistakes that only show in the protocol as a whole.
-func (l *loader) check() {
+func (l *loader) check(root *markup.Node) {
 	l.checkTriggerLoops()
 	l.checkLoginLoops()
 	l.checkLogouts()
@@ -81,6 +81,8 @@ func (l *loader) check() {
 	l.params.each(l.checkFactor)
 	l.checkVirtual()
 	l.checkUnused()
+	l.checkDifferences()
+	l.checkIgnored(root)
 }
 
 // index holds the items of one kind with their tags.

@@ -17,8 +17,8 @@ func param() []entry {
 		leaf("Message", text(), "the question to ask before a set"),
 		tag("SNMP", "accepted while it is not enabled", leaf("Enabled", oneOf("false").refusing("true", onlyHTTP), "must be false"),
 			accept("@options Factor InvalidResponseHandling OID TrapMappings TrapOID Type")),
-		accept(`@confirmPopup @export @pollingInterval @saveInterval @snapshot @verificationTimeout
-			Dashboard Database HyperLinks Icon Mediation`),
+		accept(`@confirmPopup @export @pollingInterval @saveInterval @snapshot Dashboard Database HyperLinks Icon Mediation`),
+		ignore("@verificationTimeout", ownConfirmation),
 		ignore("@level", "remove it, and limit users by role"),
 		ignore("Dependencies", "remove it, and test those parameters in a Condition"),
 		refuse("@options @snmpSetAndGet CRC Length", onlyHTTP),
@@ -30,11 +30,12 @@ func paramType() []entry {
 		refusing("crc,group,header,length,read bit,response,trailer,write bit", onlyHTTP).
 		refusing("dataminer info,discreet info,elementdmaid,elementid,matrix", "use a read parameter or a table"),
 		"read, write, fixed, dummy, array, or a fact about the element",
-		attr("options", optionsOf("dynamic ip,connection,linkAlarmValue").
+		attr("options", optionsOf("dynamic ip,connection").
+			ignoring("linkAlarmValue", "remove it; each value has an alarm of its own").
 			refusing("columnTypes,dimensions", "use a table").
 			refusing("dynamic snmp get,headerTrailerLink,loadOID,ssh options,ssh pwd,ssh username", onlyHTTP),
 			"dynamic ip N makes the value the address of connection N"),
-		accept("@alarmRegistration @id @relativeTimers"),
+		accept("@id @relativeTimers"), ignore("@alarmRegistration", "remove it, and run the QAction on a change of the value"),
 		refuse("@distribution @dynamicSnmpGet @times @virtual", useScript)))
 }
 
@@ -90,8 +91,8 @@ func arrayOptions() []entry {
 		attr("displayColumn", count(), "the idx of the column that is the display key"),
 		attr("onAdd", id(), "the write parameter that adds a row"),
 		attr("onDelete", id(), "the write parameter that deletes a row"),
-		attr("options", optionsOf(`naming,volatile,autoAdd,discreetDestination,interruptTrend,preserve state,processingOrder,
-			propertyTable,sizeHint`).refusing(`customDatabaseName,database,databaseName,databaseNameProtocol,directView,
+		attr("options", optionsOf(`naming,volatile,autoAdd,discreetDestination,preserve state,processingOrder,propertyTable,sizeHint`).
+			ignoring("interruptTrend", "remove it; a trend follows its row's key").refusing(`customDatabaseName,database,databaseName,databaseNameProtocol,directView,
 			onlyFilteredDirectView,queryTablePID,view`, "use an ordinary table"), "naming=/101,102 gives the display key"),
 		leaf("NamingFormat", text(), "the display key: a separator, then column ids and text"),
 		many(columnOption()),
@@ -158,13 +159,14 @@ func measurement() []entry {
 			digital threshold,matrix`), "the kind of control",
 			attr("options", optionsOf("password,time,date,datetime").opened(),
 				"password makes the value a secret; time shows it as a duration, date and datetime as a date"),
-			accept("@case @continuous @hex @lines @link @number @scientificNotation @verificationDeviation @width")),
+			accept("@case @continuous @hex @lines @link @number @scientificNotation @width"),
+			ignore("@verificationDeviation", ownConfirmation)),
 		list("Discreets", tag("Discreet", "one of the values that the parameter can take",
 			leaf("Display", text(), "the text to show", accept("@state")),
 			leaf("Value", text(), "the value", accept("@location @type")),
 			accept("@dependencyValues @displayIconAndLabel @export @iconRef @options Tooltip")),
 			accept("@dependencyId @matrixLayout")),
-		accept("Threshold"))
+		ignore("Threshold", "remove it, and turn the number into a state in a QAction"))
 }
 
 func alarm() []entry {
@@ -174,6 +176,8 @@ func alarm() []entry {
 		leaf("Monitored", boolean(), "the limits apply", refuse("@disabledIf", "remove it, and mask the alarm instead")),
 		limit("CL", "critical low"), limit("MaL", "major low"), limit("MiL", "minor low"), limit("WaL", "warning low"),
 		limit("WaH", "warning high"), limit("MiH", "minor high"), limit("MaH", "major high"), limit("CH", "critical high"),
-		attr("options", optionsOf("properties,propertyNames").refusing("threshold", absolute), "properties are accepted"),
-		accept("Info Normal"), refuse("@type", absolute), refuse("@activeTime", "remove it; an alarm lasts as long as its cause"))
+		attr("options", (&kind{options: true}).ignoring("properties,propertyNames", "remove it; alarms have no custom properties").
+			refusing("threshold", absolute), "has no effect"),
+		ignore("Info", "remove it, or list the values in <WaH>; there are no information events"),
+		accept("Normal"), refuse("@type", absolute), refuse("@activeTime", "remove it; an alarm lasts as long as its cause"))
 }

@@ -4,6 +4,8 @@ package schema
 const (
 	onlyHTTP  = "remove it, or use an HTTP session: devices are reached over HTTP only"
 	useScript = "remove it, and do the same in a QAction"
+
+	ownConfirmation = "remove it; a write is confirmed by the next reading of its read twin"
 )
 
 // protocol is the root of the table.
@@ -25,9 +27,10 @@ func protocol() []entry {
 		list("Params", param(), accept("@loadSequence")),
 		list("HTTP", session()), list("Groups", group()), list("Triggers", trigger()), list("Actions", action()),
 		list("Timers", timer(), accept("@relativeTimers")), list("QActions", qaction()),
-		accept(`Advanced AlarmLevelLinks App Chains Compliancies DeviceOID ElementType ExportRules GeneralParameters Icon
+		accept(`Advanced App Chains Compliancies DeviceOID ElementType ExportRules GeneralParameters Icon
 			IntegrationID InternalLicenses Mib Options Ownership ParameterGroups Provider RCA Relations SNMP SeverityBubbleUp
 			Swarming SystemOptions Topologies Topology TreeControls Vendor VendorOID VersionHistory`),
+		ignore("AlarmLevelLinks", "remove it, and read other elements' alarms from the API"),
 		refuse("Commands Connections Pairs Responses", onlyHTTP),
 		refuse("NoTimeout NoTimeouts", "list the statuses in the session's ignoreTimeout instead"),
 		refuse("@baseFor ProcessAutomation", "remove it"))
