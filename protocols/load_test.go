@@ -52,7 +52,7 @@ func TestParameters(t *testing.T) {
 	assert.True(t, gain.Saved && gain.Trending && gain.Numeric && gain.Twin.Setter)
 	assert.Equal(t, value.Int(3), gain.Default)
 	assert.Equal(t, protocols.Display{
-		Shown: true, Control: "number", Units: "dB", Decimals: new(1), Low: value.Int(-5), Help: "Of the last stage.",
+		Shown: true, Control: "number", Time: protocols.DateTime, Units: "dB", Decimals: new(1), Low: value.Int(-5), Help: "Of the last stage.",
 		Positions: []protocols.Placement{{Page: "General", Row: 2, Column: 1}},
 	}, gain.Display)
 	assert.Equal(t, &protocols.Alarm{
