@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"sync/atomic"
+	"time"
 	"unicode/utf8"
 
 	"github.com/pollux-engine/pollux/protocols"
@@ -40,7 +41,13 @@ func (t *turn) replaceData(r *protocols.Replacement, p *protocols.Param) {
 			t.origin = at.slot().origin
 		}
 	})
-	t.check(t.assign(p, t.convert(p, value.Text(text)), false))
+	if v := t.convert(p, value.Text(text)); t.trigger == p {
+		// The rest of its event sees the new value. Another event would replace again, and % would become %%%%.
+		_, err := t.store(p, v, false, time.Time{})
+		t.check(err)
+	} else {
+		t.check(t.assign(p, v, false))
+	}
 	t.origin = outer
 }
 

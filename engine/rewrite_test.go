@@ -36,6 +36,17 @@ func TestReplaceData(t *testing.T) {
 	}
 }
 
+func TestReplaceDataOnItsOwnChangeRunsOnceAndBeforeTheExtracts(t *testing.T) {
+	inVirtualTime(t, func(t *testing.T, r *rig, d *device) {
+		d.always(ok(`{"load":"5%"}`))
+		e := r.run(polled(hourly), text(1, "load", from(20, "load")),
+			trigger(1, "parameter", 20, "change", 1), action(1, `replace data options="25;2525"`, "parameter", 20))
+		assert.Equal(t, "5%%", e.get("load"))
+		e.poll()
+		assert.Equal(t, "5%%", e.get("load"))
+	})
+}
+
 func TestReplaceDataStopsAtTheLimit(t *testing.T) {
 	inVirtualTime(t, func(t *testing.T, r *rig, d *device) {
 		body := strings.Repeat("a", 40_000)

@@ -193,15 +193,13 @@ func (e *Element) restore(p *protocols.Param, s Saved, now int64) {
 		r.order, tb.nextOrder = s.Order, s.Order+1
 		for _, column := range p.Array.Columns {
 			e.presetDefault(place{column, r}, now)
-			if e.program.param(column).saved {
+			if e.program.param(column).saved && column.Computed == nil {
 				put(place{column, r}, s.Cells[column.ID])
 			}
 		}
 		e.preset(place{p.Array.Columns[p.Array.Key], r}, value.Text(s.Key), now)
 		for _, column := range plan.concatenations {
-			if at := (place{column, r}); at.slot().value.IsEmpty() {
-				e.preset(at, e.concatenation(at), now)
-			}
+			e.preset(place{column, r}, e.concatenation(place{column, r}), now)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package protocols_test
 
 import (
+	"bytes"
 	"fmt"
 	"testing"
 
@@ -64,10 +65,11 @@ func TestNoOptionOfAnActionIsPassedOver(t *testing.T) {
 
 func TestFindingsOfComputedColumns(t *testing.T) {
 	for attributes, want := range map[string]string{
-		`type="concatenation"`:             "has no columns to join",
-		`type="concatenation" value="0,3"`: `cannot join column "3"`,
-		`type="concatenation" value="101"`: `cannot join column "101"`,
-		`type="displaykey"`:                "has no trend and no alarm",
+		`type="concatenation"`:                           "has no columns to join",
+		`type="concatenation" value="0,3"`:               `cannot join column "3"`,
+		`type="concatenation" value="101"`:               `cannot join column "101"`,
+		`type="concatenation" value="1" options=";save"`: "save the columns that it joins",
+		`type="displaykey"`:                              "has no trend and no alarm",
 	} {
 		_, findings := loadBytes(twoTables(attributes, "<Type>clear</Type>"))
 		assert.Contains(t, fmt.Sprint(findings), want, attributes)
@@ -84,4 +86,10 @@ func TestWhatIsMadeFromASecretIsOne(t *testing.T) {
 	p, findings = loadBytes(twoTables("", `<Type id="103">copy reverse</Type>`))
 	require.NotNil(t, p, "%v", findings)
 	assert.True(t, p.ParamByID(102).Secret)
+}
+
+func TestAReplyCannotGoToAComputedColumn(t *testing.T) {
+	_, findings := loadBytes(bytes.Replace(twoTables(`type="displaykey"`, "<Type>clear</Type>"), []byte("<Actions>"), []byte(`<HTTP><Session id="1">
+		<Connection id="1"><Request verb="GET" url="/"/><Response><Content pid="104"/></Response></Connection></Session></HTTP><Actions>`), 1))
+	assert.Contains(t, fmt.Sprint(findings), "which is made from other columns")
 }

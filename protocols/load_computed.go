@@ -58,6 +58,9 @@ func (l *loader) concatenation(column *Param, option *markup.Node, options []*ma
 		l.joinKey(column, option, joined.params(), separator)
 	default:
 		column.Computed, column.Custom = joined[1:], true
+		if column.Saved && slices.ContainsFunc(joined.params(), func(part *Param) bool { return !part.Saved }) {
+			l.Warn(option, codeTableColumn, "a concatenation is not saved, but joined again after a restart", "save the columns that it joins")
+		}
 	}
 }
 
@@ -98,5 +101,16 @@ func (l *loader) displayKeyColumn(column *Param, option *markup.Node) {
 	column.ShowsKey, column.Trending, column.Alarm = true, false, nil
 	if column.Computed = shape.Naming; column.Computed == nil {
 		column.Computed = Template{{Param: shape.Columns[shape.Key]}}
+	}
+}
+
+// checkComputedReplies refuses a reply that goes to a column which cannot be set.
+func (l *loader) checkComputedReplies(s *Session, n *markup.Node) {
+	for _, e := range s.Exchanges {
+		for _, p := range e.Response.params() {
+			if p.Computed != nil {
+				l.wrongParam(n, p, "which is made from other columns", "store the reply in a retrieved column")
+			}
+		}
 	}
 }

@@ -78,6 +78,7 @@ func (l *loader) check(root *markup.Node) {
 	l.checkLogouts()
 	l.checkReplies()
 	l.checkRanges()
+	l.sessions.each(l.checkComputedReplies)
 	l.params.each(l.checkFactor)
 	l.checkVirtual()
 	l.checkUnused()

@@ -76,3 +76,17 @@ func TestAnIdThatIsGivenToAnotherParameter(t *testing.T) {
 	assert.Equal(t, Different, status)
 	assert.Regexp(t, `left behind\n  id \d+ now means kelvin \(celsius now has id 999\); the masks, trend, alarms and saved value of celsius do not pass to it\n`, output)
 }
+
+func TestCalculatedValuesAreCompared(t *testing.T) {
+	status, output := diff(t, Options{},
+		`<Name>bytes</Name><Type>read</Type><Interprete>`, `<Name>bytes</Name><Type>read</Type><Interprete><Scale lowData="0" highData="400" low="0" high="100"/>`,
+		`pid="102"/>`, `pid="102"/><ColumnOption idx="2" pid="103" type="displaykey"/><NamingFormat>,Port ,101</NamingFormat>`,
+		"</Params>", `<Param id="103"><Name>shown</Name><Type>read</Type></Param><Param id="30"><Name>count</Name><Type>read</Type>
+			<Interprete><Type>double</Type></Interprete><Display><RTDisplay>true</RTDisplay></Display></Param></Params>
+			<Triggers><Trigger id="1"><On id="1">group</On><Time>after</Time><Content><Id>1</Id></Content></Trigger></Triggers>
+			<Actions><Action id="1"><On id="102">parameter</On><Type options="type:count;return:30">aggregate</Type></Action></Actions>`)
+	assert.Equal(t, Different, status)
+	for _, line := range []string{`bytes +100 -> 25`, `count +added: 1`, `shown\[a\] +added: "Port a"`} {
+		assert.Regexp(t, line, output)
+	}
+}
