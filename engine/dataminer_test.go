@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"strings"
 	"testing"
@@ -63,5 +64,16 @@ func TestTimersWithOneRandomRangeStartTogether(t *testing.T) {
 		first, second := d.received()[0].at, d.received()[1].at
 		assert.Equal(t, first, second)
 		assert.GreaterOrEqual(t, first.Sub(began), 10*time.Second)
+	})
+}
+
+func TestEachValueOfARepeatedSecretHeaderIsMasked(t *testing.T) {
+	inVirtualTime(t, func(t *testing.T, r *rig, d *device) {
+		d.always(answer{status: 200, header: "X-Code: first-leak\r\nX-Code: second-leak\r\n"})
+		e := r.run(text(1, "code", asPassword), storesHeader(1, "X-Code", 1), group(1, 1), timer(1, hourly, 1))
+		events, err := json.Marshal(e.Stream().Events(0, 0))
+		require.NoError(t, err)
+		assert.Contains(t, string(events), "X-Code")
+		assert.NotContains(t, string(events), "leak")
 	})
 }
