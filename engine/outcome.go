@@ -74,7 +74,7 @@ type evidence struct {
 	failure    *Failure   // the first; or that of the first request without an answer
 	answer     int        // the latest reply's status; 0 without one
 	response   stream.Seq // the first reply's event
-	taken      bool       // a reply had a good status
+	taken      bool       // by some reply, the device may have carried it out
 	unanswered bool       // a request went out, and no reply came
 	replaced   bool       // a later set's value took its place in a waiting group
 }

@@ -46,7 +46,7 @@ func (t *turn) storeReply(s *protocols.Session, x *protocols.Exchange, good bool
 			return
 		}
 		t.origin = e.root(s, x)
-		e.origins.timesOf(t.origin).note(t.exchange.repliedAt, good)
+		e.origins.timesOf(t.origin).note(t.exchange.repliedAt, good, x.Expected.Has(t.response.Status))
 		if root := e.origins.at(t.origin); root.silent {
 			root.silent, e.origins.flipped = false, true
 		}

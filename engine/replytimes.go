@@ -10,6 +10,7 @@ import (
 type replyTimes struct {
 	latest, previous int64  // of good replies; the logic of the latest may still be running
 	count            uint32 // of all replies
+	excused          bool   // the last one had a status that ignoreTimeout lists, so no reading is to be expected of it
 	overdueBefore    int64  // what was read before this is overdue; 0 while the poll is on time
 	rows             map[string]rowTimes
 }
@@ -19,10 +20,11 @@ type rowTimes struct {
 	readAt   int64 // of the last good reply
 	wholeAt  int64 // of the last on which no logic failed
 	failedAt int64 // the first of its present failures; 0 if it was stale before that
-	skipped  bool  // it has no URL now, so no reading is to be expected
+	skipped  bool  // it has no URL now, or an excused reply, so no reading is to be expected
 }
 
-func (r *replyTimes) note(at int64, good bool) {
+func (r *replyTimes) note(at int64, good, excused bool) {
+	r.excused = excused
 	if r.count++; good {
 		r.previous, r.latest = r.latest, at
 	}
@@ -55,7 +57,7 @@ func (t *turn) noteRowTimes(root *origin, failed, had, answered bool) {
 		times.failedAt, times.skipped = t.now.UnixNano(), false
 	}
 	if answered {
-		times.readAt = r.latest
+		times.readAt, times.skipped = r.latest, failed && r.excused
 	}
 	if r.rows == nil {
 		r.rows = map[string]rowTimes{}

@@ -32,6 +32,9 @@ type Saved struct {
 	// Sessions gives, by parameter id, the session that a value was read by. Once restored, such a value
 	// is stale until that session has succeeded.
 	Sessions map[int]int `json:"sessions,omitempty"`
+	// Secrets are the parts of the values that are copies of secrets. A start would not know them until
+	// the device has given those secrets again.
+	Secrets []string `json:"secrets,omitempty"`
 }
 
 // The methods below are called with the mutex held, except syncAtStop.
@@ -73,6 +76,7 @@ func (e *Element) saved(at place) Saved {
 			}
 			saved.Sessions[at.param.ID] = e.origins.sessionOf(s.origin).ID
 		}
+		saved.Secrets = append(saved.Secrets, e.secretsIn(at.param, s.current())...)
 		return s.current()
 	}
 	switch {
@@ -90,8 +94,19 @@ func (e *Element) saved(at place) Saved {
 		saved.Value = read(at)
 	default:
 		saved.Value = e.snapshots[at.param]
+		saved.Secrets = e.secretsIn(at.param, saved.Value)
 	}
+	slices.Sort(saved.Secrets)
+	saved.Secrets = slices.Compact(saved.Secrets)
 	return saved
+}
+
+// secretsIn returns the copies of secrets in a value that is not itself one.
+func (e *Element) secretsIn(p *protocols.Param, v value.Value) []string {
+	if p.Secret || v.Kind() != value.KindText {
+		return nil
+	}
+	return e.journal.SecretsIn(v.String())
 }
 
 // allSaved returns what a restart keeps.
@@ -172,6 +187,9 @@ func (e *Element) preset(at place, v value.Value, now int64) {
 }
 
 func (e *Element) restore(p *protocols.Param, s Saved, now int64) {
+	for _, secret := range s.Secrets {
+		e.journal.ReplaceSecret("", secret)
+	}
 	put := func(at place, v value.Value) {
 		e.preset(at, v, now)
 		if id, polled := s.Sessions[at.param.ID]; polled && !v.IsEmpty() {

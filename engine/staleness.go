@@ -148,7 +148,7 @@ func (l *life) staleSince(x int, at instant) instant {
 		f.overdue = nil
 	}
 	// A root has also failed while it has restored values, and is yet to be polled.
-	whole := (late || e.origins.at(id).failed && f.session != nil) && l.hasValues(x) || e.origins.hasFailedLogic(id)
+	whole := (late || e.origins.at(id).failed && f.session != nil) && l.hasValues(x) || e.origins.hasFailedLogic(id) && !e.origins.times[x].excused
 	rows := l.rowsFailedAt(x)
 	failing := whole || rows != never
 	l.staleness.failing = l.staleness.failing || failing

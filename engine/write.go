@@ -174,7 +174,7 @@ func (t *turn) do() error {
 	r := writeRequest{e: t.e, writes: slices.DeleteFunc(slices.Clone(t.cause.writes), func(w carried) bool { return w.superseded })}
 	t.request.BeforeSend = r.beforeSend
 	err := t.identity.client.Do(t.ctx, &t.request, &t.response)
-	r.noteResult(t.response.Status, t.exchange.last, err)
+	r.noteResult(&t.response, t.exchange.last, err)
 	return err
 }
 
@@ -206,7 +206,7 @@ func (r *writeRequest) beforeSend(ctx context.Context) error {
 	return nil
 }
 
-func (r *writeRequest) noteResult(status int, response stream.Seq, err error) {
+func (r *writeRequest) noteResult(reply *port.Response, response stream.Seq, err error) {
 	wentOut := r.allowed
 	if failure, ok := errors.AsType[*port.Error](err); ok {
 		wentOut = failure.Sent
@@ -219,9 +219,16 @@ func (r *writeRequest) noteResult(status int, response stream.Seq, err error) {
 			if w.answer == 0 {
 				w.response = response
 			}
-			w.answer, w.taken = status, w.taken || status < http.StatusBadRequest
+			w.answer, w.taken = reply.Status, w.taken || mayBeTaken(reply)
 		case wentOut && !w.unanswered:
 			w.unanswered, w.failure = true, nil // so that the failure which follows is the one to be told
 		}
 	}
+}
+
+// mayBeTaken reports whether a reply leaves open that the device has carried its request out. The failure of a page
+// that it has redirected to says nothing of that, and neither does that of a gateway which got no answer.
+func mayBeTaken(reply *port.Response) bool {
+	return reply.Status < http.StatusBadRequest || reply.Redirected ||
+		reply.Status == http.StatusBadGateway || reply.Status == http.StatusGatewayTimeout
 }

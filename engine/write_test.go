@@ -287,3 +287,15 @@ func TestAFullQueueRefusesASetBeforeItChangesAnything(t *testing.T) {
 		assert.Empty(t, r.causes())
 	})
 }
+
+func TestAFailureSaysWhenTheDeviceMayHaveCarriedTheWriteOut(t *testing.T) {
+	inVirtualTime(t, func(t *testing.T, r *rig, d *device) {
+		e := r.run(posting("execute"))
+		for status, may := range map[int]bool{302: true, 502: true, 504: true, 400: false, 500: false} {
+			d.serves(map[string]answer{"/set/a": {status: status, header: "Location: /result\r\n"}, "/result": notFound})
+			w := e.track("level", "a")
+			assert.Equal(t, "failed", w.String(), status)
+			assert.Equal(t, may, strings.Contains(w.last().Detail, "may have carried it out"), status)
+		}
+	})
+}

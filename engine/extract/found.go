@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/pollux-engine/pollux/protocols"
+	"github.com/pollux-engine/pollux/protocols/document"
 	"github.com/pollux-engine/pollux/protocols/value"
 )
 
@@ -14,10 +15,38 @@ type locator interface {
 	locates(s *source) bool
 }
 
+// blank is what a field gives for a document that has nothing: count(//alarm) is 0 on any page.
+type blank struct {
+	value value.Value
+	legal bool // a good reply cannot be told from such a document
+}
+
+func (p *Plan) findBlanks() {
+	p.blanks = make([]blank, len(p.fields))
+	for format, nothing := range map[protocols.Format]string{protocols.JSON: "{}", protocols.XPath: "<_/>", protocols.HTML: "<html>"} {
+		r := p.Read(nothing)
+		for i, f := range r.Fields {
+			if e := f.Param.Extract; e.Format == format {
+				p.blanks[i] = blank{f.Value, format != protocols.JSON && !slices.ContainsFunc(e.Paths, isSure)}
+			}
+		}
+		r.Release()
+	}
+}
+
+func isSure(path string) bool {
+	operands, sure := checkedXPath(path).Operands()
+	return sure && len(operands) > 0
+}
+
 // FoundAny reports whether some Extract has found its path in the document. A null is found, and so is an empty list.
 func (r *Result) FoundAny() bool {
-	if slices.ContainsFunc(r.Fields, func(f Field) bool { return !f.Value.IsEmpty() }) ||
-		slices.ContainsFunc(r.Tables, func(t Table) bool { return len(t.Cells) > 0 }) {
+	for i := range r.Fields {
+		if v := r.Fields[i].Value; !v.IsEmpty() && v != r.plan.blanks[i].value {
+			return true
+		}
+	}
+	if slices.ContainsFunc(r.Tables, func(t Table) bool { return len(t.Cells) > 0 }) {
 		return true
 	}
 	locates := func(from reader) bool {
@@ -32,19 +61,19 @@ func (r *Result) FoundAny() bool {
 func (r *Result) RequireAny(isOptional func(*protocols.Param) bool) {
 	var required []*protocols.Param
 	var err error // one that is there already says more
-	note := func(p *protocols.Param, own error) {
-		if !isOptional(p) {
+	note := func(p *protocols.Param, own error, mayBeBlank bool) {
+		if !mayBeBlank && !isOptional(p) {
 			required = append(required, p)
 		}
 		if err == nil {
 			err = own
 		}
 	}
-	for _, f := range r.Fields {
-		note(f.Param, f.Err)
+	for i, f := range r.Fields {
+		note(f.Param, f.Err, f.Err == nil && r.plan.blanks[i].legal)
 	}
 	for _, t := range r.Tables {
-		note(t.Param, t.Err)
+		note(t.Param, t.Err, false)
 	}
 	if len(required) == 0 {
 		return
@@ -68,6 +97,14 @@ func (t *jsonTable) locates(s *source) bool { return locatesJSON(t.rows, s) }
 func locatesJSON(paths jsonPaths, s *source) bool {
 	doc, err := paths.document(s)
 	return err == nil && paths.FindsAny(doc.Root())
+}
+
+func (f xmlFields) locates(s *source) bool {
+	doc, err := f.format.document(s)
+	return err == nil && slices.ContainsFunc(f.operands, func(path *document.XPath) bool {
+		_, found, _ := path.Find(doc.Root()) // a path that fails finds nothing
+		return found
+	})
 }
 
 // locates takes the element that would hold the rows for an empty list.

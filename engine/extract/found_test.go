@@ -24,3 +24,35 @@ func TestAPathIsFoundWhereItHasNoValueOrNoRows(t *testing.T) {
 		assert.False(t, c.plan.Read(c.absent).FoundAny(), c.absent)
 	}
 }
+
+func TestAComputedValueIsFoundOnlyWithItsOperands(t *testing.T) {
+	const signIn = "<html><p>Sign in</p></html>"
+	for _, c := range []struct {
+		plan          *Plan
+		found, absent string
+	}{
+		{fieldsPlan(t, protocols.XPath, "count(/r/alarm)"), "<r/>", signIn},
+		{fieldsPlan(t, protocols.XPath, "not(/r/lock[. = 'a/b']) or 1 > 2"), "<r/>", signIn},
+		{fieldsPlan(t, protocols.XPath, "normalize-space(/r/name/text())"), "<r><name> </name></r>", "<r/>"},
+		{fieldsPlan(t, protocols.XPath, "concat(//a, '-', //b)"), "<r><b/></r>", signIn},
+		{fieldsPlan(t, protocols.XPath, "-(/r/heat * 2)"), "<r><heat>n/a</heat></r>", signIn},
+		{fieldsPlan(t, protocols.XPath, "/r/heat", "count(//alarm)"), "<r><alarm/></r>", signIn},
+		{fieldsPlan(t, protocols.HTML, "count(//table[@id='ch']//tr)"), "<table id=ch></table>", signIn},
+		{fieldsPlan(t, protocols.JSON, "[a,b]"), `{"b": null}`, `{"error": 7}`},
+		{fieldsPlan(t, protocols.JSON, "{a,b}"), `{"a": 1}`, `{"error": 7}`},
+		{fieldsPlan(t, protocols.JSON, "@this"), `{}`, signIn},
+	} {
+		path := c.plan.fields[0].Extract.Paths[0]
+		assert.NoError(t, judged(c.plan, c.found), path)
+		assert.Error(t, judged(c.plan, c.absent), path)
+	}
+	assert.NoError(t, judged(fieldsPlan(t, protocols.XPath, "count(//alarm)"), "<r/>"), "nothing tells that from a wrong page")
+}
+
+func judged(plan *Plan, text string) error {
+	r := plan.Read(text)
+	if !r.FoundAny() {
+		r.RequireAny(func(*protocols.Param) bool { return false })
+	}
+	return r.Fields[0].Err
+}

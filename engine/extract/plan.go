@@ -15,6 +15,7 @@ import (
 // Plan reads all the Extracts of one parameter. It is safe for concurrent use.
 type Plan struct {
 	fields     []*protocols.Param
+	blanks     []blank // of each field
 	groups     []group // fill fields
 	tables     []table
 	paths      int // the most that one reader has
@@ -84,6 +85,7 @@ func Compile(from *protocols.Param) (*Plan, error) {
 		p.groups = append(p.groups, group{formatOf(b.format).fields(b, &p.selections), b.layout()})
 		p.paths = max(p.paths, len(b.paths))
 	}
+	p.findBlanks()
 	return p, nil
 }
 

@@ -50,7 +50,14 @@ func (f xmlFormat) fields(b *batch, s *selections) reader {
 	if !f.html {
 		s.xml.Add(paths)
 	}
-	return xmlFields{f, paths}
+	fields := xmlFields{format: f, paths: paths}
+	for _, path := range b.paths {
+		if compiled := checkedXPath(path); !compiled.IsPlain() {
+			operands, _ := compiled.Operands()
+			fields.operands = append(fields.operands, operands...)
+		}
+	}
+	return fields
 }
 
 func (f xmlFormat) table(own *protocols.Extract, columns *batch, text bool, s *selections) rows {
@@ -75,8 +82,9 @@ func compileXPaths(paths []string) *document.XPaths {
 }
 
 type xmlFields struct {
-	format xmlFormat
-	paths  *document.XPaths
+	format   xmlFormat
+	paths    *document.XPaths
+	operands []*document.XPath // of the paths that are not plain
 }
 
 func (f xmlFields) read(s *source, _ int, values []value.Value) error {

@@ -33,11 +33,22 @@ func (j *Journal) Learn(secret string) { j.changeSecrets(func(s *mask.Secrets) {
 
 // Mask returns text without the secrets in it, for anything of this element that is shown: values, errors, logs.
 func (j *Journal) Mask(text string) string {
-	masker := j.upToDate.Load()
-	if masker == nil {
-		masker = j.read(func() {}).masker
+	return j.masker().ExceptMeasures(text, j.catalog.secretNames())
+}
+
+// SecretsIn returns the copies of known secrets in text, as they are written there.
+func (j *Journal) SecretsIn(text string) []string {
+	if len(text) < mask.MinLength {
+		return nil
 	}
-	return masker.ExceptMeasures(text, j.catalog.secretNames())
+	return j.masker().CopiesIn(text)
+}
+
+func (j *Journal) masker() *mask.Masker {
+	if masker := j.upToDate.Load(); masker != nil {
+		return masker
+	}
+	return j.read(func() {}).masker
 }
 
 func (j *Journal) changeSecrets(change func(*mask.Secrets)) {

@@ -93,6 +93,14 @@ func (m *Masker) Copies(text string) string {
 	return hide(text, search(text, marksIn(text), maxNesting, m.find))
 }
 
+// CopiesIn returns the parts of text that Copies hides.
+func (m *Masker) CopiesIn(text string) (copies []string) {
+	for _, s := range search(text, marksIn(text), maxNesting, m.find) {
+		copies = append(copies, text[s.from:s.to])
+	}
+	return copies
+}
+
 // search returns what find finds in text, and in each decoding of it.
 func search(text string, marks mark, depth int, find func(string, mark) []span) []span {
 	spans := find(text, marks)

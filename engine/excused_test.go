@@ -1,0 +1,38 @@
+package engine_test
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+)
+
+func TestThePageOfAListedStatusDoesNotCountAsStale(t *testing.T) {
+	listing := func(parts, session string) string {
+		return strings.Replace(parts, `<Session id="`+session+`"`, `<Session ignoreTimeout="404" id="`+session+`"`, 1)
+	}
+	byScript := lines(number(31, "byScript"), qaction(1, 20, `protocol.setParameter(31, JSON.parse(protocol.getParameter(20)).level)`))
+	for name, c := range map[string]struct{ parts, target string }{
+		"an Extract": {listing(lines(polled("1000"), level), "1"), "/"},
+		"a script":   {listing(lines(polled("1000"), byScript), "1"), "/"},
+		"a row":      {strings.Replace(perRow, `forEach=`, `ignoreTimeout="404" forEach=`, 1), "/a"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			inVirtualTime(t, func(t *testing.T, r *rig, d *device) {
+				answering := func(status int) {
+					d.serves(map[string]answer{"/": ok(`[{"id": "a"}, {"id": "b"}]`), c.target: {status: status, body: "<html>No module</html>"}})
+					pass(time.Minute)
+				}
+				d.serves(map[string]answer{c.target: notFound, "/": ok(`{"id": "a", "level": 1}`)})
+				r.run(c.parts)
+				answering(404)
+				assert.Equal(t, "fresh", r.toldStale())
+				answering(200)
+				assert.NotNil(t, r.lastStale(), "the same page with a status that is not listed")
+				answering(404)
+				assert.Nil(t, r.lastStale())
+			})
+		})
+	}
+}
