@@ -341,7 +341,7 @@ func TestAMaskCoversItsPlaceUntilItRunsOut(t *testing.T) {
 }
 
 func (r rig) exchange(alarm, event string) string {
-	events, err := r.Watcher.Exchange(r.tb.Context(), Filter{}, alarm, event)
+	_, events, err := r.Watcher.Exchange(r.tb.Context(), Filter{}, alarm, event)
 	require.NoError(r.tb, err)
 	text, err := json.Marshal(events)
 	require.NoError(r.tb, err)
@@ -366,7 +366,7 @@ func TestAnAlarmKeepsItsExchange(t *testing.T) {
 		first := r.exchange(raised.Alarm.ID, raised.ID)
 		assert.Regexp(t, `"timer".*/status.*first`, first)
 		assert.NotContains(t, first, fleettest.Password)
-		_, err := r.Watcher.Exchange(t.Context(), Filter{SeesPast: func(string, string) bool { return false }}, raised.Alarm.ID, "")
+		_, _, err := r.Watcher.Exchange(t.Context(), Filter{SeesPast: func(string, string) bool { return false }}, raised.Alarm.ID, "")
 		assert.ErrorIs(t, err, ErrNotFound)
 	})
 }

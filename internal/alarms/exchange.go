@@ -31,10 +31,10 @@ func newExchange(seq stream.Seq, events []stream.Event) *exchange {
 	return x
 }
 
-// Exchange returns the stream events that gave an alarm its severity: the present or last one,
+// Exchange returns an alarm's element, and the stream events that gave it its severity: the present or last one,
 // or the one that it had at the event with a given id.
-func (m *Manager) Exchange(ctx context.Context, f Filter, alarm, event string) (events []stream.Event, err error) {
-	var element, incarnation, id string
+func (m *Manager) Exchange(ctx context.Context, f Filter, alarm, event string) (element string, events []stream.Event, err error) {
+	var incarnation, id string
 	active := event == "" && m.withAlarm(alarm, func(c *cell) { element, incarnation, id = c.Element, c.Incarnation, c.Exchange })
 	m.history.catchUp(ctx)
 	db := m.history.table.db.Reader()
@@ -47,12 +47,12 @@ func (m *Manager) Exchange(ctx context.Context, f Filter, alarm, event string) (
 		err = db.QueryRowContext(ctx, `SELECT events FROM alarm_exchanges WHERE id = ?`, id).Scan(&data)
 	}
 	if errors.Is(err, sql.ErrNoRows) || err == nil && !f.seesPast(element, incarnation) {
-		return nil, fmt.Errorf("the exchange of alarm %q: %w", alarm, ErrNotFound)
+		return "", nil, fmt.Errorf("the exchange of alarm %q: %w", alarm, ErrNotFound)
 	}
 	if err == nil {
 		err = json.Unmarshal(data, &events)
 	}
-	return events, store.Explain(err)
+	return element, events, store.Explain(err)
 }
 
 func (m *Manager) exchangesInUse() map[string]bool {

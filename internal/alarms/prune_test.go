@@ -46,7 +46,7 @@ func TestExchangesNeverPassTheirLimit(t *testing.T) {
 		}
 		flaps := r.events(Query{Filter: Filter{Parameter: "level"}})
 		assert.Contains(t, r.exchange(flaps[len(flaps)-1].Alarm.ID, ""), padding)
-		_, err := r.Watcher.Exchange(t.Context(), Filter{}, flaps[0].Alarm.ID, "")
+		_, _, err := r.Watcher.Exchange(t.Context(), Filter{}, flaps[0].Alarm.ID, "")
 		require.ErrorIs(t, err, ErrNotFound, "the oldest make room")
 
 		for range 15 {

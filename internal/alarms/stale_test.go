@@ -33,7 +33,7 @@ func TestStaleValuesHaveOneAlarm(t *testing.T) {
 		assert.Equal(t, OfStale, alarm.Kind)
 		assert.Equal(t, config.Major, r.Watcher.Severity("e"))
 		assert.Contains(t, alarm.Display, "extract: parameter 1 (reply): ")
-		events, err := r.Watcher.Exchange(t.Context(), Filter{}, alarm.ID, "")
+		_, events, err := r.Watcher.Exchange(t.Context(), Filter{}, alarm.ID, "")
 		require.NoError(t, err)
 		assert.Contains(t, events[len(events)-3].Body, "Upgrade failed")
 		r.level(20)

@@ -80,7 +80,7 @@ func (a *API) alarmRoutes() {
 	handle(a, route{id: "get-alarm-exchange", pattern: "GET /alarms/{id}/exchange", need: viewer, reach: whereLogged,
 		summary: "Get the exchange that gave an active or a cleared alarm its severity"},
 		func(v *visit, in *alarmExchangeQuery) (*reply[list[stream.Event]], error) {
-			events, err := a.Alarms.Exchange(v, a.alarmFilter(v, AlarmFilter{}), in.ID, in.Event)
+			events, err := a.alarmExchange(v, in)
 			return &reply[list[stream.Event]]{list[stream.Event]{Items: events}}, err
 		})
 	handle(a, route{id: "acknowledge-alarm", pattern: "POST /alarms/{id}/acknowledge", need: operator, reach: whereAlarmIs, summary: "Acknowledge an alarm"},
@@ -96,7 +96,7 @@ func (a *API) alarmRoutes() {
 			if err == nil {
 				alarm, err = a.Writes.Acknowledge(v, in.ID, remark)
 			}
-			return &reply[alarms.Alarm]{alarm}, err
+			return &reply[alarms.Alarm]{*a.withoutSecrets(alarm)}, err
 		})
 	a.maskRoutes()
 }
@@ -111,12 +111,12 @@ func (a *API) maskRoutes() {
 			if _, err := a.findAlarm(v, in.ID); err != nil {
 				return nil, err
 			}
-			return makeMask(v, a.Alarms.MaskAlarm, in.ID, in.Body)
+			return a.makeMask(v, a.Alarms.MaskAlarm, in.ID, in.Body)
 		})
 	handle(a, route{id: "mask-element", pattern: "POST /elements/{element}/mask", need: operator, reach: atOwner, status: http.StatusCreated,
 		summary: "Mask all of an element's alarms"},
 		func(v *visit, in *struct{ Body newMask }) (*reply[alarms.Mask], error) {
-			return makeMask(v, a.Alarms.MaskElement, v.element.Name(), in.Body)
+			return a.makeMask(v, a.Alarms.MaskElement, v.element.Name(), in.Body)
 		})
 	handle(a, route{id: "list-masks", pattern: "GET /masks", need: viewer, reach: mergedBy("id"), summary: "List the masks in force"},
 		func(v *visit, in *Page) (*reply[list[alarms.Mask]], error) {
@@ -148,6 +148,9 @@ func (a *API) listAlarms(v *visit, in *activeQuery) (*reply[list[*alarms.Alarm]]
 			}
 		}
 	}, func(alarm *alarms.Alarm) string { return alarm.ID })
+	for i, alarm := range page.Body.Items {
+		page.Body.Items[i] = a.withoutSecrets(*alarm)
+	}
 	page.Body.Missing = v.missing
 	return page, nil
 }
@@ -164,7 +167,30 @@ func (a *API) listAlarmHistory(v *visit, in *historyQuery) (*reply[list[alarms.E
 	if err != nil {
 		return nil, err
 	}
+	for i := range events {
+		events[i].Alarm = *a.withoutSecrets(events[i].Alarm)
+	}
 	return pageOf(in.Page, slices.Values(events), func(e alarms.Event) int64 { return e.Seq }), nil
+}
+
+// withoutSecrets hides what has become a secret since the alarm got its value.
+func (a *API) withoutSecrets(alarm alarms.Alarm) *alarms.Alarm {
+	if e := a.Fleet.Get(alarm.Element); e != nil {
+		j := e.Stream()
+		alarm.Key, alarm.Value, alarm.Display = j.Key(nil, alarm.Key), j.MaskValueAgain(alarm.Value), j.MaskAgain(alarm.Display)
+	}
+	return &alarm
+}
+
+// alarmExchange likewise hides what has become a secret since the exchange was taken.
+func (a *API) alarmExchange(v *visit, in *alarmExchangeQuery) ([]stream.Event, error) {
+	element, events, err := a.Alarms.Exchange(v, a.alarmFilter(v, AlarmFilter{}), in.ID, in.Event)
+	if e := a.Fleet.Get(element); e != nil {
+		for i := range events {
+			e.Stream().MaskEventAgain(&events[i])
+		}
+	}
+	return events, err
 }
 
 // findAlarm returns an active alarm, and names it in the audit log. One outside the caller's scope does not exist.
@@ -173,23 +199,36 @@ func (a *API) findAlarm(v *visit, id string) (alarms.Alarm, error) {
 	if !found || !a.seesName(v, alarm.Element) {
 		return alarms.Alarm{}, refuse(http.StatusNotFound, "there is no active alarm %q", id)
 	}
+	alarm = *a.withoutSecrets(alarm)
 	v.audit.Element = alarm.Element
 	v.note("%s alarm %s %s %s", alarm.Severity, id, alarm.Parameter, alarm.Key)
 	return alarm, nil
 }
 
 func (a *API) masks(v *visit) []alarms.Mask {
-	return slices.DeleteFunc(a.Alarms.Masks(), func(m alarms.Mask) bool { return !a.seesName(v, m.Element) })
+	masks := slices.DeleteFunc(a.Alarms.Masks(), func(m alarms.Mask) bool { return !a.seesName(v, m.Element) })
+	for i := range masks {
+		a.hideKey(&masks[i])
+	}
+	return masks
+}
+
+// hideKey is withoutSecrets for a mask.
+func (a *API) hideKey(m *alarms.Mask) {
+	if e := a.Fleet.Get(m.Element); e != nil {
+		m.Key = e.Stream().Key(nil, m.Key)
+	}
 }
 
 type masker func(ctx context.Context, target string, length time.Duration, remark alarms.Remark) (alarms.Mask, error)
 
-func makeMask(v *visit, mask masker, target string, in newMask) (*reply[alarms.Mask], error) {
+func (a *API) makeMask(v *visit, mask masker, target string, in newMask) (*reply[alarms.Mask], error) {
 	length := time.Duration(in.Duration)
 	if length <= 0 || length > longestMask {
 		return nil, refuse(http.StatusUnprocessableEntity, "a mask's duration is more than zero, and at most 366d")
 	}
 	v.note("%s for %s", cmp.Or(v.audit.Detail, "all alarms"), length)
 	made, err := mask(v, target, length, alarms.Remark{User: v.caller.String(), Comment: in.Comment})
+	a.hideKey(&made)
 	return &reply[alarms.Mask]{made}, err
 }

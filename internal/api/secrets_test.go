@@ -64,3 +64,30 @@ func TestSecretNamesReachEveryElementWithAReload(t *testing.T) {
 	r.configure(file + `secret_names: ["*puk*"]`)
 	assert.Contains(t, r.expect(http.StatusUnprocessableEntity, "POST /reload", "").text, "is not the name of a field")
 }
+
+func TestACopyThatCameBeforeItsSecretIsMaskedInWhatWasKept(t *testing.T) {
+	r := newRig(t, `
+alarms: {templates: {t: [{parameter: label, match: {major: "rtmp*"}}]}}
+trends: {templates: {t: [{parameter: label}]}}
+elements: [{name: e, alarms: t, trends: t}]`)
+	const ports = `"ports": [{"id": "in-leak-0001", "label": "rtmp://cdn/leak-0001"}]`
+	r.deviceSays(http.StatusOK, `{`+ports+`}`)
+	r.poll("e")
+	alarm := "/alarms/" + r.get("/alarms").Get("items.0.id").String()
+	r.deviceSays(http.StatusOK, `{"stream_key": "leak-0001", `+ports+`}`)
+	r.poll("e")
+
+	key := r.walk("/elements/e/tables/ports/rows?limit=1", "id")[0]
+	assert.Equal(t, key, r.get(alarm).Get("key").String())
+	assert.Equal(t, key, r.expect(http.StatusCreated, "POST "+alarm+"/mask", `{"duration": "1h"}`).Get("key").String())
+	assert.NotContains(t, r.expect(http.StatusOK, "POST "+alarm+"/acknowledge", "").text, "leak")
+	trend := func(kind string) string {
+		return "/elements/e/parameters/label/" + kind + "?key=" + url.QueryEscape(key)
+	}
+	r.await(func() bool { return r.get(trend("trend")).Get("items.0").Exists() })
+	for _, path := range []string{"/alarms", alarm, alarm + "/exchange", "/alarms/history", "/masks", "/audit", trend("trend"), trend("trend.csv")} {
+		shown := r.get(path).text
+		assert.NotContains(t, shown, "leak", path)
+		assert.Contains(t, shown, "***", path)
+	}
+}

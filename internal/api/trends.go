@@ -107,6 +107,7 @@ func (a *API) trendItems(v *visit, q trends.Query, limit int) (items []byte, nex
 			next = new(cursorTo(trendCursor{last, q.Step}))
 			return false
 		}
+		item.Value = v.element.Stream().MaskValueAgain(item.Value)
 		items, last = append(item.AppendJSON(items), ','), item.Time
 		return true
 	})
@@ -128,6 +129,7 @@ func (a *API) exportTrend(v *visit, in *TrendRange) (*huma.StreamResponse, error
 		_ = out.Write(header)                                             // Error gives a failure
 		err := a.Trends.Read(v, q, func(item trends.Item) bool {
 			sayMissing()
+			item.Value = v.element.Stream().MaskValueAgain(item.Value)
 			record := []string{item.Time.Format("2006-01-02T15:04:05.000Z"), rows.CSVCell(item.Value), item.Min.String(), item.Max.String()}
 			return out.Write(record[:len(header)]) == nil
 		})
