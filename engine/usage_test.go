@@ -20,7 +20,7 @@ func limitedTo(bytes int64) func(*engine.Settings) {
 	return func(s *engine.Settings) { s.MaxValues = bytes }
 }
 
-func (e element) count(table string) int { return e.RowCount(e.Protocol().FindParam(table)) }
+func (e element) count() int { return e.RowCount(e.Protocol().FindParam("t")) }
 
 // notes is a table of keys and text, with a button that runs code. In that, text(n) has n KiB.
 func notes(code string) string {
@@ -34,7 +34,7 @@ func TestAFullElementRefusesWhatGrowsAndKeepsWhatItHas(t *testing.T) {
 		e.set("go", `for (let i = 0; ; i++) protocol.addRow(100, [i, text(100)]);`)
 		assert.Contains(t, r.failures[0].Message, "table t: the element's values would take more memory than max_values allows (1 MiB)")
 		assert.Equal(t, "too_large", r.causes())
-		assert.Equal(t, 10, e.count("t"))
+		assert.Equal(t, 10, e.count())
 
 		full := e.rows("t")
 		for _, refused := range []string{
@@ -56,7 +56,7 @@ func TestAFullElementRefusesWhatGrowsAndKeepsWhatItHas(t *testing.T) {
 		e.set("go", `protocol.setCell(102, "0", text(100, "y"));`)
 		e.set("go", `protocol.fillArray(100, [["new", text(900)]]);`)
 		assert.Empty(t, r.causes(), "full tables leave room for replies and sets, and what does not grow is allowed")
-		assert.Equal(t, 1, e.count("t"))
+		assert.Equal(t, 1, e.count())
 	})
 }
 
@@ -71,7 +71,7 @@ func TestEmptyCellsExtractsAndActionsCountToo(t *testing.T) {
 			text(31, "copy"), button(1, "go", `copy id="20"`, "parameter", 31)), limitedTo(1024*kib))
 		d.always(ok(`{"rows":` + numbers(400) + `,"text":"` + strings.Repeat("x", 300*kib) + `"}`))
 		e.poll()
-		assert.Equal(t, "too_large too_large 200 short?", fmt.Sprint(r.causes(), " ", e.count("t"), " ", e.get("out")))
+		assert.Equal(t, "too_large too_large 200 short?", fmt.Sprint(r.causes(), " ", e.count(), " ", e.get("out")))
 		e.set("go", "1")
 		assert.Equal(t, "too_large", r.causes())
 		assert.Equal(t, "null", e.get("copy"))
@@ -90,10 +90,10 @@ func TestStagedPagesCountButNotBesideTheRowsThatTheyReplace(t *testing.T) {
 		})
 		e := r.start(load(t, paged(), table(100, "t", from(20, "rows"), text(101, "id", cell("0")), text(102, "note", cell("1")))), limitedTo(1024*kib))
 		e.poll()
-		assert.Equal(t, " 8 16", fmt.Sprint(r.causes(), " ", e.count("t"), " ", made))
+		assert.Equal(t, " 8 16", fmt.Sprint(r.causes(), " ", e.count(), " ", made))
 		last = 0
 		e.poll()
-		assert.Equal(t, "too_large 8 26", fmt.Sprint(r.causes(), " ", e.count("t"), " ", made))
+		assert.Equal(t, "too_large 8 26", fmt.Sprint(r.causes(), " ", e.count(), " ", made))
 		last = 8
 		e.poll()
 		assert.Empty(t, r.causes())
@@ -134,9 +134,9 @@ func TestSavedValuesComeBackAlsoOverTheLimit(t *testing.T) {
 				s.Saved = append(s.Saved, saved)
 			}
 		})
-		assert.Equal(t, 5, e.count("t"))
+		assert.Equal(t, 5, e.count())
 		e.set("go", `protocol.clearAllKeys(100);`)
-		assert.Zero(t, e.count("t"), "a small set can still make room")
+		assert.Zero(t, e.count(), "a small set can still make room")
 	})
 }
 
@@ -184,7 +184,7 @@ func BenchmarkMemoryOfValues(b *testing.B) {
 				e.poll()
 				b.ReportMetric(liveHeap()-before, "MiB-kept")
 				b.ReportMetric(float64(e.StoredBytes())/(1<<20), "MiB-counted")
-				b.ReportMetric(float64(e.count("t")), "rows")
+				b.ReportMetric(float64(e.count()), "rows")
 				r.close()
 			}
 		})

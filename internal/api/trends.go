@@ -147,7 +147,7 @@ func (a *API) trendQuery(v *visit, in TrendRange) (*protocols.Param, trends.Quer
 	}
 	q.ID = trends.IDOf(v.element, p, in.Key)
 	if fingerprint, is := stream.ParseStandIn(in.Key); is { // its row may have gone
-		q.ID.Row = a.RowWith(fingerprint)
+		q.Row = a.RowWith(fingerprint)
 	}
 	if a.Cluster != nil {
 		q.Elsewhere = a.trendsElsewhere(v)

@@ -79,11 +79,12 @@ func (c Commands) Drain(ctx context.Context, node string, timeout time.Duration)
 		}
 		nodes := gjson.GetBytes(reply, "nodes").Array()
 		i := slices.IndexFunc(nodes, func(n gjson.Result) bool { return n.Get("name").String() == node })
-		if i < 0 {
+		switch {
+		case i < 0:
 			return errors.New("the node has gone while it was draining")
-		} else if nodes[i].Get("state").String() == "drained" {
+		case nodes[i].Get("state").String() == "drained":
 			return c.printReply(reply, saying(node+" is drained"))
-		} else if !slices.ContainsFunc(nodes, func(n gjson.Result) bool { return n.Get("state").String() == "active" }) {
+		case !slices.ContainsFunc(nodes, func(n gjson.Result) bool { return n.Get("state").String() == "active" }):
 			return errors.New("the last active node has gone, so this one keeps its elements until another is back")
 		}
 		select {

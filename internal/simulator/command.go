@@ -104,7 +104,9 @@ func describe(r Request, reply *Reply, doubt Doubt) string {
 	return line
 }
 
-func shown(r Request) string { return terminal.Safe(new(mask.Secrets).Masker().Text(r.String(), mask.Names{})) }
+func shown(r Request) string {
+	return terminal.Safe(new(mask.Secrets).Masker().Text(r.String(), mask.Names{}))
+}
 
 func (d *Device) accept(ctx context.Context, listener net.Listener) error {
 	var serving sync.WaitGroup

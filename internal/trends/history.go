@@ -26,11 +26,12 @@ func (t *trend) onlyStaleness(c engine.Change, journal *stream.Journal) bool {
 // backdate adds a point at the time that it came with. It needs mu.
 func (r *Recorder) backdate(e *element, at place, t *trend, p archive.Point) {
 	before, continues := t.Point, t.stamp != 0 && t.series != nil
-	if p.Time != t.stamp {
+	switch {
+	case p.Time != t.stamp:
 		t.stamp = p.Time
-	} else if p.Value != t.Value {
+	case p.Value != t.Value:
 		p.Time = t.Time + 1 // a correction, which needs a millisecond of its own
-	} else {
+	default:
 		return
 	}
 	p.Value = p.Value.Clone()

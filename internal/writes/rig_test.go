@@ -287,9 +287,9 @@ func (r *rig) list(elements ...string) []writes.Write {
 }
 
 // statuses returns an element's writes, oldest first, as value=status, with ? until that is final.
-func (r *rig) statuses(element string) string {
+func (r *rig) statuses() string {
 	var words []string
-	for _, w := range slices.Backward(r.list(element)) {
+	for _, w := range slices.Backward(r.list("a")) {
 		words = append(words, fmt.Sprintf("%s=%s%s", w.Value, w.Status, map[bool]string{false: "?"}[w.Final]))
 	}
 	return strings.Join(words, " ")

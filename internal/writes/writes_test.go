@@ -32,7 +32,7 @@ func TestInterruptedWritesAreListedInOneAlarmUntilItIsAcknowledged(t *testing.T)
 				r.deviceNow(hangs)
 				flying, waiting := r.set("a", "command", "flying"), r.set("a", "level", "waiting")
 				interrupt(r)
-				assert.Equal(t, "kept=set done=sent flying=unknown waiting=failed", r.statuses("a"))
+				assert.Equal(t, "kept=set done=sent flying=unknown waiting=failed", r.statuses())
 				assert.Empty(t, r.alarmsOf("b"))
 				require.Len(t, r.alarmsOf("a"), 1)
 				first := r.alarmsOf("a")[0]
@@ -96,13 +96,13 @@ func TestWithAFullDiskNothingIsSentAndNothingIsFinal(t *testing.T) {
 		e := r.fleet.Get("a")
 		assert.Empty(t, e.Reading(e.Protocol().FindParam("note")).Display)
 		pass(time.Minute)
-		assert.Equal(t, "flying=unknown? waiting=failed?", r.statuses("a"))
+		assert.Equal(t, "flying=unknown? waiting=failed?", r.statuses())
 		assert.NotContains(t, r.received, "waiting")
 
 		r.do(func() { r.full = false })
-		assert.Equal(t, "flying=unknown waiting=failed", r.statuses("a"))
+		assert.Equal(t, "flying=unknown waiting=failed", r.statuses())
 		r.kill()
-		assert.Equal(t, "flying=unknown waiting=failed", r.statuses("a"))
+		assert.Equal(t, "flying=unknown waiting=failed", r.statuses())
 	})
 }
 
@@ -118,7 +118,7 @@ func TestAFailureWithoutALeaseIsAnInterruption(t *testing.T) {
 		r.deviceNow(unreachable)
 		pass(time.Minute)
 		r.kill()
-		assert.Equal(t, "flying=unknown waiting=failed", r.statuses("a"))
+		assert.Equal(t, "flying=unknown waiting=failed", r.statuses())
 		assert.Equal(t, 2, countListed(r.alarmsOf("a")[0]))
 	})
 }
@@ -132,7 +132,7 @@ func TestASecretIsInNoWriteAndNoValueIsOnDiskInTheClear(t *testing.T) {
 		r.set("a", "command", "with-"+secret)
 		r.kill()
 		pass(time.Second)
-		assert.Equal(t, "an-open-value=sent =unknown with-***=failed", r.statuses("a"))
+		assert.Equal(t, "an-open-value=sent =unknown with-***=failed", r.statuses())
 		assert.NotContains(t, fmt.Sprint(r.list(), r.alarmsOf("a")), secret)
 		for _, record := range r.disk {
 			assert.NotContains(t, string(record.Data), secret)
@@ -161,7 +161,7 @@ func TestWritesBelongToTheElementAndNotToItsName(t *testing.T) {
 
 		r.yaml = "elements: [{name: a}]"
 		r.restart()
-		assert.Equal(t, "mine=set", r.statuses("a"))
+		assert.Equal(t, "mine=set", r.statuses())
 		assert.Empty(t, r.list("c"))
 		assert.Empty(t, r.alarmsOf("c"))
 
@@ -183,7 +183,7 @@ func TestWhatAnOlderClusterLeftStillSurfaces(t *testing.T) {
 				"severity": "major", "peak": "major", "value": "open", "display": "unknown whether the set reached the device"}}`)})
 		r.start()
 		r.restart()
-		assert.Equal(t, "noted=unknown", r.statuses("a"))
+		assert.Equal(t, "noted=unknown", r.statuses())
 		assert.Equal(t, 21, r.list("a")[0].ParameterID)
 		assert.Contains(t, r.alarmsOf("a")[0].Display, "command = noted by bob")
 		assert.False(t, slices.ContainsFunc(r.disk, func(r store.Record) bool { return r.Kind == "unfinished-set" }))

@@ -49,7 +49,7 @@ func firstLines(text string, start int) iter.Seq[csvLine] {
 func declaredSeparator(text string) (separator byte, end int) {
 	line, _, _ := strings.Cut(text, "\n")
 	hint := strings.Trim(line, "\"\r")
-	if len(hint) != len("sep=;") || !strings.EqualFold(hint[:4], "sep=") || !strings.Contains(separators+":^~ ", hint[4:]) {
+	if len(hint) != len("sep=;") || !strings.EqualFold(hint[:4], "sep=") || strings.IndexByte(separators+":^~ ", hint[4]) < 0 {
 		return 0, 0
 	}
 	return hint[4], min(len(line)+1, len(text))
