@@ -61,11 +61,13 @@ type rowChange struct {
 func (t *turn) writeRows(f fill) (tableChange, error) {
 	tb, change := t.e.table(f.table), tableChange{table: f.table}
 	paged := f.replace && t.walk.pages != nil
-	if err := t.admitRows(f, paged); err != nil {
-		return change, tableError(f.table, err)
+	var rows []*row
+	err := t.admitRows(f, paged)
+	if err == nil {
+		rows, err = t.findRows(tb, f)
 	}
-	rows, err := t.findRows(tb, f)
 	if err != nil {
+		t.e.learnUnstored(f)
 		return change, tableError(f.table, err)
 	}
 	width, seq, readAt := len(f.table.Array.Columns), t.seq, t.now
@@ -91,6 +93,25 @@ func (t *turn) writeRows(f fill) (tableChange, error) {
 	change.changed = t.e.scalars.cells[f.table.Index].takeRerun() || change.changed
 	clear(rows)
 	return change, nil
+}
+
+// learnUnstored masks the secrets in rows that their table is not getting, or not yet: the reply shows them all the same.
+func (e *Element) learnUnstored(f fill) {
+	var secrets []string
+	shape, stored := f.table.Array, e.table(f.table).byKey
+	for i, column := range shape.Columns {
+		if !column.Secret && !column.SecretKey {
+			continue
+		}
+		for cells := range slices.Chunk(f.cells, len(shape.Columns)) {
+			if r := stored[cells[shape.Key].String()]; cells[i].Kind() != value.KindKeep && (r == nil || r.cells[i].value != cells[i]) {
+				secrets = append(secrets, cells[i].String())
+			}
+		}
+	}
+	if len(secrets) > 0 {
+		e.journal.Learn(secrets...)
+	}
 }
 
 // admitRows refuses a fill that is over a limit, before any row is made for it.

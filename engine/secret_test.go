@@ -101,3 +101,22 @@ func TestASiteCanAddSecretNames(t *testing.T) {
 		assert.NotContains(t, e.shown(), "leak")
 	})
 }
+
+func TestTheSecretsOfRowsThatNeverReachTheirTableAreMasked(t *testing.T) {
+	const row = `{"id":"a","code":"live_leak_0001","url":"rtmp://cdn/live_leak_0001"}`
+	for name, c := range map[string]struct{ session, reply string }{
+		"a later page fails": {paged(), `{"rows":[` + row + `],"next":"/gone"}`},
+		"its own page fails": {paged(), `{"rows":[` + row + `,{"id":"b","code":"live_leak_0002","url":"live_leak_0002` + strings.Repeat("x", 9000) + `"}]}`},
+		"there is no room":   {polled(hourly), `{"rows":[` + row + `,{"id":"b","url":"` + strings.Repeat("x", 9000) + `"}]}`},
+	} {
+		inVirtualTime(t, func(t *testing.T, r *rig, d *device) {
+			d.serves(map[string]answer{"/gone": notFound, "/": ok(c.reply), "/list": ok(c.reply)})
+			e := r.start(load(t, c.session, table(100, "t", from(20, "rows"),
+				text(101, "id", cell("id")), text(102, "code", asPassword, cell("code")), text(103, "url", cell("url")))),
+				func(s *engine.Settings) { s.MaxValues = 16 << 10 })
+			require.Empty(t, e.rows("t"), name)
+			assert.Contains(t, e.shown(), "rtmp://cdn/***", name)
+			assert.Zero(t, strings.Count(e.shown(), "leak"), name)
+		})
+	}
+}

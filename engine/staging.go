@@ -59,6 +59,7 @@ func (t *turn) pageOf(f fill) (*pagedTable, error) {
 // stage keeps an Extract's rows until the last page has come. After an error, the table gets none of the walk's.
 func (t *turn) stage(f fill) (err error) {
 	defer func() { err = tableError(f.table, err) }()
+	t.e.learnUnstored(f)
 	paged, err := t.pageOf(f)
 	if err != nil {
 		return err

@@ -27,9 +27,11 @@ func (j *Journal) ReplaceSecret(old, current string) {
 // ReleaseSecrets notes that all the secret parameters and cells have lost their values.
 func (j *Journal) ReleaseSecrets() { j.changeSecrets((*mask.Secrets).ReleaseAll) }
 
-// Learn makes a known secret: its copies are masked from now on, in older events too. When there are many, the
+// Learn makes known secrets: their copies are masked from now on, in older events too. When there are many, the
 // oldest are erased from the events and then forgotten.
-func (j *Journal) Learn(secret string) { j.changeSecrets(func(s *mask.Secrets) { s.Learn(secret) }) }
+func (j *Journal) Learn(secrets ...string) {
+	j.changeSecrets(func(s *mask.Secrets) { s.Learn(secrets...) })
+}
 
 // Mask returns text without the secrets in it, for anything of this element that is shown: values, errors, logs.
 func (j *Journal) Mask(text string) string {
@@ -70,7 +72,7 @@ func (j *Journal) learnFromReply(e *Entry) {
 	}
 	names := j.catalog.session(e.ID).names
 	if found := append(mask.Named(e.Head, names), mask.Named(body, names)...); len(found) > 0 {
-		j.changeSecrets(func(s *mask.Secrets) { s.Learn(found...) })
+		j.Learn(found...)
 	}
 }
 
