@@ -434,3 +434,16 @@ func TestAParameterThatIsNotTheProtocolsIsHarmless(t *testing.T) {
 		require.ErrorContains(t, engine.Settings{}.Check(), "no protocol")
 	})
 }
+
+func TestWhatAScriptIsYetToFillIsStaleAfterAFailure(t *testing.T) {
+	inVirtualTime(t, func(t *testing.T, r *rig, d *device) {
+		d.always(answer{hangUp: true})
+		e := r.run(polled(hourly), number(31, "filled"), number(32, "setting"), number(33, "rare"),
+			qaction(1, 20, `protocol.setParameter(31, 1); if (protocol.getParameter(32)) protocol.setParameters({rare: 1})`))
+		look := func() string { return e.get("filled") + " " + e.get("setting") + " " + e.get("rare") }
+		assert.Equal(t, "null? null null?", look())
+		d.serves(nil)
+		e.poll()
+		assert.Equal(t, "1 null null", look())
+	})
+}

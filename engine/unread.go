@@ -24,6 +24,13 @@ func (e *Element) claimUnread(root originID) {
 		for _, read := range p.Extracts {
 			claim(read, false)
 		}
+		for _, q := range p.QActions {
+			for _, target := range q.Sets {
+				if target.Type == protocols.Read {
+					claim(target, false)
+				}
+			}
+		}
 	}
 	for _, p := range replyParams(e.program.polling.exchanges[e.origins.at(root).exchange].Exchange) {
 		claim(p, true)

@@ -125,6 +125,7 @@ type QAction struct {
 	Triggers    []*Param
 	EntryPoints []string // none, or one for each of Triggers
 	Inputs      []*Param // inputParameters
+	Sets        []*Param // that its code names in calls to set them; the check that compiles it fills this in
 	Row         bool     // runs for each changed row or cell
 	Queued      bool     // runs later, in its own turn at the entry point
 	Precompile  bool     // its code is in Protocol.Shared

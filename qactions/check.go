@@ -20,6 +20,7 @@ const (
 
 // Check finds scripts that do not compile and entry points that do not exist. It warns of ids and names that are
 // written in a script but not in the protocol; using one throws, which the script may intend to catch.
+// It fills in each QAction's Sets, so it is for a protocol that is being loaded.
 //
 // In a program that calls ServeIfWorker the scripts are compiled in a worker, under the default limits.
 // Any other program compiles them itself, and so must trust them.
@@ -40,6 +41,7 @@ func (c *Checker) Check(p *protocols.Protocol) protocols.Findings {
 	check := &check{
 		protocol: p, compiler: &c.compiler, timeLeft: DefaultSettings().RequestResult,
 		pieces: map[protocols.Position]*source.Outline{}, scopes: map[string]*source.Outline{},
+		sets: map[protocols.Position][]*protocols.Param{},
 	}
 	for _, q := range p.QActions {
 		check.piece(q.Source, q.EntryPoints) // first, while a shared script's entry points are at hand
@@ -58,8 +60,9 @@ type check struct {
 	givenUp  bool          // a script has ended the worker
 	warnings int
 	findings protocols.Findings
-	pieces   map[protocols.Position]*source.Outline // nil for one that does not compile
-	scopes   map[string]*source.Outline             // by the files included; nil for one that does not compile
+	pieces   map[protocols.Position]*source.Outline    // nil for one that does not compile
+	scopes   map[string]*source.Outline                // by the files included; nil for one that does not compile
+	sets     map[protocols.Position][]*protocols.Param // by piece
 }
 
 func (c *check) report(pos protocols.Position, severity protocols.Severity, code, message, remedy string) {
@@ -95,7 +98,7 @@ func (c *check) piece(code protocols.Source, entryPoints []string) *source.Outli
 	if !seen {
 		if o = c.compile([]protocols.Source{code}, entryPoints); o != nil {
 			c.references(code, o.References)
-			o.References = nil
+			c.sets[code.Pos], o.References = c.targetsOf(o.References), nil
 		}
 		c.pieces[code.Pos] = o
 	}
@@ -133,6 +136,7 @@ func (c *check) qaction(q *protocols.QAction) {
 	if scope == nil || own == nil {
 		return
 	}
+	q.Sets = c.sets[q.Source.Pos]
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(q.EntryPoints))) {
 		_, inScript := slices.BinarySearch(own.Declared, name)
 		_, inScope := slices.BinarySearch(scope.Declared, name)

@@ -36,6 +36,17 @@ func (c *check) references(code protocols.Source, references []source.Reference)
 	}
 }
 
+// targetsOf returns the parameters that setParameter and setParameters are called for.
+func (c *check) targetsOf(references []source.Reference) (targets []*protocols.Param) {
+	seen := map[*protocols.Param]bool{nil: true}
+	for _, r := range references {
+		if p := c.protocol.FindParam(r.Name); !seen[p] && (r.Call == "setParameter" || r.Call == "setParameters") {
+			seen[p], targets = true, append(targets, p)
+		}
+	}
+	return targets
+}
+
 // exceptionDiffers words what a call does otherwise than in DataMiner, whose scripts see an exception as it came in,
 // and not the Value that is stored for it. There an exception has the type of its parameter, so only those can be set.
 func exceptionDiffers(call string, p *protocols.Param) (message, remedy string) {
