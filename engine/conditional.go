@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/pollux-engine/pollux/port"
 	"github.com/pollux-engine/pollux/protocols"
@@ -34,6 +35,40 @@ type lastReply struct {
 	body    string
 	headers []value.Value // beside Response.Headers
 	size    int
+
+	url, etag string
+	asOf      time.Time // the latest that the device has given for it; zero without one
+}
+
+// isSubjectOf reports whether a request's conditions are about this reply. Pages, rows and URLs that share the
+// parameter for a condition send each other's, and a 304 to that says nothing of their own last replies. r may be nil.
+func (r *lastReply) isSubjectOf(request *port.Request) bool {
+	if r == nil || r.url != request.URL {
+		return false
+	}
+	return !slices.ContainsFunc(request.Headers, func(h port.Header) bool {
+		if strings.EqualFold(h.Key, "If-Modified-Since") {
+			since, err := http.ParseTime(h.Value)
+			return err == nil && !r.asOf.IsZero() && since.After(r.asOf)
+		}
+		return isCondition(h.Key) && r.etag != "" && bareTag(h.Value) != r.etag
+	})
+}
+
+// bareTag returns an ETag without its quotes and its mark of weakness.
+func bareTag(etag string) string {
+	return strings.Trim(strings.TrimPrefix(strings.TrimSpace(etag), "W/"), `"`)
+}
+
+// noteTimes follows the reply itself, and each 304 that confirms it.
+func (r *lastReply) noteTimes(response *port.Response) {
+	for _, key := range [...]string{"Last-Modified", "Date"} {
+		if text, present := response.Header(key); present {
+			if at, err := http.ParseTime(text); err == nil && at.After(r.asOf) {
+				r.asOf = at
+			}
+		}
+	}
 }
 
 func isCondition(header string) bool {
@@ -86,7 +121,11 @@ func (t *turn) sendConditional(s *protocols.Session, x *protocols.Exchange) *Fai
 		!slices.ContainsFunc(t.request.Headers, func(h port.Header) bool { return isCondition(h.Key) }) {
 		return failure
 	}
-	t.e.locked(func() { t.exchange.confirmed = t.identity.lastReplies.byRequest[t.conditionalOf(x)] })
+	t.e.locked(func() {
+		if last := t.identity.lastReplies.byRequest[t.conditionalOf(x)]; last.isSubjectOf(&t.request) {
+			t.exchange.confirmed = last
+		}
+	})
 	if t.exchange.confirmed != nil {
 		t.response.Body = t.exchange.confirmed.body
 		return nil
@@ -108,10 +147,14 @@ func (t *turn) noteLastReply(x *protocols.Exchange, good bool) {
 	defer t.e.mu.Unlock()
 	switch key := t.conditionalOf(x); {
 	case t.exchange.confirmed != nil:
+		t.exchange.confirmed.noteTimes(&t.response)
 	case !good || t.response.Status/100 != 2 || t.response.Status == http.StatusNoContent:
 		t.identity.lastReplies.forget(key)
 	default:
-		reply := &lastReply{body: t.response.Body, size: overhead + len(t.response.Body)}
+		etag, _ := t.response.Header("ETag")
+		reply := &lastReply{body: t.response.Body, url: t.request.URL, etag: strings.Clone(bareTag(etag))}
+		reply.size = overhead + len(reply.body) + len(reply.url) + len(reply.etag)
+		reply.noteTimes(&t.response)
 		for i := range x.Response.Headers {
 			v := t.replyHeader(x, i).Clone()
 			reply.headers, reply.size = append(reply.headers, v), reply.size+int(v.Size())

@@ -98,6 +98,16 @@ func (o *origins) readsReply(id, root originID, part *protocols.Param) bool {
 	return false
 }
 
+// isBelow reports whether id is logic that a part of root's reply has set off.
+func (o *origins) isBelow(id, root originID, part *protocols.Param) bool {
+	for ; id != 0; id = o.at(id).parent {
+		if o.at(id).parent == root {
+			return o.at(id).param == part
+		}
+	}
+	return false
+}
+
 // below returns the origin of a reader that runs under parent.
 func (o *origins) below(parent originID, param *protocols.Param, by reader) originID {
 	if parent == 0 {

@@ -46,18 +46,22 @@ func (t *turn) storeReply(s *protocols.Session, x *protocols.Exchange, good bool
 			return
 		}
 		t.origin = e.root(s, x)
-		e.origins.timesOf(t.origin).note(t.exchange.repliedAt, good, x.Expected.Has(t.response.Status))
+		times := e.origins.timesOf(t.origin)
+		times.note(t.exchange.repliedAt, good, x.Expected.Has(t.response.Status))
+		emptied := t.exchange.noContent && !times.noContent // another session may have left the content empty
+		times.noContent = t.exchange.noContent
 		if root := e.origins.at(t.origin); root.silent {
 			root.silent, e.origins.flipped = false, true
 		}
 		for i := range parts {
-			t.storePart(&parts[i], parts[i].param == spec.Content)
+			t.storePart(&parts[i], parts[i].param == spec.Content, emptied)
 		}
 	})
 
 	t.replying = true
 	for i := range parts {
-		switch part := &parts[i]; {
+		part := &parts[i]
+		switch {
 		case part.cell.table != nil:
 			part.cell.rejected = !good
 			t.raiseTable(&part.cell)
@@ -69,15 +73,18 @@ func (t *turn) storeReply(s *protocols.Session, x *protocols.Exchange, good bool
 				t.rereadCounters(part.param)
 			}
 		}
+		if t.exchange.noContent && part.param == spec.Content && (part.raises || part.cell.table != nil) {
+			t.emptyUnwritten(part.param)
+		}
 	}
 	t.origin, t.replying = outer, false
 	return err
 }
 
 // storePart is called with the mutex held.
-func (t *turn) storePart(part *replyPart, isContent bool) {
+func (t *turn) storePart(part *replyPart, isContent, emptied bool) {
 	// For each row or page the logic has other work to do, even if the text is the same.
-	always := isContent && (t.row.table != nil || t.walk.pages != nil)
+	always := isContent && (emptied || t.row.table != nil || t.walk.pages != nil)
 	at, found := t.locate(part.param)
 	switch {
 	case !found:

@@ -11,6 +11,7 @@ type replyTimes struct {
 	latest, previous int64  // of good replies; the logic of the latest may still be running
 	count            uint32 // of all replies
 	excused          bool   // the last one had a status that ignoreTimeout lists, so no reading is to be expected of it
+	noContent        bool   // the last one was a 204 to a read
 	overdueBefore    int64  // what was read before this is overdue; 0 while the poll is on time
 	rows             map[string]rowTimes
 }

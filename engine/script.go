@@ -114,6 +114,9 @@ func (t *turn) runScript(q *protocols.QAction, row *rowChange, waited time.Durat
 	case err == nil || errors.Is(err, qactions.ErrAbandon):
 	case ctx.Err() != nil:
 		t.halted = true
+	case qactions.Threw(err) && t.hasNothingToRead():
+		t.log(describe("QAction", &q.Item) + " has nothing to read in a 204: " + err.Error())
+		err = nil
 	default:
 		t.failReader(causeOf(err, CauseScript), "QAction", &q.Item, err.Error())
 	}

@@ -163,3 +163,94 @@ func TestTextThatIsNoNumberIsTheReasonForAnEmptyValue(t *testing.T) {
 		}
 	})
 }
+
+// Pages and rows that share the parameter for a condition send each other's.
+func TestA304DoesNotConfirmAReplyThatItsConditionIsNotAbout(t *testing.T) {
+	for validator, condition := range map[string]string{"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"} {
+		inVirtualTime(t, func(t *testing.T, r *rig, d *device) {
+			version, last := "Sat, 01 Jan 2000 00:00:01 GMT", "old"
+			d.answers(func(r request) answer {
+				body := map[string]string{"/list": `{"rows":["a"],"next":"/2"}`, "/2": `{"rows":["` + last + `"]}`}[r.target]
+				if r.header.Get(condition) == version {
+					return answer{status: 304}
+				}
+				return answer{status: 200, body: body, header: validator + ": " + version + "\r\n"}
+			})
+			e := r.run(text(20, "body"), text(21, "next", from(20, "next")), text(22, "version"), keys(100, "t", from(20, "rows")), group(1, 1), timer(1, hourly, 1),
+				strings.NewReplacer("ETag", validator, "If-None-Match", condition).Replace(with(`nextPage="21"`, conditionally(1, "/list", "22"))))
+			version, last = "Sat, 01 Jan 2000 00:00:02 GMT", "new"
+			e.poll()
+			assert.Equal(t, "a new", e.rows("t"), validator)
+			before := len(d.received())
+			e.poll()
+			assert.Equal(t, "a new", e.rows("t"), validator)
+			assert.Len(t, d.received(), before+2, "each page is confirmed")
+		})
+	}
+}
+
+func TestA304DoesNotConfirmTheReplyForAnotherURL(t *testing.T) {
+	inVirtualTime(t, func(t *testing.T, r *rig, d *device) {
+		d.answers(func(r request) answer {
+			if r.header.Get("If-None-Match") == "1" {
+				return answer{status: 304}
+			}
+			return answer{status: 200, body: `{"level":` + r.target[1:] + `}`, header: "ETag: 1\r\n"}
+		})
+		e := r.run(text(20, "body"), text(21, "etag"), text(22, "channel"), level, conditionally(1, "/1{id:22}", "21"), group(1, 1), timer(1, hourly, 1),
+			script(5, "switch", `protocol.setParameter(22, "2")`))
+		e.set("switch", "1")
+		e.poll()
+		assert.Equal(t, "12", e.get("level"))
+	})
+}
+
+func TestA204EmptiesWhatAScriptFills(t *testing.T) {
+	const fills = `protocol.setParameter(31, reply.level); protocol.setParameter(32, reply.level); protocol.setParameter(33, reply.level);` +
+		`protocol.fillArray(100, [["a"]]); protocol.setRow(200, "event", ["event"]);`
+	for name, c := range map[string]struct{ start, level string }{
+		"that throws":         {`const reply = JSON.parse(protocol.getParameter(20));`, "null"},
+		"that returns":        {`if (!protocol.getParameter(20)) return; const reply = JSON.parse(protocol.getParameter(20));`, "null"},
+		"that sets something": {`protocol.setParameter(31, 0); const reply = JSON.parse(protocol.getParameter(20));`, "0"},
+	} {
+		inVirtualTime(t, func(t *testing.T, r *rig, d *device) {
+			d.serves(nil)
+			e := r.run(text(20, "body"), get(1, "/?after={id:33}", 20), group(1, 1), timer(1, hourly, 1),
+				number(31, "byScript"), with(`save="true"`, number(32, "saved")), number(33, "cursor"),
+				table(100, "list", "", text(101, "id")), table(200, "log", "", text(201, "key")), qaction(1, 20, c.start+fills))
+			look := func() string {
+				return strings.Join([]string{e.get("byScript"), e.rows("list"), e.get("saved"), e.get("cursor"), e.rows("log"), r.causes()}, "|")
+			}
+			for range 2 {
+				assert.Equal(t, "1|a|1|1|event|", look(), name)
+				d.always(answer{status: 204})
+				e.poll()
+				e.poll()
+				assert.Equal(t, c.level+"||1|1|event|", look(), name)
+				d.serves(nil)
+				e.poll()
+			}
+		})
+	}
+}
+
+func TestA204EmptiesOnlyItsOwnRowAndSession(t *testing.T) {
+	inVirtualTime(t, func(t *testing.T, r *rig, d *device) {
+		replies := map[string]answer{"/": ok(`["a","b"]`)}
+		d.serves(replies)
+		e := r.run(text(19, "list"), text(20, "body"), get(1, "/", 19), with(`forEach="100"`, get(2, "/{id:101}", 20)), group(1, 1, 2), timer(1, hourly, 1),
+			table(100, "ports", from(19, "@this"), text(101, "id", cell("@this")), number(102, "speed")),
+			qaction(1, 20, `protocol.setCell(102, protocol.rowKey(), JSON.parse(protocol.getParameter(20)).level)`))
+		replies["/a"] = answer{status: 204}
+		e.poll()
+		assert.Equal(t, "a,null b,1", e.rows("ports")+r.causes())
+	})
+	inVirtualTime(t, func(t *testing.T, r *rig, d *device) {
+		d.serves(map[string]answer{"/1": ok(`{"31": 1}`), "/2": ok(`{"32": 2}`), "/3": ok(`{"33": 3}`)})
+		e := r.run(text(20, "body"), get(1, "/1", 20), get(2, "/2", 20), get(3, "/3", 20), group(1, 1, 2, 3), timer(1, hourly, 1),
+			number(31, "a"), number(32, "b"), number(33, "c"), qaction(1, 20, `protocol.setParameters(JSON.parse(protocol.getParameter(20)))`))
+		d.serves(map[string]answer{"/1": {status: 204}, "/2": {status: 204}, "/3": ok(`{"33": 3}`)})
+		e.poll()
+		assert.Equal(t, "null null 3", e.get("a")+" "+e.get("b")+" "+e.get("c")+r.causes())
+	})
+}

@@ -2,6 +2,7 @@ package qactions
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -65,6 +66,13 @@ func (r *run) deliver(e event) {
 type scriptError struct {
 	text  string
 	cause error
+	threw bool
+}
+
+// Threw reports whether a run ended with an exception that its script did not catch, and not by a limit or its host.
+func Threw(err error) bool {
+	failure, ok := errors.AsType[*scriptError](err)
+	return ok && failure.threw
 }
 
 func (e *scriptError) Error() string { return e.text }
@@ -249,9 +257,9 @@ func (r *run) conclude(e event) (waited time.Duration, err error) {
 	case wire.OK:
 		return waited, nil
 	case wire.HostError:
-		return waited, &scriptError{strings.Clone(message), r.hostErr}
+		return waited, &scriptError{text: strings.Clone(message), cause: r.hostErr}
 	}
-	return waited, &scriptError{text: strings.Clone(message)}
+	return waited, &scriptError{text: strings.Clone(message), threw: outcome == wire.Threw}
 }
 
 // fault places an error that has no place within the script at the script's start.
