@@ -9,6 +9,7 @@ import (
 	"regexp"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 )
 
 // addPositive adds a flag for a time or a size. It refuses zero, which would pass for a flag that was left out.
@@ -22,7 +23,22 @@ func addPositive[T ~int64, P interface {
 		}
 		return errors.New("it cannot be zero; raise it, or leave it out")
 	})
+	flag := command.Flags().Lookup(name)
+	flag.Value = &recordedValue{Value: flag.Value}
 }
+
+// recordedValue gives back the text that a flag was set to, for a command that repeats its flags.
+type recordedValue struct {
+	pflag.Value
+	text string
+}
+
+func (v *recordedValue) Set(text string) error {
+	v.text = text
+	return v.Value.Set(text)
+}
+
+func (v *recordedValue) String() string { return v.text }
 
 // output is a kind of file that a command writes.
 type output struct {

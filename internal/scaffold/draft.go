@@ -1,8 +1,11 @@
 package scaffold
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
+	"github.com/pollux-engine/pollux/engine/stream/mask"
 	"github.com/pollux-engine/pollux/internal/scaffold/survey"
 	"github.com/pollux-engine/pollux/protocols"
 	"github.com/pollux-engine/pollux/protocols/library"
@@ -18,18 +21,21 @@ const (
 
 // draft is a protocol as the templates need it.
 type draft struct {
-	target
+	request
 	Name   string
 	Format protocols.Format
+	Lines  bool
+	Expect string
 	Pages  []string
 	Fields []field
 	Tables []table
+
+	masker *mask.Masker // hides what the engine will
 }
 
 type field struct {
 	*survey.Field
 	ID          int
-	Format      protocols.Format
 	Page        string // empty for a column
 	Row, Column int
 }
@@ -37,6 +43,8 @@ type field struct {
 type table struct {
 	*survey.Table
 	ID      int
+	From    int // the parameter that its Extract reads
+	Format  protocols.Format
 	Columns []field
 }
 
@@ -49,31 +57,45 @@ func (d draft) Scripted() bool {
 	return slices.ContainsFunc(d.Tables, func(t table) bool { return t.Script != "" })
 }
 
+// ScriptExpect returns Expect as a regular expression of JavaScript.
+func (d draft) ScriptExpect() string {
+	pattern, folded := strings.CutPrefix(d.Expect, "(?i)")
+	if pattern = "/" + strings.ReplaceAll(pattern, "/", `\/`) + "/"; folded {
+		pattern += "i"
+	}
+	return pattern
+}
+
 // ReplyFile names the saved reply.
 func (d draft) ReplyFile() string {
-	extensions := map[protocols.Format]string{protocols.JSON: ".json", protocols.XPath: ".xml", protocols.CSV: ".csv", protocols.Regex: ".txt"}
-	return replyName + extensions[d.Format]
+	extensions := map[protocols.Format]string{protocols.JSON: ".json", protocols.XPath: ".xml", protocols.HTML: ".html", protocols.CSV: ".csv"}
+	return replyName + cmp.Or(extensions[d.Format], ".txt")
 }
 
 // newDraft numbers the parameters, and places them on pages.
-func newDraft(name string, at target, s *survey.Survey) draft {
-	d := draft{target: at, Name: name, Format: s.Format}
+func newDraft(name string, at request, s *survey.Survey) draft {
+	d := draft{request: at, Name: name, Format: s.Format, Lines: s.Lines, Expect: s.Expect}
 	id, height := roundUp(1+len(at.Secrets), fieldIDs), max(columnLimit, (len(s.Fields)+1)/2)
 	for i, f := range s.Fields {
-		d.Fields, d.Pages = append(d.Fields, field{f, id, s.Format, firstPage, i % height, i / height}), []string{firstPage}
+		d.Fields, d.Pages = append(d.Fields, field{Field: f, ID: id, Page: firstPage, Row: i % height, Column: i / height}), []string{firstPage}
 		id++
 	}
 	for _, found := range s.Tables {
 		id = roundUp(id, tableIDs)
-		t := table{Table: found, ID: id}
+		t := table{Table: found, ID: id, From: 1, Format: s.Format}
 		for _, column := range found.Columns {
 			id++
-			t.Columns = append(t.Columns, field{Field: column, ID: id, Format: s.Format})
+			t.Columns = append(t.Columns, field{Field: column, ID: id})
+		}
+		if t.Source != "" {
+			id++
+			t.From, t.Format = id, protocols.JSON
 		}
 		if d.Tables = append(d.Tables, t); !slices.Contains(d.Pages, t.Label) {
 			d.Pages = append(d.Pages, t.Label)
 		}
 	}
+	d.masker = secretsOf(s).Masker()
 	return d
 }
 

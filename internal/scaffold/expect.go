@@ -2,8 +2,11 @@ package scaffold
 
 import (
 	"slices"
-	"strconv"
 	"strings"
+
+	"github.com/pollux-engine/pollux/engine/stream/mask"
+	"github.com/pollux-engine/pollux/internal/scaffold/survey"
+	"github.com/pollux-engine/pollux/protocols"
 )
 
 // A test stays short enough to read.
@@ -15,15 +18,15 @@ const (
 // ExpectedValues returns the test's lines for the single values, and for the first and last row of each long table.
 func (d draft) ExpectedValues() (lines []string) {
 	for _, f := range d.Fields {
-		lines = f.expect(lines, f.Name, 0)
+		lines = d.expect(lines, f, f.Name, 0)
 	}
 	for _, t := range d.Tables {
-		if t.isShort() {
+		if t.isShort() || d.hasSecretKey(t) {
 			continue
 		}
 		for _, row := range []int{0, len(t.Keys) - 1} {
 			for _, column := range t.Columns {
-				lines = column.expect(lines, column.Name+"["+t.Keys[row]+"]", row)
+				lines = d.expect(lines, column, column.Name+"["+t.Keys[row]+"]", row)
 			}
 		}
 	}
@@ -32,36 +35,54 @@ func (d draft) ExpectedValues() (lines []string) {
 
 // ShortTables returns the tables that the test lists in full.
 func (d draft) ShortTables() []table {
-	return slices.DeleteFunc(slices.Clone(d.Tables), func(t table) bool { return !t.isShort() })
+	return slices.DeleteFunc(slices.Clone(d.Tables), func(t table) bool { return !t.isShort() || d.hasSecretKey(t) })
+}
+
+// secretsOf returns the cells of the secret columns. One masked cell makes a column secret, and so its other cells too.
+func secretsOf(s *survey.Survey) *mask.Secrets {
+	secrets := new(mask.Secrets)
+	for _, t := range s.Tables {
+		for _, column := range t.Columns {
+			for row := 0; column.Type == survey.Secret && row < len(t.Keys); row++ {
+				secrets.Learn(column.Value(row).String())
+			}
+		}
+	}
+	return secrets
+}
+
+// hasSecretKey reports whether the engine shows stand-ins for the keys, which a test cannot name.
+func (d draft) hasSecretKey(t table) bool {
+	return slices.ContainsFunc(t.Keys, func(key string) bool { return strings.Contains(d.masker.Text(key, mask.Names{}), mask.Hidden) })
 }
 
 func (t table) isShort() bool { return len(t.Keys) <= mostRows }
 
 // ExpectedRows returns the cells of each row as `name: value`.
-func (t table) ExpectedRows() [][]string {
+func (d draft) ExpectedRows(t table) [][]string {
 	rows := make([][]string, len(t.Keys))
 	for row, key := range t.Keys {
-		rows[row] = []string{yamlKey(t.Columns[0].Name) + ": " + strconv.Quote(key)}
+		rows[row] = []string{yamlKey(t.Columns[0].Name) + ": " + quote(key)}
 		for _, column := range t.Columns[1:] {
-			rows[row] = column.expect(rows[row], column.Name, row)
+			rows[row] = d.expect(rows[row], column, column.Name, row)
 		}
 	}
 	return rows
 }
 
 // expect adds `name: value`, unless the value is a secret or long.
-func (f field) expect(lines []string, name string, row int) []string {
+func (d draft) expect(lines []string, f field, name string, row int) []string {
 	v := f.Value(row)
 	text := v.String()
 	switch {
-	case f.IsSecret() || len(text) > longestText || len(name) > longestText:
+	case f.IsSecret() || d.masker.Copies(text) != text || len(text) > longestText || len(name) > longestText:
 		return lines
-	case f.Paths == nil && strings.IndexAny(text, "{[") == 0: // a script writes JSON in its own way
+	case (f.Paths == nil || f.Format == protocols.JSON) && strings.IndexAny(text, "{[") == 0: // JSON text may be rewritten
 		return lines
 	case v.IsEmpty():
 		text = "null"
 	case !v.IsNumber():
-		text = strconv.Quote(text)
+		text = quote(text)
 	}
 	return append(lines, yamlKey(name)+": "+text)
 }

@@ -24,12 +24,13 @@ var (
 	plainKey = regexp.MustCompile(`^[a-z]\w*$`)
 )
 
-// render fills a template. Go's quoted strings are also YAML's.
+// render fills a template.
 func render[T any](name string, data T) ([]byte, error) {
 	t, err := template.New(name).Funcs(template.FuncMap{
 		"xml":          strings.NewReplacer("&", "&amp;", "<", "&lt;", `"`, "&quot;", "]]>", "]]&gt;", "\t", "&#9;").Replace,
+		"text":         strings.NewReplacer("&", "&amp;", "<", "&lt;", "]]>", "]]&gt;", "\r", "&#13;").Replace,
 		"join":         strings.Join,
-		"quote":        strconv.Quote,
+		"quote":        quote,
 		"key":          yamlKey,
 		"keySeparator": func() string { return survey.KeySeparator },
 	}).ParseFS(templates, "templates/"+name)
@@ -45,5 +46,8 @@ func yamlKey(name string) string {
 	if plainKey.MatchString(name) && name != "null" && name != "true" && name != "false" {
 		return name
 	}
-	return strconv.Quote(name)
+	return quote(name)
 }
+
+// quote gives a string of YAML, which Go's are. A test file may not hold a raw U+FFFD.
+func quote(text string) string { return strings.ReplaceAll(strconv.Quote(text), "\ufffd", `\ufffd`) }

@@ -9,15 +9,12 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/dustin/go-humanize/english"
 	"github.com/tidwall/gjson"
 
-	"github.com/pollux-engine/pollux/engine/stream/mask"
 	"github.com/pollux-engine/pollux/internal/config"
-	"github.com/pollux-engine/pollux/internal/scaffold/survey"
 	"github.com/pollux-engine/pollux/internal/terminal"
 	"github.com/pollux-engine/pollux/protocols/library"
 )
@@ -28,11 +25,16 @@ type Options struct {
 	From   string // a URL or a file; empty for a starter
 	Path   string // what to ask the device for, when From is not a URL
 
+	Verb        string   // GET by default, or POST with a Body
+	Headers     []string // each as `Name: value`
+	Body        string
+	SecretNames []string // of headers and fields that hold secrets, beside those that always do
+
 	Device    config.Element // how to reach a URL
 	PollFlags []string       // the same, as flags of `pollux poll`
 }
 
-var declaredEncoding = regexp.MustCompile(`^(\s*<\?xml[^>]*\sencoding\s*=\s*["'])[^"']*`)
+const mostTables = 12 // that the summary lists
 
 // Run writes the folder, and says on out what to do next.
 func Run(ctx context.Context, o Options, out io.Writer) error {
@@ -44,7 +46,7 @@ func Run(ctx context.Context, o Options, out io.Writer) error {
 	}
 	s, err := o.source(ctx)
 	if err != nil {
-		return errors.New(terminal.Safe(o.masker(s).Text(err.Error(), mask.Names{})))
+		return errors.New(terminal.Safe(o.newMasker(s).text(err.Error())))
 	}
 	if s.data != nil && protocolStart.MatchString(s.text) {
 		return o.adopt(s, out)
@@ -56,13 +58,12 @@ func Run(ctx context.Context, o Options, out io.Writer) error {
 }
 
 func (o Options) generate(s source, out io.Writer) error {
-	// Everything is made from the masked reply, so that no secret can reach a file.
-	reply := o.masker(s).Text(declaredEncoding.ReplaceAllString(strings.TrimLeft(s.text, "\r\n"), "${1}UTF-8"), mask.Names{})
 	taken := []string{replyName}
 	for _, secret := range s.Secrets {
 		taken = append(taken, secret.Name)
 	}
-	found, err := survey.Read(reply, taken...)
+	// Everything is made from the masked reply, so that no secret can reach a file.
+	reply, found, err := o.newMasker(s).survey(s.text, taken)
 	if err != nil {
 		return fmt.Errorf("%s: %s", cmp.Or(s.origin, o.From), terminal.Safe(err.Error()))
 	}
@@ -70,7 +71,7 @@ func (o Options) generate(s source, out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	d := newDraft(terminal.Safe(filepath.Base(folder)), s.target, found)
+	d := newDraft(terminal.Safe(filepath.Base(folder)), s.request, found)
 	files, err := d.files(reply)
 	if err != nil {
 		return err
@@ -80,16 +81,6 @@ func (o Options) generate(s source, out io.Writer) error {
 	}
 	o.advise(d, found.Notes, s.origin, out)
 	return nil
-}
-
-// masker knows the password, and the secrets in the URL and in the reply.
-func (o Options) masker(s source) *mask.Masker {
-	var secrets mask.Secrets
-	secrets.Learn(append(mask.Named(s.text, mask.Names{}), o.Device.Password)...)
-	for _, secret := range s.Secrets {
-		secrets.Learn(secret.value)
-	}
-	return secrets.Masker()
 }
 
 func (o Options) write(files []file, out io.Writer) error {
@@ -102,12 +93,22 @@ func (o Options) write(files []file, out io.Writer) error {
 
 func (o Options) advise(d draft, notes []string, origin string, out io.Writer) {
 	fmt.Fprintf(out, "The protocol reads %s and %s.\n", english.Plural(len(d.Fields), "value", ""), english.Plural(len(d.Tables), "table", ""))
-	for _, t := range d.Tables {
+	for i, t := range d.Tables {
+		if i == mostTables {
+			fmt.Fprintf(out, "  and %d more\n", len(d.Tables)-i)
+			break
+		}
 		fmt.Fprintf(out, "  %s: %s, %s, key %s\n", t.Name,
 			english.Plural(len(t.Keys), "row", ""), english.Plural(len(t.Columns), "column", ""), t.Columns[0].Name)
 	}
 	if origin == "" && o.Path == "" {
 		notes = append(notes, fmt.Sprintf("It asks the device for %s. Write the real path in the protocol's <Request> and in the test.", d.URL))
+	}
+	if !d.IsGet() {
+		notes = append(notes, fmt.Sprintf("It sends this %s at every poll, so the request must only read.", d.Verb))
+	}
+	for _, secret := range d.Secrets {
+		notes = append(notes, fmt.Sprintf("The parameter %s is %s. Its value is in no file.", secret.Name, secret.Place))
 	}
 	for _, note := range notes {
 		fmt.Fprintln(out, terminal.Safe(note))

@@ -26,25 +26,31 @@ type source struct {
 	text   string // in UTF-8
 	data   []byte // a file as it is
 	origin string // of a URL
-	target
+	request
 }
 
 func (o Options) source(ctx context.Context) (s source, err error) {
-	switch parts := webAddress.FindStringSubmatch(o.From); {
+	uri, parts := o.Path, webAddress.FindStringSubmatch(o.From)
+	switch {
 	case o.From == "":
-		return source{text: starterReply, target: newTarget(cmp.Or(o.Path, "/status"))}, nil
+		s.text, uri = starterReply, cmp.Or(o.Path, "/status")
 	case parts == nil:
-		return readSource(o.From, newTarget(o.Path))
+		s, err = readSource(o.From)
 	case o.Path != "":
-		return s, errors.New("--path is for a file; a URL has its own")
+		err = errors.New("--path is for a file; a URL has its own")
 	default:
-		s = source{origin: parts[1], target: newTarget(parts[2])}
-		s.text, err = fetch(ctx, o.Device, parts[1], parts[2])
+		s.origin, uri = parts[1], parts[2]
+	}
+	if err != nil {
 		return s, err
 	}
+	if s.request, err = o.newRequest(uri); err == nil && s.origin != "" {
+		s.text, err = fetch(ctx, o.Device, s.origin, s.plain)
+	}
+	return s, err
 }
 
-func readSource(name string, at target) (source, error) {
+func readSource(name string) (source, error) {
 	f, err := os.Open(name)
 	if err != nil {
 		return source{}, fmt.Errorf("%w; --from takes a file, or a URL with http:// or https://", err)
@@ -58,11 +64,11 @@ func readSource(name string, at target) (source, error) {
 	if err != nil {
 		return source{}, fmt.Errorf("%s: %w", name, err)
 	}
-	return source{text: text.Content, data: data, target: at}, nil
+	return source{text: text.Content, data: data}, nil
 }
 
 // fetch asks the device once, as an element with those settings would.
-func fetch(ctx context.Context, device config.Element, origin, uri string) (string, error) {
+func fetch(ctx context.Context, device config.Element, origin string, request port.Request) (string, error) {
 	address, err := port.ParseAddress(origin, 0)
 	if err != nil {
 		return "", err
@@ -75,17 +81,17 @@ func fetch(ctx context.Context, device config.Element, origin, uri string) (stri
 	}
 	defer client.Close()
 	var response port.Response
-	request := port.Request{
-		Method: http.MethodGet, URL: cmp.Or(uri, "/"), Timeout: cmp.Or(time.Duration(device.Timeout), fetchTimeout),
-		Username: device.Username, Password: device.Password,
-	}
+	request.Timeout = cmp.Or(time.Duration(device.Timeout), fetchTimeout)
+	request.Username, request.Password = device.Username, device.Password
 	if err := client.Do(ctx, &request, &response); err != nil {
 		return "", err
 	}
 	defer response.Release()
 	switch {
 	case response.Status == http.StatusUnauthorized && device.Username == "":
-		return "", fmt.Errorf("%s answered %s; give --username, with the password in POLLUX_PASSWORD", origin, response.StatusLine)
+		return "", fmt.Errorf("%s answered %s; give --username, with the password in POLLUX_PASSWORD, or the key in a --header", origin, response.StatusLine)
+	case response.Status == http.StatusMethodNotAllowed:
+		return "", fmt.Errorf("%s answered %s; give the verb with --request, and a body with --data", origin, response.StatusLine)
 	case response.Status/100 != 2:
 		return "", fmt.Errorf("%s answered %s", origin, response.StatusLine)
 	}

@@ -22,7 +22,7 @@ func (s *scanner) columns() {
 func (s *scanner) columnsUnder(headerStart int, delimiter byte) {
 	header, _, _ := strings.Cut(s.text[headerStart:], "\n")
 	comma := strings.IndexByte(header, delimiter)
-	if comma < 0 || strings.ContainsAny(header[:comma], ":=<{[") {
+	if comma < 0 || strings.ContainsAny(header[:comma], ":=<{[") || strings.HasPrefix(header, "# HELP ") { // that is Prometheus's prose
 		return
 	}
 	secret, column := map[int]string{}, 0

@@ -32,7 +32,7 @@ func checkCSV(doc *document.CSV) error {
 	header := doc.Header()
 	switch {
 	case len(header) < 2:
-		return errors.New("the reply is not JSON, XML, CSV, or lines of `name: value`")
+		return errors.New("the reply is not JSON, XML, HTML, Prometheus text, CSV, or lines of `name: value`")
 	case doc.Len() == 0:
 		return errors.New("as CSV, the reply has a header but no record to take the types from")
 	case slices.ContainsFunc(header, numberText.MatchString):

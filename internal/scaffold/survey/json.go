@@ -9,9 +9,15 @@ import (
 	"github.com/pollux-engine/pollux/protocols/document"
 )
 
-func parseJSON(text string) (*node, error) {
+// parseJSON takes a text whose first line is a whole document, and that goes on, for one document on each line.
+func (w *walker) parseJSON(text string) (*node, error) {
 	var doc document.JSON
-	if err := doc.Parse(text); err != nil {
+	err := doc.Parse(text)
+	if first, rest, _ := strings.Cut(strings.TrimSpace(text), "\n"); err != nil && rest != "" && doc.Parse(first) == nil {
+		w.Lines, doc.Lines = true, true
+		err = doc.Parse(text)
+	}
+	if err != nil {
 		return nil, err
 	}
 	return jsonNode(doc.Root()), nil

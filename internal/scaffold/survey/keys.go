@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/pollux-engine/pollux/engine/stream/mask"
+	"github.com/pollux-engine/pollux/protocols"
 	"github.com/pollux-engine/pollux/protocols/value"
 )
 
@@ -76,12 +77,62 @@ func (t *Table) keyCandidates() (keys [][]*Field) {
 	for count := range min(len(parts), maxKeyParts) {
 		keys = append(keys, parts[:count+1])
 	}
+	for _, f := range t.labelColumns() {
+		if t.canKey(f) {
+			keys = append(keys, []*Field{f})
+		}
+	}
 	if len(t.Columns) > 1 && len(t.rows) > 1 {
 		if first := t.Columns[0]; first.Type == Text && t.canKey(first) && !namesReading(first.steps.lastName()) {
 			keys = append(keys, []*Field{first})
 		}
 	}
 	return keys
+}
+
+// valueColumn returns the column that holds the readings of a list of labels and values, or nil.
+func (t *Table) valueColumn() *Field {
+	for _, f := range t.Columns {
+		name := f.steps.lastName()
+		if name == "" && len(f.steps) > 0 || slices.Contains([]string{"value", "val", "v", "reading", "wert"}, lastWord(name)) {
+			return f
+		}
+	}
+	return nil
+}
+
+// labelColumns returns the columns that may say what each row's value is, as in {"value_type": "dust", "value": "6.0"}.
+// Those that are named so come first.
+func (t *Table) labelColumns() []*Field {
+	var named, others []*Field
+	values := t.valueColumn()
+	for _, f := range t.Columns {
+		switch word := lastWord(f.steps.lastName()); {
+		case values == nil || f == values || f.Type != Text || f.Doubt != "" || word == "unit" || word == "units":
+		case slices.Contains([]string{"type", "kind", "param", "parameter", "metric", "sensor", "tag", "field", "property", "item", "setting", "k", "n"}, word):
+			named = append(named, f)
+		case len(t.rows) > 1 && !namesReading(f.steps.lastName()):
+			others = append(others, f)
+		}
+	}
+	return append(named, others...)
+}
+
+// findLabelledSecrets reports the values of a list of labels and values whose label is a secret name.
+func (w *walker) findLabelledSecrets(t *Table) {
+	values := t.valueColumn()
+	if values == nil && w.Format == protocols.HTML && len(t.Columns) == 2 {
+		values = t.Columns[1]
+	}
+	for _, f := range t.Columns {
+		for i := 0; values != nil && f != values && f.Type == Text && i < len(t.rows); i++ {
+			label, text := f.samples[i].String(), strings.TrimSpace(values.samples[i].String())
+			if isLabel(label) && protocols.SecretName(label) && text != "" && text != mask.Hidden && !isBoolean(text) &&
+				(!protocols.MeasureName(label) || !isNumber(text)) {
+				w.legible[label] = append(w.legible[label], text)
+			}
+		}
+	}
 }
 
 func namesReading(name string) bool {
@@ -92,13 +143,13 @@ func namesReading(name string) bool {
 
 // canKey reports whether every row has a short, plain value. A semicolon in a path would end it when it is joined.
 func (t *Table) canKey(f *Field) bool {
-	if f.Type == Secret || f.Type == Boolean || f.Padded || len(f.samples) < len(t.rows) || strings.Contains(joinSteps(f.steps, ""), ";") {
+	if f.Type == Secret || f.Type == Boolean || f.Time+f.Unit != "" || f.Padded || len(f.samples) < len(t.rows) || strings.Contains(joinSteps(f.steps, ""), ";") {
 		return false
 	}
 	for _, v := range f.samples {
 		text := v.String()
 		if text == "" || len(text) > maxKeyLength || v.Kind() == value.KindFloat || text[0] == '{' || text[0] == '[' ||
-			strings.Contains(text, mask.Hidden) {
+			strings.Contains(text, mask.Hidden) || f.Type == Number && len(t.rows) == 1 && strings.ContainsAny(text, ".,") {
 			return false
 		}
 	}
@@ -134,7 +185,8 @@ func (t *Table) putKeyFirst() {
 	key := &Field{steps: path{{name: "key"}}, samples: make(map[int]value.Value, len(t.Keys))}
 	if t.hasPlainKey() {
 		key = t.key[0]
-		key.Type = Text
+		key.keepText()
+		key.Doubt = ""
 		t.Columns = slices.DeleteFunc(t.Columns, func(f *Field) bool { return f == key })
 	}
 	for i, text := range t.Keys {

@@ -18,7 +18,7 @@ const (
 )
 
 var (
-	pairLine    = lazily(`^([ \t]*)(\pL[^:=,;\t"]*?)( *[:=])[ \t]*(.*?)\s*$`)
+	pairLine    = lazily(`^([ \t]*)(\pL[^:=,;|\t"]*?)( *[:=])[ \t]*(.*?)\s*$`)
 	quantity    = lazily(`^(-?[\d.]+) ([\pL%°][\pL/]{0,5})$`)
 	shortPair   = lazily(pairParts)
 	shortPairs  = lazily(`^[ \t]*` + pairParts + `(?:` + pairGap + `+` + pairParts + `)+[\s,;&]*$`)
@@ -46,12 +46,15 @@ func parseLines(text string) *node {
 	if read <= others {
 		return nil
 	}
+	checkPatterns(root.children, text)
 	return root
 }
 
 // valuesAt returns the values that start on the first line, and how many lines they take.
 func valuesAt(lines []string) (found []*node, count int) {
 	switch {
+	case isStatements(lines[0]):
+		return assignments(lines[0], anywhere), 1
 	case shortPairs().MatchString(lines[0]):
 		return severalPairs(lines[0]), 1
 	case pairLine().MatchString(lines[0]):

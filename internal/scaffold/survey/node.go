@@ -1,6 +1,9 @@
 package survey
 
-import "github.com/pollux-engine/pollux/protocols/value"
+import (
+	"github.com/pollux-engine/pollux/protocols"
+	"github.com/pollux-engine/pollux/protocols/value"
+)
 
 type kind int
 
@@ -17,6 +20,11 @@ type node struct {
 	value    value.Value // of a JSON object or list, its text
 	unit     string
 	children []*node
+
+	format     protocols.Format // of its path, where that is not the reply's
+	unanchored bool             // its path is a pattern that may match elsewhere first
+	template   *node            // of an empty list: a record with the fields that its rows would have
+	firstText  value.Value      // of an XML element's own text: its first piece that is not blank
 }
 
 // step leads from a record to one of its members.

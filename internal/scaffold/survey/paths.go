@@ -15,7 +15,7 @@ func joinSteps(p path, separator string) string {
 	return strings.Join(parts, separator)
 }
 
-// pathFromRow writes a path in the format's language. In CSV and in lines of text it has one step.
+// pathFromRow writes a path in the format's language. In CSV, HTML and lines of text it has one step.
 func (w *walker) pathFromRow(p path) string {
 	switch w.Format {
 	case protocols.JSON:
@@ -29,6 +29,8 @@ func (w *walker) pathFromRow(p path) string {
 func (w *walker) pathFromRoot(p path) string {
 	if w.Format == protocols.XPath {
 		return "/" + xmlPath(p)
+	} else if w.Lines {
+		return ".." + jsonPath(p)
 	}
 	return w.pathFromRow(p)
 }
@@ -37,12 +39,10 @@ func (w *walker) pathFromRoot(p path) string {
 // the one that holds it, and CSV has no name for a row's position.
 func (w *walker) locate(t *Table) {
 	if w.Format == protocols.JSON && t.outer != nil || w.Format == protocols.CSV && t.key == nil {
-		t.Script = t.script()
-		for _, column := range t.Columns {
-			column.Padded = false
-		}
+		w.fillByScript(t)
 		return
 	}
+	t.Columns[0].Format = w.Format
 	switch t.Path = w.pathFromRoot(t.steps); {
 	case w.Format == protocols.CSV:
 		t.Path = "rows"
@@ -53,6 +53,22 @@ func (w *walker) locate(t *Table) {
 	for _, column := range t.Columns[1:] {
 		column.Paths = []string{w.pathFromRow(column.steps)}
 	}
+}
+
+// fillByScript has the script hand its rows to Extracts where a column needs them, since a script's set reads only plain numbers.
+func (w *walker) fillByScript(t *Table) {
+	if slices.ContainsFunc(t.Columns, func(f *Field) bool { return f.written && f.Type == Number }) {
+		t.Source, _ = w.name(nil, append(split(t.Name), "rows"))
+		t.Path = "@this"
+	}
+	for _, column := range t.Columns {
+		if t.Source == "" {
+			column.Padded = false
+		} else {
+			column.Format, column.Paths = protocols.JSON, []string{jsonStep(column.Name).path}
+		}
+	}
+	t.Script = t.script()
 }
 
 // keyPaths returns the parts of a table's key. In XML, up leads to its row from that of a table inside it.
@@ -66,6 +82,8 @@ func (w *walker) keyPaths(t *Table, up string) (paths []string) {
 	switch {
 	case t.key != nil:
 		return paths
+	case w.Format == protocols.HTML:
+		return []string{rowPosition}
 	case w.Format == protocols.XPath:
 		return append(paths, "count("+up+"preceding-sibling::"+t.steps[len(t.steps)-1].path+") + 1")
 	}

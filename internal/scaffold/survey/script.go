@@ -42,7 +42,11 @@ func (t *Table) script() string {
 	for depth := len(chain); depth > 0; depth-- {
 		line(depth, "}")
 	}
-	line(1, "protocol.fillArray(%s, rows);", quote(t.Name))
+	if t.Source == "" {
+		line(1, "protocol.fillArray(%s, rows);", quote(t.Name))
+	} else {
+		line(1, "protocol.setParameter(%s, JSON.stringify(rows));", quote(t.Source))
+	}
 	line(0, "}")
 	return code.String()
 }

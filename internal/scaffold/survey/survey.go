@@ -18,8 +18,10 @@ const MaxFields = 5000
 // Survey is what a reply holds.
 type Survey struct {
 	Format protocols.Format
+	Lines  bool // the reply has a JSON document on each line
 	Fields []*Field
 	Tables []*Table // a table comes before those inside its rows
+	Expect string   // a regular expression that tells such a reply from an error page; may be empty
 	Notes  []string // where a person should look
 }
 
@@ -38,10 +40,15 @@ const (
 type Field struct {
 	Name, Label string
 	Type        Type
+	Doubt       string // why it is Text for want of evidence, and what to do
 	Unit        string
-	Padded      bool     // its text has white space round it
-	Paths       []string // for its Extract; several are joined by KeySeparator
+	Decimal     string // for its Extract, as are Time, Format and Paths
+	Time        string
+	Padded      bool // its text has white space round it
+	Format      protocols.Format
+	Paths       []string // several are joined by KeySeparator; none when a script sets it
 
+	written bool // it is a number that only an Extract can read
 	steps   path
 	samples map[int]value.Value // by row
 }
@@ -50,6 +57,8 @@ type Field struct {
 type Table struct {
 	Name, Label string
 	Path        string   // for its Extract; empty when a script fills it
+	Optional    bool     // the reply leaves it out when it has no rows
+	Source      string   // the parameter in which Script leaves the rows as JSON, if Extracts read them from there
 	Script      string   // the statements that do so, given `reply` and `cell`
 	Columns     []*Field // the key comes first
 	Keys        []string // of the rows, in order
@@ -66,7 +75,10 @@ func (f *Field) Value(row int) value.Value {
 	v := f.samples[row]
 	switch {
 	case f.Type == Number || f.Type == Boolean:
-		v, _ = v.ToNumber()
+		if number, ok := f.param().ReadNumber(v); ok {
+			return number
+		}
+		return value.Value{}
 	case f.Padded && v.Kind() == value.KindText:
 		v = value.Text(strings.TrimSpace(v.String()))
 	default:
@@ -75,43 +87,72 @@ func (f *Field) Value(row int) value.Value {
 	return v
 }
 
+// param returns what the engine needs of the field to read a number.
+func (f *Field) param() *protocols.Param {
+	p := &protocols.Param{Extract: &protocols.Extract{Time: f.Time}}
+	if p.Display.Units = f.Unit; f.Decimal != "" {
+		p.Extract.Decimal = f.Decimal[0]
+	}
+	return p
+}
+
 var sectionLine = regexp.MustCompile(`^\[[A-Za-z][\w .-]*\]\r?\n`)
 
-// Read surveys JSON, XML, CSV, or lines of `name: value`. The taken names are not given to any field.
-// Where a secret has been masked, the field is a Secret.
+// Read surveys JSON, XML, HTML, Prometheus text, CSV, or lines of `name: value`. The taken names are not given to any
+// field. Where a secret has been masked, the field is a Secret; where it has not, the error is a *LegibleError.
 func Read(text string, taken ...string) (*Survey, error) {
-	format, root, err := parse(document.Trim(text))
-	if err != nil {
-		return nil, err
-	}
-	w := newWalker(format, taken)
-	if err := w.walk(nil, nil, []sample{{node: root}}); err != nil {
+	text = document.Trim(text)
+	w := newWalker(taken)
+	if err := w.read(text); err != nil {
 		return nil, err
 	}
 	if len(w.Fields)+len(w.Tables) == 0 {
 		return nil, errors.New("the reply holds no values")
 	}
-	w.finish(root)
+	w.Expect = w.expectation(text)
 	return &w.Survey, nil
 }
 
+func (w *walker) read(text string) error {
+	if IsMetrics(text) {
+		w.Format = protocols.Metric
+		return w.metrics(text)
+	}
+	root, err := w.parse(text)
+	if err != nil {
+		return err
+	}
+	if err := w.walk(nil, nil, []sample{{node: root}}); err != nil {
+		return err
+	}
+	if len(w.legible) > 0 {
+		return &LegibleError{w.legible}
+	}
+	w.finish(root)
+	return nil
+}
+
 // parse chooses the format by the text, since devices often send the wrong Content-Type.
-func parse(text string) (format protocols.Format, root *node, err error) {
+func (w *walker) parse(text string) (*node, error) {
 	switch start := strings.TrimSpace(text); {
 	case start == "":
-		return "", nil, errors.New("the reply is empty")
+		return nil, errors.New("the reply is empty")
+	case isPage(start):
+		w.Format = protocols.HTML
+		return w.parseHTML(text)
 	case start[0] == '<':
-		root, err = parseXML(text)
-		return protocols.XPath, root, err
+		w.Format = protocols.XPath
+		return parseXML(text)
 	case start[0] == '{' || start[0] == '[' && !sectionLine.MatchString(start) || new(document.JSON).Parse(text) == nil:
-		root, err = parseJSON(text)
-		return protocols.JSON, root, err
+		w.Format = protocols.JSON
+		return w.parseJSON(text)
 	}
-	if root = parseLines(text); root != nil {
-		return protocols.Regex, root, nil
+	if root := parseLines(text); root != nil {
+		w.Format = protocols.Regex
+		return root, nil
 	}
-	root, err = parseCSV(text)
-	return protocols.CSV, root, err
+	w.Format = protocols.CSV
+	return parseCSV(text)
 }
 
 func (s *Survey) note(format string, a ...any) { s.Notes = append(s.Notes, fmt.Sprintf(format, a...)) }

@@ -19,6 +19,9 @@ func describe(s *Survey) string {
 	field := func(indent string, f *Field) {
 		v, _ := f.Value(0).MarshalJSON()
 		fmt.Fprintf(&text, "%s%s: %s %s = %s\n", indent, f.Name, [...]string{"text", "number", "boolean", "secret"}[f.Type], f.Paths, string(v)+f.Unit)
+		if f.Decimal+f.Time != "" {
+			fmt.Fprintf(&text, "%s  read with %q\n", indent, f.Decimal+f.Time)
+		}
 	}
 	for _, f := range s.Fields {
 		field("", f)
@@ -30,6 +33,7 @@ func describe(s *Survey) string {
 		}
 		text.WriteString(t.Script)
 	}
+	fmt.Fprintln(&text, "expect:", s.Expect)
 	for _, note := range s.Notes {
 		fmt.Fprintln(&text, note)
 	}
@@ -63,19 +67,24 @@ func TestRefusals(t *testing.T) {
 		fmt.Fprintf(&wide, `"f%d": 1,`, i)
 	}
 	for reply, want := range map[string]string{
-		" \n":                          "is empty",
-		"{}":                           "holds no values",
-		"{\n\"a\": none}":              "invalid JSON at line 2",
-		"<a><b></a>":                   "invalid XML at line 1",
-		"<!DOCTYPE html><p>Sign in":    "web page",
-		"all is well":                  "not JSON, XML, CSV",
-		"id,state\n1,up,down":          "has 3 fields",
-		"1,up\n2,down":                 "must be the header",
-		"rx tx\n1 2\n3 4":              "not JSON, XML, CSV",
-		"id,state":                     "no record",
-		`{"password": "legible"}`:      "cannot be masked",
-		"{" + wide.String() + `"g":1}`: "more than 5000",
-		strings.Repeat("[", 1001):      "deeper than 1000",
+		" \n":                       "is empty",
+		"{}":                        "holds no values",
+		"{\n\"a\": none}":           "invalid JSON at line 2",
+		"<a><b></a>":                "invalid XML at line 1",
+		"<!DOCTYPE html><p>Sign in": "web page",
+		"<html><form>User: <input name=u><input type=password>": "asks for a password",
+		"<html><body><table><tr><td>a":                          "invalid HTML",
+		"# TYPE a gauge\na{b=\"":                                "invalid Prometheus text at line 2",
+		"a 1\na 2\n":                                            "twice",
+		"{\"a\": 1}\n{\"a\": ":                                  "invalid JSON at line 2",
+		"all is well":                                           "not JSON, XML, HTML",
+		"id,state\n1,up,down":                                   "has 3 fields",
+		"1,up\n2,down":                                          "must be the header",
+		"rx tx\n1 2\n3 4":                                       "not JSON, XML, HTML",
+		"id,state":                                              "no record",
+		`{"password": "legible"}`:                               "cannot be masked",
+		"{" + wide.String() + `"g":1}`:                          "more than 5000",
+		strings.Repeat("[", 1001):                               "deeper than 1000",
 	} {
 		_, err := Read(reply)
 		assert.ErrorContains(t, err, want)

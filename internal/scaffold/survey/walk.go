@@ -1,6 +1,7 @@
 package survey
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -26,12 +27,15 @@ type row struct {
 // walker lays the rows of each list over each other, to find the fields that any of them has.
 type walker struct {
 	Survey
-	names  map[string]bool // that are taken, in lower case
-	fields int
+	names   map[string]bool // that are taken, in lower case
+	fields  int
+	legible map[string][]string // secrets that are not masked, by their name
 }
 
-func newWalker(format protocols.Format, taken []string) *walker {
-	w := &walker{Survey: Survey{Format: format}, names: map[string]bool{}}
+var errTooManyFields = fmt.Errorf("the reply has more than %d different fields; ask the device for a part of it", MaxFields)
+
+func newWalker(taken []string) *walker {
+	w := &walker{names: map[string]bool{}, legible: map[string][]string{}}
 	for _, name := range taken {
 		w.names[strings.ToLower(name)] = true
 	}
@@ -47,7 +51,7 @@ func (w *walker) walk(in *Table, at path, samples []sample) error {
 	case len(given) > 0 && all(given, func(n *node) bool { return n.kind == record }):
 		return w.members(in, at, given)
 	}
-	return w.field(in, at, given)
+	return w.field(in, at, samples)
 }
 
 func all(samples []sample, holds func(*node) bool) bool {
@@ -97,20 +101,31 @@ func (w *walker) members(in *Table, at path, records []sample) error {
 	return nil
 }
 
-func (w *walker) field(in *Table, at path, samples []sample) error {
-	if w.fields++; w.fields > MaxFields {
-		return fmt.Errorf("the reply has more than %d different fields; ask the device for a part of it", MaxFields)
+func (w *walker) count(fields int) error {
+	if w.fields += fields; w.fields > MaxFields {
+		return errTooManyFields
 	}
-	f := &Field{steps: at, samples: make(map[int]value.Value, len(samples))}
+	return nil
+}
+
+func (w *walker) field(in *Table, at path, samples []sample) error {
+	f := &Field{Format: w.Format, steps: at, samples: make(map[int]value.Value, len(samples))}
 	for _, s := range samples {
-		f.samples[s.row], f.Unit = s.node.value, s.node.unit
+		if f.Format = cmp.Or(s.node.format, f.Format); !s.node.isNull() {
+			f.samples[s.row], f.Unit = s.node.value, s.node.unit
+		}
 	}
 	if in == nil {
 		w.Fields = append(w.Fields, f)
 	} else {
 		in.Columns = append(in.Columns, f)
 	}
-	return f.inferType()
+	if legible := f.inferType(); len(legible) > 0 {
+		w.legible[at.lastName()] = append(w.legible[at.lastName()], legible...)
+	}
+	// A page's text gains and loses white space with its layout.
+	f.Padded = f.Type == Text && (f.isPadded() || f.Format == protocols.HTML && in == nil)
+	return w.count(1)
 }
 
 func (w *walker) table(outer *Table, at path, lists []sample) error {
@@ -120,13 +135,20 @@ func (w *walker) table(outer *Table, at path, lists []sample) error {
 	for _, l := range lists {
 		for i, item := range l.node.children {
 			place := item.name
-			if !t.keyed {
+			if !t.keyed && w.Format != protocols.HTML {
 				place = strconv.Itoa(i + w.firstPosition())
 			}
 			items, t.rows = append(items, sample{len(t.rows), item}), append(t.rows, row{l.row, place})
 		}
 	}
-	return w.walk(t, nil, items)
+	if template := lists[0].node.template; template != nil {
+		items = []sample{{node: template}}
+	}
+	if err := w.walk(t, nil, items); err != nil {
+		return err
+	}
+	w.findLabelledSecrets(t)
+	return nil
 }
 
 // firstPosition is 1 in XPath, and 0 in GJSON and in scripts.
@@ -140,6 +162,7 @@ func (w *walker) firstPosition() int {
 // finish gives everything its key, name and path.
 func (w *walker) finish(root *node) {
 	wrappers := w.wrappers(root)
+	doubtPoints(w.allFields())
 	for _, f := range w.Fields {
 		f.Name, f.Label = w.name(nil, wordsOf(f.steps, wrappers))
 		f.Paths = []string{w.pathFromRoot(f.steps)}
@@ -148,11 +171,47 @@ func (w *walker) finish(root *node) {
 		t.chooseKey()
 		w.nameTable(t, wrappers)
 		w.locate(t)
+		for _, f := range t.Columns {
+			if f.Type == Secret && !every(f.texts(), func(text string) bool { return text == mask.Hidden }) {
+				w.note("Some rows of %s hold a secret, so the whole column is hidden.", f.Name)
+			}
+		}
 		switch {
-		case len(t.rows) == 0:
+		case len(t.rows) == 0 && w.Format != protocols.HTML:
 			w.note("The list %s is empty in this reply, so its columns are not known.", t.Name)
 		case t.key == nil && !t.keyed:
 			w.note("No field identifies the rows of %s, so their key is their position.", t.Name)
+		}
+	}
+	w.noteTexts()
+}
+
+// allFields returns the single values, and the columns of the tables that have rows or a header.
+func (w *walker) allFields() []*Field {
+	fields := slices.Clone(w.Fields)
+	for _, t := range w.Tables {
+		if len(t.rows) > 0 || w.Format == protocols.HTML {
+			fields = append(fields, t.Columns...)
+		}
+	}
+	return fields
+}
+
+// noteTexts names the fields that are text only for want of evidence, one note for each cause.
+func (w *walker) noteTexts() {
+	const mostNames = 10
+	for _, doubt := range []string{noValueDoubt, commaDoubt, zoneDoubt} {
+		var names []string
+		for _, f := range w.allFields() {
+			if f.Doubt == doubt {
+				names = append(names, f.Name)
+			}
+		}
+		if len(names) > mostNames {
+			names = append(names[:mostNames], fmt.Sprintf("and %d more", len(names)-mostNames))
+		}
+		if len(names) > 0 {
+			w.note("Left as text: %s. %s", strings.Join(names, ", "), doubt)
 		}
 	}
 }

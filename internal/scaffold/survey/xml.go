@@ -1,8 +1,6 @@
 package survey
 
 import (
-	"errors"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -10,20 +8,17 @@ import (
 	"github.com/pollux-engine/pollux/protocols/value"
 )
 
-// ownText is the path from an element without child elements to its text.
-const ownText = "."
-
-var webPage = regexp.MustCompile(`(?i)^\s*(<\?xml[^>]*>\s*)?<(!doctype html|html)\b`)
+const (
+	ownText   = "."                                // the path from an element without child elements to its text
+	mixedText = "text()[normalize-space(.) != '']" // and from one that may have some
+)
 
 func parseXML(text string) (*node, error) {
-	if webPage.MatchString(text) {
-		return nil, errors.New("the reply is a web page; the browser's network panel shows where such a page gets its data")
-	}
 	var doc document.XML
 	if err := doc.Parse(text); err != nil {
 		return nil, err
 	}
-	r := xmlReader{elements: compile("*"), attributes: compile("@*"), texts: compile("text()")}
+	r := xmlReader{elements: compile("*"), attributes: compile("@*"), texts: compile(mixedText)}
 	root := r.node(doc.Root())
 	groupRepeats([]*node{root}, true)
 	return root, nil
@@ -54,10 +49,15 @@ func (r xmlReader) node(element document.XMLNode) *node {
 		}
 	}
 	elements := findAll(r.elements, element)
+	var firstText value.Value
+	if len(elements) > 0 || element.Text() != "" {
+		firstText, _ = r.texts.Value(element)
+	}
 	if len(elements) == 0 {
 		add(step{path: ownText}, element)
-	} else if texts := findAll(r.texts, element); len(texts) > 0 && strings.TrimSpace(texts[0].Text()) != "" {
-		add(step{path: "text()"}, texts[0])
+		n.children[len(n.children)-1].firstText = firstText
+	} else if !firstText.IsEmpty() {
+		n.children = append(n.children, &node{step: step{path: mixedText}, value: firstText})
 	}
 	for _, child := range elements {
 		n.children = append(n.children, r.node(child))
@@ -107,8 +107,8 @@ func dropBlankText(elements []*node, haveElements bool) {
 		last := len(element.children) - 1
 		switch text := element.children[last]; {
 		case text.path != ownText:
-		case haveElements && strings.TrimSpace(text.value.String()) != "":
-			text.path = "text()"
+		case haveElements && !text.firstText.IsEmpty():
+			text.path, text.value = mixedText, text.firstText
 		case haveElements || haveAttributes && !haveText:
 			element.children = element.children[:last]
 		}
