@@ -36,3 +36,23 @@ func TestThePageOfAListedStatusDoesNotCountAsStale(t *testing.T) {
 		})
 	}
 }
+
+func TestAFailedScriptCountsOnlyWhileItsConditionHolds(t *testing.T) {
+	inVirtualTime(t, func(t *testing.T, r *rig, d *device) {
+		read := qaction(1, 20, `protocol.setParameter(31, JSON.parse(protocol.getParameter(20)).input.rate)`)
+		d.always(ok(`{"level": 1, "input": {"rate": 8}}`))
+		e := r.run(polled("1000"), level, number(31, "rate"), strings.Replace(read, ">", "><Condition>id:30 == 1</Condition>", 1))
+		d.always(ok(`{"level": 1}`))
+		pass(3 * time.Second)
+		d.always(ok(`{"level": 0}`))
+		pass(time.Minute)
+		assert.Equal(t, "fresh", r.toldStale())
+		assert.Equal(t, "8?", e.get("rate"))
+		d.always(ok(`{"level": 1}`))
+		pass(time.Minute)
+		assert.Equal(t, "script", r.toldStale())
+		d.always(ok(`{"level": 0}`))
+		pass(3 * time.Second)
+		assert.Equal(t, "fresh", r.toldStale())
+	})
+}

@@ -150,9 +150,14 @@ func (o *origins) noteValue(id originID) {
 
 // hasFailedLogic reports whether a reader below id has failed. One that has never written a value counts only
 // while it goes on failing: it may have been for a reply that does not come again.
-func (o *origins) hasFailedLogic(id originID) bool {
+// isOff, if given, names the readers to leave out, with all below them.
+func (o *origins) hasFailedLogic(id originID, isOff func(reader) bool) bool {
 	for child := o.at(id).child; child != 0; child = o.at(child).sibling {
-		if at := o.at(child); at.failed && (at.hasValues || o.timesOf(id).count-at.failedIn <= 1) || o.hasFailedLogic(child) {
+		at := o.at(child)
+		if isOff != nil && isOff(at.reader) {
+			continue
+		}
+		if at.failed && (at.hasValues || o.timesOf(id).count-at.failedIn <= 1) || o.hasFailedLogic(child, isOff) {
 			return true
 		}
 	}
@@ -192,7 +197,7 @@ func (e *Element) staleSource(s source) bool {
 		return true
 	case o.parent == 0:
 		return o.silent || e.origins.times[o.exchange].isOverdue(s.row)
-	case o.reader == awaiting && e.origins.hasFailedLogic(o.parent):
+	case o.reader == awaiting && e.origins.hasFailedLogic(o.parent, nil):
 		return true
 	}
 	for ; o.parent != 0; o = e.origins.at(o.parent) {

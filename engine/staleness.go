@@ -148,12 +148,13 @@ func (l *life) staleSince(x int, at instant) instant {
 		f.overdue = nil
 	}
 	// A root has also failed while it has restored values, and is yet to be polled.
-	whole := (late || e.origins.at(id).failed && f.session != nil) && l.hasValues(x) || e.origins.hasFailedLogic(id) && !e.origins.times[x].excused
+	whole := (late || e.origins.at(id).failed && f.session != nil) && l.hasValues(x)
+	unread := !e.origins.times[x].excused && e.origins.hasFailedLogic(id, nil)
 	rows := l.rowsFailedAt(x)
-	failing := whole || rows != never
-	l.staleness.failing = l.staleness.failing || failing
+	l.staleness.failing = l.staleness.failing || whole || unread || rows != never
+	whole = whole || unread && e.origins.hasFailedLogic(id, l.isOff)
 	switch {
-	case !failing || !l.clock.isPolled(x):
+	case !whole && rows == never || !l.clock.isPolled(x):
 		f.since = never
 	case whole:
 		f.since = min(f.since, at)
@@ -161,6 +162,15 @@ func (l *life) staleSince(x int, at instant) instant {
 		f.since = max(min(f.since, at), rows)
 	}
 	return f.since
+}
+
+// isOff reports whether a reader is a QAction whose condition is false. Nothing but that can give it a good run again.
+func (l *life) isOff(r reader) bool {
+	if r < 0 {
+		return false
+	}
+	q := l.e.protocol.QActions[r]
+	return !q.Row && !q.Condition.Holds(storedValues{l.e})
 }
 
 // hasValues reports whether anything is stale when an exchange fails or is late, or would be if it had been read.
