@@ -30,6 +30,8 @@ type Config struct {
 
 	Elements  []*Definition                  `json:"-"`
 	Protocols map[string]*protocols.Protocol `json:"-"` // those that the file names, by what it calls them
+
+	rulePlaces map[ruleID]rulePlace
 }
 
 // ListenerTLS makes the API and the console speak HTTPS.

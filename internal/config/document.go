@@ -108,13 +108,16 @@ func (d *document) report(node *yaml.Node, code, message, remedy string) {
 	d.reportAt(node.Line, node.Column, code, message, remedy)
 }
 
-func (d *document) reportAt(line, column int, code, message, remedy string) {
+func (d *document) position(line, column int) protocols.Position {
 	if line == 1 {
 		column = max(column-len(d.marker), 1)
 	}
+	return protocols.Position{File: d.file, Line: line, Column: column}
+}
+
+func (d *document) reportAt(line, column int, code, message, remedy string) {
 	d.findings = append(d.findings, protocols.Finding{
-		Position: protocols.Position{File: d.file, Line: line, Column: column},
-		Severity: protocols.Error, Code: code, Message: message, Remedy: remedy,
+		Position: d.position(line, column), Severity: protocols.Error, Code: code, Message: message, Remedy: remedy,
 	})
 }
 
@@ -134,15 +137,17 @@ func (d *document) place(problems []Problem, nodes ...*yaml.Node) {
 	}
 }
 
+func compareFindings(a, b protocols.Finding) int {
+	return cmp.Or(cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column), cmp.Compare(a.Message, b.Message))
+}
+
 // sortedFindings returns each finding once, in the file's order. Findings are logged, so a line that may hold a
 // secret is not quoted.
 func (d *document) sortedFindings(secretLines map[int]bool) protocols.Findings {
 	if len(d.findings) == 0 {
 		return nil
 	}
-	slices.SortFunc(d.findings, func(a, b protocols.Finding) int {
-		return cmp.Or(cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column), cmp.Compare(a.Message, b.Message))
-	})
+	slices.SortFunc(d.findings, compareFindings)
 	findings, lines := slices.Compact(d.findings), bytes.Split(d.text, []byte("\n"))
 	for i, finding := range findings {
 		if finding.Line > len(lines) || len(lines[finding.Line-1]) > longestSourceLine || secretLines[finding.Line] {

@@ -11,26 +11,58 @@ import (
 
 const limitOrderRemedy = "let the low limits fall and the high ones rise from warning to critical; `off` takes one away"
 
-// doubtTemplates warns of rules that can never apply to the file's elements, and of limits that are out of order.
-// They are no errors, since an element that the API adds may have another protocol.
+// ruleID names one rule of a template.
+type ruleID struct {
+	section, template string
+	index             int
+}
+
+// rulePlace is where a rule, and its protocol and parameter, stand in the file.
+type rulePlace struct{ rule, protocol, parameter protocols.Position }
+
+// doubtTemplates notes where the rules are, and judges them by the file's elements.
 func (l *loader) doubtTemplates(root *yaml.Node) {
-	for name, rules := range l.config.Alarms.Templates {
-		users := l.protocolsUsing(func(e *Element) bool { return e.Alarms == name })
-		nodes := ruleNodes(root, "alarms", name)
-		for i, rule := range rules[:min(len(rules), len(nodes))] {
-			l.doubtSelector(rule.Selector, users, nodes[i])
-			if disorder := disorderAt(rules, i, users); disorder != "" {
-				l.warn(nodes[i], "limit-order", disorder, limitOrderRemedy)
+	c := l.config
+	c.rulePlaces = map[ruleID]rulePlace{}
+	note := func(section, template string) {
+		for i, node := range ruleNodes(root, section, template) {
+			protocol, _ := locate(node, "protocol")
+			parameter, _ := locate(node, "parameter")
+			c.rulePlaces[ruleID{section, template, i}] = rulePlace{
+				l.position(node.Line, node.Column), l.position(protocol.Line, protocol.Column), l.position(parameter.Line, parameter.Column),
 			}
 		}
 	}
-	for name, rules := range l.config.Trends.Templates {
-		users := l.protocolsUsing(func(e *Element) bool { return e.Trends == name })
-		nodes := ruleNodes(root, "trends", name)
-		for i, rule := range rules[:min(len(rules), len(nodes))] {
-			l.doubtSelector(rule.Selector, users, nodes[i])
+	for name := range c.Alarms.Templates {
+		note("alarms", name)
+	}
+	for name := range c.Trends.Templates {
+		note("trends", name)
+	}
+	l.findings = append(l.findings, c.DoubtRules(c.Elements)...)
+}
+
+// DoubtRules warns of rules that can never apply to some elements, and of limits that are out of order.
+// They are no errors, since an element that is added later may have another protocol.
+func (c *Config) DoubtRules(elements []*Definition) (findings protocols.Findings) {
+	for name, rules := range c.Alarms.Templates {
+		users := protocolsUsing(elements, func(e *Element) bool { return e.Alarms == name })
+		for i, rule := range rules {
+			at := c.rulePlaces[ruleID{"alarms", name, i}]
+			findings = append(findings, doubtSelector(rule.Selector, users, at)...)
+			if disorder := disorderAt(rules, i, users); disorder != "" {
+				findings = append(findings, warning(at.rule, "limit-order", disorder, limitOrderRemedy)...)
+			}
 		}
 	}
+	for name, rules := range c.Trends.Templates {
+		users := protocolsUsing(elements, func(e *Element) bool { return e.Trends == name })
+		for i, rule := range rules {
+			findings = append(findings, doubtSelector(rule.Selector, users, c.rulePlaces[ruleID{"trends", name, i}])...)
+		}
+	}
+	slices.SortFunc(findings, compareFindings)
+	return findings
 }
 
 // ruleNodes does not use locate for the name, which may hold a dot.
@@ -45,8 +77,8 @@ func ruleNodes(root *yaml.Node, section, template string) []*yaml.Node {
 	return nil
 }
 
-func (l *loader) protocolsUsing(uses func(*Element) bool) (users []*protocols.Protocol) {
-	for _, d := range l.config.Elements {
+func protocolsUsing(elements []*Definition, uses func(*Element) bool) (users []*protocols.Protocol) {
+	for _, d := range elements {
 		if uses(d.common) && !slices.Contains(users, d.Protocol) {
 			users = append(users, d.Protocol)
 		}
@@ -54,9 +86,9 @@ func (l *loader) protocolsUsing(uses func(*Element) bool) (users []*protocols.Pr
 	return users
 }
 
-func (l *loader) doubtSelector(s Selector, users []*protocols.Protocol, node *yaml.Node) {
+func doubtSelector(s Selector, users []*protocols.Protocol, at rulePlace) protocols.Findings {
 	if len(users) == 0 || slices.Contains(users, nil) { // a protocol that has not loaded may be the one
-		return
+		return nil
 	}
 	var names []string
 	var fitting []*protocols.Protocol
@@ -71,18 +103,17 @@ func (l *loader) doubtSelector(s Selector, users []*protocols.Protocol, node *ya
 	}
 	switch {
 	case len(fitting) == 0:
-		at, _ := locate(node, "protocol")
-		l.warn(at, "unused-rule", fmt.Sprintf("no element that uses this template has a protocol named %q", s.Protocol),
+		return warning(at.protocol, "unused-rule", fmt.Sprintf("no element that uses this template has a protocol named %q", s.Protocol),
 			suggest(s.Protocol, names, "write the Name from the protocol's file"))
 	case s.Parameter != "" && !slices.ContainsFunc(fitting, applies):
 		what := "parameter"
 		if s.Row != "" {
 			what = "column"
 		}
-		at, _ := locate(node, "parameter")
-		l.warn(at, "unused-rule", fmt.Sprintf("%q matches no %s that can be watched in the elements that use this template", s.Parameter, what),
+		return warning(at.parameter, "unused-rule", fmt.Sprintf("%q matches no %s that can be watched in the elements that use this template", s.Parameter, what),
 			"correct the pattern, or remove the rule")
 	}
+	return nil
 }
 
 // disorderAt says what is out of order in the limits of a rule, or in those that it is the last to change for some value.
@@ -123,7 +154,10 @@ func (r *AlarmRule) layOver(t *protocols.Thresholds) (changed bool) {
 	return changed
 }
 
-func (d *document) warn(node *yaml.Node, code, message, remedy string) {
-	d.reportAt(node.Line, node.Column, code, message, remedy)
-	d.findings[len(d.findings)-1].Severity = protocols.Warning
+// warning returns none for a rule that has no place, as in a file that could not be read.
+func warning(at protocols.Position, code, message, remedy string) protocols.Findings {
+	if at.Line == 0 {
+		return nil
+	}
+	return protocols.Findings{{Position: at, Severity: protocols.Warning, Code: code, Message: message, Remedy: remedy}}
 }

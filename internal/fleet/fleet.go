@@ -101,6 +101,7 @@ type Fleet struct {
 	// mu is held for writing during a whole change of definitions, and is taken before an element's control.
 	mu      sync.RWMutex
 	open    bool
+	rules   ruleCheck
 	catalog catalog
 	digests map[string][sha256.Size]byte // of the records that the uploads in catalog were loaded from
 	given   map[string]*givenElement     // through the API; one whose name the file has taken is not in defined

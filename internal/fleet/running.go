@@ -40,7 +40,7 @@ func (f *Fleet) redefine(ctx context.Context, changes map[string]*Definition, wh
 	} else {
 		report, err = f.redefineShare(ctx, changes, why)
 	}
-	report.LeftBehind = left
+	report.LeftBehind, report.Findings = left, f.doubtRules(changes)
 	return report, err
 }
 

@@ -41,7 +41,7 @@ func (f *Fleet) Upload(ctx context.Context, name string, files map[string][]byte
 		return Report{}, err
 	}
 	report, err := f.replaceUpload(ctx, name, p, data)
-	report.Findings = findings
+	report.Findings = append(findings, report.Findings...)
 	return report, err
 }
 

@@ -86,7 +86,7 @@ func (s *Server) reload(ctx context.Context) (fleet.Report, error) {
 		return fleet.Report{Findings: findings}, fmt.Errorf("%w, and the running version stays", fleet.ErrBadConfig)
 	}
 	report, err := s.fleet.Configure(ctx, c)
-	if report.Findings = findings; err != nil {
+	if report.Findings = append(findings, report.Findings...); err != nil {
 		return report, err
 	}
 	report.NeedsRestart = needsRestart(s.started, c)
