@@ -86,7 +86,7 @@ func (m *replyMasker) metrics(reply string) string {
 		switch from, to := strings.IndexByte(line, '{'), strings.LastIndexByte(line, '}')+1; {
 		case strings.HasPrefix(strings.TrimSpace(line), "#"):
 			line = masker.Copies(line)
-		case from >= 0:
+		case 0 <= from && from < to:
 			series := line[:from] + masker.Text(line[from:to], m.names)
 			if seen[series] && strings.Contains(series, mask.Hidden) {
 				continue

@@ -140,6 +140,12 @@ func TestSecretsAreMaskedBesideALabelAndTheReplyStillReads(t *testing.T) {
 	requireWorking(t, folders...)
 }
 
+func TestACutOffReplyIsRefusedWithItsPlace(t *testing.T) {
+	o := Options{Folder: filepath.Join(t.TempDir(), "new"), From: save(t, "reply", "# TYPE a gauge\na{b=\"1")}
+	require.ErrorContains(t, Run(t.Context(), o, io.Discard), "invalid Prometheus text at line 2")
+	assert.NoDirExists(t, o.Folder)
+}
+
 func TestAnErrorPageOrALostDeviceLeavesTheValuesStale(t *testing.T) {
 	const test = `
   - name: keeps its values

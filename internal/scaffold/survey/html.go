@@ -56,7 +56,7 @@ func (w *walker) parseHTML(text string) (*node, error) {
 	signIn := len(p.all(root, "//input[@type='password']")) > 0 && len(p.all(root, "//input[not(@type='hidden')]")) <= 4
 	switch {
 	case p.err != nil:
-		return nil, p.err
+		return nil, fmt.Errorf("the page has too much to read, so save a part of it in a file: %w", p.err)
 	case signIn && len(p.read) <= 1:
 		return nil, errors.New("the reply is a web page that asks for a password; give --username, or the --header that a signed-in browser sends")
 	case len(p.found) == 0:
@@ -134,7 +134,12 @@ func (p *page) add(name, path string, wanted document.XMLNode, format string) {
 
 // isRead reports whether a node's text is part of a value that has been found.
 func (p *page) isRead(n document.XMLNode) bool {
-	return p.read[n] || slices.ContainsFunc(p.all(n, "ancestor::*"), func(outer document.XMLNode) bool { return p.read[outer] })
+	for nodes := []document.XMLNode{n}; len(nodes) > 0; nodes = p.all(nodes[0], "..") {
+		if p.read[nodes[0]] {
+			return true
+		}
+	}
+	return false
 }
 
 // isPlain reports whether an element holds only text to read.
@@ -151,8 +156,11 @@ func (p *page) pairs() {
 		} else if !strings.HasSuffix(strings.TrimSpace(label.Text()), ":") {
 			continue
 		}
+		if p.isRead(label) {
+			continue
+		}
 		name, beside := p.label(label), p.all(label, next)
-		if name == "" || len(beside) == 0 || p.isRead(label) || !p.isPlain(label) || !p.isPlain(beside[0]) ||
+		if name == "" || len(beside) == 0 || !p.isPlain(label) || !p.isPlain(beside[0]) ||
 			strings.HasSuffix(p.text(beside[0]), ":") || label.Name() == "dt" && beside[0].Name() != "dd" ||
 			isCell && !strings.HasSuffix(name, ":") && p.isHeading(label, beside[0]) {
 			continue

@@ -33,6 +33,9 @@ func (p *page) table(table document.XMLNode) (problem string) {
 			conditions = append(conditions, fmt.Sprintf("normalize-space(*[%d])=%s", i+1, literal(name)))
 		}
 	}
+	if p.err != nil {
+		return ""
+	}
 	isHeader := strings.Join(conditions, " and ")
 	path := "//table[*/tr[" + isHeader + "]]"
 	if namesakes := p.all(p.doc.Root(), path); len(namesakes) > 1 {

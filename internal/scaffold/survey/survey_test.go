@@ -94,8 +94,10 @@ func TestRefusals(t *testing.T) {
 func BenchmarkRead(b *testing.B) {
 	for _, rows := range []int{1000, 10_000} {
 		for format, parts := range map[string][3]string{
-			"json": {"[", `{"id": %d, "state": "up", "rx": "12.5"},`, `{"id": -1}]`},
-			"xml":  {"<r>", `<port id="%d"><state>up</state><rx>12.5</rx></port>`, "</r>"},
+			"json":    {"[", `{"id": %d, "state": "up", "rx": "12.5"},`, `{"id": -1}]`},
+			"xml":     {"<r>", `<port id="%d"><state>up</state><rx>12.5</rx></port>`, "</r>"},
+			"html":    {"<table><tr><th>Id<th>State<th>Rx", `<tr><td>%d<td>up<td>12.5`, "</table>"},
+			"metrics": {"", "rx{port=\"%d\"} 12.5\n", ""},
 		} {
 			var reply strings.Builder
 			for i := range rows {

@@ -18,13 +18,13 @@ func parseXML(text string) (*node, error) {
 	if err := doc.Parse(text); err != nil {
 		return nil, err
 	}
-	r := xmlReader{elements: compile("*"), attributes: compile("@*"), texts: compile(mixedText)}
+	r := xmlReader{elements: compile("*"), attributes: compile("@*"), texts: compile("text()"), mixed: compile(mixedText)}
 	root := r.node(doc.Root())
 	groupRepeats([]*node{root}, true)
 	return root, nil
 }
 
-type xmlReader struct{ elements, attributes, texts *document.XPath }
+type xmlReader struct{ elements, attributes, texts, mixed *document.XPath }
 
 // compile and findAll take only the reader's own paths, which cannot fail.
 func compile(path string) *document.XPath {
@@ -49,10 +49,7 @@ func (r xmlReader) node(element document.XMLNode) *node {
 		}
 	}
 	elements := findAll(r.elements, element)
-	var firstText value.Value
-	if len(elements) > 0 || element.Text() != "" {
-		firstText, _ = r.texts.Value(element)
-	}
+	firstText := r.firstText(element)
 	if len(elements) == 0 {
 		add(step{path: ownText}, element)
 		n.children[len(n.children)-1].firstText = firstText
@@ -63,6 +60,19 @@ func (r xmlReader) node(element document.XMLNode) *node {
 		n.children = append(n.children, r.node(child))
 	}
 	return n
+}
+
+// firstText returns what mixedText gives. That path is slow, so it only decides about unusual white space.
+func (r xmlReader) firstText(element document.XMLNode) (v value.Value) {
+	for _, piece := range findAll(r.texts, element) {
+		if text := piece.Text(); strings.TrimSpace(text) != "" {
+			return value.Text(text)
+		} else if strings.Trim(text, " \t\r\n") != "" {
+			v, _ = r.mixed.Value(element)
+			break
+		}
+	}
+	return v
 }
 
 func localName(n document.XMLNode) string { return n.Name()[strings.IndexByte(n.Name(), ':')+1:] }
