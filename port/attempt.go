@@ -190,6 +190,7 @@ func (x *call) exchange(ctx context.Context, t *turn) (outcome, *Error) {
 	case err != nil:
 		failed := exchangeFailure(x.site.hostPort(), progress, err, x.timeout())
 		failed.Sent = progress != wire.Unsent
+		x.sent = x.sent || failed.Sent
 		if mayResend && progress != wire.Answered && failed.Cause != Timeout && failed.Cause != Blocked {
 			return resend, failed
 		}

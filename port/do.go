@@ -26,6 +26,7 @@ type call struct {
 
 	queue     *queue // the latest
 	retried   int
+	sent      bool // an attempt that failed may have reached the device
 	resent    bool // its one resend after a reused connection failed is spent
 	fresh     bool // the next attempt needs a new connection
 	redirects redirects
@@ -66,7 +67,7 @@ func (c *Client) do(ctx context.Context, r *Request, into *Response) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	err.Sent = err.Sent || x.redirects.count > 0
+	err.Sent = x.sent || x.redirects.count > 0
 	return err
 }
 

@@ -27,7 +27,6 @@ type retrying struct {
 	call
 	last    *Error
 	started bool // the loop has been told of the first attempt
-	sent    bool
 }
 
 type retryingKey struct{}
@@ -40,9 +39,7 @@ func (x *call) retry(ctx context.Context, first *Error) *Error {
 	if err == nil {
 		_ = response.Body.Close()
 	}
-	if *x = r.call; r.last != nil {
-		r.last.Sent = r.sent
-	}
+	*x = r.call
 	return r.last
 }
 
@@ -98,7 +95,6 @@ func (attempts) RoundTrip(request *http.Request) (*http.Response, error) {
 		r.last = r.attempt(request.Context())
 	}
 	if r.started = true; r.last != nil {
-		r.sent = r.sent || r.last.Sent
 		return nil, r.last
 	}
 	return &http.Response{StatusCode: http.StatusOK, Body: http.NoBody}, nil

@@ -179,3 +179,20 @@ func TestAContextThatEndsAfterItsRequestLeavesTheConnection(t *testing.T) {
 		assert.Equal(r, 1, d.got()[199].socket)
 	})
 }
+
+func TestARequestCountsAsSentWhenItsResendFindsTheDeviceGone(t *testing.T) {
+	virtual(t, func(r *rig) {
+		r.deviceAt("127.0.0.1:80", func(s *seen) string {
+			if s.RequestURI != "/reboot" {
+				return ok("")
+			}
+			r.mu.Lock()
+			defer r.mu.Unlock()
+			delete(r.devices, "127.0.0.1:80")
+			return hangUp
+		})
+		c := r.client("127.0.0.1")
+		c.get("/")
+		assert.True(r, c.fails(read("/reboot"), port.Refused).Sent)
+	})
+}
