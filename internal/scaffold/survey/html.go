@@ -149,7 +149,10 @@ func (p *page) isPlain(n document.XMLNode) bool {
 
 // pairs finds the values beside a label: in the next cell, in a definition list, or after text that ends in a colon.
 func (p *page) pairs() {
-	for _, label := range p.all(p.doc.Root(), "//body//*[not(self::script or self::style or self::option)]") {
+	for _, label := range p.all(p.doc.Root(), "//*") { // with a predicate, it takes quadratic time on a long table
+		if slices.Contains([]string{"html", "head", "title", "script", "style", "option"}, label.Name()) {
+			continue
+		}
 		next, isCell := "following-sibling::node()[self::* or normalize-space(.) != ''][1]", label.Name() == "td" || label.Name() == "th"
 		if isCell || label.Name() == "dt" {
 			next = "following-sibling::*[1]"
