@@ -299,3 +299,21 @@ func TestAFailureSaysWhenTheDeviceMayHaveCarriedTheWriteOut(t *testing.T) {
 		}
 	})
 }
+
+func TestABurstOfWritesIsConfirmedByThePollAfterIt(t *testing.T) {
+	inVirtualTime(t, func(t *testing.T, r *rig, d *device) {
+		reporting(d, "old")
+		e := r.run(polled("10000"), text(1, "level", from(20, "level")), posting("add to execute"))
+		d.always(answer{status: 200, body: `{"level": "new"}`, after: time.Millisecond})
+		var burst []*tracked
+		for range 500 {
+			burst = append(burst, e.track("level", "new"))
+		}
+		pass(time.Second)
+		assert.Equal(t, "sent?", burst[0].String())
+		pass(11 * time.Second)
+		for _, w := range burst {
+			require.Equal(t, "confirmed", w.String())
+		}
+	})
+}
