@@ -125,7 +125,7 @@ func (q *queue) run(t *turn, w waiting) {
 	l.staleness.stopAwaiting(w.group)
 	l.groupDone(w.timer, t.failure != nil)
 	w.cause.release()
-	l.writes.checkReadBacks()
+	l.writes.checkReadBacks(w.cause)
 }
 
 // yield lets waiting groups of the wanted kind run before the turn's own goes on. The mutex is free.

@@ -61,9 +61,11 @@ func (r *readBacks) await(w *write) {
 	}
 }
 
-// checkReadBacks confirms the writes whose values have been read by now. o may be nil.
-func (o *openWrites) checkReadBacks() {
-	if o == nil {
+// checkReadBacks confirms the writes whose values have been read by now, after some work for c. Both o and c may be nil.
+// In a burst of sets it waits for a poll or the last set: a look at all after each would take quadratic time.
+func (o *openWrites) checkReadBacks(c *cause) {
+	const burst = 100
+	if o == nil || c != nil && len(o.working) > 0 && len(o.readBacks.awaited) > burst {
 		return
 	}
 	for w := range o.readBacks.awaited {

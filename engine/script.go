@@ -76,7 +76,7 @@ func (l *life) runLater() {
 		l.later[0] = laterRun{}
 		l.later = l.later[1:]
 		run.cause.release()
-		l.writes.checkReadBacks()
+		l.writes.checkReadBacks(run.cause)
 	}
 	l.later = nil
 }
