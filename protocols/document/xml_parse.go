@@ -44,7 +44,10 @@ func (p *xmlParser) document() error {
 		return errorAt("XML", p.text, 0, tooLong)
 	}
 	// The tokenizer writes into its input, and wants room for a NUL after it.
-	p.buffer = append(slices.Grow(p.buffer[:0], len(p.text)+1), p.text...)
+	if cap(p.buffer) <= len(p.text) { // slices.Grow would allocate twice under the race detector
+		p.buffer = make([]byte, 0, len(p.text)+len(p.text)/64+1)
+	}
+	p.buffer = append(p.buffer[:0], p.text...)
 	for nul := bytes.IndexByte(p.buffer, 0); nul >= 0 && nul < len(p.buffer); nul++ {
 		p.buffer[nul] = max(p.buffer[nul], 1) // it would stop at a NUL
 	}
