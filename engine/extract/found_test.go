@@ -56,3 +56,29 @@ func judged(plan *Plan, text string) error {
 	}
 	return r.Fields[0].Err
 }
+
+func TestAPageThatLacksTheHolderOfTheRowsIsNoEmptyList(t *testing.T) {
+	const named = "//table[*/tr[normalize-space(*[1])='No']]/*/tr[td]"
+	for _, c := range []struct {
+		path, page string
+		fails      bool
+	}{
+		{named, "<table><tr><th>No</table>", false},
+		{named, "<table><tr><th>Number<tr><td>1</table>", true},
+		{"//table[@id='ch']/tbody/tr", "<table id=ch></table>", false},
+		{"//table[@id='ch']//tr", "<table id=other><tr><td>1</table>", true},
+		{"//ul[@id='ch']/li", "<p>none", true},
+		{"//tr[td]", "<p>none", false},
+	} {
+		plan := tablePlan(t, protocols.HTML, c.path, "td")
+		if err := plan.Read(c.page).Tables[0].Err; c.fails {
+			assert.ErrorContains(t, err, "the page has nothing at //", c.path)
+		} else {
+			assert.NoError(t, err, c.path)
+		}
+		own := plan.tables[0].param.Extract
+		own.Optional = true
+		plan, _ = Compile(own.From)
+		assert.NoError(t, plan.Read(c.page).Tables[0].Err, c.path)
+	}
+}

@@ -61,9 +61,11 @@ func (f xmlFormat) fields(b *batch, s *selections) reader {
 }
 
 func (f xmlFormat) table(own *protocols.Extract, columns *batch, text bool, s *selections) rows {
-	t := &xmlTable{f, checkedXPath(own.Paths[0]), compileXPaths(columns.paths)}
+	t := &xmlTable{format: f, rows: checkedXPath(own.Paths[0]), columns: compileXPaths(columns.paths)}
 	if !f.html {
 		s.xml.AddRows(t.rows, MaxRows+1, text, t.columns)
+	} else if !own.Optional {
+		t.holder = t.rows.Holder()
 	}
 	return t
 }
@@ -99,6 +101,7 @@ type xmlTable struct {
 	format  xmlFormat
 	rows    *document.XPath
 	columns *document.XPaths
+	holder  *document.XPath // what a page must have even without rows; may be nil
 }
 
 func (t *xmlTable) find(s *source) (int, error) {
@@ -111,6 +114,11 @@ func (t *xmlTable) find(s *source) (int, error) {
 		return 0, fmt.Errorf("the document's root element is <%.64s>, not <%s>", doc.RootName(), root)
 	}
 	s.xmlRows, err = t.rows.FindAll(s.xmlRows[:0], doc.Root())
+	if err == nil && len(s.xmlRows) == 0 && t.holder != nil {
+		if _, found, _ := t.holder.Find(doc.Root()); !found { // a path that fails finds nothing
+			err = fmt.Errorf(`the page has nothing at %.200s to hold the rows; if that is no fault, add optional="true"`, t.holder)
+		}
+	}
 	return len(s.xmlRows), err
 }
 

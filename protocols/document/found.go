@@ -103,3 +103,19 @@ func withoutLastStep(path string) string {
 	}
 	return ""
 }
+
+// String returns the path as it was written.
+func (p *XPath) String() string { return p.text }
+
+// Holder returns the path of the element that holds the rows which p selects in a page, or nil if p names none,
+// as //tr does. A table without rows has no tbody.
+func (p *XPath) Holder() *XPath {
+	if p.union != nil {
+		return nil
+	}
+	holder, err := CompileXPath(strings.TrimRight(strings.TrimSuffix(withoutLastStep(p.text), "/tbody"), "/"))
+	if err != nil {
+		return nil
+	}
+	return holder
+}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
 )
 
 // HTML is a page as a browser builds it, with the index of an XML text, so that the same paths and nodes apply.
@@ -50,6 +51,9 @@ func CheckHTMLPath(path string) (doubts []Doubt) {
 type htmlIndexer struct {
 	text    strings.Builder
 	entries []xmlEntry
+
+	inNumber bool // the last text ends like a number
+	broken   bool // an element that is set apart has started or ended since
 }
 
 func (x *htmlIndexer) add(kind xmlKind, parent int32, name, content string) int32 {
@@ -66,9 +70,15 @@ func (x *htmlIndexer) node(n *html.Node, parent int32) {
 	case html.DocumentNode:
 		x.inside(n, x.add(documentNode, parent, "", ""))
 	case html.ElementNode:
+		apart := isSetApart(n.DataAtom)
+		x.broken = x.broken || apart
 		x.inside(n, x.add(elementNode, parent, n.Data, ""))
+		x.broken = x.broken || apart
 	case html.TextNode:
-		x.add(textNode, parent, "", n.Data)
+		if index := x.add(textNode, parent, "", n.Data); n.Data != "" {
+			x.entries[index].apart = x.inNumber && x.broken && isOfNumber(n.Data[0])
+			x.inNumber, x.broken = isOfNumber(n.Data[len(n.Data)-1]), false
+		}
 	case html.CommentNode:
 		x.add(commentNode, parent, "", n.Data)
 	}
@@ -86,4 +96,16 @@ func (x *htmlIndexer) inside(n *html.Node, index int32) {
 		x.node(child, index)
 	}
 	x.entries[index].next = int32(len(x.entries))
+}
+
+func isOfNumber(c byte) bool { return '0' <= c && c <= '9' || c == '.' || c == ',' }
+
+// isSetApart reports whether a browser shows an element off the line of the text around it.
+func isSetApart(name atom.Atom) bool {
+	switch name {
+	case atom.Br, atom.Hr, atom.Sup, atom.Sub, atom.Div, atom.P, atom.Pre, atom.Center, atom.Section, atom.Li, atom.Dt, atom.Dd, atom.Option,
+		atom.Table, atom.Caption, atom.Td, atom.Th, atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6:
+		return true
+	}
+	return false
 }

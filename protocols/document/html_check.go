@@ -32,6 +32,7 @@ type htmlCheck struct {
 	nodes  int
 	inPage bool // between <html> or <body> and the end tag of either
 	tables int  // that are open
+	boxes  int  // the div and span elements that are open; their end tags cannot be left out
 
 	// The parser repeats a formatting element, such as <b>, in each block until it ends.
 	inline   []formatting   // those that have started since any other tag
@@ -51,6 +52,8 @@ func (c *htmlCheck) finish(text string, offset int) error {
 		return errorAt("HTML", text, offset, "the page is cut off inside a tag")
 	case c.inPage && c.tables > 0:
 		return errorAt("HTML", text, offset, "the page is cut off inside a table")
+	case c.inPage && c.boxes > 0:
+		return errorAt("HTML", text, offset, "the page is cut off inside a div or span")
 	}
 	return nil
 }
@@ -84,6 +87,8 @@ func (c *htmlCheck) start(tag formatting) {
 		c.inPage = true
 	case atom.Table:
 		c.tables++
+	case atom.Div, atom.Span:
+		c.boxes++
 	}
 	c.leaveInline()
 }
@@ -98,6 +103,8 @@ func (c *htmlCheck) end(name atom.Atom) {
 		c.inPage = false
 	case name == atom.Table:
 		c.tables = max(0, c.tables-1)
+	case name == atom.Div || name == atom.Span:
+		c.boxes = max(0, c.boxes-1)
 	}
 	c.leaveInline()
 }

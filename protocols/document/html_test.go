@@ -33,6 +33,7 @@ func TestHTMLThatIsCutOffOrTooLargeIsRefused(t *testing.T) {
 	for text, want := range map[string]string{
 		"<p>1</p>\n<td class=":                                  "line 2, column 1: the page is cut off inside a tag",
 		"<html><table><tr><td>1<td>-2":                          "cut off inside a table",
+		"<html><div><span>5</span><span>12":                     "cut off inside a div or span",
 		strings.Repeat("<br>", MaxHTMLNodes+1):                  "more than 500000 nodes",
 		"<p>" + unended.String() + strings.Repeat("<p>x", 2000): "more than 500000 nodes",
 		strings.Repeat("<div>", 600):                            "512",
@@ -65,7 +66,7 @@ func requireSameAsHTMLPackage(t require.TestingT, text string) {
 		got = append(got, n.Name())
 	}
 	require.Equal(t, want, got)
-	require.Equal(t, content.String(), doc.Root().Text())
+	require.Equal(t, strings.ReplaceAll(content.String(), "\n", ""), strings.ReplaceAll(doc.Root().Text(), "\n", ""))
 }
 
 func TestHTMLIndexHoldsTheParsersTree(t *testing.T) {
@@ -79,4 +80,17 @@ func TestHTMLIndexHoldsTheParsersTree(t *testing.T) {
 func FuzzHTML(f *testing.F) {
 	f.Add("<table id=a><tr><td>1<td><b>2</table><p>x&nbsp;")
 	f.Fuzz(func(t *testing.T, text string) { requireSameAsHTMLPackage(t, text) })
+}
+
+func TestDigitsThatAPageShowsApartAreNotJoined(t *testing.T) {
+	for cell, want := range map[string]string{
+		"1<br>2": "1\n2", "<div>1</div><div><b>2</b></div>": "1\n2", "10<sup>3</sup>": "10\n3", "<p>1</p>.5": "1\n.5",
+		"<b>1</b>2<small>.5</small>": "12.5", "<br>1<br>": "1", "m<sup>3</sup>": "m3",
+	} {
+		var doc HTML
+		require.NoError(t, doc.Parse("<table><tr><td>7<td>"+cell+"<td>8</table>"))
+		got, err := mustXPath(t, "//td[2]").Value(doc.Root())
+		require.NoError(t, err)
+		assert.Equal(t, want, got.String(), cell)
+	}
 }

@@ -33,6 +33,7 @@ type xmlEntry struct {
 	parent        int32
 	kind          xmlKind
 	encoded       bool // the content is not yet the node's text
+	apart         bool // a browser sets the digits that this text starts with apart from those before it
 }
 
 func (e *xmlEntry) inTag() bool { return e.kind == attributeNode || e.kind == namespaceNode }
@@ -87,6 +88,7 @@ type XMLNode struct {
 func (n XMLNode) Name() string { return n.doc.name(&n.doc.entries[n.index]) }
 
 // Text returns what XPath calls the string value: of an element, all the text inside it.
+// In HTML a line break keeps apart the digits of two lines or cells, which would else read as one number.
 func (n XMLNode) Text() string {
 	d := n.doc
 	e := &d.entries[n.index]
@@ -103,6 +105,9 @@ func (n XMLNode) Text() string {
 	var text strings.Builder
 	for i := range inside {
 		if inside[i].kind == textNode {
+			if inside[i].apart && text.Len() > 0 {
+				text.WriteByte('\n')
+			}
 			text.WriteString(d.content(&inside[i]))
 		}
 	}
