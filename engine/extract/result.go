@@ -48,6 +48,7 @@ func (p *Plan) ReadWithin(text string, maxCells int) *Result {
 		cells, err := r.readTable(&p.tables[i], &r.cells[i], maxCells)
 		r.Tables = append(r.Tables, Table{p.tables[i].param, cells, err})
 	}
+	r.refuseUnclearPoints()
 	return r
 }
 
