@@ -81,3 +81,24 @@ func TestFindingsOfArithmetic(t *testing.T) {
 		assert.Contains(t, fmt.Sprint(findings), want, tags)
 	}
 }
+
+func TestAScaleOnAWriteParameterIsAFinding(t *testing.T) {
+	for _, c := range [][2]string{
+		{`<Scale lowData="4" highData="20" low="0" high="100"/>`, ""},
+		{"", `<Actions><Action id="1"><On id="1">parameter</On><Type scale="4;20;0;100">set info</Type></Action></Actions>`},
+	} {
+		for kind, want := range map[string]bool{"read": false, "write": true} {
+			_, findings := loadBytes([]byte(`<Protocol><Name>a</Name><Params><Param id="1"><Name>a</Name><Type>` + kind + "</Type>" +
+				double(c[0]) + "</Param></Params>" + c[1] + "</Protocol>"))
+			assert.Equal(t, want, strings.Contains(fmt.Sprint(findings), "a set is mapped back"), "%s %s", kind, c)
+		}
+	}
+}
+
+func TestRoundingAloneLeavesTheUnit(t *testing.T) {
+	for tags, want := range map[string]string{"": "6", "<Factor>2</Factor>": ""} {
+		p := param(t, "read", double(tags+"<Rounding>up</Rounding><Decimals>0</Decimals>")+"<Display><Units>kWh</Units></Display>")
+		got, _, _ := p.Interpret(value.Text("5.5 kWh"), nil)
+		assert.Equal(t, want, got.String(), tags)
+	}
+}

@@ -61,9 +61,18 @@ func (l *loader) interpreteDifferences(p *Param, n *markup.Node, holdsReply bool
 		l.differs(n.Child("Decimals"), "the result of the Sequence keeps all its digits", "only these are stored",
 			"move <Decimals> to <Display>, and round the value in a QAction if the device needs that")
 	}
+	if scale := n.Child("Scale"); p.Type == Write && scale != nil {
+		l.scalesSet(scale)
+	}
 	if raw := n.Child("RawType"); holdsReply && slices.Contains([]string{"double", "signed number", "unsigned number"}, raw.Value()) {
 		l.differs(raw, "the reply is read as text", "its bytes are a binary number", "write numeric text if the device sends digits")
 	}
+}
+
+// scalesSet warns because the result reaches the device.
+func (l *loader) scalesSet(at *markup.Node) {
+	l.differs(at, "a set is mapped back from low and high to lowData and highData", "the direction is not documented",
+		"check what the device is sent, and write the calculation as a <Sequence>")
 }
 
 func (l *loader) alarmDifferences(p *Param, n *markup.Node) {
@@ -124,6 +133,8 @@ func (l *loader) actionDifferences(a *Action, n *markup.Node) {
 	case a.Type == StopCurrentGroup:
 		l.differs(n.Child("Type"), "the rest of the running group is skipped", "this action stops only groups of serial pairs",
 			"put the items that may be skipped in a group with a <Condition>")
+	case a.Info != nil && slices.ContainsFunc(a.Params, func(p *Param) bool { return p.Type == Write && len(a.Info.scales[p]) > 0 }):
+		l.scalesSet(n.Child("Type").Attr("scale"))
 	case a.Type == Append && a.Source != nil && a.Source.namesValues():
 		l.differs(n.Child("Type"), "the value of "+a.Source.label()+" is appended", "its display text is",
 			"write append data for the value, or make the text in a QAction")

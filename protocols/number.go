@@ -48,9 +48,9 @@ func (p *Param) writtenNumber(v value.Value) (value.Value, error) {
 		return v, nil
 	}
 	var decimal byte
-	scaled, unit := len(p.Sequence) > 0, p.Display.Units
+	scaled, unit := changesUnit(p.Sequence), p.Display.Units
 	if p.Extract != nil {
-		decimal, scaled = p.Extract.Decimal, scaled || len(p.Extract.Scale) > 0
+		decimal, scaled = p.Extract.Decimal, scaled || changesUnit(p.Extract.Scale)
 	}
 	number, err := value.ParseWritten(v.String(), decimal)
 	if !errors.Is(err, value.ErrNoNumber) {
@@ -72,3 +72,6 @@ func (p *Param) writtenNumber(v value.Value) (value.Value, error) {
 	}
 	return number, err
 }
+
+// changesUnit reports whether the steps do more than round, which comes last.
+func changesUnit(steps []Step) bool { return len(steps) > 0 && steps[0].Operation != rounds }
