@@ -158,7 +158,7 @@ func (a *API) trendQuery(v *visit, in TrendRange) (*protocols.Param, trends.Quer
 	var step config.Duration
 	switch {
 	case !config.Watchable(p):
-		err = refuse(http.StatusUnprocessableEntity, "%s is a table, a write parameter or a secret, and has no trend", p.Name)
+		err = refuse(http.StatusUnprocessableEntity, "%s is a table, a write parameter, a secret or a displaykey column, and has no trend", p.Name)
 	case (p.Table == nil) != (in.Key == ""):
 		err = refuse(http.StatusUnprocessableEntity, "give a key for a column, and only for a column")
 	case in.Step == "" || in.Step == rawStep:

@@ -54,7 +54,7 @@ func (s Selector) Check() []Problem {
 
 // Watchable reports whether a parameter can be monitored or trended: it holds a reading, and that is no secret.
 func Watchable(p *protocols.Param) bool {
-	return p.Type != protocols.Write && p.Type != protocols.Array && !p.Secret
+	return p.Type != protocols.Write && p.Type != protocols.Array && !p.Secret && !p.ShowsKey
 }
 
 // Selects reports whether the rule is for a parameter, or for some of its rows.
@@ -82,6 +82,8 @@ func (s Selector) misfit(protocol *protocols.Protocol) (message, remedy string) 
 	case p == nil:
 		return fmt.Sprintf("protocol %s has no parameter %q", protocol.Name, s.Parameter),
 			SuggestParam(protocol, s.Parameter)
+	case p.ShowsKey:
+		return p.Name + " is a displaykey column, which has no alarm or trend", "name another column, and pick rows by their display key with row:"
 	case !Watchable(p):
 		return p.Name + " is a table, a write parameter or a secret", "name a read parameter or a column"
 	case s.Row != "" && p.Table == nil:
