@@ -19,12 +19,36 @@ func (s *scanner) columns() {
 	}
 }
 
-func (s *scanner) columnsUnder(headerStart int, delimiter byte) {
-	header, _, _ := strings.Cut(s.text[headerStart:], "\n")
-	comma := strings.IndexByte(header, delimiter)
-	if comma < 0 || strings.ContainsAny(header[:comma], ":=<{[") || strings.HasPrefix(header, "# HELP ") { // that is Prometheus's prose
-		return
+// columnsUnder also takes the next line for a header as long as one only groups the columns.
+func (s *scanner) columnsUnder(start int, delimiter byte) {
+	const mostHeaders = 4
+	for range mostHeaders {
+		header, rest, _ := strings.Cut(s.text[start:], "\n")
+		comma := strings.IndexByte(header, delimiter)
+		if comma < 0 || strings.ContainsAny(header[:comma], ":=<{[") || strings.HasPrefix(header, "# HELP ") { // that is Prometheus's prose
+			return
+		}
+		s.cellsUnder(header, start, delimiter)
+		next, _, _ := strings.Cut(rest, "\n")
+		if next == "" || !groupsColumns(header, next, string(delimiter)) {
+			return
+		}
+		start += len(header) + 1
 	}
+}
+
+// groupsColumns reports whether a header has no name of its own for each field of the next line, as "Device,Login,Login".
+func groupsColumns(header, next, delimiter string) bool {
+	names, last := 0, ""
+	for name := range strings.SplitSeq(header, delimiter) {
+		if name = strings.Trim(name, "\" \r"); name != "" && name != last {
+			names, last = names+1, name
+		}
+	}
+	return names <= strings.Count(strings.TrimRight(next, delimiter+" \r"), delimiter)
+}
+
+func (s *scanner) cellsUnder(header string, headerStart int, delimiter byte) {
 	secret, column := map[int]string{}, 0
 	for name := range strings.SplitSeq(header, string(delimiter)) {
 		if name = strings.Trim(name, "#\" \r"); s.secret(name) {

@@ -250,3 +250,14 @@ func BenchmarkText(b *testing.B) {
 		})
 	}
 }
+
+func TestColumnsUnderSeveralHeaderRows(t *testing.T) {
+	for _, text := range []string{
+		"Device,Login,Login\nname,user,password\na,bob,«x»\n",
+		"Report\n\n;Login;\r\nname;user;psk\r\na;bob;«x»\r\n",
+		"Site,,\nDevice,Login\nname,user,password\na,bob,«x»\n",
+		"id,login,\na,password,\nb,none,\n",
+	} {
+		assert.Equal(t, strings.ReplaceAll(text, "«x»", Hidden), knowing().Text(unmark(text), Names{}))
+	}
+}
