@@ -36,7 +36,7 @@ func Run(ctx context.Context, o Options, stdout, stderr io.Writer) int {
 		status = Failed
 	}
 	if o.JSON {
-		err = terminal.WriteIndentedJSON(stdout, result)
+		err = result.writeJSON(stdout)
 	} else if status != NotStarted {
 		err = result.values.Print(stdout, o.All)
 		o.printFailures(stderr, result.Errors)

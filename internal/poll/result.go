@@ -2,8 +2,10 @@ package poll
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"strconv"
+	"unicode/utf8"
 
 	"github.com/pollux-engine/pollux/engine"
 	"github.com/pollux-engine/pollux/protocols"
@@ -55,26 +57,56 @@ func tableOf(e *engine.Element, p *protocols.Param, from, most int) Table {
 	return table
 }
 
-// Result is the outcome of a poll, with values by name.
+// Result is the outcome of a poll, with values by name. Only Once fills Parameters and Tables.
 type Result struct {
 	Parameters map[string]value.Value              `json:"parameters"`
 	Tables     map[string][]map[string]value.Value `json:"tables"`
 	Errors     []Failure                           `json:"errors"`
-	Warnings   []string                            `json:"warnings,omitempty" doc:"Numbers that are empty because their text is no number."`
+	Warnings   []string                            `json:"warnings,omitempty" doc:"Numbers that are empty because their text is no number, and text that is cut."`
 
 	values Snapshot
 }
 
 func newResult(values Snapshot, failures []Failure) *Result {
-	r := &Result{Parameters: byName(values.Scalars), Tables: map[string][]map[string]value.Value{}, Errors: failures, Warnings: values.Warnings(), values: values}
-	for _, table := range values.Tables {
+	return &Result{Errors: failures, Warnings: values.Warnings(), values: values}
+}
+
+// fill cuts long text, such as a whole reply, as the API's lists do.
+func (r *Result) fill() {
+	cut := map[*protocols.Param]bool{}
+	short := func(readings []engine.Reading) map[string]value.Value {
+		for i, reading := range readings {
+			if !isLong(reading.Value) {
+				continue
+			}
+			readings[i].Value = value.Text(startOf(reading.Value.String(), engine.ShortText))
+			if !cut[reading.Param] {
+				cut[reading.Param] = true
+				r.Warnings = append(r.Warnings, fmt.Sprintf("only the first %d bytes of %s are shown", engine.ShortText, nameOf(reading.Param)))
+			}
+		}
+		return byName(readings)
+	}
+	r.Parameters, r.Tables = short(r.values.Scalars), map[string][]map[string]value.Value{}
+	for _, table := range r.values.Tables {
 		rows := make([]map[string]value.Value, len(table.Rows))
 		for i, row := range table.Rows {
-			rows[i] = byName(row)
+			rows[i] = short(row)
 		}
 		r.Tables[nameOf(table.Param)] = rows
 	}
-	return r
+}
+
+// startOf returns up to so many bytes of a text, in whole characters.
+func startOf(text string, most int) string {
+	if len(text) <= most {
+		return text
+	}
+	end := most
+	for end > most-utf8.UTFMax && !utf8.RuneStart(text[end]) {
+		end--
+	}
+	return text[:end]
 }
 
 func byName(readings []engine.Reading) map[string]value.Value {

@@ -46,7 +46,9 @@ func Once(ctx context.Context, options engine.Options, settings engine.Settings,
 	}
 	defer s.Close()
 	err = s.Poll(ctx, sets)
-	return s.Finish(), err
+	result := s.Finish()
+	result.fill()
+	return result, err
 }
 
 // Poll runs the start-up, each initial timer once, and then the sets. A refused set is a failure, and the sets
