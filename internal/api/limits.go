@@ -79,6 +79,17 @@ func (v *visit) admitBody(w http.ResponseWriter, r route) error {
 	return err
 }
 
+// discardBody lets a refused client finish its request. A connection that is closed on unread bytes is reset, and
+// the client then often sees that instead of the refusal.
+func (v *visit) discardBody(w http.ResponseWriter) {
+	const most = 256 << 20
+	if v.body == nil && v.request.ContentLength != 0 {
+		v.freeLargeSlot()
+		_ = http.NewResponseController(w).Flush()
+		_, _ = io.CopyN(io.Discard, v.request.Body, most) // until the request's read deadline
+	}
+}
+
 // countValues returns about how many values a JSON text holds, without building any.
 func countValues(text []byte) (count int) {
 	inString := false

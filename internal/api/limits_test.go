@@ -1,8 +1,10 @@
 package api_test
 
 import (
+	"bufio"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"runtime"
 	"strings"
@@ -10,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 func TestListsCutLongTextAndASingleReadGivesItWhole(t *testing.T) {
@@ -46,6 +49,23 @@ func TestAReplyListsABoundedNumberOfMistakes(t *testing.T) {
 	assert.Contains(t, r.expect(http.StatusRequestEntityTooLarge, "POST /elements/bulk", list("create", "0", 600_000)).text, "limit of 500000 values")
 	assert.Contains(t, r.expect(http.StatusRequestEntityTooLarge, "POST /tokens", list("elements", "0", 60_000)).text, "limit of 50000 values")
 	r.expect(http.StatusNotFound, "PUT /elements/ghent-1/parameters/label", `{"key": "none", "value": "`+strings.Repeat(`,\"`, 60_000)+`"}`)
+}
+
+func TestAClientThatSendsItsWholeBodyFirstGetsItsRefusal(t *testing.T) {
+	r := newRig(t, twoSites)
+	for token, want := range map[string]int{r.token: http.StatusRequestEntityTooLarge, "wrong": http.StatusUnauthorized} {
+		request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, r.server.URL()+"/api/v1/tokens", strings.NewReader(strings.Repeat(" ", 40<<20)))
+		require.NoError(t, err)
+		request.Header.Set("Authorization", "Bearer "+token)
+		conn, err := new(net.Dialer).DialContext(t.Context(), "tcp", request.URL.Host)
+		require.NoError(t, err)
+		require.NoError(t, request.Write(conn))
+		response, err := http.ReadResponse(bufio.NewReader(conn), request)
+		require.NoError(t, err)
+		assert.Equal(t, want, response.StatusCode)
+		require.NoError(t, response.Body.Close())
+		require.NoError(t, conn.Close())
+	}
 }
 
 // BenchmarkReadersOfALargeValue reports what 30 readers at once allocate for a list with a 30 MiB value.

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strconv"
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -91,9 +92,11 @@ func writeProblem(w http.ResponseWriter, problem *huma.ErrorModel) {
 	if problem.Status == http.StatusUnauthorized {
 		w.Header().Set("WWW-Authenticate", "Bearer")
 	}
+	text, _ := json.Marshal(problem) // it holds only text and numbers
 	w.Header().Set("Content-Type", "application/problem+json")
+	w.Header().Set("Content-Length", strconv.Itoa(len(text)+1))
 	w.WriteHeader(problem.Status)
-	_ = json.NewEncoder(w).Encode(problem) // nobody is left to tell
+	_, _ = w.Write(append(text, '\n')) // nobody is left to tell
 }
 
 // rewordRefusal gives a request that huma refuses its reasons in the detail, which is all that most clients show.

@@ -185,6 +185,7 @@ func (a *API) guard(r route) func(huma.Context, func(huma.Context)) {
 				a.record(v, problem.Status)
 			}
 			writeProblem(w, problem)
+			v.discardBody(w)
 		}
 	}
 }

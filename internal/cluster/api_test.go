@@ -105,8 +105,7 @@ func checkForwarding(r *rig, placed placement, a, b, _ *node) {
 	path, long := "/elements/"+placed.on(b)[0], strings.Repeat("0123456789", 100_000)
 	a.expect(http.StatusOK, "PUT "+path+"/parameters/note", `{"value": "`+long+`"}`)
 	assert.True(r.t, a.get(path+"/parameters/note").Get("value").Str == long, "bodies pass NATS's limit both ways")
-	tooLong := (`{"value": "` + long + long)[:1<<20+1] // any more would stay unread, and could reset the connection before the reply
-	a.expect(http.StatusRequestEntityTooLarge, "PUT "+path+"/parameters/note", tooLong)
+	a.expect(http.StatusRequestEntityTooLarge, "PUT "+path+"/parameters/note", `{"value": "`+long+long+`"}`)
 	a.expect(http.StatusUnprocessableEntity, "PUT "+path+"/parameters/order", `{"value": "many"}`)
 	a.expect(http.StatusNotFound, "GET /elements/none/parameters", "")
 	a.as("").expect(http.StatusUnauthorized, "GET "+path, "")
