@@ -62,7 +62,7 @@ func TestPagesEndOnAnEmptyCursorAndFailOnARepeatedOne(t *testing.T) {
 	inVirtualTime(t, func(t *testing.T, r *rig, d *device) {
 		d.always(ok(`{"rows":[]}`))
 		e := r.run(byCursor("GET", "/?after={id:21}", ""), text(21, "cursor", from(20, "next")))
-		for i, end := range []string{``, `,"next":null`, `,"next":""`} {
+		for i, end := range []string{``, `,"next":null`, `,"next":""`, `,"next":false`} {
 			d.answers(inOrder(`{"rows":[],"next":0}`, `{"rows":["a"],"next":9007199254740993}`, fmt.Sprintf(`{"rows":[%d]%s}`, i, end)))
 			e.poll()
 			assert.Equal(t, fmt.Sprint("a ", i), e.rows("t")+r.causes())
@@ -71,7 +71,7 @@ func TestPagesEndOnAnEmptyCursorAndFailOnARepeatedOne(t *testing.T) {
 		d.answers(inOrder(`{"rows":["b"],"next":"x"}`, `{"rows":["c"],"next":"y"}`))
 		e.poll()
 		assert.Contains(t, r.failures[0].Message, `session 1: page 3 repeats the cursor "x"`)
-		assert.Equal(t, "a? 2? loop", e.rows("t")+" "+r.causes())
+		assert.Equal(t, "a? 3? loop", e.rows("t")+" "+r.causes())
 
 		d.always(ok(`{"rows":["d"]}`))
 		e.poll()

@@ -54,7 +54,7 @@ func (t *turn) followPages(s *protocols.Session, x *protocols.Exchange, pages *p
 			return result
 		}
 		next := t.Value(s.NextPage)
-		isLast := strings.TrimSpace(next.String()) == ""
+		isLast := strings.TrimSpace(next.String()) == "" || next.String() == "false"
 		pages.logicFailed = t.failures != logicFailures
 		// Logic that has failed may not have come as far as the link.
 		if pages.complete = isLast && (!pages.logicFailed || t.isWritten(s.NextPage)); pages.complete || pages.logicFailed {

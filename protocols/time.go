@@ -37,7 +37,7 @@ func (e *Extract) readTime(v value.Value) (value.Value, error) {
 		if err != nil {
 			return value.Value{}, fmt.Errorf("is not a time like %s", e.Time)
 		}
-		return e.seconds(t, e.Time)
+		return e.seconds(t, e.Time, text)
 	}
 }
 
@@ -48,17 +48,22 @@ func (e *Extract) readRFC3339(text string) (value.Value, error) {
 		case err == nil && layout == local && e.Zone == nil:
 			return value.Value{}, errors.New(`has no offset from UTC; give the Extract a zone, such as zone="UTC"`)
 		case err == nil:
-			return e.seconds(t, layout)
+			return e.seconds(t, layout, text)
 		}
 	}
 	return value.Value{}, errors.New("is not a time like 2006-01-02T15:04:05+07:00")
 }
 
 // seconds refuses a time for which package time has had to guess.
-func (e *Extract) seconds(t time.Time, layout string) (value.Value, error) {
+func (e *Extract) seconds(t time.Time, layout, text string) (value.Value, error) {
 	name, offset := t.Zone()
 	if t.Location() != e.Zone && offset == 0 && name != "" && name != "UTC" && name != "GMT" && !strings.Contains(layout, "07") {
 		return value.Value{}, errors.New(`has a zone's name that is not known; give the Extract its zone, such as zone="Europe/Berlin"`)
+	}
+	if e.Zone != nil && !strings.Contains(layout, "MST") {
+		if written, _ := time.Parse(layout, text); written.Hour() != t.Hour() || written.Minute() != t.Minute() {
+			return value.Value{}, fmt.Errorf("never comes in %s, since the clocks go forward", e.Zone)
+		}
 	}
 	for _, other := range [...]time.Time{t.Add(-time.Hour), t.Add(time.Hour)} {
 		if other.Hour() == t.Hour() && other.Format(layout) == t.Format(layout) {

@@ -55,6 +55,8 @@ func TestTimes(t *testing.T) {
 		{rfc + ` zone="Europe/Berlin"`, "2001-09-09T03:46:40", "1000000000"},
 		{`time="unix_ms"`, "1000000000123", "1000000000.123"}, {`time="unix"`, "1000000000", "1000000000"}, {`time="unix_ms"`, "soon", "is not a number"},
 		{`time="20060102"`, "20010909", "999993600"}, {berlin, "09.09.2001 03:46", "999999960"},
+		{berlin, "25.03.2001 02:30", "never comes in Europe/Berlin, since the clocks go forward"},
+		{rfc + ` zone="Europe/Berlin"`, "2001-09-09T01:46:40Z", "1000000000"},
 		{berlin, "28.10.2001 02:30", "comes twice in Europe/Berlin, since the clocks go back"}, {berlin, "09/09/2001", "is not a time like 02.01.2006 15:04"},
 		{`time="Mon, 02 Jan 2006 15:04:05 MST"`, "Sun, 09 Sep 2001 01:46:40 GMT", "1000000000"},
 		{`time="2006-01-02 15:04:05 MST" zone="Europe/Berlin"`, "2001-09-09 03:46:40 CEST", "1000000000"},

@@ -47,13 +47,28 @@ func (d *CSV) Parse(text string) error {
 	if err == nil {
 		err = d.readRecords(reader, layout)
 	}
-	if errors.Is(err, csv.ErrBareQuote) && !layout.spaced && layout.separator != '\t' { // as in 1, "a"
-		layout.spaced = true
+	if errors.Is(err, csv.ErrBareQuote) {
+		layout.unquoted = !quotesFields(d.text[layout.start:], layout.separator)      // as in 19" rack
+		layout.spaced = layout.spaced || !layout.unquoted && layout.separator != '\t' // as in 1, "a"
 		if reader, err = d.readHeader(layout); err == nil {
 			err = d.readRecords(reader, layout)
 		}
 	}
 	return d.explain(err, layout)
+}
+
+// quotesFields reports whether some field starts with a quote.
+func quotesFields(text string, separator byte) bool {
+	for {
+		before, after, found := strings.Cut(text, `"`)
+		if !found {
+			return false
+		}
+		if before = strings.TrimRight(before, " "); before == "" || before[len(before)-1] == separator || before[len(before)-1] == '\n' {
+			return true
+		}
+		text = after
+	}
 }
 
 func (d *CSV) explain(err error, layout csvLayout) error {
@@ -75,7 +90,7 @@ func (d *CSV) readHeader(layout csvLayout) (*csv.Reader, error) {
 	d.input.Reset(&d.source)
 	reader := csv.NewReader(&d.input)
 	reader.Comma, reader.FieldsPerRecord, reader.ReuseRecord = rune(layout.separator), -1, true
-	reader.TrimLeadingSpace = layout.spaced
+	reader.TrimLeadingSpace, reader.LazyQuotes = layout.spaced, layout.unquoted
 	fields, err := reader.Read()
 	d.header.set(fields, d.Selection)
 	return reader, err

@@ -21,6 +21,7 @@ type csvLayout struct {
 	declared  bool // by a sep= line
 	spaced    bool // spaces after a separator are no part of the field
 	padded    bool // nor are those before one
+	unquoted  bool // no field starts with a quote, so each quote is text
 }
 
 // csvLine is a line that holds something other than separators.

@@ -72,6 +72,14 @@ func TestCSVThatIsCutOffOrHasTwoMeaningsIsRefused(t *testing.T) {
 	}
 }
 
+func TestAQuoteInsideAFieldIsTextWhereNoFieldIsQuoted(t *testing.T) {
+	for _, doc := range []*CSV{{}, selecting("name")} {
+		require.NoError(t, doc.Parse("id,name\n1,19\" rack\n2, hall \"B\"\n"))
+		assert.Equal(t, [][]string{{"1", `19" rack`}, {"2", ` hall "B"`}}, records(doc))
+		assert.ErrorContains(t, doc.Parse("id,name\n1,19\" rack\n2,\"cut"), `line 2, column 5: bare " in non-quoted-field`)
+	}
+}
+
 func TestCSVAgreesWithEncodingCSV(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		header := []string{"id", "a b", "c"}[:rapid.IntRange(2, 3).Draw(t, "width")]
@@ -97,6 +105,7 @@ func TestCSVAgreesWithEncodingCSV(t *testing.T) {
 
 func FuzzCSV(f *testing.F) {
 	f.Add("sep=;\nTitle\n\nid; a\n1; \"x\"\n;\n")
+	f.Add("id,a\n1,19\" rack\n")
 	f.Add("# id,a,\n1,2,\n")
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, doc := range []*CSV{{}, selecting("id", "a")} {
