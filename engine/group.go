@@ -38,11 +38,13 @@ func (t *turn) runWaiting(w *waiting) {
 
 // runGroup runs a group's triggers and items, unless its condition is false. It returns its stream event.
 func (t *turn) runGroup(g *protocols.Group, waited time.Duration, note string) (seq stream.Seq, ran bool) {
+	entry := stream.Entry{Type: stream.Group, ID: g.ID, Waited: waited, Text: note}
 	if !g.Condition.Holds(t) {
-		return t.record(&stream.Entry{Type: stream.Group, ID: g.ID, Waited: waited, Text: "skipped: condition is false"}), false
+		entry.Text = "skipped: condition is false"
+		return t.record(&entry), false
 	}
 	t.e.engine.groups.Add(1)
-	start, s := t.now, t.open(&stream.Entry{Type: stream.Group, ID: g.ID, Waited: waited, Text: note})
+	start, s := t.now, t.open(&entry)
 	t.changes.open = false // a reply's own parameters are in its response event already
 	if len(g.Before) > 0 {
 		t.fireAll(g.Before)

@@ -20,10 +20,21 @@ type replyPart struct {
 }
 
 // storeReply stores the whole reply, and then runs its parts' linked logic in order. With an error, it does neither.
-func (t *turn) storeReply(s *protocols.Session, x *protocols.Exchange, good bool) (err error) {
-	e, spec := t.e, &x.Response
+func (t *turn) storeReply(s *protocols.Session, x *protocols.Exchange, good bool) error {
 	var room [4]replyPart
-	parts := room[:0]
+	outer := t.origin
+	parts, err := t.storeParts(room[:0], s, x, good)
+	t.replying = true
+	for i := range parts {
+		t.raisePart(&parts[i], parts[i].param == x.Response.Content, good)
+	}
+	t.origin, t.replying = outer, false
+	return err
+}
+
+// storeParts appends the reply's parts once they are stored, and makes the reply the turn's origin.
+func (t *turn) storeParts(parts []replyPart, s *protocols.Session, x *protocols.Exchange, good bool) (_ []replyPart, err error) {
+	e, spec := t.e, &x.Response
 	add := func(p *protocols.Param, v value.Value) {
 		if p != nil {
 			parts = append(parts, replyPart{param: p, value: t.interpret(p, v, t)})
@@ -39,7 +50,6 @@ func (t *turn) storeReply(s *protocols.Session, x *protocols.Exchange, good bool
 		add(spec.Content, value.Text(t.response.Body))
 	}
 
-	outer := t.origin
 	e.locked(func() {
 		if err = t.admitReply(parts); err != nil {
 			parts = nil
@@ -57,28 +67,26 @@ func (t *turn) storeReply(s *protocols.Session, x *protocols.Exchange, good bool
 			t.storePart(&parts[i], parts[i].param == spec.Content, emptied)
 		}
 	})
+	return parts, err
+}
 
-	t.replying = true
-	for i := range parts {
-		part := &parts[i]
-		switch {
-		case part.cell.table != nil:
-			part.cell.rejected = !good
-			t.raiseTable(&part.cell)
-		case part.raises:
-			t.raiseReply(event{param: part.param, given: part.value, rejected: !good})
-		case good:
-			t.extract(part.param)
-			if part.param == spec.Content {
-				t.rereadCounters(part.param)
-			}
-		}
-		if t.exchange.noContent && part.param == spec.Content && (part.raises || part.cell.table != nil) {
-			t.emptyUnwritten(part.param)
+// raisePart runs the linked logic of a stored part.
+func (t *turn) raisePart(part *replyPart, isContent, good bool) {
+	switch {
+	case part.cell.table != nil:
+		part.cell.rejected = !good
+		t.raiseTable(&part.cell)
+	case part.raises:
+		t.raiseReply(event{param: part.param, given: part.value, rejected: !good})
+	case good:
+		t.extract(part.param)
+		if isContent {
+			t.rereadCounters(part.param)
 		}
 	}
-	t.origin, t.replying = outer, false
-	return err
+	if t.exchange.noContent && isContent && (part.raises || part.cell.table != nil) {
+		t.emptyUnwritten(part.param)
+	}
 }
 
 // storePart is called with the mutex held.

@@ -27,10 +27,14 @@ func (t *turn) startScript(q *protocols.QAction, row *rowChange) {
 	if t.unwinding() || !q.Condition.Holds(t) {
 		return
 	}
-	if !q.Queued {
+	if q.Queued {
+		t.queueScript(q, row)
+	} else {
 		t.runScript(q, row, 0)
-		return
 	}
+}
+
+func (t *turn) queueScript(q *protocols.QAction, row *rowChange) {
 	run := laterRun{qaction: q, row: row, frame: t.frame, connection: t.connection, cause: t.cause, poller: t.poller, since: t.now}
 	run.frame.walk = walk{}
 	if t.cause != nil {
@@ -82,13 +86,28 @@ func (l *life) runLater() {
 }
 
 func (t *turn) runScript(q *protocols.QAction, row *rowChange, waited time.Duration) {
-	e, l := t.e, t.life
-	s := t.open(&stream.Entry{Type: stream.QAction, ID: q.ID})
 	call := &t.call
 	if call.Host != nil { // a script's set has led here
 		call = new(qactions.Call)
 	}
 	defer func() { *call = qactions.Call{} }()
+	s := t.openScript(call, q, row)
+
+	// A stop lets a running script finish rather than leave half of its sets.
+	ctx := t.ctx
+	if ctx == &t.life.polls {
+		ctx = &t.life.grace
+	}
+	result, err := t.e.engine.options.Scripts.Run(ctx, call)
+	t.now = time.Now()
+	t.judgeScript(q, err, err != nil && ctx.Err() != nil)
+	t.close(&s, waited+result.Waited, result.Took)
+}
+
+// openScript starts a run's event, and fills in its call.
+func (t *turn) openScript(call *qactions.Call, q *protocols.QAction, row *rowChange) span {
+	e, l := t.e, t.life
+	s := t.open(&stream.Entry{Type: stream.QAction, ID: q.ID})
 	*call = qactions.Call{
 		Program: e.program.scripts, QAction: q, Trigger: t.trigger, Element: e.name, Chain: &t.chain, Host: (*host)(t),
 		HasRow: t.row.table != nil, RowKey: t.row.key, State: &l.state, Backoff: &l.backoff,
@@ -102,17 +121,14 @@ func (t *turn) runScript(q *protocols.QAction, row *rowChange, waited time.Durat
 	if row != nil {
 		call.OldRow, call.NewRow = row.old, row.new
 	}
+	return s
+}
 
-	// A stop lets a running script finish rather than leave half of its sets.
-	ctx := t.ctx
-	if ctx == &l.polls {
-		ctx = &l.grace
-	}
-	result, err := e.engine.options.Scripts.Run(ctx, call)
-	t.now = time.Now()
+// judgeScript reports a run's failure, and makes its values stale or fresh.
+func (t *turn) judgeScript(q *protocols.QAction, err error, stopped bool) {
 	switch {
 	case err == nil || errors.Is(err, qactions.ErrAbandon):
-	case ctx.Err() != nil:
+	case stopped:
 		t.halted = true
 	case qactions.Threw(err) && t.hasNothingToRead():
 		t.log(describe("QAction", &q.Item) + " has nothing to read in a 204: " + err.Error())
@@ -120,8 +136,7 @@ func (t *turn) runScript(q *protocols.QAction, row *rowChange, waited time.Durat
 	default:
 		t.failReader(causeOf(err, CauseScript), "QAction", &q.Item, err.Error())
 	}
-	e.locked(func() { t.conclude(err == nil) })
-	t.close(&s, waited+result.Waited, result.Took)
+	t.e.locked(func() { t.conclude(err == nil) })
 }
 
 // currentRow returns the current row as both the old and the new one, or nil if it is gone. The mutex is held.

@@ -16,8 +16,9 @@ import (
 
 const asPassword = `<Measurement><Type options="password">string</Type></Measurement>`
 
-func (e element) keys(table string) (keys []string) {
-	e.ScanRows(e.Protocol().FindParam(table), 0, func(r engine.Row) bool {
+// keys lists those of the table t.
+func (e element) keys() (keys []string) {
+	e.ScanRows(e.Protocol().FindParam("t"), 0, func(r engine.Row) bool {
 		keys = append(keys, r.Key())
 		return true
 	})
@@ -28,7 +29,7 @@ func (e element) keys(table string) (keys []string) {
 func (e element) shown() string {
 	events, err := json.Marshal(e.Stream().Events(0, 0))
 	require.NoError(e.t, err)
-	return fmt.Sprint(e.rows("t"), e.keys("t"), e.get("body"), string(events))
+	return fmt.Sprint(e.rows("t"), e.keys(), e.get("body"), string(events))
 }
 
 func TestEverySecretCellIsMaskedWhateverTheSizeOfFleetAndTable(t *testing.T) {
@@ -63,7 +64,7 @@ func TestAKeyWithASecretHasAStandInThatNamesItsRow(t *testing.T) {
 				d.always(ok(fmt.Sprintf(`[{%[1]q:%[2]q,"n":17},{%[1]q:%[3]q,"n":3}]`, c.field, c.a, c.b)))
 				e := r.run(polled(hourly), table(100, "t", from(20, "@this"), text(101, "id", c.column, cell(c.field)), number(102, "n", cell("n"))),
 					button(152, "n", "execute", "group", 2), session(2, exchange("POST", "/set", `<Data pid="101"/>`, 0)), group(2, 2))
-				keys, table := e.keys("t"), e.Protocol().FindParam("t")
+				keys, table := e.keys(), e.Protocol().FindParam("t")
 				require.Len(t, keys, 2)
 				assert.NotEqual(t, keys[0], keys[1])
 				assert.Equal(t, keys[0]+",17 "+keys[1]+",3", e.rows("t"))
@@ -82,7 +83,7 @@ func TestAKeyWithASecretHasAStandInThatNamesItsRow(t *testing.T) {
 				e.Stop()
 				e.Start()
 				e.poll()
-				assert.Equal(t, keys, e.keys("t"), "after a restart")
+				assert.Equal(t, keys, e.keys(), "after a restart")
 			})
 		})
 	}

@@ -50,11 +50,8 @@ func (h *habits) learn(p *protocols.Param) {
 // holdsValue reports whether Host.Value applies to p.
 func holdsValue(p *protocols.Param) bool { return p.Array == nil && !p.IsColumn() }
 
-// describe makes sure that the program has its schema, which takes a host to tell what is linked.
+// describe gives the program its schema, which takes a host to tell what is linked.
 func (p *Program) describe(host Host) error {
-	if p.schema.Load() != nil {
-		return nil
-	}
 	schema := wire.Schema{Shared: p.protocol.Shared}
 	for _, param := range p.protocol.Params {
 		schema.Params = append(schema.Params, p.describeParam(param, host))

@@ -89,8 +89,10 @@ func (p *Pool) Run(ctx context.Context, c *Call) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	if err := c.Program.describe(c.Host); err != nil {
-		return Result{}, err
+	if c.Program.schema.Load() == nil { // entering describe would double a poll's stack
+		if err := c.Program.describe(c.Host); err != nil {
+			return Result{}, err
+		}
 	}
 	r := p.spare.Get().(*run)
 	r.room = p.settings.Memory

@@ -36,7 +36,7 @@ func isNumber(text string) bool {
 // cutUnit leaves 5A and 12B whole, which may as well be a slot or hexadecimal.
 func cutUnit(text string) (digits, unit string) {
 	parts := withUnit().FindStringSubmatch(text)
-	if parts == nil || parts[2] == "" && len(parts[3]) == 1 && strings.Contains("ABCFK", parts[3]) && !strings.ContainsAny(parts[1], ".,") {
+	if parts == nil || parts[2] == "" && len(parts[3]) == 1 && strings.ContainsAny(parts[3], "ABCFK") && !strings.ContainsAny(parts[1], ".,") {
 		return text, ""
 	}
 	return parts[1], parts[3]
