@@ -45,7 +45,7 @@ func (o Options) timeRoutes(ctx context.Context, p *pollux, device string) (fail
 func (o Options) timeCommands(ctx context.Context, p *pollux) (failures error) {
 	for _, line := range []string{
 		"validate pollux.yaml", "elements", "elements --search device-99", "elements restart device-1", "get device-1",
-		"set control level 1", "stream device-1 --follow=false", "alarms", "user list", "token list", "backup copy",
+		"set control level 1 --no-wait", "writes", "stream device-1 --follow=false", "alarms", "user list", "token list", "backup copy",
 	} {
 		cmd := p.command(ctx, append([]string{o.Pollux}, strings.Fields(line)...)...)
 		cmd.Dir = p.folder
