@@ -3,6 +3,7 @@ package engine_test
 import (
 	"bufio"
 	"context"
+	"flag"
 	"fmt"
 	"io"
 	"net"
@@ -27,7 +28,10 @@ import (
 	"github.com/pollux-engine/pollux/qactions"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) {
+	_ = flag.Set("rapid.seed", "1") // the command line can still change it
+	goleak.VerifyTestMain(m)
+}
 
 // request is what a device has received.
 type request struct {

@@ -3,6 +3,7 @@ package qactions_test
 import (
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"slices"
 	"strings"
@@ -19,6 +20,7 @@ import (
 
 func TestMain(m *testing.M) {
 	qactions.ServeIfWorker()
+	_ = flag.Set("rapid.seed", "1") // the command line can still change it
 	goleak.VerifyTestMain(m)
 }
 

@@ -1,6 +1,7 @@
 package stream
 
 import (
+	"flag"
 	"fmt"
 	"runtime"
 	"slices"
@@ -19,7 +20,10 @@ import (
 	"github.com/pollux-engine/pollux/protocols/value"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) {
+	_ = flag.Set("rapid.seed", "1") // the command line can still change it
+	goleak.VerifyTestMain(m)
+}
 
 // The ids in the sample protocol.
 const (

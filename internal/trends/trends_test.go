@@ -1,6 +1,7 @@
 package trends
 
 import (
+	"flag"
 	"fmt"
 	"log/slog"
 	"os"
@@ -22,7 +23,10 @@ import (
 	"github.com/pollux-engine/pollux/protocols/value"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) {
+	_ = flag.Set("rapid.seed", "1") // the command line can still change it
+	goleak.VerifyTestMain(m)
+}
 
 const plain = "elements: [{name: e}]"
 

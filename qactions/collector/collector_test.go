@@ -2,6 +2,7 @@ package collector
 
 import (
 	"context"
+	"runtime"
 	"runtime/debug"
 	"testing"
 	"testing/synctest"
@@ -22,6 +23,9 @@ func TestPercentGivesRoomWithinBounds(t *testing.T) {
 
 func TestFollowSetsTheTargetAndPutsItBack(t *testing.T) {
 	defer debug.SetGCPercent(debug.SetGCPercent(123))
+	live := make([]byte, 64<<20) // beside this, what the test itself allocates is nothing
+	defer runtime.KeepAlive(live)
+	runtime.GC()
 	current := func() int {
 		synctest.Wait()
 		percent := debug.SetGCPercent(-1)

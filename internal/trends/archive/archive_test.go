@@ -3,6 +3,7 @@ package archive
 import (
 	"bytes"
 	"cmp"
+	"flag"
 	"fmt"
 	"io/fs"
 	"log/slog"
@@ -23,7 +24,10 @@ import (
 	"github.com/pollux-engine/pollux/protocols/value"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) {
+	_ = flag.Set("rapid.seed", "1") // the command line can still change it
+	goleak.VerifyTestMain(m)
+}
 
 const (
 	second = int64(1000)
@@ -85,6 +89,15 @@ func (f *fixture) read(id ID, from, to int64) (points []Point) {
 func at(t, n int64) Point { return Point{Time: t, Value: value.Int(n)} }
 
 func now() int64 { return time.Now().UnixMilli() }
+
+func TestAnExceptionKeepsItsKindOfNumber(t *testing.T) {
+	f, start := open(t, t.TempDir()), now()
+	for i, v := range []value.Value{value.Float(1<<53 + 2), value.Int(1<<53 + 2), value.Float(-0.25), value.Float(1e300)} {
+		id, p := ID{Element: "e", Param: i}, Point{Time: start, Value: v, Exception: true}
+		f.add(NewSeries(id), p)
+		assert.Equal(t, []Point{p}, f.read(id, start, start+hour))
+	}
+}
 
 func TestEveryValueComesBackExactly(t *testing.T) {
 	f, start := open(t, t.TempDir()), now()

@@ -66,7 +66,12 @@ func scale(number float64, least int) (part int, stored float64) {
 func unscale(stored float64, part int) float64 { return stored / math.Pow10(part) }
 
 // spell returns the bytes of a value that is not plain.
-func spell(v value.Value) string { return Cut(v.String()) }
+func spell(v value.Value) string {
+	if v.Kind() == value.KindFloat { // without an exponent, a large one would come back as an integer
+		return strconv.FormatFloat(v.Float64(), 'g', -1, 64)
+	}
+	return Cut(v.String())
+}
 
 // Cut returns as much of a text as is kept.
 func Cut(text string) string {
