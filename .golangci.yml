@@ -26,6 +26,8 @@ linters:
           files: ["${base-path}/engine/**", "${base-path}/port/**", "${base-path}/protocols/**", "${base-path}/qactions/**"]
           deny:
             - {pkg: github.com/pollux-engine/pollux/internal, desc: it lies above the libraries}
+          allow: [github.com/pollux-engine/pollux/internal/lib]
+          list-mode: lax
         qactions:
           files: ["${base-path}/qactions/**"]
           deny:

@@ -131,4 +131,4 @@ require (
 	modernc.org/memory v1.12.1 // indirect
 )
 
-ignore ./internal/console/web/node_modules
+ignore ./internal/web/console/ui/node_modules

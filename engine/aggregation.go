@@ -6,7 +6,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/pollux-engine/pollux/engine/aggregate"
+	"github.com/pollux-engine/pollux/engine/internal/aggregate"
 	"github.com/pollux-engine/pollux/protocols"
 	"github.com/pollux-engine/pollux/protocols/value"
 )

@@ -44,7 +44,7 @@ func (c *keyCounter) count(key string) {
 func (e *Element) countRow(table *protocols.Param, key string) {
 	counter := &e.table(table).counter
 	counter.count(key)
-	if e.program.param(table).saved && e.engine.options.Keeper != nil && !counter.unsaved {
+	if e.program.param(table).saved && e.engine.options.ValueStore != nil && !counter.unsaved {
 		counter.unsaved = true
 		box := e.openOutbox()
 		box.unsaved = append(box.unsaved, place{table, &e.scalars})

@@ -16,14 +16,14 @@ import (
 
 // Options are what an Engine works with. The caller closes the pool and the registry, after the engine.
 type Options struct {
-	Scripts  *qactions.Pool
-	Ports    *port.Registry
-	Streams  *stream.Recorder // nil: one with the default budget
-	Keeper   Keeper           // nil: nothing is saved
-	Observer Observer         // may be nil
+	Scripts    *qactions.Pool
+	Ports      *port.Registry
+	Streams    *stream.Recorder // nil: one with the default budget
+	ValueStore ValueStore       // nil: nothing is saved
+	Observer   Observer         // may be nil
 
-	// Seat numbers the engines that share a fleet, from 1, so that their timers' phases fall between each other's.
-	Seat uint32
+	// NodeIndex numbers the engines that share a fleet, from 1, so that their timers' phases fall between each other's.
+	NodeIndex uint32
 }
 
 // Engine is what elements share: the scheduler, the ports and the script workers.
@@ -58,7 +58,7 @@ func New(options Options) *Engine {
 	}
 	return &Engine{
 		options:   options,
-		scheduler: newScheduler(epochFor(options.Seat)),
+		scheduler: newScheduler(epochFor(options.NodeIndex)),
 		turns:     sync.Pool{New: func() any { return new(turn) }},
 		outboxes:  sync.Pool{New: func() any { return new(outbox) }},
 		places:    sync.Pool{New: func() any { return new([1]waiting) }},

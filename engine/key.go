@@ -2,7 +2,7 @@ package engine
 
 import (
 	"github.com/pollux-engine/pollux/engine/stream"
-	"github.com/pollux-engine/pollux/engine/stream/mask"
+	"github.com/pollux-engine/pollux/internal/lib/mask"
 	"github.com/pollux-engine/pollux/protocols"
 )
 

@@ -20,8 +20,8 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/pollux-engine/pollux/engine"
-	"github.com/pollux-engine/pollux/engine/enginetest"
 	"github.com/pollux-engine/pollux/engine/stream"
+	"github.com/pollux-engine/pollux/internal/lib/enginetest"
 	"github.com/pollux-engine/pollux/port"
 	"github.com/pollux-engine/pollux/protocols"
 	"github.com/pollux-engine/pollux/protocols/value"
@@ -167,7 +167,7 @@ func newRig(t testingT) *rig {
 		return r.devices[address[len(address)-1]-'1'].dial(), nil
 	}})
 	scripts := qactions.NewPool(qactions.Settings{InProcess: true})
-	r.engine = engine.New(engine.Options{Scripts: scripts, Ports: ports, Keeper: r, Observer: r})
+	r.engine = engine.New(engine.Options{Scripts: scripts, Ports: ports, ValueStore: r, Observer: r})
 	r.close = func() {
 		r.engine.Close()
 		for _, e := range r.elements {

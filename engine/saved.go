@@ -11,8 +11,8 @@ import (
 	"github.com/pollux-engine/pollux/protocols/value"
 )
 
-// Keeper stores saved values.
-type Keeper interface {
+// ValueStore stores saved values.
+type ValueStore interface {
 	// Keep takes what one piece of linked logic changed. It is called under the element's mutex, and must not block.
 	Keep(element string, values []Saved)
 	// Sync returns when everything given to Keep is on disk.
@@ -41,7 +41,7 @@ type Saved struct {
 
 // markUnsaved notes that a scalar, or a row of the table at.param, has to be saved.
 func (e *Element) markUnsaved(at place) {
-	if e.engine.options.Keeper == nil {
+	if e.engine.options.ValueStore == nil {
 		return
 	}
 	if at.param.Array != nil {
@@ -63,7 +63,7 @@ func (e *Element) keep(unsaved []place) {
 		at.row.unsaved = false
 		values[i] = e.saved(at)
 	}
-	e.engine.options.Keeper.Keep(e.name, values)
+	e.engine.options.ValueStore.Keep(e.name, values)
 }
 
 func (e *Element) saved(at place) Saved {
@@ -231,7 +231,7 @@ func (e *Element) snapshot(p *protocols.Param, v value.Value) {
 
 // syncAtStop waits until the element's saved values are on disk. The mutex is free.
 func (e *Element) syncAtStop() {
-	keeper := e.engine.options.Keeper
+	keeper := e.engine.options.ValueStore
 	if keeper == nil || !slices.ContainsFunc(e.program.params, func(p paramPlan) bool { return p.saved || p.saveAction }) {
 		return
 	}

@@ -75,7 +75,7 @@ func (e *Element) Set(ctx context.Context, set Set) (stream.Seq, error) {
 	saves := t.saves
 	t.recycle()
 
-	if keeper := e.engine.options.Keeper; saves && keeper != nil {
+	if keeper := e.engine.options.ValueStore; saves && keeper != nil {
 		if err := keeper.Sync(ctx); err != nil {
 			return seq, fmt.Errorf("%w: %w", ErrNotSaved, err)
 		}

@@ -35,7 +35,7 @@ type Settings struct {
 	Timing, Fallback protocols.Timing
 	Port             port.Settings
 
-	Saved []Saved                     // what the Keeper was given in earlier runs; it wins over Parameters
+	Saved []Saved                     // what the ValueStore was given in earlier runs; it wins over Parameters
 	Watch func(*protocols.Param) bool // whose changes the Observer hears of; nil is none
 }
 

@@ -7,7 +7,7 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/pollux-engine/pollux/port/wire"
+	"github.com/pollux-engine/pollux/internal/lib/wire"
 )
 
 // turn is an attempt's time at the front of one queue.

@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
-	"github.com/pollux-engine/pollux/port/wire"
+	"github.com/pollux-engine/pollux/internal/lib/wire"
 )
 
 // maxCookies bounds a jar, against a device that makes up a new name or path for each reply.

@@ -6,8 +6,8 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/pollux-engine/pollux/internal/lib/wire"
 	"github.com/pollux-engine/pollux/port/auth"
-	"github.com/pollux-engine/pollux/port/wire"
 )
 
 // call is one Do on its way through retries, challenges and redirects.

@@ -8,7 +8,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/pollux-engine/pollux/port/wire"
+	"github.com/pollux-engine/pollux/internal/lib/wire"
 )
 
 // Cause is the kind of a failure.

@@ -8,8 +8,8 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
+	"github.com/pollux-engine/pollux/internal/lib/wire"
 	"github.com/pollux-engine/pollux/port/auth"
-	"github.com/pollux-engine/pollux/port/wire"
 )
 
 // keptHeads is how many heads a client remembers, so that a repeated request costs no memory here or in a tap's log.

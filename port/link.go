@@ -7,7 +7,7 @@ import (
 	"net"
 	"time"
 
-	"github.com/pollux-engine/pollux/port/wire"
+	"github.com/pollux-engine/pollux/internal/lib/wire"
 )
 
 // link is a queue's one connection.

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/pollux-engine/pollux/internal/lib/wire"
 	"github.com/pollux-engine/pollux/port/auth"
-	"github.com/pollux-engine/pollux/port/wire"
 )
 
 // proxy is an HTTP proxy.

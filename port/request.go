@@ -5,8 +5,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/pollux-engine/pollux/internal/lib/wire"
 	"github.com/pollux-engine/pollux/port/auth"
-	"github.com/pollux-engine/pollux/port/wire"
 )
 
 // DefaultTimeout applies to a request that has none.

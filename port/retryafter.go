@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/pollux-engine/pollux/port/wire"
+	"github.com/pollux-engine/pollux/internal/lib/wire"
 )
 
 const maxRetryAfter = 5 * time.Minute

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pollux-engine/pollux/protocols/markup"
+	"github.com/pollux-engine/pollux/internal/lib/markup"
 	"github.com/pollux-engine/pollux/protocols/schema"
 )
 

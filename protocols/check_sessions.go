@@ -3,7 +3,7 @@ package protocols
 import (
 	"fmt"
 
-	"github.com/pollux-engine/pollux/protocols/markup"
+	"github.com/pollux-engine/pollux/internal/lib/markup"
 	"github.com/pollux-engine/pollux/protocols/schema"
 )
 

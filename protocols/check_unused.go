@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/pollux-engine/pollux/protocols/markup"
+	"github.com/pollux-engine/pollux/internal/lib/markup"
 )
 
 var literalTrigger = regexp.MustCompile(`checkTrigger\s*\(\s*(\d+)\s*\)`)

@@ -10,7 +10,7 @@ import (
 	"path"
 	"path/filepath"
 
-	"github.com/pollux-engine/pollux/protocols/markup"
+	"github.com/pollux-engine/pollux/internal/lib/markup"
 	"github.com/pollux-engine/pollux/protocols/schema"
 )
 

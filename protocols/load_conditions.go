@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/pollux-engine/pollux/internal/lib/markup"
 	"github.com/pollux-engine/pollux/protocols/condition"
-	"github.com/pollux-engine/pollux/protocols/markup"
 	"github.com/pollux-engine/pollux/protocols/schema"
 	"github.com/pollux-engine/pollux/protocols/value"
 )

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/pollux-engine/pollux/protocols/markup"
+	"github.com/pollux-engine/pollux/internal/lib/markup"
 )
 
 var randomStart = regexp.MustCompile(`^random\s*=\s*(\d{1,7})\s*:\s*(\d{1,7})$`)

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/pollux-engine/pollux/protocols/markup"
+	"github.com/pollux-engine/pollux/internal/lib/markup"
 )
 
 // extractNumbers reads the attributes of an Extract that say how the device writes a number.

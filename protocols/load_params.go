@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/pollux-engine/pollux/protocols/markup"
+	"github.com/pollux-engine/pollux/internal/lib/markup"
 	"github.com/pollux-engine/pollux/protocols/schema"
 	"github.com/pollux-engine/pollux/protocols/value"
 )

@@ -7,7 +7,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/pollux-engine/pollux/protocols/markup"
+	"github.com/pollux-engine/pollux/internal/lib/markup"
 )
 
 func (l *loader) qaction(q *QAction, n *markup.Node) {

@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/pollux-engine/pollux/internal/lib/markup"
 	"github.com/pollux-engine/pollux/protocols/decimal"
-	"github.com/pollux-engine/pollux/protocols/markup"
 	"github.com/pollux-engine/pollux/protocols/schema"
 	"github.com/pollux-engine/pollux/protocols/value"
 )

@@ -5,7 +5,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/pollux-engine/pollux/protocols/markup"
+	"github.com/pollux-engine/pollux/internal/lib/markup"
 	"github.com/pollux-engine/pollux/protocols/schema"
 )
 

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/pollux-engine/pollux/internal/client"
+	"github.com/pollux-engine/pollux/internal/cli/client"
 )
 
 const clientHelp = `POLLUX_URL is the server (http://127.0.0.1:8420 by default), and POLLUX_TOKEN a token for it.`

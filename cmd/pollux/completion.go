@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/pollux-engine/pollux/internal/client"
+	"github.com/pollux-engine/pollux/internal/cli/client"
 	"github.com/pollux-engine/pollux/protocols/library"
 )
 

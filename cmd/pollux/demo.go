@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/pollux-engine/pollux/internal/demo"
+	"github.com/pollux-engine/pollux/internal/cli/demo"
 )
 
 func demoCommand() *cobra.Command {

@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/pollux-engine/pollux/internal/compare"
+	"github.com/pollux-engine/pollux/internal/authoring/compare"
 )
 
 func diffCommand() *cobra.Command {

@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/pollux-engine/pollux/internal/client"
+	"github.com/pollux-engine/pollux/internal/cli/client"
 )
 
 func elementsCommand() *cobra.Command {

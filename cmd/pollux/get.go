@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/pollux-engine/pollux/internal/client"
+	"github.com/pollux-engine/pollux/internal/cli/client"
 )
 
 func getCommand() *cobra.Command {

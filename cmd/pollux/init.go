@@ -11,11 +11,11 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/pollux-engine/pollux/engine/stream/mask"
-	"github.com/pollux-engine/pollux/internal/poll"
-	"github.com/pollux-engine/pollux/internal/scaffold"
+	"github.com/pollux-engine/pollux/internal/authoring/poll"
+	"github.com/pollux-engine/pollux/internal/authoring/scaffold"
+	"github.com/pollux-engine/pollux/internal/lib/markup"
+	"github.com/pollux-engine/pollux/internal/lib/mask"
 	"github.com/pollux-engine/pollux/protocols"
-	"github.com/pollux-engine/pollux/protocols/markup"
 )
 
 func initCommand() *cobra.Command {

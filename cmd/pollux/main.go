@@ -18,7 +18,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/pollux-engine/pollux/internal/rehearsal"
+	"github.com/pollux-engine/pollux/internal/authoring/simulation"
 	"github.com/pollux-engine/pollux/qactions"
 )
 
@@ -28,7 +28,7 @@ const usageStatus = 2
 func main() {
 	runtime.MemProfileRate = 0 // nothing reads heap profiles, and their table takes a megabyte in every process
 	qactions.ServeIfWorker()
-	rehearsal.ServeIfChild()
+	simulation.ServeIfChild()
 	ctx, _ := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, func() { signal.Reset(os.Interrupt) }) // a further Ctrl-C ends the process at once
 	os.Exit(execute(ctx, os.Args[1:], os.Stdout, os.Stderr))

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/pollux-engine/pollux/internal/rehearsal"
+	"github.com/pollux-engine/pollux/internal/authoring/simulation"
 	"github.com/pollux-engine/pollux/protocols"
 	"github.com/pollux-engine/pollux/qactions"
 )
@@ -21,7 +21,7 @@ const asProgram = "POLLUX_TEST_AS_PROGRAM"
 
 func TestMain(m *testing.M) {
 	qactions.ServeIfWorker()
-	rehearsal.ServeIfChild()
+	simulation.ServeIfChild()
 	if os.Getenv(asProgram) != "" {
 		main()
 	}

@@ -6,9 +6,9 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/pollux-engine/pollux/internal/config"
-	"github.com/pollux-engine/pollux/internal/poll"
-	"github.com/pollux-engine/pollux/internal/terminal"
+	"github.com/pollux-engine/pollux/internal/authoring/poll"
+	"github.com/pollux-engine/pollux/internal/cli/terminal"
+	"github.com/pollux-engine/pollux/internal/fleet/config"
 )
 
 func pollCommand() *cobra.Command {

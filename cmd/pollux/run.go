@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/pollux-engine/pollux/internal/server"
+	"github.com/pollux-engine/pollux/internal/fleet/server"
 )
 
 const defaultConfig = "pollux.yaml"

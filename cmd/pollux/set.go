@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/pollux-engine/pollux/internal/client"
+	"github.com/pollux-engine/pollux/internal/cli/client"
 )
 
 var negativeNumber = regexp.MustCompile(`^-[\d.]`)

@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/pollux-engine/pollux/internal/simulator"
+	"github.com/pollux-engine/pollux/internal/authoring/simulator"
 )
 
 func simulateCommand() *cobra.Command {

@@ -4,8 +4,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/pollux-engine/pollux/engine/stream"
-	"github.com/pollux-engine/pollux/internal/client"
-	"github.com/pollux-engine/pollux/internal/terminal"
+	"github.com/pollux-engine/pollux/internal/cli/client"
+	"github.com/pollux-engine/pollux/internal/cli/terminal"
 )
 
 func streamCommand() *cobra.Command {

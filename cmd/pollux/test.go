@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/pollux-engine/pollux/internal/config"
-	"github.com/pollux-engine/pollux/internal/protocoltest"
-	"github.com/pollux-engine/pollux/internal/rehearsal"
+	"github.com/pollux-engine/pollux/internal/authoring/protocoltest"
+	"github.com/pollux-engine/pollux/internal/authoring/simulation"
+	"github.com/pollux-engine/pollux/internal/fleet/config"
 )
 
 func testCommand() *cobra.Command {
@@ -37,6 +37,6 @@ The exit status is 0, or 1 if a test failed, or 2 if a file has a mistake.`,
 
 // addTimeLimit adds the --timeout of a command that runs in virtual time.
 func addTimeLimit(command *cobra.Command, limit *time.Duration, what string) {
-	*limit = rehearsal.DefaultLimit
+	*limit = simulation.DefaultLimit
 	addPositive(command, (*config.Duration)(limit), "timeout", fmt.Sprintf("the real `time` that %s may take (default %s)", what, *limit))
 }

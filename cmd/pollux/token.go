@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/pollux-engine/pollux/internal/access"
-	"github.com/pollux-engine/pollux/internal/client"
-	"github.com/pollux-engine/pollux/internal/config"
+	"github.com/pollux-engine/pollux/internal/cli/client"
+	"github.com/pollux-engine/pollux/internal/fleet/config"
+	"github.com/pollux-engine/pollux/internal/web/access"
 )
 
 func tokenCommand() *cobra.Command {

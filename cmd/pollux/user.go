@@ -3,8 +3,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/pollux-engine/pollux/internal/access"
-	"github.com/pollux-engine/pollux/internal/client"
+	"github.com/pollux-engine/pollux/internal/cli/client"
+	"github.com/pollux-engine/pollux/internal/web/access"
 )
 
 func userCommand() *cobra.Command {

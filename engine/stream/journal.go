@@ -10,7 +10,7 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/pollux-engine/pollux/engine/stream/mask"
+	"github.com/pollux-engine/pollux/internal/lib/mask"
 )
 
 // Journal holds one element's events and knows its secrets. It is safe for concurrent use.

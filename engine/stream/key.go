@@ -5,7 +5,7 @@ import (
 	"encoding/hex"
 	"strings"
 
-	"github.com/pollux-engine/pollux/engine/stream/mask"
+	"github.com/pollux-engine/pollux/internal/lib/mask"
 	"github.com/pollux-engine/pollux/protocols"
 )
 

@@ -4,7 +4,7 @@ import (
 	"math"
 	"strings"
 
-	"github.com/pollux-engine/pollux/engine/stream/mask"
+	"github.com/pollux-engine/pollux/internal/lib/mask"
 )
 
 const (

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/pollux-engine/pollux/engine/stream/mask"
+	"github.com/pollux-engine/pollux/internal/lib/mask"
 )
 
 // tapeOverhead is what an entry on a tape costs beside its text.

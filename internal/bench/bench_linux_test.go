@@ -17,7 +17,7 @@ import (
 	"github.com/pollux-engine/pollux/internal/bench/farm"
 	"github.com/pollux-engine/pollux/internal/bench/meter"
 	"github.com/pollux-engine/pollux/internal/bench/workload"
-	"github.com/pollux-engine/pollux/internal/server"
+	"github.com/pollux-engine/pollux/internal/fleet/server"
 	"github.com/pollux-engine/pollux/port"
 	"github.com/pollux-engine/pollux/qactions"
 )

@@ -20,7 +20,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/pollux-engine/pollux/internal/cluster/natstest"
-	"github.com/pollux-engine/pollux/internal/server"
+	"github.com/pollux-engine/pollux/internal/fleet/server"
 )
 
 // shortLease is for tests whose checks hold even if a loaded machine lets another lease lapse on the way.

@@ -10,9 +10,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/pollux-engine/pollux/internal/alarms"
 	"github.com/pollux-engine/pollux/internal/cluster/bus"
 	"github.com/pollux-engine/pollux/internal/cluster/lease"
+	"github.com/pollux-engine/pollux/internal/monitor/alarms"
 )
 
 // The keys of a node's alarms about NATS.

@@ -9,9 +9,9 @@ import (
 
 	"github.com/pollux-engine/pollux/internal/cluster/bus"
 	"github.com/pollux-engine/pollux/internal/cluster/lease"
-	"github.com/pollux-engine/pollux/internal/cluster/ledger"
-	"github.com/pollux-engine/pollux/internal/config"
-	"github.com/pollux-engine/pollux/internal/store"
+	"github.com/pollux-engine/pollux/internal/cluster/ownership"
+	"github.com/pollux-engine/pollux/internal/fleet/config"
+	"github.com/pollux-engine/pollux/internal/fleet/store"
 )
 
 // importedKind is the kind of the record that marks a data folder whose records are now the cluster's.
@@ -52,7 +52,7 @@ func Import(ctx context.Context, settings *config.Cluster, s *store.Store, repla
 		return 0, fmt.Errorf("%s has been imported before, and to do so again would bring back the tokens, users and elements "+
 			"that have been deleted since; --replace does it all the same", s.Dir())
 	}
-	if err := newLedger(b, view, log).Import(ctx, records, replace); errors.Is(err, ledger.ErrDiffers) {
+	if err := newLedger(b, view, log).Import(ctx, records, replace); errors.Is(err, ownership.ErrDiffers) {
 		return 0, fmt.Errorf("nothing was imported: %w; --replace lets the folder's records win", err)
 	} else if err != nil {
 		return 0, err

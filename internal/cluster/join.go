@@ -11,14 +11,14 @@ import (
 	"slices"
 	"time"
 
-	"github.com/pollux-engine/pollux/internal/access"
 	"github.com/pollux-engine/pollux/internal/cluster/bus"
 	"github.com/pollux-engine/pollux/internal/cluster/endpoints"
 	"github.com/pollux-engine/pollux/internal/cluster/lease"
-	"github.com/pollux-engine/pollux/internal/cluster/ledger"
-	"github.com/pollux-engine/pollux/internal/config"
+	"github.com/pollux-engine/pollux/internal/cluster/ownership"
 	"github.com/pollux-engine/pollux/internal/fleet"
-	"github.com/pollux-engine/pollux/internal/store"
+	"github.com/pollux-engine/pollux/internal/fleet/config"
+	"github.com/pollux-engine/pollux/internal/fleet/store"
+	"github.com/pollux-engine/pollux/internal/web/access"
 )
 
 // startsKey counts how often nodes have started.
@@ -83,8 +83,8 @@ func Join(ctx context.Context, o Options) (*Node, error) {
 	return n, nil
 }
 
-func newLedger(b *bus.Bus, view *lease.View, log *slog.Logger) *ledger.Ledger {
-	return ledger.New(b, view, slices.Concat(access.Kinds(), fleet.SharedKinds()), log)
+func newLedger(b *bus.Bus, view *lease.View, log *slog.Logger) *ownership.Ledger {
+	return ownership.New(b, view, slices.Concat(access.Kinds(), fleet.SharedKinds()), log)
 }
 
 func (n *Node) acquire(ctx context.Context, mayPass func(error) bool) (l *lease.Lease, err error) {

@@ -15,16 +15,16 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/pollux-engine/pollux/internal/access"
-	"github.com/pollux-engine/pollux/internal/alarms"
 	"github.com/pollux-engine/pollux/internal/cluster/bus"
 	"github.com/pollux-engine/pollux/internal/cluster/endpoints"
 	"github.com/pollux-engine/pollux/internal/cluster/lease"
-	"github.com/pollux-engine/pollux/internal/cluster/ledger"
+	"github.com/pollux-engine/pollux/internal/cluster/ownership"
 	"github.com/pollux-engine/pollux/internal/cluster/placement"
 	"github.com/pollux-engine/pollux/internal/cluster/relay"
 	"github.com/pollux-engine/pollux/internal/fleet"
-	"github.com/pollux-engine/pollux/internal/store"
+	"github.com/pollux-engine/pollux/internal/fleet/store"
+	"github.com/pollux-engine/pollux/internal/monitor/alarms"
+	"github.com/pollux-engine/pollux/internal/web/access"
 	"github.com/pollux-engine/pollux/port"
 )
 
@@ -49,7 +49,7 @@ type Node struct {
 	log    *slog.Logger
 	bus    *bus.Bus
 	view   *lease.View
-	ledger *ledger.Ledger
+	ledger *ownership.Ledger
 	claims *endpoints.Claims
 	relay  *relay.Relay
 
@@ -102,8 +102,8 @@ func pause(ctx context.Context, d time.Duration) bool {
 // Name returns the node's name.
 func (n *Node) Name() string { return n.self.Node }
 
-// Seat is the node's engine.Options.Seat.
-func (n *Node) Seat() uint32 { return n.seat }
+// NodeIndex is the node's engine.Options.NodeIndex.
+func (n *Node) NodeIndex() uint32 { return n.seat }
 
 // Records returns the cluster's records.
 func (n *Node) Records() store.Records { return n.ledger }

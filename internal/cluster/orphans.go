@@ -8,10 +8,10 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/pollux-engine/pollux/internal/alarms"
 	"github.com/pollux-engine/pollux/internal/cluster/lease"
-	"github.com/pollux-engine/pollux/internal/cluster/ledger"
+	"github.com/pollux-engine/pollux/internal/cluster/ownership"
 	"github.com/pollux-engine/pollux/internal/cluster/placement"
+	"github.com/pollux-engine/pollux/internal/monitor/alarms"
 )
 
 // The pause between two searches for orphans, while one is still claimed or NATS fails.
@@ -26,7 +26,7 @@ const (
 type orphans struct {
 	*Node
 	due   chan struct{}
-	found atomic.Pointer[[]ledger.Leftover]
+	found atomic.Pointer[[]ownership.Leftover]
 
 	// These belong to the share's goroutine.
 	claimed  map[string]bool
@@ -52,7 +52,7 @@ func (o *orphans) search(ctx context.Context, found chan struct{}) {
 		}
 		began := time.Now()
 		leftovers, complete, err := o.ledger.Leftovers(ctx, o.plan.Load().Elements())
-		leftovers = slices.DeleteFunc(leftovers, func(l ledger.Leftover) bool { return !slices.ContainsFunc(l.Kinds, alarms.IsOwnKind) })
+		leftovers = slices.DeleteFunc(leftovers, func(l ownership.Leftover) bool { return !slices.ContainsFunc(l.Kinds, alarms.IsOwnKind) })
 		if err != nil && ctx.Err() == nil && wait == firstSearchPause {
 			o.log.Warn("the alarms of removed elements cannot be looked for; it is tried again", "error", err)
 		}
@@ -102,7 +102,7 @@ func (o *orphans) claim(ctx context.Context, members []lease.Member, leaving fun
 }
 
 // mayBringBack reports whether an element went with an absent node. One that has the same file as this node cannot have it.
-func (o *orphans) mayBringBack(ctx context.Context, m lease.Member, l ledger.Leftover) bool {
+func (o *orphans) mayBringBack(ctx context.Context, m lease.Member, l ownership.Leftover) bool {
 	if !isAbsent(m) || l.Holder != (lease.Holder{}) && l.Holder.Node != m.Node || m.File == o.rosters.own.Load().file {
 		return false
 	}

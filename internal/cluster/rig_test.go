@@ -27,7 +27,7 @@ import (
 
 	"github.com/pollux-engine/pollux/internal/bench/farm"
 	"github.com/pollux-engine/pollux/internal/cluster/natstest"
-	"github.com/pollux-engine/pollux/internal/server"
+	"github.com/pollux-engine/pollux/internal/fleet/server"
 	"github.com/pollux-engine/pollux/qactions"
 )
 

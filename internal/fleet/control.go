@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/pollux-engine/pollux/internal/config"
-	"github.com/pollux-engine/pollux/internal/store"
+	"github.com/pollux-engine/pollux/internal/fleet/config"
+	"github.com/pollux-engine/pollux/internal/fleet/store"
 )
 
 // Command changes an element's state.

@@ -8,8 +8,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/pollux-engine/pollux/internal/config"
-	"github.com/pollux-engine/pollux/internal/store"
+	"github.com/pollux-engine/pollux/internal/fleet/config"
+	"github.com/pollux-engine/pollux/internal/fleet/store"
 )
 
 // InvalidError names the mistakes in an element's settings.

@@ -15,9 +15,9 @@ import (
 	"sync/atomic"
 
 	"github.com/pollux-engine/pollux/engine"
-	"github.com/pollux-engine/pollux/internal/config"
-	"github.com/pollux-engine/pollux/internal/lineage"
-	"github.com/pollux-engine/pollux/internal/store"
+	"github.com/pollux-engine/pollux/internal/fleet/config"
+	"github.com/pollux-engine/pollux/internal/fleet/lineage"
+	"github.com/pollux-engine/pollux/internal/fleet/store"
 	"github.com/pollux-engine/pollux/protocols"
 )
 
@@ -39,7 +39,7 @@ type Definition = config.Definition
 
 // Options is what a fleet runs on.
 type Options struct {
-	Engine     engine.Options // the fleet is its Keeper
+	Engine     engine.Options // the fleet is its ValueStore
 	Records    store.Records
 	Sealer     store.Sealer
 	Hooks      []Hook
@@ -115,7 +115,7 @@ func New(options Options) *Fleet {
 	f.running.Store(new([]*Element))
 	f.known.Store(new(map[string]*Definition))
 	f.retired.Store(&map[string]bool{})
-	options.Engine.Keeper = keeper{f}
+	options.Engine.ValueStore = keeper{f}
 	f.engine = engine.New(options.Engine)
 	return f
 }

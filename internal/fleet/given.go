@@ -7,8 +7,8 @@ import (
 	"encoding/json"
 	"errors"
 
-	"github.com/pollux-engine/pollux/internal/config"
-	"github.com/pollux-engine/pollux/internal/store"
+	"github.com/pollux-engine/pollux/internal/fleet/config"
+	"github.com/pollux-engine/pollux/internal/fleet/store"
 )
 
 // givenElement is an element that was made through the API.

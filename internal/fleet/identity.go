@@ -7,8 +7,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/pollux-engine/pollux/internal/lineage"
-	"github.com/pollux-engine/pollux/internal/store"
+	"github.com/pollux-engine/pollux/internal/fleet/lineage"
+	"github.com/pollux-engine/pollux/internal/fleet/store"
 	"github.com/pollux-engine/pollux/protocols"
 )
 

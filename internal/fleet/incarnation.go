@@ -4,7 +4,7 @@ import (
 	"context"
 	"maps"
 
-	"github.com/pollux-engine/pollux/internal/store"
+	"github.com/pollux-engine/pollux/internal/fleet/store"
 )
 
 // An element's history belongs to its name and its incarnation together. Each element made through the API gets a

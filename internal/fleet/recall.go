@@ -5,8 +5,8 @@ import (
 	"maps"
 
 	"github.com/pollux-engine/pollux/engine"
-	"github.com/pollux-engine/pollux/internal/config"
-	"github.com/pollux-engine/pollux/internal/store"
+	"github.com/pollux-engine/pollux/internal/fleet/config"
+	"github.com/pollux-engine/pollux/internal/fleet/store"
 	"github.com/pollux-engine/pollux/protocols/value"
 )
 

@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/pollux-engine/pollux/internal/config"
+	"github.com/pollux-engine/pollux/internal/fleet/config"
 	"github.com/pollux-engine/pollux/protocols"
 )
 

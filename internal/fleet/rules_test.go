@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/pollux-engine/pollux/internal/config"
+	"github.com/pollux-engine/pollux/internal/fleet/config"
 )
 
 func TestRulesAreJudgedByElementsMadeThroughTheAPI(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/pollux-engine/pollux/internal/store"
+	"github.com/pollux-engine/pollux/internal/fleet/store"
 )
 
 // lastPollWait is how long a request in flight may take when a change may give its endpoint to another node.

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/pollux-engine/pollux/internal/config"
-	"github.com/pollux-engine/pollux/internal/poll"
+	"github.com/pollux-engine/pollux/internal/authoring/poll"
+	"github.com/pollux-engine/pollux/internal/fleet/config"
 )
 
 // Test polls a device once with settings that need not be stored, and stores nothing. Its requests take their turn

@@ -13,8 +13,8 @@ import (
 	"testing/fstest"
 
 	"github.com/pollux-engine/pollux/engine"
-	"github.com/pollux-engine/pollux/internal/config"
-	"github.com/pollux-engine/pollux/internal/store"
+	"github.com/pollux-engine/pollux/internal/fleet/config"
+	"github.com/pollux-engine/pollux/internal/fleet/store"
 	"github.com/pollux-engine/pollux/protocols"
 )
 

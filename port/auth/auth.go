@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pollux-engine/pollux/port/wire"
+	"github.com/pollux-engine/pollux/internal/lib/wire"
 )
 
 // Credentials are a user's name and password.

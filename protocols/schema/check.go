@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/pollux-engine/pollux/protocols/markup"
+	"github.com/pollux-engine/pollux/internal/lib/markup"
 )
 
 // The codes of the problems that Check reports.

@@ -17,8 +17,8 @@ import (
 	"github.com/nats-io/nkeys"
 	"golang.org/x/sync/semaphore"
 
-	"github.com/pollux-engine/pollux/internal/config"
-	"github.com/pollux-engine/pollux/internal/store"
+	"github.com/pollux-engine/pollux/internal/fleet/config"
+	"github.com/pollux-engine/pollux/internal/fleet/store"
 )
 
 const (

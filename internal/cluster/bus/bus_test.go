@@ -20,7 +20,7 @@ import (
 
 	"github.com/pollux-engine/pollux/internal/cluster/bus"
 	"github.com/pollux-engine/pollux/internal/cluster/natstest"
-	"github.com/pollux-engine/pollux/internal/config"
+	"github.com/pollux-engine/pollux/internal/fleet/config"
 )
 
 func open(t *testing.T, s *server.Server, c config.Cluster) error {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/nats-io/nats.go"
 
-	"github.com/pollux-engine/pollux/port/wire"
+	"github.com/pollux-engine/pollux/internal/lib/wire"
 )
 
 // dialer makes connections whose traffic does not slow the polls that follow it.

@@ -6,7 +6,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/pollux-engine/pollux/internal/store"
+	"github.com/pollux-engine/pollux/internal/fleet/store"
 )
 
 const (

@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pollux-engine/pollux/internal/cluster/bus"
-	"github.com/pollux-engine/pollux/internal/config"
+	"github.com/pollux-engine/pollux/internal/fleet/config"
 )
 
 // Run returns a server that listens on a free port.

@@ -19,9 +19,9 @@ import (
 
 	"github.com/pollux-engine/pollux/engine"
 	"github.com/pollux-engine/pollux/engine/stream"
-	"github.com/pollux-engine/pollux/internal/config"
 	"github.com/pollux-engine/pollux/internal/fleet"
-	"github.com/pollux-engine/pollux/internal/store"
+	"github.com/pollux-engine/pollux/internal/fleet/config"
+	"github.com/pollux-engine/pollux/internal/fleet/store"
 	"github.com/pollux-engine/pollux/port"
 	"github.com/pollux-engine/pollux/qactions"
 )

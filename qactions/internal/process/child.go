@@ -11,7 +11,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/pollux-engine/pollux/qactions/collector"
+	"github.com/pollux-engine/pollux/internal/lib/collector"
 )
 
 // maxStack holds the deepest recursion that scripts are allowed, and ends a runaway built-in early.

@@ -1,0 +1,111 @@
+// Package poll runs one element by itself, step by step, with nothing stored. It is `pollux poll`, and the test of
+// a connection.
+package poll
+
+import (
+	"context"
+	"sync"
+
+	"github.com/pollux-engine/pollux/engine"
+	"github.com/pollux-engine/pollux/engine/stream"
+)
+
+// Failure is something that went wrong in a session, in its logic or with a set.
+type Failure struct {
+	Cause   string `json:"cause"`
+	Message string `json:"message"`
+}
+
+// Session is an element on an engine of its own. Each step returns once the element's queues are empty.
+type Session struct {
+	Element *engine.Element
+	engine  *engine.Engine
+
+	mu       sync.Mutex
+	failures []Failure
+}
+
+// NewSession returns a session whose element is stopped. It shares the options' workers, ports and recorder, and
+// leaves their ValueStore and Observer out.
+func NewSession(options engine.Options, settings engine.Settings) (_ *Session, err error) {
+	s := &Session{}
+	options.ValueStore, options.Observer = nil, observer{s}
+	s.engine = engine.New(options)
+	if s.Element, err = s.engine.NewElement(settings); err != nil {
+		s.engine.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+// Once polls an element once. The error is about its settings or ctx; what else went wrong is in the result.
+func Once(ctx context.Context, options engine.Options, settings engine.Settings, sets []engine.Set) (*Result, error) {
+	s, err := NewSession(options, settings)
+	if err != nil {
+		return nil, err
+	}
+	defer s.Close()
+	err = s.Poll(ctx, sets)
+	result := s.Finish()
+	result.fill()
+	return result, err
+}
+
+// Poll runs the start-up, each initial timer once, and then the sets. A refused set is a failure, and the sets
+// behind it are not made. The error is ctx's.
+func (s *Session) Poll(ctx context.Context, sets []engine.Set) error {
+	for _, step := range []func(){s.Element.Pause, s.Element.RunTimers} {
+		step()
+		if err := s.Element.WaitIdle(ctx); err != nil {
+			return err
+		}
+	}
+	for _, set := range sets {
+		if _, err := s.Element.Set(ctx, set); err != nil {
+			if ctx.Err() == nil {
+				s.fail(Failure{"set", s.Element.Stream().Mask("setting " + set.Param.Name + ": " + err.Error())})
+			}
+			return ctx.Err()
+		}
+		if err := s.Element.WaitIdle(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Finish takes the values, and then stops the element, which logs it out.
+func (s *Session) Finish() *Result {
+	values := s.Snapshot()
+	s.Element.Stop()
+	return newResult(values, s.Failures())
+}
+
+// Failures returns what has gone wrong so far, with secrets masked.
+func (s *Session) Failures() []Failure {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return append([]Failure{}, s.failures...)
+}
+
+// Close stops the element and ends its stream.
+func (s *Session) Close() { s.engine.Close() }
+
+func (s *Session) fail(failure Failure) {
+	const mostFailures = 1000
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.failures) < mostFailures {
+		s.failures = append(s.failures, failure)
+	}
+}
+
+type observer struct{ session *Session }
+
+func (observer) Changed(*engine.Element, []engine.Change)               {}
+func (observer) StateChanged(*engine.Element, engine.State, stream.Seq) {}
+func (observer) Answered(*engine.Element)                               {}
+
+func (o observer) Failed(_ *engine.Element, f engine.Failure) {
+	o.session.fail(Failure{string(f.Cause), f.Message})
+}

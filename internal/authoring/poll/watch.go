@@ -1,0 +1,214 @@
+package poll
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"time"
+
+	"github.com/pollux-engine/pollux/engine"
+	"github.com/pollux-engine/pollux/internal/cli/terminal"
+	"github.com/pollux-engine/pollux/protocols"
+)
+
+// glance is how often a watcher looks at the values and the files.
+const glance = 150 * time.Millisecond
+
+// watcher is `pollux poll --watch`.
+type watcher struct {
+	*runner
+	stdout, stderr io.Writer
+
+	session    *Session
+	endSession func()
+	resume     <-chan time.Time // when the timers take over from the first poll
+	files      *files
+	shown      []Value
+	warnings   []string // those that held when shown was taken
+	version    uint64   // the element's, when shown was taken
+}
+
+// watch polls until ctx ends, and returns the exit status.
+func (o Options) watch(ctx context.Context, stdout, stderr io.Writer) (int, error) {
+	settings, sets, err := o.prepare(stderr)
+	if err != nil {
+		return NotStarted, err
+	}
+	o.Sets = nil // a write, such as a reboot, must not be repeated by a save
+	r, err := o.newRunner(stdout, stderr)
+	if err != nil {
+		return NotStarted, err
+	}
+	defer r.close()
+	w := &watcher{runner: r, stdout: stdout, stderr: stderr, endSession: func() {}, files: watchFiles(o.Element.Protocol, settings.Protocol)}
+	if err := w.begin(ctx, settings, sets); err != nil {
+		return NotStarted, err
+	}
+	if err = w.introduce(); err == nil {
+		err = w.follow(ctx)
+	}
+	w.endSession()
+	if err = errors.Join(err, r.recording.save()); err != nil {
+		return Failed, err
+	}
+	return Succeeded, nil
+}
+
+// begin puts a new element in the place of the running one, unless it cannot be made, and polls once.
+func (w *watcher) begin(ctx context.Context, settings engine.Settings, sets []engine.Set) error {
+	s, err := NewSession(w.shared, settings)
+	if err != nil {
+		return err
+	}
+	w.endSession()
+	w.session, w.endSession = s, w.attend(s)
+	_ = s.Poll(ctx, sets) // follow sees that ctx has ended
+	w.resume = time.After(shortestPeriod(settings.Protocol))
+	return nil
+}
+
+// shortestPeriod is the wait before the timers start, with a run at once. A rate over less time would be noise.
+func shortestPeriod(p *protocols.Protocol) time.Duration {
+	if len(p.Timers) == 0 {
+		return 0
+	}
+	return slices.MinFunc(p.Timers, func(a, b *protocols.Timer) int { return cmp.Compare(a.Period, b.Period) }).Period
+}
+
+func (w *watcher) introduce() error {
+	if !w.JSON {
+		values := w.session.Snapshot()
+		w.shown = values.shown(w.All).values()
+		if err := values.Print(w.stdout, w.All); err != nil {
+			return err
+		}
+	}
+	fmt.Fprintf(w.stderr, "\nWatching %s; Ctrl-C ends.\n", w.Element.Protocol)
+	return w.printNews()
+}
+
+func (w *watcher) follow(ctx context.Context) (err error) {
+	glances := time.NewTicker(glance)
+	defer glances.Stop()
+	for err == nil {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-w.resume:
+			w.session.Element.Start()
+		case <-glances.C:
+			if w.files.saved() {
+				w.reload(ctx)
+			}
+			if ctx.Err() == nil {
+				err = w.printNews()
+			}
+		}
+	}
+	return err
+}
+
+func (w *watcher) reload(ctx context.Context) {
+	settings, _, err := w.prepare(w.stderr)
+	if err == nil && settings.Protocol.Digest == w.session.Element.Protocol().Digest {
+		w.note("the saved version is the one that is running")
+		return
+	}
+	if err == nil {
+		w.files.add(settings.Protocol.Files)
+		err = w.begin(ctx, settings, nil)
+	}
+	if err != nil {
+		w.note(err.Error() + "; the previous version keeps running")
+		return
+	}
+	w.version = 0
+	w.note("reloaded " + w.Element.Protocol)
+}
+
+func (w *watcher) note(text string) { fmt.Fprint(w.stderr, stamped(text)) }
+
+func stamped(text string) string {
+	return time.Now().Format(time.TimeOnly) + "  " + terminal.Safe(text) + "\n"
+}
+
+func (w *watcher) printNews() error {
+	var changes []Change
+	if version := w.session.Element.Version(); version != w.version {
+		snapshot := w.session.Snapshot()
+		w.warn(snapshot.Warnings())
+		values := snapshot.shown(w.All || w.JSON).values()
+		changes = Compare(w.shown, values, w.JSON)
+		w.shown, w.version = values, version
+	}
+	failures := w.session.takeFailures()
+	if w.JSON {
+		return writeNews(w.stdout, changes, failures)
+	}
+	for _, f := range failures {
+		w.note("error: " + f.Cause + ": " + f.Message)
+	}
+	for _, line := range summarize(changes) {
+		if _, err := io.WriteString(w.stdout, stamped(line)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// warn prints the warnings that are new.
+func (w *watcher) warn(warnings []string) {
+	for _, warning := range warnings {
+		if !slices.Contains(w.warnings, warning) {
+			w.note("warning: " + warning)
+		}
+	}
+	w.warnings = warnings
+}
+
+// summarize describes each change, but only counts the values that have merely become stale or fresh.
+func summarize(changes []Change) (lines []string) {
+	aged := map[bool]int{}
+	for _, c := range changes {
+		if c.Old != nil && c.New != nil && c.Old.sameReading(c.New) {
+			aged[c.New.Stale]++
+			continue
+		}
+		place, how := c.Describe()
+		lines = append(lines, place+"  "+how)
+	}
+	if aged[true] > 0 {
+		lines = append(lines, fmt.Sprint("values now stale: ", aged[true]))
+	}
+	if aged[false] > 0 {
+		lines = append(lines, fmt.Sprint("values fresh again: ", aged[false]))
+	}
+	return lines
+}
+
+func writeNews(w io.Writer, changes []Change, failures []Failure) (err error) {
+	type line struct {
+		Time time.Time `json:"time"`
+		*Change
+		Error *Failure `json:"error,omitempty"`
+	}
+	now := time.Now()
+	for _, f := range failures {
+		err = cmp.Or(err, terminal.WriteJSON(w, line{Time: now, Error: &f}))
+	}
+	for _, c := range changes {
+		err = cmp.Or(err, terminal.WriteJSON(w, line{Time: now, Change: &c}))
+	}
+	return err
+}
+
+func (s *Session) takeFailures() []Failure {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	failures := s.failures
+	s.failures = nil
+	return failures
+}

@@ -1,0 +1,116 @@
+// Package protocoltest is `pollux test`: it reads the test files beside protocols, rehearses each test, and holds
+// what happened against what the file expects.
+package protocoltest
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/pollux-engine/pollux/internal/authoring/simulator"
+	"github.com/pollux-engine/pollux/internal/fleet/config"
+)
+
+// file is a test file as it is written.
+type file struct {
+	config.Node
+	Protocol scalar `json:"protocol"`
+	setup
+	Tests []test `json:"tests"`
+}
+
+// setup is what may stand both at the top and in a test.
+type setup struct {
+	Address        scalar            `json:"address"`
+	Username       string            `json:"username"`
+	Password       string            `json:"password"`
+	Parameters     map[string]scalar `json:"parameters"`
+	Timeout        config.Duration   `json:"timeout" positive:"true"`
+	Retries        *int              `json:"retries"`
+	ElementTimeout config.Duration   `json:"element_timeout" positive:"true"`
+	SlowPoll       config.Duration   `json:"slow_poll"`
+	Clock          scalar            `json:"clock"`
+	Replies        []reply           `json:"replies"`
+}
+
+type test struct {
+	config.Node
+	Name string `json:"name"`
+	setup
+	Steps []step `json:"steps"`
+}
+
+type step struct {
+	config.Node
+	Replies []reply           `json:"replies"`
+	After   config.Duration   `json:"after"`
+	Poll    bool              `json:"poll"`
+	Set     map[string]scalar `json:"set"`
+	Wait    config.Duration   `json:"wait"`
+	Stop    bool              `json:"stop"`
+	Expect  expectation       `json:"expect"`
+}
+
+type reply struct {
+	config.Node
+	Request    string            `json:"request"`
+	Containing string            `json:"containing"`
+	Status     int               `json:"status" positive:"true"`
+	Headers    map[string]scalar `json:"headers"`
+	Body       string            `json:"body"`
+	File       string            `json:"file"`
+	Delay      config.Duration   `json:"delay"`
+	Fault      simulator.Fault   `json:"fault"`
+	HAR        string            `json:"har"`
+}
+
+// expectation has nil for what is not to be checked.
+type expectation struct {
+	config.Node
+	Requests []request                      `json:"requests"`
+	Counts   map[string]scalar              `json:"counts"`
+	Values   map[string]scalar              `json:"values"`
+	Display  map[string]scalar              `json:"display"`
+	Stale    []scalar                       `json:"stale"`
+	Fresh    []scalar                       `json:"fresh"`
+	Rows     map[string][]map[string]scalar `json:"rows"`
+	Errors   []scalar                       `json:"errors"`
+	Alarms   []alarm                        `json:"alarms"`
+}
+
+type request struct {
+	config.Node
+	Request string            `json:"request"`
+	Body    *string           `json:"body"`
+	Headers map[string]scalar `json:"headers"`
+}
+
+// Shorthand lets a request be written as its line alone.
+func (r *request) Shorthand() *string { return &r.Request }
+
+type alarm struct {
+	config.Node
+	Parameter string          `json:"parameter"`
+	Key       string          `json:"key"`
+	Severity  config.Severity `json:"severity"`
+}
+
+// scalar is a single value as it is written. Only its parameter can tell whether 007 is text or a number.
+type scalar struct {
+	config.Node
+	text string
+}
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (s *scalar) UnmarshalText(text []byte) error {
+	s.text = string(text)
+	return nil
+}
+
+// inOrder returns a mapping's keys in the file's order.
+func inOrder(entries map[string]scalar) []string {
+	return slices.SortedFunc(maps.Keys(entries), func(a, b string) int {
+		x, y := entries[a].YAML, entries[b].YAML
+		return cmp.Or(cmp.Compare(x.Line, y.Line), cmp.Compare(x.Column, y.Column), cmp.Compare(a, b))
+	})
+}

@@ -1,0 +1,198 @@
+package protocoltest
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/pollux-engine/pollux/internal/authoring/simulation"
+	"github.com/pollux-engine/pollux/internal/authoring/simulator"
+	"github.com/pollux-engine/pollux/internal/fleet/config"
+	"github.com/pollux-engine/pollux/protocols"
+	"github.com/pollux-engine/pollux/protocols/value"
+)
+
+const defaultAddress = "http://device.test"
+
+// suite is a test file that has been read and checked.
+type suite struct {
+	source
+	file
+	data      []byte
+	document  *config.Document
+	protocol  *protocols.Protocol
+	reference string                // by which a rehearsal finds the protocol
+	scenarios []simulation.Scenario // one for each test
+	updating  bool                  // so expectations may be blank
+}
+
+// load returns nil when a finding is an error. The protocol's warnings are left to `pollux validate`.
+func load(from source, updating bool) (*suite, protocols.Findings) {
+	s := &suite{source: from, updating: updating}
+	var err error
+	if s.data, err = from.read(filepath.Base(from.path)); err != nil {
+		return nil, protocols.Findings{{
+			Position: protocols.Position{File: from.path, Line: 1, Column: 1}, Severity: protocols.Error,
+			Code: "unreadable-file", Message: err.Error(), Remedy: "check its path and permissions",
+		}}
+	}
+	if s.document = config.Decode(from.path, s.data, &s.file); s.document.Findings().HasErrors() {
+		return nil, s.document.Findings()
+	}
+	if findings := s.loadProtocol(); s.protocol == nil {
+		return nil, append(s.document.Findings(), findings...)
+	}
+	if len(s.Tests) == 0 {
+		s.document.Report(s.Node, "the file has no tests", "add tests:, each with a name and steps")
+	}
+	shared, origin := s.replies(s.Replies)
+	for i := range s.Tests {
+		s.checkTest(i)
+		s.scenarios = append(s.scenarios, s.scenario(&s.Tests[i], shared, origin))
+	}
+	if findings := s.document.Findings(); findings.HasErrors() {
+		return nil, findings
+	}
+	return s, nil
+}
+
+func (s *suite) loadProtocol() (findings protocols.Findings) {
+	s.reference = s.source.protocol(s.Protocol.text)
+	found, err := config.FindProtocol(".", s.reference)
+	if err != nil {
+		s.document.Report(cmp.Or(s.Protocol.Node, s.Node), err.Error(), "put the test beside its protocol, or give the path as protocol:")
+		return nil
+	}
+	s.protocol, findings = found.Load()
+	return findings
+}
+
+func (s *suite) checkTest(i int) {
+	t := &s.Tests[i]
+	if t.Name == "" {
+		s.document.Report(t.Node, "the test has no name", "add name:")
+	} else if slices.ContainsFunc(s.Tests[:i], func(other test) bool { return other.Name == t.Name }) {
+		s.document.Report(t.Node, fmt.Sprintf("two tests are named %q", t.Name), "give each its own name")
+	}
+	expects := false
+	for n := range t.Steps {
+		step := &t.Steps[n]
+		acts := step.After > 0 || step.Poll || len(step.Set) > 0 || step.Wait > 0 || step.Stop
+		if n > 0 && !acts && (step.Expect.YAML != nil || len(step.Replies) == 0) {
+			s.document.Report(step.Node, "this step does nothing", "put expect in the step that it is about, beside poll, set or wait")
+		}
+		if step.Stop && n < len(t.Steps)-1 {
+			s.document.Report(step.Node, "steps follow the one that stops the element", "make it the last")
+		}
+		expects = s.checkExpectation(&step.Expect) || expects
+	}
+	if !expects {
+		s.document.Report(t.Node, "the test expects nothing", "add expect: to a step; --update fills in an empty one")
+	}
+}
+
+func (s *suite) scenario(t *test, shared []simulator.Reply, sharedOrigin string) simulation.Scenario {
+	own, origin := s.replies(t.Replies)
+	scenario := simulation.Scenario{
+		Protocol: s.reference, Username: cmp.Or(t.Username, s.Username), Password: cmp.Or(t.Password, s.Password),
+		Parameters: s.parameters(t), Clock: s.clock(t),
+		Timing: protocols.Timing{
+			Timeout: time.Duration(cmp.Or(t.Timeout, s.Timeout)), Retries: cmp.Or(t.Retries, s.Retries),
+			ElementTimeout: time.Duration(cmp.Or(t.ElementTimeout, s.ElementTimeout)), SlowPoll: time.Duration(cmp.Or(t.SlowPoll, s.SlowPoll)),
+		},
+	}
+	earlier, origin := [][]simulator.Reply{shared, own}, cmp.Or(origin, sharedOrigin)
+	for i := range t.Steps {
+		step := &t.Steps[i]
+		replies, stepOrigin := s.replies(step.Replies)
+		scenario.Steps = append(scenario.Steps, simulation.Step{
+			Replies: slices.DeleteFunc(append(earlier, replies), func(list []simulator.Reply) bool { return list == nil }),
+			After:   time.Duration(step.After), Poll: step.Poll, Sets: s.sets(step), Wait: time.Duration(step.Wait), Stop: step.Stop,
+			WantsValues: step.Expect.YAML != nil, WantsRequests: step.Expect.needsRequests(),
+		})
+		earlier, origin = nil, cmp.Or(origin, stepOrigin)
+	}
+	scenario.Address = cmp.Or(t.Address.text, s.Address.text, origin, defaultAddress)
+	if err := (simulation.Scenario{Address: scenario.Address}).Settings(s.protocol).Check(); err != nil {
+		s.document.Report(cmp.Or(t.Address.Node, s.Address.Node, t.Node), err.Error(), "write address: as for an element")
+	}
+	return scenario
+}
+
+func (s *suite) parameters(t *test) map[string]value.Value {
+	values := map[string]value.Value{}
+	for _, written := range []map[string]scalar{s.Parameters, t.Parameters} {
+		for name, given := range written {
+			at, ok := s.place(name, given.Node)
+			if !ok {
+				continue
+			}
+			if _, isNumber := at.param.Convert(given.value()); at.param.Table != nil || at.param.Array != nil || !isNumber {
+				s.document.Report(given.Node, name+" cannot start with this value", "give a scalar parameter a value of its type")
+			}
+			values[fmt.Sprint(at.param.ID)] = given.value()
+		}
+	}
+	return values
+}
+
+func (s *suite) sets(step *step) (sets []simulation.Set) {
+	for _, name := range inOrder(step.Set) {
+		given := step.Set[name]
+		if at, ok := s.cell(name, given.Node); ok && at.param.Writer() == nil {
+			s.document.Report(given.Node, name+" is not writable", "name a parameter that has a write twin")
+		} else if ok {
+			sets = append(sets, simulation.Set{Param: at.param.ID, Key: at.key, HasKey: at.param.Table != nil, Value: given.value()})
+		}
+	}
+	return sets
+}
+
+func (s scalar) value() value.Value {
+	if s.IsNull() {
+		return value.Value{}
+	}
+	return value.Text(s.text)
+}
+
+// place is a parameter, and for a cell its row.
+type place struct {
+	param *protocols.Param
+	key   string
+}
+
+// lookUp finds name or column[key]. Its param is nil if the protocol has none.
+func (s *suite) lookUp(written string) place {
+	name, key, isCell := strings.Cut(written, "[")
+	if p := s.protocol.FindParam(written); p != nil || !isCell || !strings.HasSuffix(key, "]") {
+		return place{param: p}
+	}
+	return place{s.protocol.FindParam(name), strings.TrimSuffix(key, "]")}
+}
+
+// place is lookUp, and reports a mistake.
+func (s *suite) place(written string, at config.Node) (place, bool) {
+	switch found := s.lookUp(written); {
+	case found.param == nil:
+		name, _, _ := strings.Cut(written, "[")
+		s.document.Report(at, fmt.Sprintf("protocol %s has no parameter %q", s.protocol.Name, name), config.SuggestParam(s.protocol, name))
+	case found.key != "" && found.param.Table == nil:
+		s.document.Report(at, found.param.Name+" is not a column", "leave out the [key]")
+	default:
+		return found, true
+	}
+	return place{}, false
+}
+
+// cell is place for what must be a single value.
+func (s *suite) cell(written string, at config.Node) (place, bool) {
+	found, ok := s.place(written, at)
+	if ok && (found.param.Array != nil || found.param.Table != nil && found.key == "") {
+		s.document.Report(at, written+" is not a single value", `name a cell, as in "column[key]"`)
+		return place{}, false
+	}
+	return found, ok
+}

@@ -1,0 +1,91 @@
+package simulation
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+	"time"
+
+	"github.com/pollux-engine/pollux/internal/authoring/poll"
+	"github.com/pollux-engine/pollux/qactions"
+)
+
+const role = "rehearsal"
+
+// DefaultLimit is the real time that a rehearsal may take, unless it is given another.
+const DefaultLimit = time.Minute
+
+// Run gives an observation for each step. An error is the last thing that it gives, and reads as a sentence about
+// the step that it cut short. limit is in real time.
+func Run(ctx context.Context, s Scenario, limit time.Duration) iter.Seq2[*Observation, error] {
+	limit = cmp.Or(limit, DefaultLimit)
+	return func(yield func(*Observation, error) bool) {
+		ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf(
+			"it was still running after %v of real time; give a longer --timeout or, if a group queues itself without a pause, give its reply a delay", limit))
+		defer cancel()
+		if err := run(ctx, s, func(o *Observation) bool { return yield(o, nil) }); err != nil {
+			yield(nil, err)
+		}
+	}
+}
+
+func run(ctx context.Context, s Scenario, yield func(*Observation) bool) error {
+	scenario, err := json.Marshal(s)
+	if err != nil {
+		return err
+	}
+	child, err := qactions.StartConfined(role, s.memory(len(scenario)))
+	if err != nil {
+		return fmt.Errorf("its process could not be started: %w", err)
+	}
+	defer context.AfterFunc(ctx, child.Kill)()
+	_, _ = child.Write(scenario) // if it has died, reading tells
+	err = readReports(json.NewDecoder(child), len(s.Steps), yield)
+	child.Kill()
+	switch end := child.Wait(); {
+	case !errors.Is(err, errDied):
+		return err
+	case ctx.Err() != nil:
+		return context.Cause(ctx)
+	default:
+		return errors.New("it " + end)
+	}
+}
+
+// memory is a script's limit, with room for decoding the scenario and for the tables that its largest reply can fill.
+func (s Scenario) memory(encoded int) int64 {
+	const copies, tableGrowth = 4, 64
+	largest := 0
+	for _, step := range s.Steps {
+		for _, reply := range slices.Concat(step.Replies...) {
+			largest = max(largest, len(reply.Body))
+		}
+	}
+	return qactions.DefaultSettings().Memory + copies*int64(encoded) + tableGrowth*int64(largest)
+}
+
+var errDied = errors.New("the child has died")
+
+func readReports(in *json.Decoder, steps int, yield func(*Observation) bool) error {
+	var values []poll.Value
+	for steps > 0 {
+		var r report
+		switch {
+		case in.Decode(&r) != nil:
+			return errDied
+		case r.Failure != "":
+			return errors.New(r.Failure)
+		case r.Observation == nil:
+			values = append(values, r.Values...)
+		default:
+			if r.Observation.Values, values, steps = values, nil, steps-1; !yield(r.Observation) {
+				return nil
+			}
+		}
+	}
+	return nil
+}

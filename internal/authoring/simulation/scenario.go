@@ -1,0 +1,92 @@
+// Package simulation runs an element against a simulated device in virtual time, and reports what it saw.
+//
+// The engine keeps time with package time, so virtual time is a testing/synctest bubble. In a bubble the clock stands
+// still while a script computes, and no time limit can end one. So each rehearsal has a confined process of its own.
+package simulation
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/pollux-engine/pollux/internal/authoring/poll"
+	"github.com/pollux-engine/pollux/internal/authoring/simulator"
+	"github.com/pollux-engine/pollux/internal/fleet/config"
+	"github.com/pollux-engine/pollux/protocols"
+	"github.com/pollux-engine/pollux/protocols/value"
+)
+
+// Scenario is an element, and what happens to it. The element starts paused, as part of the first step.
+type Scenario struct {
+	Protocol           string // a path, or the name of a built-in protocol
+	Address            string // of every connection
+	Username, Password string
+	Parameters         map[string]value.Value
+	Timing             protocols.Timing
+	Clock              time.Time // when the element starts; zero for the start of virtual time
+	Steps              []Step
+}
+
+// Step is done in the order of its fields.
+type Step struct {
+	Replies [][]simulator.Reply // each list wins over those before it, and over earlier steps'
+	After   time.Duration       // passes without timers
+	Poll    bool
+	Sets    []Set
+	Wait    time.Duration // passes with timers
+	Stop    bool
+
+	WantsValues, WantsRequests bool // in its Observation, since they can be many
+}
+
+// Set is a user's set.
+type Set struct {
+	Param  int
+	Key    string
+	HasKey bool
+	Value  value.Value
+}
+
+// Observation is what happened during a step, and how things stood after it.
+type Observation struct {
+	Requests []simulator.Request
+	Errors   []poll.Failure // each once
+	Doubts   []Doubt        // each once
+	Values   []poll.Value
+	Alarms   []Alarm
+}
+
+// Doubt is a request that the device had no proper answer to.
+type Doubt struct {
+	Request string          `json:"request"`
+	Body    string          `json:"body,omitempty"`
+	Why     simulator.Doubt `json:"why"`
+}
+
+func (d Doubt) String() string {
+	if d.Body == "" {
+		return d.Request + " " + string(d.Why)
+	}
+	return fmt.Sprintf("%s %s; its body is %.200q", d.Request, d.Why, d.Body)
+}
+
+// Alarm is an active alarm.
+type Alarm struct {
+	Parameter, Key string // empty for a timeout
+	Severity       config.Severity
+}
+
+// Place names where the alarm is.
+func (a Alarm) Place() string {
+	if a.Parameter == "" {
+		return "the element"
+	}
+	return poll.Value{Name: a.Parameter, Key: a.Key}.Place()
+}
+
+// report is one message from the child. A large table would not fit in its memory twice, so values come ahead of
+// their observation, a page at a time.
+type report struct {
+	Values      []poll.Value
+	Observation *Observation
+	Failure     string
+}

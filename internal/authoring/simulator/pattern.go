@@ -1,0 +1,131 @@
+package simulator
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/http/httpguts"
+
+	"github.com/pollux-engine/pollux/internal/authoring/har"
+	"github.com/pollux-engine/pollux/internal/lib/mask"
+)
+
+// Request is what a device has received.
+type Request struct {
+	Method, Host, Target string
+	Header               http.Header
+	Body                 string
+}
+
+func (r Request) String() string { return r.Method + " " + r.Target }
+
+// Pattern describes requests. In its method and target, * stands for any text.
+type Pattern struct {
+	Method, Target string
+	Host           string // empty is any
+}
+
+// ParsePattern reads a method and a path or a URL. Its error is a remedy.
+func ParsePattern(text string) (Pattern, error) {
+	method, link, _ := strings.Cut(strings.TrimSpace(text), " ")
+	origin, target := har.SplitURL(strings.TrimSpace(link))
+	if target == "" || !httpguts.ValidHeaderFieldName(method) { // both are tokens
+		return Pattern{}, errors.New("write a method and a path, as in GET /status")
+	}
+	if target[0] != '/' && target[0] != '*' {
+		target = "/" + target
+	}
+	return Pattern{Method: strings.ToUpper(method), Target: target, Host: hostOf(origin)}, nil
+}
+
+// Matches reports whether a request fits, query and all. The pattern may be written with or without escapes.
+func (p Pattern) Matches(r Request) bool {
+	return (p.Host == "" || p.Host == hostOf(r.Host)) && fits(p.Method, "*", r.Method) &&
+		(fits(p.Target, "*", r.Target) || fits(p.Target, "*", unescape(r.Target)))
+}
+
+// answers is Matches, except that a pattern without a query takes any.
+func (p Pattern) answers(r Request) bool {
+	if !strings.Contains(p.Target, "?") {
+		r.Target, _, _ = strings.Cut(r.Target, "?")
+	}
+	return p.Matches(r)
+}
+
+// fits reports whether text is pattern with any text in place of each wildcard.
+func fits(pattern, wildcard, text string) bool {
+	parts := strings.Split(pattern, wildcard)
+	text, ok := strings.CutPrefix(text, parts[0])
+	if !ok || len(parts) == 1 {
+		return ok && text == ""
+	}
+	for _, part := range parts[1 : len(parts)-1] {
+		if _, text, ok = strings.Cut(text, part); !ok {
+			return false
+		}
+	}
+	return strings.HasSuffix(text, parts[len(parts)-1])
+}
+
+// hostOf returns the host of an origin or a Host header, without a default port.
+func hostOf(origin string) string {
+	if _, host, ok := strings.Cut(origin, "://"); ok {
+		origin = host
+	}
+	return strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(origin), ":80"), ":443")
+}
+
+func unescape(text string) string {
+	if plain, err := url.PathUnescape(text); err == nil {
+		return plain
+	}
+	return text
+}
+
+// canonicalLine is the same for requests that differ only in escapes, the query's order or a cache breaker.
+// Each part is a line, so that a masked value cannot stand for its neighbours.
+func canonicalLine(method, target string) string {
+	path, query, _ := strings.Cut(target, "?")
+	return method + " " + unescape(path) + canonicalFields(query)
+}
+
+func canonicalFields(query string) string {
+	pairs := slices.DeleteFunc(har.QueryPairs(query), func(p har.Pair) bool { return p.Name == "_" })
+	slices.SortStableFunc(pairs, func(a, b har.Pair) int { return strings.Compare(a.Name, b.Name) })
+	var fields strings.Builder
+	for _, pair := range pairs {
+		fields.WriteString("\n" + pair.Name + "=" + pair.Value)
+	}
+	return fields.String()
+}
+
+func fitsMaskedLine(recorded, line string) bool {
+	return slices.EqualFunc(strings.Split(recorded, "\n"), strings.Split(line, "\n"), fitsMasked)
+}
+
+func fitsMasked(recorded, text string) bool { return fits(recorded, mask.Hidden, text) }
+
+// canonicalBody is the same for JSON with the same content, whatever number the caller gave its call, and for forms
+// with the same fields.
+func canonicalBody(body string) string {
+	body = strings.TrimSpace(body)
+	var members map[string]any
+	decoder := json.NewDecoder(strings.NewReader(body))
+	if decoder.UseNumber(); decoder.Decode(&members) == nil && !decoder.More() {
+		if members["method"] != nil {
+			delete(members, "id")
+			delete(members, "tag")
+		}
+		text, _ := json.Marshal(members) // it has just been read as JSON
+		return string(bytes.ReplaceAll(text, []byte(`"`+mask.Hidden+`"`), []byte(mask.Hidden)))
+	}
+	if strings.Contains(body, "=") && !strings.ContainsAny(body, " \n<") {
+		return canonicalFields(body)
+	}
+	return body
+}

@@ -1,0 +1,145 @@
+package demo
+
+import (
+	"embed"
+	"fmt"
+	"net"
+	"net/http"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/pollux-engine/pollux/engine"
+	"github.com/pollux-engine/pollux/internal/cli/demo/devices"
+	"github.com/pollux-engine/pollux/internal/fleet/config"
+	"github.com/pollux-engine/pollux/protocols"
+)
+
+//go:embed protocols
+var protocolFiles embed.FS
+
+const (
+	// Showcase is how many devices the demo has at least. Each has a port of its own, and shows in the terminal.
+	Showcase = 4
+	// MaxElements is the size of the largest fleet.
+	MaxElements = 100_000
+	// sharedPorts bounds the listeners on which all further devices stand, each under its name as a path.
+	sharedPorts = 32
+)
+
+// kind is a model of device.
+type kind struct {
+	name      string // of its protocol's folder, and the start of its elements' names
+	role      string
+	headlines []string // the parameters that sum it up
+	build     func(number int) http.Handler
+}
+
+// kinds lists the showcase. A larger fleet repeats it.
+func kinds() [Showcase]kind {
+	encoder := kind{"encoder", "video", []string{"state", "outputRate", "temperature"},
+		func(n int) http.Handler { return devices.NewEncoder(n) }}
+	return [...]kind{
+		encoder,
+		encoder,
+		{"pdu", "power", []string{"power", "voltage", "current"}, func(n int) http.Handler { return devices.NewPDU(n) }},
+		{"receiver", "satellite", []string{"lock", "carrierToNoise"}, func(n int) http.Handler { return devices.NewReceiver(n) }},
+	}
+}
+
+// device is a simulated device that is being served.
+type device struct {
+	kind
+	element, address string
+}
+
+// site is the simulated equipment.
+type site struct {
+	devices []device
+	servers []*http.Server
+	serving sync.WaitGroup
+}
+
+// rack serves devices by the first segment of the path.
+type rack map[string]http.Handler
+
+func (k rack) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	name, _, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/")
+	if handler := k[name]; handler != nil {
+		http.StripPrefix("/"+name, handler).ServeHTTP(w, r)
+		return
+	}
+	http.NotFound(w, r)
+}
+
+// openSite serves so many devices on loopback.
+func openSite(size int) (*site, error) {
+	listeners, err := listenOnLoopback(min(size, Showcase+sharedPorts))
+	if err != nil {
+		return nil, err
+	}
+	s, handlers, counts := &site{}, make([]http.Handler, len(listeners)), map[string]int{}
+	for i := range size {
+		k := kinds()[i%Showcase]
+		counts[k.name]++
+		d, handler := device{kind: k, element: fmt.Sprintf("%s-%d", k.name, counts[k.name])}, k.build(counts[k.name])
+		if i < Showcase {
+			d.address, handlers[i] = "http://"+listeners[i].Addr().String(), handler
+		} else {
+			at := Showcase + (i-Showcase)%sharedPorts
+			if handlers[at] == nil {
+				handlers[at] = rack{}
+			}
+			d.address, handlers[at].(rack)[d.element] = "http://"+listeners[at].Addr().String()+"/"+d.element, handler
+		}
+		s.devices = append(s.devices, d)
+	}
+	for i, listener := range listeners {
+		server := &http.Server{Handler: handlers[i], ReadHeaderTimeout: 10 * time.Second}
+		s.servers = append(s.servers, server)
+		s.serving.Go(func() { _ = server.Serve(listener) }) // a device that ends early shows as one that is away
+	}
+	return s, nil
+}
+
+func listenOnLoopback(count int) (listeners []net.Listener, err error) {
+	for range count {
+		listener, err := net.Listen("tcp", "127.0.0.1:0")
+		if err != nil {
+			for _, open := range listeners {
+				_ = open.Close()
+			}
+			return nil, fmt.Errorf("start a simulated device: %w", err)
+		}
+		listeners = append(listeners, listener)
+	}
+	return listeners, nil
+}
+
+func (s *site) close() {
+	for _, server := range s.servers {
+		_ = server.Close() // only a listener that is already closed fails
+	}
+	s.serving.Wait()
+}
+
+// configure adds an element for each device.
+func (s *site) configure(c *config.Config) error {
+	loaded := map[string]*protocols.Protocol{}
+	for _, k := range kinds() {
+		p, findings := engine.LoadFS(protocolFiles, "protocols/"+k.name+"/protocol.xml")
+		if len(findings) > 0 {
+			return fmt.Errorf("%s", findings[0])
+		}
+		loaded[k.name] = p
+	}
+	cities := [...]string{"Ghent", "Lisbon", "Oslo", "Turin", "Leeds"}
+	for i, d := range s.devices {
+		labels := map[string]string{"role": d.role, "site": cities[(i+Showcase-1)/Showcase%len(cities)]}
+		e := config.Element{Name: d.element, Protocol: "demo-" + d.name, Address: d.address, Labels: labels}
+		if err := c.Add(e, loaded[d.name]); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,48 @@
+package ownership
+
+import (
+	"context"
+	"iter"
+	"slices"
+	"sync"
+
+	"github.com/pollux-engine/pollux/internal/cluster/bus"
+	"github.com/pollux-engine/pollux/internal/cluster/lease"
+)
+
+// Leftover is what is stored for an element that no node runs.
+type Leftover struct {
+	Element string
+	Holder  lease.Holder // whose lease has ended; zero if the element was released
+	Kinds   []string     // of its records
+}
+
+// Leftovers returns the elements other than the known ones that have records.
+// The list is not complete while a node whose lease lives has claimed such an element.
+func (l *Ledger) Leftovers(ctx context.Context, known iter.Seq[string]) (found []Leftover, complete bool, err error) {
+	var keys []string
+	if err := l.bus.State.EachOther(ctx, elementPrefix, known, func(key string) error {
+		keys = append(keys, key)
+		return nil
+	}); err != nil {
+		return nil, false, err
+	}
+	var mu sync.Mutex
+	complete = true
+	err = bus.Each(keys, func(key string) error {
+		d, records, err := l.readLatest(ctx, key)
+		mu.Lock()
+		defer mu.Unlock()
+		if err != nil || !l.view.Gone(d.Holder) {
+			complete = false
+		} else if len(records) > 0 {
+			var kinds []string
+			for _, r := range records {
+				kinds = append(kinds, r.Kind)
+			}
+			found = append(found, Leftover{records[0].Owner, d.Holder, slices.Clone(slices.Compact(kinds))})
+		}
+		return err
+	})
+	return found, complete, bus.Explain(err)
+}

@@ -1,0 +1,63 @@
+package server
+
+import (
+	"context"
+	"path/filepath"
+	"strings"
+
+	"github.com/pollux-engine/pollux/engine"
+	"github.com/pollux-engine/pollux/internal/web/access"
+	"github.com/pollux-engine/pollux/internal/web/api"
+	"github.com/pollux-engine/pollux/internal/web/console"
+	"github.com/pollux-engine/pollux/internal/web/jobs"
+)
+
+const (
+	tokenFile  = "admin-token"
+	shortToken = 16 // characters
+)
+
+// openAPI comes after the fleet, so that at the end jobs are cancelled before their elements stop.
+func (s *Server) openAPI(ctx context.Context, parts engine.Options) error {
+	if err := s.openDirectory(ctx); err != nil {
+		return err
+	}
+	manager, err := jobs.Open(ctx, jobs.Options{Store: s.store, CallbackHosts: s.started.CallbackHosts, Log: s.log})
+	if err != nil {
+		return err
+	}
+	s.onClose(manager.Close)
+	handler := api.New(api.Options{
+		Fleet: s.fleet, Ports: parts.Ports, Scripts: parts.Scripts, Directory: s.directory, Audit: access.NewAudit(s.store),
+		Writes: s.writes, Jobs: manager, Alarms: s.alarms, Trends: s.trends, Cluster: s.node, Reload: s.Reload, Log: s.log,
+		RowWith: s.store.RowWith,
+	})
+	s.onClose(handler.EndFeeds)
+	if err := s.runNode(parts, handler); err != nil {
+		return err
+	}
+	s.listener.open(console.Before(handler))
+	return nil
+}
+
+func (s *Server) openDirectory(ctx context.Context) (err error) {
+	token := strings.TrimSpace(s.options.Token)
+	if s.directory, err = access.Open(ctx, s.records, token); err != nil {
+		return err
+	}
+	if token != "" && len(token) < shortToken {
+		s.log.Warn("POLLUX_TOKEN is short enough to be guessed", "least_length", shortToken)
+	}
+	file := filepath.Join(s.store.Dir(), tokenFile)
+	made, err := s.directory.EnsureAdministrator(ctx, file)
+	if made {
+		s.log.Warn("made an administrator's token; use it as POLLUX_TOKEN, and keep it safe", "file", file)
+	}
+	return err
+}
+
+// SignInLink returns an address that signs in to the console once, as the administrator of Options.Token.
+func (s *Server) SignInLink(ctx context.Context) (string, error) {
+	code, err := s.directory.NewLink(ctx, access.Holder{Kind: access.KindToken, Name: access.FixedToken})
+	return api.SignInLink(s.URL(), code), err
+}

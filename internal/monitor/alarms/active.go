@@ -1,0 +1,149 @@
+package alarms
+
+import (
+	"context"
+	"iter"
+	"strings"
+
+	"github.com/pollux-engine/pollux/internal/fleet/config"
+	"github.com/pollux-engine/pollux/protocols"
+	"github.com/pollux-engine/pollux/protocols/value"
+)
+
+// Filter picks alarms. Its zero value picks all.
+type Filter struct {
+	Element     string
+	Parameter   string // a name
+	MinSeverity Severity
+	Sees        func(element string) bool // the caller's scope; it must not call the manager
+
+	// SeesPast takes the place of Sees for events and exchanges, which outlast their elements.
+	SeesPast func(element, incarnation string) bool
+}
+
+func (f *Filter) seesPast(element, incarnation string) bool {
+	return f.SeesPast == nil || f.SeesPast(element, incarnation)
+}
+
+func (f *Filter) sees(element string) bool { return f.Sees == nil || f.Sees(element) }
+
+// Active returns the active alarms that a filter picks and whose ids come after one, oldest first.
+// It looks only at those that it passes, so a page of a long list costs as much as one of a short list.
+func (m *Manager) Active(f Filter, after string) iter.Seq[*Alarm] {
+	return func(yield func(*Alarm) bool) {
+		var batch [256]indexed
+		for last, n := after, len(batch); n == len(batch); last = batch[len(batch)-1].id {
+			n = m.index.after(last, batch[:])
+			for _, next := range batch[:n] {
+				if alarm := m.pick(&f, next); alarm != nil && !yield(alarm) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// pick returns a copy of an alarm if it is active and passes the filter.
+func (m *Manager) pick(f *Filter, a indexed) (alarm *Alarm) {
+	if (f.Element == "" || f.Element == a.element) && f.sees(a.element) {
+		m.withAlarm(a.id, func(c *cell) {
+			if c.Severity >= f.MinSeverity && (f.Parameter == "" || strings.EqualFold(f.Parameter, c.Parameter)) {
+				alarm = new(c.Alarm)
+			}
+		})
+	}
+	return alarm
+}
+
+// Tally counts active alarms.
+type Tally struct {
+	BySeverity     map[Severity]int `json:"by_severity"`    // of those that are not masked
+	Unacknowledged int              `json:"unacknowledged"` // likewise
+	Masked         int              `json:"masked"`
+
+	version uint64
+}
+
+// Equal reports whether nothing has changed about the alarms between two tallies, not even a value.
+func (t Tally) Equal(other Tally) bool { return t.version == other.version }
+
+// Tally counts the alarms of the elements that sees accepts, or with nil of all. sees must not call the manager.
+func (m *Manager) Tally(sees func(element string) bool) Tally {
+	t := Tally{BySeverity: map[Severity]int{}}
+	for severity := config.Warning; severity <= config.Timeout; severity++ {
+		t.BySeverity[severity] = 0
+	}
+	m.each(func(monitor *monitor) {
+		if sees == nil || sees(monitor.element) {
+			t.add(monitor)
+		}
+	})
+	return t
+}
+
+func (t *Tally) add(m *monitor) {
+	t.version += m.version
+	for _, c := range m.cells {
+		switch {
+		case !c.active():
+		case c.masked():
+			t.Masked++
+		case c.Acknowledged == nil:
+			t.Unacknowledged++
+			fallthrough
+		default:
+			t.BySeverity[c.Severity]++
+		}
+	}
+}
+
+// Limit holds the thresholds of one severity; one that it lacks is empty.
+type Limit struct {
+	Severity Severity    `json:"severity" enum:"warning,minor,major,critical"`
+	Low      value.Value `json:"low"`
+	High     value.Value `json:"high"`
+}
+
+// Limits returns the thresholds in force for a value, with its element's template applied.
+func (m *Manager) Limits(d *config.Definition, p *protocols.Param, row config.Row) (list []Limit) {
+	if l := m.plans.of(d).limitsOf(p, row, &limits{}); l != nil {
+		for severity, at := range l.levels {
+			if !at.low.IsEmpty() || !at.high.IsEmpty() {
+				list = append(list, Limit{Severity(severity), at.low, at.high})
+			}
+		}
+	}
+	return list
+}
+
+// Get returns an active alarm.
+func (m *Manager) Get(id string) (alarm Alarm, found bool) {
+	found = m.withAlarm(id, func(c *cell) { alarm = c.Alarm })
+	return alarm, found
+}
+
+// Acknowledge says that someone has seen an alarm, and returns it when that is on disk.
+func (m *Manager) Acknowledge(ctx context.Context, id string, remark Remark) (alarm Alarm, err error) {
+	if !m.withAlarm(id, func(c *cell) {
+		c.Acknowledged = &Acknowledgement{Remark: remark, Time: now(), Severity: c.Severity}
+		c.record(Acknowledged, c.Acknowledged.Time, remark, nil)
+		if alarm = c.Alarm; c.Place.Scope == OfSet || c.Place.Scope == OfPanic {
+			c.clear("acknowledged")
+		}
+	}) {
+		err = ErrNotFound
+	}
+	return alarm, m.syncUnless(ctx, alarm.Element, err)
+}
+
+// withAlarm runs f for an alarm under its monitor's lock, if it is active.
+func (m *Manager) withAlarm(id string, f func(*cell)) (found bool) {
+	if c := m.index.get(id); c != nil {
+		c.monitor.run(func(*monitor) {
+			if found = c.ID == id; found {
+				f(c)
+			}
+		})
+	}
+	return found
+}

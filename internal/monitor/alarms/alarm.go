@@ -1,0 +1,146 @@
+// Package alarms holds elements' values against their limits, and keeps the alarms that result, their history,
+// and the webhooks that hear of them.
+//
+// Locks are taken in the order element, monitor, history. Nothing waits for the disk under any of them:
+// a change of an alarm is decided in memory, and queued as an entry of the history. The history is written first,
+// and the records of active alarms and the webhooks follow it, so a crash never leaves them at odds. While the disk
+// fails, they go on without it.
+//
+// In a cluster, an element's records decide. An entry is shown and sent only once they have it, and they hold it
+// until each webhook has taken it (the outbox), so the element's next node goes on exactly where the last one stopped.
+package alarms
+
+import (
+	"strconv"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/pollux-engine/pollux/internal/fleet/config"
+	"github.com/pollux-engine/pollux/internal/fleet/store"
+	"github.com/pollux-engine/pollux/protocols/value"
+)
+
+// Severity says how bad an alarm is.
+type Severity = config.Severity
+
+// Alarm is a value that has reached a limit, a [Condition] or a [Fault]. It is one alarm until it clears,
+// whatever severities it goes through.
+type Alarm struct {
+	ID          string      `json:"id"`
+	Element     string      `json:"element" doc:"Empty for a fault of Pollux itself."`
+	Node        string      `json:"node,omitempty" doc:"For a fault in a cluster, the node that reports it."`
+	Kind        Scope       `json:"kind" doc:"What it is about: value for a value at its limit, timeout, and so on."`
+	Parameter   string      `json:"parameter" doc:"Its name; empty unless the alarm is about a value."`
+	ParameterID int         `json:"parameter_id"`
+	Key         string      `json:"key" doc:"The row; empty for a scalar."`
+	Severity    Severity    `json:"severity" enum:"warning,minor,major,critical,timeout"`
+	Peak        Severity    `json:"peak" enum:"warning,minor,major,critical,timeout" doc:"The worst severity that it has had."`
+	Value       value.Value `json:"value"`
+	Display     string      `json:"display"`
+	Stale       bool        `json:"stale" doc:"The value is the last one known, and there is no current reading."`
+	Since       time.Time   `json:"since"`
+	ChangedAt   time.Time   `json:"changed_at" doc:"When it got this severity."`
+
+	Acknowledged *Acknowledgement `json:"acknowledged,omitempty"`
+	MaskedUntil  time.Time        `json:"masked_until,omitzero"`
+}
+
+func (a *Alarm) masked() bool { return !a.MaskedUntil.IsZero() }
+
+// Acknowledgement says that someone has seen an alarm. It lapses when the alarm becomes worse than they saw it.
+type Acknowledgement struct {
+	Remark
+	Time     time.Time `json:"time"`
+	Severity Severity  `json:"severity"`
+}
+
+// Remark says who did something, and why.
+type Remark struct {
+	User    string `json:"user,omitempty"`
+	Comment string `json:"comment,omitempty"`
+}
+
+// EventType says what happened to an alarm.
+type EventType string
+
+// An alarm is raised once and cleared once.
+const (
+	Raised       EventType = "raised"
+	Changed      EventType = "changed" // in severity
+	Cleared      EventType = "cleared"
+	Acknowledged EventType = "acknowledged"
+	Masked       EventType = "masked"
+	Unmasked     EventType = "unmasked"
+)
+
+// Event is an entry of the history, and the body of a webhook.
+type Event struct {
+	ID   string    `json:"id" doc:"Unique, and the same each time that the event is sent."`
+	Type EventType `json:"type" enum:"raised,changed,cleared,acknowledged,masked,unmasked"`
+	Time time.Time `json:"time"`
+	Remark
+	Alarm Alarm `json:"alarm" doc:"As the event left it; a cleared alarm has its last severity."`
+
+	Seq int64 `json:"-"` // its place in this node's history
+}
+
+// bookkeeping is what is stored with an alarm, and not shown.
+type bookkeeping struct {
+	Place     place  `json:"place"`
+	Events    int    `json:"events"`             // how many it has had
+	Exchange  string `json:"exchange,omitempty"` // the id of the one that gave it its severity
+	Announced bool   `json:"announced"`          // webhooks have heard of it
+
+	Incarnation string `json:"incarnation,omitempty"` // of its element
+	Generation  int    `json:"generation,omitempty"`  // of its parameter
+}
+
+func (b *bookkeeping) eventID(alarm string) string { return alarm + "." + strconv.Itoa(b.Events) }
+
+// state is an active alarm as it is stored.
+type state struct {
+	Alarm `json:"alarm"`
+	bookkeeping
+}
+
+// entry is an event as it is stored. It holds the alarm's whole state.
+type entry struct {
+	Event
+	bookkeeping
+
+	notify bool // webhooks hear of it
+	moves  bool // it belongs to an element of a cluster, so they do through the outbox
+	cause  *exchange
+}
+
+// place is where in an element an alarm or a mask is.
+type place struct {
+	Scope Scope       `json:"scope"`
+	Param int         `json:"param,omitempty"`
+	Row   store.RowID `json:"row,omitzero"`
+}
+
+// Scope is the kind of an alarm, and says what a mask covers.
+type Scope string
+
+// An alarm is about one value or a [Condition]. A mask is on one of those, or on all of an element.
+const (
+	OfValue   Scope = "value"
+	OfTimeout Scope = "timeout"
+	OfStale   Scope = "stale" // values that have been stale for the element's timeout
+	OfElement Scope = "element"
+	OfLimit   Scope = "limit" // the element has reached one of Pollux's own limits
+	OfSet     Scope = "set"   // writes were cut short; acknowledging it clears it
+)
+
+// key is the key of the place's record.
+func (p place) key() string {
+	return string(p.Scope) + "/" + strconv.Itoa(p.Param) + "/" + p.Row.String()
+}
+
+// newID returns an id that no machine has made before. Later ones sort after earlier ones.
+func newID() string { return uuid.Must(uuid.NewV7()).String() }
+
+// now is the time as it comes back from the disk.
+func now() time.Time { return time.Now().UTC().Truncate(time.Millisecond) }

@@ -1,0 +1,154 @@
+package alarms
+
+import (
+	"context"
+	"encoding/json"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/pollux-engine/pollux/internal/fleet/store"
+)
+
+// Lease is a node's right to act for the elements that it has claimed.
+type Lease interface {
+	Valid() error
+	Context() context.Context // ends when the lease does
+}
+
+// checkpointKind is the kind of record that says which of a node's entries an element's records have taken.
+const checkpointKind = "alarm-checkpoint"
+
+// checkpoint is the last such entry. Its time tells it from one of an earlier data folder.
+type checkpoint struct {
+	Seq  int64     `json:"seq"`
+	Time time.Time `json:"time"`
+}
+
+func (c checkpoint) covers(e *entry) bool { return e.Seq <= c.Seq && !e.Time.After(c.Time) }
+
+func checkpointsOf(node string, batch []*entry) (records []store.Record) {
+	last := map[string]checkpoint{}
+	for _, e := range batch {
+		last[e.Alarm.Element] = checkpoint{e.Seq, e.Time}
+	}
+	for element, c := range last {
+		records = append(records, store.Record{Kind: checkpointKind, Owner: element, Key: node, Data: encode(c)})
+	}
+	return records
+}
+
+// OutlastingKinds returns the kinds of record that must stay when their element is deleted: its alarms have yet to be
+// cleared, and webhooks to hear of that.
+func OutlastingKinds() []string { return []string{alarmKind, outboxKind, checkpointKind} }
+
+// IsOwnKind reports whether a kind of record is one that EndElements has to see to.
+func IsOwnKind(kind string) bool { return kind == maskKind || slices.Contains(OutlastingKinds(), kind) }
+
+// IsDelivery reports whether a kind of record is that of undelivered events.
+func IsDelivery(kind string) bool { return kind == outboxKind }
+
+// Resume lets a node work under a new lease. It must come before the node claims an element, when its records hold
+// nothing that is pending. Entries that the last lease left in doubt stay in the history if their elements' records have them.
+// Nobody has heard of the others, and the elements' next nodes have judged the values anew, so they are discarded.
+func (m *Manager) Resume(l Lease) error {
+	w, ctx := m.recordWriter, l.Context()
+	m.history.catchUp(ctx)
+	w.turn.Lock()
+	defer w.turn.Unlock()
+	last := m.history.last()
+	discarded, err := m.unrecorded(ctx, m.inDoubt(ctx))
+	if err != nil {
+		return err
+	}
+	if len(discarded) > 0 {
+		m.log.Warn("alarm changes that did not reach NATS are discarded; the elements' values are judged anew", "changes", len(discarded))
+	}
+	w.takeQueue()
+	m.history.progress.advance(recordsReader, last, discarded...)
+	m.history.saveProgress()
+	m.outbox.resume(l)
+	return nil
+}
+
+// inDoubt returns the entries that may or may not be in their elements' records. One that webhooks hear of from
+// the history is older than this node's part in a cluster of this version, and stays.
+func (m *Manager) inDoubt(ctx context.Context) []*entry {
+	after := m.history.progress.position(recordsReader)
+	unwritten := slices.DeleteFunc(m.history.unwritten(), func(e *entry) bool { return e.Seq <= after || !e.moves })
+	written, err := m.history.table.read(ctx, `seq > ? AND element != '' AND NOT notify`, after)
+	if err != nil { // which must not keep the node from polling
+		m.log.Error("the alarm history cannot be read, so it may keep changes that did not reach NATS", "error", store.Explain(err))
+	}
+	return append(written, unwritten...)
+}
+
+func (m *Manager) unrecorded(ctx context.Context, entries []*entry) (seqs []int64, err error) {
+	checkpoints := map[string]checkpoint{}
+	for _, e := range entries {
+		checkpoints[e.Alarm.Element] = checkpoint{}
+	}
+	records, err := m.records.ReadOwned(ctx, slices.Collect(maps.Keys(checkpoints))...)
+	for _, r := range records {
+		var c checkpoint
+		if r.Kind == checkpointKind && r.Key == m.node && json.Unmarshal(r.Data, &c) == nil {
+			checkpoints[r.Owner] = c
+		}
+	}
+	for _, e := range entries {
+		if !checkpoints[e.Alarm.Element].covers(e) {
+			seqs = append(seqs, e.Seq)
+		}
+	}
+	slices.Sort(seqs)
+	return slices.Compact(seqs), err
+}
+
+// Deliver takes on the undelivered events of an element that has been claimed, but does not run.
+func (m *Manager) Deliver(ctx context.Context, element string) error {
+	records, err := m.records.ReadOwned(ctx, element)
+	if err == nil {
+		m.adopt(element, records)
+	}
+	return err
+}
+
+// EndElements is Deliver for elements that no longer exist: it also ends their alarms and masks.
+func (m *Manager) EndElements(ctx context.Context, elements ...string) error {
+	if len(elements) == 0 {
+		return nil
+	}
+	m.catchUp(ctx)
+	records, err := m.records.ReadOwned(ctx, elements...)
+	if err != nil {
+		return err
+	}
+	m.endOwners(records)
+	m.history.catchUp(ctx)
+	if err := m.recordWriter.flush(); err != nil {
+		return err
+	}
+	for _, r := range records { // so that nothing is left of a deleted element once its events have been delivered
+		if r.Kind == checkpointKind {
+			m.records.Write(store.Record{Kind: r.Kind, Owner: r.Owner, Key: r.Key})
+		}
+	}
+	for _, element := range elements {
+		m.records.Write(store.Record{Kind: checkpointKind, Owner: element, Key: m.node})
+	}
+	return nil
+}
+
+// HandOver comes before a node gives up elements that have stopped. It ends the delivery of their events, and stores
+// all that their next node needs to go on with it. It does not need the disk.
+func (m *Manager) HandOver(ctx context.Context, elements []string) error {
+	m.history.catchUp(ctx)
+	m.outbox.release(elements)
+	return m.syncRecords(ctx)
+}
+
+// Undelivered returns the elements whose events this node has yet to deliver.
+func (m *Manager) Undelivered(ctx context.Context) map[string]bool {
+	m.catchUp(ctx)
+	return m.outbox.elements()
+}

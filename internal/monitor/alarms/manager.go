@@ -1,0 +1,222 @@
+package alarms
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"maps"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+	"weak"
+
+	"github.com/pollux-engine/pollux/internal/fleet/config"
+	"github.com/pollux-engine/pollux/internal/fleet/store"
+)
+
+// The kinds of record that an element's alarms and masks are kept in.
+const (
+	alarmKind = "alarm"
+	maskKind  = "alarm-mask"
+)
+
+// ErrNotFound means that there is no such alarm, mask or exchange.
+var ErrNotFound = errors.New("it does not exist, or no longer does")
+
+// Manager holds the alarms of the elements that run here. It is an engine.Observer and a fleet.Hook.
+type Manager struct {
+	records      store.Records
+	node         string
+	history      *history
+	recordWriter *recordWriter
+	outbox       *outbox // nil without a cluster
+	webhooks     *webhooks
+	log          *slog.Logger
+	plans        plans
+	version      atomic.Uint64
+	index        index
+
+	mu           sync.RWMutex // never held together with a monitor's
+	monitors     map[string]*monitor
+	incarnations map[string]string // of the elements that have one, for monitors that are made later
+}
+
+// Options is what a manager runs on.
+type Options struct {
+	Store    *store.Store  // for the history
+	Records  store.Records // for elements' active alarms and masks
+	Node     string        // this one's name in a cluster, where Resume must follow; and else empty
+	Settings config.Alarms
+	Log      *slog.Logger
+}
+
+// Open starts a manager. It must come before elements' records are read, because it finishes what a crash left half written.
+func Open(ctx context.Context, o Options) (*Manager, error) {
+	m := &Manager{records: o.Records, node: o.Node, log: o.Log, monitors: map[string]*monitor{}, incarnations: map[string]string{}}
+	m.plans.known = map[planKey]weak.Pointer[plan]{}
+	m.assemble(o)
+	last, err := m.history.progress.load(ctx)
+	last = max(last, slices.Max(append(m.history.progress.positions(), 0))) // a reader may have gone on without the disk
+	m.history.backlog = backlog{last: last, published: last, written: last}
+	if err == nil && m.outbox == nil {
+		err = m.recordWriter.replay(ctx)
+	}
+	if err == nil {
+		err = m.restoreFaults(ctx)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("reading the alarms: %w", store.Explain(err))
+	}
+	m.Configure(o.Settings)
+	return m, nil
+}
+
+// assemble connects the parts that an entry passes: the history, the records and the webhooks.
+func (m *Manager) assemble(o Options) {
+	m.webhooks = &webhooks{log: o.Log, report: m.Report}
+	if o.Node != "" {
+		m.outbox = &outbox{records: o.Records, log: o.Log, limit: maxUndelivered, lost: m.webhooks.outboxFull, held: map[string]bool{}}
+	}
+	m.history = &history{
+		table:    &table{db: o.Store, log: o.Log, inUse: m.exchangesInUse, lost: m.webhooks.entriesDeleted},
+		progress: &progress{db: o.Store}, log: o.Log, report: m.Reporter(Fault{OfDisk, "alarm history"}), turn: make(chan struct{}, 1),
+		publish: func(entries []*entry) {
+			m.recordWriter.add(entries)
+			m.webhooks.wake()
+		},
+	}
+	m.history.table.exchangeLimit.Store(exchangesKept)
+	m.recordWriter = &recordWriter{records: o.Records, history: m.history, outbox: m.outbox, node: o.Node, stored: m.webhooks.wake}
+	m.webhooks.history, m.webhooks.outbox = m.history, m.outbox
+}
+
+// Configure puts the history's limits and the webhooks into effect. Templates come with elements' definitions.
+func (m *Manager) Configure(settings config.Alarms) {
+	m.history.table.retention.Store(int64(settings.Retention))
+	m.history.table.historyLimit.Store(int64(settings.MaxHistory))
+	m.webhooks.configure(settings.Webhooks)
+}
+
+// Close puts all that has happened on disk, and stops the webhooks. Elements must have stopped.
+func (m *Manager) Close() error {
+	m.each((*monitor).release)
+	err := m.history.close()
+	if err != nil {
+		m.clearUnsaved()
+		m.webhooks.finish()
+	}
+	m.webhooks.stop()
+	return errors.Join(err, m.recordWriter.close())
+}
+
+// clearUnsaved ends the alarms that the disk has never taken. Webhooks have heard of them, and the next start knows nothing of them.
+func (m *Manager) clearUnsaved() {
+	unwritten, open := m.history.unwritten(), map[string]*entry{}
+	for _, e := range unwritten {
+		if e.Type == Cleared {
+			delete(open, e.Alarm.ID)
+		} else if !e.moves && (e.Type == Raised || open[e.Alarm.ID] != nil) {
+			open[e.Alarm.ID] = e
+		}
+	}
+	for _, e := range unwritten {
+		if open[e.Alarm.ID] == e {
+			end := &entry{bookkeeping: e.bookkeeping, notify: e.Announced}
+			end.Events++
+			end.Event = Event{end.eventID(e.Alarm.ID), Cleared, now(), Remark{Comment: "Pollux stopped before it could save this alarm"}, e.Alarm, 0}
+			m.history.add(end)
+		}
+	}
+}
+
+// Version rises whenever the active alarms or the masks change.
+func (m *Manager) Version() uint64 { return m.version.Load() }
+
+// Severity returns the worst severity among an element's alarms that are not masked.
+func (m *Manager) Severity(element string) (worst Severity) {
+	m.with(element, func(monitor *monitor) { worst = monitor.severity() })
+	return worst
+}
+
+// with runs f under the lock of an element's monitor, if it has one.
+func (m *Manager) with(element string, f func(*monitor)) (found bool) {
+	m.mu.RLock()
+	monitor := m.monitors[element]
+	m.mu.RUnlock()
+	return monitor != nil && monitor.run(f)
+}
+
+// ensure is with, but makes the monitor if there is none.
+func (m *Manager) ensure(element string, f func(*monitor)) {
+	m.mu.Lock()
+	found := m.monitors[element]
+	if found == nil {
+		found = &monitor{manager: m, element: element, incarnation: m.incarnations[element]}
+		m.monitors[element] = found
+	}
+	m.mu.Unlock()
+	found.run(f)
+}
+
+// each runs f for every monitor, under its lock.
+func (m *Manager) each(f func(*monitor)) {
+	m.mu.RLock()
+	monitors := slices.Collect(maps.Values(m.monitors))
+	m.mu.RUnlock()
+	for _, monitor := range monitors {
+		monitor.run(f)
+	}
+}
+
+func (m *monitor) run(f func(*monitor)) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.released {
+		return false
+	}
+	f(m)
+	return true
+}
+
+// syncUnless returns err or, without one, waits until what has happened to an element is on disk.
+// For a fault it does not, as that may be the disk's.
+func (m *Manager) syncUnless(ctx context.Context, element string, err error) error {
+	if err != nil || element == NoElement {
+		return err
+	}
+	return m.Sync(ctx)
+}
+
+// Sync waits until all that has happened is on disk. In a cluster it gets to NATS even when the disk fails.
+func (m *Manager) Sync(ctx context.Context) error {
+	return errors.Join(m.history.flush(ctx, false), m.syncRecords(ctx))
+}
+
+func (m *Manager) syncRecords(ctx context.Context) error {
+	if err := m.recordWriter.flush(); err != nil {
+		return err
+	}
+	return m.records.Sync(ctx)
+}
+
+// catchUp brings the history and the records up to date, as far as the disk and NATS allow. They report their own failures.
+func (m *Manager) catchUp(ctx context.Context) {
+	m.history.catchUp(ctx)
+	_ = m.recordWriter.flush()
+}
+
+// catchUpToRead is catchUp for a reader, who must not wait long for a NATS that is away.
+func (m *Manager) catchUpToRead(ctx context.Context) {
+	const patience = 2 * time.Second
+	if m.history.catchUp(ctx); m.outbox == nil {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	go func() {
+		defer cancel()
+		_ = m.recordWriter.flush()
+	}()
+	<-ctx.Done()
+}

@@ -1,0 +1,151 @@
+package alarms
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/pollux-engine/pollux/internal/fleet/store"
+)
+
+// Mask silences alarms until some time: they are kept from webhooks and from their element's severity.
+// It is on a place and not on an alarm, so it also covers one that clears and comes back.
+type Mask struct {
+	ID        string    `json:"id"`
+	Element   string    `json:"element"`
+	Scope     Scope     `json:"scope" doc:"element, or the kind of the alarm that was masked."`
+	Parameter string    `json:"parameter,omitempty"`
+	Key       string    `json:"key,omitempty"`
+	Until     time.Time `json:"until"`
+	Remark
+}
+
+type mask struct {
+	Mask
+	Place      place `json:"place"`
+	Generation int   `json:"generation,omitempty"` // of its parameter
+	timer      *time.Timer
+}
+
+// MaskAlarm masks the place of an alarm, instead of any mask that it had, and returns when that is on disk.
+func (m *Manager) MaskAlarm(ctx context.Context, id string, length time.Duration, remark Remark) (made Mask, err error) {
+	if !m.withAlarm(id, func(c *cell) {
+		made, err = c.monitor.mask(c.Place, Mask{Parameter: c.Parameter, Key: c.Key, Until: now().Add(length), Remark: remark})
+	}) {
+		return made, ErrNotFound
+	}
+	return made, m.syncUnless(ctx, made.Element, err)
+}
+
+// MaskElement is MaskAlarm for all of an element.
+func (m *Manager) MaskElement(ctx context.Context, element string, length time.Duration, remark Remark) (made Mask, err error) {
+	m.ensure(element, func(monitor *monitor) {
+		made, err = monitor.mask(place{Scope: OfElement}, Mask{Until: now().Add(length), Remark: remark})
+	})
+	return made, m.syncUnless(ctx, element, err)
+}
+
+// Unmask ends a mask early, and returns when that is on disk.
+func (m *Manager) Unmask(ctx context.Context, which Mask, remark Remark) error {
+	err := ErrNotFound
+	m.with(which.Element, func(monitor *monitor) {
+		for _, mask := range monitor.masks {
+			if mask.ID == which.ID {
+				monitor.unmask(mask, remark)
+				err = nil
+			}
+		}
+	})
+	return m.syncUnless(ctx, which.Element, err)
+}
+
+// Masks returns the masks in force, in the order of their ids.
+func (m *Manager) Masks() (masks []Mask) {
+	m.each(func(monitor *monitor) {
+		for _, mask := range monitor.masks {
+			masks = append(masks, mask.Mask)
+		}
+	})
+	slices.SortFunc(masks, func(a, b Mask) int { return strings.Compare(a.ID, b.ID) })
+	return masks
+}
+
+func (m *monitor) mask(at place, made Mask) (Mask, error) {
+	made.ID, made.Element, made.Scope = newID(), m.element, at.Scope
+	added := &mask{Mask: made, Place: at, Generation: m.generations[at.Param]}
+	data, err := json.Marshal(added)
+	if err != nil {
+		return made, err
+	}
+	m.storeMask(at, data)
+	m.hold(added)
+	m.applyMasks(at, made.Remark)
+	return made, nil
+}
+
+// storeMask writes a mask's record, or with nil deletes it. A fault's mask is restored from its alarm.
+func (m *monitor) storeMask(at place, data []byte) {
+	if m.element != NoElement {
+		m.manager.records.Write(store.Record{Kind: maskKind, Owner: m.element, Key: at.key(), Data: data})
+	}
+}
+
+// hold puts a mask in force until its time is up.
+func (m *monitor) hold(added *mask) {
+	if old := m.masks[added.Place]; old != nil {
+		old.timer.Stop()
+	} else if m.masks == nil {
+		m.masks = map[place]*mask{}
+	}
+	m.masks[added.Place] = added
+	added.timer = m.after(time.Until(added.Until), func() {
+		if m.masks[added.Place] == added {
+			m.unmask(added, Remark{Comment: "the mask ran out"})
+		}
+	})
+}
+
+func (m *monitor) unmask(ended *mask, remark Remark) {
+	ended.timer.Stop()
+	delete(m.masks, ended.Place)
+	m.storeMask(ended.Place, nil)
+	m.applyMasks(ended.Place, remark)
+}
+
+// applyMasks brings the alarms that a mask at a place would cover in line with the masks that there are.
+func (m *monitor) applyMasks(at place, remark Remark) {
+	m.touch()
+	if at.Scope == OfElement {
+		for _, c := range m.cells {
+			c.applyMasks(remark)
+		}
+	} else if c := m.cells[at]; c != nil {
+		c.applyMasks(remark)
+	}
+}
+
+func (c *cell) applyMasks(remark Remark) {
+	until := c.monitor.maskedUntil(c.Place)
+	if !c.active() || until.Equal(c.MaskedUntil) {
+		return
+	}
+	c.count(-1)
+	c.MaskedUntil = until
+	c.count(+1)
+	if c.masked() {
+		c.record(Masked, now(), remark, nil)
+	} else {
+		c.record(Unmasked, now(), remark, nil)
+	}
+}
+
+func (m *monitor) maskedUntil(at place) (until time.Time) {
+	for _, mask := range []*mask{m.masks[at], m.masks[place{Scope: OfElement}]} {
+		if mask != nil && mask.Until.After(until) {
+			until = mask.Until
+		}
+	}
+	return until
+}

@@ -1,0 +1,263 @@
+package alarms
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"log/slog"
+	"slices"
+	"strconv"
+	"sync"
+
+	"github.com/pollux-engine/pollux/internal/fleet/config"
+	"github.com/pollux-engine/pollux/internal/fleet/store"
+)
+
+const (
+	// outboxKind is the kind of record that holds an event until one webhook has taken it.
+	outboxKind = "alarm-outbox"
+
+	// maxUndelivered is how many events may wait for one webhook on one node of a cluster.
+	maxUndelivered = 100_000
+)
+
+var (
+	errNoLease    = errors.New("the node has no lease yet")
+	errUnrecorded = errors.New("the records have not stored the outbox") // they report why
+)
+
+// outbox holds, in a cluster, the events that webhooks have yet to take. Each is also in its element's records,
+// so it moves with the element. A single node needs none, as its senders read the history.
+type outbox struct {
+	records store.Records
+	log     *slog.Logger
+	limit   int
+	lost    func(webhook string) // is told that some of its events have been skipped
+
+	mu     sync.Mutex
+	lease  Lease
+	held   map[string]bool // the elements whose events this node delivers
+	queues map[string]*deliveryQueue
+	order  int64 // higher than that of any delivery of a held element
+}
+
+// delivery is an event for one webhook.
+type delivery struct {
+	Webhook string `json:"webhook"`
+	Order   int64  `json:"order"` // among its element's
+	Event   Event  `json:"event"` // it may be sent once the records' reader has reached its Seq, which is not stored
+}
+
+func (d *delivery) deletion() store.Record {
+	return store.Record{Kind: outboxKind, Owner: d.Event.Alarm.Element, Key: strconv.FormatInt(d.Order, 10)}
+}
+
+// deliveryQueue is what waits for one webhook.
+type deliveryQueue struct {
+	config.Webhook
+	waiting   []*delivery
+	unsynced  bool     // the records may not yet agree with the front of waiting
+	condensed int      // how many were left when they were last condensed
+	attempt   *attempt // nil unless the first is being sent
+}
+
+// attempt is a delivery that is being sent.
+type attempt struct {
+	*delivery
+	lease  Lease
+	cancel context.CancelFunc
+	ended  chan struct{}
+}
+
+// permit returns an error while this node may not act for its elements. A single node, whose outbox is nil, always may.
+func (o *outbox) permit() error {
+	if o == nil {
+		return nil
+	}
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.lease == nil {
+		return errNoLease
+	}
+	return o.lease.Valid()
+}
+
+// resume starts without any element.
+func (o *outbox) resume(l Lease) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.lease, o.held = l, map[string]bool{}
+	for _, q := range o.queues {
+		q.waiting = nil
+	}
+}
+
+// configure deletes what waits for a webhook that is gone. No sender may be running.
+func (o *outbox) configure(webhooks []config.Webhook) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	old := o.queues
+	o.queues = map[string]*deliveryQueue{}
+	for _, hook := range webhooks {
+		q := cmp.Or(old[hook.Name], &deliveryQueue{})
+		q.Webhook, o.queues[hook.Name] = hook, q
+		delete(old, hook.Name)
+	}
+	for _, q := range old {
+		o.records.Write(deletionsOf(q.waiting)...)
+	}
+}
+
+func deletionsOf(deliveries []*delivery) (records []store.Record) {
+	for _, d := range deliveries {
+		records = append(records, d.deletion())
+	}
+	return records
+}
+
+// adopt takes on the deliveries among the records of an element that has been claimed, unless it holds them already.
+func (o *outbox) adopt(element string, records []store.Record) (found bool) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.held[element] {
+		return false
+	}
+	o.held[element] = true
+	var deliveries []*delivery
+	for _, r := range records {
+		if r.Kind != outboxKind {
+			continue
+		}
+		d := &delivery{}
+		if err := json.Unmarshal(r.Data, d); err == nil && o.queues[d.Webhook] != nil {
+			deliveries = append(deliveries, d)
+			continue
+		}
+		o.log.Warn("an undelivered event is deleted, as this node has no such webhook", "element", element, "webhook", d.Webhook, "event", d.Event.ID)
+		o.records.Write(store.Record{Kind: r.Kind, Owner: r.Owner, Key: r.Key})
+	}
+	slices.SortFunc(deliveries, func(a, b *delivery) int { return cmp.Compare(a.Order, b.Order) })
+	for _, d := range deliveries {
+		q := o.queues[d.Webhook]
+		q.waiting, q.unsynced, o.order = append(q.waiting, d), true, max(o.order, d.Order)
+	}
+	return len(deliveries) > 0
+}
+
+// add writes the deliveries of some entries together with the other records that these lead to.
+func (o *outbox) add(entries []*entry, records []store.Record) {
+	for _, webhook := range o.enqueue(entries, records) {
+		o.lost(webhook)
+	}
+}
+
+func (o *outbox) enqueue(entries []*entry, records []store.Record) (overfull []string) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for name, q := range o.queues {
+		for _, e := range entries {
+			if !e.notify || !wants(&q.Webhook, &e.Alarm) {
+				continue
+			}
+			o.order++
+			d := &delivery{name, o.order, e.Event}
+			record := d.deletion()
+			record.Data = encode(d)
+			if records = append(records, record); o.held[e.Alarm.Element] {
+				q.waiting = append(q.waiting, d)
+			}
+		}
+		if skipped := q.condense(o.limit); len(skipped) > 0 {
+			records, overfull = append(records, deletionsOf(skipped)...), append(overfull, name)
+		}
+	}
+	o.records.Write(records...)
+	return overfull
+}
+
+func (q *deliveryQueue) condense(limit int) (skipped []*delivery) {
+	if q.condensed = min(q.condensed, len(q.waiting)); len(q.waiting) > max(limit, 2*q.condensed) {
+		q.waiting, skipped = condense(q.waiting, func(d *delivery) *Event { return &d.Event })
+		q.condensed = len(q.waiting)
+	}
+	return skipped
+}
+
+// sync stores that a webhook has taken its last event, before it gets the next. A node that dies or is cut off
+// thus leaves only one to be repeated.
+func (o *outbox) sync(ctx context.Context, webhook string) error {
+	if o.swapUnsynced(webhook, false) && o.records.Sync(ctx) != nil {
+		o.swapUnsynced(webhook, true)
+		return errUnrecorded
+	}
+	return nil
+}
+
+func (o *outbox) swapUnsynced(webhook string, unsynced bool) (was bool) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	q := o.queues[webhook]
+	was, q.unsynced = q.unsynced, unsynced
+	return was
+}
+
+// begin returns a webhook's next delivery if the records have it, and else nil. cancel is called if its element leaves.
+func (o *outbox) begin(webhook string, recorded int64, cancel context.CancelFunc) *attempt {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	q := o.queues[webhook]
+	if len(q.waiting) == 0 || q.unsynced || q.waiting[0].Event.Seq > recorded || o.lease.Valid() != nil {
+		return nil
+	}
+	q.attempt = &attempt{q.waiting[0], o.lease, cancel, make(chan struct{})}
+	return q.attempt
+}
+
+// end follows begin.
+func (o *outbox) end(a *attempt, taken bool) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	defer close(a.ended)
+	q := o.queues[a.Webhook]
+	if q.attempt = nil; !taken || a.lease != o.lease {
+		return
+	}
+	o.records.Write(a.deletion())
+	q.unsynced = true
+	if len(q.waiting) > 0 && q.waiting[0] == a.delivery { // else its element has left
+		q.waiting[0], q.waiting = nil, q.waiting[1:]
+	}
+}
+
+// release leaves some elements' deliveries to their next node. It returns when none of them is being sent.
+func (o *outbox) release(elements []string) {
+	var attempts []*attempt
+	o.mu.Lock()
+	for _, element := range elements {
+		delete(o.held, element)
+	}
+	gone := func(d *delivery) bool { return !o.held[d.Event.Alarm.Element] }
+	for _, q := range o.queues {
+		if q.waiting = slices.DeleteFunc(q.waiting, gone); q.attempt != nil && gone(q.attempt.delivery) {
+			q.attempt.cancel()
+			attempts = append(attempts, q.attempt)
+		}
+	}
+	o.mu.Unlock()
+	for _, a := range attempts {
+		<-a.ended
+	}
+}
+
+func (o *outbox) elements() map[string]bool {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	elements := map[string]bool{}
+	for _, q := range o.queues {
+		for _, d := range q.waiting {
+			elements[d.Event.Alarm.Element] = true
+		}
+	}
+	return elements
+}

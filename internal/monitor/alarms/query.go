@@ -1,0 +1,64 @@
+package alarms
+
+import (
+	"context"
+	"math"
+	"time"
+
+	"github.com/pollux-engine/pollux/internal/fleet/store"
+)
+
+// Query picks events of the history. An empty field picks all.
+type Query struct {
+	Filter
+	Alarm    string // an id
+	Type     EventType
+	From, To time.Time
+	Before   int64 // an event's Seq
+	Limit    int
+}
+
+// History returns the events that a query picks, newest first.
+func (m *Manager) History(ctx context.Context, q Query) (events []Event, err error) {
+	m.catchUpToRead(ctx)
+	if q.Before == 0 {
+		q.Before = math.MaxInt64
+	}
+	for size := min(q.Limit, batchSize); ; size = batchSize { // the caller's scope may hide any number of entries
+		where, arguments := m.recordedOnly(q.conditions())
+		batch, err := m.history.table.read(ctx, where+` ORDER BY seq DESC LIMIT ?`, append(arguments, size)...)
+		for _, e := range batch {
+			if q.Before = e.Seq; len(events) < q.Limit && q.seesPast(e.Alarm.Element, e.Incarnation) {
+				events = append(events, e.Event)
+			}
+		}
+		if err != nil || len(batch) < size || len(events) == q.Limit {
+			return events, store.Explain(err)
+		}
+	}
+}
+
+func (q *Query) conditions() (where string, arguments []any) {
+	where, arguments = `seq < ? AND severity >= ?`, []any{q.Before, int(q.MinSeverity)}
+	and := func(given bool, condition string, argument any) {
+		if given {
+			where, arguments = where+" AND "+condition, append(arguments, argument)
+		}
+	}
+	and(q.Element != "", `element = ?`, q.Element)
+	and(q.Parameter != "", `parameter = ?`, q.Parameter)
+	and(q.Alarm != "", `alarm = ?`, q.Alarm)
+	and(q.Type != "", `type = ?`, string(q.Type))
+	and(!q.From.IsZero(), `time >= ?`, q.From.UnixMilli())
+	and(!q.To.IsZero(), `time <= ?`, q.To.UnixMilli())
+	return where, arguments
+}
+
+// recordedOnly adds to a condition that, in a cluster, the elements' records have the entries.
+func (m *Manager) recordedOnly(where string, arguments []any) (string, []any) {
+	if m.outbox == nil {
+		return where, arguments
+	}
+	upTo, except := m.history.progress.recorded()
+	return where + ` AND (seq <= ? OR element = '') AND seq NOT IN (SELECT value FROM json_each(?))`, append(arguments, upTo, jsonList(except))
+}

@@ -1,0 +1,139 @@
+package alarms
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/pollux-engine/pollux/internal/fleet/store"
+)
+
+// recordWriter brings elements' records up to the entries that the history has published. In a cluster, an entry
+// counts only once it is there: a node that has been cut off decides alarms that the element's next node never sees.
+type recordWriter struct {
+	records store.Records
+	history *history
+	outbox  *outbox // nil without a cluster
+	node    string
+	stored  func() // is told when more entries count
+
+	// turn is held while writing, and guards the field below it. It is taken before the history's mu.
+	turn    sync.Mutex
+	written int64 // the Seq of the last entry that the records have been given
+
+	mu     sync.Mutex
+	queue  []*entry
+	timer  *time.Timer // nil unless a flush is due
+	closed bool
+}
+
+func (w *recordWriter) add(entries []*entry) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, e := range entries {
+		if e.Alarm.Element != NoElement {
+			w.queue = append(w.queue, e)
+			w.flushAfter(0)
+		}
+	}
+}
+
+// flushAfter needs mu.
+func (w *recordWriter) flushAfter(delay time.Duration) {
+	if w.timer == nil && !w.closed {
+		w.timer = time.AfterFunc(delay, func() { _ = w.flush() }) // the records report their own failures
+	}
+}
+
+func (w *recordWriter) takeQueue() (taken []*entry) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.timer != nil {
+		w.timer.Stop()
+	}
+	taken, w.queue, w.timer = w.queue, nil, nil
+	return taken
+}
+
+// flush gives the records all that is queued, and waits until they have stored it. After a failure it tries again by itself.
+func (w *recordWriter) flush() (err error) {
+	w.turn.Lock()
+	defer w.turn.Unlock()
+	for batch := range slices.Chunk(w.takeQueue(), batchSize) {
+		if w.write(batch); err == nil {
+			err = w.sync()
+		}
+	}
+	if err == nil {
+		err = w.sync()
+	}
+	if err != nil && w.outbox.permit() == nil { // after a lapse, Resume settles it
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		w.flushAfter(retryDelay)
+	}
+	return err
+}
+
+// write stores each alarm's state and, in a cluster, its undelivered events in one step. Doing so twice does no harm.
+func (w *recordWriter) write(batch []*entry) {
+	records := make([]store.Record, 0, len(batch))
+	for _, e := range batch {
+		record := store.Record{Kind: alarmKind, Owner: e.Alarm.Element, Key: e.Place.key()}
+		if e.Type != Cleared {
+			record.Data = encode(state{e.Alarm, e.bookkeeping})
+		}
+		records = append(records, record)
+	}
+	if w.outbox == nil {
+		w.records.Write(records...)
+	} else {
+		w.outbox.add(batch, append(records, checkpointsOf(w.node, batch)...))
+	}
+	w.written = batch[len(batch)-1].Seq
+}
+
+func encode[T state | checkpoint | *delivery](content T) []byte {
+	data, _ := json.Marshal(content) // a value is never NaN, so these can always be written
+	return data
+}
+
+func (w *recordWriter) sync() error {
+	if w.written <= w.history.progress.position(recordsReader) {
+		return nil
+	}
+	// Without the lease, a Sync may have been for another lease's claims.
+	if err := cmp.Or(w.records.Sync(context.Background()), w.outbox.permit()); err != nil {
+		return err
+	}
+	w.history.progress.advance(recordsReader, w.written)
+	w.stored()
+	w.history.saveProgress()
+	return nil
+}
+
+// replay gives a single node's records the entries that a crash kept from them.
+func (w *recordWriter) replay(ctx context.Context) error {
+	for {
+		batch, err := w.history.table.read(ctx, `seq > ? AND element != '' ORDER BY seq LIMIT ?`,
+			max(w.written, w.history.progress.position(recordsReader)), batchSize)
+		if len(batch) == 0 {
+			return err
+		}
+		w.add(batch)
+		_ = w.flush() // what a full disk refuses stays pending, where elements find it all the same
+	}
+}
+
+func (w *recordWriter) close() error {
+	w.mu.Lock()
+	w.closed = true
+	w.mu.Unlock()
+	if err := w.flush(); w.outbox == nil { // a node has given up its lease by now, and has said what it could not store
+		return err
+	}
+	return nil
+}

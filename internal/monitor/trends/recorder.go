@@ -1,0 +1,254 @@
+// Package trends records how elements' values change, and reads that back as it was or averaged.
+//
+// Changes are queued under the element's lock and written once a second, so polling never waits for the disk.
+// Until something is trended, no file is open and no timer runs.
+package trends
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"hash/maphash"
+	"io/fs"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/pollux-engine/pollux/internal/fleet/config"
+	"github.com/pollux-engine/pollux/internal/fleet/store"
+	"github.com/pollux-engine/pollux/internal/monitor/trends/archive"
+)
+
+const (
+	folder     = store.TrendsFolder
+	flushDelay = time.Second
+
+	// heartbeat is how often the archive is told that values still hold, when none changes.
+	// The gap that a crash leaves starts at most this much too early.
+	heartbeat = 10 * time.Second
+
+	// upkeep is how often the elements' quotas and the archive are looked after.
+	upkeep = time.Minute
+
+	// maxQueued samples, of 64 bytes each, may wait for the disk.
+	maxQueued = 1_000_000
+)
+
+// Recorder keeps the trends of the elements that run here. It is an engine.Observer and a fleet.Hook.
+type Recorder struct {
+	dir       string
+	log       *slog.Logger
+	retention atomic.Int64 // a time.Duration
+	limit     int          // of the queue
+
+	// turn is held while writing, and guards the fields below it. It is taken before mu.
+	turn      chan struct{}
+	archive   *archive.Archive // nil until it is needed
+	unwritten []archive.Sample
+	failing   bool
+	untidy    bool // the last upkeep failed
+	report    func(error)
+	readers   sync.WaitGroup
+
+	mu        sync.Mutex
+	elements  map[string]*element
+	maxSeries int // of each element
+	seed      maphash.Seed
+	alarms    Alarms // may be nil
+	reviewed  time.Time
+	live      int // trends, in all elements
+	queue     []archive.Sample
+	lagging   map[*trend]int64 // those with changes that found the queue full, and the time of the first
+	renewed   time.Time
+	timer     *time.Timer
+	due       bool // the timer is set for a flush, not for a heartbeat
+	closed    bool
+	deadline  func() time.Time // of the node's lease; nil without a cluster
+}
+
+// New returns a recorder that keeps its trends in a data folder.
+func New(dataDir string, settings config.Trends, log *slog.Logger) *Recorder {
+	r := &Recorder{
+		dir: filepath.Join(dataDir, folder), log: log, limit: maxQueued, report: func(error) {},
+		turn: make(chan struct{}, 1), elements: map[string]*element{}, lagging: map[*trend]int64{}, renewed: time.Now(),
+		seed: maphash.MakeSeed(), reviewed: time.Now(),
+	}
+	r.Configure(settings)
+	if !absent(r.dir) { // old trends expire even when nothing is trended any more
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.schedule(upkeep)
+	}
+	return r
+}
+
+// ReportTo names who is told why trends cannot be written, and with nil that they can. It must come before any element.
+func (r *Recorder) ReportTo(report func(error)) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.report = report
+}
+
+// Configure puts the retention and the limit into effect. Templates come with elements' definitions.
+func (r *Recorder) Configure(settings config.Trends) {
+	r.retention.Store(int64(settings.Retention))
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.maxSeries = settings.MaxSeries
+}
+
+// Backup copies the trends in a data folder, which a running Pollux may be using, to another.
+func Backup(dataDir, toDataDir string) error {
+	dir := filepath.Join(dataDir, folder)
+	if absent(dir) {
+		return nil
+	}
+	return archive.Copy(dir, filepath.Join(toDataDir, folder))
+}
+
+func absent(dir string) bool {
+	_, err := os.Stat(dir)
+	return errors.Is(err, fs.ErrNotExist)
+}
+
+// Close writes what is queued, and waits for those who are reading. Elements must have stopped.
+func (r *Recorder) Close() error {
+	r.mu.Lock()
+	r.closed = true
+	if r.timer != nil {
+		r.timer.Stop()
+	}
+	r.mu.Unlock()
+	return r.inTurn(context.Background(), func() error {
+		err := r.flush()
+		r.readers.Wait()
+		if r.archive != nil {
+			err = errors.Join(err, r.archive.Close())
+			r.archive = nil
+		}
+		return err
+	})
+}
+
+func (r *Recorder) inTurn(ctx context.Context, f func() error) error {
+	select {
+	case r.turn <- struct{}{}:
+		defer func() { <-r.turn }()
+		return f()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// schedule needs mu.
+func (r *Recorder) schedule(delay time.Duration) {
+	if r.due || r.closed {
+		return
+	}
+	r.due = delay == flushDelay
+	if r.timer != nil {
+		r.timer.Reset(delay)
+		return
+	}
+	r.timer = time.AfterFunc(delay, func() { _ = r.inTurn(context.Background(), r.tick) }) // flush logs a failure
+}
+
+// tick needs the turn.
+func (r *Recorder) tick() error {
+	r.mu.Lock()
+	r.due = false
+	closed, reviewing := r.closed, time.Since(r.reviewed) >= upkeep
+	if reviewing && !closed {
+		r.reviewed = time.Now()
+		for _, e := range r.elements {
+			r.review(e)
+		}
+	}
+	r.mu.Unlock()
+	if closed {
+		return nil
+	}
+	if reviewing {
+		r.tidy()
+	}
+	return r.flush()
+}
+
+// tidy needs the turn.
+func (r *Recorder) tidy() {
+	if absent(r.dir) {
+		return
+	}
+	err := r.open()
+	if err == nil {
+		err = r.archive.Tidy(context.Background())
+	}
+	if err != nil && !r.untidy {
+		r.log.Warn("trends cannot be compacted", "error", err)
+	}
+	r.untidy = err != nil
+}
+
+// flush writes all that is queued. It needs the turn. After a failure it tries again with the next heartbeat.
+func (r *Recorder) flush() (err error) {
+	if len(r.unwritten) > 0 {
+		err = r.write()
+	}
+	if err == nil && r.takeQueue() {
+		err = r.write()
+	}
+	if err != nil && !r.failing {
+		r.log.Error("trends cannot be saved; they are kept in memory and tried again", "error", err)
+	} else if err == nil && r.failing {
+		r.log.Info("trends are being saved again")
+	}
+	if r.failing = err != nil; r.failing {
+		r.report(fmt.Errorf("trends cannot be saved: %w", err))
+	} else {
+		r.report(nil)
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.live > 0 || r.failing {
+		r.schedule(heartbeat)
+	} else if len(r.elements) > 0 || r.archive != nil || r.untidy {
+		r.schedule(upkeep)
+	}
+	return err
+}
+
+// takeQueue reports whether there is anything to tell the archive.
+func (r *Recorder) takeQueue() bool {
+	r.mu.Lock()
+	lagging, renewing := len(r.lagging), time.Since(r.renewed) >= archive.Renewal/2
+	r.endIfLapsed()
+	r.catchUp()
+	if renewing {
+		r.renew()
+	}
+	r.unwritten, r.queue = r.queue, nil
+	busy := len(r.unwritten) > 0 || r.live > 0 && !r.closed
+	r.mu.Unlock()
+
+	if lagging > 0 {
+		r.log.Error("values changed faster than the disk took them; their trends have a gap", "trends", lagging)
+	}
+	return busy
+}
+
+func (r *Recorder) write() (err error) {
+	if err = r.open(); err == nil {
+		r.unwritten, err = r.archive.Append(r.unwritten)
+	}
+	return err
+}
+
+func (r *Recorder) open() (err error) {
+	if r.archive == nil {
+		r.archive, err = archive.Open(r.dir, func() time.Duration { return time.Duration(r.retention.Load()) }, r.log)
+	}
+	return err
+}

@@ -1,0 +1,145 @@
+package api
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+
+	"github.com/pollux-engine/pollux/engine"
+	"github.com/pollux-engine/pollux/internal/fleet/config"
+	"github.com/pollux-engine/pollux/internal/web/rows"
+	"github.com/pollux-engine/pollux/protocols"
+	"github.com/pollux-engine/pollux/protocols/value"
+)
+
+type parameter struct {
+	ID   int    `json:"id"`
+	Name string `json:"name"`
+	Unit string `json:"unit"`
+	rows.Reading
+}
+
+func parameterFrom(r engine.Reading) parameter {
+	return parameter{r.Param.ID, r.Param.Name, r.Param.Display.Units, rows.ReadingOf(r)}
+}
+
+// InParameter is the path of a parameter.
+type InParameter struct {
+	Parameter string `path:"parameter" doc:"An id or a name."`
+}
+
+type parameterQuery struct {
+	InParameter
+	Key string `query:"key" doc:"The row, for a column."`
+}
+
+type setRequest struct {
+	InParameter
+	Waiting
+	Body struct {
+		Wait  bool   `json:"wait,omitempty" doc:"Answer when the outcome is known: 200, or 502 for failed, or 504 for unknown and unconfirmed."`
+		Value scalar `json:"value,omitempty" doc:"Text or a number; a button needs none."`
+		Key   scalar `json:"key,omitempty" doc:"The row, for a cell."`
+	}
+}
+
+func (a *API) parameterRoutes() {
+	handle(a, route{id: "list-parameters", pattern: "GET /elements/{element}/parameters", need: viewer, reach: atOwner,
+		summary: "List the values that are not in a table"}, listParameters)
+	handle(a, route{id: "get-parameter", pattern: "GET /elements/{element}/parameters/{parameter}", need: viewer, reach: atOwner,
+		summary: "Read a value or a cell"}, getParameter)
+	handleSet(a, route{id: "set-parameter", pattern: "PUT /elements/{element}/parameters/{parameter}", need: operator, reach: atOwner,
+		summary: "Set a write parameter; answered when its linked logic is done and it is on disk, or with wait at its outcome"}, a.setParameter)
+}
+
+// parameterOf finds a parameter of the request's element by id or name.
+func parameterOf(v *visit, ref string) (*protocols.Param, error) {
+	if p := v.element.Protocol().FindParam(ref); p != nil {
+		return p, nil
+	}
+	return nil, refuse(http.StatusNotFound, "element %q has no parameter %q", v.element.Name(), ref)
+}
+
+func listParameters(v *visit, in *Page) (*reply[list[parameter]], error) {
+	from, err := cursorOf[int](*in)
+	if err != nil {
+		return nil, err
+	}
+	return pageOf(*in, func(yield func(parameter) bool) {
+		for _, reading := range v.element.ShortReadings() {
+			if reading.Param.Index >= from && !yield(parameterFrom(reading)) {
+				return
+			}
+		}
+	}, func(p parameter) int { return v.element.Protocol().ParamByID(p.ID).Index + 1 }), nil
+}
+
+func getParameter(v *visit, in *parameterQuery) (*reply[parameter], error) {
+	p, err := parameterOf(v, in.Parameter)
+	if err != nil {
+		return nil, err
+	}
+	if v.element.IsLong(p) || p.IsColumn() && hasLongCell(v, p.Table, in.Key) {
+		if err := v.awaitLargeSlot(); err != nil {
+			return nil, err
+		}
+	}
+	reading := v.element.Reading(p)
+	switch {
+	case p.Array != nil:
+		return nil, refuse(http.StatusUnprocessableEntity, "%s is a table; read its rows, or a column with a key", p.Name)
+	case p.IsColumn() && in.Key == "":
+		return nil, refuse(http.StatusUnprocessableEntity, "%s is a column of %s, so the row's key is needed", p.Name, p.Table.Name)
+	case in.Key == "":
+		return answer(parameterFrom(reading))
+	case !p.IsColumn():
+		return nil, refuse(http.StatusUnprocessableEntity, "%s is not a column, so it takes no key", p.Name)
+	}
+	if !v.element.VisitRow(p.Table, in.Key, func(row engine.Row) { reading = row.Reading(p.Column) }) {
+		return nil, noRow(p.Table, in.Key)
+	}
+	return answer(parameterFrom(reading))
+}
+
+func (a *API) setParameter(v *visit, in *setRequest) (*setReply[doneSet], error) {
+	p, err := parameterOf(v, in.Parameter)
+	if err != nil {
+		return nil, err
+	}
+	key := in.Body.Key.value
+	set := engine.Set{Param: p, Value: in.Body.Value.value, Key: key.String(), HasKey: !key.IsEmpty()}
+	if w := p.Writer(); w != nil && !in.Body.Value.given {
+		if set.Value, err = press(w); err != nil {
+			return nil, err
+		}
+	}
+	v.note("%s", describeSets(set))
+	return a.answerSet(v, set, in.Wait || in.Body.Wait)
+}
+
+// press returns the value of a button. Nothing else may be set without one, since a guess would reach the device.
+func press(w *protocols.Param) (value.Value, error) {
+	switch {
+	case w.Display.Control == "button" && len(w.Discreets) == 0:
+		return value.Int(1), nil
+	case w.Display.Control == "button" && len(w.Discreets) == 1:
+		return w.Discreets[0].Value, nil
+	}
+	return value.Value{}, refuse(http.StatusUnprocessableEntity, "%s needs a value, as it is not a single button", w.Name)
+}
+
+// describeSets words sets for the audit log, without the values of secrets.
+func describeSets(sets ...engine.Set) string {
+	words := make([]string, len(sets))
+	for i, set := range sets {
+		target, shown := set.Param.Name, set.Value.String()
+		if set.HasKey {
+			target += "[" + set.Key + "]"
+		}
+		if set.Param.Secret {
+			shown = config.Redaction
+		}
+		words[i] = fmt.Sprintf("%s = %s", target, shown)
+	}
+	return strings.Join(words, "; ")
+}

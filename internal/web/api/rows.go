@@ -1,0 +1,178 @@
+package api
+
+import (
+	"bufio"
+	"encoding/json"
+	"fmt"
+	"math"
+	"mime"
+	"net/http"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/pollux-engine/pollux/engine"
+	"github.com/pollux-engine/pollux/internal/web/rows"
+	"github.com/pollux-engine/pollux/protocols"
+	"github.com/pollux-engine/pollux/protocols/value"
+)
+
+// InTable is the path of a table.
+type InTable struct {
+	Table string `path:"table" doc:"An id or a name."`
+}
+
+// InRow is the path of a row.
+type InRow struct {
+	InTable
+	Key string `path:"key"`
+}
+
+type rowsQuery struct {
+	InTable
+	Page
+	rows.Selection
+	Offset  int    `query:"offset" minimum:"0" doc:"Rows to skip, for jumping into a long table."`
+	Details bool   `query:"details" doc:"Give each row as key, display_key and cells with value, display, stale, read_at, changed_at and seq."`
+	Count   bool   `query:"count" doc:"Add total, the number of rows that match."`
+	Format  string `query:"format" enum:"json,csv" doc:"CSV holds every row that matches, whatever the limit."`
+}
+
+type rowQuery struct {
+	InRow
+	Select  []string `query:"select"`
+	Details bool     `query:"details"`
+}
+
+// rowList documents what listRows writes.
+type rowList struct {
+	Items []map[string]value.Value `json:"items" nullable:"false"`
+	Next  *string                  `json:"next"`
+	Total int                      `json:"total,omitempty"`
+}
+
+func (a *API) rowRoutes() {
+	const path = "/elements/{element}/tables/{table}/rows"
+	listing := route{id: "list-rows", pattern: "GET " + path, need: viewer, reach: atOwner, produces: []string{"application/json", "text/csv"},
+		summary: "List a table's rows, as objects keyed by column name"}
+	handle(a, listing, listRows)
+	documentJSON[rowList](a, listing)
+	handle(a, route{id: "get-row", pattern: "GET " + path + "/{key}", need: viewer, reach: atOwner, summary: "Read a row"}, getRow)
+	handleSet(a, route{id: "set-row", pattern: "PUT " + path + "/{key}", need: operator, reach: atOwner,
+		summary: "Set a row's write columns; all are checked before any is set"}, a.setRow)
+	handleSet(a, route{id: "add-row", pattern: "POST " + path, need: operator, reach: atOwner,
+		summary: "Hand a new row, as JSON text, to the table's onAdd parameter"}, a.addRow)
+	handleSet(a, route{id: "delete-row", pattern: "DELETE " + path + "/{key}", need: operator, reach: atOwner,
+		summary: "Hand a row's key to the table's onDelete parameter"}, a.deleteRow)
+}
+
+func tableOf(v *visit, ref string) (*protocols.Param, error) {
+	if p := v.element.Protocol().FindParam(ref); p != nil && p.Array != nil {
+		return p, nil
+	}
+	return nil, refuse(http.StatusNotFound, "element %q has no table %q", v.element.Name(), ref)
+}
+
+func noRow(table *protocols.Param, key string) error {
+	return refuse(http.StatusNotFound, "table %s has no row %q", table.Name, key)
+}
+
+func queryOf(v *visit, ref string, selection rows.Selection) (*protocols.Param, *rows.Query, error) {
+	table, err := tableOf(v, ref)
+	if err != nil {
+		return nil, nil, err
+	}
+	query, err := rows.Parse(table, selection)
+	return table, query, err
+}
+
+func listRows(v *visit, in *rowsQuery) (*huma.StreamResponse, error) {
+	table, query, err := queryOf(v, in.Table, in.Selection)
+	if err != nil {
+		return nil, err
+	}
+	if in.Format == "csv" {
+		return exportRows(v, table, query)
+	}
+	after, err := cursorOf[*rows.Place](in.Page)
+	if err != nil {
+		return nil, err
+	}
+	if min(in.Limit, v.element.RowCount(table))*len(table.Array.Columns) > largeCells && in.Limit > defaultLimit {
+		if err := v.awaitLargeSlot(); err != nil {
+			return nil, err
+		}
+	}
+	page, err := query.Read(v.element.Element, rows.Window{After: after, Offset: in.Offset, Limit: in.Limit, Details: in.Details})
+	if err != nil {
+		return nil, err
+	}
+	tail := `"next":null`
+	if page.Next != nil {
+		tail = `"next":"` + cursorTo(page.Next) + `"`
+	}
+	if in.Count {
+		tail += fmt.Sprintf(`,"total":%d`, query.Count(v.element.Element))
+	}
+	return streamed("application/json", func(w http.ResponseWriter) error { return writeRows(w, query.Encoder(), page.Rows, tail) })
+}
+
+// writeRows never holds more than a piece of the reply, which can be very large.
+func writeRows(w http.ResponseWriter, encoder rows.Encoder, all []rows.Row, tail string) error {
+	out := bufio.NewWriterSize(w, pieceSize) // which keeps its first error for Flush
+	fmt.Fprint(out, `{"items":[`)
+	var text []byte
+	for _, row := range all {
+		text = encoder.Append(text, row)
+		if _, err := out.Write(text); err != nil {
+			return err
+		}
+		text = append(text[:0], ',')
+	}
+	fmt.Fprintf(out, "],%s}\n", tail)
+	return out.Flush()
+}
+
+func exportRows(v *visit, table *protocols.Param, query *rows.Query) (*huma.StreamResponse, error) {
+	if err := v.awaitLargeSlot(); err != nil {
+		return nil, err
+	}
+	page, err := query.Read(v.element.Element, rows.Window{Limit: math.MaxInt, Whole: true})
+	if err != nil {
+		return nil, err
+	}
+	return download(v.element.Name()+"-"+table.Name, func(w http.ResponseWriter) error { return query.WriteCSV(w, page.Rows) })
+}
+
+// download is a CSV file for the browser to save.
+func download(name string, write func(http.ResponseWriter) error) (*huma.StreamResponse, error) {
+	return streamed("text/csv; charset=utf-8", func(w http.ResponseWriter) error {
+		w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name + ".csv"}))
+		return write(w)
+	})
+}
+
+func getRow(v *visit, in *rowQuery) (*reply[json.RawMessage], error) {
+	table, query, err := queryOf(v, in.Table, rows.Selection{Select: in.Select})
+	if err != nil {
+		return nil, err
+	}
+	if hasLongCell(v, table, in.Key) {
+		if err := v.awaitLargeSlot(); err != nil {
+			return nil, err
+		}
+	}
+	row, found := query.One(v.element.Element, in.Key, in.Details)
+	if !found {
+		return nil, noRow(table, in.Key)
+	}
+	return answer(json.RawMessage(query.Encoder().Append(nil, row)))
+}
+
+func hasLongCell(v *visit, table *protocols.Param, key string) (long bool) {
+	v.element.VisitRow(table, key, func(row engine.Row) {
+		for column := range table.Array.Columns {
+			long = long || row.IsLong(column)
+		}
+	})
+	return long
+}

@@ -1,0 +1,180 @@
+package api
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/csv"
+	"encoding/json"
+	"errors"
+	"net"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/pollux-engine/pollux/engine"
+	"github.com/pollux-engine/pollux/engine/stream"
+	"github.com/pollux-engine/pollux/internal/fleet/config"
+	"github.com/pollux-engine/pollux/internal/monitor/alarms"
+	"github.com/pollux-engine/pollux/internal/monitor/trends"
+	"github.com/pollux-engine/pollux/internal/web/rows"
+	"github.com/pollux-engine/pollux/protocols"
+)
+
+const (
+	defaultTrendRange = 24 * time.Hour
+	rawStep           = "raw"
+)
+
+// TrendRange is the query that a trend and its export share.
+type TrendRange struct {
+	Parameter string    `path:"parameter" doc:"An id or a name."`
+	Key       string    `query:"key" doc:"The row, for a column."`
+	From      time.Time `query:"from" doc:"By default 24 hours before to."`
+	To        time.Time `query:"to" doc:"By default the present."`
+	Step      string    `query:"step" doc:"The length of averages, such as 5m; or raw for every change."`
+}
+
+// trendPage is the reply as the OpenAPI document has it. trendItems writes its items.
+type trendPage struct {
+	Items []trends.Item `json:"items" nullable:"false"`
+	TrendFacts
+}
+
+// TrendFacts is what a page of a trend has beside its items.
+type TrendFacts struct {
+	Next    *string         `json:"next" doc:"The cursor of the next page; null on the last."`
+	Step    config.Duration `json:"step,omitempty" doc:"The length of averages, if the items are."`
+	Trended bool            `json:"trended" doc:"Whether the value is being recorded."`
+	Limits  []alarms.Limit  `json:"limits,omitempty" doc:"The alarm thresholds in force."`
+	Missing []string        `json:"missing,omitempty" doc:"In a cluster, the nodes whose part of the trend is absent."`
+}
+
+// trendCursor holds the time of a page's last item. It holds the step too, so that all the pages of a range have the same.
+type trendCursor struct {
+	Last time.Time     `json:"last"`
+	Step time.Duration `json:"step"`
+}
+
+func (a *API) trendRoutes() {
+	listing := route{id: "get-trend", pattern: "GET /elements/{element}/parameters/{parameter}/trend", need: viewer, reach: atOwner,
+		produces: []string{"application/json"}, summary: "List a value's changes or averages, oldest first"}
+	handle(a, listing, a.getTrend)
+	documentJSON[trendPage](a, listing)
+	handle(a, route{id: "export-trend", pattern: "GET /elements/{element}/parameters/{parameter}/trend.csv", need: viewer, reach: atOwner,
+		produces: []string{"text/csv"}, summary: "Export a whole range of a trend"}, a.exportTrend)
+}
+
+func (a *API) getTrend(v *visit, in *struct {
+	TrendRange
+	Page
+}) (*huma.StreamResponse, error) {
+	p, q, err := a.trendQuery(v, in.TrendRange)
+	if err != nil {
+		return nil, err
+	}
+	if in.Cursor != "" {
+		cursor, bad := cursorOf[trendCursor](in.Page)
+		q.From, q.After, q.Step, err = cursor.Last, cursor.Last, max(cursor.Step, 0).Truncate(time.Millisecond), bad
+	} else if in.Step == "" && p.Numeric {
+		q.Step, err = a.Trends.SuggestStep(v, q)
+	}
+	if err != nil {
+		return nil, err
+	}
+	items, next, err := a.trendItems(v, q, in.Limit)
+	if err != nil {
+		return nil, err
+	}
+	d, row := v.element.Definition(), config.Row{Key: in.Key}
+	v.element.VisitRow(p.Table, in.Key, func(r engine.Row) { row.DisplayKey = r.DisplayKey() })
+	facts, err := json.Marshal(TrendFacts{next, config.Duration(q.Step), trends.Records(d, p, row), a.Alarms.Limits(d, p, row), v.missing})
+	if err != nil {
+		return nil, err
+	}
+	return streamed("application/json", func(w http.ResponseWriter) error {
+		_, err := (&net.Buffers{[]byte(`{"items":[`), items, []byte("],"), facts[len("{"):], []byte("\n")}).WriteTo(w)
+		return err
+	})
+}
+
+// trendItems returns a page's items as JSON with commas between them, and the cursor of the next page.
+func (a *API) trendItems(v *visit, q trends.Query, limit int) (items []byte, next *string, err error) {
+	var last time.Time
+	err = a.Trends.Read(v, q, func(item trends.Item) bool {
+		if limit--; limit < 0 {
+			next = new(cursorTo(trendCursor{last, q.Step}))
+			return false
+		}
+		item.Value = v.element.Stream().MaskValueAgain(item.Value)
+		items, last = append(item.AppendJSON(items), ','), item.Time
+		return true
+	})
+	return bytes.TrimSuffix(items, []byte(",")), next, err
+}
+
+func (a *API) exportTrend(v *visit, in *TrendRange) (*huma.StreamResponse, error) {
+	p, q, err := a.trendQuery(v, *in)
+	if err != nil {
+		return nil, err
+	}
+	header := []string{"time", "value"}
+	if q.Step > 0 {
+		header = append(header, "min", "max")
+	}
+	return download(v.element.Name()+"-"+p.Name, func(w http.ResponseWriter) error {
+		out := csv.NewWriter(w)
+		sayMissing := sync.OnceFunc(func() { noteMissing(w, v.missing) }) // which is known once the reading has begun
+		_ = out.Write(header)                                             // Error gives a failure
+		err := a.Trends.Read(v, q, func(item trends.Item) bool {
+			sayMissing()
+			item.Value = v.element.Stream().MaskValueAgain(item.Value)
+			record := []string{item.Time.Format("2006-01-02T15:04:05.000Z"), rows.CSVCell(item.Value), item.Min.String(), item.Max.String()}
+			return out.Write(record[:len(header)]) == nil
+		})
+		sayMissing()
+		out.Flush()
+		return errors.Join(err, out.Error())
+	})
+}
+
+func (a *API) trendQuery(v *visit, in TrendRange) (*protocols.Param, trends.Query, error) {
+	q := trends.Query{From: in.From, To: in.To}
+	p, err := parameterOf(v, in.Parameter)
+	if err != nil {
+		return nil, q, err
+	}
+	q.ID = trends.IDOf(v.element, p, in.Key)
+	if fingerprint, is := stream.ParseStandIn(in.Key); is { // its row may have gone
+		q.Row = a.RowWith(fingerprint)
+	}
+	if a.Cluster != nil {
+		q.Elsewhere = a.trendsElsewhere(v)
+	}
+	if q.From.IsZero() {
+		q.From = cmp.Or(q.To, time.Now()).Add(-defaultTrendRange)
+	}
+	var step config.Duration
+	switch {
+	case !config.Watchable(p):
+		err = refuse(http.StatusUnprocessableEntity, "%s is a table, a write parameter, a secret or a displaykey column, and has no trend", p.Name)
+	case (p.Table == nil) != (in.Key == ""):
+		err = refuse(http.StatusUnprocessableEntity, "give a key for a column, and only for a column")
+	case in.Step == "" || in.Step == rawStep:
+	case !p.Numeric:
+		err = refuse(http.StatusUnprocessableEntity, "%s is text, which has no average", p.Name)
+	case step.UnmarshalText([]byte(in.Step)) != nil || time.Duration(step) < time.Second:
+		err = refuse(http.StatusUnprocessableEntity, "step is raw, or a length of time from 1s, such as 5m or 1d")
+	}
+	q.Step = time.Duration(step).Truncate(time.Millisecond)
+	return p, q, cmp.Or(err, checkRange(q.From, q.To))
+}
+
+// checkRange takes a zero to for the present.
+func checkRange(from, to time.Time) error {
+	if !to.IsZero() && to.Before(from) {
+		return refuse(http.StatusUnprocessableEntity, "to is before from")
+	}
+	return nil
+}

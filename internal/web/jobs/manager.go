@@ -1,0 +1,185 @@
+package jobs
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"log/slog"
+	"math"
+	"sync"
+	"time"
+
+	"github.com/hashicorp/go-retryablehttp"
+	"golang.org/x/sync/semaphore"
+
+	"github.com/pollux-engine/pollux/internal/fleet/store"
+)
+
+const pruneEvery = time.Minute
+
+// interrupted is why a job failed that the server did not see to its end.
+const interrupted = "the server stopped before the job ended; its requests may or may not have reached the device"
+
+// Options is what a Manager needs.
+type Options struct {
+	Store         *store.Store
+	CallbackHosts []string // host:port
+	Log           *slog.Logger
+}
+
+// Manager runs jobs and keeps them. It is safe for concurrent use.
+type Manager struct {
+	options Options
+	ledger  ledger
+	client  *retryablehttp.Client
+	reading *semaphore.Weighted // held from looking at how many rows were read until that is updated
+	ctx     context.Context
+	stop    context.CancelFunc
+	working sync.WaitGroup
+
+	mu   sync.Mutex
+	runs map[string]*run // the jobs whose end is not on disk yet; nil once closed
+}
+
+// Open fails the jobs that an earlier process left unfinished, and makes the callbacks that are still due.
+func Open(ctx context.Context, options Options) (*Manager, error) {
+	m := &Manager{
+		options: options, ledger: ledger{options.Store}, client: newCallbackClient(),
+		reading: semaphore.NewWeighted(1), runs: map[string]*run{},
+	}
+	if err := errors.Join(m.ledger.failUnfinished(ctx, interrupted), m.ledger.prune(ctx, maxKept, maxKeptBytes)); err != nil {
+		return nil, err
+	}
+	due, err := m.ledger.where(ctx, math.MaxInt, nil, `callback NOT NULL`)
+	if err != nil {
+		return nil, err
+	}
+	m.ctx, m.stop = context.WithCancel(context.Background())
+	for _, j := range due {
+		m.working.Go(func() { m.callBack(j) })
+	}
+	m.working.Go(func() {
+		for m.pause(pruneEvery) {
+			m.prune()
+		}
+	})
+	return m, nil
+}
+
+// Close fails the unfinished jobs, and returns when that is on disk.
+func (m *Manager) Close() {
+	m.mu.Lock()
+	m.runs = nil
+	m.mu.Unlock()
+	m.stop()
+	m.working.Wait()
+	m.client.HTTPClient.CloseIdleConnections()
+}
+
+// pause waits, and reports whether the manager is still open.
+func (m *Manager) pause(d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return true
+	case <-m.ctx.Done():
+		return false
+	}
+}
+
+func (m *Manager) prune() {
+	if err := m.ledger.prune(m.ctx, maxKept, maxKeptBytes); err != nil && m.ctx.Err() == nil {
+		m.options.Log.Warn("old jobs cannot be deleted", "error", err)
+	}
+}
+
+// running returns a job that is not settled on disk, as it is now, or nil.
+func (m *Manager) running(id string) (*run, Job) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if r := m.runs[id]; r != nil {
+		return r, r.job
+	}
+	return nil, Job{}
+}
+
+// Get returns a job, without reading any of its rows.
+func (m *Manager) Get(ctx context.Context, id string) (Job, error) {
+	if r, j := m.running(id); r != nil {
+		return j, nil
+	}
+	return m.ledger.get(ctx, id)
+}
+
+// List returns the newest jobs that keep accepts, limit at most. Unless before is 0, their Order is less than that.
+func (m *Manager) List(ctx context.Context, before int64, limit int, keep func(Job) bool) ([]Job, error) {
+	jobs, err := m.ledger.where(ctx, limit, keep, `seq < ?`, cmp.Or(before, math.MaxInt64))
+	for i := range jobs {
+		if r, j := m.running(jobs[i].ID); r != nil {
+			jobs[i] = j
+		}
+	}
+	return jobs, err
+}
+
+// Wait returns when a job has ended.
+func (m *Manager) Wait(ctx context.Context, id string) error {
+	r, _ := m.running(id)
+	if r == nil {
+		return nil
+	}
+	select {
+	case <-r.ended:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// Read returns a job with its next rows, limit at most. With an offset that is not negative it goes on from there,
+// so that a batch that was lost can be read again.
+func (m *Manager) Read(ctx context.Context, id string, offset, limit int) (Batch, error) {
+	if err := m.reading.Acquire(ctx, 1); err != nil {
+		return Batch{}, err
+	}
+	defer m.reading.Release(1)
+	j, err := m.Get(ctx, id)
+	if offset < 0 {
+		offset = j.RowsRead
+	}
+	if err != nil || j.Status != RowsRemain && j.Status != Complete || offset >= j.TotalRows || limit == 0 {
+		return Batch{j, []json.RawMessage{}}, err
+	}
+	if j.RowsRead, j.Status = min(offset+limit, j.TotalRows), RowsRemain; j.RowsRead == j.TotalRows {
+		j.Status = Complete
+	}
+	rows, err := m.ledger.readRows(ctx, j.Order, offset, j.RowsRead)
+	if err != nil {
+		return Batch{}, err
+	}
+	if len(rows) != j.RowsRead-offset {
+		return Batch{}, ErrNotFound // it expired just now
+	}
+	return Batch{j, rows}, m.ledger.markRead(ctx, j)
+}
+
+// Cancel ends a job. One that is queued never runs, one that runs sends nothing more, and one whose rows remain
+// loses them. Any other stays as it is.
+func (m *Manager) Cancel(ctx context.Context, id string) (Job, error) {
+	if r, _ := m.running(id); r != nil {
+		r.cancel(errCancelled)
+	}
+	if err := m.Wait(ctx, id); err != nil {
+		return Job{}, err
+	}
+	if err := m.reading.Acquire(ctx, 1); err != nil {
+		return Job{}, err
+	}
+	defer m.reading.Release(1)
+	j, err := m.Get(ctx, id)
+	if err != nil || j.Status != RowsRemain {
+		return j, err
+	}
+	j.Status = Cancelled
+	return j, m.ledger.update(context.WithoutCancel(ctx), j)
+}
