@@ -3,7 +3,6 @@ package qactions_test
 import (
 	"context"
 	"errors"
-	"flag"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
 
+	_ "github.com/pollux-engine/pollux/internal/lib/fixedseed"
 	"github.com/pollux-engine/pollux/protocols"
 	"github.com/pollux-engine/pollux/protocols/value"
 	"github.com/pollux-engine/pollux/qactions"
@@ -20,7 +20,6 @@ import (
 
 func TestMain(m *testing.M) {
 	qactions.ServeIfWorker()
-	_ = flag.Set("rapid.seed", "1") // the command line can still change it
 	goleak.VerifyTestMain(m)
 }
 

@@ -1,7 +1,6 @@
 package stream
 
 import (
-	"flag"
 	"fmt"
 	"runtime"
 	"slices"
@@ -16,12 +15,12 @@ import (
 	"go.uber.org/goleak"
 	"pgregory.net/rapid"
 
+	_ "github.com/pollux-engine/pollux/internal/lib/fixedseed"
 	"github.com/pollux-engine/pollux/protocols"
 	"github.com/pollux-engine/pollux/protocols/value"
 )
 
 func TestMain(m *testing.M) {
-	_ = flag.Set("rapid.seed", "1") // the command line can still change it
 	goleak.VerifyTestMain(m)
 }
 

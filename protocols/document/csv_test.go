@@ -9,6 +9,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
+
+	_ "github.com/pollux-engine/pollux/internal/lib/fixedseed"
 )
 
 func selecting(names ...string) *CSV {

@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/pollux-engine/pollux/engine/stream"
+	_ "github.com/pollux-engine/pollux/internal/lib/fixedseed"
 	"github.com/pollux-engine/pollux/protocols/value"
 )
 

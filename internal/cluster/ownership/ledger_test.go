@@ -18,6 +18,7 @@ import (
 	"github.com/pollux-engine/pollux/internal/cluster/lease"
 	"github.com/pollux-engine/pollux/internal/cluster/natstest"
 	"github.com/pollux-engine/pollux/internal/fleet/store"
+	_ "github.com/pollux-engine/pollux/internal/lib/fixedseed"
 )
 
 func newLedgers(t *testing.T) (a, b *Ledger) {

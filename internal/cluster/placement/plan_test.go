@@ -8,6 +8,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
+
+	_ "github.com/pollux-engine/pollux/internal/lib/fixedseed"
 )
 
 func fleetOf(size int) map[string]Roster {

@@ -6,6 +6,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"pgregory.net/rapid"
+
+	_ "github.com/pollux-engine/pollux/internal/lib/fixedseed"
 )
 
 func TestAHeldSecretIsMaskedUntilItsLastRelease(t *testing.T) {

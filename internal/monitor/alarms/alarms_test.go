@@ -2,7 +2,6 @@ package alarms
 
 import (
 	"encoding/json"
-	"flag"
 	"fmt"
 	"log/slog"
 	"slices"
@@ -19,11 +18,11 @@ import (
 	"github.com/pollux-engine/pollux/internal/fleet/config"
 	"github.com/pollux-engine/pollux/internal/fleet/fleettest"
 	"github.com/pollux-engine/pollux/internal/fleet/store"
+	_ "github.com/pollux-engine/pollux/internal/lib/fixedseed"
 	"github.com/pollux-engine/pollux/protocols/value"
 )
 
 func TestMain(m *testing.M) {
-	_ = flag.Set("rapid.seed", "1") // the flag exists, and the command line can still change it
 	goleak.VerifyTestMain(m)
 }
 

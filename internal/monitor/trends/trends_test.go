@@ -1,7 +1,6 @@
 package trends
 
 import (
-	"flag"
 	"fmt"
 	"log/slog"
 	"os"
@@ -19,12 +18,12 @@ import (
 	"github.com/pollux-engine/pollux/internal/fleet/config"
 	"github.com/pollux-engine/pollux/internal/fleet/fleettest"
 	"github.com/pollux-engine/pollux/internal/fleet/store"
+	_ "github.com/pollux-engine/pollux/internal/lib/fixedseed"
 	"github.com/pollux-engine/pollux/internal/monitor/trends/archive"
 	"github.com/pollux-engine/pollux/protocols/value"
 )
 
 func TestMain(m *testing.M) {
-	_ = flag.Set("rapid.seed", "1") // the command line can still change it
 	goleak.VerifyTestMain(m)
 }
 

@@ -3,7 +3,6 @@ package archive
 import (
 	"bytes"
 	"cmp"
-	"flag"
 	"fmt"
 	"io/fs"
 	"log/slog"
@@ -21,11 +20,11 @@ import (
 	"go.uber.org/goleak"
 	"pgregory.net/rapid"
 
+	_ "github.com/pollux-engine/pollux/internal/lib/fixedseed"
 	"github.com/pollux-engine/pollux/protocols/value"
 )
 
 func TestMain(m *testing.M) {
-	_ = flag.Set("rapid.seed", "1") // the command line can still change it
 	goleak.VerifyTestMain(m)
 }
 
