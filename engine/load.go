@@ -3,7 +3,7 @@ package engine
 import (
 	"io/fs"
 
-	"github.com/pollux-engine/pollux/engine/extract"
+	"github.com/pollux-engine/pollux/engine/internal/extract"
 	"github.com/pollux-engine/pollux/protocols"
 	"github.com/pollux-engine/pollux/qactions"
 )

@@ -4,7 +4,7 @@ import (
 	"net/http"
 	"slices"
 
-	"github.com/pollux-engine/pollux/engine/extract"
+	"github.com/pollux-engine/pollux/engine/internal/extract"
 	"github.com/pollux-engine/pollux/protocols"
 	"github.com/pollux-engine/pollux/protocols/value"
 )

@@ -6,7 +6,7 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/pollux-engine/pollux/engine/extract"
+	"github.com/pollux-engine/pollux/engine/internal/extract"
 	"github.com/pollux-engine/pollux/protocols"
 	"github.com/pollux-engine/pollux/protocols/value"
 )

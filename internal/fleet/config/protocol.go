@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 
 	"github.com/pollux-engine/pollux/engine"
-	"github.com/pollux-engine/pollux/engine/extract"
 	"github.com/pollux-engine/pollux/protocols"
 	"github.com/pollux-engine/pollux/protocols/library"
 )
@@ -48,8 +47,9 @@ func (s ProtocolSource) Load() (*protocols.Protocol, protocols.Findings) {
 }
 
 func (s ProtocolSource) loadWith(loader *engine.Loader) (*protocols.Protocol, protocols.Findings) {
-	if s.builtIn != nil { // the tests have compiled its scripts, so it needs no worker and cannot fail for want of one
-		return protocols.LoadFS(s.builtIn, library.File, extract.Check)
+	if s.builtIn != nil {
+		// The library's tests check its scripts and paths. Leaving that out here means that no worker has to start.
+		return protocols.LoadFS(s.builtIn, library.File)
 	}
 	return loader.Load(s.Path)
 }
