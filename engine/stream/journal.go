@@ -15,21 +15,21 @@ import (
 
 // Journal holds one element's events and knows its secrets. It is safe for concurrent use.
 type Journal struct {
-	recorder *Recorder
-	catalog  *catalog
-	upToDate atomic.Pointer[mask.Masker] // nil when a secret or traffic has arrived since it was made
+	recorder     *Recorder
+	catalog      *catalog
+	cachedMasker atomic.Pointer[mask.Masker] // nil when secrets or traffic have been added since the last read
 
 	mu           sync.Mutex
 	ring         ring
 	lastRoot     Seq           // the start of the newest poll or set
 	watchedUntil int64         // Unix nanoseconds; 0 when nobody reads
 	wake         chan struct{} // closed at the next change; nil when no follower waits
-	shelved      *shelves      // nil until there is a failure or a set
-	allotted     int
+	retained     *retention    // nil until there is a failure or a set
+	baseShare    int           // the journal's share of the budget, in bytes
 	closed       bool
 	secrets      mask.Secrets
-	searched     Seq   // traffic up to here has been searched for secrets
-	tape         *Tape // nil unless all traffic is being kept
+	searched     Seq      // traffic up to here has been searched for secrets
+	capture      *Capture // nil unless StartTape has been called
 }
 
 // Close ends every Follow and gives the journal's share of the budget back. Its events can still be read.
@@ -55,20 +55,20 @@ func (j *Journal) Add(e *Entry) Seq {
 	defer j.mu.Unlock()
 	if j.watchedUntil != 0 && at.UnixNano() > j.watchedUntil {
 		j.watchedUntil = 0
-		j.fit()
+		j.applyShare()
 	}
 	seq := j.ring.next
 	if e.Parent == 0 && (e.Type == Timer || e.Type == Set) {
-		j.ring.protected, j.lastRoot = j.lastRoot, seq
+		j.ring.keepFrom, j.lastRoot = j.lastRoot, seq
 	}
 	*buf = appendEntry((*buf)[:0], seq, e, at, len(e.Body), j.limits())
-	j.shelve(seq, e, *buf)
+	j.retain(seq, e, *buf)
 	j.ring.add(*buf)
-	if j.tape != nil {
-		j.tape.add(seq, e, at)
+	if j.capture != nil {
+		j.capture.add(seq, e, at)
 	}
-	if mayHoldSecrets(e.Type) && j.upToDate.Load() != nil {
-		j.upToDate.Store(nil)
+	if mayHoldSecrets(e.Type) && j.cachedMasker.Load() != nil {
+		j.cachedMasker.Store(nil)
 	}
 	j.wakeFollowers()
 	j.recorder.buffers.Put(buf)
@@ -82,48 +82,48 @@ func (j *Journal) End(seq Seq, waited, took time.Duration, changes []Change, cha
 	defer j.mu.Unlock()
 	*buf = appendOutcome((*buf)[:0], waited, took, changes, changed, j.limits())
 	j.ring.end(seq, *buf)
-	for s := range j.shelved.each {
+	for s := range j.retained.each {
 		s.end(seq, *buf)
 	}
 	j.wakeFollowers()
 	j.recorder.buffers.Put(buf)
 }
 
-// shelve keeps a copy of an error with what led to it, and of a user's set with what came of it.
-func (j *Journal) shelve(seq Seq, e *Entry, data []byte) {
+// retain copies an error with its causes, and a user's set with its effects, so that they outlast the ring.
+func (j *Journal) retain(seq Seq, e *Entry, data []byte) {
 	isSet := e.Type == Set && e.Parent == 0
-	if j.shelved == nil {
+	if j.retained == nil {
 		if !isSet && e.Type != Error {
 			return
 		}
-		j.shelved = new(shelves)
+		j.retained = new(retention)
 	}
 	if isSet {
-		j.shelved.sets.add(chain{kinds{uint64(e.ID), uint64(e.ID)}, []record{{seq: seq, data: string(data)}}}, j.share())
-	} else if c := j.shelved.sets.holding(e.Parent); c != nil {
-		j.shelved.sets.extend(c, record{seq: seq, data: string(data)}, j.share())
+		j.retained.sets.add(chain{signature{uint64(e.ID), uint64(e.ID)}, []record{{seq: seq, data: string(data)}}}, j.share())
+	} else if c := j.retained.sets.chainWith(e.Parent); c != nil {
+		j.retained.sets.extend(c, record{seq: seq, data: string(data)}, j.share())
 	}
 	if e.Type == Error {
 		causes := j.ancestry(e.Parent)
-		j.shelved.failures.add(chain{j.failureKinds(e, causes), append(causes, record{seq: seq, data: string(data)})}, j.share())
+		j.retained.failures.add(chain{j.failureSignature(e, causes), append(causes, record{seq: seq, data: string(data)})}, j.share())
 	}
 }
 
-// failureKinds sorts a failure. The messages of its repeats may differ in port numbers, times and positions.
-func (j *Journal) failureKinds(e *Entry, causes []record) (k kinds) {
+// failureSignature hashes a failure. It ignores the message's digits, since repeats differ in ports, times and positions.
+func (j *Journal) failureSignature(e *Entry, causes []record) (s signature) {
 	var parent decoded
 	if len(causes) > 0 {
 		parent = causes[len(causes)-1].decode(j.catalog)
 	}
 	hash := fnv.New64a()
 	fmt.Fprintln(hash, e.Cause, e.ID, parent.ID, parent.Status)
-	k[sameSource] = hash.Sum64()
+	s[sameSource] = hash.Sum64()
 	hash.Write([]byte(strings.Join(strings.FieldsFunc(clip(e.Text, 256), unicode.IsDigit), "")))
-	k[sameThing] = hash.Sum64()
-	return k
+	s[sameMessage] = hash.Sum64()
+	return s
 }
 
-// ancestry returns a record after its nearest ancestors, as far as they are still held.
+// ancestry returns a record and those of its nearest ancestors that are still held, oldest first.
 func (j *Journal) ancestry(seq Seq) (records []record) {
 	for len(records) < maxChainLength {
 		r, ok := j.find(seq)
@@ -141,8 +141,8 @@ func (j *Journal) find(seq Seq) (record, bool) {
 	if j.ring.has(seq) {
 		return j.ring.get(seq), true
 	}
-	for s := range j.shelved.each {
-		if c := s.holding(seq); c != nil {
+	for s := range j.retained.each {
+		if c := s.chainWith(seq); c != nil {
 			return *c.find(seq), true
 		}
 	}
@@ -159,19 +159,19 @@ func (j *Journal) wakeFollowers() {
 // share returns how many bytes the journal may use now.
 func (j *Journal) share() int {
 	if j.watchedUntil != 0 {
-		return max(j.allotted, watchedShare)
+		return max(j.baseShare, watchedShare)
 	}
-	return j.allotted
+	return j.baseShare
 }
 
 func (j *Journal) limits() limits { return limitsFor(j.share()) }
 
-// fit holds everything to the current share.
-func (j *Journal) fit() {
+// applyShare resizes the ring and trims the retained events to the current share.
+func (j *Journal) applyShare() {
 	share := j.share()
 	j.ring.setLimit(share * 7 / 8) // the rest is for its slots
-	for s := range j.shelved.each {
-		if s.size() > shelfSize(share) { // shorter bodies are better than lost errors
+	for s := range j.retained.each {
+		if s.size() > retainedLimit(share) { // shorter bodies are better than lost errors
 			for r := range s.records {
 				r.recode(j.catalog, j.limits(), func(text string) string { return text })
 			}
@@ -180,18 +180,19 @@ func (j *Journal) fit() {
 	}
 }
 
-func (j *Journal) allot(share int) {
+func (j *Journal) setShare(share int) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	j.allotted = share
-	j.fit()
+	j.baseShare = share
+	j.applyShare()
 }
 
 func (j *Journal) watchUntil(until int64) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	changed := (until == 0) != (j.watchedUntil == 0)
-	if j.watchedUntil = until; changed {
-		j.fit()
+	j.watchedUntil = until
+	if changed {
+		j.applyShare()
 	}
 }

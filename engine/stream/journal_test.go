@@ -92,7 +92,7 @@ func (p *poller) repeat(j *Journal, times, status int) {
 }
 
 // Budgets that give one journal the largest share, and the share that it has among 10,000.
-const roomy, crowded = 0, defaultBudget / 10000
+const largeShare, smallShare = 0, defaultBudget / 10000
 
 func journal(budget int64) (*Journal, *poller) {
 	p := sample()
@@ -100,7 +100,7 @@ func journal(budget int64) (*Journal, *poller) {
 }
 
 func inBothBudgets(t *testing.T, test func(*testing.T, *Journal, *poller)) {
-	for name, budget := range map[string]int64{"roomy": roomy, "crowded": crowded} {
+	for name, budget := range map[string]int64{"largeShare": largeShare, "smallShare": smallShare} {
 		t.Run(name, func(t *testing.T) {
 			j, p := journal(budget)
 			test(t, j, p)
@@ -117,7 +117,7 @@ func types(events []Event) (types []Type) {
 
 func TestTheRingHoldsTheNewestEventsIntact(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		j, _ := journal(crowded)
+		j, _ := journal(smallShare)
 		var bodies []string
 		took := map[Seq]time.Duration{}
 		t.Repeat(map[string]func(*rapid.T){
@@ -132,7 +132,7 @@ func TestTheRingHoldsTheNewestEventsIntact(t *testing.T) {
 					j.End(seq, 0, took[seq], nil, 0)
 				}
 			},
-			"allot": func(t *rapid.T) { j.allot(rapid.IntRange(300, 4000).Draw(t, "share")) },
+			"set share": func(t *rapid.T) { j.setShare(rapid.IntRange(300, 4000).Draw(t, "share")) },
 			"": func(t *rapid.T) {
 				records := j.after(0, maxEvents)
 				for i, r := range records {
@@ -147,7 +147,7 @@ func TestTheRingHoldsTheNewestEventsIntact(t *testing.T) {
 }
 
 func TestAFewElementsKeepThousandsOfEventsAndLongBodies(t *testing.T) {
-	j, p := journal(roomy)
+	j, p := journal(largeShare)
 	p.repeat(j, 2000, 200)
 	assert.Len(t, j.Events(0, 0), maxEvents)
 	assert.Equal(t, []Type{Request, Response}, types(j.Events(j.Last()-3, 2)))
@@ -184,8 +184,8 @@ func TestALargeFleetStaysWithinTheBudget(t *testing.T) {
 	}
 }
 
-func TestASmallRingStretchesToHoldTwoLongPolls(t *testing.T) {
-	j, p := journal(crowded)
+func TestASmallRingExceedsItsLimitToHoldTwoLongPolls(t *testing.T) {
+	j, p := journal(smallShare)
 	for range 10 {
 		timer := j.Add(&Entry{Type: Timer})
 		for range 8 {
@@ -197,14 +197,14 @@ func TestASmallRingStretchesToHoldTwoLongPolls(t *testing.T) {
 
 func TestAJournalThatIsReadGetsMoreRoomForAWhile(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		j, p := journal(crowded)
+		j, p := journal(smallShare)
 		j.Events(0, 1)
 		p.repeat(j, 100, 200)
 		assert.Equal(t, 500, j.ring.count)
 
 		p.at = p.at.Add(watchTime + 1)
 		p.poll(j, 200)
-		assert.Less(t, len(j.ring.buf), crowded)
+		assert.Less(t, len(j.ring.buf), smallShare)
 
 		j.Events(0, 1)
 		for range maxWatched {
@@ -228,11 +228,11 @@ func TestAFailureOutlivesSuccessesAndRepeatedFailures(t *testing.T) {
 		assert.EqualValues(t, 2, chain[1].TookMS, "the group ended after its error")
 		assert.Len(t, j.Exchange(last), 5)
 		assert.Equal(t, chain, j.Events(0, 5))
-		assert.LessOrEqual(t, len(j.shelved.failures.chains), 33)
+		assert.LessOrEqual(t, len(j.retained.failures.chains), 33)
 	})
 }
 
-func TestAFailureOutlivesOneThatIsWordedAnewEachTime(t *testing.T) {
+func TestAFailureOutlivesOneWhoseMessageKeepsChanging(t *testing.T) {
 	inBothBudgets(t, func(t *testing.T, j *Journal, p *poller) {
 		rare := p.poll(j, 503) + 1
 		for i := range 200 {
@@ -244,10 +244,10 @@ func TestAFailureOutlivesOneThatIsWordedAnewEachTime(t *testing.T) {
 }
 
 func TestAFailureOutlivesAShrinkingShare(t *testing.T) {
-	j, p := journal(roomy)
+	j, p := journal(largeShare)
 	p.body = strings.Repeat("x", 100_000)
 	failure := p.poll(j, 500) + 1
-	j.allot(minShare)
+	j.setShare(minShare)
 	p.repeat(j, 100, 200)
 	reply := j.Exchange(failure)[3]
 	assert.Equal(t, p.body[:256], reply.Body)
@@ -260,12 +260,12 @@ func TestDifferentFailuresAreBounded(t *testing.T) {
 		for status := 300; status < 600; status++ {
 			p.poll(j, status)
 		}
-		assert.LessOrEqual(t, j.shelved.failures.size(), shelfSize(j.share()))
-		assert.LessOrEqual(t, len(j.shelved.failures.chains), maxChains)
+		assert.LessOrEqual(t, j.retained.failures.size(), retainedLimit(j.share()))
+		assert.LessOrEqual(t, len(j.retained.failures.chains), maxChains)
 	})
 }
 
-func TestASetAndWhatCameOfItOutlivePolls(t *testing.T) {
+func TestASetAndItsEffectsOutlivePolls(t *testing.T) {
 	inBothBudgets(t, func(t *testing.T, j *Journal, p *poller) {
 		action := j.Add(&Entry{Type: Action, Parent: j.Add(&Entry{Type: Set, ID: levelID})})
 		p.repeat(j, 1000, 200)
@@ -295,7 +295,7 @@ func BenchmarkPoll(b *testing.B) {
 }
 
 func BenchmarkFailedPoll(b *testing.B) {
-	j, p := journal(roomy)
+	j, p := journal(largeShare)
 	b.ReportAllocs()
 	for b.Loop() {
 		p.poll(j, 500)

@@ -9,13 +9,13 @@ import (
 	"github.com/pollux-engine/pollux/protocols"
 )
 
-// Fingerprint tells a row's key from all others without giving it away.
+// Fingerprint is a hash that identifies a row's key without revealing it.
 type Fingerprint = [16]byte
 
 const fingerprintMark = "~"
 
-// UseFingerprints replaces the plain hash in stand-ins with one that needs a secret, so that a short key cannot be
-// found by trying. Call it before NewLog.
+// UseFingerprints replaces the plain hash in stand-ins with a keyed hash, so that a short row key cannot be
+// found by brute force. Call it before NewLog.
 func (r *Recorder) UseFingerprints(of func(key string) Fingerprint) { r.fingerprint = of }
 
 // Fingerprint returns the fingerprint of a row's key.
@@ -27,8 +27,8 @@ func (j *Journal) Fingerprint(key string) Fingerprint {
 	return Fingerprint(sum[:])
 }
 
-// Key returns a row's key as it may be shown: itself or, if it holds a secret, its stand-in. p is the table, one of
-// its columns, or nil if that is not known.
+// Key returns a row's key as it may be shown. A key that holds a secret is replaced by its stand-in. p is the table, one
+// of its columns, or nil if that is not known.
 func (j *Journal) Key(p *protocols.Param, key string) string { return j.key(p, key, j.Mask(key)) }
 
 func (j *Journal) key(p *protocols.Param, key, masked string) string {

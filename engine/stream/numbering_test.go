@@ -10,7 +10,7 @@ import (
 	"github.com/pollux-engine/pollux/protocols"
 )
 
-func TestNumbersFromTheClockDoNotComeAgain(t *testing.T) {
+func TestNumbersFromTheClockAreNotReused(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var links []Seq
 		record := func(r *Recorder) {

@@ -14,7 +14,7 @@ const (
 )
 
 // Events returns the events after a given one, oldest first: at most limit, or all when that is 0.
-// A gap in their numbers is routine traffic that has made way for newer.
+// A gap in their numbers is routine traffic that newer events have overwritten.
 func (j *Journal) Events(after Seq, limit int) []Event {
 	if limit <= 0 {
 		limit = math.MaxInt
@@ -42,7 +42,7 @@ func (j *Journal) Last() Seq {
 // Follow delivers the events after a given one, each once and in order, as they happen. It returns deliver's or
 // ctx's error, or nil once the journal is closed and all is delivered. A follower that is too slow misses events.
 func (j *Journal) Follow(ctx context.Context, after Seq, deliver func([]Event) error) error {
-	after = min(after, j.Last()) // a number from before a restart must not hold up what is new
+	after = min(after, j.Last()) // a number from before a restart must not hide new events
 	for ctx.Err() == nil {
 		j.recorder.watch(j)
 		var records []record
@@ -78,8 +78,9 @@ func (j *Journal) Follow(ctx context.Context, after Seq, deliver func([]Event) e
 	return ctx.Err()
 }
 
-// holdBack returns the records before the first that is worth waiting for, and for how long; else all, and idle.
-// That is a running script or Extract, for its changes, or a reply whose logic may yet find a secret in it.
+// holdBack returns the records that can be delivered now, and how long to wait for the next (idle if there is none).
+// A running script or Extract is held back for up to holdTime, so that it is delivered with its changes. So is a
+// response, if the protocol's logic may still find a secret in it.
 func (j *Journal) holdBack(records []record, idle time.Duration) (ready []record, wait time.Duration) {
 	now := time.Now()
 	for i, r := range records {
@@ -92,14 +93,14 @@ func (j *Journal) holdBack(records []record, idle time.Duration) (ready []record
 	return records, idle
 }
 
-// after returns copies of at most limit records after a given one, from the shelves and then from the ring.
+// after returns copies of at most limit records after a given one, first the retained ones and then those in the ring.
 func (j *Journal) after(after Seq, limit int) (records []record) {
 	if after >= j.ring.next {
 		return nil
 	}
 	first := j.ring.first()
 	if after+1 < first {
-		for s := range j.shelved.each {
+		for s := range j.retained.each {
 			for r := range s.records {
 				if after < r.seq && r.seq < first {
 					records = append(records, *r)

@@ -25,7 +25,7 @@ func asJSON(t *testing.T, events []Event) string {
 
 func TestEventsAsJSON(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		j, p := journal(roomy)
+		j, p := journal(largeShare)
 		j.Add(&Entry{Type: Set, ID: levelID, Key: "a", Value: value.Uint(1 << 63), Text: "admin"})
 		j.Add(&Entry{Type: Request, Parent: 1, ID: statusID, Attempt: 1, Text: "http://h:80", Head: "GET /a?b=1 HTTP/1.1\r\n\r\n", Waited: 1500 * time.Microsecond})
 		j.Add(&Entry{Type: Response, Parent: 2, ID: statusID, Status: 200, Body: "ok", Head: "HTTP/1.1 200 OK\nz-b: 1\nA: x\n y\nz-b: 2\nodd\n\n"})
@@ -74,7 +74,7 @@ func follow(t *testing.T, j *Journal) func() []Event {
 
 func TestFollowWaitsBrieflyForScriptsButNotForGroups(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		j, p := journal(roomy)
+		j, p := journal(largeShare)
 		arrived := follow(t, j)
 		j.Add(&Entry{Type: Group, Open: true})
 		script := j.Add(&Entry{Type: QAction, Open: true})
@@ -101,7 +101,7 @@ func TestFollowWaitsBrieflyForScriptsButNotForGroups(t *testing.T) {
 
 func TestAFollowerDoesNotSeeAReplyBeforeItsSecretIsKnown(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		j, _ := journal(roomy)
+		j, _ := journal(largeShare)
 		arrived := follow(t, j)
 		j.Add(&Entry{Type: Response, ID: loginID, Body: `{"sid":"abcd-1234"}`})
 		assert.Empty(t, arrived())
@@ -113,7 +113,7 @@ func TestAFollowerDoesNotSeeAReplyBeforeItsSecretIsKnown(t *testing.T) {
 
 func TestFollowEndsWithItsContextOrItsReceiver(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		j, _ := journal(roomy)
+		j, _ := journal(largeShare)
 		gone := errors.New("gone")
 		j.Add(&Entry{Type: Log})
 		ctx, cancel := context.WithTimeout(t.Context(), time.Hour)
@@ -126,7 +126,7 @@ func TestFollowEndsWithItsContextOrItsReceiver(t *testing.T) {
 }
 
 func TestFollowersGetEachEventOnceAndInOrder(t *testing.T) {
-	j, p := journal(roomy)
+	j, p := journal(largeShare)
 	var followers, writers sync.WaitGroup
 	for range 2 {
 		followers.Go(func() {
@@ -153,8 +153,8 @@ func TestFollowersGetEachEventOnceAndInOrder(t *testing.T) {
 	followers.Wait()
 }
 
-func TestSecretsAreMaskedWhereverTheyStand(t *testing.T) {
-	j, _ := journal(roomy)
+func TestSecretsAreMaskedInEveryField(t *testing.T) {
+	j, _ := journal(largeShare)
 	token := j.catalog.param(tokenID)
 	j.Add(&Entry{Type: Log, Text: "early leak-pinned, leak-reply-1, leak-cookie"})
 	j.Pin("leak-pinned")
@@ -173,7 +173,7 @@ func TestSecretsAreMaskedWhereverTheyStand(t *testing.T) {
 }
 
 func TestALoginsTokenIsKnownAfterItsReplyIsGone(t *testing.T) {
-	j, p := journal(crowded)
+	j, p := journal(smallShare)
 	assert.Equal(t, "abcd-1234", j.Mask("abcd-1234"))
 	j.Add(&Entry{Type: Response, ID: loginID, Body: `{"pad":"` + p.body + `","token":"abcd-1234"}`})
 	p.repeat(j, 100, 200)

@@ -65,7 +65,7 @@ func appendValue(to []byte, v value.Value, limit int) []byte {
 	return v.Encode(appendFlag(to, false))
 }
 
-// appendEntry encodes e, whose body had bodySize bytes at first.
+// appendEntry encodes e, whose body had bodySize bytes before any cut.
 func appendEntry(to []byte, seq Seq, e *Entry, at time.Time, bodySize int, l limits) []byte {
 	to = appendFlag(append(to, byte(e.Type)), e.Open)
 	to = binary.LittleEndian.AppendUint64(to, uint64(at.UnixNano()))
@@ -99,7 +99,7 @@ func appendOutcome(to []byte, waited, took time.Duration, changes []Change, chan
 	return to
 }
 
-// decoded is an entry read back from a record. Its texts are cut from the record.
+// decoded is an entry read back from a record. Its texts are substrings of the record.
 type decoded struct {
 	Entry
 	seq      Seq
@@ -161,7 +161,7 @@ func (d *decoder) outcome(e *Entry, c *catalog) {
 	}
 }
 
-// recode writes the record anew within l, with each of its texts passed through edit.
+// recode encodes the record again within the limits l, with each of its texts passed through edit.
 func (r *record) recode(c *catalog, l limits, edit func(string) string) {
 	d := record{seq: r.seq, data: r.data}.decode(c)
 	d.rewrite(edit)

@@ -10,7 +10,7 @@ import (
 
 const (
 	defaultBudget = 18 << 20
-	minShare      = firstSize * 8 / 7 // see Journal.fit
+	minShare      = firstSize * 8 / 7 // see Journal.applyShare
 	maxShare      = 4 << 20
 
 	// The journals read most recently get at least watchedShare, on top of the budget, for watchTime.
@@ -25,7 +25,7 @@ type Recorder struct {
 	fingerprint func(key string) Fingerprint // nil: a plain hash
 	buffers     sync.Pool                    // of *[]byte, to encode in
 
-	mu        sync.Mutex // taken before a journal's
+	mu        sync.Mutex // locked before a journal's mutex
 	journals  map[*Journal]struct{}
 	catalogs  map[*protocols.Protocol]*catalog
 	planned   int        // the number of journals that the shares allow for
@@ -57,8 +57,8 @@ func (r *Recorder) NewLog(p *protocols.Protocol) *Journal {
 	j := &Journal{recorder: r, catalog: r.catalogs[p], ring: ring{next: r.numbering.first()}}
 	j.catalog.users++
 	r.journals[j] = struct{}{}
-	r.replan()
-	j.allot(r.share())
+	r.rebalance()
+	j.setShare(r.share())
 	return j
 }
 
@@ -69,25 +69,27 @@ func (r *Recorder) remove(j *Journal) {
 		return
 	}
 	delete(r.journals, j)
-	r.numbering.spent = max(r.numbering.spent, j.Last())
+	r.numbering.highest = max(r.numbering.highest, j.Last())
 	r.dropWatched(j)
-	if j.catalog.users--; j.catalog.users == 0 {
+	j.catalog.users--
+	if j.catalog.users == 0 {
 		delete(r.catalogs, j.catalog.protocol)
 	}
-	r.replan()
+	r.rebalance()
 }
 
 func (r *Recorder) share() int { return int(min(max(r.budget/int64(r.planned), minShare), maxShare)) }
 
-// replan gives out new shares when the fleet has grown by an eighth or shrunk by more, which keeps its cost linear.
-func (r *Recorder) replan() {
+// rebalance recomputes the shares, but only once the number of journals has changed by about an eighth. Adding many
+// elements therefore takes linear time.
+func (r *Recorder) rebalance() {
 	count := len(r.journals)
 	if count <= r.planned && count >= r.planned*3/4 {
 		return
 	}
 	r.planned = count + count/8
 	for j := range r.journals {
-		j.allot(r.share())
+		j.setShare(r.share())
 	}
 }
 

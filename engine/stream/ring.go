@@ -4,29 +4,30 @@ import "strings"
 
 const (
 	maxEvents  = 4096 // a power of two
-	firstSlots = 16   // likewise
+	firstSlots = 16   // a power of two
 	firstSize  = 1536 // holds two small polls
 
 	// growth is large because each step copies the ring, while new memory costs nothing until it is written.
 	growth = 16
 
-	// stretchSize is how far a small ring may outgrow its limit to hold the chains from protected on.
-	stretchSize = 8 << 10
-	stretchStep = 512
+	// A small ring may exceed its limit, up to maxOverflowSize bytes, to hold the records from keepFrom on.
+	maxOverflowSize = 8 << 10
+	overflowStep    = 512
 )
 
-// ring holds the newest records in one circular buffer, which grows as it fills. It holds no pointers to scan.
+// ring holds the newest records in one circular buffer, which grows as it fills. It holds no pointers, so
+// the garbage collector need not scan it.
 type ring struct {
-	buf       []byte
-	head      int    // where the next byte goes
-	slots     []slot // by seq modulo their number, a power of two
-	next      Seq
-	count     int
-	limit     int
-	protected Seq
+	buf      []byte
+	head     int    // where the next byte goes
+	slots    []slot // by seq modulo their number, a power of two
+	next     Seq
+	count    int
+	limit    int
+	keepFrom Seq // the start of the poll or set before the newest
 }
 
-// slot says where a record's two parts are.
+// slot locates a record's two parts: what Add wrote and what End wrote.
 type slot struct{ data, end extent }
 
 type extent struct{ at, size int32 }
@@ -35,7 +36,7 @@ func (r *ring) first() Seq         { return r.next - Seq(r.count) }
 func (r *ring) has(seq Seq) bool   { return r.first() <= seq && seq < r.next }
 func (r *ring) slot(seq Seq) *slot { return &r.slots[int(seq)&(len(r.slots)-1)] }
 
-// distance returns how many bytes lie from one place in the buffer to a later one.
+// distance returns how many bytes lie from one offset in the buffer to a later one.
 func (r *ring) distance(from, to int) int {
 	if to < from {
 		to += len(r.buf)
@@ -70,12 +71,13 @@ func (r *ring) end(seq Seq, data []byte) {
 	if !r.has(seq) {
 		return
 	}
-	if r.reserve(len(data)); r.has(seq) {
+	r.reserve(len(data))
+	if r.has(seq) { // making room may have dropped it
 		r.slot(seq).end = r.write(data)
 	}
 }
 
-// replace overwrites a part of a record with data that is no longer.
+// replace overwrites a part of a record with data of at most the same length.
 func (r *ring) replace(part *extent, data []byte) {
 	r.put(int(part.at), data)
 	part.size = int32(len(data))
@@ -89,8 +91,8 @@ func (r *ring) reserve(size int) {
 			r.resize(min(r.limit, max(growth*len(r.buf), r.used()+size+1, firstSize)))
 		case r.count == 0:
 			r.resize(size + 1)
-		case r.first() >= r.protected && len(r.buf) < stretchSize:
-			r.resize(len(r.buf) + stretchStep)
+		case r.first() >= r.keepFrom && len(r.buf) < maxOverflowSize:
+			r.resize(len(r.buf) + overflowStep)
 		default:
 			r.count--
 		}
@@ -103,7 +105,7 @@ func (r *ring) setLimit(limit int) {
 	if len(r.buf) <= limit {
 		return
 	}
-	for r.used() >= limit && (r.first() < r.protected || r.used() >= stretchSize) {
+	for r.used() >= limit && (r.first() < r.keepFrom || r.used() >= maxOverflowSize) {
 		r.count--
 	}
 	r.resize(max(limit, r.used()+1))
@@ -148,7 +150,8 @@ func (r *ring) put(at int, data []byte) {
 func (r *ring) write(data []byte) extent {
 	written := extent{int32(r.head), int32(len(data))}
 	r.put(r.head, data)
-	if r.head += len(data); r.head >= len(r.buf) {
+	r.head += len(data)
+	if r.head >= len(r.buf) {
 		r.head -= len(r.buf)
 	}
 	return written

@@ -8,11 +8,11 @@ import (
 )
 
 const (
-	searchBatch  = 16       // records searched for secrets before Add gets a turn
+	searchBatch  = 16       // records searched for secrets before the lock is released for Add
 	maxRareReply = 16 << 10 // how much of a rare reply is searched as it arrives
 )
 
-// Pin makes a configured password a known secret for good.
+// Pin makes a configured password a known secret that is never forgotten.
 func (j *Journal) Pin(secret string) { j.changeSecrets(func(s *mask.Secrets) { s.Pin(secret) }) }
 
 // ReplaceSecret notes that a secret parameter or cell has another value. Either may be empty. A current value is never
@@ -27,7 +27,7 @@ func (j *Journal) ReplaceSecret(old, current string) {
 // ReleaseSecrets notes that all the secret parameters and cells have lost their values.
 func (j *Journal) ReleaseSecrets() { j.changeSecrets((*mask.Secrets).ReleaseAll) }
 
-// Learn makes known secrets: their copies are masked from now on, in older events too. When there are many, the
+// Learn adds known secrets: their copies are masked from now on, in older events too. When there are many, the
 // oldest are erased from the events and then forgotten.
 func (j *Journal) Learn(secrets ...string) {
 	j.changeSecrets(func(s *mask.Secrets) { s.Learn(secrets...) })
@@ -47,7 +47,7 @@ func (j *Journal) SecretsIn(text string) []string {
 }
 
 func (j *Journal) masker() *mask.Masker {
-	if masker := j.upToDate.Load(); masker != nil {
+	if masker := j.cachedMasker.Load(); masker != nil {
 		return masker
 	}
 	return j.read(func() {}).masker
@@ -57,14 +57,14 @@ func (j *Journal) changeSecrets(change func(*mask.Secrets)) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	change(&j.secrets)
-	if j.tape != nil {
-		change(&j.tape.secrets)
+	if j.capture != nil {
+		change(&j.capture.secrets)
 	}
-	j.upToDate.Store(nil)
+	j.cachedMasker.Store(nil)
 	j.forgetOldSecrets()
 }
 
-// learnFromReply searches a reply at once. A login's reply may be long gone by the time that somebody reads.
+// learnFromReply searches a reply at once. A login's reply may have been overwritten by the time that somebody reads.
 func (j *Journal) learnFromReply(e *Entry) {
 	body := clip(e.Body, maxRareReply)
 	if len(body) < len(e.Body) {
@@ -91,7 +91,7 @@ func (j *Journal) read(take func()) view {
 	j.search(math.MaxInt)
 	j.forgetOldSecrets()
 	masker := j.secrets.Masker()
-	j.upToDate.Store(masker)
+	j.cachedMasker.Store(masker)
 	take()
 	return view{j, j.catalog, masker}
 }
@@ -112,7 +112,8 @@ func (j *Journal) search(limit int) {
 	}
 }
 
-// forgetOldSecrets bounds the memory that rotating tokens take. What it forgets, it erases from every record.
+// forgetOldSecrets bounds the memory that rotating tokens take. Each secret that it forgets is first erased from
+// every record.
 func (j *Journal) forgetOldSecrets() {
 	forgotten := j.secrets.Trim(max(j.share()/64, 1<<10))
 	if forgotten == nil {
@@ -124,7 +125,7 @@ func (j *Journal) forgetOldSecrets() {
 			j.ring.replace(&j.ring.slot(seq).end, []byte(r.end))
 		}
 	}
-	for s := range j.shelved.each {
+	for s := range j.retained.each {
 		for r := range s.records {
 			j.erase(r, forgotten)
 		}
@@ -140,7 +141,8 @@ func (j *Journal) erase(r *record, secrets *mask.Masker) bool {
 	return true
 }
 
-// MaskStart is Mask for the first bytes of a longer text. It costs what those do, and leaves no half of a secret.
+// MaskStart is Mask for the first bytes of a longer text. It reads only those bytes, and also hides a secret
+// that the cut splits.
 func (j *Journal) MaskStart(text string, bytes int) string {
 	start := clip(text, bytes)
 	if masked := strings.TrimSuffix(j.Mask(start+mask.Cut), mask.Cut); masked != start {

@@ -2,8 +2,8 @@ package stream
 
 import "github.com/pollux-engine/pollux/protocols/value"
 
-// What is kept outside the journal was masked with the secrets known at the time. A device may give a copy before it
-// gives the secret, so these methods mask it again when it is shown. They leave stand-ins whole.
+// Text that is stored outside the journal, such as an alarm's value, was masked with the secrets known at that time.
+// A secret can become known later, so these methods mask the text again when it is shown. They do not change stand-ins.
 
 // MaskAgain hides the copies of known secrets in a text that has been masked before.
 func (j *Journal) MaskAgain(text string) string { return j.masker().Copies(text) }
@@ -21,7 +21,8 @@ func (j *Journal) MaskEventAgain(e *Event) {
 	for _, text := range []*string{&e.Message, &e.URL, &e.StatusLine, &e.Body} {
 		*text = j.MaskAgain(*text)
 	}
-	if e.Key = j.Key(nil, e.Key); e.Value != nil {
+	e.Key = j.Key(nil, e.Key)
+	if e.Value != nil {
 		*e.Value = j.MaskValueAgain(*e.Value)
 	}
 	for i := range e.Headers {

@@ -1,0 +1,73 @@
+package stream
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/pollux-engine/pollux/internal/lib/mask"
+)
+
+// captureOverhead is the bytes that a captured entry takes in addition to its text.
+const captureOverhead = 256
+
+// Capture holds all of an element's traffic, for a recording. Unlike the journal, it cuts no body and forgets no secret.
+type Capture struct {
+	journal *Journal
+
+	// The journal's mutex guards these.
+	entries []decoded
+	secrets mask.Secrets
+	room    int
+}
+
+// StartTape keeps every request and response from now on, and every error and log that may tell why a request has
+// no response, until they take more than limit bytes. It ends the journal's previous capture.
+func (j *Journal) StartTape(limit int) *Capture {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.capture = &Capture{journal: j, room: limit}
+	j.capture.secrets.Learn(j.secrets.All()...)
+	return j.capture
+}
+
+func (c *Capture) add(seq Seq, e *Entry, at time.Time) {
+	if c.room < 0 || !mayHoldSecrets(e.Type) && e.Type != Error && e.Type != Log {
+		return
+	}
+	c.room -= captureOverhead + len(e.Text) + len(e.Head) + len(e.Body)
+	if c.room >= 0 {
+		c.entries = append(c.entries, decoded{seq: seq, bodySize: len(e.Body), Entry: Entry{
+			Type: e.Type, Parent: e.Parent, Time: at, ID: e.ID, Cause: e.Cause, Waited: e.Waited, Took: e.Took, Attempt: e.Attempt, Status: e.Status,
+			Text: strings.Clone(e.Text), Head: strings.Clone(e.Head), Body: strings.Clone(e.Body),
+		}})
+	}
+}
+
+// Room returns how many more bytes fit. It is negative once an event has been left out.
+func (c *Capture) Room() int {
+	c.journal.mu.Lock()
+	defer c.journal.mu.Unlock()
+	return c.room
+}
+
+// Events returns the captured events, oldest first. Every secret that was known during the capture is masked.
+func (c *Capture) Events() []Event {
+	var secrets mask.Secrets
+	c.journal.mu.Lock()
+	entries := slices.Clip(c.entries)
+	secrets.Learn(c.secrets.All()...)
+	c.journal.mu.Unlock()
+
+	catalog := c.journal.catalog
+	for i := range entries {
+		d := &entries[i]
+		names := catalog.session(d.ID).names
+		secrets.Learn(slices.Concat(mask.Named(d.Head, names), mask.Named(d.Body, names))...)
+	}
+	v, events := view{c.journal, catalog, secrets.Masker()}, make([]Event, len(entries))
+	for i := range entries {
+		events[i] = v.event(&entries[i])
+	}
+	return events
+}
