@@ -42,8 +42,8 @@ func (f *Fleet) doubtRules(changes map[string]*Definition) (found protocols.Find
 	for _, d := range elements {
 		check.uses[templateUseOf(d)] = true
 	}
-	known := slices.Concat(check.told, c.DoubtRules(c.Elements))
-	check.told = c.DoubtRules(elements)
+	known := slices.Concat(check.told, c.RuleWarnings(c.Elements))
+	check.told = c.RuleWarnings(elements)
 	for _, finding := range check.told {
 		if !slices.Contains(known, finding) {
 			f.options.Log.Warn("a template's rule does not fit the elements made through the API", "finding", finding.String())

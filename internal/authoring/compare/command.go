@@ -49,10 +49,10 @@ func Run(ctx context.Context, o Options, stdout, stderr io.Writer) int {
 	case err != nil:
 		fmt.Fprintln(stderr, "pollux:", terminal.Safe(err.Error()))
 		return Trouble
-	case len(report.Different)+len(report.LeftBehind) > 0 || slices.ContainsFunc(report.Unanswered, func(u Unanswered) bool { return u.Version != "both" }):
+	case len(report.Different)+len(report.LeftBehind) > 0 || slices.ContainsFunc(report.Unanswered, func(u UnansweredRequest) bool { return u.Version != "both" }):
 		return Different
-	case slices.ContainsFunc(report.Unanswered, func(u Unanswered) bool { return u.Why != simulator.OtherBody }):
-		return Trouble // two failures are alike, which says nothing of the versions
+	case slices.ContainsFunc(report.Unanswered, func(u UnansweredRequest) bool { return u.Why != simulator.OtherBody }):
+		return Trouble // both versions lacked a reply, so nothing was compared
 	}
 	return Same
 }
@@ -84,7 +84,7 @@ func (o Options) compare(ctx context.Context, stderr io.Writer) (*Report, error)
 	return report, err
 }
 
-// scenario is the shared one for one version, with the parameters that it has.
+// scenario adapts the shared scenario to one version, keeping only the parameters that the version has.
 func scenario(s simulation.Scenario, ref string, stderr io.Writer) (simulation.Scenario, *protocols.Protocol, error) {
 	source, err := config.FindProtocol(".", ref)
 	if err != nil {
@@ -105,11 +105,11 @@ func (r *Report) print(w io.Writer) error {
 		fmt.Fprintln(w, "poll", p.Number)
 		var rows [][]string
 		for _, change := range p.Values {
-			place, how := change.Describe()
-			rows = append(rows, []string{place, how})
+			location, how := change.Describe()
+			rows = append(rows, []string{location, how})
 		}
 		for _, a := range p.Alarms {
-			rows = append(rows, []string{"alarm on " + a.Place, a.Old.String() + " -> " + a.New.String()})
+			rows = append(rows, []string{"alarm on " + a.Location, a.Old.String() + " -> " + a.New.String()})
 		}
 		for _, e := range p.Errors {
 			rows = append(rows, []string{"error in " + e.Version + " only", e.Cause + ": " + e.Message})

@@ -1,4 +1,4 @@
-// Package compare is `pollux diff`: it rehearses two versions of a protocol on one recording, side by side.
+// Package compare is `pollux diff`: it simulates two versions of a protocol on one recording, side by side.
 package compare
 
 import (
@@ -20,54 +20,56 @@ import (
 
 // Report is what differs, and what could not be compared.
 type Report struct {
-	Polls      int             `json:"polls"`
-	Different  []Poll          `json:"differences"`
-	Unanswered []Unanswered    `json:"unanswered"`
-	LeftBehind []lineage.Reuse `json:"left_behind,omitempty"`
+	Polls      int                 `json:"polls"`
+	Different  []Poll              `json:"differences"`
+	Unanswered []UnansweredRequest `json:"unanswered"`
+	LeftBehind []lineage.Reuse     `json:"left_behind,omitempty"`
 }
 
 // Poll holds the differences that first showed, or changed, in one poll.
 type Poll struct {
-	Number int           `json:"poll"`
-	Values []poll.Change `json:"values,omitempty"`
-	Alarms []AlarmChange `json:"alarms,omitempty"`
-	Errors []LoneError   `json:"errors,omitempty"`
+	Number int            `json:"poll"`
+	Values []poll.Change  `json:"values,omitempty"`
+	Alarms []AlarmChange  `json:"alarms,omitempty"`
+	Errors []VersionError `json:"errors,omitempty"`
 }
 
-// AlarmChange is a place where the versions' alarms differ.
+// AlarmChange is a value whose alarm differs between the versions.
 type AlarmChange struct {
-	Place string          `json:"place"`
-	Old   config.Severity `json:"old"`
-	New   config.Severity `json:"new"`
+	Location string          `json:"place"`
+	Old      config.Severity `json:"old"`
+	New      config.Severity `json:"new"`
 }
 
-// LoneError is an error that only one version has.
-type LoneError struct {
+// VersionError is an error that only one version has.
+type VersionError struct {
 	Version string `json:"version"` // old or new
 	poll.Failure
 }
 
-// Unanswered is a request that the recording has no proper answer to.
-type Unanswered struct {
+// UnansweredRequest is a request for which the recording has no matching reply.
+type UnansweredRequest struct {
 	Version string `json:"version"` // old, new or both
-	simulation.Doubt
+	simulation.Unanswered
 }
 
 // steps polls as often as the recording's most frequent request was made, and at that request's pace.
 func steps(exchanges []har.Exchange) []simulation.Step {
-	const usualPace = 10 * time.Second // where the recording has no times
-	var most []time.Time
+	const defaultInterval = 10 * time.Second // where the recording has no times
+	var busiest []time.Time
 	times := map[string][]time.Time{}
 	for _, x := range simulator.WithoutChallenges(exchanges) {
 		key := x.Origin + simulator.Identify(x)
-		if times[key] = append(times[key], x.Started); len(times[key]) > len(most) {
-			most = times[key]
+		times[key] = append(times[key], x.Started)
+		if len(times[key]) > len(busiest) {
+			busiest = times[key]
 		}
 	}
-	all := make([]simulation.Step, len(most))
+	all := make([]simulation.Step, len(busiest))
 	for i := range all {
-		if all[i] = (simulation.Step{Poll: true, WantsValues: true}); i > 0 {
-			all[i].After = cmp.Or(min(most[i].Sub(most[i-1]), 24*time.Hour), usualPace)
+		all[i] = (simulation.Step{Poll: true, WantsValues: true})
+		if i > 0 {
+			all[i].After = cmp.Or(min(busiest[i].Sub(busiest[i-1]), 24*time.Hour), defaultInterval)
 		}
 	}
 	all[0].Replies = [][]simulator.Reply{simulator.Replay(exchanges)}
@@ -77,16 +79,17 @@ func steps(exchanges []har.Exchange) []simulation.Step {
 // comparison keeps the last poll's differences, which are not listed again.
 type comparison struct {
 	Report
-	standing map[string]bool
-	doubts   map[simulation.Doubt]int // places in Unanswered
+	listed     map[string]bool
+	unanswered map[simulation.Unanswered]int // indexes into Report.Unanswered
 }
 
 func run(ctx context.Context, before, after simulation.Scenario, limit time.Duration) (*Report, error) {
-	c := &comparison{Report: Report{Different: []Poll{}, Unanswered: []Unanswered{}}, doubts: map[simulation.Doubt]int{}}
+	c := &comparison{Report: Report{Different: []Poll{}, Unanswered: []UnansweredRequest{}}, unanswered: map[simulation.Unanswered]int{}}
 	nextOld, stop := iter.Pull2(simulation.Run(ctx, before, limit))
 	defer stop()
 	for seenNew, err := range simulation.Run(ctx, after, limit) {
-		if c.Polls++; err != nil {
+		c.Polls++
+		if err != nil {
 			return nil, fmt.Errorf("poll %d of %s did not finish: %w", c.Polls, after.Protocol, err)
 		}
 		seenOld, err, _ := nextOld()
@@ -99,11 +102,11 @@ func run(ctx context.Context, before, after simulation.Scenario, limit time.Dura
 }
 
 func (c *comparison) add(before, after *simulation.Observation) {
-	standing := map[string]bool{}
+	listed := map[string]bool{}
 	repeats := func(facts ...any) bool {
 		key, _ := json.Marshal(facts) // they are part of the report
-		standing[string(key)] = true
-		return c.standing[string(key)]
+		listed[string(key)] = true
+		return c.listed[string(key)]
 	}
 	p := Poll{
 		Number: c.Polls,
@@ -111,45 +114,46 @@ func (c *comparison) add(before, after *simulation.Observation) {
 			return repeats(change.Old, change.New)
 		}),
 		Alarms: slices.DeleteFunc(compareAlarms(before.Alarms, after.Alarms), func(a AlarmChange) bool { return repeats(a) }),
-		Errors: slices.DeleteFunc(append(loneErrors("old", before, after), loneErrors("new", after, before)...), func(e LoneError) bool { return repeats(e) }),
+		Errors: slices.DeleteFunc(append(errorsOnlyIn("old", before, after), errorsOnlyIn("new", after, before)...), func(e VersionError) bool { return repeats(e) }),
 	}
-	if c.standing = standing; len(p.Values)+len(p.Alarms)+len(p.Errors) > 0 {
+	c.listed = listed
+	if len(p.Values)+len(p.Alarms)+len(p.Errors) > 0 {
 		c.Different = append(c.Different, p)
 	}
-	c.addDoubts("old", before.Doubts)
-	c.addDoubts("new", after.Doubts)
+	c.addUnanswered("old", before.Unanswered)
+	c.addUnanswered("new", after.Unanswered)
 }
 
 func compareAlarms(before, after []simulation.Alarm) (changes []AlarmChange) {
-	byPlace := map[string]AlarmChange{}
+	byLocation := map[string]AlarmChange{}
 	for _, a := range before {
-		byPlace[a.Place()] = AlarmChange{Place: a.Place(), Old: a.Severity}
+		byLocation[a.Location()] = AlarmChange{Location: a.Location(), Old: a.Severity}
 	}
 	for _, a := range after {
-		byPlace[a.Place()] = AlarmChange{a.Place(), byPlace[a.Place()].Old, a.Severity}
+		byLocation[a.Location()] = AlarmChange{a.Location(), byLocation[a.Location()].Old, a.Severity}
 	}
-	for _, change := range byPlace {
+	for _, change := range byLocation {
 		if change.Old != change.New {
 			changes = append(changes, change)
 		}
 	}
-	slices.SortFunc(changes, func(a, b AlarmChange) int { return cmp.Compare(a.Place, b.Place) })
+	slices.SortFunc(changes, func(a, b AlarmChange) int { return cmp.Compare(a.Location, b.Location) })
 	return changes
 }
 
-func loneErrors(version string, own, other *simulation.Observation) (lone []LoneError) {
+func errorsOnlyIn(version string, own, other *simulation.Observation) (only []VersionError) {
 	for _, f := range own.Errors {
 		if !slices.Contains(other.Errors, f) {
-			lone = append(lone, LoneError{version, f})
+			only = append(only, VersionError{version, f})
 		}
 	}
-	return lone
+	return only
 }
 
-func (c *comparison) addDoubts(version string, doubts []simulation.Doubt) {
-	for _, doubt := range doubts {
-		if i, known := c.doubts[doubt]; !known {
-			c.doubts[doubt], c.Unanswered = len(c.Unanswered), append(c.Unanswered, Unanswered{version, doubt})
+func (c *comparison) addUnanswered(version string, unanswered []simulation.Unanswered) {
+	for _, request := range unanswered {
+		if i, known := c.unanswered[request]; !known {
+			c.unanswered[request], c.Unanswered = len(c.Unanswered), append(c.Unanswered, UnansweredRequest{version, request})
 		} else if c.Unanswered[i].Version != version {
 			c.Unanswered[i].Version = "both"
 		}

@@ -30,7 +30,7 @@ func diff(t *testing.T, o Options, oldNew ...string) (status int, output string)
 	return Run(t.Context(), o, &out, &out), out.String()
 }
 
-func TestTheSameVersion(t *testing.T) {
+func TestEquivalentVersionsDoNotDiffer(t *testing.T) {
 	status, output := diff(t, Options{}, `id="12"`, `id="13"`)
 	assert.Equal(t, Same, status)
 	assert.Equal(t, "polls: 3; with new differences: 0\n", output)
@@ -62,7 +62,7 @@ func TestARequestThatWasNotRecorded(t *testing.T) {
 	assert.JSONEq(t, `{"polls": 3, "differences": [], "unanswered": [{"version": "both", "request": "GET /prefix/status", "why": "has no reply"}]}`, output)
 }
 
-func TestMistakes(t *testing.T) {
+func TestInvalidInputIsReported(t *testing.T) {
 	status, output := diff(t, Options{}, `pid="1"`, `pid="2"`)
 	assert.Equal(t, Trouble, status)
 	assert.Contains(t, output, "new.xml:19:")

@@ -18,11 +18,11 @@ type Value struct {
 	Value   value.Value `json:"value"`
 	Display string      `json:"display"`
 	Stale   bool        `json:"stale,omitempty"`
-	IsKey   bool        `json:"is_key,omitempty"` // it stands for its row
+	IsKey   bool        `json:"is_key,omitempty"` // the value is its row's key
 }
 
-// Place names the value as --set does.
-func (v Value) Place() string {
+// Location names the value as --set does: name, or name[key] for a cell.
+func (v Value) Location() string {
 	if v.Key == "" {
 		return v.Name
 	}
@@ -40,7 +40,7 @@ func Literal(v value.Value) string {
 	return strconv.Quote(v.String())
 }
 
-// PageValues gives the scalars of an element that is at rest, and then its tables' cells, some rows at a time.
+// PageValues passes an idle element's scalars to page, and then its tables' cells, some rows at a time.
 func PageValues(e *engine.Element, page func([]Value)) {
 	const rows = 1000
 	page(Snapshot{Scalars: slices.DeleteFunc(e.Readings(), func(r engine.Reading) bool { return !isReadableScalar(r.Param) })}.values())
@@ -80,15 +80,15 @@ type Change struct {
 func Compare(before, after []Value, everyCell bool) (changes []Change) {
 	pairs := pair(before, after)
 	type row struct{ table, key string }
-	lone := map[row]bool{}
+	oneSided := map[row]bool{}
 	for _, c := range pairs {
 		if v := c.subject(); v.IsKey && (c.Old == nil || c.New == nil) {
-			lone[row{v.Table, v.Key}] = true
+			oneSided[row{v.Table, v.Key}] = true
 		}
 	}
 	return slices.DeleteFunc(pairs, func(c Change) bool {
 		if v := c.subject(); c.Old == nil || c.New == nil {
-			return !everyCell && !v.IsKey && lone[row{v.Table, v.Key}]
+			return !everyCell && !v.IsKey && oneSided[row{v.Table, v.Key}]
 		}
 		return c.Old.sameReading(c.New) && c.Old.Stale == c.New.Stale
 	})
@@ -136,27 +136,28 @@ func (c Change) subject() *Value {
 }
 
 // Describe names what has changed, and says how.
-func (c Change) Describe() (place, how string) {
+func (c Change) Describe() (location, how string) {
 	switch v := c.subject(); {
 	case v.IsKey && c.Old == nil:
 		return v.Table + "[" + v.Key + "]", "row added"
 	case v.IsKey && c.New == nil:
 		return v.Table + "[" + v.Key + "]", "row removed"
 	case c.Old == nil:
-		return v.Place(), "added: " + v.describe(false)
+		return v.Location(), "added: " + v.describe(false)
 	case c.New == nil:
-		return v.Place(), "removed; was " + v.describe(false)
+		return v.Location(), "removed; was " + v.describe(false)
 	}
 	displays := c.Old.Value == c.New.Value && c.Old.Display != c.New.Display
-	if how = c.Old.describe(displays) + " -> " + c.New.describe(displays); c.Old.Name != c.New.Name {
+	how = c.Old.describe(displays) + " -> " + c.New.describe(displays)
+	if c.Old.Name != c.New.Name {
 		how += " (was named " + c.Old.Name + ")"
 	}
-	return c.New.Place(), how
+	return c.New.Location(), how
 }
 
 func (v Value) describe(withDisplay bool) string {
-	const most = 60
-	text := terminal.Shorten(Literal(v.Value), most)
+	const limit = 60
+	text := terminal.Shorten(Literal(v.Value), limit)
 	if withDisplay {
 		text += " shown as " + strconv.Quote(v.Display)
 	}

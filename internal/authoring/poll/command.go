@@ -73,7 +73,7 @@ func (o Options) poll(ctx context.Context, stdout, stderr io.Writer) (*Result, e
 	if err != nil {
 		return nil, err
 	}
-	end := r.attend(s)
+	end := r.attach(s)
 	if s.Poll(ctx, sets) != nil {
 		s.fail(Failure{"interrupted", "the poll was stopped before it had finished"})
 	}

@@ -10,8 +10,8 @@ import (
 	"github.com/pollux-engine/pollux/protocols/library"
 )
 
-// files notices saves by looking at paths. Unlike a subscription to a file, that also works for editors that save by
-// renaming, and on network drives.
+// files detects saves by polling file metadata. Unlike file-system notifications, polling also works for editors that
+// save by renaming, and on network drives.
 type files struct {
 	paths        map[string]bool
 	loaded, seen map[string]os.FileInfo
@@ -25,12 +25,13 @@ func watchFiles(ref string, p *protocols.Protocol) *files {
 	return f
 }
 
-// add watches more files, and the scripts beside them: a broken version may be waiting for one to be written.
+// add watches more files, and every script in their folders, since a broken protocol may be waiting for a missing
+// script.
 func (f *files) add(paths []string) {
 	for _, path := range paths {
 		f.paths[filepath.Clean(path)] = true
 	}
-	for path, info := range f.look() {
+	for path, info := range f.statAll() {
 		if f.loaded[path] == nil {
 			f.loaded[path] = info
 		}
@@ -40,14 +41,15 @@ func (f *files) add(paths []string) {
 // saved reports, once, that the files have changed and then stayed the same since the last call.
 func (f *files) saved() bool {
 	before := f.seen
-	if f.seen = f.look(); !maps.EqualFunc(f.seen, before, unchanged) || maps.EqualFunc(f.seen, f.loaded, unchanged) {
+	f.seen = f.statAll()
+	if !maps.EqualFunc(f.seen, before, unchanged) || maps.EqualFunc(f.seen, f.loaded, unchanged) {
 		return false
 	}
 	f.loaded = maps.Clone(f.seen)
 	return true
 }
 
-func (f *files) look() map[string]os.FileInfo {
+func (f *files) statAll() map[string]os.FileInfo {
 	paths, folders := maps.Clone(f.paths), map[string]bool{}
 	for path := range f.paths {
 		folders[filepath.Dir(path)] = true

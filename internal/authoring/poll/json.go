@@ -14,7 +14,8 @@ import (
 	"github.com/pollux-engine/pollux/protocols/value"
 )
 
-// writeJSON writes the result with all its text, piece by piece. Encoded at once, it takes many times its size.
+// writeJSON streams the result, with long text in full. Encoding it in one call would take many times its size in
+// memory.
 func (r *Result) writeJSON(to io.Writer) error {
 	w := &jsonWriter{out: bufio.NewWriter(to)}
 	tables := map[string]Table{}
@@ -36,9 +37,9 @@ func (r *Result) writeJSON(to io.Writer) error {
 				w.items("[]", len(rows), func(i int) { w.readings(rows[i]) })
 			})
 		case "errors":
-			w.whole(r.Errors)
+			w.encodeWhole(r.Errors)
 		default:
-			w.whole(r.Warnings)
+			w.encodeWhole(r.Warnings)
 		}
 	})
 	w.write("\n")
@@ -63,7 +64,7 @@ func (w *jsonWriter) encode(content any) string {
 	return strings.TrimSuffix(w.scratch.String(), "\n")
 }
 
-func (w *jsonWriter) whole(content any) {
+func (w *jsonWriter) encodeWhole(content any) {
 	w.write(strings.ReplaceAll(w.encode(content), "\n", "\n"+w.indent))
 }
 
@@ -76,7 +77,8 @@ func (w *jsonWriter) items(brackets string, count int, item func(int)) {
 		item(i)
 		before = ",\n"
 	}
-	if w.indent = outer; count > 0 {
+	w.indent = outer
+	if count > 0 {
 		w.write("\n" + outer)
 	}
 	w.write(brackets[1:])
@@ -92,14 +94,14 @@ func (w *jsonWriter) object(names []string, member func(name string)) {
 func (w *jsonWriter) readings(readings []engine.Reading) {
 	values := byName(readings)
 	if !slices.ContainsFunc(readings, func(r engine.Reading) bool { return isLong(r.Value) }) {
-		w.whole(values)
+		w.encodeWhole(values)
 		return
 	}
 	w.object(slices.Sorted(maps.Keys(values)), func(name string) {
 		if v := values[name]; isLong(v) {
 			w.text(v.String())
 		} else {
-			w.whole(v)
+			w.encodeWhole(v)
 		}
 	})
 }
@@ -107,7 +109,7 @@ func (w *jsonWriter) readings(readings []engine.Reading) {
 func (w *jsonWriter) text(text string) {
 	w.write(`"`)
 	for text != "" {
-		piece := startOf(text, engine.ShortText)
+		piece := prefixOf(text, engine.ShortText)
 		w.write(strings.TrimSuffix(strings.TrimPrefix(w.encode(piece), `"`), `"`))
 		text = text[len(piece):]
 	}

@@ -23,7 +23,7 @@ func resultWith(text string) *Result {
 	}}}
 }
 
-func TestJSONInPiecesIsTheSameAsAtOnce(t *testing.T) {
+func TestStreamedJSONEqualsEncodedJSON(t *testing.T) {
 	for _, text := range []string{"", strings.Repeat("<é😀\"\\\x1b\u009b\n\xff\\u003c..", 5000)} {
 		var got, want strings.Builder
 		r := resultWith(text)

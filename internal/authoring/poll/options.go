@@ -34,7 +34,8 @@ func (o Options) prepare(w io.Writer) (engine.Settings, []engine.Set, error) {
 		return engine.Settings{}, nil, err
 	}
 	p, findings := source.Load()
-	if config.WriteFindings(w, findings); p == nil {
+	config.WriteFindings(w, findings)
+	if p == nil {
 		return engine.Settings{}, nil, fmt.Errorf("%s has errors", source.Path)
 	}
 	c := config.New()
@@ -102,7 +103,8 @@ func parseSet(p *protocols.Protocol, written string) (engine.Set, error) {
 	if !ok {
 		return set, errors.New("--set takes name=value, or name[key]=value for a cell")
 	}
-	switch set.Param, set.Value = p.FindParam(name), value.Text(text); {
+	set.Param, set.Value = p.FindParam(name), value.Text(text)
+	switch {
 	case set.Param == nil:
 		return set, fmt.Errorf("--set: protocol %s has no parameter %q; %s", p.Name, name, config.SuggestParam(p, name))
 	case set.Param.Writer() == nil:

@@ -62,7 +62,7 @@ func TestEachStepRunsOnceAndTheLogoutChangesNoValue(t *testing.T) {
 	assert.Contains(t, got.stderr, "/logout")
 }
 
-func TestTheTable(t *testing.T) {
+func TestValuesArePrintedAsTables(t *testing.T) {
 	shown := run(t.Context(), Options{}, healthy).stdout
 	assert.Regexp(t, `load +41.5 W\n\(2 more .*\)\n\noutlets \(rows: 1\)\n(?i:id +on)\na=1 +1\n$`, shown)
 	assert.Contains(t, run(t.Context(), Options{All: true}, healthy).stdout, status)
@@ -81,12 +81,12 @@ func TestWithoutRTDisplayOnlyRawRepliesAreLeftOut(t *testing.T) {
 	}
 }
 
-func TestARefusalWithoutAUserNamesTheFlag(t *testing.T) {
+func TestA401WithoutAUsernameSuggestsTheFlag(t *testing.T) {
 	got := run(t.Context(), Options{}, func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusUnauthorized) })
 	assert.Contains(t, got.stderr, "give --username")
 }
 
-func TestAFailedSession(t *testing.T) {
+func TestAFailedSessionFailsThePoll(t *testing.T) {
 	got := run(t.Context(), Options{}, http.NotFound)
 	assert.Equal(t, Failed, got.status)
 	assert.Regexp(t, `error: status: .*404`, got.stderr)
@@ -101,7 +101,7 @@ func TestNoSetFollowsARefusedOne(t *testing.T) {
 	}
 }
 
-func TestMistakesAreFoundBeforeAnythingIsSent(t *testing.T) {
+func TestInvalidOptionsAreReportedBeforeAnythingIsSent(t *testing.T) {
 	for message, o := range map[string]Options{
 		"takes name=value":       {Sets: []string{"on[1"}},
 		"load is not writable":   {Sets: []string{"load=1"}},

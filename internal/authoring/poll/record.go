@@ -9,7 +9,7 @@ import (
 	"github.com/pollux-engine/pollux/internal/authoring/har"
 )
 
-const largestRecording = 256 << 20
+const maxRecordingSize = 256 << 20
 
 // recording collects the traffic of one session after another, for --record. Without a path it does nothing.
 type recording struct {
@@ -18,9 +18,9 @@ type recording struct {
 	entries []har.Entry
 }
 
-// newRecording finds out that the file cannot be written before the device is asked anything, and leaves it as it is.
+// newRecording checks that the file can be written before any request is sent. It does not change the file's content.
 func newRecording(path string) (*recording, error) {
-	r := &recording{path: path, room: largestRecording}
+	r := &recording{path: path, room: maxRecordingSize}
 	if path == "" {
 		return r, nil
 	}
@@ -31,7 +31,7 @@ func newRecording(path string) (*recording, error) {
 	return r, file.Close()
 }
 
-// follow tapes a journal until the function that it returns is called.
+// follow records a journal's traffic until the returned function is called.
 func (r *recording) follow(journal *stream.Journal) (end func()) {
 	if r.path == "" {
 		return func() {}
@@ -51,5 +51,5 @@ func (r *recording) save() error {
 	if err := errors.Join(har.Write(file, r.entries), file.Close()); err != nil || r.room >= 0 {
 		return err
 	}
-	return fmt.Errorf("%s holds only the first %d exchanges, which reach the limit of %d MiB", r.path, len(r.entries), largestRecording>>20)
+	return fmt.Errorf("%s holds only the first %d exchanges, which reach the limit of %d MiB", r.path, len(r.entries), maxRecordingSize>>20)
 }

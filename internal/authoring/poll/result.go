@@ -44,7 +44,7 @@ func isReadableScalar(p *protocols.Param) bool {
 	return p.Array == nil && p.Table == nil && p.Type != protocols.Write
 }
 
-func tableOf(e *engine.Element, p *protocols.Param, from, most int) Table {
+func tableOf(e *engine.Element, p *protocols.Param, from, limit int) Table {
 	table := Table{Param: p}
 	e.ScanRows(p, from, func(row engine.Row) bool {
 		cells := make([]engine.Reading, len(p.Array.Columns))
@@ -52,7 +52,7 @@ func tableOf(e *engine.Element, p *protocols.Param, from, most int) Table {
 			cells[i] = row.Reading(i)
 		}
 		table.Rows = append(table.Rows, cells)
-		return len(table.Rows) < most
+		return len(table.Rows) < limit
 	})
 	return table
 }
@@ -79,7 +79,7 @@ func (r *Result) fill() {
 			if !isLong(reading.Value) {
 				continue
 			}
-			readings[i].Value = value.Text(startOf(reading.Value.String(), engine.ShortText))
+			readings[i].Value = value.Text(prefixOf(reading.Value.String(), engine.ShortText))
 			if !cut[reading.Param] {
 				cut[reading.Param] = true
 				r.Warnings = append(r.Warnings, fmt.Sprintf("only the first %d bytes of %s are shown", engine.ShortText, nameOf(reading.Param)))
@@ -97,13 +97,13 @@ func (r *Result) fill() {
 	}
 }
 
-// startOf returns up to so many bytes of a text, in whole characters.
-func startOf(text string, most int) string {
-	if len(text) <= most {
+// prefixOf returns at most limit bytes from the start of text, without splitting a character.
+func prefixOf(text string, limit int) string {
+	if len(text) <= limit {
 		return text
 	}
-	end := most
-	for end > most-utf8.UTFMax && !utf8.RuneStart(text[end]) {
+	end := limit
+	for end > limit-utf8.UTFMax && !utf8.RuneStart(text[end]) {
 		end--
 	}
 	return text[:end]

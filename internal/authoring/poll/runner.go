@@ -35,8 +35,8 @@ func (r *runner) close() {
 	r.shared.Ports.Close()
 }
 
-// attend prints and records a session's traffic, as far as the options ask. The function that it returns closes it.
-func (r *runner) attend(s *Session) (end func()) {
+// attach prints and records a session's traffic, if the options ask for that. The returned function closes the session.
+func (r *runner) attach(s *Session) (end func()) {
 	endRecording := r.recording.follow(s.Element.Stream())
 	var following sync.WaitGroup
 	if r.Stream || r.Details {

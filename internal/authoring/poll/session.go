@@ -38,7 +38,8 @@ func NewSession(options engine.Options, settings engine.Settings) (_ *Session, e
 	return s, nil
 }
 
-// Once polls an element once. The error is about its settings or ctx; what else went wrong is in the result.
+// Once polls an element once. It returns an error for invalid settings or a cancelled ctx; other failures are in the
+// result.
 func Once(ctx context.Context, options engine.Options, settings engine.Settings, sets []engine.Set) (*Result, error) {
 	s, err := NewSession(options, settings)
 	if err != nil {
@@ -51,8 +52,8 @@ func Once(ctx context.Context, options engine.Options, settings engine.Settings,
 	return result, err
 }
 
-// Poll runs the start-up, each initial timer once, and then the sets. A refused set is a failure, and the sets
-// behind it are not made. The error is ctx's.
+// Poll runs the start-up, each initial timer once, and then the sets. A refused set is a failure, and the sets after it
+// are skipped. The only error returned is ctx's.
 func (s *Session) Poll(ctx context.Context, sets []engine.Set) error {
 	for _, step := range []func(){s.Element.Pause, s.Element.RunTimers} {
 		step()
@@ -92,10 +93,10 @@ func (s *Session) Failures() []Failure {
 func (s *Session) Close() { s.engine.Close() }
 
 func (s *Session) fail(failure Failure) {
-	const mostFailures = 1000
+	const maxFailures = 1000
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if len(s.failures) < mostFailures {
+	if len(s.failures) < maxFailures {
 		s.failures = append(s.failures, failure)
 	}
 }

@@ -14,8 +14,8 @@ import (
 	"github.com/pollux-engine/pollux/protocols"
 )
 
-// glance is how often a watcher looks at the values and the files.
-const glance = 150 * time.Millisecond
+// checkInterval is how often a watcher looks at the values and the files.
+const checkInterval = 150 * time.Millisecond
 
 // watcher is `pollux poll --watch`.
 type watcher struct {
@@ -27,8 +27,8 @@ type watcher struct {
 	resume     <-chan time.Time // when the timers take over from the first poll
 	files      *files
 	shown      []Value
-	warnings   []string // those that held when shown was taken
-	version    uint64   // the element's, when shown was taken
+	warnings   []string // the warnings at the time that shown was read
+	version    uint64   // the element's version at that time
 }
 
 // watch polls until ctx ends, and returns the exit status.
@@ -47,7 +47,8 @@ func (o Options) watch(ctx context.Context, stdout, stderr io.Writer) (int, erro
 	if err := w.begin(ctx, settings, sets); err != nil {
 		return NotStarted, err
 	}
-	if err = w.introduce(); err == nil {
+	err = w.printInitial()
+	if err == nil {
 		err = w.follow(ctx)
 	}
 	w.endSession()
@@ -57,20 +58,22 @@ func (o Options) watch(ctx context.Context, stdout, stderr io.Writer) (int, erro
 	return Succeeded, nil
 }
 
-// begin puts a new element in the place of the running one, unless it cannot be made, and polls once.
+// begin replaces the running element by a new one and polls once. If the new one cannot be created, the old one keeps
+// running.
 func (w *watcher) begin(ctx context.Context, settings engine.Settings, sets []engine.Set) error {
 	s, err := NewSession(w.shared, settings)
 	if err != nil {
 		return err
 	}
 	w.endSession()
-	w.session, w.endSession = s, w.attend(s)
+	w.session, w.endSession = s, w.attach(s)
 	_ = s.Poll(ctx, sets) // follow sees that ctx has ended
 	w.resume = time.After(shortestPeriod(settings.Protocol))
 	return nil
 }
 
-// shortestPeriod is the wait before the timers start, with a run at once. A rate over less time would be noise.
+// shortestPeriod returns how long to wait between the first poll and starting the timers, which run at once. A rate
+// computed over a shorter time would be noise.
 func shortestPeriod(p *protocols.Protocol) time.Duration {
 	if len(p.Timers) == 0 {
 		return 0
@@ -78,7 +81,7 @@ func shortestPeriod(p *protocols.Protocol) time.Duration {
 	return slices.MinFunc(p.Timers, func(a, b *protocols.Timer) int { return cmp.Compare(a.Period, b.Period) }).Period
 }
 
-func (w *watcher) introduce() error {
+func (w *watcher) printInitial() error {
 	if !w.JSON {
 		values := w.session.Snapshot()
 		w.shown = values.shown(w.All).values()
@@ -87,24 +90,24 @@ func (w *watcher) introduce() error {
 		}
 	}
 	fmt.Fprintf(w.stderr, "\nWatching %s; Ctrl-C ends.\n", w.Element.Protocol)
-	return w.printNews()
+	return w.printChanges()
 }
 
 func (w *watcher) follow(ctx context.Context) (err error) {
-	glances := time.NewTicker(glance)
-	defer glances.Stop()
+	ticker := time.NewTicker(checkInterval)
+	defer ticker.Stop()
 	for err == nil {
 		select {
 		case <-ctx.Done():
 			return nil
 		case <-w.resume:
 			w.session.Element.Start()
-		case <-glances.C:
+		case <-ticker.C:
 			if w.files.saved() {
 				w.reload(ctx)
 			}
 			if ctx.Err() == nil {
-				err = w.printNews()
+				err = w.printChanges()
 			}
 		}
 	}
@@ -129,13 +132,13 @@ func (w *watcher) reload(ctx context.Context) {
 	w.note("reloaded " + w.Element.Protocol)
 }
 
-func (w *watcher) note(text string) { fmt.Fprint(w.stderr, stamped(text)) }
+func (w *watcher) note(text string) { fmt.Fprint(w.stderr, timestamped(text)) }
 
-func stamped(text string) string {
+func timestamped(text string) string {
 	return time.Now().Format(time.TimeOnly) + "  " + terminal.Safe(text) + "\n"
 }
 
-func (w *watcher) printNews() error {
+func (w *watcher) printChanges() error {
 	var changes []Change
 	if version := w.session.Element.Version(); version != w.version {
 		snapshot := w.session.Snapshot()
@@ -146,13 +149,13 @@ func (w *watcher) printNews() error {
 	}
 	failures := w.session.takeFailures()
 	if w.JSON {
-		return writeNews(w.stdout, changes, failures)
+		return writeChanges(w.stdout, changes, failures)
 	}
 	for _, f := range failures {
 		w.note("error: " + f.Cause + ": " + f.Message)
 	}
 	for _, line := range summarize(changes) {
-		if _, err := io.WriteString(w.stdout, stamped(line)); err != nil {
+		if _, err := io.WriteString(w.stdout, timestamped(line)); err != nil {
 			return err
 		}
 	}
@@ -171,25 +174,25 @@ func (w *watcher) warn(warnings []string) {
 
 // summarize describes each change, but only counts the values that have merely become stale or fresh.
 func summarize(changes []Change) (lines []string) {
-	aged := map[bool]int{}
+	staleChanges := map[bool]int{}
 	for _, c := range changes {
 		if c.Old != nil && c.New != nil && c.Old.sameReading(c.New) {
-			aged[c.New.Stale]++
+			staleChanges[c.New.Stale]++
 			continue
 		}
-		place, how := c.Describe()
-		lines = append(lines, place+"  "+how)
+		location, how := c.Describe()
+		lines = append(lines, location+"  "+how)
 	}
-	if aged[true] > 0 {
-		lines = append(lines, fmt.Sprint("values now stale: ", aged[true]))
+	if staleChanges[true] > 0 {
+		lines = append(lines, fmt.Sprint("values now stale: ", staleChanges[true]))
 	}
-	if aged[false] > 0 {
-		lines = append(lines, fmt.Sprint("values fresh again: ", aged[false]))
+	if staleChanges[false] > 0 {
+		lines = append(lines, fmt.Sprint("values fresh again: ", staleChanges[false]))
 	}
 	return lines
 }
 
-func writeNews(w io.Writer, changes []Change, failures []Failure) (err error) {
+func writeChanges(w io.Writer, changes []Change, failures []Failure) (err error) {
 	type line struct {
 		Time time.Time `json:"time"`
 		*Change

@@ -71,7 +71,8 @@ func save(t *testing.T, path, text string) {
 func TestWatchFollowsSavesAndNeverRepeatsASet(t *testing.T) {
 	var level, reboots atomic.Int32
 	device := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if fmt.Fprint(w, level.Load()); r.Method == http.MethodPost {
+		fmt.Fprint(w, level.Load())
+		if r.Method == http.MethodPost {
 			reboots.Add(1)
 		}
 	}))
@@ -106,7 +107,7 @@ func TestWatchFollowsSavesAndNeverRepeatsASet(t *testing.T) {
 	assert.Equal(t, "0 1", fmt.Sprintf("%s %s", exchanges[0].Body, exchanges[len(exchanges)-1].Body))
 }
 
-func TestValuesThatOnlyAgeAreCounted(t *testing.T) {
+func TestChangesOfStalenessAloneAreCounted(t *testing.T) {
 	before := []Value{{ID: 1, Name: "a"}, {ID: 2, Name: "b"}, {ID: 3, Name: "c", Stale: true}, {ID: 4, Name: "d"}}
 	after := []Value{{ID: 1, Name: "a", Stale: true}, {ID: 2, Name: "b", Stale: true}, {ID: 3, Name: "c"}}
 	assert.Equal(t, []string{"d  removed; was null", "values now stale: 2", "values fresh again: 1"}, summarize(Compare(before, after, false)))

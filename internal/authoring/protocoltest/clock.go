@@ -5,7 +5,8 @@ import (
 	"time"
 )
 
-// Virtual time starts in the first year and only runs forward. Nanoseconds since 1970 overflow soon after the last.
+// The range of years for a test's clock. Virtual time starts in 2000 and only runs forward, and nanoseconds since 1970
+// overflow an int64 in 2262.
 const firstYear, lastYear = 2000, 2199
 
 // clock returns when a test starts, or zero if the file does not say.

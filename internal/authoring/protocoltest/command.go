@@ -24,8 +24,8 @@ const (
 	Broken = 2 // a file has a mistake, or there is nothing to run
 )
 
-// mostShown is how many of a test's mismatches are printed.
-const mostShown = 50
+// maxShown is how many of a test's mismatches are printed.
+const maxShown = 50
 
 // Options are what `pollux test` is given.
 type Options struct {
@@ -40,15 +40,15 @@ type Options struct {
 type result struct {
 	name       string
 	took       time.Duration
-	judges     []*judge
+	checkers   []*checker
 	mismatches []mismatch
 }
 
 // outcome is how one file went.
 type outcome struct {
-	path     string
-	mistakes string // why its tests could not run
-	results  []result
+	path       string
+	loadErrors string // why its tests could not run
+	results    []result
 }
 
 // Run is `pollux test`, and returns its exit status.
@@ -75,7 +75,7 @@ func Run(ctx context.Context, o Options, stdout, stderr io.Writer) int {
 
 func tally(outcomes []outcome) (passed, failed, broken int) {
 	for _, file := range outcomes {
-		if file.mistakes != "" {
+		if file.loadErrors != "" {
 			broken++
 		}
 		for _, r := range file.results {
@@ -120,9 +120,9 @@ func (o Options) runFile(ctx context.Context, from source, names *regexp.Regexp,
 	for updated := false; ; updated = true {
 		s, findings := load(from, o.Update)
 		if s == nil {
-			var mistakes strings.Builder
-			config.WriteFindings(&mistakes, findings)
-			return outcome{path: from.path, mistakes: mistakes.String()}
+			var loadErrors strings.Builder
+			config.WriteFindings(&loadErrors, findings)
+			return outcome{path: from.path, loadErrors: loadErrors.String()}
 		}
 		file := outcome{path: from.path, results: s.run(ctx, names, o.Timeout)}
 		if !o.Update || updated || ctx.Err() != nil {
@@ -130,7 +130,7 @@ func (o Options) runFile(ctx context.Context, from source, names *regexp.Regexp,
 		}
 		changed, err := s.update(file.results)
 		if err != nil {
-			file.mistakes = terminal.Safe(err.Error()) + "\n"
+			file.loadErrors = terminal.Safe(err.Error()) + "\n"
 		}
 		if !changed || err != nil {
 			return file
@@ -159,13 +159,13 @@ func (s *suite) runTest(ctx context.Context, i int, limit time.Duration) result 
 	t, start := &s.Tests[i], time.Now()
 	r := result{name: t.Name}
 	for seen, err := range simulation.Run(ctx, s.scenarios[i], limit) {
-		step := &t.Steps[len(r.judges)]
+		step := &t.Steps[len(r.checkers)]
 		if err != nil {
 			r.mismatches = append(r.mismatches, mismatch{line: step.YAML.Line, text: "the step did not finish: " + err.Error()})
 			break
 		}
-		j := s.judge(step, seen)
-		r.judges, r.mismatches = append(r.judges, j), append(r.mismatches, j.mismatches...)
+		c := s.checkStep(step, seen)
+		r.checkers, r.mismatches = append(r.checkers, c), append(r.mismatches, c.mismatches...)
 	}
 	r.took = time.Since(start)
 	return r
@@ -182,15 +182,15 @@ func (file outcome) print(out io.Writer) {
 			fmt.Fprint(out, "      ", line)
 		}
 	}
-	fmt.Fprint(out, file.mistakes)
+	fmt.Fprint(out, file.loadErrors)
 }
 
 func (r result) explain(path string) string {
 	var lines strings.Builder
-	for _, m := range r.mismatches[:min(len(r.mismatches), mostShown)] {
+	for _, m := range r.mismatches[:min(len(r.mismatches), maxShown)] {
 		fmt.Fprintln(&lines, terminal.Safe(fmt.Sprintf("%s:%d: %s", path, m.line, m.text)))
 	}
-	if more := len(r.mismatches) - mostShown; more > 0 {
+	if more := len(r.mismatches) - maxShown; more > 0 {
 		fmt.Fprintf(&lines, "and %d more\n", more)
 	}
 	return lines.String()

@@ -32,7 +32,8 @@ func (e *expectation) needsRequests() bool {
 	return e.Requests != nil || e.Counts != nil || e.IsNull() || e.blank("requests") || e.blank("counts")
 }
 
-// checkExpectation finds the mistakes that show without running, and reports whether anything is expected.
+// checkExpectation reports the errors that can be found without running the test, and returns whether anything is
+// expected.
 func (s *suite) checkExpectation(e *expectation) bool {
 	blank, at := e.IsNull(), e.Node
 	if i := slices.IndexFunc(aspects(), func(a aspect) bool { return e.blank(a.key) }); i >= 0 {
@@ -59,15 +60,15 @@ func (s *suite) checkExpectation(e *expectation) bool {
 		s.readable(name, want.Node)
 	}
 	for _, name := range slices.Concat(e.Stale, e.Fresh) {
-		s.place(name.text, name.Node)
+		s.resolve(name.text, name.Node)
 	}
 	s.checkRows(e)
 	s.checkErrorsAndAlarms(e)
 	return blank || e.Requests != nil || e.Errors != nil || e.Alarms != nil || len(e.Counts)+len(e.Values)+len(e.Display)+len(e.Stale)+len(e.Fresh)+len(e.Rows) > 0
 }
 
-func (s *suite) readable(name string, node config.Node) (place, bool) {
-	at, ok := s.cell(name, node)
+func (s *suite) readable(name string, node config.Node) (paramRef, bool) {
+	at, ok := s.resolveCell(name, node)
 	if ok && at.param.Type == protocols.Write {
 		s.document.Report(node, name+" is a write parameter", "expect its read twin's value, or the request that it causes")
 	}
@@ -75,11 +76,11 @@ func (s *suite) readable(name string, node config.Node) (place, bool) {
 }
 
 func (s *suite) checkValue(p *protocols.Param, want scalar) {
-	_, fits := p.Convert(want.value())
+	_, converts := p.Convert(want.value())
 	isException := slices.ContainsFunc(p.Exceptions, func(e protocols.Exception) bool { return e.Value == want.value() })
 	if p.Secret {
 		s.document.Report(want.Node, p.Name+" is a secret, whose value is never shown", "expect the request that carries it")
-	} else if !fits && !isException {
+	} else if !converts && !isException {
 		s.document.Report(want.Node, fmt.Sprintf("%s is a number, and cannot be %q", p.Name, want.text), "write a number or null; a display text goes under display:")
 	}
 }
@@ -87,7 +88,7 @@ func (s *suite) checkValue(p *protocols.Param, want scalar) {
 func (s *suite) checkRows(e *expectation) {
 	for name, rows := range e.Rows {
 		at := e.at("rows", name)
-		table, ok := s.place(name, at)
+		table, ok := s.resolve(name, at)
 		if ok && table.param.Array == nil {
 			s.document.Report(at, name+" is not a table", "expect it under values:")
 		} else if ok {
@@ -109,7 +110,7 @@ func (s *suite) checkTable(table *protocols.Param, rows []map[string]scalar, at 
 			if column := table.FindColumn(name); column != nil {
 				hasKey = hasKey || column == keyColumn
 				s.checkValue(column, want)
-			} else if _, known := s.place(name, want.Node); known {
+			} else if _, known := s.resolve(name, want.Node); known {
 				s.document.Report(want.Node, name+" is not a column of "+table.Name, "expect it under its own table, or under values:")
 			}
 		}
@@ -133,7 +134,7 @@ func (s *suite) checkErrorsAndAlarms(e *expectation) {
 		case (want.Severity == config.Timeout) != (want.Parameter == ""):
 			s.document.Report(want.Node, "a timeout alarm has no parameter, and every other alarm has one", "add or remove parameter:")
 		case want.Parameter != "":
-			s.place(want.Parameter, want.Node)
+			s.resolve(want.Parameter, want.Node)
 		}
 	}
 }
@@ -143,7 +144,8 @@ func (e *expectation) at(path ...string) config.Node {
 	at, mapping := e.Node, e.YAML
 	for _, name := range path {
 		var key *yaml.Node
-		if key, mapping = member(mapping, name); key != nil {
+		key, mapping = member(mapping, name)
+		if key != nil {
 			at.YAML = key
 		}
 	}

@@ -75,7 +75,7 @@ func findBelow(folder string, deep bool) (sources []source, err error) {
 	return sources, err
 }
 
-// tests reports whether the file is about a protocol. Its mistakes show when it is run.
+// tests reports whether the test file is for the given protocol file. Errors in it are reported when it runs.
 func (s source) tests(protocol os.FileInfo) bool {
 	var f file
 	if data, err := s.read(filepath.Base(s.path)); err == nil {

@@ -1,5 +1,5 @@
-// Package protocoltest is `pollux test`: it reads the test files beside protocols, rehearses each test, and holds
-// what happened against what the file expects.
+// Package protocoltest is `pollux test`: it reads the test files beside protocols, simulates each test, and compares
+// what happened with what the file expects.
 package protocoltest
 
 import (
@@ -19,7 +19,7 @@ type file struct {
 	Tests []test `json:"tests"`
 }
 
-// setup is what may stand both at the top and in a test.
+// setup holds the settings that may appear both at the top of the file and in a test.
 type setup struct {
 	Address        scalar            `json:"address"`
 	Username       string            `json:"username"`
@@ -64,7 +64,7 @@ type reply struct {
 	HAR        string            `json:"har"`
 }
 
-// expectation has nil for what is not to be checked.
+// expectation is what a step should produce. A nil field is not checked.
 type expectation struct {
 	config.Node
 	Requests []request                      `json:"requests"`

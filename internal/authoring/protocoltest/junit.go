@@ -55,8 +55,8 @@ func writeJUnit(path string, outcomes []outcome) error {
 			}
 			suite.Cases = append(suite.Cases, c)
 		}
-		if file.mistakes != "" {
-			suite.Cases = append(suite.Cases, junitCase{Name: file.path, Class: file.path, Error: &junitProblem{"the file has mistakes", file.mistakes}})
+		if file.loadErrors != "" {
+			suite.Cases = append(suite.Cases, junitCase{Name: file.path, Class: file.path, Error: &junitProblem{"the file has mistakes", file.loadErrors}})
 		}
 		report.Suites = append(report.Suites, suite)
 	}

@@ -55,7 +55,7 @@ func TestTheLanguageCases(t *testing.T) {
 	assert.Equal(t, Passed, status, output)
 }
 
-func TestWhatIsPrinted(t *testing.T) {
+func TestOutputMatchesGoldenFiles(t *testing.T) {
 	t.Parallel()
 	for name, want := range map[string]int{"mismatches": Failed, "recorded": Failed, "runaway": Failed, "keys": Broken, "mistakes": Broken} {
 		t.Run(name, func(t *testing.T) {
@@ -81,7 +81,7 @@ func TestUpdateKeepsTheRestOfTheFile(t *testing.T) {
 	}
 }
 
-func TestUpdateMendsEveryKindButAMissingReply(t *testing.T) {
+func TestUpdateFixesEveryMismatchExceptAMissingReply(t *testing.T) {
 	t.Parallel()
 	dir := filepath.Join(scratch(t), "mismatches")
 	_, output := run(t, Options{Targets: []string{dir}, Update: true})
@@ -126,7 +126,7 @@ func TestJUnit(t *testing.T) {
 	assert.Contains(t, report.Suites[1].Cases[0].Error.Text, "valeus")
 }
 
-func TestRunningNothingIsNoSuccess(t *testing.T) {
+func TestRunningNoTestsIsAnError(t *testing.T) {
 	for says, o := range map[string]Options{
 		"no *.test.yaml file":    {Targets: []string{t.TempDir()}},
 		"no test's name matches": {Targets: []string{"nginx"}, Run: "nothing like it"},

@@ -14,7 +14,7 @@ import (
 	"github.com/pollux-engine/pollux/internal/fleet/config"
 )
 
-// replies reads what a list gives, and returns the device of its first recording too.
+// replies converts a list of replies. origin is the device address of the first HAR recording among them.
 func (s *suite) replies(list []reply) (replies []simulator.Reply, origin string) {
 	for _, r := range list {
 		if r.HAR == "" {

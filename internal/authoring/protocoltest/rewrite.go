@@ -14,8 +14,8 @@ import (
 	"github.com/pollux-engine/pollux/protocols/value"
 )
 
-// mostListed is how many requests a blank expectation lists; it counts more than that.
-const mostListed = 30
+// maxListed is the most requests that --update lists in a blank expectation. Beyond it, --update writes counts.
+const maxListed = 30
 
 func text(s string) *yaml.Node {
 	node := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: s}
@@ -42,8 +42,8 @@ func sequence(style yaml.Style) *yaml.Node { return &yaml.Node{Kind: yaml.Sequen
 
 func add(to *yaml.Node, content ...*yaml.Node) { to.Content = append(to.Content, content...) }
 
-// inPlaceOf gives a node the comments of an old one, which may be nil, and the style of an old list or mapping.
-func inPlaceOf(old, node *yaml.Node) *yaml.Node {
+// withStyleOf gives a node the comments of an old one, which may be nil, and the style of an old list or mapping.
+func withStyleOf(old, node *yaml.Node) *yaml.Node {
 	if old != nil {
 		node.HeadComment, node.LineComment, node.FootComment = old.HeadComment, old.LineComment, old.FootComment
 		if old.Kind == node.Kind && len(old.Content) > 0 {
@@ -53,20 +53,20 @@ func inPlaceOf(old, node *yaml.Node) *yaml.Node {
 	return node
 }
 
-// rewritten returns the expectation that holds, or nil if the written one does.
-func (j *judge) rewritten() *yaml.Node {
+// rewritten returns an expectation that matches the observation, or nil if the written one already does.
+func (c *checker) rewritten() *yaml.Node {
 	node, changed := mapping(0), false
-	if j.want.YAML != nil && !j.want.IsNull() {
-		node = inPlaceOf(j.want.YAML, mapping(0, slices.Clone(j.want.YAML.Content)...))
+	if c.want.YAML != nil && !c.want.IsNull() {
+		node = withStyleOf(c.want.YAML, mapping(0, slices.Clone(c.want.YAML.Content)...))
 	}
 	for _, a := range aspects() {
-		failed := slices.ContainsFunc(j.mismatches, func(m mismatch) bool { return m.key == a.key })
-		if !failed && !j.want.blank(a.key) && !j.fills(a.key) {
+		failed := slices.ContainsFunc(c.mismatches, func(m mismatch) bool { return m.key == a.key })
+		if !failed && !c.want.blank(a.key) && !c.fills(a.key) {
 			continue
 		}
-		content := a.rewrite(j)
+		content := a.rewrite(c)
 		if key, old := member(node, a.key); key != nil {
-			node.Content[slices.Index(node.Content, key)+1] = inPlaceOf(old, content)
+			node.Content[slices.Index(node.Content, key)+1] = withStyleOf(old, content)
 		} else if len(content.Content) > 0 || a.key == "alarms" {
 			add(node, text(a.key), content)
 		}
@@ -79,20 +79,21 @@ func (j *judge) rewritten() *yaml.Node {
 }
 
 // fills reports whether an empty `expect:` gets that key.
-func (j *judge) fills(key string) bool {
+func (c *checker) fills(key string) bool {
 	left := "counts"
-	if len(j.seen.Requests) > mostListed {
+	if len(c.seen.Requests) > maxListed {
 		left = "requests"
 	}
-	return j.want.IsNull() && key != left && key != "fresh"
+	return c.want.IsNull() && key != left && key != "fresh"
 }
 
-func (j *judge) rewriteRequests() *yaml.Node {
+func (c *checker) rewriteRequests() *yaml.Node {
 	list := sequence(0)
-	for i, got := range j.seen.Requests {
+	for i, got := range c.seen.Requests {
 		var want request
-		if i < len(j.want.Requests) {
-			if want = j.want.Requests[i]; want.differences(got) == nil {
+		if i < len(c.want.Requests) {
+			want = c.want.Requests[i]
+			if want.differences(got) == nil {
 				add(list, want.YAML)
 				continue
 			}
@@ -109,22 +110,23 @@ func (j *judge) rewriteRequests() *yaml.Node {
 		} else if got.Body == "" {
 			node = text(got.String())
 		}
-		add(list, inPlaceOf(want.YAML, node))
+		add(list, withStyleOf(want.YAML, node))
 	}
 	return list
 }
 
-func (j *judge) rewriteCounts() *yaml.Node {
+func (c *checker) rewriteCounts() *yaml.Node {
 	var all []string
-	for _, r := range j.seen.Requests {
+	for _, r := range c.seen.Requests {
 		all = append(all, r.String())
 	}
 	slices.Sort(all)
-	_, old := member(j.want.YAML, "counts")
-	return rewriteMapping(old, j.want.Counts, slices.Compact(all), func(written string) *yaml.Node { return plain(strconv.Itoa(j.count(written))) })
+	_, old := member(c.want.YAML, "counts")
+	return rewriteMapping(old, c.want.Counts, slices.Compact(all), func(written string) *yaml.Node { return plain(strconv.Itoa(c.count(written))) })
 }
 
-// rewriteMapping gives each wanted name, or without any each of all, its content. A name with none is left out.
+// rewriteMapping builds a mapping from each wanted name to its content. If wanted is nil, it uses the names in all. A
+// name whose content is nil is left out.
 func rewriteMapping(old *yaml.Node, wanted map[string]scalar, all []string, content func(name string) *yaml.Node) *yaml.Node {
 	node := mapping(0)
 	if wanted != nil {
@@ -137,86 +139,86 @@ func rewriteMapping(old *yaml.Node, wanted map[string]scalar, all []string, cont
 		} else if want.YAML != nil && want.YAML.Value == got.Value && want.IsNull() == (config.Node{YAML: got}).IsNull() {
 			add(node, cmp.Or(key, text(name)), want.YAML)
 		} else {
-			add(node, cmp.Or(key, text(name)), inPlaceOf(want.YAML, got))
+			add(node, cmp.Or(key, text(name)), withStyleOf(want.YAML, got))
 		}
 	}
 	return node
 }
 
-// nameOf returns what finds a parameter again.
-func (j *judge) nameOf(p *protocols.Param) string {
-	if j.protocol.FindParam(p.Name) == p {
+// nameOf returns the parameter's name, or its id if the name is ambiguous.
+func (c *checker) nameOf(p *protocols.Param) string {
+	if c.protocol.FindParam(p.Name) == p {
 		return p.Name
 	}
 	return strconv.Itoa(p.ID)
 }
 
-// scalars names those that are picked, of the scalars that `pollux poll` shows.
-func (j *judge) scalars(pick func(poll.Value) bool) (names []string) {
-	shown := poll.ShownParams(j.protocol)
-	for _, v := range j.seen.Values {
-		if p := j.protocol.ParamByID(v.ID); p.Table == nil && !p.Secret && shown[p] && pick(v) {
-			names = append(names, j.nameOf(p))
+// scalars returns the names of the scalars that `pollux poll` shows and that pick accepts.
+func (c *checker) scalars(pick func(poll.Value) bool) (names []string) {
+	shown := poll.ShownParams(c.protocol)
+	for _, v := range c.seen.Values {
+		if p := c.protocol.ParamByID(v.ID); p.Table == nil && !p.Secret && shown[p] && pick(v) {
+			names = append(names, c.nameOf(p))
 		}
 	}
 	return names
 }
 
-func (j *judge) rewriteCells(key string, wanted map[string]scalar, all []string, content func(*poll.Value) *yaml.Node) *yaml.Node {
-	_, old := member(j.want.YAML, key)
+func (c *checker) rewriteCells(key string, wanted map[string]scalar, all []string, content func(*poll.Value) *yaml.Node) *yaml.Node {
+	_, old := member(c.want.YAML, key)
 	return rewriteMapping(old, wanted, all, func(name string) *yaml.Node {
-		if got := j.cells[j.lookUp(name)]; got != nil {
+		if got := c.cells[c.lookUp(name)]; got != nil {
 			return content(got)
 		}
 		return nil
 	})
 }
 
-func (j *judge) rewriteValues() *yaml.Node {
-	all := j.scalars(func(poll.Value) bool { return true })
-	return j.rewriteCells("values", j.want.Values, all, func(v *poll.Value) *yaml.Node { return literal(v.Value) })
+func (c *checker) rewriteValues() *yaml.Node {
+	all := c.scalars(func(poll.Value) bool { return true })
+	return c.rewriteCells("values", c.want.Values, all, func(v *poll.Value) *yaml.Node { return literal(v.Value) })
 }
 
-func (j *judge) rewriteDisplay() *yaml.Node {
-	all := j.scalars(func(v poll.Value) bool { return v.Display != v.Value.String() })
-	return j.rewriteCells("display", j.want.Display, all, func(v *poll.Value) *yaml.Node { return text(v.Display) })
+func (c *checker) rewriteDisplay() *yaml.Node {
+	all := c.scalars(func(v poll.Value) bool { return v.Display != v.Value.String() })
+	return c.rewriteCells("display", c.want.Display, all, func(v *poll.Value) *yaml.Node { return text(v.Display) })
 }
 
-func (j *judge) rewriteAge(wanted []scalar, stale bool) *yaml.Node {
+func (c *checker) rewriteStaleness(wanted []scalar, stale bool) *yaml.Node {
 	list := sequence(yaml.FlowStyle)
 	for _, name := range wanted {
-		if j.wrongAge(name.text, stale) == "" {
+		if c.stalenessMismatch(name.text, stale) == "" {
 			add(list, name.YAML)
 		}
 	}
 	if wanted == nil {
-		for _, name := range j.scalars(func(v poll.Value) bool { return v.Stale == stale }) {
+		for _, name := range c.scalars(func(v poll.Value) bool { return v.Stale == stale }) {
 			add(list, text(name))
 		}
 	}
 	return list
 }
 
-func (j *judge) rewriteTables() *yaml.Node {
+func (c *checker) rewriteTables() *yaml.Node {
 	node := mapping(0)
-	_, old := member(j.want.YAML, "rows")
-	if j.want.Rows == nil {
-		for _, p := range j.protocol.Params {
+	_, old := member(c.want.YAML, "rows")
+	if c.want.Rows == nil {
+		for _, p := range c.protocol.Params {
 			if p.Array != nil && !p.Array.Columns[p.Array.Key].Secret {
-				add(node, text(j.nameOf(p)), j.rewriteRows(p, nil, nil))
+				add(node, text(c.nameOf(p)), c.rewriteRows(p, nil, nil))
 			}
 		}
 		return node
 	}
 	for entry := range slices.Chunk(old.Content, 2) {
 		name := entry[0].Value
-		add(node, entry[0], inPlaceOf(entry[1], j.rewriteRows(j.lookUp(name).param, j.want.Rows[name], entry[1])))
+		add(node, entry[0], withStyleOf(entry[1], c.rewriteRows(c.lookUp(name).param, c.want.Rows[name], entry[1])))
 	}
 	return node
 }
 
 // rewriteRows keeps each row's columns, and gives a new row those of the first.
-func (j *judge) rewriteRows(table *protocols.Param, wanted []map[string]scalar, old *yaml.Node) *yaml.Node {
+func (c *checker) rewriteRows(table *protocols.Param, wanted []map[string]scalar, old *yaml.Node) *yaml.Node {
 	var columns []string
 	for _, column := range table.Array.Columns {
 		if !column.Secret {
@@ -225,27 +227,27 @@ func (j *judge) rewriteRows(table *protocols.Param, wanted []map[string]scalar, 
 	}
 	list, written, nodes := sequence(0), map[string]map[string]scalar{}, map[string]*yaml.Node{}
 	for i, row := range slices.Backward(wanted) {
-		key, _ := j.keyOf(table, row)
+		key, _ := c.keyOf(table, row)
 		written[key], nodes[key], columns = row, old.Content[i], inOrder(row)
 	}
-	for _, key := range j.keysOf(table) {
+	for _, key := range c.keysOf(table) {
 		row := rewriteMapping(nodes[key], written[key], columns, func(name string) *yaml.Node {
-			return literal(j.cells[place{table.FindColumn(name), key}].Value)
+			return literal(c.cells[paramRef{table.FindColumn(name), key}].Value)
 		})
 		row.Style = yaml.FlowStyle
-		add(list, inPlaceOf(nodes[key], row))
+		add(list, withStyleOf(nodes[key], row))
 	}
 	return list
 }
 
-func (j *judge) rewriteErrors() *yaml.Node {
+func (c *checker) rewriteErrors() *yaml.Node {
 	list, listed := sequence(yaml.FlowStyle), map[string]bool{}
-	for _, want := range j.want.Errors {
-		if j.occurred(want) {
+	for _, want := range c.want.Errors {
+		if c.occurred(want) {
 			add(list, want.YAML)
 		}
 	}
-	for _, f := range j.unexpectedErrors() {
+	for _, f := range c.unexpectedErrors() {
 		if !listed[f.Cause] {
 			listed[f.Cause] = true
 			add(list, text(f.Cause))
@@ -254,19 +256,19 @@ func (j *judge) rewriteErrors() *yaml.Node {
 	return list
 }
 
-func (j *judge) rewriteAlarms() *yaml.Node {
+func (c *checker) rewriteAlarms() *yaml.Node {
 	list, old := sequence(0), map[string]*yaml.Node{}
-	for _, want := range j.want.Alarms {
-		old[j.alarmMeant(want).Place()] = want.YAML
+	for _, want := range c.want.Alarms {
+		old[c.expectedAlarm(want).Location()] = want.YAML
 	}
-	for _, a := range j.seen.Alarms {
+	for _, a := range c.seen.Alarms {
 		node := mapping(yaml.FlowStyle)
 		for _, field := range [][2]string{{"parameter", a.Parameter}, {"key", a.Key}, {"severity", a.Severity.String()}} {
 			if field[1] != "" {
 				add(node, text(field[0]), text(field[1]))
 			}
 		}
-		add(list, inPlaceOf(old[a.Place()], node))
+		add(list, withStyleOf(old[a.Location()], node))
 	}
 	return list
 }

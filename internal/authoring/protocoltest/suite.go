@@ -24,9 +24,9 @@ type suite struct {
 	data      []byte
 	document  *config.Document
 	protocol  *protocols.Protocol
-	reference string                // by which a rehearsal finds the protocol
+	reference string                // the path or name by which the simulation loads the protocol
 	scenarios []simulation.Scenario // one for each test
-	updating  bool                  // so expectations may be blank
+	updating  bool                  // --update is set, so expectations may be blank
 }
 
 // load returns nil when a finding is an error. The protocol's warnings are left to `pollux validate`.
@@ -39,7 +39,8 @@ func load(from source, updating bool) (*suite, protocols.Findings) {
 			Code: "unreadable-file", Message: err.Error(), Remedy: "check its path and permissions",
 		}}
 	}
-	if s.document = config.Decode(from.path, s.data, &s.file); s.document.Findings().HasErrors() {
+	s.document = config.Decode(from.path, s.data, &s.file)
+	if s.document.Findings().HasErrors() {
 		return nil, s.document.Findings()
 	}
 	if findings := s.loadProtocol(); s.protocol == nil {
@@ -126,7 +127,7 @@ func (s *suite) parameters(t *test) map[string]value.Value {
 	values := map[string]value.Value{}
 	for _, written := range []map[string]scalar{s.Parameters, t.Parameters} {
 		for name, given := range written {
-			at, ok := s.place(name, given.Node)
+			at, ok := s.resolve(name, given.Node)
 			if !ok {
 				continue
 			}
@@ -142,7 +143,7 @@ func (s *suite) parameters(t *test) map[string]value.Value {
 func (s *suite) sets(step *step) (sets []simulation.Set) {
 	for _, name := range inOrder(step.Set) {
 		given := step.Set[name]
-		if at, ok := s.cell(name, given.Node); ok && at.param.Writer() == nil {
+		if at, ok := s.resolveCell(name, given.Node); ok && at.param.Writer() == nil {
 			s.document.Report(given.Node, name+" is not writable", "name a parameter that has a write twin")
 		} else if ok {
 			sets = append(sets, simulation.Set{Param: at.param.ID, Key: at.key, HasKey: at.param.Table != nil, Value: given.value()})
@@ -158,23 +159,23 @@ func (s scalar) value() value.Value {
 	return value.Text(s.text)
 }
 
-// place is a parameter, and for a cell its row.
-type place struct {
+// paramRef is a parameter and, for a cell, its row's key.
+type paramRef struct {
 	param *protocols.Param
 	key   string
 }
 
 // lookUp finds name or column[key]. Its param is nil if the protocol has none.
-func (s *suite) lookUp(written string) place {
+func (s *suite) lookUp(written string) paramRef {
 	name, key, isCell := strings.Cut(written, "[")
 	if p := s.protocol.FindParam(written); p != nil || !isCell || !strings.HasSuffix(key, "]") {
-		return place{param: p}
+		return paramRef{param: p}
 	}
-	return place{s.protocol.FindParam(name), strings.TrimSuffix(key, "]")}
+	return paramRef{s.protocol.FindParam(name), strings.TrimSuffix(key, "]")}
 }
 
-// place is lookUp, and reports a mistake.
-func (s *suite) place(written string, at config.Node) (place, bool) {
+// resolve is like lookUp, but reports an unknown parameter or a misplaced key.
+func (s *suite) resolve(written string, at config.Node) (paramRef, bool) {
 	switch found := s.lookUp(written); {
 	case found.param == nil:
 		name, _, _ := strings.Cut(written, "[")
@@ -184,15 +185,15 @@ func (s *suite) place(written string, at config.Node) (place, bool) {
 	default:
 		return found, true
 	}
-	return place{}, false
+	return paramRef{}, false
 }
 
-// cell is place for what must be a single value.
-func (s *suite) cell(written string, at config.Node) (place, bool) {
-	found, ok := s.place(written, at)
+// resolveCell is like resolve, but accepts only a scalar or a single cell.
+func (s *suite) resolveCell(written string, at config.Node) (paramRef, bool) {
+	found, ok := s.resolve(written, at)
 	if ok && (found.param.Array != nil || found.param.Table != nil && found.key == "") {
 		s.document.Report(at, written+" is not a single value", `name a cell, as in "column[key]"`)
-		return place{}, false
+		return paramRef{}, false
 	}
 	return found, ok
 }

@@ -39,18 +39,19 @@ func (s *suite) update(results []result) (bool, error) {
 	return true, os.WriteFile(s.path, []byte(updated), 0o600)
 }
 
-// edits leaves out a test that was cut short or lacked a reply: what it saw is no standard.
+// edits returns the expectations to rewrite. It skips a test that did not finish or lacked a reply, since its
+// observations are not a valid baseline.
 func (s *suite) edits(results []result) (edits []edit, err error) {
 	for _, r := range results {
 		if slices.ContainsFunc(r.mismatches, func(m mismatch) bool { return m.key == "" }) {
 			continue
 		}
-		for _, j := range r.judges {
-			if _, old := member(j.step.YAML, "expect"); (len(j.mismatches) > 0 || j.want.IsNull()) && (j.step.YAML.Anchor != "" || isShared(old) || old != j.want.YAML) {
-				return nil, fmt.Errorf("%s:%d: --update cannot rewrite an expectation that is shared through an anchor; write it out", s.path, j.step.YAML.Line)
+		for _, c := range r.checkers {
+			if _, old := member(c.step.YAML, "expect"); (len(c.mismatches) > 0 || c.want.IsNull()) && (c.step.YAML.Anchor != "" || isShared(old) || old != c.want.YAML) {
+				return nil, fmt.Errorf("%s:%d: --update cannot rewrite an expectation that is shared through an anchor; write it out", s.path, c.step.YAML.Line)
 			}
-			if expect := j.rewritten(); expect != nil {
-				edits = append(edits, edit{j.step.YAML, expect})
+			if expect := c.rewritten(); expect != nil {
+				edits = append(edits, edit{c.step.YAML, expect})
 			}
 		}
 	}
@@ -113,7 +114,8 @@ func splice(original string, edits []edit) (string, error) {
 		to := from
 		if key, old := member(e.step, "expect"); key != nil {
 			from, to, lead = key.Line-1, endOf(lines, key), lines[key.Line-1][:len(indent)]
-			if name.LineComment = key.LineComment; old.Kind == yaml.ScalarNode {
+			name.LineComment = key.LineComment
+			if old.Kind == yaml.ScalarNode {
 				name.LineComment += old.LineComment
 			}
 		}
@@ -146,7 +148,8 @@ func endOf(lines []string, key *yaml.Node) int {
 // withoutLastComments drops the comments after a node's last line, which stay in the file where they are.
 func withoutLastComments(node *yaml.Node) *yaml.Node {
 	for last := node; ; last = last.Content[len(last.Content)-1] {
-		if last.FootComment = ""; len(last.Content) == 0 {
+		last.FootComment = ""
+		if len(last.Content) == 0 {
 			return node
 		} else if last.Kind == yaml.MappingNode {
 			last.Content[len(last.Content)-2].FootComment = ""

@@ -16,8 +16,8 @@ import (
 	"github.com/pollux-engine/pollux/qactions"
 )
 
-// ServeIfChild must be called first in main, and in TestMain, of a program that calls Run.
-// In a rehearsal's process it does not return.
+// ServeIfChild must be called first in main, and in TestMain, of a program that calls Run. In a simulation's child
+// process it does not return.
 func ServeIfChild() {
 	if slices.Equal(os.Args[1:], []string{"--" + role}) {
 		time.Local = time.UTC // before any goroutine reads it; a script's dates are then the same on every machine
@@ -25,7 +25,8 @@ func ServeIfChild() {
 	}
 }
 
-// serve returns when the parent has gone. One that has all it wants kills the child.
+// serve runs the scenario that the parent sends, and returns when the parent has exited. The parent kills the child
+// once it has every observation.
 func serve(in io.Reader, out io.Writer, scriptTime time.Duration) error {
 	var s Scenario
 	if err := json.NewDecoder(in).Decode(&s); err != nil {
@@ -35,20 +36,21 @@ func serve(in io.Reader, out io.Writer, scriptTime time.Duration) error {
 	send := func(r report) {
 		sending.Lock()
 		defer sending.Unlock()
-		_ = json.NewEncoder(out).Encode(r) // it fails only without a parent
+		_ = json.NewEncoder(out).Encode(r) // fails only if the parent has exited
 	}
-	staged := make(chan *stage, 1)
+	ready := make(chan *testbed, 1)
 	go inVirtualTime(func() {
-		if err := perform(s, staged, send); err != nil {
+		if err := runScenario(s, ready, send); err != nil {
 			send(report{Failure: err.Error()})
 		}
 	})
-	go func() { send(report{Failure: (<-staged).awaitStuckScript(scriptTime)}) }()
+	go func() { send(report{Failure: (<-ready).awaitStuckScript(scriptTime)}) }()
 	_, err := io.Copy(io.Discard, in)
 	return err
 }
 
-// inVirtualTime runs f in a bubble, and then ends the process. Only a test may open one.
+// inVirtualTime runs f in a synctest bubble, and then ends the process. Only a test may open a bubble, so f runs as
+// one.
 func inVirtualTime(f func()) {
 	_ = flag.CommandLine.Parse(nil) // or testing would read the process's arguments
 	matchAll := func(_, _ string) (bool, error) { return true, nil }
@@ -58,7 +60,7 @@ func inVirtualTime(f func()) {
 
 // awaitStuckScript runs outside the bubble, and returns only to describe a script that is over its time limit.
 // It counts ticks, not time, so that a machine too busy to run this process does not fail a good script.
-func (s *stage) awaitStuckScript(limit time.Duration) string {
+func (s *testbed) awaitStuckScript(limit time.Duration) string {
 	const tick = 50 * time.Millisecond
 	var ended uint64
 	for running := time.Duration(0); running < limit; running += tick {

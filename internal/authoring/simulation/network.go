@@ -17,7 +17,7 @@ import (
 	"github.com/pollux-engine/pollux/internal/authoring/simulator"
 )
 
-// network leads every connection to one simulated device, in memory.
+// network connects every dial to one simulated device, in memory.
 type network struct {
 	device *simulator.Device
 
@@ -25,12 +25,12 @@ type network struct {
 	names    []string
 	refusing bool
 	open     context.Context // ends the connections made so far
-	hangUp   context.CancelFunc
+	closeAll context.CancelFunc
 }
 
 func newNetwork(answering func(simulator.Request, *simulator.Reply, simulator.Doubt)) *network {
 	n := &network{device: &simulator.Device{Answering: answering}}
-	n.open, n.hangUp = context.WithCancel(context.Background())
+	n.open, n.closeAll = context.WithCancel(context.Background())
 	return n
 }
 
@@ -39,11 +39,11 @@ func (n *network) add(replies []simulator.Reply) {
 	n.mu.Lock()
 	n.refusing = slices.ContainsFunc(replies, func(r simulator.Reply) bool { return r.Fault == simulator.Refused })
 	if n.refusing {
-		n.hangUp()
-		n.open, n.hangUp = context.WithCancel(context.Background())
+		n.closeAll()
+		n.open, n.closeAll = context.WithCancel(context.Background())
 	}
 	n.mu.Unlock()
-	synctest.Wait() // until they are closed
+	synctest.Wait() // until the old connections are closed
 }
 
 // resolve gives each name an address of its own, and so a queue of its own.
@@ -68,7 +68,7 @@ func (n *network) dial(context.Context, string, string) (net.Conn, error) {
 	return near, nil
 }
 
-// serve speaks TLS to a poller that does.
+// serve answers on one connection, with TLS if the client starts a handshake.
 func (n *network) serve(ctx context.Context, conn net.Conn) {
 	const handshake = 0x16
 	peeked := peekedConn{conn, bufio.NewReader(conn)}
@@ -86,13 +86,13 @@ type peekedConn struct {
 
 func (c peekedConn) Read(p []byte) (int, error) { return c.in.Read(p) }
 
-// secureConn closes without a farewell, which on a pipe would wait for a poller that is not reading.
+// secureConn closes without TLS's close_notify, which would block on a pipe that the client is not reading.
 type secureConn struct{ *tls.Conn }
 
 func (c secureConn) Close() error { return c.NetConn().Close() }
 
 func newCertificate(*tls.ClientHelloInfo) (*tls.Certificate, error) {
-	key, template := ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize)), &x509.Certificate{} // it guards nothing
+	key, template := ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize)), &x509.Certificate{} // a fixed key: the connection never leaves the process
 	certificate, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
 	return &tls.Certificate{Certificate: [][]byte{certificate}, PrivateKey: key}, err
 }

@@ -14,13 +14,13 @@ import (
 	"github.com/pollux-engine/pollux/qactions"
 )
 
-const role = "rehearsal"
+const role = "simulation"
 
-// DefaultLimit is the real time that a rehearsal may take, unless it is given another.
+// DefaultLimit is the real time that a simulation may take by default.
 const DefaultLimit = time.Minute
 
-// Run gives an observation for each step. An error is the last thing that it gives, and reads as a sentence about
-// the step that it cut short. limit is in real time.
+// Run yields an observation for each step. An error ends the sequence, and its text says why the step did not finish.
+// limit is in real time.
 func Run(ctx context.Context, s Scenario, limit time.Duration) iter.Seq2[*Observation, error] {
 	limit = cmp.Or(limit, DefaultLimit)
 	return func(yield func(*Observation, error) bool) {
@@ -43,7 +43,7 @@ func run(ctx context.Context, s Scenario, yield func(*Observation) bool) error {
 		return fmt.Errorf("its process could not be started: %w", err)
 	}
 	defer context.AfterFunc(ctx, child.Kill)()
-	_, _ = child.Write(scenario) // if it has died, reading tells
+	_, _ = child.Write(scenario) // if the child has died, the read below reports it
 	err = readReports(json.NewDecoder(child), len(s.Steps), yield)
 	child.Kill()
 	switch end := child.Wait(); {
@@ -56,7 +56,8 @@ func run(ctx context.Context, s Scenario, yield func(*Observation) bool) error {
 	}
 }
 
-// memory is a script's limit, with room for decoding the scenario and for the tables that its largest reply can fill.
+// memory returns the child's memory limit: a script's limit, plus room for decoding the scenario and for the tables
+// that its largest reply can fill.
 func (s Scenario) memory(encoded int) int64 {
 	const copies, tableGrowth = 4, 64
 	largest := 0
@@ -82,7 +83,8 @@ func readReports(in *json.Decoder, steps int, yield func(*Observation) bool) err
 		case r.Observation == nil:
 			values = append(values, r.Values...)
 		default:
-			if r.Observation.Values, values, steps = values, nil, steps-1; !yield(r.Observation) {
+			r.Observation.Values, values, steps = values, nil, steps-1
+			if !yield(r.Observation) {
 				return nil
 			}
 		}

@@ -1,7 +1,7 @@
 // Package simulation runs an element against a simulated device in virtual time, and reports what it saw.
 //
 // The engine keeps time with package time, so virtual time is a testing/synctest bubble. In a bubble the clock stands
-// still while a script computes, and no time limit can end one. So each rehearsal has a confined process of its own.
+// still while a script computes, and no time limit can end one. So each simulation has a confined process of its own.
 package simulation
 
 import (
@@ -26,16 +26,16 @@ type Scenario struct {
 	Steps              []Step
 }
 
-// Step is done in the order of its fields.
+// Step is one step of a scenario. Its fields are applied in the order in which they are declared.
 type Step struct {
 	Replies [][]simulator.Reply // each list wins over those before it, and over earlier steps'
-	After   time.Duration       // passes without timers
+	After   time.Duration       // time that passes with the timers paused
 	Poll    bool
 	Sets    []Set
-	Wait    time.Duration // passes with timers
+	Wait    time.Duration // time that passes with the timers running
 	Stop    bool
 
-	WantsValues, WantsRequests bool // in its Observation, since they can be many
+	WantsValues, WantsRequests bool // whether the Observation includes them; there can be many
 }
 
 // Set is a user's set.
@@ -48,25 +48,25 @@ type Set struct {
 
 // Observation is what happened during a step, and how things stood after it.
 type Observation struct {
-	Requests []simulator.Request
-	Errors   []poll.Failure // each once
-	Doubts   []Doubt        // each once
-	Values   []poll.Value
-	Alarms   []Alarm
+	Requests   []simulator.Request
+	Errors     []poll.Failure // each once
+	Unanswered []Unanswered   // each once
+	Values     []poll.Value
+	Alarms     []Alarm
 }
 
-// Doubt is a request that the device had no proper answer to.
-type Doubt struct {
+// Unanswered is a request for which the simulated device had no matching reply.
+type Unanswered struct {
 	Request string          `json:"request"`
 	Body    string          `json:"body,omitempty"`
 	Why     simulator.Doubt `json:"why"`
 }
 
-func (d Doubt) String() string {
-	if d.Body == "" {
-		return d.Request + " " + string(d.Why)
+func (u Unanswered) String() string {
+	if u.Body == "" {
+		return u.Request + " " + string(u.Why)
 	}
-	return fmt.Sprintf("%s %s; its body is %.200q", d.Request, d.Why, d.Body)
+	return fmt.Sprintf("%s %s; its body is %.200q", u.Request, u.Why, u.Body)
 }
 
 // Alarm is an active alarm.
@@ -75,12 +75,12 @@ type Alarm struct {
 	Severity       config.Severity
 }
 
-// Place names where the alarm is.
-func (a Alarm) Place() string {
+// Location names the value that the alarm is on.
+func (a Alarm) Location() string {
 	if a.Parameter == "" {
 		return "the element"
 	}
-	return poll.Value{Name: a.Parameter, Key: a.Key}.Place()
+	return poll.Value{Name: a.Parameter, Key: a.Key}.Location()
 }
 
 // report is one message from the child. A large table would not fit in its memory twice, so values come ahead of

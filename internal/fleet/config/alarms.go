@@ -87,7 +87,8 @@ type Threshold struct{ Value value.Value }
 // UnmarshalText implements encoding.TextUnmarshaler.
 func (t *Threshold) UnmarshalText(text []byte) error {
 	written := strings.ToLower(strings.TrimSpace(string(text)))
-	if t.Value, _ = value.ParseNumber(written); written == "true" || written == "false" || t.Value.IsEmpty() && written != "off" {
+	t.Value, _ = value.ParseNumber(written)
+	if written == "true" || written == "false" || t.Value.IsEmpty() && written != "off" {
 		return errors.New("write a number, or off; text and discrete values go under `match`")
 	}
 	return nil
@@ -101,11 +102,11 @@ func (r AlarmRule) SetsLimits() bool {
 		slices.ContainsFunc(match[:], func(list *string) bool { return list != nil && *list != "" })
 }
 
-// misfit also refuses what a number could never match.
-func (r AlarmRule) misfit(protocol *protocols.Protocol) (message, remedy string) {
+// checkAgainst is like the Selector's, and also rejects a match value that a numeric parameter could never have.
+func (r AlarmRule) checkAgainst(protocol *protocols.Protocol) (message, remedy string) {
 	p := protocol.FindParam(r.Parameter)
 	if p == nil || !p.Numeric || !r.Selects(protocol, p) {
-		return r.Selector.misfit(protocol)
+		return r.Selector.checkAgainst(protocol)
 	}
 	for _, list := range r.Match.BySeverity() {
 		for _, v := range MatchValues(p, list) {
@@ -123,14 +124,15 @@ func MatchValues(p *protocols.Param, list *string) (values []value.Value) {
 		return nil
 	}
 	for item := range strings.SplitSeq(*list, ";") {
-		if item = strings.TrimSpace(item); item != "" {
-			values = append(values, valueMeant(p, item))
+		item = strings.TrimSpace(item)
+		if item != "" {
+			values = append(values, parseMatchValue(p, item))
 		}
 	}
 	return values
 }
 
-func valueMeant(p *protocols.Param, text string) value.Value {
+func parseMatchValue(p *protocols.Param, text string) value.Value {
 	v, ok := p.Convert(value.Text(text))
 	if slices.ContainsFunc(p.Discreets, func(d protocols.Discreet) bool { return d.Value == v }) {
 		return v
@@ -151,9 +153,9 @@ func valueMeant(p *protocols.Param, text string) value.Value {
 	return v
 }
 
-// Webhook is an address that is told what happens to alarms.
+// Webhook is a URL to which alarm events are posted.
 type Webhook struct {
-	Name        string            `json:"name"` // what has been delivered is remembered by it
+	Name        string            `json:"name"` // delivery progress is stored under this name
 	URL         string            `json:"url" secret:"true"`
 	Headers     map[string]string `json:"headers" secret:"true"`
 	CA          PEM               `json:"ca"`

@@ -11,14 +11,14 @@ import (
 	"github.com/pollux-engine/pollux/protocols"
 )
 
-const longestName = 200
+const maxNameLength = 200
 
 // checkDefinition finds the mistakes in an element. Its protocol is nil when that did not load.
 func (c *Config) checkDefinition(d *Definition) (problems Problems) {
 	e := new(d.Settings())
 	if !ValidName(e.Name) {
 		problems.add("name", fmt.Sprintf("%q cannot be an element's name", e.Name),
-			fmt.Sprintf("give it a `name` of up to %d characters, without slashes, or spaces at its ends", longestName))
+			fmt.Sprintf("give it a `name` of up to %d characters, without slashes, or spaces at its ends", maxNameLength))
 	}
 	if e.Protocol == "" {
 		problems.add("protocol", "the element has no protocol", "add `protocol`: a file, or a name from `pollux protocols`")
@@ -49,7 +49,7 @@ func (c *Config) checkDefinition(d *Definition) (problems Problems) {
 // ValidName reports whether name can stand in a URL's path and on a line of the log.
 func ValidName(name string) bool {
 	return strings.Trim(name, ".") != "" && name == strings.TrimSpace(name) && utf8.ValidString(name) &&
-		utf8.RuneCountInString(name) <= longestName && !strings.ContainsAny(name, `/\`) && !strings.ContainsFunc(name, unicode.IsControl)
+		utf8.RuneCountInString(name) <= maxNameLength && !strings.ContainsAny(name, `/\`) && !strings.ContainsFunc(name, unicode.IsControl)
 }
 
 // checkLabels refuses names that no filter or scope written as KEY=VALUE could select.

@@ -10,7 +10,7 @@ import (
 	"github.com/pollux-engine/pollux/protocols"
 )
 
-// checkAddresses takes a nil protocol for one that did not load.
+// checkAddresses validates the element's addresses. p is nil if the protocol did not load.
 func checkAddresses(e *Element, p *protocols.Protocol) (problems Problems) {
 	const remedy = "write it like 192.0.2.7, encoder.example:8080 or https://encoder.example/api"
 	check := func(path, address string) {
@@ -33,7 +33,7 @@ func checkAddresses(e *Element, p *protocols.Protocol) (problems Problems) {
 	return problems
 }
 
-// checkPort has the port judge one setting at a time, so that each mistake has its place.
+// checkPort validates the port settings one at a time, so that each problem is reported at its own key.
 func (c *Config) checkPort(e *Element) (problems Problems) {
 	check := func(path string, settings port.Settings, remedy string) {
 		if err := settings.Check(); err != nil {

@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	shortestLease = time.Second
-	mostReplicas  = 5 // JetStream's limit
+	minLease    = time.Second
+	maxReplicas = 5 // JetStream's limit
 )
 
 // Cluster makes a Pollux one of several nodes that share a fleet. A zero field takes its default.
@@ -56,11 +56,11 @@ func (c Cluster) Check() []Problem {
 	if c.Node != "" && !nodeName.MatchString(c.Node) {
 		problems.add("node", fmt.Sprintf("%q cannot be a node's name", c.Node), "use up to 128 letters, digits, ., _ and -")
 	}
-	if c.Lease != 0 && time.Duration(c.Lease) < shortestLease {
-		problems.add("lease", "the lease is shorter than "+shortestLease.String(), "raise it, or leave it out")
+	if c.Lease != 0 && time.Duration(c.Lease) < minLease {
+		problems.add("lease", "the lease is shorter than "+minLease.String(), "raise it, or leave it out")
 	}
-	if c.Replicas > mostReplicas {
-		problems.add("replicas", fmt.Sprintf("JetStream keeps at most %d replicas", mostReplicas), "use 1, 3 or 5")
+	if c.Replicas > maxReplicas {
+		problems.add("replicas", fmt.Sprintf("JetStream keeps at most %d replicas", maxReplicas), "use 1, 3 or 5")
 	}
 	if c.TLS != nil {
 		if _, err := c.TLS.Config(); err != nil {
@@ -79,7 +79,8 @@ func isNATS(text string) bool {
 func (t *NATSTLS) Config() (*tls.Config, error) {
 	c := &tls.Config{MinVersion: tls.VersionTLS12}
 	if len(t.CA) > 0 {
-		if c.RootCAs = x509.NewCertPool(); !c.RootCAs.AppendCertsFromPEM(t.CA) {
+		c.RootCAs = x509.NewCertPool()
+		if !c.RootCAs.AppendCertsFromPEM(t.CA) {
 			return nil, errors.New("ca holds no certificate")
 		}
 	}

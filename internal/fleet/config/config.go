@@ -31,7 +31,7 @@ type Config struct {
 	Elements  []*Definition                  `json:"-"`
 	Protocols map[string]*protocols.Protocol `json:"-"` // those that the file names, by what it calls them
 
-	rulePlaces map[ruleID]rulePlace
+	rulePositions map[ruleID]rulePosition
 }
 
 // ListenerTLS makes the API and the console speak HTTPS.
@@ -56,7 +56,7 @@ type Scripts struct {
 
 const day = 24 * time.Hour
 
-// New returns the configuration that holds where a file says nothing.
+// New returns a configuration with every default set.
 func New() *Config {
 	return &Config{
 		Listen:    "127.0.0.1:8420",
@@ -101,14 +101,14 @@ func isHostPort(text string) bool {
 	return err == nil
 }
 
-// leastMemory leaves a worker room to start.
-const leastMemory = 8 << 20
+// minMemory leaves a worker room to start.
+const minMemory = 8 << 20
 
 // Check finds settings with which no script could run, or that contradict each other.
 func (s Scripts) Check() (problems []Problem) {
-	if s.Memory > 0 && s.Memory < leastMemory {
+	if s.Memory > 0 && s.Memory < minMemory {
 		problems = append(problems, Problem{
-			"memory", fmt.Sprintf("memory is %d bytes, and a worker needs %dMiB", s.Memory, leastMemory>>20), "write it with its unit, such as 512MiB",
+			"memory", fmt.Sprintf("memory is %d bytes, and a worker needs %dMiB", s.Memory, minMemory>>20), "write it with its unit, such as 512MiB",
 		})
 	}
 	for key, workers := range map[string]int{"start": s.Start, "min_available": s.MinAvailable} {

@@ -15,11 +15,11 @@ import (
 	"github.com/pollux-engine/pollux/protocols/value"
 )
 
-// mostValues bounds what aliases can make of a small file.
-const mostValues = 20_000_000
+// maxValues limits how far YAML aliases can expand a small file.
+const maxValues = 20_000_000
 
-// decoder fills Go values from YAML by their json tags. Unlike the library's own, it goes on after a mistake, gives
-// each one its place and a remedy, and expands ${NAME} before it knows the value's type.
+// decoder fills Go values from YAML by their json tags. Unlike the YAML library's decoder, it continues after an error,
+// gives each error a position and a remedy, and expands ${NAME} before it knows the value's type.
 type decoder struct {
 	document
 	dir         string // paths are relative to it
@@ -33,13 +33,14 @@ type decoder struct {
 // decode stores node in to. key names it in messages. Null leaves to as it is.
 func (d *decoder) decode(key string, node *yaml.Node, to reflect.Value) {
 	node = resolveAlias(node)
-	if d.values++; d.values == mostValues {
-		d.report(node, "too-large", fmt.Sprintf("the file expands to over %d values", mostValues), "use fewer aliases")
+	d.values++
+	if d.values == maxValues {
+		d.report(node, "too-large", fmt.Sprintf("the file expands to over %d values", maxValues), "use fewer aliases")
 	}
 	if part, ok := to.Addr().Interface().(located); ok {
 		part.readFrom(node)
 	}
-	if isNull(node) || d.values >= mostValues {
+	if isNull(node) || d.values >= maxValues {
 		return
 	}
 	if to.Kind() == reflect.Pointer {
@@ -65,7 +66,7 @@ func (d *decoder) decode(key string, node *yaml.Node, to reflect.Value) {
 		d.decodeMapping(key, node, to)
 	}
 	if part, ok := to.Addr().Interface().(checker); ok {
-		d.place(part.Check(), node)
+		d.reportProblems(part.Check(), node)
 	}
 }
 

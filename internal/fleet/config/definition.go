@@ -17,9 +17,9 @@ type Definition struct {
 	Protocol *protocols.Protocol
 	Fallback *Timing  // the defaults' timing, which loses to the protocol's
 	Given    *Element // what the API was given; nil for an element of the file
-	Fault    error    // why it cannot run after all; it then has an empty protocol, and is in the state error
+	Fault    error    // why it cannot run; it then has an empty protocol, and is in the state error
 
-	// Incarnation tells it from earlier elements of its name. Whatever outlasts an element is stored with both.
+	// Incarnation distinguishes the element from earlier elements of the same name. Stored data is keyed by both.
 	Incarnation string
 	Revision    string // changes whenever Given is stored
 
@@ -35,7 +35,7 @@ func (d *Definition) Settings() Element {
 	return e
 }
 
-// shareSettings lets d do without its own copy of settings that another definition has too.
+// shareSettings saves memory by pointing d at other's settings when they are equal.
 func (d *Definition) shareSettings(other *Definition) {
 	if reflect.DeepEqual(d.common, other.common) {
 		d.common = other.common

@@ -19,16 +19,16 @@ import (
 	"github.com/pollux-engine/pollux/protocols"
 )
 
-const longestSourceLine = 200
+const maxSourceLine = 200
 
 // document is a YAML file and the mistakes found in it so far.
 type document struct {
-	file     string
-	text     []byte // UTF-8
-	marker   string // what the parser saw before it
-	least    string // what it must hold, if it is no configuration
-	findings protocols.Findings
-	reported map[*yaml.Node]bool
+	file           string
+	text           []byte // UTF-8
+	marker         string // the document marker that reader put before the text, if any
+	minimalContent string // what to suggest for an empty file that is not a configuration
+	findings       protocols.Findings
+	reported       map[*yaml.Node]bool
 }
 
 // parse returns the file's one YAML document, or nil.
@@ -43,7 +43,7 @@ func (d *document) parse(data []byte) *yaml.Node {
 	decoder := yaml.NewDecoder(d.reader())
 	var root, second yaml.Node
 	if err := decoder.Decode(&root); errors.Is(err, io.EOF) {
-		d.reportAt(1, 1, "yaml", "the file holds no settings", "write at least "+cmp.Or(d.least, "`elements: []`"))
+		d.reportAt(1, 1, "yaml", "the file holds no settings", "write at least "+cmp.Or(d.minimalContent, "`elements: []`"))
 		return nil
 	} else if err != nil {
 		d.reportSyntax(err)
@@ -121,9 +121,9 @@ func (d *document) reportAt(line, column int, code, message, remedy string) {
 	})
 }
 
-// place reports each problem where the first of the nodes that has its path has it. It leaves out what only follows
-// from a value that could not be read.
-func (d *document) place(problems []Problem, nodes ...*yaml.Node) {
+// reportProblems reports each problem at its path, in the first of the nodes that has that path. It skips a problem
+// that only follows from a value that could not be read.
+func (d *document) reportProblems(problems []Problem, nodes ...*yaml.Node) {
 	for _, problem := range problems {
 		at, exact := locate(nodes[0], problem.Path)
 		for _, other := range nodes[1:] {
@@ -150,7 +150,7 @@ func (d *document) sortedFindings(secretLines map[int]bool) protocols.Findings {
 	slices.SortFunc(d.findings, compareFindings)
 	findings, lines := slices.Compact(d.findings), bytes.Split(d.text, []byte("\n"))
 	for i, finding := range findings {
-		if finding.Line > len(lines) || len(lines[finding.Line-1]) > longestSourceLine || secretLines[finding.Line] {
+		if finding.Line > len(lines) || len(lines[finding.Line-1]) > maxSourceLine || secretLines[finding.Line] {
 			continue
 		}
 		if line := strings.TrimRight(string(lines[finding.Line-1]), "\r"); quotable(line) {

@@ -15,7 +15,7 @@ import (
 	"github.com/pollux-engine/pollux/protocols"
 )
 
-const largestFile = 128 << 20
+const maxFileSize = 128 << 20
 
 // Load reads a configuration and everything that it names. The findings are the file's own, then its protocols'.
 // The Config is nil when one of them is an error.
@@ -59,7 +59,7 @@ func readFile(path string) ([]byte, error) {
 		return nil, errors.Unwrap(err)
 	}
 	defer file.Close()
-	return markup.ReadAll(file, largestFile)
+	return markup.ReadAll(file, maxFileSize)
 }
 
 type loader struct {
@@ -77,7 +77,7 @@ func (l *loader) load(root *yaml.Node) {
 	}{Config: *l.config}
 	l.decode("the file", root, reflect.ValueOf(&file).Elem())
 	*l.config = file.Config
-	l.place(l.config.check(), root)
+	l.reportProblems(l.config.check(), root)
 
 	list, _ := locate(root, "elements")
 	defaults, _ := locate(root, "defaults")
@@ -89,13 +89,13 @@ func (l *loader) load(root *yaml.Node) {
 			continue
 		}
 		if line, taken := lines[e.Name]; taken && e.Name != "" {
-			l.place(Problems{{"name", fmt.Sprintf("the element on line %d is also named %q", line, e.Name), "give each its own name"}}, node)
+			l.reportProblems(Problems{{"name", fmt.Sprintf("the element on line %d is also named %q", line, e.Name), "give each its own name"}}, node)
 		}
 		lines[e.Name] = node.Line
 		l.loadElement(e, node, defaults)
 	}
-	l.place(l.config.unusedDefaults(), root)
-	l.doubtTemplates(root)
+	l.reportProblems(l.config.unusedDefaults(), root)
+	l.checkTemplateUse(root)
 }
 
 func (l *loader) loadElement(e Element, node, defaults *yaml.Node) {
@@ -109,7 +109,7 @@ func (l *loader) loadElement(e Element, node, defaults *yaml.Node) {
 	}
 	p, missing := l.protocol(ref)
 	d, problems := l.config.define(e, &l.config.Defaults, p, written)
-	l.place(append(problems, missing...), node, defaults)
+	l.reportProblems(append(problems, missing...), node, defaults)
 	if before := l.config.Elements; len(before) > 0 {
 		d.shareSettings(before[len(before)-1])
 	}
@@ -129,7 +129,8 @@ func (l *loader) protocol(ref string) (*protocols.Protocol, Problems) {
 	p, seen := l.loaded[source.Path]
 	if !seen {
 		var findings protocols.Findings
-		if p, findings = source.loadWith(&l.protocolLoader); p != nil {
+		p, findings = source.loadWith(&l.protocolLoader)
+		if p != nil {
 			p.AddSecretNames(l.config.SecretNames)
 		}
 		l.loaded[source.Path], l.protocolFindings = p, append(l.protocolFindings, findings...)

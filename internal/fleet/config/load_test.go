@@ -39,7 +39,7 @@ func load(t testing.TB, text string) *Config {
 	return c
 }
 
-func TestEveryMistakeHasItsPlace(t *testing.T) {
+func TestEveryFindingHasItsPosition(t *testing.T) {
 	cases, err := filepath.Glob("testdata/mistakes/*")
 	require.NoError(t, err)
 	require.NotEmpty(t, cases)
@@ -59,7 +59,7 @@ func TestEveryMistakeHasItsPlace(t *testing.T) {
 	}
 }
 
-func TestWhatAFileLeavesOut(t *testing.T) {
+func TestOmittedSettingsTakeTheirDefaults(t *testing.T) {
 	path := write(t, "elements: [{name: a, protocol: bare.xml}]")
 	c, _ := Load(path)
 	require.NotNil(t, c)
@@ -103,7 +103,7 @@ func TestEnvironmentVariables(t *testing.T) {
 	assert.Equal(t, []any{"a$b", "<a: b\n${HOME} #>", "${N}", 3}, []any{e.Name, e.Password, e.Username, *e.Retries})
 }
 
-func TestWaysToSaveAFile(t *testing.T) {
+func TestFileEncodingsAndStyles(t *testing.T) {
 	const clean = "elements:\n  - name: Liège 📡\n    protocol: ./bare.xml\n"
 	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
 	require.NoError(t, err)

@@ -23,7 +23,8 @@ func locate(node *yaml.Node, path string) (*yaml.Node, bool) {
 	nearest := node
 	for _, entry := range entries(node) { // a key may itself hold a dot
 		if rest, ok := strings.CutPrefix(path, entry.key.Value); ok && (rest == "" || rest[0] == '.') {
-			if nearest, ok = locate(entry.value, strings.TrimPrefix(rest, ".")); ok {
+			nearest, ok = locate(entry.value, strings.TrimPrefix(rest, "."))
+			if ok {
 				return nearest, true
 			}
 		}
@@ -58,7 +59,8 @@ func appendMerged(mappings []*yaml.Node, merged *yaml.Node) []*yaml.Node {
 		list = merged.Content
 	}
 	for _, mapping := range list {
-		if mapping = resolveAlias(mapping); !slices.Contains(mappings, mapping) {
+		mapping = resolveAlias(mapping)
+		if !slices.Contains(mappings, mapping) {
 			mappings = append(mappings, mapping)
 		}
 	}

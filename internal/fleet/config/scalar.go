@@ -41,7 +41,7 @@ func (d *decoder) decodeScalar(key string, node *yaml.Node, to reflect.Value) {
 	}
 }
 
-// parseInto's error is a remedy.
+// parseInto parses text into to. The error's text is a remedy for the user.
 func parseInto(text string, to reflect.Value) error {
 	switch target := to.Addr().Interface().(type) {
 	case *slog.Level:

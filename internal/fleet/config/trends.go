@@ -72,10 +72,10 @@ func (s Selector) isFor(protocol *protocols.Protocol) bool {
 	return s.Protocol == "" || Matches(strings.ToLower(s.Protocol), strings.ToLower(protocol.Name))
 }
 
-// misfit says why a rule that names one parameter does nothing on a protocol. Left unsaid, a slip
-// of the pen would leave a value unwatched.
-func (s Selector) misfit(protocol *protocols.Protocol) (message, remedy string) {
-	if s.Parameter == "" || !s.isFor(protocol) || match.IsPattern(s.Parameter) { // Check reports the first
+// checkAgainst says why a rule that names one parameter has no effect on a protocol. Without this check, a typo would
+// leave a value unmonitored.
+func (s Selector) checkAgainst(protocol *protocols.Protocol) (message, remedy string) {
+	if s.Parameter == "" || !s.isFor(protocol) || match.IsPattern(s.Parameter) { // Check reports an empty Parameter
 		return "", ""
 	}
 	switch p := protocol.FindParam(s.Parameter); {
@@ -93,7 +93,7 @@ func (s Selector) misfit(protocol *protocols.Protocol) (message, remedy string) 
 }
 
 type rule interface {
-	misfit(*protocols.Protocol) (message, remedy string)
+	checkAgainst(*protocols.Protocol) (message, remedy string)
 }
 
 // checkTemplate checks that the template which an element names under key exists, and fits its protocol.
@@ -104,7 +104,7 @@ func checkTemplate[R rule](key, name string, templates map[string][]R, protocol 
 			suggest(name, slices.Sorted(maps.Keys(templates)), "add it under "+key+".templates"))
 	}
 	for i, rule := range rules {
-		if message, remedy := rule.misfit(protocol); message != "" {
+		if message, remedy := rule.checkAgainst(protocol); message != "" {
 			problems.add(key, fmt.Sprintf("rule %d of template %s: %s", i+1, name, message), remedy)
 		}
 	}

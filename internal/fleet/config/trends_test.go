@@ -17,8 +17,8 @@ func TestARuleOnADisplayKeyColumnIsAFinding(t *testing.T) {
 		<Param id="2"><Name>key</Name><Type>read</Type></Param>
 		<Param id="3"><Name>shown</Name><Type>read</Type></Param></Params></Protocol>`)}}, "p.xml")
 	require.NotNil(t, p, "%v", findings)
-	message, _ := AlarmRule{Selector: Selector{Parameter: "shown"}}.misfit(p)
+	message, _ := AlarmRule{Selector: Selector{Parameter: "shown"}}.checkAgainst(p)
 	assert.Contains(t, message, "shown is a displaykey column")
-	at := rulePlace{parameter: protocols.Position{Line: 1}}
-	assert.Len(t, doubtSelector(Selector{Parameter: "show*"}, []*protocols.Protocol{p}, at), 1)
+	at := rulePosition{parameter: protocols.Position{Line: 1}}
+	assert.Len(t, selectorWarnings(Selector{Parameter: "show*"}, []*protocols.Protocol{p}, at), 1)
 }

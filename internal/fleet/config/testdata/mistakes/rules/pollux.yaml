@@ -21,7 +21,7 @@ alarms:
 trends:
   templates:
     rack: [{parameter: "fan*"}]
-defaults: {protocol: ../../../../fleet/fleettest/sensor.xml, address: 127.0.0.1}
+defaults: {protocol: ../../../../fleettest/sensor.xml, address: 127.0.0.1}
 elements:
   - {name: a, alarms: rack.a, trends: rack}
   - {name: b, alarms: mended}

@@ -22,7 +22,7 @@ trends:
     all: [{parameter: "*"}]
 elements:
   - name: a
-    protocol: ../../../../fleet/fleettest/sensor.xml
+    protocol: ../../../../fleettest/sensor.xml
     address: 127.0.0.1
     alarms: misfit
     trends: al

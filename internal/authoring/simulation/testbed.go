@@ -20,33 +20,33 @@ import (
 const (
 	elementName = "test"
 
-	// longestSettling is the virtual time that queues get to run empty.
-	longestSettling = 24 * time.Hour
+	// maxIdleWait is how long a step waits, in virtual time, for the element's queues to empty.
+	maxIdleWait = 24 * time.Hour
 )
 
-// stage is a real engine with one element, in a bubble.
-type stage struct {
-	element *engine.Element
-	engine  *engine.Engine
-	scripts *qactions.Pool
-	ports   *port.Registry
-	network *network
-	witness *witness
+// testbed is a real engine with one element, inside a synctest bubble.
+type testbed struct {
+	element  *engine.Element
+	engine   *engine.Engine
+	scripts  *qactions.Pool
+	ports    *port.Registry
+	network  *network
+	recorder *recorder
 }
 
-// perform hands over its stage, and then reports each step.
-func perform(scenario Scenario, staged chan<- *stage, send func(report)) error {
+// runScenario sends the new testbed to ready, and then runs and reports each step.
+func runScenario(scenario Scenario, ready chan<- *testbed, send func(report)) error {
 	time.Sleep(time.Until(scenario.Clock))
-	s, err := newStage(scenario)
+	s, err := newTestbed(scenario)
 	if err != nil {
 		return err
 	}
 	defer s.close()
-	staged <- s
+	ready <- s
 	for i, step := range scenario.Steps {
-		s.witness.begin(step.WantsRequests)
+		s.recorder.begin(step.WantsRequests)
 		if err := s.do(step, i == 0); err != nil {
-			send(report{Failure: err.Error()}) // before closing, which may take as long
+			send(report{Failure: err.Error()}) // reported before closing, which may be slow too
 			break
 		}
 		if step.WantsValues {
@@ -66,7 +66,7 @@ func (s Scenario) Settings(p *protocols.Protocol) engine.Settings {
 	}
 }
 
-func newStage(scenario Scenario) (*stage, error) {
+func newTestbed(scenario Scenario) (*testbed, error) {
 	source, err := config.FindProtocol(".", scenario.Protocol)
 	if err != nil {
 		return nil, err
@@ -75,24 +75,24 @@ func newStage(scenario Scenario) (*stage, error) {
 	if p == nil {
 		return nil, fmt.Errorf("%s has errors", source.Path)
 	}
-	settings, w := scenario.Settings(p), &witness{}
-	w.Manager, settings.Watch = alarms.InMemory(elementName, p)
-	s := &stage{witness: w, network: newNetwork(w.answering), scripts: qactions.NewPool(qactions.Settings{InProcess: true})}
+	settings, rec := scenario.Settings(p), &recorder{}
+	rec.Manager, settings.Watch = alarms.InMemory(elementName, p)
+	s := &testbed{recorder: rec, network: newNetwork(rec.answering), scripts: qactions.NewPool(qactions.Settings{InProcess: true})}
 	s.ports = port.NewRegistry(port.Options{Dial: s.network.dial, Resolve: s.network.resolve})
-	s.engine = engine.New(engine.Options{Scripts: s.scripts, Ports: s.ports, Observer: w})
+	s.engine = engine.New(engine.Options{Scripts: s.scripts, Ports: s.ports, Observer: rec})
 	if s.element, err = s.engine.NewElement(settings); err != nil {
 		s.close()
 	}
 	return s, err
 }
 
-func (s *stage) close() {
+func (s *testbed) close() {
 	s.engine.Close()
 	s.scripts.Close()
 	s.ports.Close()
 }
 
-func (s *stage) do(step Step, first bool) error {
+func (s *testbed) do(step Step, first bool) error {
 	for _, replies := range step.Replies {
 		s.network.add(replies)
 	}
@@ -112,7 +112,7 @@ func (s *stage) do(step Step, first bool) error {
 	return nil
 }
 
-func (s *stage) doWithoutTimers(step Step) error {
+func (s *testbed) doWithoutTimers(step Step) error {
 	actions := []func(){s.element.Pause, func() { time.Sleep(step.After) }}
 	if step.Poll {
 		actions = append(actions, s.element.RunTimers)
@@ -122,27 +122,28 @@ func (s *stage) doWithoutTimers(step Step) error {
 	}
 	for _, action := range actions {
 		action()
-		ctx, cancel := context.WithTimeout(context.Background(), longestSettling)
+		ctx, cancel := context.WithTimeout(context.Background(), maxIdleWait)
 		err := s.element.WaitIdle(ctx)
-		if cancel(); err != nil {
+		cancel()
+		if err != nil {
 			return errors.New("the element's queues never ran empty; a group may queue itself again, so use wait instead")
 		}
 	}
 	return nil
 }
 
-func (s *stage) set(set Set) {
+func (s *testbed) set(set Set) {
 	p := s.element.Protocol().ParamByID(set.Param)
 	_, err := s.element.Set(context.Background(), engine.Set{Param: p, Key: set.Key, HasKey: set.HasKey, Value: set.Value, User: elementName})
 	if err != nil {
-		s.witness.fail(poll.Failure{Cause: "set", Message: s.element.Stream().Mask("setting " + p.Name + ": " + err.Error())})
+		s.recorder.fail(poll.Failure{Cause: "set", Message: s.element.Stream().Mask("setting " + p.Name + ": " + err.Error())})
 	}
 }
 
-func (s *stage) observe() *Observation {
-	o := s.witness.end()
-	for i, doubt := range o.Doubts {
-		o.Doubts[i] = Doubt{s.element.Stream().Mask(doubt.Request), s.element.Stream().Mask(doubt.Body), doubt.Why}
+func (s *testbed) observe() *Observation {
+	o := s.recorder.end()
+	for i, u := range o.Unanswered {
+		o.Unanswered[i] = Unanswered{s.element.Stream().Mask(u.Request), s.element.Stream().Mask(u.Body), u.Why}
 	}
 	return o
 }

@@ -17,18 +17,18 @@ type ruleID struct {
 	index             int
 }
 
-// rulePlace is where a rule, and its protocol and parameter, stand in the file.
-type rulePlace struct{ rule, protocol, parameter protocols.Position }
+// rulePosition is where a rule, and its protocol and parameter, stand in the file.
+type rulePosition struct{ rule, protocol, parameter protocols.Position }
 
-// doubtTemplates notes where the rules are, and judges them by the file's elements.
-func (l *loader) doubtTemplates(root *yaml.Node) {
+// checkTemplateUse records the positions of the templates' rules, and checks the rules against the file's elements.
+func (l *loader) checkTemplateUse(root *yaml.Node) {
 	c := l.config
-	c.rulePlaces = map[ruleID]rulePlace{}
+	c.rulePositions = map[ruleID]rulePosition{}
 	note := func(section, template string) {
 		for i, node := range ruleNodes(root, section, template) {
 			protocol, _ := locate(node, "protocol")
 			parameter, _ := locate(node, "parameter")
-			c.rulePlaces[ruleID{section, template, i}] = rulePlace{
+			c.rulePositions[ruleID{section, template, i}] = rulePosition{
 				l.position(node.Line, node.Column), l.position(protocol.Line, protocol.Column), l.position(parameter.Line, parameter.Column),
 			}
 		}
@@ -39,18 +39,18 @@ func (l *loader) doubtTemplates(root *yaml.Node) {
 	for name := range c.Trends.Templates {
 		note("trends", name)
 	}
-	l.findings = append(l.findings, c.DoubtRules(c.Elements)...)
+	l.findings = append(l.findings, c.RuleWarnings(c.Elements)...)
 }
 
-// DoubtRules warns of rules that can never apply to some elements, and of limits that are out of order.
-// They are no errors, since an element that is added later may have another protocol.
-func (c *Config) DoubtRules(elements []*Definition) (findings protocols.Findings) {
+// RuleWarnings warns of rules that can never apply to the given elements, and of limits that are out of order. These
+// are not errors, since an element that is added later may have another protocol.
+func (c *Config) RuleWarnings(elements []*Definition) (findings protocols.Findings) {
 	for name, rules := range c.Alarms.Templates {
 		users := protocolsUsing(elements, func(e *Element) bool { return e.Alarms == name })
 		for i, rule := range rules {
-			at := c.rulePlaces[ruleID{"alarms", name, i}]
-			findings = append(findings, doubtSelector(rule.Selector, users, at)...)
-			if disorder := disorderAt(rules, i, users); disorder != "" {
+			at := c.rulePositions[ruleID{"alarms", name, i}]
+			findings = append(findings, selectorWarnings(rule.Selector, users, at)...)
+			if disorder := limitOrderProblem(rules, i, users); disorder != "" {
 				findings = append(findings, warning(at.rule, "limit-order", disorder, limitOrderRemedy)...)
 			}
 		}
@@ -58,7 +58,7 @@ func (c *Config) DoubtRules(elements []*Definition) (findings protocols.Findings
 	for name, rules := range c.Trends.Templates {
 		users := protocolsUsing(elements, func(e *Element) bool { return e.Trends == name })
 		for i, rule := range rules {
-			findings = append(findings, doubtSelector(rule.Selector, users, c.rulePlaces[ruleID{"trends", name, i}])...)
+			findings = append(findings, selectorWarnings(rule.Selector, users, c.rulePositions[ruleID{"trends", name, i}])...)
 		}
 	}
 	slices.SortFunc(findings, compareFindings)
@@ -86,26 +86,27 @@ func protocolsUsing(elements []*Definition, uses func(*Element) bool) (users []*
 	return users
 }
 
-func doubtSelector(s Selector, users []*protocols.Protocol, at rulePlace) protocols.Findings {
+func selectorWarnings(s Selector, users []*protocols.Protocol, at rulePosition) protocols.Findings {
 	if len(users) == 0 || slices.Contains(users, nil) { // a protocol that has not loaded may be the one
 		return nil
 	}
 	var names []string
-	var fitting []*protocols.Protocol
+	var matching []*protocols.Protocol
 	for _, protocol := range users {
-		if names = append(names, protocol.Name); s.isFor(protocol) {
-			fitting = append(fitting, protocol)
+		names = append(names, protocol.Name)
+		if s.isFor(protocol) {
+			matching = append(matching, protocol)
 		}
 	}
 	applies := func(protocol *protocols.Protocol) bool {
-		misfit, _ := s.misfit(protocol) // which is an error at the element
-		return misfit != "" || slices.ContainsFunc(protocol.Params, func(p *protocols.Param) bool { return s.Selects(protocol, p) })
+		problem, _ := s.checkAgainst(protocol) // which is an error at the element
+		return problem != "" || slices.ContainsFunc(protocol.Params, func(p *protocols.Param) bool { return s.Selects(protocol, p) })
 	}
 	switch {
-	case len(fitting) == 0:
+	case len(matching) == 0:
 		return warning(at.protocol, "unused-rule", fmt.Sprintf("no element that uses this template has a protocol named %q", s.Protocol),
 			suggest(s.Protocol, names, "write the Name from the protocol's file"))
-	case s.Parameter != "" && !slices.ContainsFunc(fitting, applies):
+	case s.Parameter != "" && !slices.ContainsFunc(matching, applies):
 		what := "parameter"
 		if s.Row != "" {
 			what = "column"
@@ -116,11 +117,13 @@ func doubtSelector(s Selector, users []*protocols.Protocol, at rulePlace) protoc
 	return nil
 }
 
-// disorderAt says what is out of order in the limits of a rule, or in those that it is the last to change for some value.
-func disorderAt(rules []AlarmRule, i int, users []*protocols.Protocol) string {
+// limitOrderProblem describes limits that are out of order: in rule i itself, or in the merged limits of a parameter
+// for which rule i is the last to apply.
+func limitOrderProblem(rules []AlarmRule, i int, users []*protocols.Protocol) string {
 	rule := &rules[i]
 	var own protocols.Thresholds
-	if rule.layOver(&own); own == (protocols.Thresholds{}) || own.Disorder() != "" {
+	rule.applyTo(&own)
+	if own == (protocols.Thresholds{}) || own.Disorder() != "" {
 		return own.Disorder()
 	}
 	for _, protocol := range users {
@@ -128,7 +131,7 @@ func disorderAt(rules []AlarmRule, i int, users []*protocols.Protocol) string {
 			p := protocol.Params[j]
 			merged, last := p.Thresholds(), -1
 			for k := range rules {
-				if r := &rules[k]; r.Selects(protocol, p) && (r.Row == "" || r.Row == rule.Row) && r.layOver(&merged) {
+				if r := &rules[k]; r.Selects(protocol, p) && (r.Row == "" || r.Row == rule.Row) && r.applyTo(&merged) {
 					last = k
 				}
 			}
@@ -140,8 +143,8 @@ func disorderAt(rules []AlarmRule, i int, users []*protocols.Protocol) string {
 	return ""
 }
 
-// layOver puts the rule's thresholds in t, and reports whether it has any.
-func (r *AlarmRule) layOver(t *protocols.Thresholds) (changed bool) {
+// applyTo puts the rule's thresholds in t, and reports whether it has any.
+func (r *AlarmRule) applyTo(t *protocols.Thresholds) (changed bool) {
 	lows, highs := r.Low.BySeverity(), r.High.BySeverity()
 	for i := range t.Low {
 		if low := lows[Warning+Severity(i)]; low != nil {
@@ -154,7 +157,7 @@ func (r *AlarmRule) layOver(t *protocols.Thresholds) (changed bool) {
 	return changed
 }
 
-// warning returns none for a rule that has no place, as in a file that could not be read.
+// warning returns one warning, or none if the rule has no position, as in a file that could not be read.
 func warning(at protocols.Position, code, message, remedy string) protocols.Findings {
 	if at.Line == 0 {
 		return nil

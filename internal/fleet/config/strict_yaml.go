@@ -8,13 +8,13 @@ import (
 	"github.com/pollux-engine/pollux/protocols"
 )
 
-// Document is a YAML file of another kind, read as strictly as a configuration. In it, ${NAME} is plain text.
+// Document is a YAML file other than a configuration, decoded just as strictly. In it, ${NAME} is plain text.
 type Document struct {
 	Root    *yaml.Node // nil if the file is not YAML
 	decoder decoder
 }
 
-// Node receives what a struct that embeds it was read from, also when that is null.
+// Node, when embedded in a struct, receives the YAML node that the struct was decoded from, even a null one.
 type Node struct{ YAML *yaml.Node }
 
 func (n *Node) readFrom(node *yaml.Node) { n.YAML = node }
@@ -30,10 +30,11 @@ type shorthand interface{ Shorthand() *string }
 // Decode fills into by its json tags.
 func Decode[T any](file string, data []byte, into *T) *Document {
 	d := &Document{decoder: decoder{
-		document: document{file: file, least: "one `key: value`"}, literal: true,
+		document: document{file: file, minimalContent: "one `key: value`"}, literal: true,
 		fields: map[reflect.Type]map[string]reflect.StructField{}, secretLines: map[int]bool{},
 	}}
-	if d.Root = d.decoder.parse(data); d.Root != nil {
+	d.Root = d.decoder.parse(data)
+	if d.Root != nil {
 		d.decoder.decode("the file", d.Root, reflect.ValueOf(into).Elem())
 	}
 	return d

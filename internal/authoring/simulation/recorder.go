@@ -1,0 +1,70 @@
+package simulation
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+
+	"github.com/pollux-engine/pollux/engine"
+	"github.com/pollux-engine/pollux/internal/authoring/poll"
+	"github.com/pollux-engine/pollux/internal/authoring/simulator"
+	"github.com/pollux-engine/pollux/internal/monitor/alarms"
+)
+
+// maxPerCause limits how many different errors of one cause, and how many unanswered requests, a step reports.
+const maxPerCause = 1000
+
+// recorder collects what happens during a step. It is the engine's observer, and passes values on to the alarms.
+type recorder struct {
+	*alarms.Manager
+
+	mu            sync.Mutex
+	seen          Observation
+	causes        map[string]int
+	keepsRequests bool
+}
+
+func (rec *recorder) begin(keepRequests bool) {
+	rec.mu.Lock()
+	defer rec.mu.Unlock()
+	rec.seen, rec.causes, rec.keepsRequests = Observation{}, map[string]int{}, keepRequests
+}
+
+func (rec *recorder) end() *Observation {
+	rec.mu.Lock()
+	o := rec.seen
+	rec.mu.Unlock()
+	for a := range rec.Active(alarms.Filter{}, "") {
+		o.Alarms = append(o.Alarms, Alarm{a.Parameter, a.Key, a.Severity})
+	}
+	slices.SortFunc(o.Alarms, func(a, b Alarm) int { return cmp.Compare(a.Location(), b.Location()) })
+	return &o
+}
+
+// Failed implements engine.Observer.
+func (rec *recorder) Failed(_ *engine.Element, f engine.Failure) {
+	rec.fail(poll.Failure{Cause: string(f.Cause), Message: f.Message})
+}
+
+func (rec *recorder) fail(f poll.Failure) {
+	rec.mu.Lock()
+	defer rec.mu.Unlock()
+	if rec.causes[f.Cause] < maxPerCause && !slices.Contains(rec.seen.Errors, f) {
+		rec.causes[f.Cause]++
+		rec.seen.Errors = append(rec.seen.Errors, f)
+	}
+}
+
+func (rec *recorder) answering(r simulator.Request, _ *simulator.Reply, doubt simulator.Doubt) {
+	rec.mu.Lock()
+	defer rec.mu.Unlock()
+	if rec.keepsRequests {
+		rec.seen.Requests = append(rec.seen.Requests, r)
+	}
+	if doubt == "" || len(rec.seen.Unanswered) == maxPerCause {
+		return
+	}
+	if d := (Unanswered{Request: r.String(), Body: r.Body, Why: doubt}); !slices.Contains(rec.seen.Unanswered, d) {
+		rec.seen.Unanswered = append(rec.seen.Unanswered, d)
+	}
+}
