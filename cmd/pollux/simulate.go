@@ -3,11 +3,11 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/pollux-engine/pollux/internal/authoring/simulator"
+	"github.com/pollux-engine/pollux/internal/authoring/simulate"
 )
 
 func simulateCommand() *cobra.Command {
-	var o simulator.Options
+	var o simulate.Options
 	command := &cobra.Command{
 		Use:   "simulate FILE.har",
 		Short: "Serve a recording as a device",
@@ -17,7 +17,7 @@ or a browser. Several replies to one request come in turn. Ctrl-C ends it.`,
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			o.File = args[0]
-			return simulator.Run(cmd.Context(), o, cmd.OutOrStdout())
+			return simulate.Run(cmd.Context(), o, cmd.OutOrStdout())
 		},
 	}
 	flags := command.Flags()

@@ -21,9 +21,9 @@ type Capture struct {
 	room    int
 }
 
-// StartTape keeps every request and response from now on, and every error and log that may tell why a request has
+// StartCapture keeps every request and response from now on, and every error and log that may tell why a request has
 // no response, until they take more than limit bytes. It ends the journal's previous capture.
-func (j *Journal) StartTape(limit int) *Capture {
+func (j *Journal) StartCapture(limit int) *Capture {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	j.capture = &Capture{journal: j, room: limit}

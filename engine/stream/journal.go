@@ -29,7 +29,7 @@ type Journal struct {
 	closed       bool
 	secrets      mask.Secrets
 	searched     Seq      // traffic up to here has been searched for secrets
-	capture      *Capture // nil unless StartTape has been called
+	capture      *Capture // nil unless StartCapture has been called
 }
 
 // Close ends every Follow and gives the journal's share of the budget back. Its events can still be read.

@@ -10,10 +10,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/pollux-engine/pollux/internal/authoring/har"
+	"github.com/pollux-engine/pollux/drivers/driver"
 	"github.com/pollux-engine/pollux/internal/authoring/poll"
 	"github.com/pollux-engine/pollux/internal/authoring/simulation"
-	"github.com/pollux-engine/pollux/internal/authoring/simulator"
 	"github.com/pollux-engine/pollux/internal/cli/terminal"
 	"github.com/pollux-engine/pollux/internal/fleet/config"
 	"github.com/pollux-engine/pollux/internal/fleet/lineage"
@@ -51,14 +50,14 @@ func Run(ctx context.Context, o Options, stdout, stderr io.Writer) int {
 		return Trouble
 	case len(report.Different)+len(report.LeftBehind) > 0 || slices.ContainsFunc(report.Unanswered, func(u UnansweredRequest) bool { return u.Version != "both" }):
 		return Different
-	case slices.ContainsFunc(report.Unanswered, func(u UnansweredRequest) bool { return u.Why != simulator.OtherBody }):
+	case slices.ContainsFunc(report.Unanswered, func(u UnansweredRequest) bool { return u.Why != driver.OtherBody }):
 		return Trouble // both versions lacked a reply, so nothing was compared
 	}
 	return Same
 }
 
 func (o Options) compare(ctx context.Context, stderr io.Writer) (*Report, error) {
-	exchanges, err := har.ReadFile(o.Recording)
+	recording, err := simulation.ReadRecording(o.Recording, "")
 	if err != nil {
 		return nil, err
 	}
@@ -66,7 +65,7 @@ func (o Options) compare(ctx context.Context, stderr io.Writer) (*Report, error)
 	if err != nil {
 		return nil, err
 	}
-	shared := simulation.Scenario{Address: cmp.Or(o.Address, simulator.Origins(exchanges)[0]), Parameters: parameters, Steps: steps(exchanges)}
+	shared := simulation.Scenario{Address: cmp.Or(o.Address, recording.Addresses[0]), Parameters: parameters, Steps: steps(recording)}
 	before, oldVersion, oldErr := scenario(shared, o.Old, stderr)
 	after, newVersion, newErr := scenario(shared, o.New, stderr)
 	if err := cmp.Or(oldErr, newErr); err != nil {

@@ -10,10 +10,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/pollux-engine/pollux/internal/authoring/har"
+	"github.com/pollux-engine/pollux/drivers/driver"
 	"github.com/pollux-engine/pollux/internal/authoring/poll"
 	"github.com/pollux-engine/pollux/internal/authoring/simulation"
-	"github.com/pollux-engine/pollux/internal/authoring/simulator"
 	"github.com/pollux-engine/pollux/internal/fleet/config"
 	"github.com/pollux-engine/pollux/internal/fleet/lineage"
 )
@@ -54,25 +53,17 @@ type UnansweredRequest struct {
 }
 
 // steps polls as often as the recording's most frequent request was made, and at that request's pace.
-func steps(exchanges []har.Exchange) []simulation.Step {
+func steps(recording *driver.Recording) []simulation.Step {
 	const defaultInterval = 10 * time.Second // where the recording has no times
-	var busiest []time.Time
-	times := map[string][]time.Time{}
-	for _, x := range simulator.WithoutChallenges(exchanges) {
-		key := x.Origin + simulator.Identify(x)
-		times[key] = append(times[key], x.Started)
-		if len(times[key]) > len(busiest) {
-			busiest = times[key]
-		}
-	}
-	all := make([]simulation.Step, len(busiest))
+	times := recording.Polls
+	all := make([]simulation.Step, len(times))
 	for i := range all {
 		all[i] = (simulation.Step{Poll: true, WantsValues: true})
 		if i > 0 {
-			all[i].After = cmp.Or(min(busiest[i].Sub(busiest[i-1]), 24*time.Hour), defaultInterval)
+			all[i].After = cmp.Or(min(times[i].Sub(times[i-1]), 24*time.Hour), defaultInterval)
 		}
 	}
-	all[0].Replies = [][]simulator.Reply{simulator.Replay(exchanges)}
+	all[0].Replies = []driver.Replies{recording.Replies}
 	return all
 }
 

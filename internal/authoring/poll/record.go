@@ -5,8 +5,9 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/pollux-engine/pollux/drivers/http/har"
 	"github.com/pollux-engine/pollux/engine/stream"
-	"github.com/pollux-engine/pollux/internal/authoring/har"
+	"github.com/pollux-engine/pollux/internal/authoring/harexport"
 )
 
 const maxRecordingSize = 256 << 20
@@ -36,8 +37,10 @@ func (r *recording) follow(journal *stream.Journal) (end func()) {
 	if r.path == "" {
 		return func() {}
 	}
-	tape := journal.StartTape(r.room)
-	return func() { r.entries, r.room = append(r.entries, har.FromEvents(tape.Events())...), tape.Room() }
+	capture := journal.StartCapture(r.room)
+	return func() {
+		r.entries, r.room = append(r.entries, harexport.FromEvents(capture.Events())...), capture.Room()
+	}
 }
 
 func (r *recording) save() error {

@@ -17,7 +17,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/pollux-engine/pollux/internal/authoring/har"
+	"github.com/pollux-engine/pollux/drivers/http/har"
 	"github.com/pollux-engine/pollux/internal/fleet/config"
 )
 
@@ -102,7 +102,10 @@ func TestWatchFollowsSavesAndNeverRepeatsASet(t *testing.T) {
 
 	assert.Equal(t, Succeeded, <-status)
 	assert.EqualValues(t, 1, reboots.Load())
-	exchanges, err := har.ReadFile(recording)
+	saved, err := os.Open(recording)
+	require.NoError(t, err)
+	defer saved.Close()
+	exchanges, err := har.Read(recording, saved)
 	require.NoError(t, err)
 	assert.Equal(t, "0 1", fmt.Sprintf("%s %s", exchanges[0].Body, exchanges[len(exchanges)-1].Body))
 }

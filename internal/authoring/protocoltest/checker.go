@@ -2,15 +2,17 @@ package protocoltest
 
 import (
 	"fmt"
+	"net/http"
 	"slices"
 	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
 
+	"github.com/pollux-engine/pollux/drivers/driver"
+	"github.com/pollux-engine/pollux/drivers/http/simulator"
 	"github.com/pollux-engine/pollux/internal/authoring/poll"
 	"github.com/pollux-engine/pollux/internal/authoring/simulation"
-	"github.com/pollux-engine/pollux/internal/authoring/simulator"
 	"github.com/pollux-engine/pollux/internal/fleet/config"
 )
 
@@ -58,9 +60,9 @@ func (s *suite) checkStep(step *step, seen *simulation.Observation) *checker {
 	for i, v := range seen.Values {
 		c.cells[paramRef{s.protocol.ParamByID(v.ID), v.Key}] = &seen.Values[i]
 	}
-	for _, doubt := range seen.Unanswered {
-		if doubt.Why != simulator.OtherBody {
-			c.fail(step.Node, "%s", doubt)
+	for _, unanswered := range seen.Unanswered {
+		if unanswered.Why != driver.OtherBody {
+			c.fail(step.Node, "%s", unanswered)
 		}
 	}
 	for _, a := range aspects() {
@@ -101,12 +103,12 @@ func (c *checker) checkRequests() {
 	}
 }
 
-func matches(written string, r simulator.Request) bool {
+func matches(written string, r driver.Request) bool {
 	pattern, _ := simulator.ParsePattern(written) // loading has checked it
 	return pattern.Matches(r)
 }
 
-func (want request) differences(got simulator.Request) (differences []string) {
+func (want request) differences(got driver.Request) (differences []string) {
 	if !matches(want.Request, got) {
 		return []string{fmt.Sprintf("want %s, got %s", want.Request, got)}
 	}
@@ -121,11 +123,11 @@ func (want request) differences(got simulator.Request) (differences []string) {
 	return differences
 }
 
-func headerOf(r simulator.Request, name string) string {
+func headerOf(r driver.Request, name string) string {
 	if strings.EqualFold(name, "Host") {
 		return r.Host
 	}
-	return strings.Join(r.Header.Values(name), ", ")
+	return strings.Join(http.Header(r.Header).Values(name), ", ")
 }
 
 func (c *checker) count(written string) (n int) {

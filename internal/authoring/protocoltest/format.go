@@ -7,7 +7,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/pollux-engine/pollux/internal/authoring/simulator"
+	"github.com/pollux-engine/pollux/drivers/http/simulator"
 	"github.com/pollux-engine/pollux/internal/fleet/config"
 )
 

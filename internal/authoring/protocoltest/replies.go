@@ -9,8 +9,9 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
-	"github.com/pollux-engine/pollux/internal/authoring/har"
-	"github.com/pollux-engine/pollux/internal/authoring/simulator"
+	"github.com/pollux-engine/pollux/drivers/driver"
+	"github.com/pollux-engine/pollux/drivers/http/har"
+	"github.com/pollux-engine/pollux/drivers/http/simulator"
 	"github.com/pollux-engine/pollux/internal/fleet/config"
 )
 
@@ -24,6 +25,16 @@ func (s *suite) replies(list []reply) (replies []simulator.Reply, origin string)
 		}
 	}
 	return replies, origin
+}
+
+// encodeReplies encodes the lists that are not empty for the simulated device.
+func encodeReplies(lists [][]simulator.Reply) (encoded []driver.Replies) {
+	for _, list := range lists {
+		if list != nil {
+			encoded = append(encoded, simulator.Encode(list))
+		}
+	}
+	return encoded
 }
 
 func (s *suite) recording(r reply) (exchanges []har.Exchange) {

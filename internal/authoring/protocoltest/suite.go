@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/pollux-engine/pollux/drivers/http/simulator"
 	"github.com/pollux-engine/pollux/internal/authoring/simulation"
-	"github.com/pollux-engine/pollux/internal/authoring/simulator"
 	"github.com/pollux-engine/pollux/internal/fleet/config"
 	"github.com/pollux-engine/pollux/protocols"
 	"github.com/pollux-engine/pollux/protocols/value"
@@ -110,7 +110,7 @@ func (s *suite) scenario(t *test, shared []simulator.Reply, sharedOrigin string)
 		step := &t.Steps[i]
 		replies, stepOrigin := s.replies(step.Replies)
 		scenario.Steps = append(scenario.Steps, simulation.Step{
-			Replies: slices.DeleteFunc(append(earlier, replies), func(list []simulator.Reply) bool { return list == nil }),
+			Replies: encodeReplies(append(earlier, replies)),
 			After:   time.Duration(step.After), Poll: step.Poll, Sets: s.sets(step), Wait: time.Duration(step.Wait), Stop: step.Stop,
 			WantsValues: step.Expect.YAML != nil, WantsRequests: step.Expect.needsRequests(),
 		})

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"slices"
 	"time"
 
 	"github.com/pollux-engine/pollux/internal/authoring/poll"
@@ -59,11 +58,11 @@ func run(ctx context.Context, s Scenario, yield func(*Observation) bool) error {
 // memory returns the child's memory limit: a script's limit, plus room for decoding the scenario and for the tables
 // that its largest reply can fill.
 func (s Scenario) memory(encoded int) int64 {
-	const copies, tableGrowth = 4, 64
+	const copies, tableGrowth = 5, 64
 	largest := 0
 	for _, step := range s.Steps {
-		for _, reply := range slices.Concat(step.Replies...) {
-			largest = max(largest, len(reply.Body))
+		for _, replies := range step.Replies {
+			largest = max(largest, replies.Largest)
 		}
 	}
 	return qactions.DefaultSettings().Memory + copies*int64(encoded) + tableGrowth*int64(largest)

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/pollux-engine/pollux/drivers/driver"
 	"github.com/pollux-engine/pollux/engine"
 	"github.com/pollux-engine/pollux/internal/authoring/poll"
-	"github.com/pollux-engine/pollux/internal/authoring/simulator"
 	"github.com/pollux-engine/pollux/internal/monitor/alarms"
 )
 
@@ -55,16 +55,16 @@ func (rec *recorder) fail(f poll.Failure) {
 	}
 }
 
-func (rec *recorder) answering(r simulator.Request, _ *simulator.Reply, doubt simulator.Doubt) {
+func (rec *recorder) answered(a driver.Answer) {
 	rec.mu.Lock()
 	defer rec.mu.Unlock()
 	if rec.keepsRequests {
-		rec.seen.Requests = append(rec.seen.Requests, r)
+		rec.seen.Requests = append(rec.seen.Requests, a.Request)
 	}
-	if doubt == "" || len(rec.seen.Unanswered) == maxPerCause {
+	if a.Mismatch == "" || len(rec.seen.Unanswered) == maxPerCause {
 		return
 	}
-	if d := (Unanswered{Request: r.String(), Body: r.Body, Why: doubt}); !slices.Contains(rec.seen.Unanswered, d) {
+	if d := (Unanswered{Request: a.Request.String(), Body: a.Request.Body, Why: a.Mismatch}); !slices.Contains(rec.seen.Unanswered, d) {
 		rec.seen.Unanswered = append(rec.seen.Unanswered, d)
 	}
 }

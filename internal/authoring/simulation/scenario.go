@@ -8,8 +8,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/pollux-engine/pollux/drivers/driver"
 	"github.com/pollux-engine/pollux/internal/authoring/poll"
-	"github.com/pollux-engine/pollux/internal/authoring/simulator"
 	"github.com/pollux-engine/pollux/internal/fleet/config"
 	"github.com/pollux-engine/pollux/protocols"
 	"github.com/pollux-engine/pollux/protocols/value"
@@ -28,8 +28,8 @@ type Scenario struct {
 
 // Step is one step of a scenario. Its fields are applied in the order in which they are declared.
 type Step struct {
-	Replies [][]simulator.Reply // each list wins over those before it, and over earlier steps'
-	After   time.Duration       // time that passes with the timers paused
+	Replies []driver.Replies // each list wins over those before it, and over earlier steps'
+	After   time.Duration    // time that passes with the timers paused
 	Poll    bool
 	Sets    []Set
 	Wait    time.Duration // time that passes with the timers running
@@ -48,7 +48,7 @@ type Set struct {
 
 // Observation is what happened during a step, and how things stood after it.
 type Observation struct {
-	Requests   []simulator.Request
+	Requests   []driver.Request
 	Errors     []poll.Failure // each once
 	Unanswered []Unanswered   // each once
 	Values     []poll.Value
@@ -59,7 +59,7 @@ type Observation struct {
 type Unanswered struct {
 	Request string          `json:"request"`
 	Body    string          `json:"body,omitempty"`
-	Why     simulator.Doubt `json:"why"`
+	Why     driver.Mismatch `json:"why"`
 }
 
 func (u Unanswered) String() string {

@@ -8,6 +8,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/pollux-engine/pollux/drivers/driver"
 	"github.com/pollux-engine/pollux/engine"
 	"github.com/pollux-engine/pollux/internal/authoring/poll"
 	"github.com/pollux-engine/pollux/internal/fleet/config"
@@ -77,7 +78,11 @@ func newTestbed(scenario Scenario) (*testbed, error) {
 	}
 	settings, rec := scenario.Settings(p), &recorder{}
 	rec.Manager, settings.Watch = alarms.InMemory(elementName, p)
-	s := &testbed{recorder: rec, network: newNetwork(rec.answering), scripts: qactions.NewPool(qactions.Settings{InProcess: true})}
+	devices, err := newNetwork([]driver.Simulator{SimulatorFor("")}, rec.answered)
+	if err != nil {
+		return nil, err
+	}
+	s := &testbed{recorder: rec, network: devices, scripts: qactions.NewPool(qactions.Settings{InProcess: true})}
 	s.ports = port.NewRegistry(port.Options{Dial: s.network.dial, Resolve: s.network.resolve})
 	s.engine = engine.New(engine.Options{Scripts: s.scripts, Ports: s.ports, Observer: rec})
 	if s.element, err = s.engine.NewElement(settings); err != nil {
@@ -94,7 +99,9 @@ func (s *testbed) close() {
 
 func (s *testbed) do(step Step, first bool) error {
 	for _, replies := range step.Replies {
-		s.network.add(replies)
+		if err := s.network.add(replies); err != nil {
+			return err
+		}
 	}
 	if first || step.After > 0 || step.Poll || len(step.Sets) > 0 {
 		if err := s.doWithoutTimers(step); err != nil {

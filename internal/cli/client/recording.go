@@ -8,7 +8,7 @@ import (
 	"net/http"
 	"os"
 
-	"github.com/pollux-engine/pollux/internal/authoring/har"
+	"github.com/pollux-engine/pollux/drivers/http/har"
 )
 
 // SaveRecording writes the traffic that an element's stream holds to a HAR file, and says how much of it is whole.

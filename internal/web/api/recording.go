@@ -6,14 +6,15 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/pollux-engine/pollux/internal/authoring/har"
+	"github.com/pollux-engine/pollux/drivers/http/har"
+	"github.com/pollux-engine/pollux/internal/authoring/harexport"
 )
 
 func (a *API) recordingRoute() {
 	handle(a, route{id: "export-recording", pattern: "GET /elements/{element}/stream/har", need: viewer, reach: atOwner,
 		produces: []string{"application/json"}, summary: "Export the traffic that the stream holds as a HAR 1.2 file"},
 		func(v *visit, _ *struct{}) (*huma.StreamResponse, error) {
-			entries := har.FromEvents(v.element.Stream().Events(0, 0))
+			entries := harexport.FromEvents(v.element.Stream().Events(0, 0))
 			return streamed("application/json", func(w http.ResponseWriter) error {
 				w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": v.element.Name() + ".har"}))
 				return har.Write(w, entries)

@@ -4,14 +4,15 @@ import (
 	"maps"
 	"net/http"
 	"slices"
+	"time"
 
-	"github.com/pollux-engine/pollux/internal/authoring/har"
+	"github.com/pollux-engine/pollux/drivers/http/har"
 	"github.com/pollux-engine/pollux/internal/lib/mask"
 )
 
 // Replay returns the replies that play a recording.
 func Replay(exchanges []har.Exchange) (replies []Reply) {
-	for _, x := range WithoutChallenges(exchanges) {
+	for _, x := range withoutChallenges(exchanges) {
 		reply := Reply{
 			Request: Pattern{Method: x.Method, Target: x.Target, Host: hostOf(x.Origin)}, Recorded: true, RequestBody: x.RequestBody,
 			Status: x.Status, Reason: x.Reason, Headers: x.Headers, Body: x.Body, Incomplete: x.Incomplete, Fault: faultOf(x.Cause),
@@ -24,13 +25,21 @@ func Replay(exchanges []har.Exchange) (replies []Reply) {
 	return replies
 }
 
-// Identify returns the same text for exchanges whose replies come in turn, if they are with one host.
-func Identify(x har.Exchange) string {
-	return canonicalLine(x.Method, x.Target) + "\n\n" + canonicalBody(x.RequestBody)
+// pollTimes returns the times at which the most frequent request was made.
+func pollTimes(exchanges []har.Exchange) (busiest []time.Time) {
+	times := map[string][]time.Time{}
+	for _, x := range withoutChallenges(exchanges) {
+		key := x.Origin + canonicalLine(x.Method, x.Target) + "\n\n" + canonicalBody(x.RequestBody)
+		times[key] = append(times[key], x.Started)
+		if len(times[key]) > len(busiest) {
+			busiest = times[key]
+		}
+	}
+	return busiest
 }
 
-// WithoutChallenges leaves out the requests that were sent again with credentials, which a replay should not need.
-func WithoutChallenges(exchanges []har.Exchange) (kept []har.Exchange) {
+// withoutChallenges leaves out each 401 whose request was sent again with credentials, so that a replay needs none.
+func withoutChallenges(exchanges []har.Exchange) (kept []har.Exchange) {
 	for i, x := range exchanges {
 		if !isAnsweredChallenge(x, exchanges[i+1:]) {
 			kept = append(kept, x)

@@ -1,4 +1,3 @@
-// Package simulator plays a device: it answers HTTP requests with written or recorded replies.
 package simulator
 
 import (
@@ -12,7 +11,7 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
-	"github.com/pollux-engine/pollux/internal/authoring/har"
+	"github.com/pollux-engine/pollux/drivers/http/har"
 )
 
 // Reply is what a device does with the requests that fit it.

@@ -9,7 +9,6 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -21,7 +20,7 @@ import (
 
 const largestFile = 1 << 30
 
-// Exchange is an entry in the one form that replaying needs, whichever program wrote it.
+// Exchange is an entry that has been normalized for replay, whichever program wrote it.
 type Exchange struct {
 	Started time.Time // zero if the file does not say
 
@@ -36,16 +35,6 @@ type Exchange struct {
 	Headers    []Pair // without those about framing and compression
 	Body       []byte
 	Incomplete bool // the body was cut, or not saved
-}
-
-// ReadFile is Read for a file on disk.
-func ReadFile(path string) ([]Exchange, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, fmt.Errorf("%s cannot be read: %w", path, errors.Unwrap(err))
-	}
-	defer file.Close()
-	return Read(path, file)
 }
 
 // Read reads a HAR file. It leaves out entries that are not HTTP, and those that a browser never completed.
@@ -78,7 +67,8 @@ func parse(text string) (exchanges []Exchange, offset int, err error) {
 	}
 	for i, raw := range file.Log.Entries {
 		var entry Entry
-		if offset, err = unmarshal(raw, &entry); err == nil && entry.replayable() {
+		offset, err = unmarshal(raw, &entry)
+		if err == nil && entry.replayable() {
 			var x Exchange
 			x, err = entry.exchange()
 			x.Incomplete = x.Incomplete || file.Log.Creator.Name == "Firefox" && cutByFirefox(x.Body)
@@ -127,7 +117,8 @@ func (e *Entry) exchange() (x Exchange, err error) {
 		Cause: response.Cause, Status: response.Status, Reason: response.StatusText,
 	}
 	x.Started, _ = time.Parse(time.RFC3339, e.Started) // it only gives the order and the pace
-	if x.Origin, x.Target = SplitURL(request.URL); x.Origin == "" || x.Method == "" {
+	x.Origin, x.Target = SplitURL(request.URL)
+	if x.Origin == "" || x.Method == "" {
 		return x, errors.New("the request needs a method, and a URL that starts with http:// or https://")
 	}
 	if x.Status > 999 {
@@ -145,18 +136,6 @@ func (e *Entry) exchange() (x Exchange, err error) {
 	unsaved := len(x.Body) == 0 && response.Content.Size > 0 && x.Method != http.MethodHead && x.Status/100 != 3
 	x.Incomplete, x.Headers = response.Content.Incomplete || unsaved, response.replayedHeaders()
 	return x, nil
-}
-
-// SplitURL cuts a URL into its origin, which is empty if it has none, and its path and query.
-func SplitURL(link string) (origin, target string) {
-	link, _, _ = strings.Cut(link, "#")
-	scheme, rest, absolute := strings.Cut(link, "://")
-	if !absolute || strings.ContainsAny(scheme, "/?") {
-		return "", link
-	}
-	end := strings.IndexAny(rest+"/", "/?")
-	host := rest[strings.LastIndexByte(rest[:end], '@')+1 : end]
-	return strings.ToLower(scheme + "://" + host), "/" + strings.TrimPrefix(rest[end:], "/")
 }
 
 func (p *PostData) text() string {
@@ -202,7 +181,7 @@ func (r *Response) replayedHeaders() (headers []Pair) {
 		case "content-type":
 			headers, contentType = append(headers, Pair{h.Name, cmp.Or(contentType, h.Value)}), ""
 		default:
-			for line := range strings.SplitSeq(h.Value, "\n") { // Firefox and Safari join repeated headers so
+			for line := range strings.SplitSeq(h.Value, "\n") { // Firefox and Safari join repeated headers with line breaks
 				if !strings.HasPrefix(name, ":") {
 					headers = append(headers, Pair{h.Name, strings.TrimSpace(line)})
 				}

@@ -4,25 +4,16 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"net/http"
 	"net/url"
 	"slices"
 	"strings"
 
 	"golang.org/x/net/http/httpguts"
 
-	"github.com/pollux-engine/pollux/internal/authoring/har"
+	"github.com/pollux-engine/pollux/drivers/driver"
+	"github.com/pollux-engine/pollux/drivers/http/har"
 	"github.com/pollux-engine/pollux/internal/lib/mask"
 )
-
-// Request is what a device has received.
-type Request struct {
-	Method, Host, Target string
-	Header               http.Header
-	Body                 string
-}
-
-func (r Request) String() string { return r.Method + " " + r.Target }
 
 // Pattern describes requests. In its method and target, * stands for any text.
 type Pattern struct {
@@ -30,7 +21,7 @@ type Pattern struct {
 	Host           string // empty is any
 }
 
-// ParsePattern reads a method and a path or a URL. Its error is a remedy.
+// ParsePattern reads a method and a path or a URL. Its error says what to write instead.
 func ParsePattern(text string) (Pattern, error) {
 	method, link, _ := strings.Cut(strings.TrimSpace(text), " ")
 	origin, target := har.SplitURL(strings.TrimSpace(link))
@@ -44,13 +35,13 @@ func ParsePattern(text string) (Pattern, error) {
 }
 
 // Matches reports whether a request fits, query and all. The pattern may be written with or without escapes.
-func (p Pattern) Matches(r Request) bool {
+func (p Pattern) Matches(r driver.Request) bool {
 	return (p.Host == "" || p.Host == hostOf(r.Host)) && fits(p.Method, "*", r.Method) &&
 		(fits(p.Target, "*", r.Target) || fits(p.Target, "*", unescape(r.Target)))
 }
 
 // answers is Matches, except that a pattern without a query takes any.
-func (p Pattern) answers(r Request) bool {
+func (p Pattern) answers(r driver.Request) bool {
 	if !strings.Contains(p.Target, "?") {
 		r.Target, _, _ = strings.Cut(r.Target, "?")
 	}
@@ -110,13 +101,14 @@ func fitsMaskedLine(recorded, line string) bool {
 
 func fitsMasked(recorded, text string) bool { return fits(recorded, mask.Hidden, text) }
 
-// canonicalBody is the same for JSON with the same content, whatever number the caller gave its call, and for forms
-// with the same fields.
+// canonicalBody is the same for JSON documents with the same content, and for forms with the same fields. It ignores
+// the id of a remote procedure call.
 func canonicalBody(body string) string {
 	body = strings.TrimSpace(body)
 	var members map[string]any
 	decoder := json.NewDecoder(strings.NewReader(body))
-	if decoder.UseNumber(); decoder.Decode(&members) == nil && !decoder.More() {
+	decoder.UseNumber()
+	if decoder.Decode(&members) == nil && !decoder.More() {
 		if members["method"] != nil {
 			delete(members, "id")
 			delete(members, "tag")

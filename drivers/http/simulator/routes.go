@@ -5,74 +5,75 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pollux-engine/pollux/drivers/driver"
 	"github.com/pollux-engine/pollux/internal/lib/mask"
 )
 
-// route is the replies to one kind of request, which answer in turn.
+// route holds the replies to one kind of request. They are used one after the other.
 type route struct {
 	order      int
 	line, body string // of a recorded request, canonical
 	replies    []*Reply
-	turn       int
+	used       int
 }
 
 func (r *route) host() string { return r.replies[0].Request.Host }
 
 func (r *route) next(loop bool) Reply {
-	i := min(r.turn, len(r.replies)-1)
+	i := min(r.used, len(r.replies)-1)
 	if loop {
-		i = r.turn % len(r.replies)
+		i = r.used % len(r.replies)
 	}
-	r.turn++
+	r.used++
 	return *r.replies[i]
 }
 
-// script is a list of replies, arranged for finding the one that answers.
-type script struct {
+// routeTable is a list of replies, indexed by the requests that they answer.
+type routeTable struct {
 	written  []*route
 	recorded map[string][]*route // by line
 	masked   []*route            // recorded, with a secret in the line
 	hosts    map[string]int      // how many recorded replies each has
 }
 
-func newScript(replies []Reply) *script {
+func newRouteTable(replies []Reply) *routeTable {
 	type key struct {
 		request    Pattern
 		recorded   bool
 		containing string
 	}
-	s, routes := &script{recorded: map[string][]*route{}, hosts: map[string]int{}}, map[key]*route{}
+	t, routes := &routeTable{recorded: map[string][]*route{}, hosts: map[string]int{}}, map[key]*route{}
 	for i := range replies {
 		reply := &replies[i]
 		k := key{reply.Request, reply.Recorded, reply.Containing}
 		if reply.Recorded {
 			k.request.Target, k.containing = canonicalLine(reply.Request.Method, reply.Request.Target), canonicalBody(reply.RequestBody)
-			s.hosts[reply.Request.Host]++
+			t.hosts[reply.Request.Host]++
 		}
 		if routes[k] == nil {
 			routes[k] = &route{order: i, line: k.request.Target, body: k.containing}
-			s.file(routes[k], reply.Recorded)
+			t.add(routes[k], reply.Recorded)
 		}
 		routes[k].replies = append(routes[k].replies, reply)
 	}
-	return s
+	return t
 }
 
-func (s *script) file(r *route, recorded bool) {
+func (t *routeTable) add(r *route, recorded bool) {
 	switch {
 	case !recorded:
-		s.written = append(s.written, r)
+		t.written = append(t.written, r)
 	case strings.Contains(r.line, mask.Hidden):
-		s.masked = append(s.masked, r)
+		t.masked = append(t.masked, r)
 	default:
-		s.recorded[r.line] = append(s.recorded[r.line], r)
+		t.recorded[r.line] = append(t.recorded[r.line], r)
 	}
 }
 
 // find returns the first route that answers, or nil. otherBody is set when a recorded request had another body.
-func (s *script) find(r Request) (found *route, otherBody bool) {
-	found, otherBody = s.findRecorded(r)
-	for _, written := range s.written {
+func (t *routeTable) find(r driver.Request) (found *route, otherBody bool) {
+	found, otherBody = t.findRecorded(r)
+	for _, written := range t.written {
 		if found != nil && found.order < written.order {
 			break
 		}
@@ -83,8 +84,8 @@ func (s *script) find(r Request) (found *route, otherBody bool) {
 	return found, otherBody
 }
 
-func (s *script) findRecorded(r Request) (found *route, otherBody bool) {
-	candidates := s.onOneHost(s.withLine(canonicalLine(r.Method, r.Target)), hostOf(r.Host))
+func (t *routeTable) findRecorded(r driver.Request) (found *route, otherBody bool) {
+	candidates := t.onOneHost(t.withLine(canonicalLine(r.Method, r.Target)), hostOf(r.Host))
 	if len(candidates) == 0 {
 		return nil, false
 	}
@@ -102,12 +103,12 @@ func (s *script) findRecorded(r Request) (found *route, otherBody bool) {
 	return found, false
 }
 
-// withLine returns the routes of a request line, or else of the masked line that leaves the least open.
-func (s *script) withLine(line string) (routes []*route) {
-	if exact := s.recorded[line]; exact != nil {
+// withLine returns the routes of a request line, or else of the masked line that is the most specific.
+func (t *routeTable) withLine(line string) (routes []*route) {
+	if exact := t.recorded[line]; exact != nil {
 		return slices.Clone(exact)
 	}
-	for _, r := range s.masked {
+	for _, r := range t.masked {
 		switch {
 		case !fitsMaskedLine(r.line, line):
 		case len(routes) == 0 || len(r.line) > len(routes[0].line):
@@ -120,9 +121,9 @@ func (s *script) withLine(line string) (routes []*route) {
 }
 
 // onOneHost keeps the routes of the host that was asked for or, if that was never recorded, of the busiest.
-func (s *script) onOneHost(routes []*route, host string) []*route {
-	if s.hosts[host] == 0 && len(routes) > 0 {
-		host = slices.MaxFunc(routes, func(a, b *route) int { return cmp.Compare(s.hosts[a.host()], s.hosts[b.host()]) }).host()
+func (t *routeTable) onOneHost(routes []*route, host string) []*route {
+	if t.hosts[host] == 0 && len(routes) > 0 {
+		host = slices.MaxFunc(routes, func(a, b *route) int { return cmp.Compare(t.hosts[a.host()], t.hosts[b.host()]) }).host()
 	}
 	return slices.DeleteFunc(routes, func(r *route) bool { return r.host() != host })
 }

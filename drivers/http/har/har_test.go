@@ -1,6 +1,7 @@
 package har
 
 import (
+	"bytes"
 	"os"
 	"strings"
 	"testing"
@@ -11,12 +12,12 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
-
-	"github.com/pollux-engine/pollux/engine/stream"
 )
 
 func TestWhatBrowsersSave(t *testing.T) {
-	exchanges, err := ReadFile("testdata/browsers.har")
+	data, err := os.ReadFile("testdata/browsers.har")
+	require.NoError(t, err)
+	exchanges, err := Read("browsers.har", bytes.NewReader(data))
 	require.NoError(t, err)
 	for i := range exchanges {
 		exchanges[i].Started, exchanges[i].RequestHeaders = time.Time{}, nil
@@ -34,7 +35,7 @@ func TestWhatBrowsersSave(t *testing.T) {
 func TestAFileAsWindowsSavesIt(t *testing.T) {
 	clean, err := os.ReadFile("testdata/browsers.har")
 	require.NoError(t, err)
-	want, _ := ReadFile("testdata/browsers.har")
+	want, _ := Read("browsers.har", bytes.NewReader(clean))
 	for _, e := range []encoding.Encoding{unicode.UTF8BOM, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), charmap.Windows1252} {
 		saved, err := e.NewEncoder().String(strings.ReplaceAll(string(clean), "\n", "\r\n"))
 		require.NoError(t, err)
@@ -67,25 +68,4 @@ func TestAMistakeNamesItsLine(t *testing.T) {
 		_, err := Read("x.har", strings.NewReader(text))
 		assert.ErrorContains(t, err, says)
 	}
-}
-
-func TestEventsComeBackAsExchanges(t *testing.T) {
-	request := func(seq stream.Seq) stream.Event {
-		return stream.Event{Seq: seq, Type: stream.Request, Method: "POST", URL: "http://a:80/x?q=1", Body: "b", BodySize: 1}
-	}
-	var file strings.Builder
-	require.NoError(t, Write(&file, FromEvents([]stream.Event{
-		request(1), {Seq: 2, Parent: 1, Type: stream.Log, Message: "timeout: no reply; trying again"},
-		request(3), {Seq: 4, Parent: 3, Type: stream.Error, Cause: "closed"},
-		request(5), {Seq: 6, Parent: 5, Type: stream.Response, Status: 201, StatusLine: "HTTP/1.0 201 Made it", Body: "sta", BodySize: 9, BodyCut: true},
-		request(7),
-	})))
-	got, err := Read("x.har", strings.NewReader(file.String()))
-	require.NoError(t, err)
-	require.Len(t, got, 3)
-	assert.Equal(t, []string{"timeout", "closed", ""}, []string{got[0].Cause, got[1].Cause, got[2].Cause})
-	assert.Equal(t, Exchange{
-		Method: "POST", Origin: "http://a:80", Target: "/x?q=1", RequestHeaders: []Pair{}, RequestBody: "b",
-		Status: 201, Reason: "Made it", Body: []byte("sta"), Incomplete: true,
-	}, got[2])
 }

@@ -1,0 +1,33 @@
+package harexport
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pollux-engine/pollux/drivers/http/har"
+	"github.com/pollux-engine/pollux/engine/stream"
+)
+
+func TestEventsComeBackAsExchanges(t *testing.T) {
+	request := func(seq stream.Seq) stream.Event {
+		return stream.Event{Seq: seq, Type: stream.Request, Method: "POST", URL: "http://a:80/x?q=1", Body: "b", BodySize: 1}
+	}
+	var file strings.Builder
+	require.NoError(t, har.Write(&file, FromEvents([]stream.Event{
+		request(1), {Seq: 2, Parent: 1, Type: stream.Log, Message: "timeout: no reply; trying again"},
+		request(3), {Seq: 4, Parent: 3, Type: stream.Error, Cause: "closed"},
+		request(5), {Seq: 6, Parent: 5, Type: stream.Response, Status: 201, StatusLine: "HTTP/1.0 201 Made it", Body: "sta", BodySize: 9, BodyCut: true},
+		request(7),
+	})))
+	got, err := har.Read("x.har", strings.NewReader(file.String()))
+	require.NoError(t, err)
+	require.Len(t, got, 3)
+	assert.Equal(t, []string{"timeout", "closed", ""}, []string{got[0].Cause, got[1].Cause, got[2].Cause})
+	assert.Equal(t, har.Exchange{
+		Method: "POST", Origin: "http://a:80", Target: "/x?q=1", RequestHeaders: []har.Pair{}, RequestBody: "b",
+		Status: 201, Reason: "Made it", Body: []byte("sta"), Incomplete: true,
+	}, got[2])
+}
