@@ -1,6 +1,7 @@
 package port
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net"
@@ -14,11 +15,14 @@ import (
 const (
 	schemeHTTP  = "http"
 	schemeHTTPS = "https"
+	schemeTCP   = "tcp"
+	schemeTLS   = "tls"
+	schemeUDP   = "udp"
 )
 
 // Address is where a device is.
 type Address struct {
-	Scheme string // http or https
+	Scheme string // http, https, tcp, tls or udp
 	Host   string // a name in lower case, or an IP address without brackets
 	Port   int
 	Prefix string // the path before every relative URL: empty, or with a leading slash and no trailing one
@@ -41,6 +45,51 @@ func ParseAddress(text string, defaultPort int) (Address, error) {
 	return a.withDefaults(), nil
 }
 
+// ParseSocketAddress reads host or host:port, after an optional tcp://, tls:// or udp://. The defaults apply to what
+// text leaves out. If defaultPort is 0, text must name a port.
+func ParseSocketAddress(text, defaultScheme string, defaultPort int) (Address, error) {
+	text = strings.TrimSpace(text)
+	scheme, rest, ok := cutScheme(text)
+	if !ok {
+		scheme, rest = defaultScheme, text
+	}
+	a := Address{Scheme: strings.ToLower(scheme)}
+	if a.Scheme != schemeTCP && a.Scheme != schemeTLS && a.Scheme != schemeUDP {
+		return Address{}, fmt.Errorf("the scheme %q is not tcp, tls or udp", scheme)
+	}
+	if strings.ContainsAny(rest, "@/?#") {
+		return Address{}, errors.New("this address may hold only a host and a port, without credentials or a path")
+	}
+	host, port, err := parseHostPort(rest)
+	if err != nil {
+		return Address{}, err
+	}
+	a.Host, a.Port = host, cmp.Or(port, defaultPort)
+	if a.Port == 0 {
+		return Address{}, fmt.Errorf("the address %q needs a port, as in host:4001", rest)
+	}
+	return a, nil
+}
+
+// Network returns "udp" or "tcp".
+func (a Address) Network() string {
+	if a.Scheme == schemeUDP {
+		return "udp"
+	}
+	return "tcp"
+}
+
+// Endpoint returns host:port, after udp:// for UDP. If the host is an IP address, that is the name of its queue.
+func (a Address) Endpoint() string { return a.queueName(a.HostPort()) }
+
+// queueName returns the name of the queue for hostPort on a's network.
+func (a Address) queueName(hostPort string) string {
+	if a.Scheme == schemeUDP {
+		return udpPrefix + hostPort
+	}
+	return hostPort
+}
+
 // HostPort returns host:port, with an IPv6 address in brackets.
 func (a Address) HostPort() string { return net.JoinHostPort(a.Host, strconv.Itoa(a.Port)) }
 
@@ -49,7 +98,8 @@ func (a Address) String() string { return a.Scheme + "://" + a.HostPort() + a.Pr
 
 func (a Address) withDefaults() Address {
 	if a.Scheme == "" {
-		if a.Scheme = schemeHTTP; a.Port == 443 {
+		a.Scheme = schemeHTTP
+		if a.Port == 443 {
 			a.Scheme = schemeHTTPS
 		}
 	}
@@ -79,7 +129,8 @@ func (a Address) covers(b Address) bool {
 // Its errors never quote more than the host and port, since the rest may hold secrets.
 func cutOrigin(text string) (a Address, rest string, err error) {
 	if scheme, after, ok := cutScheme(text); ok {
-		if a.Scheme, text = strings.ToLower(scheme), after; a.Scheme != schemeHTTP && a.Scheme != schemeHTTPS {
+		a.Scheme, text = strings.ToLower(scheme), after
+		if a.Scheme != schemeHTTP && a.Scheme != schemeHTTPS {
 			return a, "", fmt.Errorf("the scheme %q is neither http nor https", scheme)
 		}
 	}
@@ -130,7 +181,7 @@ func parseHost(text string) (string, error) {
 	return name, nil
 }
 
-// parseIP takes an IPv6 address's interface after %, or after a URL's %25 unless it is a number.
+// parseIP reads an IP address. An IPv6 zone follows %, or %25 as in a URL; %25 before a digit is a numeric zone.
 func parseIP(text string) (string, bool) {
 	if bare, zone, _ := strings.Cut(text, "%25"); zone != "" && zone[0] > '9' {
 		text = bare + "%" + zone

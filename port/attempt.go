@@ -3,230 +3,130 @@ package port
 import (
 	"cmp"
 	"context"
-	"errors"
-	"net/http"
 	"time"
 
-	"github.com/pollux-engine/pollux/internal/lib/wire"
+	"github.com/pollux-engine/pollux/port/internal/wire"
 )
 
-// turn is an attempt's time at the front of one queue.
-type turn struct {
-	start     time.Time
-	waited    time.Duration
-	left      time.Duration // of the attempt's timeout
-	dead      []string      // addresses that took no connection
-	addresses int           // still to try, this one included
-	head      string        // once the tap has seen it
+// attemptState is the progress of one attempt, which may try each of a name's addresses.
+type attemptState struct {
+	start   time.Time     // of the exchange at the current address
+	left    time.Duration // of the timeout, from start
+	waited  time.Duration // in queues
+	took    time.Duration
+	dead    []string // addresses that took no connection
+	untried int      // addresses still to try, the current one included
+
+	reused   bool // the connection has carried an earlier request
+	open     bool // the exchange has got as far as sending, and has not been ended
+	reported bool // HTTP's tap has been shown the request
+	progress wire.Progress
+	next     recovery
 }
 
-// outcome is what a turn that failed leaves to be done.
-type outcome uint8
+// recovery is what an attempt does after an exchange has failed.
+type recovery uint8
 
 const (
-	finished    outcome = iota
-	unreachable         // the name may have another address
-	resend              // on a new connection
+	giveUp      recovery = iota
+	nextAddress          // the name may have another address
+	resend               // on a new connection
 )
 
-func (x *call) timeout() time.Duration { return cmp.Or(x.request.Timeout, DefaultTimeout) }
-
-// attempt makes one attempt, at each of a name's addresses if need be. On success the response holds the slot.
-func (x *call) attempt(ctx context.Context) *Error {
-	t := turn{left: x.timeout()}
-	var last *Error
+// attempt makes one attempt, at each of a name's addresses if need be. On success the call holds the slot.
+func (c *Call) attempt(ctx context.Context, h *Handle, exchange func() *Error) *Error {
+	c.handle, c.current = h, attemptState{left: c.timeout()}
+	a := &c.current
+	var failed *Error
 	for {
-		if left := x.client.heldOff(); left > 0 && sleep(ctx, left) != nil {
+		if left := h.element.pauseLeft(); left > 0 && sleep(ctx, left) != nil {
 			return interrupted()
 		}
-		q, err := x.enter(ctx, &t)
+		q, err := c.acquire(ctx)
 		if q == nil {
-			if ctx.Err() == nil {
-				x.announce(&t)
-			}
-			return cmp.Or(err, last)
+			return cmp.Or(err, failed)
 		}
-		if x.queue = q; x.client.heldOff() > 0 { // a Retry-After came while it stood in the queue
-			x.into.Release()
+		if h.element.pauseLeft() > 0 { // a Retry-After came while the call was in the queue
+			c.slot.Release()
 			continue
 		}
-		var next outcome
-		if next, last = x.exchange(ctx, &t); last == nil {
-			q.slow = x.into.Took >= slowAttempt
+		a.next = giveUp
+		failed = exchange()
+		c.endExchange()
+		if failed == nil {
+			q.slow, q.lastAnswer = a.took >= slowAttempt, q.lastReply
 			return nil
 		}
-		q.slow = time.Since(t.start) >= slowAttempt
-		x.into.Release()
+		c.releaseAfter(failed)
 		switch {
-		case next == finished || ctx.Err() != nil:
-			return last
-		case next == resend:
-			x.resent, x.fresh, t = true, true, turn{left: x.timeout()}
+		case a.next == giveUp || ctx.Err() != nil:
+			return failed
+		case a.next == resend:
+			c.resent, c.reconnect = true, true
+			*a = attemptState{left: c.timeout()}
 		default:
-			t.dead, t.left = append(t.dead, q.address), t.left-time.Since(t.start)
+			a.dead = append(a.dead, q.address)
+			a.left -= time.Since(a.start)
 		}
 	}
 }
 
-// enter returns a queue whose slot it has taken for the response. With neither queue nor error, every address is dead.
-func (x *call) enter(ctx context.Context, t *turn) (*queue, *Error) {
-	q, w, failed := x.join(ctx, t)
-	if q == nil {
-		return nil, failed
-	}
-	switch err := x.wait(ctx, q, w, t); {
-	case err == nil:
-		return q, nil
-	case ctx.Err() != nil:
-		return nil, interrupted()
-	default:
-		return nil, failure(Blocked, "%s: nothing was sent: %v", x.site.hostPort(), err)
-	}
-}
-
-// join finds the queue, and takes its slot or a place in it. It sets t.start to that time.
-func (x *call) join(ctx context.Context, t *turn) (*queue, *waiter, *Error) {
-	r, rt := x.client.registry, x.site.route
-	now := time.Now()
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if t.left > 0 && rt.due(now, t.dead) {
-		rt.lookedUp = now // others go on with the old addresses meanwhile
-		known := rt.untried(t.dead) > 0
-		if err := r.lookUp(ctx, rt, x.site.Address, t.left); err != nil {
-			return nil, nil, err
-		}
-		if !known { // a slow name server must not fail a device whose address is known
-			t.left -= time.Since(now)
-		}
-		now = time.Now()
-	}
-	if t.left <= 0 && t.dead != nil { // no time is left for the others
-		t.dead = rt.addresses
-	}
-	q := r.pick(rt, t.dead)
-	if q == nil {
-		return nil, nil, nil
-	}
-	t.start, t.addresses = now, rt.untried(t.dead)
-	return q, q.join(x.client, now), nil
-}
-
-// wait waits for the slot and then, holding it, for other processes, for the gap that either this client or the last
-// one asks for, and for a socket.
-func (x *call) wait(ctx context.Context, q *queue, w *waiter, t *turn) error {
-	joined := t.start
-	if w != nil {
-		if err := q.await(ctx, w); err != nil {
-			return err
-		}
-		t.start = time.Now()
-	}
-	x.into.slot = q
-	waited, err := q.claim(ctx)
-	if err = cmp.Or(ctx.Err(), err); waited {
-		t.start = time.Now()
-	}
-	if gap := max(q.gap, x.client.minGap); gap > 0 && err == nil && t.start.Sub(q.lastReply) < gap {
-		err = sleep(ctx, gap-t.start.Sub(q.lastReply))
-		t.start = time.Now()
-	}
-	if err == nil {
-		if waited, err = q.reserveSocket(ctx); waited {
-			t.start = time.Now()
+// beforeSend runs the call's hook of that name. After it the request goes out.
+func (c *Call) beforeSend(ctx context.Context) *Error {
+	if c.BeforeSend != nil {
+		began := time.Now()
+		err := c.BeforeSend(ctx)
+		c.current.start = c.current.start.Add(time.Since(began))
+		if err != nil {
+			return failure(Blocked, "%s: nothing was sent: %v", c.handle.hostPort(), err)
 		}
 	}
-	if err != nil {
-		x.into.Release()
-	}
-	t.waited += t.start.Sub(joined)
-	return err
-}
-
-// announce writes the request's head and shows it to the tap, once.
-// That waits for the slot, so that cookies are current and Digest's counter arrives in order.
-func (x *call) announce(t *turn) {
-	if t.head != "" {
-		return
-	}
-	t.head = x.head()
-	if tap := x.request.Tap; tap != nil {
-		tap.Sent(x.site.origin, t.head, x.body, x.retried+1, t.waited)
-	}
-}
-
-// exchange sends the request on the queue's connection, or on a new one, and reads the reply.
-func (x *call) exchange(ctx context.Context, t *turn) (outcome, *Error) {
-	q := x.queue
-	if !x.request.Resend || x.fresh || q.link.key != x.linkKey() {
-		q.link.close()
-	}
-	reused := q.link.conn != nil
-	if !reused {
-		if next, err := x.connect(ctx, t); err != nil {
-			return next, err
-		}
-	}
-	if err := x.beforeSend(ctx, t); err != nil {
-		return finished, err
-	}
-	x.announce(t)
-	var reply wire.Reply
-	progress, err := q.link.conn.Exchange(ctx, &wire.Request{
-		Method: x.method, Message: x.message(t.head), Deadline: t.start.Add(t.left), MaxBody: x.client.maxBody,
-		Permit: q.registry.options.Permit,
-	}, &reply)
-	if err != nil || !reply.Reusable || x.closes() {
-		q.link.close()
-	}
-	if err != nil && errors.Is(err, wire.ErrSpoiled) {
-		return x.exchange(ctx, t)
-	}
-	took := time.Since(t.start)
-	q.lastReply, q.gap, x.fresh = t.start.Add(took), x.client.minGap, false
-	// What crosses a request on a reused connection (a hang-up, stray bytes, the device's idle notice) is no answer to it.
-	mayResend := reused && !x.resent
-	switch {
-	case err != nil:
-		failed := exchangeFailure(x.site.hostPort(), progress, err, x.timeout())
-		failed.Sent = progress != wire.Unsent
-		x.sent = x.sent || failed.Sent
-		if mayResend && progress != wire.Answered && failed.Cause != Timeout && failed.Cause != Blocked {
-			return resend, failed
-		}
-		return finished, failed
-	case mayResend && reply.Status == http.StatusRequestTimeout && !reply.Reusable:
-		return resend, failure(Closed, "%s closed an idle connection", x.site.hostPort())
-	}
-	x.receive(&reply, took)
-	return finished, nil
-}
-
-func (x *call) beforeSend(ctx context.Context, t *turn) *Error {
-	if x.request.BeforeSend == nil {
-		return nil
-	}
-	began := time.Now()
-	err := x.request.BeforeSend(ctx)
-	t.start = t.start.Add(time.Since(began))
-	if err != nil {
-		x.queue.link.close()
-		return failure(Blocked, "%s: nothing was sent: %v", x.site.hostPort(), err)
-	}
+	c.current.open = true
 	return nil
 }
 
-func (x *call) receive(reply *wire.Reply, took time.Duration) {
-	*x.into = Response{
-		Status: reply.Status, StatusLine: wire.Text(reply.Head.StatusLine(), ""), Head: string(reply.Head), Body: reply.Body,
-		Took: took, Authenticated: x.auth.Signed, Redirected: x.redirects.count > 0,
-		origin: x.site.origin, target: x.target, slot: x.queue,
+// endExchange notes when an exchange ended, which starts the gap before the next one. A second call does nothing.
+func (c *Call) endExchange() {
+	a, q := &c.current, c.queue
+	if !a.open {
+		return
 	}
-	if reply.HasCookies && x.site.own {
-		x.storeCookies(reply.Head)
-		x.redirects.gotCookie = true
+	if q.conn != nil {
+		q.conn.ClearDeadline()
 	}
-	if tap := x.request.Tap; tap != nil {
-		tap.Received(x.into)
+	a.open, a.took, c.reconnect = false, time.Since(a.start), false
+	q.lastReply, q.gap = a.start.Add(a.took), c.handle.element.minGap
+}
+
+// socketFailure explains an error in sending or receiving.
+func (c *Call) socketFailure(err error) *Error {
+	peer := c.handle.hostPort()
+	if c.handle.address.Scheme == schemeUDP {
+		return datagramFailure(peer, c.current.progress, err, c.timeout())
 	}
+	failed := exchangeFailure(peer, c.current.progress, err, c.timeout())
+	if c.current.progress != wire.Answered && failed.Cause != Timeout && failed.Cause != Blocked {
+		c.resendIfReused()
+	}
+	return failed
+}
+
+// resendIfReused is for a hang-up, stray bytes or an idle notice in place of a reply. On a reused connection the device
+// may have sent those before it saw the request, so the request is sent once more, and that counts as no retry.
+func (c *Call) resendIfReused() bool {
+	if c.current.reused && !c.resent && c.Resend {
+		c.current.next = resend
+	}
+	return c.current.next == resend
+}
+
+// releaseAfter frees the slot after an exchange has failed. It closes the socket, so that a late reply answers nothing.
+func (c *Call) releaseAfter(failed *Error) {
+	failed.Sent = c.current.progress != wire.Unsent
+	c.sent = c.sent || failed.Sent
+	c.queue.slow = time.Since(c.current.start) >= slowAttempt
+	if !c.anySource() || failed.Cause != Timeout {
+		c.Discard()
+	}
+	c.slot.Release()
 }

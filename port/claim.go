@@ -8,40 +8,42 @@ import (
 
 var errClaimEnded = errors.New("this process has given the IP:port up")
 
-// claim makes sure that no other process uses the IP:port, where there are others. The caller has the slot.
+// claim makes sure that no other process uses the IP:port. The caller has the slot.
 // It reports whether that took time.
 func (q *queue) claim(ctx context.Context) (waited bool, err error) {
 	r := q.registry
-	era := r.era.Load()
-	if r.options.Claim == nil || q.claimed && q.era == era {
+	epoch := r.epoch.Load()
+	if r.options.Claim == nil || q.claimed && q.epoch == epoch {
 		return false, nil
 	}
 	if r.retired.Load() {
 		return false, errClaimEnded
 	}
 	handedOver, err := r.options.Claim(ctx, q.address)
-	if q.claimed, q.era = err == nil, era; handedOver {
-		q.lastReply = time.Now() // for all that is known here, so that this client's own gap is kept too
+	q.claimed, q.epoch = err == nil, epoch
+	if handedOver {
+		q.lastReply = time.Now() // the other process may have had a reply just now, so this element's gap starts here
 	}
 	return true, err
 }
 
-// stillPermitted is asked for a new socket. Permit alone would let through a request that has waited out a whole
-// refusal, in a gap or a dial, while its IP:port may have gone to another process. Sever closes all older sockets.
+// stillPermitted checks a new socket against Permit and the queue's claim. Permit alone is not enough: it may have
+// refused and then permitted again while the request waited in a gap or a dial, and another process may have taken the
+// IP:port in between. Older sockets need no such check, because Sever has closed them.
 func (q *queue) stillPermitted() error {
 	r := q.registry
-	if err := r.options.Permit(); err != nil || !q.claimed || q.era == r.era.Load() {
+	if err := r.options.Permit(); err != nil || !q.claimed || q.epoch == r.epoch.Load() {
 		return err
 	}
 	return errClaimEnded
 }
 
 // Yield lets another process have an IP:port. It waits in that queue under a name, as a request would, closes the
-// connection, and calls hand while it still has the slot. The next request from here must Claim the IP:port again.
-func (r *Registry) Yield(ctx context.Context, address, name string, hand func() error) error {
+// connection, and calls handOver while it still has the slot. The next request from here must Claim the IP:port again.
+func (r *Registry) Yield(ctx context.Context, address, name string, handOver func() error) error {
 	r.mu.Lock()
 	q := r.queueAt(address)
-	w := q.join(&Client{name: name}, time.Now())
+	w := q.join(name, time.Now())
 	r.mu.Unlock()
 	if w != nil {
 		if err := q.await(ctx, w); err != nil {
@@ -52,15 +54,15 @@ func (r *Registry) Yield(ctx context.Context, address, name string, hand func() 
 	if err := sleep(ctx, time.Until(q.lastReply.Add(q.gap))); err != nil {
 		return err
 	}
-	q.link.close()
+	q.closeConn()
 	q.claimed = false
-	return hand()
+	return handOver()
 }
 
-// Retire ends all claims for good. It lets the requests that have been sent finish until ctx ends, and then severs.
+// Retire ends all claims for good. It lets the requests that have been sent finish until ctx ends, and then calls Sever.
 func (r *Registry) Retire(ctx context.Context) {
 	r.retired.Store(true)
-	r.era.Add(1)
+	r.epoch.Add(1)
 	for _, q := range r.Queues() {
 		_ = r.Yield(ctx, q.Address, "", func() error { return nil }) // it fails only with ctx
 	}

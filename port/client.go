@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
-	"time"
 
 	"github.com/pollux-engine/pollux/port/auth"
 )
@@ -18,28 +16,12 @@ const DefaultMaxBody = 32 << 20
 // maxOtherSites bounds the sites that a client remembers beside its own, since devices can name them.
 const maxOtherSites = 8
 
-// Settings are one element's.
-type Settings struct {
-	Name       string        // shown in QueueStatus
-	MinGap     time.Duration // from the end of a reply to the next request on that port
-	MaxBody    int64
-	AllowHosts []string // host (any port), host:port or scheme://host[:port]
-	Proxy      string   // http://[user:password@]host[:port]
-	TLS        TLS
-}
-
-// Client sends one element's requests, and keeps its cookies and what its devices have asked for.
+// Client sends one element's HTTP requests, and keeps its cookies and its devices' authentication challenges.
 // It is safe for concurrent use.
 type Client struct {
-	registry *Registry
-	name     string
-	minGap   time.Duration
-	maxBody  int64
-	allowed  []Address // a zero scheme or port matches any
-	proxy    *proxy
-	tls      *tlsProfile
-
-	notBefore atomic.Pointer[time.Time] // from Retry-After
+	element element
+	maxBody int64
+	allowed []Address // a zero scheme or port matches any
 
 	mu     sync.Mutex
 	own    []*site // by connection
@@ -49,26 +31,20 @@ type Client struct {
 	closed bool
 }
 
-// site is an address that a client talks to.
+// site is an origin that a client talks to.
 type site struct {
-	Address
-	origin string // scheme://host:port
-	route  *route
-	own    bool        // it gets the element's credentials and cookies
-	auth   auth.Device // guarded by Client.mu
+	Handle
+	auth auth.Device // guarded by Client.mu
 }
 
 // NewClient checks the settings and returns a client whose connections are at the given addresses. It does no I/O.
 func (r *Registry) NewClient(s Settings, own []Address) (*Client, error) {
-	c := &Client{registry: r, name: s.Name, minGap: s.MinGap, maxBody: cmp.Or(s.MaxBody, DefaultMaxBody)}
+	c := &Client{maxBody: cmp.Or(s.MaxBody, DefaultMaxBody)}
 	var err error
 	if c.allowed, err = parseAllowed(s.AllowHosts); err != nil {
 		return nil, err
 	}
-	if c.proxy, err = parseProxy(s.Proxy); err != nil {
-		return nil, err
-	}
-	if c.tls, err = r.openProfile(s.TLS); err != nil {
+	if err := c.element.open(r, s); err != nil {
 		return nil, err
 	}
 	for _, a := range own {
@@ -103,10 +79,10 @@ func parseAllowed(hosts []string) ([]Address, error) {
 
 // openSite needs c.mu.
 func (c *Client) openSite(a Address, own bool) *site {
-	s := &site{Address: a, origin: a.Scheme + "://" + a.HostPort(), own: own}
-	s.route = c.registry.openRoute(a, s.hostPort(), c.proxy != nil)
+	s := new(site)
+	s.open(&c.element, a, own)
 	if c.closed {
-		c.registry.closeRoute(s.route)
+		c.element.registry.closeRoute(s.route)
 	}
 	return s
 }
@@ -115,18 +91,16 @@ func (c *Client) openSite(a Address, own bool) *site {
 func (c *Client) closeSites(sites ...*site) {
 	if !c.closed {
 		for _, s := range sites {
-			c.registry.closeRoute(s.route)
+			c.element.registry.closeRoute(s.route)
 		}
 	}
 }
-
-func (s *site) hostPort() string { return s.origin[len(s.Scheme)+len("://"):] }
 
 // SetAddress moves one of the client's connections. Requests that have begun finish at the old address.
 func (c *Client) SetAddress(connection int, a Address) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if connection < 0 || connection >= len(c.own) || c.own[connection].Address == a {
+	if connection < 0 || connection >= len(c.own) || c.own[connection].address == a {
 		return
 	}
 	old := c.own[connection]
@@ -145,7 +119,7 @@ func (c *Client) Allows(a Address) bool {
 
 // owns needs c.mu.
 func (c *Client) owns(a Address) bool {
-	return slices.ContainsFunc(c.own, func(s *site) bool { return s.covers(a) })
+	return slices.ContainsFunc(c.own, func(s *site) bool { return s.address.covers(a) })
 }
 
 func (c *Client) listed(a Address) bool {
@@ -160,31 +134,31 @@ func (c *Client) siteAt(a Address, from *site) *site {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, known := range [][]*site{c.own, c.others} {
-		if i := slices.IndexFunc(known, func(s *site) bool { return s.sameOrigin(a) }); i >= 0 {
+		if i := slices.IndexFunc(known, func(s *site) bool { return s.address.sameOrigin(a) }); i >= 0 {
 			return known[i]
 		}
 	}
 	own := c.owns(a)
-	if !own && !c.listed(a) && (from == nil || !from.covers(a)) {
+	if !own && !c.listed(a) && (from == nil || !from.address.covers(a)) {
 		return nil
 	}
 	if len(c.others) == maxOtherSites {
 		c.closeSites(c.others[0])
 		c.others = slices.Delete(c.others, 0, 1)
 	}
-	a.Host = strings.Clone(a.Host) // it may be cut from a reply
+	a.Host = strings.Clone(a.Host) // a substring would keep the whole reply in memory
 	s := c.openSite(a, own)
 	c.others = append(c.others, s)
 	return s
 }
 
-// Close lets go of the client's queues; a connection closes when no client needs it. Requests that have begun may finish.
+// Close gives up the client's queues; a connection closes when no client needs it. Requests that have begun may finish.
 func (c *Client) Close() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if !c.closed {
 		c.closeSites(slices.Concat(c.own, c.others)...)
-		c.registry.closeProfile(c.tls)
+		c.element.registry.closeProfile(c.element.tls)
 		c.closed = true
 	}
 }

@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
-	"github.com/pollux-engine/pollux/internal/lib/wire"
+	"github.com/pollux-engine/pollux/port/internal/wire"
 )
 
 // maxCookies bounds a jar, against a device that makes up a new name or path for each reply.
@@ -52,12 +52,12 @@ func (c *Client) ClearCookies() {
 	c.jar = nil
 }
 
-func (x *call) cookieURL() *url.URL {
+func (x *httpCall) cookieURL() *url.URL {
 	path, _, _ := strings.Cut(x.target, "?")
-	return &url.URL{Scheme: x.site.Scheme, Host: x.site.hostPort(), Path: path}
+	return &url.URL{Scheme: x.site.address.Scheme, Host: x.site.hostPort(), Path: path}
 }
 
-func (x *call) storeCookies(head wire.Head) {
+func (x *httpCall) storeCookies(head wire.Head) {
 	var cookies []*http.Cookie
 	for line := range head.Values("Set-Cookie") {
 		if cookie := parseCookie(strings.Clone(line)); cookie != nil {
@@ -91,7 +91,7 @@ func parseCookie(line string) *http.Cookie {
 }
 
 // cookies returns the Cookie header: the author's cookies, then the jar's with other names. It needs Client.mu.
-func (x *call) cookies() string {
+func (x *httpCall) cookies() string {
 	var pairs []string
 	for _, h := range x.headers {
 		if wire.Is(h.Key, "Cookie") {

@@ -8,7 +8,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/pollux-engine/pollux/internal/lib/wire"
+	"github.com/pollux-engine/pollux/port/internal/wire"
 )
 
 // Cause is the kind of a failure.
@@ -33,7 +33,7 @@ type Error struct {
 	Message string
 	Sent    bool // the request may have reached the device
 
-	transient bool // another attempt may fare better
+	transient bool // another attempt may succeed
 }
 
 func (e *Error) Error() string { return e.Message }
@@ -44,6 +44,9 @@ func failure(cause Cause, format string, args ...any) *Error {
 		transient: cause == DNS || cause == Refused || cause == Timeout || cause == Closed,
 	}
 }
+
+// interrupted stands for ctx's error, which Do returns instead.
+func interrupted() *Error { return &Error{} }
 
 func timedOut(err error) bool {
 	e, ok := errors.AsType[net.Error](err)

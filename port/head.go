@@ -8,14 +8,14 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
-	"github.com/pollux-engine/pollux/internal/lib/wire"
 	"github.com/pollux-engine/pollux/port/auth"
+	"github.com/pollux-engine/pollux/port/internal/wire"
 )
 
 // keptHeads is how many heads a client remembers, so that a repeated request costs no memory here or in a tap's log.
 const keptHeads = 8
 
-// checkHead refuses what would break out of its place in the request.
+// checkHead refuses a method or header that would change the structure of the request.
 func checkHead(method string, headers []Header) *Error {
 	if !httpguts.ValidHeaderFieldName(method) {
 		return failure(BadRequest, "%q is not an HTTP method", method)
@@ -32,7 +32,7 @@ func checkHead(method string, headers []Header) *Error {
 }
 
 // header returns the author's header of that name, or nil.
-func (x *call) header(key string) *Header {
+func (x *httpCall) header(key string) *Header {
 	for i := range x.headers {
 		if wire.Is(x.headers[i].Key, key) {
 			return &x.headers[i]
@@ -42,7 +42,7 @@ func (x *call) header(key string) *Header {
 }
 
 // spelling returns key as the author writes it.
-func (x *call) spelling(key string) string {
+func (x *httpCall) spelling(key string) string {
 	if h := x.header(key); h != nil {
 		return h.Key
 	}
@@ -50,13 +50,13 @@ func (x *call) spelling(key string) string {
 }
 
 // closes reports whether the connection ends with this request.
-func (x *call) closes() bool {
+func (x *httpCall) closes() bool {
 	h := x.header("Connection")
 	return x.request.Close || h != nil && wire.HasToken(h.Value, "close")
 }
 
-// head writes the request line and headers.
-func (x *call) head() string {
+// buildHead writes the request line and headers.
+func (x *httpCall) buildHead() string {
 	var room [512]byte
 	b := append(append(append(append(room[:0], x.method...), ' '), x.target...), " HTTP/1.1\r\n"...)
 	if x.header("Host") == nil {
@@ -82,8 +82,8 @@ func (x *call) head() string {
 	return c.remember(append(b, "\r\n"...))
 }
 
-// appendAuthored writes the author's headers in order, but for those that only the transport can get right.
-func (x *call) appendAuthored(b []byte) []byte {
+// appendAuthored writes the author's headers in order, except those that only the transport can get right.
+func (x *httpCall) appendAuthored(b []byte) []byte {
 	for _, h := range x.headers {
 		value := strings.TrimSpace(h.Value)
 		switch {
@@ -98,7 +98,7 @@ func (x *call) appendAuthored(b []byte) []byte {
 	return b
 }
 
-func (x *call) appendFraming(b []byte) []byte {
+func (x *httpCall) appendFraming(b []byte) []byte {
 	if x.hasBody || x.body != "" || x.method == http.MethodPost || x.method == http.MethodPut || x.method == http.MethodPatch ||
 		x.header("Content-Length") != nil {
 		b = append(append(b, x.spelling("Content-Length")...), ": "...)
@@ -117,10 +117,10 @@ func appendHeader(b []byte, key, value string) []byte {
 // hostHeader leaves out a standard port, which some devices do not expect.
 func (s *site) hostHeader() string {
 	host := s.hostPort()
-	if bare := withoutZone(s.Host); bare != s.Host {
-		host = Address{Host: bare, Port: s.Port}.HostPort()
+	if bare := withoutZone(s.address.Host); bare != s.address.Host {
+		host = Address{Host: bare, Port: s.address.Port}.HostPort()
 	}
-	if s.Port == standardPort(s.Scheme) {
+	if s.address.Port == standardPort(s.address.Scheme) {
 		return host[:strings.LastIndexByte(host, ':')]
 	}
 	return host
@@ -139,7 +139,7 @@ func (c *Client) remember(head []byte) string {
 			return known
 		}
 	}
-	// A head that differs only in its headers, as with each Digest signature, takes the old one's place.
+	// A head that differs only in its headers, as with each Digest signature, replaces the old one.
 	text := string(head)
 	line := text[:strings.IndexByte(text, '\n')]
 	c.heads = slices.DeleteFunc(c.heads, func(known string) bool { return strings.HasPrefix(known, line) })
@@ -151,9 +151,9 @@ func (c *Client) remember(head []byte) string {
 }
 
 // message is all that goes on the wire.
-func (x *call) message(head string) string {
-	if p := x.client.proxy; p != nil && x.site.Scheme == schemeHTTP {
-		head = p.forward(head, x.site)
+func (x *httpCall) message() string {
+	if p := x.site.proxy(); p != nil && x.site.address.Scheme == schemeHTTP {
+		return p.forward(x.head, x.site) + x.body
 	}
-	return head + x.body
+	return x.head + x.body
 }

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/pollux-engine/pollux/internal/lib/wire"
 	"github.com/pollux-engine/pollux/port/auth"
+	"github.com/pollux-engine/pollux/port/internal/wire"
 )
 
 // proxy is an HTTP proxy.
@@ -50,6 +50,7 @@ func (p *proxy) forward(head string, to *site) string {
 func (p *proxy) tunnel(ctx context.Context, socket net.Conn, peer string, timeout time.Duration) *Error {
 	conn := wire.NewConn(socket, socket)
 	defer conn.Detach()
+	defer conn.ClearDeadline()
 	deadline, _ := ctx.Deadline()
 	var reply wire.Reply
 	progress, err := conn.Exchange(ctx, &wire.Request{

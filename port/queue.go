@@ -7,36 +7,42 @@ import (
 	"time"
 
 	"github.com/hashicorp/go-retryablehttp"
+
+	"github.com/pollux-engine/pollux/port/internal/wire"
 )
 
-// queue serves the requests for one IP:port in the order of their arrival.
+// queue serves the requests for one network, IP and port in the order of their arrival.
 type queue struct {
 	registry *Registry
-	address  string
+	address  string // its name: ip:port for TCP, udp://ip:port for UDP
 
 	// Guarded by Registry.mu.
-	routes  int     // that lead here
-	holder  *Client // has the slot
-	since   time.Time
-	waiting *list.List // of *waiter; made on first need
-	retries *retryablehttp.Client
-	socket  net.Conn // the latest, kept for Sever where there is a Permit
+	routes     int    // how many lead here
+	busy       bool   // the slot is taken
+	holder     string // the name of who has the slot
+	since      time.Time
+	answeredAt time.Time  // lastAnswer, as of the slot's last release
+	waiting    *list.List // of *waiter; made on first need
+	retries    *retryablehttp.Client
+	socket     net.Conn // the latest, kept for Sever where there is a Permit
 
-	// The holder's.
-	link        link
-	lastReply   time.Time
-	gap         time.Duration // the min_gap of the client that got it
+	// Used only by the slot's holder.
+	conn        *wire.Conn // nil when there is none
+	connKey     connKey
+	lastReply   time.Time     // when the last exchange ended
+	lastAnswer  time.Time     // when the last one that succeeded ended
+	gap         time.Duration // the min_gap of the element that made the last exchange
 	claimed     bool
-	era         uint32 // of the claim
-	hasSocket   bool   // it is among sockets.owners
-	slow        bool   // its last attempt was
-	inSlowShare bool
+	epoch       uint32 // Registry.epoch when the queue was claimed
+	hasSocket   bool   // the queue is among sockets.owners
+	slow        bool   // its last attempt took slowAttempt or more
+	inSlowShare bool   // it holds a unit of sockets.slow
 }
 
 type waiter struct {
-	client *Client
-	turn   chan struct{} // closed when the slot is its
-	place  *list.Element
+	name    string
+	granted chan struct{} // closed when the waiter has the slot
+	entry   *list.Element
 }
 
 // queueAt needs Registry.mu.
@@ -49,34 +55,34 @@ func (r *Registry) queueAt(address string) *queue {
 	return q
 }
 
-// join takes the slot and returns nil, or takes a place at the end. It needs Registry.mu.
-func (q *queue) join(c *Client, now time.Time) *waiter {
-	if q.holder == nil {
-		q.holder, q.since = c, now
+// join takes the slot and returns nil, or adds a waiter at the end. It needs Registry.mu.
+func (q *queue) join(name string, now time.Time) *waiter {
+	if !q.busy {
+		q.busy, q.holder, q.since = true, name, now
 		return nil
 	}
 	if q.waiting == nil {
 		q.waiting = list.New()
 	}
-	w := &waiter{client: c, turn: make(chan struct{})}
-	w.place = q.waiting.PushBack(w)
+	w := &waiter{name: name, granted: make(chan struct{})}
+	w.entry = q.waiting.PushBack(w)
 	return w
 }
 
 // await returns with the slot, or with ctx's error and without it.
 func (q *queue) await(ctx context.Context, w *waiter) error {
 	select {
-	case <-w.turn:
+	case <-w.granted:
 		return nil
 	case <-ctx.Done():
 	}
 	q.registry.mu.Lock()
 	defer q.registry.mu.Unlock()
 	select {
-	case <-w.turn:
-		q.passOn()
+	case <-w.granted:
+		q.grantNext()
 	default:
-		q.waiting.Remove(w.place)
+		q.waiting.Remove(w.entry)
 	}
 	return ctx.Err()
 }
@@ -84,38 +90,39 @@ func (q *queue) await(ctx context.Context, w *waiter) error {
 func (q *queue) release() {
 	q.registry.mu.Lock()
 	defer q.registry.mu.Unlock()
-	q.passOn()
+	q.grantNext()
 }
 
-// passOn gives the slot to the first who waits. It needs Registry.mu.
-func (q *queue) passOn() {
-	q.settleSocket()
+// grantNext gives the slot to the first waiter. It needs Registry.mu.
+func (q *queue) grantNext() {
+	q.answeredAt = q.lastAnswer
+	q.keepOrCloseSocket()
 	if q.waiting == nil || q.waiting.Len() == 0 {
-		q.holder = nil
-		q.tidy()
+		q.busy, q.holder = false, ""
+		q.dropIfUnused()
 		return
 	}
 	w := q.waiting.Remove(q.waiting.Front()).(*waiter)
-	q.holder, q.since = w.client, time.Now()
-	close(w.turn)
+	q.holder, q.since = w.name, time.Now()
+	close(w.granted)
 }
 
-// tidy drops a queue that nobody uses. It needs Registry.mu.
-func (q *queue) tidy() {
+// dropIfUnused closes and forgets a queue that nobody uses. It needs Registry.mu.
+func (q *queue) dropIfUnused() {
 	r := q.registry
-	if q.holder != nil || q.routes > 0 && !r.closed {
+	if q.busy || q.routes > 0 && !r.closed {
 		return
 	}
-	r.sockets.takeBack(q)
+	r.sockets.reclaim(q)
 	if q.routes > 0 || r.queues[q.address] != q {
 		return
 	}
-	// The gap after the last reply also binds an element that takes this one's place.
+	// The queue stays until its gap has passed, so that an element that replaces the last one keeps the gap too.
 	if left := time.Until(q.lastReply.Add(q.gap)); left > 0 && !r.closed {
 		time.AfterFunc(left, func() {
 			r.mu.Lock()
 			defer r.mu.Unlock()
-			q.tidy()
+			q.dropIfUnused()
 		})
 		return
 	}
@@ -125,12 +132,12 @@ func (q *queue) tidy() {
 // status needs Registry.mu.
 func (q *queue) status() QueueStatus {
 	s := QueueStatus{Address: q.address, Waiting: []string{}}
-	if q.holder != nil {
-		s.Busy, s.Serving, s.Since = true, q.holder.name, q.since
+	if q.busy {
+		s.Busy, s.Serving, s.Since = true, q.holder, q.since
 	}
 	if q.waiting != nil {
-		for place := q.waiting.Front(); place != nil; place = place.Next() {
-			s.Waiting = append(s.Waiting, place.Value.(*waiter).client.name)
+		for entry := q.waiting.Front(); entry != nil; entry = entry.Next() {
+			s.Waiting = append(s.Waiting, entry.Value.(*waiter).name)
 		}
 	}
 	return s

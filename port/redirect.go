@@ -20,7 +20,7 @@ type redirects struct {
 }
 
 // redirect points the call at location. It returns false if the reply must stand as it is.
-func (x *call) redirect(location string) (bool, *Error) {
+func (x *httpCall) redirect(location string) (bool, *Error) {
 	from, method, target := x.site, x.method, x.target
 	if x.redirects.count++; x.redirects.count > maxRedirects {
 		return false, failure(Blocked, "%s redirects more than %d times", from.hostPort(), maxRedirects)
@@ -33,13 +33,13 @@ func (x *call) redirect(location string) (bool, *Error) {
 		return false, err
 	}
 	// A move to https that changes nothing else has not carried out a write, and a GET in its place would lose it.
-	upgrade := from.covers(a) && from.Scheme != a.Scheme && x.target == target
+	upgrade := from.address.covers(a) && from.address.Scheme != a.Scheme && x.target == target
 	status := x.into.Status
 	if method != http.MethodHead && (status == http.StatusSeeOther || status <= http.StatusFound && !upgrade) {
 		x.method, x.body, x.hasBody = http.MethodGet, "", false
 		x.headers = slices.DeleteFunc(slices.Clone(x.headers), func(h Header) bool { return strings.HasPrefix(strings.ToLower(h.Key), "content-") })
 	}
-	if !from.covers(a) && (!from.own || !x.site.own) {
+	if !from.address.covers(a) && (!from.own || !x.site.own) {
 		x.headers, x.body = nil, ""
 	}
 	x.auth = auth.Exchange{}
@@ -61,7 +61,7 @@ func (r *redirects) admit(from, to string, status int) bool {
 func resolveLocation(from *site, target, location string) (Address, string, *Error) {
 	location, _, _ = strings.Cut(location, "#")
 	if strings.HasPrefix(location, "//") {
-		location = from.Scheme + ":" + location
+		location = from.address.Scheme + ":" + location
 	}
 	if _, _, absolute := cutScheme(location); absolute {
 		a, next, err := cutOrigin(location)
@@ -75,5 +75,5 @@ func resolveLocation(from *site, target, location string) (Address, string, *Err
 	if baseErr != nil || err != nil || reference.Scheme != "" {
 		return Address{}, "", failure(Blocked, "%s redirects to something that is not an HTTP URL", from.hostPort())
 	}
-	return from.Address, base.ResolveReference(reference).RequestURI(), nil
+	return from.address, base.ResolveReference(reference).RequestURI(), nil
 }

@@ -1,8 +1,9 @@
-// Package port carries HTTP requests to devices, one at a time for each IP:port.
+// Package port carries requests to devices, one at a time for each network, IP and port.
 //
-// A Registry holds one first-in-first-out queue for each IP:port, whatever names lead to it. The request at its front
-// has the slot, and with it the queue's only connection. A Client is one element's view of the devices: its addresses,
-// cookies and authentication. Everything runs on the goroutine that calls Do.
+// A Registry holds one first-in-first-out queue for each of those, whatever names lead to it. The request at the front
+// has the queue's slot, and with it the queue's only socket. A Handle is one element's access to one address, and its
+// Do runs a Call of any protocol there: it waits for the slot, connects, and retries where that is safe. A Client speaks
+// HTTP on such handles, and keeps an element's cookies and authentication. Everything runs on the goroutine that calls Do.
 //
 // Locks are taken in the order Client.mu, Registry.mu, and neither is held while waiting.
 package port
@@ -21,22 +22,26 @@ import (
 
 // Options replace the network. A nil field is the system's.
 type Options struct {
+	// Dial opens a "tcp" or "udp" socket. On a "udp" one, each Write and each Read is one datagram.
+	// For a Call with MatchByID, the system's Dial opens a UDP socket that is not connected.
 	Dial    func(ctx context.Context, network, address string) (net.Conn, error)
 	Resolve func(ctx context.Context, host string) ([]netip.Addr, error)
 	// Permit, if set, is asked just before each connection and each request. Its error fails that as Blocked.
 	Permit func() error
-	// Claim, if set, returns once no other process uses an IP:port, and says whether one just has. It is called with
-	// the slot before the first request there, and again after Yield or Sever. Its error fails the request as Blocked.
+	// Claim, if set, returns once no other process uses the queue of that name, and says whether one has just handed it
+	// over. It is called with the slot held, before the queue's first request and again after Yield or Sever.
+	// Its error fails the request as Blocked.
 	Claim func(ctx context.Context, address string) (handedOver bool, err error)
 	// MaxSockets is the most sockets that are open at once. 0 is DefaultMaxSockets.
 	MaxSockets int
 }
 
-// Registry holds the queues that all clients share.
+// Registry holds the queues that all handles and clients share.
 type Registry struct {
-	options Options
-	era     atomic.Uint32 // counts how often all claims have been ended
-	retired atomic.Bool   // and no new one is made
+	options       Options
+	dialAnySource dialFunc
+	epoch         atomic.Uint32 // counts how often all claims have been ended
+	retired       atomic.Bool   // no new claim is made
 
 	mu       sync.Mutex // also guards every queue and route
 	queues   map[string]*queue
@@ -48,8 +53,9 @@ type Registry struct {
 
 // NewRegistry returns an empty registry.
 func NewRegistry(o Options) *Registry {
+	anySource := o.Dial
 	if o.Dial == nil {
-		o.Dial = new(net.Dialer).DialContext
+		o.Dial, anySource = new(net.Dialer).DialContext, dialAnySource
 	}
 	if o.Resolve == nil {
 		o.Resolve = func(ctx context.Context, host string) ([]netip.Addr, error) {
@@ -60,7 +66,7 @@ func NewRegistry(o Options) *Registry {
 		o.MaxSockets = DefaultMaxSockets()
 	}
 	return &Registry{
-		options: o, sockets: newSockets(o.MaxSockets),
+		options: o, dialAnySource: anySource, sockets: newSockets(o.MaxSockets),
 		queues: map[string]*queue{}, routes: map[routeKey]*route{}, profiles: map[profileKey]*tlsProfile{},
 	}
 }
@@ -71,14 +77,14 @@ func (r *Registry) Close() {
 	defer r.mu.Unlock()
 	r.closed = true
 	for q := range maps.Values(r.queues) {
-		q.tidy()
+		q.dropIfUnused()
 	}
 }
 
-// Sever is for when Permit begins to refuse. It resets every connection, also under a request, and drops what the
-// system has yet to send on it.
+// Sever resets every connection, also one that carries a request, and drops what the system has yet to send on it.
+// Call it when Permit begins to refuse.
 func (r *Registry) Sever() {
-	r.era.Add(1)
+	r.epoch.Add(1)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for q := range maps.Values(r.queues) {
@@ -91,21 +97,21 @@ func (r *Registry) Sever() {
 	}
 }
 
-// Endpoints returns each IP:port at which an address may be queued.
+// Endpoints returns the name of each queue that an address may lead to.
 func (r *Registry) Endpoints(ctx context.Context, a Address) ([]string, error) {
 	if _, err := netip.ParseAddr(a.Host); err == nil {
-		return []string{a.HostPort()}, nil
+		return []string{a.Endpoint()}, nil
 	}
 	return r.resolve(ctx, a, DefaultTimeout)
 }
 
-// QueueStatus is what one IP:port is doing.
+// QueueStatus is what one queue is doing.
 type QueueStatus struct {
-	Address string    `json:"address"`
+	Address string    `json:"address"` // ip:port for TCP, udp://ip:port for UDP
 	Busy    bool      `json:"busy"`
-	Serving string    `json:"serving,omitempty"` // the client that has the slot
+	Serving string    `json:"serving,omitempty"` // the element that has the slot
 	Since   time.Time `json:"since,omitzero"`
-	Waiting []string  `json:"waiting"` // clients, the next first
+	Waiting []string  `json:"waiting"` // elements, the next first
 }
 
 // Queues returns the queues in use, ordered by address.

@@ -5,17 +5,15 @@ import (
 	"strings"
 	"time"
 
-	"github.com/pollux-engine/pollux/internal/lib/wire"
+	"github.com/pollux-engine/pollux/internal/lib/charset"
 	"github.com/pollux-engine/pollux/port/auth"
+	"github.com/pollux-engine/pollux/port/internal/wire"
 )
-
-// DefaultTimeout applies to a request that has none.
-const DefaultTimeout = 5 * time.Second
 
 // Header is one request header. Its key goes out in the letter case given.
 type Header struct{ Key, Value string }
 
-// Request is what to send and how hard to try.
+// Request is an HTTP request, with its timeout and retries.
 type Request struct {
 	Connection  int      // which of the client's own addresses a relative URL is on
 	Method, URL string   // the URL is relative (the leading / is optional) or absolute; only illegal bytes get escaped
@@ -69,7 +67,7 @@ type Response struct {
 	Redirected    bool // it answers a redirect's request, not the first one
 
 	origin, target string
-	slot           *queue
+	slot           Slot
 }
 
 // URL returns where the reply came from, after any redirects.
@@ -86,13 +84,8 @@ func (r *Response) joinHeader(key, separator string) (string, bool) {
 	for value := range wire.Head(r.Head).Values(key) {
 		values = append(values, value)
 	}
-	return wire.Text(strings.Join(values, separator), ""), len(values) > 0
+	return charset.Decode(strings.Join(values, separator), ""), len(values) > 0
 }
 
 // Release frees the port's slot for the next request. The fields stay valid, and a second call does nothing.
-func (r *Response) Release() {
-	if q := r.slot; q != nil {
-		r.slot = nil
-		q.release()
-	}
-}
+func (r *Response) Release() { r.slot.Release() }

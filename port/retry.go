@@ -2,100 +2,135 @@ package port
 
 import (
 	"context"
+	"errors"
+	"io"
 	"math"
-	"math/rand/v2"
 	"net/http"
 	"net/url"
+	"strings"
 	"time"
 
 	"github.com/hashicorp/go-retryablehttp"
+
+	"github.com/pollux-engine/pollux/port/internal/wire"
 )
 
-// The wait before a retry doubles from the first to the longest.
-const (
-	firstRetryWait   = 50 * time.Millisecond
-	longestRetryWait = time.Second
-)
+// callKey is the context key under which the retry client's transport and policy find their *httpCall.
+type callKey struct{}
 
-// mayRetry is the at-most-once rule.
-func (x *call) mayRetry(err *Error) bool {
-	return err.transient && x.retried < x.request.Retries && (x.request.Resend || !err.Sent)
-}
-
-// retrying is a call inside the retry loop, which finds it in its request's context.
-type retrying struct {
-	call
-	last    *Error
-	started bool // the loop has been told of the first attempt
-}
-
-type retryingKey struct{}
-
-// retry hands a call whose attempt has failed to the port's retry loop. A call that succeeds at once never pays for net/http.
-func (x *call) retry(ctx context.Context, first *Error) *Error {
-	r := &retrying{call: *x, last: first}
-	request := &http.Request{URL: &url.URL{}, Header: http.Header{}}
-	response, err := x.retryLoop().Do(&retryablehttp.Request{Request: request.WithContext(context.WithValue(ctx, retryingKey{}, r))})
-	if err == nil {
-		_ = response.Body.Close()
+// retry hands a request whose first attempt has failed to its IP:port's go-retryablehttp client, which makes the
+// other attempts. The first one bypasses that client, because net/http's types would cost every poll a dozen allocations.
+func (x *httpCall) retry(ctx context.Context, first *Error) *Error {
+	if !x.countRetry(ctx, first) || sleep(ctx, retryWait(x.call.retried)) != nil {
+		return first
 	}
-	*x = r.call
-	return r.last
+	shared := new(*x) // putting x itself in a context would move every call to the heap
+	defer func() { *x = *shared }()
+	request, err := x.standardRequest(context.WithValue(ctx, callKey{}, shared))
+	if err != nil {
+		return failure(BadRequest, "the request to %s cannot be retried: %v", x.site.hostPort(), err)
+	}
+	response, err := x.retryClient().Do(request)
+	if response != nil {
+		_ = response.Body.Close() // it is in memory
+	}
+	if failed, ok := errors.AsType[*Error](err); ok {
+		return failed // without net/http's wrapper, which quotes the URL and its query
+	}
+	if shared.call.slot.queue == nil {
+		return interrupted()
+	}
+	return nil // there is a reply; if net/http has refused its Location, followUp explains why
 }
 
-func (x *call) retryLoop() *retryablehttp.Client {
-	if x.queue == nil { // the name has no address yet
-		return newRetryLoop()
+func (x *httpCall) countRetry(ctx context.Context, failed *Error) bool {
+	again := x.call.countRetry(ctx, failed)
+	if tap := x.request.Tap; again && tap != nil {
+		tap.Retrying(failed)
 	}
-	x.client.registry.mu.Lock()
-	defer x.client.registry.mu.Unlock()
-	if x.queue.retries == nil {
-		x.queue.retries = newRetryLoop()
-	}
-	return x.queue.retries
+	return again
 }
 
-// newRetryLoop has no logger, which would print queries, and never sees a status, a cookie or a body: calls deal with those.
-func newRetryLoop() *retryablehttp.Client {
+// standardRequest returns the request in the library's form.
+func (x *httpCall) standardRequest(ctx context.Context) (*retryablehttp.Request, error) {
+	path, query, hasQuery := strings.Cut(x.target, "?")
+	request := &retryablehttp.Request{Request: (&http.Request{
+		Method: x.method, Header: http.Header{},
+		URL: &url.URL{Scheme: x.site.address.Scheme, Opaque: "//" + x.site.hostPort() + path, RawQuery: query, ForceQuery: hasQuery},
+	}).WithContext(ctx)}
+	for _, h := range x.headers {
+		request.Header.Add(h.Key, h.Value)
+	}
+	if x.body == "" {
+		return request, nil
+	}
+	return request, request.SetBody(strings.NewReader(x.body))
+}
+
+// standardResponse returns the reply in the library's form.
+func standardResponse(reply *Response, request *http.Request) *http.Response {
+	_, status, _ := strings.Cut(reply.StatusLine, " ")
+	response := &http.Response{
+		Status: status, StatusCode: reply.Status, Header: http.Header{}, Request: request,
+		Body: io.NopCloser(strings.NewReader(reply.Body)), ContentLength: int64(len(reply.Body)),
+	}
+	for key, value := range wire.Head(reply.Head).All() {
+		response.Header.Add(key, value)
+	}
+	return response
+}
+
+// retryClient returns the client of the IP:port that the last attempt went to.
+func (x *httpCall) retryClient() *retryablehttp.Client {
+	q := x.call.queue
+	if q == nil { // the name has no address yet
+		return newRetryClient()
+	}
+	q.registry.mu.Lock()
+	defer q.registry.mu.Unlock()
+	if q.retries == nil {
+		q.retries = newRetryClient()
+	}
+	return q.retries
+}
+
+// newRetryClient has no logger, which would print queries. It has no cookie jar and follows no redirect,
+// because httpCall does both for first attempts too.
+func newRetryClient() *retryablehttp.Client {
 	return &retryablehttp.Client{
-		HTTPClient:   &http.Client{Transport: attempts{}},
-		RetryMax:     math.MaxInt, // each request has its own
-		RetryWaitMin: firstRetryWait,
-		RetryWaitMax: longestRetryWait,
+		HTTPClient: &http.Client{
+			Transport:     queueTransport{},
+			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+		},
+		RetryMax:     math.MaxInt, // checkRetry applies each request's own limit
 		CheckRetry:   checkRetry,
 		Backoff:      backoff,
 		ErrorHandler: retryablehttp.PassthroughErrorHandler,
 	}
 }
 
-func checkRetry(ctx context.Context, _ *http.Response, _ error) (bool, error) {
-	r := ctx.Value(retryingKey{}).(*retrying)
-	if r.last == nil || ctx.Err() != nil || !r.mayRetry(r.last) {
-		return false, nil
-	}
-	r.retried++
-	if tap := r.request.Tap; tap != nil {
-		tap.Retrying(r.last)
-	}
-	return true, nil
+// checkRetry never retries a response: what a status means is for the protocol to say.
+func checkRetry(ctx context.Context, _ *http.Response, err error) (bool, error) {
+	failed, ok := errors.AsType[*Error](err)
+	return ok && ctx.Value(callKey{}).(*httpCall).countRetry(ctx, failed), nil
 }
 
-// backoff adds jitter, so that elements that failed together do not come back together.
-func backoff(first, longest time.Duration, attempt int, _ *http.Response) time.Duration {
-	wait := retryablehttp.DefaultBackoff(first, longest, attempt, nil)
-	return wait - rand.N(wait/4)
+// backoff is given 0 before the request's second retry, as the library has not seen the first attempt.
+func backoff(_, _ time.Duration, attempt int, _ *http.Response) time.Duration {
+	return retryWait(attempt + 2)
 }
 
-// attempts is the retry loop's transport.
-type attempts struct{}
+// queueTransport makes one attempt through the IP:port's queue.
+type queueTransport struct{}
 
-func (attempts) RoundTrip(request *http.Request) (*http.Response, error) {
-	r := request.Context().Value(retryingKey{}).(*retrying)
-	if r.started {
-		r.last = r.attempt(request.Context())
+// RoundTrip sends the request from its httpCall, which also knows the order and letter case of the headers.
+func (queueTransport) RoundTrip(request *http.Request) (*http.Response, error) {
+	if request.Body != nil {
+		defer request.Body.Close()
 	}
-	if r.started = true; r.last != nil {
-		return nil, r.last
+	x := request.Context().Value(callKey{}).(*httpCall)
+	if failed := x.attempt(request.Context()); failed != nil {
+		return nil, failed
 	}
-	return &http.Response{StatusCode: http.StatusOK, Body: http.NoBody}, nil
+	return standardResponse(x.into, request), nil
 }

@@ -5,12 +5,12 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/pollux-engine/pollux/internal/lib/wire"
+	"github.com/pollux-engine/pollux/port/internal/wire"
 )
 
 const maxRetryAfter = 5 * time.Minute
 
-// retryAfter reads a date against the device's own clock, which is often wrong.
+// retryAfter returns the wait that a reply asks for. It compares a date with the reply's Date, as device clocks are often wrong.
 func retryAfter(head wire.Head) time.Duration {
 	value := head.Get("Retry-After")
 	if seconds, err := strconv.ParseFloat(value, 64); err == nil && seconds > 0 {
@@ -27,19 +27,11 @@ func retryAfter(head wire.Head) time.Duration {
 	return min(until.Sub(now), maxRetryAfter)
 }
 
-// holdOff delays the client's next request by at least d.
-func (c *Client) holdOff(d time.Duration) {
+// pause delays the client's next request by at least d.
+func (c *Client) pause(d time.Duration) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if d > max(c.heldOff(), 0) {
-		c.notBefore.Store(new(time.Now().Add(d)))
+	if d > max(c.element.pauseLeft(), 0) {
+		c.element.notBefore.Store(new(time.Now().Add(d)))
 	}
-}
-
-// heldOff returns how long the client must still wait, if that is positive.
-func (c *Client) heldOff() time.Duration {
-	if until := c.notBefore.Load(); until != nil {
-		return time.Until(*until)
-	}
-	return 0
 }

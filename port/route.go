@@ -17,29 +17,29 @@ const (
 )
 
 type routeKey struct {
-	hostPort string
-	proxied  bool
+	name    string // as a queue's, but with the host as given
+	proxied bool
 }
 
 // route leads from a host and port to the queue of the address that answers. All but key is guarded by Registry.mu.
 type route struct {
 	key       routeKey
 	users     int
-	addresses []string // ip:port, IPv4 first
+	addresses []string // names of queues, IPv4 first
 	queue     *queue   // of the address in use
 	lookedUp  time.Time
-	literal   bool
+	literal   bool // the host is an IP address
 }
 
 func (r *Registry) openRoute(a Address, hostPort string, proxied bool) *route {
-	key := routeKey{hostPort, proxied}
+	key := routeKey{a.queueName(hostPort), proxied}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	rt := r.routes[key]
 	if rt == nil {
 		rt = &route{key: key}
 		if _, err := netip.ParseAddr(a.Host); err == nil {
-			rt.literal, rt.addresses = true, []string{hostPort}
+			rt.literal, rt.addresses = true, []string{key.name}
 		}
 		r.routes[key] = rt
 	}
@@ -50,7 +50,8 @@ func (r *Registry) openRoute(a Address, hostPort string, proxied bool) *route {
 func (r *Registry) closeRoute(rt *route) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if rt.users--; rt.users == 0 {
+	rt.users--
+	if rt.users == 0 {
 		delete(r.routes, rt.key)
 		rt.leaveQueue()
 	}
@@ -60,7 +61,7 @@ func (rt *route) leaveQueue() {
 	if q := rt.queue; q != nil {
 		rt.queue = nil
 		q.routes--
-		q.tidy()
+		q.dropIfUnused()
 	}
 }
 
@@ -75,8 +76,8 @@ func (rt *route) untried(dead []string) int {
 	return n
 }
 
-// due reports whether the name should be looked up before a request goes out.
-func (rt *route) due(now time.Time, dead []string) bool {
+// needsLookup reports whether the name should be looked up before a request goes out.
+func (rt *route) needsLookup(now time.Time, dead []string) bool {
 	if rt.literal {
 		return false
 	}
@@ -84,8 +85,8 @@ func (rt *route) due(now time.Time, dead []string) bool {
 	return rt.addresses == nil || age >= lookupLifetime || age >= lookupPause && rt.untried(dead) == 0
 }
 
-// pick returns the queue of the address in use or, if that is dead, of the next. With none left it returns nil,
-// and the next request starts from the first again, as other names of the device do.
+// pick returns the queue of the address in use or, if that is dead, of the next. If all are dead it returns nil, and
+// the next request starts from the first address again, so that all names of the device end up in one queue.
 func (r *Registry) pick(rt *route, dead []string) *queue {
 	if rt.queue != nil && !slices.Contains(dead, rt.queue.address) {
 		return rt.queue
@@ -97,9 +98,14 @@ func (r *Registry) pick(rt *route, dead []string) *queue {
 		}
 		return nil
 	}
+	return r.moveRoute(rt, rt.addresses[next])
+}
+
+// moveRoute points a route at another of its addresses, and returns that queue. It needs Registry.mu.
+func (r *Registry) moveRoute(rt *route, address string) *queue {
 	rt.leaveQueue()
-	q := r.queueAt(rt.addresses[next])
-	if rt.users > 0 { // else its last client has gone, and this request is a straggler
+	q := r.queueAt(address)
+	if rt.users > 0 { // otherwise the route's last handle was closed during this request
 		rt.queue = q
 		q.routes++
 	}
@@ -107,7 +113,7 @@ func (r *Registry) pick(rt *route, dead []string) *queue {
 }
 
 // lookUp refreshes a route. While the name server is down, the addresses that it last gave stay in use.
-// It needs Registry.mu, and gives it up meanwhile.
+// It needs Registry.mu, and unlocks it during the lookup.
 func (r *Registry) lookUp(ctx context.Context, rt *route, a Address, timeout time.Duration) *Error {
 	addresses, err := func() ([]string, error) {
 		r.mu.Unlock()
@@ -122,7 +128,7 @@ func (r *Registry) lookUp(ctx context.Context, rt *route, a Address, timeout tim
 		}
 	case rt.addresses != nil:
 	case rt.key.proxied && ctx.Err() == nil: // only the proxy may know the name
-		rt.addresses = []string{rt.key.hostPort}
+		rt.addresses = []string{rt.key.name}
 	default:
 		if lookup, ok := errors.AsType[*net.DNSError](err); ok {
 			err = errors.New(lookup.Err)
@@ -159,11 +165,11 @@ func (r *Registry) resolve(ctx context.Context, a Address, timeout time.Duration
 	for i, ip := range found {
 		ips[i] = ip.Unmap()
 	}
-	// In a fixed order, so that all names of a device settle on one queue.
+	// In a fixed order, so that all names of a device choose the same queue.
 	slices.SortFunc(ips, netip.Addr.Compare)
 	var addresses []string
 	for _, ip := range slices.Compact(ips) {
-		addresses = append(addresses, netip.AddrPortFrom(ip, uint16(a.Port)).String())
+		addresses = append(addresses, a.queueName(netip.AddrPortFrom(ip, uint16(a.Port)).String()))
 	}
 	return addresses, nil
 }

@@ -13,12 +13,14 @@ const slowAttempt = time.Second
 // idle, requests wait in the order of their arrival. Registry.mu guards it.
 type sockets struct {
 	limit   int
-	owners  map[*queue]struct{} // those that may have a socket open
+	owners  map[*queue]struct{} // the queues that may have a socket open
 	waiting list.List           // of *socketWaiter
 
 	// While there are more IP:ports than sockets, the slow ones get only a share, so that the others need not wait
-	// for their timeouts. Lookups take descriptors too.
-	slow, lookups semaphore
+	// for their timeouts.
+	slow semaphore
+	// Name lookups take file descriptors too.
+	lookups semaphore
 }
 
 type socketWaiter struct {
@@ -64,7 +66,7 @@ func (q *queue) reserveSocket(ctx context.Context) (waited bool, err error) {
 		}
 		q.inSlowShare, waited = true, true
 	}
-	w, place := q.askForSocket()
+	w, entry := q.askForSocket()
 	if w == nil {
 		return waited, nil
 	}
@@ -75,7 +77,7 @@ func (q *queue) reserveSocket(ctx context.Context) (waited bool, err error) {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.sockets.waiting.Remove(place) // if it has just got one, that goes back with the slot
+	r.sockets.waiting.Remove(entry) // a socket that was granted just now is reclaimed when the slot is released
 	return true, ctx.Err()
 }
 
@@ -85,7 +87,7 @@ func (r *Registry) shortOfSockets() bool {
 	return len(r.queues) > r.sockets.limit
 }
 
-// askForSocket gives the queue a socket and returns nil, or gives it a place in line.
+// askForSocket gives the queue a socket and returns nil, or adds it to the waiters.
 func (q *queue) askForSocket() (*socketWaiter, *list.Element) {
 	q.registry.mu.Lock()
 	defer q.registry.mu.Unlock()
@@ -98,7 +100,7 @@ func (q *queue) askForSocket() (*socketWaiter, *list.Element) {
 	return w, s.waiting.PushBack(w)
 }
 
-// closeIdleSocket is for when the rest of the program has taken more descriptors than were left for it.
+// closeIdleSocket frees a descriptor, for when the rest of the program has taken more than were left for it.
 func (r *Registry) closeIdleSocket() bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -107,26 +109,26 @@ func (r *Registry) closeIdleSocket() bool {
 
 // The methods below need Registry.mu.
 
-// settleSocket decides, when the slot is released, whether the queue keeps its socket.
-func (q *queue) settleSocket() {
+// keepOrCloseSocket decides, when the slot is released, whether the queue keeps its socket.
+func (q *queue) keepOrCloseSocket() {
 	r := q.registry
 	if q.inSlowShare {
 		q.inSlowShare = false
 		r.sockets.slow.release()
 	}
-	if q.link.conn == nil || r.sockets.waiting.Len() > 0 || q.slow && len(r.queues) > r.sockets.limit {
-		r.sockets.takeBack(q)
+	if q.conn == nil || r.sockets.waiting.Len() > 0 || q.slow && len(r.queues) > r.sockets.limit {
+		r.sockets.reclaim(q)
 	}
 }
 
 func (s *sockets) grant(q *queue) { s.owners[q], q.hasSocket = struct{}{}, true }
 
-// takeBack closes the queue's socket, and lets the first who waits have one.
-func (s *sockets) takeBack(q *queue) {
+// reclaim closes the queue's socket, and grants one to the first waiter.
+func (s *sockets) reclaim(q *queue) {
 	if !q.hasSocket {
 		return
 	}
-	q.link.close()
+	q.closeConn()
 	q.hasSocket = false
 	delete(s.owners, q)
 	if first := s.waiting.Front(); first != nil {
@@ -140,8 +142,8 @@ func (s *sockets) takeBack(q *queue) {
 // has been idle longest is the worst choice: it is needed next.
 func (s *sockets) closeIdle() bool {
 	for q := range s.owners {
-		if q.holder == nil {
-			s.takeBack(q)
+		if !q.busy {
+			s.reclaim(q)
 			return true
 		}
 	}

@@ -3,8 +3,8 @@ package port
 import (
 	"net/http"
 
-	"github.com/pollux-engine/pollux/internal/lib/wire"
 	"github.com/pollux-engine/pollux/port/auth"
+	"github.com/pollux-engine/pollux/port/internal/wire"
 )
 
 // UnsupportedAuth explains a refusal that asks only for kinds of authentication that are not supported, or returns "".

@@ -117,12 +117,15 @@ func (n *Node) makeRoster(ctx context.Context) *ownRoster {
 	return own
 }
 
-func hostOf(a port.Address) port.Address { return port.Address{Host: a.Host, Port: a.Port} }
+// hostOf keeps only what decides an address's queue: its network, host and port.
+func hostOf(a port.Address) port.Address {
+	return port.Address{Scheme: a.Network(), Host: a.Host, Port: a.Port}
+}
 
 // endpointsOf lets an IP stand for itself, and so a name that has never been resolved.
 func endpointsOf(a port.Address, resolved []string) []string {
 	if len(resolved) == 0 {
-		return []string{a.HostPort()}
+		return []string{a.Endpoint()}
 	}
 	return resolved
 }

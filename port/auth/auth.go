@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pollux-engine/pollux/internal/lib/wire"
+	"github.com/pollux-engine/pollux/port/internal/wire"
 )
 
 // Credentials are a user's name and password.

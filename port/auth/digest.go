@@ -9,7 +9,7 @@ import (
 	"hash"
 	"strings"
 
-	"github.com/pollux-engine/pollux/internal/lib/wire"
+	"github.com/pollux-engine/pollux/port/internal/wire"
 )
 
 // digest is a Digest challenge (RFC 7616, and RFC 2069 without qop) and how often its nonce was used.

@@ -14,8 +14,8 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/pollux-engine/pollux/internal/lib/charset"
 	"github.com/pollux-engine/pollux/internal/lib/markup"
-	"github.com/pollux-engine/pollux/internal/lib/wire"
 )
 
 const largestFile = 1 << 30
@@ -44,7 +44,7 @@ func Read(name string, in io.Reader) ([]Exchange, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s cannot be read: %w", name, err)
 	}
-	text := wire.Text(string(data), "")
+	text := charset.Decode(string(data), "")
 	exchanges, offset, err := parse(text)
 	if err != nil {
 		return nil, fmt.Errorf("%s:%d: %w", name, 1+strings.Count(text[:offset], "\n"), err)
@@ -196,7 +196,7 @@ func (r *Response) replayedHeaders() (headers []Pair) {
 
 // asUTF8 returns a Content-Type under which text, which the recorder has already decoded, is not decoded again.
 func asUTF8(contentType, text string) string {
-	if wire.Text(text, contentType) == strings.TrimPrefix(text, "\ufeff") {
+	if charset.Decode(text, contentType) == strings.TrimPrefix(text, "\ufeff") {
 		return contentType
 	}
 	mediaType, _, _ := strings.Cut(contentType, ";")

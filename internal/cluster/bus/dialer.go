@@ -5,11 +5,9 @@ import (
 	"sync/atomic"
 
 	"github.com/nats-io/nats.go"
-
-	"github.com/pollux-engine/pollux/internal/lib/wire"
 )
 
-// dialer makes connections whose traffic does not slow the polls that follow it.
+// dialer connects to NATS servers, and remembers why it last could not.
 type dialer struct {
 	failure atomic.Pointer[error] // the latest, which nats.Connect does not pass on
 }
@@ -20,5 +18,5 @@ func (d *dialer) Dial(network, address string) (net.Conn, error) {
 		d.failure.Store(&err)
 		return nil, err
 	}
-	return wire.Light(socket), nil
+	return socket, nil
 }

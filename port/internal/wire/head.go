@@ -18,12 +18,24 @@ func (h Head) StatusLine() string {
 	return strings.TrimSpace(line)
 }
 
+// All yields each header's key and value.
+func (h Head) All() iter.Seq2[string, string] {
+	return func(yield func(string, string) bool) {
+		for rest := h.fields(); rest != ""; {
+			var key, value string
+			key, value, rest = cutField(rest)
+			if key != "" && !yield(key, value) {
+				return
+			}
+		}
+	}
+}
+
 // Values yields the value of each header named key, in any letter case.
 func (h Head) Values(key string) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		for rest := h.fields(); rest != ""; {
-			var k, v string
-			if k, v, rest = cutField(rest); Is(k, key) && !yield(v) {
+		for k, v := range h.All() {
+			if Is(k, key) && !yield(v) {
 				return
 			}
 		}

@@ -8,9 +8,17 @@ import (
 	"syscall"
 )
 
+// udpSocket is a *net.UDPConn, or a type that embeds one.
+type udpSocket interface {
+	syscall.Conn
+	ReadFromUDP([]byte) (int, *net.UDPAddr, error)
+}
+
+// rawConn returns nil for a socket that system calls cannot be made on, such as a pipe in a test.
 func rawConn(socket net.Conn) syscall.RawConn {
-	if tcp, ok := socket.(*net.TCPConn); ok {
-		if raw, err := tcp.SyscallConn(); err == nil {
+	switch socket.(type) {
+	case *net.TCPConn, udpSocket:
+		if raw, err := socket.(syscall.Conn).SyscallConn(); err == nil {
 			return raw
 		}
 	}
@@ -39,6 +47,22 @@ func (c *Conn) stepDirect(fd uintptr) (done bool) {
 	return true
 }
 
+// datagramDirect runs inside RawConn.Read, as stepDirect does.
+func (c *Conn) datagramDirect(fd uintptr) (done bool) {
+	c.in.acquire()
+	n, errno := receive(fd, c.in.block[:])
+	switch {
+	case errno == syscall.EAGAIN:
+		c.in.release()
+		return false
+	case errno != 0:
+		c.err = errno
+	default:
+		c.in.end = n
+	}
+	return true
+}
+
 // writeDirect leaves whatever the socket does not take at once, errors included, to an ordinary write.
 func (c *Conn) writeDirect(fd uintptr) (done bool) {
 	if !c.used {
@@ -46,7 +70,7 @@ func (c *Conn) writeDirect(fd uintptr) (done bool) {
 		return true
 	}
 	if !socketQuiet(fd) {
-		c.err = ErrSpoiled
+		c.err = ErrNotIdle
 		return true
 	}
 	if n, errno := transmit(fd, c.unsent); errno == 0 && n > 0 {

@@ -11,9 +11,8 @@ import (
 
 func rawConn(net.Conn) syscall.RawConn { return nil }
 
-// Light returns socket, as this system has no lighter way to use it.
-func Light(socket net.Conn) net.Conn { return socket }
-
 func (c *Conn) stepDirect(uintptr) bool { return true }
+
+func (c *Conn) datagramDirect(uintptr) bool { return true }
 
 func socketQuiet(uintptr) bool { return false }

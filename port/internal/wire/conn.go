@@ -1,8 +1,9 @@
-// Package wire exchanges one HTTP/1.x request and reply at a time, on the caller's goroutine.
-// It reads replies as leniently as curl does, and gives their bodies as UTF-8 text.
+// Package wire exchanges one request and reply at a time on a socket, on the caller's goroutine: plain bytes, or HTTP/1.x.
+// It reads HTTP replies as leniently as curl does, and gives their bodies as UTF-8 text.
 package wire
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,9 +15,9 @@ import (
 	"time"
 )
 
-// The faults of an exchange, beside those of the network.
+// The errors of an exchange, beside those of the network.
 var (
-	ErrSpoiled   = errors.New("the connection was closed or written to while idle")
+	ErrNotIdle   = errors.New("the connection was closed or written to while idle")
 	ErrForbidden = errors.New("nothing was sent")
 	ErrMalformed = errors.New("malformed reply")
 	ErrTooLarge  = errors.New("reply too large")
@@ -58,10 +59,10 @@ const (
 type Conn struct {
 	socket   net.Conn
 	raw      syscall.RawConn       // the socket's, where system calls can be made on it
-	step     func(fd uintptr) bool // c.stepDirect, bound once; nil unless it applies
+	step     func(fd uintptr) bool // stepDirect or datagramDirect, bound once; nil unless it applies
 	in       reader
 	unsent   string
-	err      error // of stepDirect
+	err      error // of step
 	progress Progress
 	used     bool
 
@@ -70,28 +71,69 @@ type Conn struct {
 	unwatch func() bool
 }
 
-// NewConn speaks HTTP on stream, which is socket itself or TLS on top of it.
+// NewConn returns a connection that reads and writes stream, which is socket itself or TLS on top of it.
 func NewConn(socket, stream net.Conn) *Conn {
 	c := &Conn{socket: socket, in: reader{stream: stream}, raw: rawConn(socket)}
-	if c.raw != nil && stream == socket {
+	switch _, tcp := socket.(*net.TCPConn); {
+	case c.raw == nil || stream != socket:
+	case tcp:
 		c.step = c.stepDirect
+	default:
+		c.step = c.datagramDirect
 	}
 	return c
 }
 
-// Exchange sends a request and reads its whole reply. After an error, or a reply that is not Reusable,
-// the connection must be closed. ErrSpoiled means that nothing was sent.
-func (c *Conn) Exchange(ctx context.Context, r *Request, into *Reply) (Progress, error) {
-	if c.used && c.step == nil && !c.quiet() {
-		return Unsent, ErrSpoiled
-	}
-	c.watch(ctx)
-	// A connection that takes no deadline is closed, which the write reports.
-	_ = c.socket.SetDeadline(r.Deadline)
-	if err := ctx.Err(); err != nil {
+// Send writes a message. The deadline and the end of ctx also interrupt each Read, until ClearDeadline.
+func (c *Conn) Send(ctx context.Context, message []byte, deadline time.Time, permit func() error) (Progress, error) {
+	if err := c.begin(ctx, deadline, permit); err != nil {
 		return Unsent, err
 	}
-	if err := Permitted(r.Permit); err != nil {
+	n, err := c.in.stream.Write(message)
+	if n == 0 && err != nil {
+		return Unsent, err
+	}
+	return Sent, err
+}
+
+// Read reads what has come after Send.
+func (c *Conn) Read(into []byte) (int, error) { return c.in.stream.Read(into) }
+
+// ReadDatagram returns the next datagram of a UDP socket. Where it can, it takes a buffer only when one has come.
+func (c *Conn) ReadDatagram() (string, error) {
+	defer c.in.release()
+	if c.step == nil {
+		c.in.acquire()
+		n, err := c.socket.Read(c.in.block[:])
+		return string(c.in.block[:n]), err
+	}
+	c.err = nil
+	if err := c.raw.Read(c.step); err != nil || c.err != nil {
+		return "", cmp.Or(err, c.err)
+	}
+	return string(c.in.buffered()), nil
+}
+
+// ClearDeadline stops the timer of the last Send or Exchange.
+func (c *Conn) ClearDeadline() { _ = c.socket.SetDeadline(time.Time{}) }
+
+// begin sets the deadline, and makes the last checks before a request leaves.
+func (c *Conn) begin(ctx context.Context, deadline time.Time, permit func() error) error {
+	c.watch(ctx)
+	_ = c.socket.SetDeadline(deadline) // it fails only on a closed socket, which the write reports
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	return Permitted(permit)
+}
+
+// Exchange sends an HTTP request and reads its whole reply. After an error, or a reply that is not Reusable,
+// the connection must be closed. ErrNotIdle means that nothing was sent.
+func (c *Conn) Exchange(ctx context.Context, r *Request, into *Reply) (Progress, error) {
+	if c.used && c.step == nil && !c.Idle() {
+		return Unsent, ErrNotIdle
+	}
+	if err := c.begin(ctx, r.Deadline, r.Permit); err != nil {
 		return Unsent, err
 	}
 	c.progress, c.unsent = Unsent, r.Message
@@ -102,7 +144,6 @@ func (c *Conn) Exchange(ctx context.Context, r *Request, into *Reply) (Progress,
 	}
 	c.in.release()
 	c.used, c.unsent = true, ""
-	_ = c.socket.SetDeadline(time.Time{})
 	return c.progress, err
 }
 
@@ -135,8 +176,8 @@ func (c *Conn) send() error {
 	return nil
 }
 
-// quiet reports whether the device has left an idle connection alone.
-func (c *Conn) quiet() bool {
+// Idle reports whether the device has neither closed the connection nor written to it since the last reply.
+func (c *Conn) Idle() bool {
 	// A deadline in the past still shows what TLS has buffered and that a pipe is closed,
 	// but a socket is only looked at by a read that may wait.
 	deadline := time.Unix(1, 0)
@@ -179,7 +220,7 @@ func afterFunc(ctx context.Context, f func()) (stop func() bool) {
 	return context.AfterFunc(ctx, f)
 }
 
-// Detach lets go of the last exchange's context, and leaves the socket open.
+// Detach stops watching the last exchange's context, and leaves the socket open.
 func (c *Conn) Detach() {
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -6,12 +6,13 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/pollux-engine/pollux/internal/lib/wire"
 	"github.com/pollux-engine/pollux/port/auth"
+	"github.com/pollux-engine/pollux/port/internal/wire"
 )
 
-// call is one Do on its way through retries, challenges and redirects.
-type call struct {
+// httpCall is one Client.Do on its way through retries, challenges and redirects.
+type httpCall struct {
+	call    Call
 	client  *Client
 	request *Request
 	into    *Response
@@ -24,58 +25,58 @@ type call struct {
 	hasBody        bool
 	auth           auth.Exchange
 
-	queue     *queue // the latest
-	retried   int
-	sent      bool // an attempt that failed may have reached the device
-	resent    bool // its one resend after a reused connection failed is spent
-	fresh     bool // the next attempt needs a new connection
+	head      string // of the current attempt
 	redirects redirects
 }
 
 // Do sends a request and reads its reply into into. Any status is a success, and the port's slot is then held until
 // into.Release. Otherwise the slot is free, also after a panic, and the error is an *Error or ctx's.
 func (c *Client) Do(ctx context.Context, r *Request, into *Response) error {
-	returned := false
-	defer func() {
-		if !returned && into.slot != nil {
-			into.slot.link.close() // it may be in the middle of a reply
-			into.Release()
-		}
-	}()
-	err := c.do(ctx, r, into)
-	returned = true
-	return err
+	var x httpCall
+	x.init(c, r, into)
+	defer x.call.abort()
+	failed := x.run(ctx)
+	if failed == nil {
+		into.slot = x.call.takeSlot()
+		return nil
+	}
+	*into = Response{}
+	failed.Sent = x.redirects.count > 0
+	return x.call.finalError(ctx, failed)
 }
 
-func (c *Client) do(ctx context.Context, r *Request, into *Response) error {
-	*into = Response{}
-	x := call{client: c, request: r, into: into, method: cmp.Or(r.Method, http.MethodGet), headers: r.Headers, body: r.Body, hasBody: r.HasBody}
-	err := x.prepare()
-	for again := err == nil; again; {
-		if err = x.attempt(ctx); err != nil && x.mayRetry(err) && ctx.Err() == nil {
-			err = x.retry(ctx, err)
+func (x *httpCall) init(c *Client, r *Request, into *Response) {
+	x.client, x.request, x.into = c, r, into
+	x.method, x.headers, x.body, x.hasBody = cmp.Or(r.Method, http.MethodGet), r.Headers, r.Body, r.HasBody
+	x.call.Timeout, x.call.Retries, x.call.Resend, x.call.BeforeSend = r.Timeout, r.Retries, r.Resend, r.BeforeSend
+}
+
+// run sends requests until a reply calls for no other. On success the call holds the slot.
+func (x *httpCall) run(ctx context.Context) *Error {
+	if failed := x.prepare(); failed != nil {
+		return failed
+	}
+	for {
+		failed := x.attempt(ctx)
+		if failed != nil {
+			failed = x.retry(ctx, failed)
 		}
-		if err != nil {
-			break
+		if failed != nil {
+			return failed
 		}
-		if again, err = x.followUp(); !again && err == nil {
+		again, failed := x.followUp()
+		if !again && failed == nil {
 			return nil
 		}
-		into.Release()
+		x.call.slot.Release()
+		if failed != nil {
+			return failed
+		}
 	}
-	*into = Response{}
-	if ctx.Err() != nil {
-		return ctx.Err()
-	}
-	err.Sent = x.sent || x.redirects.count > 0
-	return err
 }
 
-// interrupted stands for ctx's error, which Do returns in its place.
-func interrupted() *Error { return &Error{} }
-
 // prepare checks the request and finds where it goes.
-func (x *call) prepare() *Error {
+func (x *httpCall) prepare() *Error {
 	if err := checkHead(x.method, x.headers); err != nil {
 		return err
 	}
@@ -88,7 +89,7 @@ func (x *call) prepare() *Error {
 	return x.locate(strings.TrimSpace(x.request.URL))
 }
 
-func (x *call) locate(url string) *Error {
+func (x *httpCall) locate(url string) *Error {
 	if _, _, absolute := cutScheme(url); absolute {
 		a, target, err := cutOrigin(url)
 		if err != nil {
@@ -99,12 +100,12 @@ func (x *call) locate(url string) *Error {
 	if x.site == nil {
 		return failure(BadRequest, "connection %d has no address", x.request.Connection)
 	}
-	x.target = joinTarget(x.site.Prefix, url)
+	x.target = joinTarget(x.site.address.Prefix, url)
 	return nil
 }
 
 // goTo points the call at an absolute URL, if requests may go there.
-func (x *call) goTo(a Address, target string, from *site) *Error {
+func (x *httpCall) goTo(a Address, target string, from *site) *Error {
 	s := x.client.siteAt(a, from)
 	if s == nil {
 		what := "a request"
@@ -126,14 +127,14 @@ func joinTarget(prefix, url string) string {
 }
 
 // followUp acts on a reply, and reports whether it calls for another request.
-func (x *call) followUp() (again bool, err *Error) {
+func (x *httpCall) followUp() (again bool, err *Error) {
 	head := wire.Head(x.into.Head)
 	if x.challenged(head) {
 		return true, nil
 	}
 	switch x.into.Status {
 	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
-		x.client.holdOff(retryAfter(head))
+		x.client.pause(retryAfter(head))
 	case http.StatusMovedPermanently, http.StatusFound, http.StatusSeeOther, http.StatusTemporaryRedirect, http.StatusPermanentRedirect:
 		if location := head.Get("Location"); location != "" && !x.request.keeps(x.into.Status) {
 			return x.redirect(location)
@@ -143,19 +144,19 @@ func (x *call) followUp() (again bool, err *Error) {
 }
 
 // credentials returns the request's credentials if they may go to the next site.
-// A request that has its own Authorization header is left to it.
-func (x *call) credentials() (auth.Credentials, bool) {
+// A request that has its own Authorization header gets none.
+func (x *httpCall) credentials() (auth.Credentials, bool) {
 	c := auth.Credentials{Username: x.request.Username, Password: x.request.Password, Basic: x.request.Basic}
 	return c, (c.Username != "" || c.Password != "") && (x.site.own || x.site.isAt(x.request.CredentialsFor)) && x.header("Authorization") == nil
 }
 
 func (s *site) isAt(origin string) bool {
 	a, _, err := cutOrigin(origin)
-	return err == nil && s.sameOrigin(a.withDefaults())
+	return err == nil && s.address.sameOrigin(a.withDefaults())
 }
 
 // challenged reports whether the reply is a challenge that can be answered.
-func (x *call) challenged(head wire.Head) bool {
+func (x *httpCall) challenged(head wire.Head) bool {
 	credentials, ok := x.credentials()
 	if !ok {
 		return false

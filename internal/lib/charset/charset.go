@@ -1,4 +1,5 @@
-package wire
+// Package charset turns the bytes of an HTTP body into UTF-8.
+package charset
 
 import (
 	"strings"
@@ -9,17 +10,17 @@ import (
 	"golang.org/x/text/encoding/htmlindex"
 )
 
-// Text turns a device's bytes into UTF-8: by their BOM, the charset of contentType or their XML declaration,
+// Decode turns a device's bytes into UTF-8: by their BOM, the charset of contentType or their XML declaration,
 // else as UTF-8, else as Windows-1252. NULs at the end are dropped.
-func Text(data, contentType string) string {
+func Decode(data, contentType string) string {
 	charset, data := cutBOM(data)
 	if charset == "" {
-		charset = believable(attribute(contentType, "charset"), data)
+		charset = plausibleCharset(attribute(contentType, "charset"), data)
 	}
 	if charset == "" {
 		charset = xmlCharset(data)
 	}
-	return strings.TrimRight(decode(data, charset), "\x00")
+	return strings.TrimRight(decodeAs(data, charset), "\x00")
 }
 
 func cutBOM(data string) (charset, rest string) {
@@ -46,7 +47,7 @@ func xmlCharset(data string) string {
 		return ""
 	}
 	declaration, _, _ := strings.Cut(start, "?>")
-	return believable(attribute(declaration, "encoding"), data)
+	return plausibleCharset(attribute(declaration, "encoding"), data)
 }
 
 // attribute finds name=value, quoted or not, in a Content-Type or an XML declaration.
@@ -56,7 +57,8 @@ func attribute(text, name string) string {
 		if !ok {
 			return ""
 		}
-		if before = strings.TrimSpace(before); Is(before[max(0, len(before)-len(name)):], name) {
+		before = strings.TrimSpace(before)
+		if strings.EqualFold(before[max(0, len(before)-len(name)):], name) {
 			value := strings.TrimLeft(after, ` "'`)
 			if end := strings.IndexAny(value, ` "';,`); end >= 0 {
 				return value[:end]
@@ -67,12 +69,12 @@ func attribute(text, name string) string {
 	}
 }
 
-// believable returns the standard name of a charset, or "" if it is unknown or data cannot be in it.
-func believable(label, data string) string {
+// plausibleCharset returns the standard name of a charset, or "" if it is unknown or data cannot be in it.
+func plausibleCharset(label, data string) string {
 	switch {
-	case label == "" || Is(label, "us-ascii"):
+	case label == "" || strings.EqualFold(label, "us-ascii"):
 		return ""
-	case Is(label, "utf-8"):
+	case strings.EqualFold(label, "utf-8"):
 		return "utf-8"
 	}
 	e, err := htmlindex.Get(label)
@@ -81,17 +83,17 @@ func believable(label, data string) string {
 	}
 	name, _ := htmlindex.Name(e)
 	if strings.HasPrefix(name, "utf-16") && !strings.Contains(strings.TrimRight(data, "\x00"), "\x00") && utf8.ValidString(data) {
-		return "" // what .NET's StringWriter declares, whatever is sent
+		return "" // .NET's StringWriter declares UTF-16 whatever is sent
 	}
 	return name
 }
 
-func decode(data, charset string) string {
+func decodeAs(data, charset string) string {
 	switch {
 	case (charset == "" || charset == "utf-8") && utf8.ValidString(data):
 		return data
 	case charset == "utf-8":
-		return mend(data)
+		return repairUTF8(data)
 	case charset == "":
 		charset = "windows-1252"
 	}
@@ -113,8 +115,8 @@ func isASCII(data string) bool {
 	return true
 }
 
-// mend reads as Windows-1252 the bytes that are not the UTF-8 they were declared to be.
-func mend(data string) string {
+// repairUTF8 reads as Windows-1252 the bytes that are not the UTF-8 they were declared to be.
+func repairUTF8(data string) string {
 	var text strings.Builder
 	text.Grow(len(data) + len(data)/8)
 	for data != "" {

@@ -6,6 +6,8 @@ import (
 	"io"
 	"net/http"
 	"strings"
+
+	"github.com/pollux-engine/pollux/internal/lib/charset"
 )
 
 // Reply is a whole reply.
@@ -49,7 +51,7 @@ func (r *reader) readReply(request *Request, into *Reply) (Progress, error) {
 		return Answered, err
 	}
 	into.Reusable = into.Reusable && r.start == r.end
-	into.Body = Text(into.Body, into.Head.Get("Content-Type"))
+	into.Body = charset.Decode(into.Body, into.Head.Get("Content-Type"))
 	return Answered, nil
 }
 
