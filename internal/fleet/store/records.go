@@ -96,10 +96,10 @@ func (s *Store) Sync(ctx context.Context) error { return s.Commit(ctx) }
 
 // Commit implements Records.
 func (s *Store) Commit(ctx context.Context, records ...Record) error {
-	if err := s.takeTurn(ctx); err != nil {
+	if err := s.flushMu.LockContext(ctx); err != nil {
 		return err
 	}
-	defer s.endTurn()
+	defer s.flushMu.Unlock()
 	earlier := s.takePending()
 	if len(earlier)+len(records) == 0 {
 		return nil
@@ -109,17 +109,6 @@ func (s *Store) Commit(ctx context.Context, records ...Record) error {
 	s.settle(earlier, err)
 	return err
 }
-
-func (s *Store) takeTurn(ctx context.Context) error {
-	select {
-	case s.turn <- struct{}{}:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
-
-func (s *Store) endTurn() { <-s.turn }
 
 func (s *Store) takePending() map[recordID][]byte {
 	s.mu.Lock()
@@ -213,10 +202,10 @@ func (s *Store) ReadOwned(ctx context.Context, owners ...string) ([]Record, erro
 
 // read lays the pending records that match over the stored ones that meet the same condition.
 func (s *Store) read(ctx context.Context, condition, argument string, match func(recordID) bool) ([]Record, error) {
-	if err := s.takeTurn(ctx); err != nil {
+	if err := s.flushMu.LockContext(ctx); err != nil {
 		return nil, err
 	}
-	defer s.endTurn()
+	defer s.flushMu.Unlock()
 	found, err := s.query(ctx, condition, argument)
 	if err != nil {
 		return nil, Explain(err)

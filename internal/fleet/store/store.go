@@ -21,6 +21,8 @@ import (
 	"github.com/pressly/goose/v3"
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
+
+	"github.com/pollux-engine/pollux/internal/lib/lock"
 )
 
 const (
@@ -48,14 +50,14 @@ var (
 // Store is an open data folder. Its methods are safe for concurrent use.
 type Store struct {
 	dir            string
-	lock           *flock.Flock
+	folderLock     *flock.Flock
 	writer, reader *sql.DB
 	cipher         cipher.AEAD
 	rowCipher      cipher.Block
 	newKey         bool // Open has tied the folder to its key
 
-	// turn is held while records move between pending and the database. It is taken before mu.
-	turn chan struct{}
+	// flushMu is held while records move between pending and the database. It is taken before mu.
+	flushMu lock.Mutex
 
 	mu      sync.Mutex
 	pending map[recordID][]byte
@@ -73,7 +75,7 @@ func Open(dir string) (*Store, error) { return openFolder(dir, KeyFile, TrendsFo
 func OpenToJoin(dir string) (*Store, error) { return openFolder(dir, TrendsFolder) }
 
 func openFolder(dir string, signsOfUse ...string) (*Store, error) {
-	s := &Store{dir: dir, turn: make(chan struct{}, 1), log: slog.New(slog.DiscardHandler), report: func(error) {}}
+	s := &Store{dir: dir, flushMu: lock.New(), log: slog.New(slog.DiscardHandler), report: func(error) {}}
 	if err := s.open(context.Background(), signsOfUse); err != nil {
 		return nil, fmt.Errorf("data folder %s: %w", dir, errors.Join(Explain(err), s.release()))
 	}
@@ -84,8 +86,8 @@ func (s *Store) open(ctx context.Context, signsOfUse []string) (err error) {
 	if err := os.MkdirAll(s.dir, 0o700); err != nil {
 		return err
 	}
-	s.lock = flock.New(filepath.Join(s.dir, lockFile))
-	if locked, err := s.lock.TryLock(); err != nil {
+	s.folderLock = flock.New(filepath.Join(s.dir, lockFile))
+	if locked, err := s.folderLock.TryLock(); err != nil {
 		return err
 	} else if !locked {
 		return fmt.Errorf("%w; stop that one, or give this one its own `data`", ErrInUse)
@@ -210,8 +212,8 @@ func (s *Store) release() (err error) {
 			err = errors.Join(err, db.Close())
 		}
 	}
-	if s.lock != nil {
-		err = errors.Join(err, s.lock.Close())
+	if s.folderLock != nil {
+		err = errors.Join(err, s.folderLock.Close())
 	}
 	return err
 }

@@ -54,8 +54,8 @@ func IsDelivery(kind string) bool { return kind == outboxKind }
 func (m *Manager) Resume(l Lease) error {
 	w, ctx := m.recordWriter, l.Context()
 	m.history.catchUp(ctx)
-	w.turn.Lock()
-	defer w.turn.Unlock()
+	w.writeMu.Lock()
+	defer w.writeMu.Unlock()
 	last := m.history.last()
 	discarded, err := m.unrecorded(ctx, m.inDoubt(ctx))
 	if err != nil {

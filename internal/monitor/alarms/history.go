@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/pollux-engine/pollux/internal/fleet/store"
+	"github.com/pollux-engine/pollux/internal/lib/lock"
 )
 
 const (
@@ -29,8 +30,8 @@ type history struct {
 	publish  func([]*entry) // must not block
 	report   func(error)    // is told whether the disk works
 
-	// turn is held while writing. It is taken before any monitor's lock.
-	turn chan struct{}
+	// writeMu is held while writing. It is taken before any monitor's lock.
+	writeMu lock.Mutex
 
 	mu      sync.Mutex
 	backlog backlog
@@ -74,12 +75,10 @@ func (h *history) isFailing() bool {
 // flush puts every entry that has been added on disk. After a failure it tries again by itself.
 // Only a flush in the background expires old entries, as others come when elements have let go of their exchanges.
 func (h *history) flush(ctx context.Context, expire bool) error {
-	select {
-	case h.turn <- struct{}{}:
-		defer func() { <-h.turn }()
-	case <-ctx.Done():
-		return ctx.Err()
+	if err := h.writeMu.LockContext(ctx); err != nil {
+		return err
 	}
+	defer h.writeMu.Unlock()
 	ctx = context.WithoutCancel(ctx) // so that the outcome of a transaction is always known
 	h.mu.Lock()
 	if h.timer != nil {

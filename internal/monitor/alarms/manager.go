@@ -14,6 +14,7 @@ import (
 
 	"github.com/pollux-engine/pollux/internal/fleet/config"
 	"github.com/pollux-engine/pollux/internal/fleet/store"
+	"github.com/pollux-engine/pollux/internal/lib/lock"
 )
 
 // The kinds of record that an element's alarms and masks are kept in.
@@ -81,7 +82,7 @@ func (m *Manager) assemble(o Options) {
 	}
 	m.history = &history{
 		table:    &table{db: o.Store, log: o.Log, inUse: m.exchangesInUse, lost: m.webhooks.entriesDeleted},
-		progress: &progress{db: o.Store}, log: o.Log, report: m.Reporter(Fault{OfDisk, "alarm history"}), turn: make(chan struct{}, 1),
+		progress: &progress{db: o.Store}, log: o.Log, report: m.Reporter(Fault{OfDisk, "alarm history"}), writeMu: lock.New(),
 		publish: func(entries []*entry) {
 			m.recordWriter.add(entries)
 			m.webhooks.wake()

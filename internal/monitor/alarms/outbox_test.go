@@ -15,6 +15,7 @@ import (
 
 	"github.com/pollux-engine/pollux/internal/fleet/config"
 	"github.com/pollux-engine/pollux/internal/fleet/store"
+	"github.com/pollux-engine/pollux/internal/monitor/notify"
 )
 
 type lease struct {
@@ -192,7 +193,7 @@ func TestAWebhooksAlarmMovesWithTheEventsThatWaitForIt(t *testing.T) {
 		a.release("e")
 		require.NoError(t, a.HandOver(t.Context(), []string{"e"}))
 		b.take("e")
-		time.Sleep(2 * lastBackoff)
+		time.Sleep(2 * notify.MaxWait)
 		assert.Empty(t, a.Faults())
 		assert.Len(t, b.Faults(), 1)
 	})
@@ -230,5 +231,29 @@ func TestAFullOutboxKeepsEachAlarmsEndAndSaysSo(t *testing.T) {
 		hook.answer(http.StatusOK)
 		time.Sleep(2 * time.Minute)
 		assert.Regexp(t, `^raised noc \(missed events\).*?(, raised warning, cleared warning)+, raised major$`, hook.story())
+	})
+}
+
+func TestRetriesEndWithTheLease(t *testing.T) {
+	runNodes(t, func(t *testing.T, hook *receiver, a, _ *node) {
+		hook.answer(http.StatusServiceUnavailable)
+		a.become("e", config.Warning)
+		time.Sleep(time.Minute)
+		a.lease.lapse()
+		attempts := hook.answer(http.StatusOK)
+		time.Sleep(2 * notify.MaxWait)
+		assert.Equal(t, attempts, hook.answer(http.StatusOK))
+	})
+}
+
+func TestAHandOverDoesNotWaitForTheNextRetry(t *testing.T) {
+	runNodes(t, func(t *testing.T, hook *receiver, a, _ *node) {
+		hook.answer(http.StatusServiceUnavailable)
+		a.become("e", config.Warning)
+		time.Sleep(40 * time.Second)
+		start := time.Now()
+		a.release("e")
+		require.NoError(t, a.HandOver(t.Context(), []string{"e"}))
+		assert.Zero(t, time.Since(start))
 	})
 }

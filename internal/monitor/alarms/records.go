@@ -20,8 +20,8 @@ type recordWriter struct {
 	node    string
 	stored  func() // is told when more entries count
 
-	// turn is held while writing, and guards the field below it. It is taken before the history's mu.
-	turn    sync.Mutex
+	// writeMu is held while writing, and guards the field below it. It is taken before the history's mu.
+	writeMu sync.Mutex
 	written int64 // the Seq of the last entry that the records have been given
 
 	mu     sync.Mutex
@@ -60,8 +60,8 @@ func (w *recordWriter) takeQueue() (taken []*entry) {
 
 // flush gives the records all that is queued, and waits until they have stored it. After a failure it tries again by itself.
 func (w *recordWriter) flush() (err error) {
-	w.turn.Lock()
-	defer w.turn.Unlock()
+	w.writeMu.Lock()
+	defer w.writeMu.Unlock()
 	for batch := range slices.Chunk(w.takeQueue(), batchSize) {
 		if w.write(batch); err == nil {
 			err = w.sync()

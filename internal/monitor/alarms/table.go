@@ -12,7 +12,7 @@ import (
 	"github.com/pollux-engine/pollux/internal/fleet/store"
 )
 
-// table is the history and its exchanges on disk. It keeps both within their limits. Writes need the history's turn.
+// table is the history and its exchanges on disk. It keeps both within their limits. Writes need the history's writeMu.
 type table struct {
 	db    *store.Store
 	log   *slog.Logger

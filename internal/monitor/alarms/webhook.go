@@ -72,7 +72,7 @@ func (w *webhooks) wake() {
 // finish gives each sender a moment to deliver what waits, and stops it.
 func (w *webhooks) finish() {
 	for _, s := range w.all() {
-		close(s.finishing)
+		s.finish()
 	}
 	defer time.AfterFunc(stopGrace, w.cancel).Stop()
 	w.running.Wait()

@@ -37,7 +37,7 @@ func BenchmarkRecord(b *testing.B) {
 	for b.Loop() {
 		at = at.Add(time.Second)
 		poll(at)
-		require.NoError(b, r.Watcher.inTurn(b.Context(), r.Watcher.flush))
+		require.NoError(b, r.Watcher.withWriteLock(b.Context(), r.Watcher.flush))
 	}
 	b.ReportMetric(float64(b.N)*rows/b.Elapsed().Seconds(), "samples/s")
 }

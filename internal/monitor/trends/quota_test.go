@@ -123,7 +123,7 @@ func BenchmarkChangingKeys(b *testing.B) {
 				changes = append(changes, change, engine.Change{Param: change.Param, Key: fmt.Sprint(poll-1, "-", row), Time: change.Time, Removed: true})
 			}
 			r.Watcher.Changed(e.Element, changes)
-			require.NoError(b, r.Watcher.inTurn(b.Context(), r.Watcher.flush))
+			require.NoError(b, r.Watcher.withWriteLock(b.Context(), r.Watcher.flush))
 			if polls := poll + 1; polls == 100 || polls == 500 {
 				b.ReportMetric(heap()-before, fmt.Sprintf("MiB-after-%dk-keys", polls))
 			}

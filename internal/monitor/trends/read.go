@@ -97,7 +97,7 @@ func (r *Recorder) SuggestStep(ctx context.Context, q Query) (time.Duration, err
 // scanOwn sees every change that was reported before it was called.
 func (r *Recorder) scanOwn(ctx context.Context, q Query, visit func(archive.Point) bool) error {
 	var opened *archive.Archive
-	err := r.inTurn(ctx, func() error {
+	err := r.withWriteLock(ctx, func() error {
 		r.mu.Lock()
 		closed := r.closed
 		r.mu.Unlock()

@@ -19,6 +19,7 @@ import (
 
 	"github.com/pollux-engine/pollux/internal/fleet/config"
 	"github.com/pollux-engine/pollux/internal/fleet/store"
+	"github.com/pollux-engine/pollux/internal/lib/lock"
 	"github.com/pollux-engine/pollux/internal/monitor/trends/archive"
 )
 
@@ -44,8 +45,8 @@ type Recorder struct {
 	retention atomic.Int64 // a time.Duration
 	limit     int          // of the queue
 
-	// turn is held while writing, and guards the fields below it. It is taken before mu.
-	turn      chan struct{}
+	// writeMu is held while writing, and guards the fields below it. It is taken before mu.
+	writeMu   lock.Mutex
 	archive   *archive.Archive // nil until it is needed
 	unwritten []archive.Sample
 	failing   bool
@@ -73,7 +74,7 @@ type Recorder struct {
 func New(dataDir string, settings config.Trends, log *slog.Logger) *Recorder {
 	r := &Recorder{
 		dir: filepath.Join(dataDir, folder), log: log, limit: maxQueued, report: func(error) {},
-		turn: make(chan struct{}, 1), elements: map[string]*element{}, lagging: map[*trend]int64{}, renewed: time.Now(),
+		writeMu: lock.New(), elements: map[string]*element{}, lagging: map[*trend]int64{}, renewed: time.Now(),
 		seed: maphash.MakeSeed(), reviewed: time.Now(),
 	}
 	r.Configure(settings)
@@ -122,7 +123,7 @@ func (r *Recorder) Close() error {
 		r.timer.Stop()
 	}
 	r.mu.Unlock()
-	return r.inTurn(context.Background(), func() error {
+	return r.withWriteLock(context.Background(), func() error {
 		err := r.flush()
 		r.readers.Wait()
 		if r.archive != nil {
@@ -133,14 +134,12 @@ func (r *Recorder) Close() error {
 	})
 }
 
-func (r *Recorder) inTurn(ctx context.Context, f func() error) error {
-	select {
-	case r.turn <- struct{}{}:
-		defer func() { <-r.turn }()
-		return f()
-	case <-ctx.Done():
-		return ctx.Err()
+func (r *Recorder) withWriteLock(ctx context.Context, f func() error) error {
+	if err := r.writeMu.LockContext(ctx); err != nil {
+		return err
 	}
+	defer r.writeMu.Unlock()
+	return f()
 }
 
 // schedule needs mu.
@@ -153,10 +152,10 @@ func (r *Recorder) schedule(delay time.Duration) {
 		r.timer.Reset(delay)
 		return
 	}
-	r.timer = time.AfterFunc(delay, func() { _ = r.inTurn(context.Background(), r.tick) }) // flush logs a failure
+	r.timer = time.AfterFunc(delay, func() { _ = r.withWriteLock(context.Background(), r.tick) }) // flush logs a failure
 }
 
-// tick needs the turn.
+// tick needs writeMu.
 func (r *Recorder) tick() error {
 	r.mu.Lock()
 	r.due = false
@@ -177,7 +176,7 @@ func (r *Recorder) tick() error {
 	return r.flush()
 }
 
-// tidy needs the turn.
+// tidy needs writeMu.
 func (r *Recorder) tidy() {
 	if absent(r.dir) {
 		return
@@ -192,7 +191,7 @@ func (r *Recorder) tidy() {
 	r.untidy = err != nil
 }
 
-// flush writes all that is queued. It needs the turn. After a failure it tries again with the next heartbeat.
+// flush writes all that is queued. It needs writeMu. After a failure it tries again with the next heartbeat.
 func (r *Recorder) flush() (err error) {
 	if len(r.unwritten) > 0 {
 		err = r.write()

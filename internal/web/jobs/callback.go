@@ -3,7 +3,6 @@ package jobs
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net"
@@ -11,29 +10,12 @@ import (
 	"net/url"
 	"slices"
 	"strings"
-	"time"
-
-	"github.com/hashicorp/go-retryablehttp"
 
 	"github.com/pollux-engine/pollux/internal/monitor/notify"
 )
 
-const (
-	callbackRetries = 7 // after waits that double from a second: about two minutes in all
-	maxCallbackWait = time.Minute
-)
-
-func newCallbackClient() *retryablehttp.Client {
-	return &retryablehttp.Client{
-		HTTPClient: notify.NewClient(nil),
-		RetryMax:   callbackRetries, RetryWaitMin: time.Second, RetryWaitMax: maxCallbackWait,
-		CheckRetry: retryablehttp.DefaultRetryPolicy,
-		Backoff: func(least, most time.Duration, attempt int, response *http.Response) time.Duration {
-			return min(most, retryablehttp.DefaultBackoff(least, most, attempt, response)) // which obeys any Retry-After
-		},
-		ErrorHandler: retryablehttp.PassthroughErrorHandler,
-	}
-}
+// callbackRetries, with waits that double from a second, take about two minutes.
+const callbackRetries = 7
 
 func (m *Manager) checkCallback(address string) error {
 	target, err := url.Parse(address)
@@ -68,21 +50,9 @@ func (m *Manager) post(address string, j Job) error {
 	if err := m.checkCallback(address); err != nil { // the configuration may have changed
 		return err
 	}
-	body, err := json.Marshal(j)
-	if err != nil {
-		return err
-	}
-	request, err := retryablehttp.NewRequestWithContext(m.ctx, http.MethodPost, address, body)
-	if err != nil {
-		return notify.WithoutURL(err)
-	}
-	request.Header.Set("Content-Type", "application/json")
-	response, err := m.client.Do(request)
-	if response != nil {
-		defer response.Body.Close()
-	}
-	if err == nil && response.StatusCode/100 != 2 {
-		return fmt.Errorf("it answered %s", response.Status)
-	}
-	return notify.WithoutURL(err)
+	return m.client.Post(m.ctx, notify.Message{URL: address, Body: j}, notify.Retry{Max: callbackRetries, Status: isTemporary})
+}
+
+func isTemporary(code int) bool {
+	return code == http.StatusTooManyRequests || code >= http.StatusInternalServerError && code != http.StatusNotImplemented
 }

@@ -10,10 +10,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/hashicorp/go-retryablehttp"
-	"golang.org/x/sync/semaphore"
-
 	"github.com/pollux-engine/pollux/internal/fleet/store"
+	"github.com/pollux-engine/pollux/internal/lib/lock"
+	"github.com/pollux-engine/pollux/internal/monitor/notify"
 )
 
 const pruneEvery = time.Minute
@@ -32,8 +31,8 @@ type Options struct {
 type Manager struct {
 	options Options
 	ledger  ledger
-	client  *retryablehttp.Client
-	reading *semaphore.Weighted // held from looking at how many rows were read until that is updated
+	client  *notify.Client
+	readMu  lock.Mutex // held from reading a job's RowsRead until the new count is stored
 	ctx     context.Context
 	stop    context.CancelFunc
 	working sync.WaitGroup
@@ -45,8 +44,8 @@ type Manager struct {
 // Open fails the jobs that an earlier process left unfinished, and makes the callbacks that are still due.
 func Open(ctx context.Context, options Options) (*Manager, error) {
 	m := &Manager{
-		options: options, ledger: ledger{options.Store}, client: newCallbackClient(),
-		reading: semaphore.NewWeighted(1), runs: map[string]*run{},
+		options: options, ledger: ledger{options.Store}, client: notify.NewClient(nil),
+		readMu: lock.New(), runs: map[string]*run{},
 	}
 	if err := errors.Join(m.ledger.failUnfinished(ctx, interrupted), m.ledger.prune(ctx, maxKept, maxKeptBytes)); err != nil {
 		return nil, err
@@ -74,7 +73,7 @@ func (m *Manager) Close() {
 	m.mu.Unlock()
 	m.stop()
 	m.working.Wait()
-	m.client.HTTPClient.CloseIdleConnections()
+	m.client.Close()
 }
 
 // pause waits, and reports whether the manager is still open.
@@ -139,10 +138,10 @@ func (m *Manager) Wait(ctx context.Context, id string) error {
 // Read returns a job with its next rows, limit at most. With an offset that is not negative it goes on from there,
 // so that a batch that was lost can be read again.
 func (m *Manager) Read(ctx context.Context, id string, offset, limit int) (Batch, error) {
-	if err := m.reading.Acquire(ctx, 1); err != nil {
+	if err := m.readMu.LockContext(ctx); err != nil {
 		return Batch{}, err
 	}
-	defer m.reading.Release(1)
+	defer m.readMu.Unlock()
 	j, err := m.Get(ctx, id)
 	if offset < 0 {
 		offset = j.RowsRead
@@ -172,10 +171,10 @@ func (m *Manager) Cancel(ctx context.Context, id string) (Job, error) {
 	if err := m.Wait(ctx, id); err != nil {
 		return Job{}, err
 	}
-	if err := m.reading.Acquire(ctx, 1); err != nil {
+	if err := m.readMu.LockContext(ctx); err != nil {
 		return Job{}, err
 	}
-	defer m.reading.Release(1)
+	defer m.readMu.Unlock()
 	j, err := m.Get(ctx, id)
 	if err != nil || j.Status != RowsRemain {
 		return j, err
