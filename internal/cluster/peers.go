@@ -45,8 +45,8 @@ func (n *Node) names(wanted func(lease.Member) bool) (names []string) {
 	return names
 }
 
-// Settled reports whether the node runs all of its share.
-func (n *Node) Settled() bool { return n.settled.Load() }
+// RunsItsShare reports whether the node runs all of its share.
+func (n *Node) RunsItsShare() bool { return n.settled.Load() }
 
 // Has reports whether this or another node defines an element.
 func (n *Node) Has(element string) bool {
@@ -72,8 +72,8 @@ func (n *Node) Owner(ctx context.Context, element string) (string, error) {
 	return n.ledger.Holder(ctx, element)
 }
 
-// First reports whether no node has been shown a key within the last hour.
-func (n *Node) First(ctx context.Context, key string) (bool, error) {
+// FirstUse reports whether no node has been shown a key within the last hour.
+func (n *Node) FirstUse(ctx context.Context, key string) (bool, error) {
 	switch _, err := n.bus.Recent.Swap(ctx, bus.Token(key), true, 0); {
 	case errors.Is(err, bus.ErrChanged):
 		return false, nil

@@ -6,46 +6,18 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/pollux-engine/pollux/internal/cluster/bus"
 	"github.com/pollux-engine/pollux/internal/cluster/lease"
 	"github.com/pollux-engine/pollux/internal/fleet"
+	"github.com/pollux-engine/pollux/internal/web/api"
 )
-
-// The states of a node.
-const (
-	Active   = "active"
-	Draining = "draining"
-	Drained  = "drained"
-)
-
-// Status is the cluster as one node sees it.
-type Status struct {
-	Enabled   bool         `json:"enabled"`
-	Node      string       `json:"node" doc:"The one that answers."`
-	Connected bool         `json:"connected" doc:"It reaches NATS and holds its lease. If not, the rest is as it last saw it."`
-	Nodes     []NodeStatus `json:"nodes" nullable:"false"`
-	Gone      []string     `json:"gone,omitempty" doc:"Nodes that have stopped or died. Their history is missing until they are back, or forgotten."`
-	Dead      []string     `json:"dead,omitempty" doc:"Those of the nodes that have gone whose lease ran out: they died, or cannot reach NATS."`
-	Faults    []string     `json:"faults,omitempty" doc:"What keeps nodes from using NATS, such as a full store."`
-	Warnings  []string     `json:"warnings,omitempty"`
-}
-
-// NodeStatus is a node whose lease lives.
-type NodeStatus struct {
-	Name      string    `json:"name"`
-	State     string    `json:"state" enum:"active,draining,drained"`
-	Elements  int       `json:"elements"`
-	Endpoints int       `json:"endpoints"`
-	Since     time.Time `json:"since" doc:"When its lease began."`
-	Version   string    `json:"version"`
-}
 
 // Status describes the cluster.
-func (n *Node) Status(ctx context.Context) Status {
-	s := n.Members()
-	if s.Faults = n.faults.list(); !s.Connected {
+func (n *Node) Status(ctx context.Context) api.ClusterStatus {
+	s := n.members()
+	s.Faults = n.faults.list()
+	if !s.Connected {
 		return s
 	}
 	members, _ := n.view.Members()
@@ -58,14 +30,16 @@ func (n *Node) Status(ctx context.Context) Status {
 	return s
 }
 
-// Members is Status without its faults and warnings. It asks nothing of NATS.
-func (n *Node) Members() Status {
-	s := Status{Enabled: true, Node: n.Name(), Connected: n.bus.Conn.IsConnected() && n.Permit() == nil, Nodes: []NodeStatus{}}
+// members is Status without its faults and warnings. It asks nothing of NATS.
+func (n *Node) members() api.ClusterStatus {
+	s := api.ClusterStatus{Enabled: true, Node: n.Name(), Connected: n.bus.Conn.IsConnected() && n.Permit() == nil, Nodes: []api.ClusterNodeStatus{}}
 	members, _ := n.view.Members()
 	for _, m := range members {
 		switch {
 		case !m.Ended:
-			s.Nodes = append(s.Nodes, NodeStatus{m.Node, stateOf(m), m.Elements, m.Endpoints, m.Since, m.Version})
+			s.Nodes = append(s.Nodes, api.ClusterNodeStatus{
+				Name: m.Node, State: stateOf(m), Elements: m.Elements, Endpoints: m.Endpoints, Since: m.Since, Version: m.Version,
+			})
 		case m.Died():
 			s.Gone, s.Dead = append(s.Gone, m.Node), append(s.Dead, m.Node)
 		case !m.Forgotten:
@@ -78,11 +52,11 @@ func (n *Node) Members() Status {
 func stateOf(m lease.Member) string {
 	switch {
 	case !m.Draining:
-		return Active
+		return api.NodeActive
 	case m.Elements > 0:
-		return Draining
+		return api.NodeDraining
 	}
-	return Drained
+	return api.NodeDrained
 }
 
 func (n *Node) warnings(ctx context.Context, members []lease.Member) (warnings []string) {

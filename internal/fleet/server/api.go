@@ -27,13 +27,15 @@ func (s *Server) openAPI(ctx context.Context, parts engine.Options) error {
 		return err
 	}
 	s.onClose(manager.Close)
-	handler := api.New(api.Options{
+	options := api.Options{
 		Fleet: s.fleet, Ports: parts.Ports, Scripts: parts.Scripts, Directory: s.directory, Audit: access.NewAudit(s.store),
-		Writes: s.writes, Jobs: manager, Alarms: s.alarms, Trends: s.trends, Cluster: s.node, Reload: s.Reload, Log: s.log,
+		Writes: s.writes, Jobs: manager, Alarms: s.alarms, Trends: s.trends, Reload: s.Reload, Log: s.log,
 		RowWith: s.store.RowWith,
-	})
+	}
+	router := s.addCluster(&options)
+	handler := api.New(options)
 	s.onClose(handler.EndFeeds)
-	if err := s.runNode(parts, handler); err != nil {
+	if err := s.runNode(parts, router, handler); err != nil {
 		return err
 	}
 	s.listener.open(console.Before(handler))

@@ -11,6 +11,7 @@ import (
 	"github.com/pollux-engine/pollux/engine"
 	"github.com/pollux-engine/pollux/engine/stream"
 	"github.com/pollux-engine/pollux/internal/cluster"
+	"github.com/pollux-engine/pollux/internal/cluster/routing"
 	"github.com/pollux-engine/pollux/internal/fleet/config"
 	"github.com/pollux-engine/pollux/internal/fleet/store"
 	"github.com/pollux-engine/pollux/internal/monitor/alarms"
@@ -43,8 +44,19 @@ func (s *Server) join(ctx context.Context, c *config.Config) error {
 	return err
 }
 
+// addCluster connects the API to the node, and returns the node's router. A single Pollux has none.
+func (s *Server) addCluster(options *api.Options) *routing.Router {
+	if s.node == nil {
+		return nil
+	}
+	router := routing.New(s.node, s.alarms, s.trends)
+	options.Cluster, options.Router = s.node, router
+	options.Collectors = append(options.Collectors, s.node.Collector())
+	return router
+}
+
 // runNode comes last, so that at the end the node hands its elements over while their jobs and feeds still run.
-func (s *Server) runNode(parts engine.Options, handler *api.API) error {
+func (s *Server) runNode(parts engine.Options, router *routing.Router, handler *api.API) error {
 	if s.node == nil {
 		return nil
 	}
@@ -53,7 +65,7 @@ func (s *Server) runNode(parts engine.Options, handler *api.API) error {
 		s.node.HandOver()
 	})
 	s.trends.LimitTo(func() time.Time { return s.node.Lease().Deadline() })
-	return s.node.Run(cluster.Parts{Fleet: s.fleet, Ports: parts.Ports, Alarms: s.alarms, Directory: s.directory, Peers: handler.Peers()})
+	return s.node.Run(cluster.Parts{Fleet: s.fleet, Ports: parts.Ports, Alarms: s.alarms, Directory: s.directory, Peers: router.Peers(handler)})
 }
 
 func (s *Server) alarmOptions(settings config.Alarms) alarms.Options {

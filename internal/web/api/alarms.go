@@ -20,16 +20,23 @@ type AlarmFilter struct {
 	MinSeverity string `query:"min_severity" enum:"warning,minor,major,critical,timeout"`
 }
 
-func (a *API) alarmFilter(v *visit, in AlarmFilter) alarms.Filter {
+func (h alarmHandlers) alarmFilter(c *call, in AlarmFilter) alarms.Filter {
 	var least alarms.Severity
-	_ = least.UnmarshalText([]byte(in.MinSeverity)) // it has been checked, and without one it stays normal
+	_ = least.UnmarshalText([]byte(in.MinSeverity)) // huma has checked it; an empty one leaves the severity normal
 	return alarms.Filter{
 		Element: in.Element, Parameter: in.Parameter, MinSeverity: least,
-		Sees: func(element string) bool { return v.caller.Unlimited() || a.seesName(v, element) },
+		Sees: c.seesAlarmsOf,
 		SeesPast: func(element, incarnation string) bool {
-			return a.seesPast(v, element, incarnation) && (in.Element == "" || a.isCurrent(element, incarnation))
+			return c.seesPast(element, incarnation) && (in.Element == "" || h.isCurrent(element, incarnation))
 		},
 	}
+}
+
+// isCurrent reports whether an incarnation matches a filter on its element's name. It does unless another element has
+// that name now.
+func (h alarmHandlers) isCurrent(name, incarnation string) bool {
+	d := h.Fleet.Defined(name)
+	return d == nil || d.Incarnation == incarnation
 }
 
 type activeQuery struct {
@@ -65,127 +72,130 @@ type newMask struct {
 	Comment  string          `json:"comment,omitempty" maxLength:"1000"`
 }
 
-// longestMask keeps a slip of the pen from silencing an alarm for good.
+// longestMask keeps a typing mistake from silencing an alarm for ever.
 const longestMask = 366 * 24 * time.Hour
 
-func (a *API) alarmRoutes() {
-	handle(a, route{id: "list-alarms", pattern: "GET /alarms", need: viewer, reach: mergedAlarms, summary: "List the active alarms, oldest first"}, a.listAlarms)
-	handle(a, route{id: "list-alarm-history", pattern: "GET /alarms/history", need: viewer, reach: mergedLog("time"),
-		summary: "List what happened to alarms, newest first"}, a.listAlarmHistory)
-	handle(a, route{id: "get-alarm", pattern: "GET /alarms/{id}", need: viewer, reach: whereAlarmIs, summary: "Get an active alarm"},
-		func(v *visit, in *AlarmPath) (*reply[alarms.Alarm], error) {
-			alarm, err := a.findAlarm(v, in.ID)
+// alarmHandlers serves alarms, their history and masks.
+type alarmHandlers struct{ *Options }
+
+func (h alarmHandlers) register(a *API) {
+	handle(a, route{id: "list-alarms", pattern: "GET /alarms", need: viewer, routing: MergeAlarms, orderBy: "id", summary: "List the active alarms, oldest first"}, h.listAlarms)
+	handle(a, route{id: "list-alarm-history", pattern: "GET /alarms/history", need: viewer, routing: MergeLog, orderBy: "time",
+		summary: "List what happened to alarms, newest first"}, h.listAlarmHistory)
+	handle(a, route{id: "get-alarm", pattern: "GET /alarms/{id}", need: viewer, routing: FindAlarm, summary: "Get an active alarm"},
+		func(c *call, in *AlarmPath) (*reply[alarms.Alarm], error) {
+			alarm, err := h.findAlarm(c, in.ID)
 			return &reply[alarms.Alarm]{alarm}, err
 		})
-	handle(a, route{id: "get-alarm-exchange", pattern: "GET /alarms/{id}/exchange", need: viewer, reach: whereLogged,
+	handle(a, route{id: "get-alarm-exchange", pattern: "GET /alarms/{id}/exchange", need: viewer, routing: FindStored,
 		summary: "Get the exchange that gave an active or a cleared alarm its severity"},
-		func(v *visit, in *alarmExchangeQuery) (*reply[list[stream.Event]], error) {
-			events, err := a.alarmExchange(v, in)
-			return &reply[list[stream.Event]]{list[stream.Event]{Items: events}}, err
+		func(c *call, in *alarmExchangeQuery) (*reply[List[stream.Event]], error) {
+			events, err := h.alarmExchange(c, in)
+			return &reply[List[stream.Event]]{List[stream.Event]{Items: events}}, err
 		})
-	handle(a, route{id: "acknowledge-alarm", pattern: "POST /alarms/{id}/acknowledge", need: operator, reach: whereAlarmIs, summary: "Acknowledge an alarm"},
-		func(v *visit, in *struct {
+	handle(a, route{id: "acknowledge-alarm", pattern: "POST /alarms/{id}/acknowledge", need: operator, routing: FindAlarm, summary: "Acknowledge an alarm"},
+		func(c *call, in *struct {
 			AlarmPath
 			Body *acknowledgement
 		}) (*reply[alarms.Alarm], error) {
-			remark := alarms.Remark{User: v.caller.String()}
+			remark := alarms.Remark{User: c.caller.String()}
 			if in.Body != nil {
 				remark.Comment = in.Body.Comment
 			}
-			alarm, err := a.findAlarm(v, in.ID)
+			alarm, err := h.findAlarm(c, in.ID)
 			if err == nil {
-				alarm, err = a.Writes.Acknowledge(v, in.ID, remark)
+				alarm, err = h.Writes.Acknowledge(c, in.ID, remark)
 			}
-			return &reply[alarms.Alarm]{*a.withoutSecrets(alarm)}, err
+			return &reply[alarms.Alarm]{*h.withoutSecrets(alarm)}, err
 		})
-	a.maskRoutes()
+	h.maskRoutes(a)
 }
 
-func (a *API) maskRoutes() {
-	handle(a, route{id: "mask-alarm", pattern: "POST /alarms/{id}/mask", need: operator, reach: whereAlarmIs, status: http.StatusCreated,
+func (h alarmHandlers) maskRoutes(a *API) {
+	handle(a, route{id: "mask-alarm", pattern: "POST /alarms/{id}/mask", need: operator, routing: FindAlarm, status: http.StatusCreated,
 		summary: "Mask an alarm, and any that follow it on the same value"},
-		func(v *visit, in *struct {
+		func(c *call, in *struct {
 			AlarmPath
 			Body newMask
 		}) (*reply[alarms.Mask], error) {
-			if _, err := a.findAlarm(v, in.ID); err != nil {
+			if _, err := h.findAlarm(c, in.ID); err != nil {
 				return nil, err
 			}
-			return a.makeMask(v, a.Alarms.MaskAlarm, in.ID, in.Body)
+			return h.makeMask(c, h.Alarms.MaskAlarm, in.ID, in.Body)
 		})
-	handle(a, route{id: "mask-element", pattern: "POST /elements/{element}/mask", need: operator, reach: atOwner, status: http.StatusCreated,
+	handle(a, route{id: "mask-element", pattern: "POST /elements/{element}/mask", need: operator, routing: ElementOwner, status: http.StatusCreated,
 		summary: "Mask all of an element's alarms"},
-		func(v *visit, in *struct{ Body newMask }) (*reply[alarms.Mask], error) {
-			return a.makeMask(v, a.Alarms.MaskElement, v.element.Name(), in.Body)
+		func(c *call, in *struct{ Body newMask }) (*reply[alarms.Mask], error) {
+			return h.makeMask(c, h.Alarms.MaskElement, c.element.Name(), in.Body)
 		})
-	handle(a, route{id: "list-masks", pattern: "GET /masks", need: viewer, reach: mergedBy("id"), summary: "List the masks in force"},
-		func(v *visit, in *Page) (*reply[list[alarms.Mask]], error) {
-			return pageByName(*in, a.masks(v), func(m alarms.Mask) string { return m.ID })
+	handle(a, route{id: "list-masks", pattern: "GET /masks", need: viewer, routing: MergeList, orderBy: "id", summary: "List the masks in force"},
+		func(c *call, in *Page) (*reply[List[alarms.Mask]], error) {
+			return pageByName(*in, h.masks(c), func(m alarms.Mask) string { return m.ID })
 		})
-	handle(a, route{id: "unmask", pattern: "DELETE /masks/{id}", need: operator, reach: whereActive, summary: "End a mask early"},
-		func(v *visit, in *AlarmPath) (*nothing, error) {
-			masks := a.masks(v)
+	handle(a, route{id: "unmask", pattern: "DELETE /masks/{id}", need: operator, routing: FindRunning, summary: "End a mask early"},
+		func(c *call, in *AlarmPath) (*nothing, error) {
+			masks := h.masks(c)
 			i := slices.IndexFunc(masks, func(m alarms.Mask) bool { return m.ID == in.ID })
 			if i < 0 {
-				return nil, refuse(http.StatusNotFound, "there is no mask %q", in.ID)
+				return nil, Refuse(http.StatusNotFound, "there is no mask %q", in.ID)
 			}
-			v.audit.Element = masks[i].Element
-			v.note("%s %s %s", masks[i].Scope, masks[i].Parameter, masks[i].Key)
-			return nil, a.Alarms.Unmask(v, masks[i], alarms.Remark{User: v.caller.String()})
+			c.audit.Element = masks[i].Element
+			c.note("%s %s %s", masks[i].Scope, masks[i].Parameter, masks[i].Key)
+			return nil, h.Alarms.Unmask(c, masks[i], alarms.Remark{User: c.caller.String()})
 		})
 }
 
-func (a *API) listAlarms(v *visit, in *activeQuery) (*reply[list[*alarms.Alarm]], error) {
-	after, err := cursorOf[string](in.Page)
+func (h alarmHandlers) listAlarms(c *call, in *activeQuery) (*reply[List[*alarms.Alarm]], error) {
+	after, err := DecodeCursor[string](in.Page)
 	if err != nil {
 		return nil, err
 	}
 	differs := func(wanted string, is bool) bool { return wanted != "" && (wanted == "true") != is }
 	page := pageOf(in.Page, func(yield func(*alarms.Alarm) bool) {
-		for alarm := range a.Alarms.Active(a.alarmFilter(v, in.AlarmFilter), after) {
+		for alarm := range h.Alarms.Active(h.alarmFilter(c, in.AlarmFilter), after) {
 			if !differs(in.Acknowledged, alarm.Acknowledged != nil) && !differs(in.Masked, !alarm.MaskedUntil.IsZero()) && !yield(alarm) {
 				return
 			}
 		}
 	}, func(alarm *alarms.Alarm) string { return alarm.ID })
 	for i, alarm := range page.Body.Items {
-		page.Body.Items[i] = a.withoutSecrets(*alarm)
+		page.Body.Items[i] = h.withoutSecrets(*alarm)
 	}
-	page.Body.Missing = v.missing
+	page.Body.Missing = c.missing
 	return page, nil
 }
 
-func (a *API) listAlarmHistory(v *visit, in *historyQuery) (*reply[list[alarms.Event]], error) {
-	before, err := cursorOf[int64](in.Page)
+func (h alarmHandlers) listAlarmHistory(c *call, in *historyQuery) (*reply[List[alarms.Event]], error) {
+	before, err := DecodeCursor[int64](in.Page)
 	if err = cmp.Or(err, checkRange(in.From, in.To)); err != nil {
 		return nil, err
 	}
 	in.Limit = min(in.Limit, maxLogPage)
-	events, err := a.Alarms.History(v, alarms.Query{
-		Filter: a.alarmFilter(v, in.AlarmFilter), Alarm: in.Alarm, Type: in.Type, From: in.From, To: in.To, Before: before, Limit: in.Limit + 1,
+	events, err := h.Alarms.History(c, alarms.Query{
+		Filter: h.alarmFilter(c, in.AlarmFilter), Alarm: in.Alarm, Type: in.Type, From: in.From, To: in.To, Before: before, Limit: in.Limit + 1,
 	})
 	if err != nil {
 		return nil, err
 	}
 	for i := range events {
-		events[i].Alarm = *a.withoutSecrets(events[i].Alarm)
+		events[i].Alarm = *h.withoutSecrets(events[i].Alarm)
 	}
 	return pageOf(in.Page, slices.Values(events), func(e alarms.Event) int64 { return e.Seq }), nil
 }
 
 // withoutSecrets hides what has become a secret since the alarm got its value.
-func (a *API) withoutSecrets(alarm alarms.Alarm) *alarms.Alarm {
-	if e := a.Fleet.Get(alarm.Element); e != nil {
+func (h alarmHandlers) withoutSecrets(alarm alarms.Alarm) *alarms.Alarm {
+	if e := h.Fleet.Get(alarm.Element); e != nil {
 		j := e.Stream()
 		alarm.Key, alarm.Value, alarm.Display = j.Key(nil, alarm.Key), j.MaskValueAgain(alarm.Value), j.MaskAgain(alarm.Display)
 	}
 	return &alarm
 }
 
-// alarmExchange likewise hides what has become a secret since the exchange was taken.
-func (a *API) alarmExchange(v *visit, in *alarmExchangeQuery) ([]stream.Event, error) {
-	element, events, err := a.Alarms.Exchange(v, a.alarmFilter(v, AlarmFilter{}), in.ID, in.Event)
-	if e := a.Fleet.Get(element); e != nil {
+// alarmExchange returns an alarm's exchange, and hides what has become a secret since it was recorded.
+func (h alarmHandlers) alarmExchange(c *call, in *alarmExchangeQuery) ([]stream.Event, error) {
+	element, events, err := h.Alarms.Exchange(c, h.alarmFilter(c, AlarmFilter{}), in.ID, in.Event)
+	if e := h.Fleet.Get(element); e != nil {
 		for i := range events {
 			e.Stream().MaskEventAgain(&events[i])
 		}
@@ -193,42 +203,42 @@ func (a *API) alarmExchange(v *visit, in *alarmExchangeQuery) ([]stream.Event, e
 	return events, err
 }
 
-// findAlarm returns an active alarm, and names it in the audit log. One outside the caller's scope does not exist.
-func (a *API) findAlarm(v *visit, id string) (alarms.Alarm, error) {
-	alarm, found := a.Alarms.Get(id)
-	if !found || !a.seesName(v, alarm.Element) {
-		return alarms.Alarm{}, refuse(http.StatusNotFound, "there is no active alarm %q", id)
+// findAlarm returns an active alarm, and names it in the audit log. An alarm outside the caller's scope gives 404.
+func (h alarmHandlers) findAlarm(c *call, id string) (alarms.Alarm, error) {
+	alarm, found := h.Alarms.Get(id)
+	if !found || !c.seesName(alarm.Element) {
+		return alarms.Alarm{}, Refuse(http.StatusNotFound, "there is no active alarm %q", id)
 	}
-	alarm = *a.withoutSecrets(alarm)
-	v.audit.Element = alarm.Element
-	v.note("%s alarm %s %s %s", alarm.Severity, id, alarm.Parameter, alarm.Key)
+	alarm = *h.withoutSecrets(alarm)
+	c.audit.Element = alarm.Element
+	c.note("%s alarm %s %s %s", alarm.Severity, id, alarm.Parameter, alarm.Key)
 	return alarm, nil
 }
 
-func (a *API) masks(v *visit) []alarms.Mask {
-	masks := slices.DeleteFunc(a.Alarms.Masks(), func(m alarms.Mask) bool { return !a.seesName(v, m.Element) })
+func (h alarmHandlers) masks(c *call) []alarms.Mask {
+	masks := slices.DeleteFunc(h.Alarms.Masks(), func(m alarms.Mask) bool { return !c.seesName(m.Element) })
 	for i := range masks {
-		a.hideKey(&masks[i])
+		h.hideKey(&masks[i])
 	}
 	return masks
 }
 
-// hideKey is withoutSecrets for a mask.
-func (a *API) hideKey(m *alarms.Mask) {
-	if e := a.Fleet.Get(m.Element); e != nil {
+// hideKey hides a mask's row key if that has become a secret.
+func (h alarmHandlers) hideKey(m *alarms.Mask) {
+	if e := h.Fleet.Get(m.Element); e != nil {
 		m.Key = e.Stream().Key(nil, m.Key)
 	}
 }
 
 type masker func(ctx context.Context, target string, length time.Duration, remark alarms.Remark) (alarms.Mask, error)
 
-func (a *API) makeMask(v *visit, mask masker, target string, in newMask) (*reply[alarms.Mask], error) {
+func (h alarmHandlers) makeMask(c *call, mask masker, target string, in newMask) (*reply[alarms.Mask], error) {
 	length := time.Duration(in.Duration)
 	if length <= 0 || length > longestMask {
-		return nil, refuse(http.StatusUnprocessableEntity, "a mask's duration is more than zero, and at most 366d")
+		return nil, Refuse(http.StatusUnprocessableEntity, "a mask's duration is more than zero, and at most 366d")
 	}
-	v.note("%s for %s", cmp.Or(v.audit.Detail, "all alarms"), length)
-	made, err := mask(v, target, length, alarms.Remark{User: v.caller.String(), Comment: in.Comment})
-	a.hideKey(&made)
+	c.note("%s for %s", cmp.Or(c.audit.Detail, "all alarms"), length)
+	made, err := mask(c, target, length, alarms.Remark{User: c.caller.String(), Comment: in.Comment})
+	h.hideKey(&made)
 	return &reply[alarms.Mask]{made}, err
 }

@@ -8,72 +8,79 @@ import (
 	"github.com/pollux-engine/pollux/internal/web/access"
 )
 
-// unconfirmedTitle tells a client that its credential may well be good, and worth trying again.
+// unconfirmedTitle tells a client that its credential may be valid, so that it keeps it and tries again.
 const unconfirmedTitle = "Credentials cannot be checked"
 
 var errNoCredential = errors.New("send a token as Authorization: Bearer TOKEN, or sign in")
 
-// identify returns whoever has sent a request.
-func (a *API) identify(v *visit) (access.Caller, error) {
-	caller, err := a.lookUp(v.request)
-	if errors.Is(err, errNoCredential) {
-		return caller, refuse(http.StatusUnauthorized, "%v", err)
-	}
-	if a.Cluster == nil || caller.Fixed() {
-		return caller, err
-	}
-	if err := a.confirmCredentials(v); err != nil {
-		return access.Caller{}, err
-	}
-	return a.lookUp(v.request)
+// authenticator finds out who has sent a request.
+type authenticator struct {
+	directory *access.Directory
+	cluster   Cluster // nil for a single Pollux
 }
 
-func (a *API) lookUp(r *http.Request) (access.Caller, error) {
+// identify returns whoever has sent a request.
+func (a authenticator) identify(c *call) (access.Caller, error) {
+	caller, err := a.lookUp(c.request)
+	if errors.Is(err, errNoCredential) {
+		return caller, Refuse(http.StatusUnauthorized, "%v", err)
+	}
+	if a.cluster == nil || caller.Fixed() {
+		return caller, err
+	}
+	if err := a.confirmCredentials(c); err != nil {
+		return access.Caller{}, err
+	}
+	return a.lookUp(c.request)
+}
+
+func (a authenticator) lookUp(r *http.Request) (access.Caller, error) {
 	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
-		return a.Directory.ByToken(strings.TrimSpace(token))
+		return a.directory.ByToken(strings.TrimSpace(token))
 	}
 	if cookie, err := r.Cookie(sessionCookie); err == nil {
-		return a.Directory.BySession(cookie.Value)
+		return a.directory.BySession(cookie.Value)
 	}
 	return access.Caller{}, errNoCredential
 }
 
-// confirmCredentials refuses a request unless the directory has what other nodes have changed before it came.
-func (a *API) confirmCredentials(v *visit) error {
-	if a.Cluster == nil {
+// confirmCredentials returns an error unless the directory holds every change that other nodes have made so far.
+func (a authenticator) confirmCredentials(c *call) error {
+	if a.cluster == nil {
 		return nil
 	}
-	err := a.Cluster.ConfirmCredentials(v)
+	err := a.cluster.ConfirmCredentials(c)
 	if err == nil {
 		return nil
 	}
-	problem := refuse(http.StatusUnauthorized, "node %s cannot tell whether a credential has been revoked: %v; "+
-		"try another node, or the %s that this one was started with", a.Cluster.Name(), err, access.FixedToken)
+	problem := Refuse(http.StatusUnauthorized, "node %s cannot tell whether a credential has been revoked: %v; "+
+		"try another node, or the %s that this one was started with", a.cluster.Name(), err, access.FixedToken)
 	problem.Title = unconfirmedTitle
 	return problem
 }
 
-// confirming returns the writer of a feed. In a cluster, it confirms the caller's credential before each batch of events.
-func (a *API) confirming(v *visit, w http.ResponseWriter) http.ResponseWriter {
-	if a.Cluster == nil || v.relayed || v.caller.Fixed() {
+// confirming wraps the writer of a feed. In a cluster, the wrapper confirms the caller's credential before each batch
+// of events.
+func (a authenticator) confirming(c *call, w http.ResponseWriter) http.ResponseWriter {
+	if a.cluster == nil || c.relayed || c.caller.Fixed() {
 		return w
 	}
-	return &confirmingWriter{ResponseWriter: w, api: a, visit: v, confirmed: true} // by the guard, just now
+	return &confirmingWriter{ResponseWriter: w, auth: a, call: c, confirmed: true} // the guard has just confirmed it
 }
 
 type confirmingWriter struct {
 	http.ResponseWriter
-	api       *API
-	visit     *visit
+	auth      authenticator
+	call      *call
 	confirmed bool // since the last flush
 }
 
 func (w *confirmingWriter) Write(data []byte) (int, error) {
 	if !w.confirmed {
-		if err := w.api.confirmCredentials(w.visit); err != nil {
+		if err := w.auth.confirmCredentials(w.call); err != nil {
 			return 0, err
 		}
-		if !w.api.Directory.StillAdmits(w.visit.caller) {
+		if !w.auth.directory.StillAdmits(w.call.caller) {
 			return 0, access.ErrUnknown
 		}
 		w.confirmed = true

@@ -11,14 +11,15 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/pollux-engine/pollux/engine"
 	"github.com/pollux-engine/pollux/internal/authoring/poll"
 	"github.com/pollux-engine/pollux/internal/fleet"
 	"github.com/pollux-engine/pollux/internal/fleet/config"
 )
 
 const (
-	maxBulk   = 32 << 20
-	trialTime = time.Minute
+	maxBulk         = 32 << 20
+	testPollTimeout = time.Minute
 )
 
 type settingsBody struct{ Body config.Element }
@@ -38,36 +39,39 @@ type bulkRequest struct {
 	Body bulkChanges
 }
 
-func (a *API) definitionRoutes() {
-	handle(a, route{id: "get-settings", pattern: "GET /elements/{element}/settings", need: administrator, reach: atOwner,
+// definitionHandlers serves elements' settings, and the reload.
+type definitionHandlers struct{ *Options }
+
+func (h definitionHandlers) register(a *API) {
+	handle(a, route{id: "get-settings", pattern: "GET /elements/{element}/settings", need: administrator, routing: ElementOwner,
 		summary: "Read an element's settings, with " + config.Redaction + " for its secrets"},
-		func(v *visit, _ *nothing) (*tagged[config.Element], error) {
-			d := a.Fleet.Latest(v.element.Name())
-			if d == nil || !v.caller.Covers(d.Name, d.Settings().Labels) {
-				return nil, noElement(v.element.Name())
+		func(c *call, _ *nothing) (*tagged[config.Element], error) {
+			d := h.Fleet.Latest(c.element.Name())
+			if d == nil || !c.caller.Covers(d.Name, d.Settings().Labels) {
+				return nil, NoElement(c.element.Name())
 			}
 			return &tagged[config.Element]{etagOf(d), d.Redacted()}, nil
 		})
-	handle(a, route{id: "create-element", pattern: "POST /elements", need: administrator, reach: anywhere, status: http.StatusCreated, summary: "Add an element"},
-		func(v *visit, in *settingsBody) (*tagged[element], error) {
-			v.audit.Element = in.Body.Name
-			return a.define(v, in.Body.Name, fleet.Changes{Create: []config.Element{in.Body}})
+	handle(a, route{id: "create-element", pattern: "POST /elements", need: administrator, routing: Local, status: http.StatusCreated, summary: "Add an element"},
+		func(c *call, in *settingsBody) (*tagged[Element], error) {
+			c.audit.Element = in.Body.Name
+			return h.define(c, in.Body.Name, fleet.Changes{Create: []config.Element{in.Body}})
 		})
-	handle(a, route{id: "change-element", pattern: "PUT /elements/{element}", need: administrator, reach: anywhereByName,
-		summary: "Replace an element's settings; a secret given as " + config.Redaction + " is kept"}, a.changeElement)
-	handle(a, route{id: "delete-element", pattern: "DELETE /elements/{element}", need: administrator, reach: anywhereByName,
+	handle(a, route{id: "change-element", pattern: "PUT /elements/{element}", need: administrator, routing: LocalDefinition,
+		summary: "Replace an element's settings; a secret given as " + config.Redaction + " is kept"}, h.changeElement)
+	handle(a, route{id: "delete-element", pattern: "DELETE /elements/{element}", need: administrator, routing: LocalDefinition,
 		summary: "Delete an element and its saved values"},
-		func(v *visit, in *IfMatch) (*nothing, error) {
-			return nil, a.apply(v, fleet.Changes{Delete: []string{v.request.PathValue("element")}, Current: in.current()})
+		func(c *call, in *IfMatch) (*nothing, error) {
+			return nil, h.apply(c, fleet.Changes{Delete: []string{c.request.PathValue("element")}, Current: in.current()})
 		})
-	handle(a, route{id: "change-elements", pattern: "POST /elements/bulk", need: administrator, reach: anywhere, maxBody: maxBulk, maxValues: bulkMaxValues,
-		summary: "Add, change and delete elements: all of them, or none"}, a.changeElements)
-	handle(a, route{id: "test-element", pattern: "POST /elements/test", need: administrator, reach: anywhere,
-		summary: "Poll a device once with these settings, and store nothing"}, a.testElement)
-	handle(a, route{id: "reload", pattern: "POST /reload", need: fleetAdmin, reach: everywhere,
+	handle(a, route{id: "change-elements", pattern: "POST /elements/bulk", need: administrator, routing: Local, maxBody: maxBulk, maxValues: bulkMaxValues,
+		summary: "Add, change and delete elements: all of them, or none"}, h.changeElements)
+	handle(a, route{id: "test-element", pattern: "POST /elements/test", need: administrator, routing: Local,
+		summary: "Poll a device once with these settings, and store nothing"}, h.testElement)
+	handle(a, route{id: "reload", pattern: "POST /reload", need: fleetAdmin, routing: EveryNode,
 		summary: "Read the configuration and its protocols again; with a mistake in them, nothing changes"},
-		func(v *visit, _ *nothing) (*reply[fleet.Report], error) {
-			report, err := a.Reload(context.WithoutCancel(v))
+		func(c *call, _ *nothing) (*reply[fleet.Report], error) {
+			report, err := h.Reload(context.WithoutCancel(c))
 			if errors.Is(err, fleet.ErrBadConfig) {
 				return nil, refuseFiles(err, report.Findings)
 			}
@@ -83,95 +87,112 @@ func namesOf(elements []config.Element) []string {
 	return names
 }
 
-func (a *API) changeElements(v *visit, in *bulkRequest) (*nothing, error) {
+func (h definitionHandlers) changeElements(c *call, in *bulkRequest) (*nothing, error) {
 	changes, tags := in.Body.Changes, in.Body.IfMatch
-	v.note("create %s; update %s; delete %s", namesOf(changes.Create), namesOf(changes.Update), changes.Delete)
+	c.note("create %s; update %s; delete %s", namesOf(changes.Create), namesOf(changes.Update), changes.Delete)
 	unused := maps.Clone(tags)
 	for _, name := range slices.Concat(namesOf(changes.Update), changes.Delete) {
 		delete(unused, name)
 	}
 	if len(unused) > 0 { // a misspelt name would leave its element unguarded
-		return nil, refuse(http.StatusUnprocessableEntity, "if_match names %.100q, which is neither updated nor deleted", slices.Min(slices.Collect(maps.Keys(unused))))
+		return nil, Refuse(http.StatusUnprocessableEntity, "if_match names %.100q, which is neither updated nor deleted", slices.Min(slices.Collect(maps.Keys(unused))))
 	}
 	listed := IfMatch{in.Tags}.current()
 	changes.Current = func(name, revision string) bool {
 		tag, given := tags[name]
 		return (!given || revisionIn(tag) == revision) && (listed == nil || listed(name, revision))
 	}
-	return nil, a.apply(v, changes)
+	return nil, h.apply(c, changes)
 }
 
-func (a *API) changeElement(v *visit, in *settingsChange) (*tagged[element], error) {
-	name := v.request.PathValue("element")
+func (h definitionHandlers) changeElement(c *call, in *settingsChange) (*tagged[Element], error) {
+	name := c.request.PathValue("element")
 	if in.Body.Name != "" && in.Body.Name != name {
-		return nil, refuse(http.StatusUnprocessableEntity, "an element cannot be renamed; add %q and delete %q", in.Body.Name, name)
+		return nil, Refuse(http.StatusUnprocessableEntity, "an element cannot be renamed; add %q and delete %q", in.Body.Name, name)
 	}
 	in.Body.Name = name
-	return a.define(v, name, fleet.Changes{Update: []config.Element{in.Body}, Current: in.current()})
+	return h.define(c, name, fleet.Changes{Update: []config.Element{in.Body}, Current: in.current()})
 }
 
-func (a *API) define(v *visit, name string, changes fleet.Changes) (*tagged[element], error) {
+func (h definitionHandlers) define(c *call, name string, changes fleet.Changes) (*tagged[Element], error) {
 	var etag string
 	changes.Stored = func(_, revision string) { etag = `"` + revision + `"` }
-	if err := a.apply(v, changes); err != nil {
+	if err := h.apply(c, changes); err != nil {
 		return nil, err
 	}
-	line, err := a.describeDefined(v, name)
+	summary, err := h.describeDefined(c, name)
 	if err != nil {
 		return nil, err
 	}
-	return &tagged[element]{etag, line.Body}, nil
+	return &tagged[Element]{etag, summary.Body}, nil
 }
 
-func (a *API) describeDefined(v *visit, name string) (*reply[element], error) {
-	if a.Cluster != nil {
-		return a.describeAtOwner(v, name)
+func (h definitionHandlers) describeDefined(c *call, name string) (*reply[Element], error) {
+	if h.Cluster != nil {
+		return h.describeInCluster(c, name)
 	}
-	e, err := a.find(v, name)
+	e, err := c.find(name)
 	if err != nil {
 		return nil, err
 	}
-	v.note("%s at %s", e.Definition().Settings().Protocol, e.Address())
-	return answer(a.describe(e))
+	c.note("%s at %s", e.Definition().Settings().Protocol, e.Address())
+	return answer(h.describe(e))
 }
 
-// apply holds changes to the caller's scope, both as the elements are and as they would be.
-func (a *API) apply(v *visit, changes fleet.Changes) error {
+// describeInCluster asks the element's node for its summary. The change is stored even if no node runs the element yet,
+// so the summary then comes from the definition.
+func (h definitionHandlers) describeInCluster(c *call, name string) (*reply[Element], error) {
+	c.announce()
+	d := h.Fleet.Defined(name)
+	if d == nil {
+		return nil, NoElement(name)
+	}
+	summary := h.Router.DescribeElement(c.clusterRequest(), Element{
+		Name: name, Protocol: d.Protocol.Name, Address: d.Redacted().Address, Labels: d.Settings().Labels,
+		State: string(engine.Broken), Severity: config.Normal.String(),
+	})
+	c.note("%s at %s", d.Settings().Protocol, summary.Address)
+	return answer(summary)
+}
+
+// apply makes changes. The caller's scope must cover each element, both before and after its change.
+func (h definitionHandlers) apply(c *call, changes fleet.Changes) error {
 	for _, name := range slices.Concat(namesOf(changes.Update), changes.Delete) {
-		if !a.seesName(v, name) {
-			return noElement(name)
+		if !c.seesName(name) {
+			return NoElement(name)
 		}
 	}
 	for _, e := range slices.Concat(changes.Create, changes.Update) {
-		if err := a.checkScope(v, e); err != nil {
+		if err := h.checkScope(c, e); err != nil {
 			return err
 		}
 	}
-	// An element that left the file keeps its saved values, passwords among them, and has no labels to say whose they are.
-	strange := slices.DeleteFunc(namesOf(changes.Create), func(name string) bool { return v.caller.Covers(name, nil) })
-	if err := a.Fleet.CheckUnused(v, strange); err != nil {
+	// An element that was removed from the file keeps its saved values, passwords among them, but not its labels. So a
+	// caller may reuse its name only if the scope covers that name without any labels.
+	uncovered := slices.DeleteFunc(namesOf(changes.Create), func(name string) bool { return c.caller.Covers(name, nil) })
+	if err := h.Fleet.CheckUnused(c, uncovered); err != nil {
 		return err
 	}
-	return withSettingsProblems(a.Fleet.Apply(v, changes))
+	return withSettingsProblems(h.Fleet.Apply(c, changes))
 }
 
-func (a *API) checkScope(v *visit, e config.Element) error {
-	if !v.caller.Covers(e.Name, e.Labels) || a.Fleet.Defined(e.Name) != nil && !a.seesName(v, e.Name) {
-		return refuse(http.StatusForbidden, "element %q would be outside the scope of %s, who is %s", e.Name, v.caller, v.caller.Describe())
+func (h definitionHandlers) checkScope(c *call, e config.Element) error {
+	if !c.caller.Covers(e.Name, e.Labels) || h.Fleet.Defined(e.Name) != nil && !c.seesName(e.Name) {
+		return Refuse(http.StatusForbidden, "element %q would be outside the scope of %s, who is %s", e.Name, c.caller, c.caller.Describe())
 	}
 	return nil
 }
 
-func (a *API) testElement(v *visit, in *settingsBody) (*reply[*poll.Result], error) {
-	v.audit.Element = in.Body.Name
-	if err := a.checkScope(v, in.Body); err != nil {
+func (h definitionHandlers) testElement(c *call, in *settingsBody) (*reply[*poll.Result], error) {
+	c.audit.Element = in.Body.Name
+	if err := h.checkScope(c, in.Body); err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(v, trialTime)
+	ctx, cancel := context.WithTimeout(c, testPollTimeout)
 	defer cancel()
-	result, err := a.Fleet.Test(ctx, in.Body)
+	result, err := h.Fleet.Test(ctx, in.Body)
 	if errors.Is(err, context.DeadlineExceeded) {
-		return nil, refuse(http.StatusGatewayTimeout, "the poll was not done after %s", trialTime)
+		return nil, Refuse(http.StatusGatewayTimeout, "the poll was not done after %s", testPollTimeout)
 	}
 	return &reply[*poll.Result]{result}, withSettingsProblems(err)
 }
@@ -182,7 +203,7 @@ func withSettingsProblems(err error) error {
 	if !ok {
 		return err
 	}
-	problem := refuse(http.StatusUnprocessableEntity, "%s", strings.TrimSpace(err.Error()))
+	problem := Refuse(http.StatusUnprocessableEntity, "%s", strings.TrimSpace(err.Error()))
 	for _, p := range invalid.Problems {
 		problem.Add(&huma.ErrorDetail{Location: "body." + p.Path, Message: p.Message + "; " + p.Remedy})
 	}

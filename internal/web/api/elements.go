@@ -11,8 +11,8 @@ import (
 	"github.com/pollux-engine/pollux/internal/web/access"
 )
 
-// element is an element's line in the fleet.
-type element struct {
+// Element is the summary of an element, as the list of elements shows it.
+type Element struct {
 	Name     string            `json:"name"`
 	Protocol string            `json:"protocol" doc:"The protocol's Name."`
 	Address  string            `json:"address"`
@@ -23,17 +23,17 @@ type element struct {
 	Error    string            `json:"error,omitempty" doc:"Why it cannot run, in the state error."`
 }
 
-func (a *API) describe(e *fleet.Element) element { return a.describeAs(e, a.sight(e)) }
+func (o *Options) describe(e *fleet.Element) Element { return o.describeAs(e, o.stateOf(e)) }
 
-func (a *API) describeAs(e *fleet.Element, seen sighting) element {
-	line := element{
-		Name: seen.name, Protocol: e.Protocol().Name, Address: e.Address(),
-		State: string(seen.state), Severity: seen.severity, Labels: seen.definition.Settings().Labels, Node: a.nodeName(),
+func (o *Options) describeAs(e *fleet.Element, state elementState) Element {
+	summary := Element{
+		Name: state.name, Protocol: e.Protocol().Name, Address: e.Address(),
+		State: string(state.state), Severity: state.severity, Labels: state.definition.Settings().Labels, Node: o.nodeName(),
 	}
-	if fault := seen.definition.Fault; fault != nil {
-		line.Protocol, line.Error = seen.definition.Settings().Protocol, fault.Error()
+	if fault := state.definition.Fault; fault != nil {
+		summary.Protocol, summary.Error = state.definition.Settings().Protocol, fault.Error()
 	}
-	return line
+	return summary
 }
 
 type elementQuery struct {
@@ -44,31 +44,34 @@ type elementQuery struct {
 	Severity []string `query:"severity" enum:"normal,warning,minor,major,critical,timeout"`
 }
 
-func (a *API) elementRoutes() {
-	handle(a, route{id: "list-elements", pattern: "GET /elements", need: viewer, reach: mergedBy("name"), summary: "List the elements by name"}, a.listElements)
-	handle(a, route{id: "get-element", pattern: "GET /elements/{element}", need: viewer, reach: atOwner, summary: "Read an element's state"},
-		func(v *visit, _ *nothing) (*reply[element], error) { return answer(a.describe(v.element)) })
-	handle(a, route{id: "get-layout", pattern: "GET /elements/{element}/layout", need: viewer, reach: atOwner,
+// elementHandlers serves the list of elements, their states and their commands.
+type elementHandlers struct{ *Options }
+
+func (h elementHandlers) register(a *API) {
+	handle(a, route{id: "list-elements", pattern: "GET /elements", need: viewer, routing: MergeList, orderBy: "name", summary: "List the elements by name"}, h.listElements)
+	handle(a, route{id: "get-element", pattern: "GET /elements/{element}", need: viewer, routing: ElementOwner, summary: "Read an element's state"},
+		func(c *call, _ *nothing) (*reply[Element], error) { return answer(h.describe(c.element)) })
+	handle(a, route{id: "get-layout", pattern: "GET /elements/{element}/layout", need: viewer, routing: ElementOwner,
 		summary: "Read how the element's protocol presents its parameters"},
-		func(v *visit, _ *nothing) (*reply[layout], error) { return answer(layoutOf(v.element.Definition())) })
-	handle(a, route{id: "get-queues", pattern: "GET /elements/{element}/queues", need: viewer, reach: atOwner,
+		func(c *call, _ *nothing) (*reply[layout], error) { return answer(layoutOf(c.element.Definition())) })
+	handle(a, route{id: "get-queues", pattern: "GET /elements/{element}/queues", need: viewer, routing: ElementOwner,
 		summary: "Read what each queue and entry point is running, and what waits"},
-		func(v *visit, _ *nothing) (*reply[engine.Queues], error) { return answer(v.element.Queues()) })
+		func(c *call, _ *nothing) (*reply[engine.Queues], error) { return answer(c.element.Queues()) })
 	for _, command := range []fleet.Command{fleet.Start, fleet.Stop, fleet.Pause, fleet.Restart} {
 		verb := string(command)
-		handle(a, route{id: verb + "-element", pattern: "POST /elements/{element}/" + verb, need: operator, reach: atOwner,
+		handle(a, route{id: verb + "-element", pattern: "POST /elements/{element}/" + verb, need: operator, routing: ElementOwner,
 			summary: strings.ToUpper(verb[:1]) + verb[1:] + " an element; its state outlasts a restart"},
-			func(v *visit, _ *nothing) (*reply[element], error) {
-				if err := a.Fleet.Control(v, v.element.Name(), command); err != nil {
+			func(c *call, _ *nothing) (*reply[Element], error) {
+				if err := h.Fleet.Control(c, c.element.Name(), command); err != nil {
 					return nil, err
 				}
-				return answer(a.describe(v.element))
+				return answer(h.describe(c.element))
 			})
 	}
 }
 
-func (a *API) listElements(v *visit, in *elementQuery) (*reply[list[element]], error) {
-	after, err := cursorOf[string](in.Page)
+func (h elementHandlers) listElements(c *call, in *elementQuery) (*reply[List[Element]], error) {
+	after, err := DecodeCursor[string](in.Page)
 	if err != nil {
 		return nil, err
 	}
@@ -76,27 +79,27 @@ func (a *API) listElements(v *visit, in *elementQuery) (*reply[list[element]], e
 	for _, label := range in.Label {
 		key, text, ok := strings.Cut(label, "=")
 		if _, twice := labels[key]; !ok || twice {
-			return nil, refuse(http.StatusUnprocessableEntity, "label %q: write KEY=VALUE, and each key once", label)
+			return nil, Refuse(http.StatusUnprocessableEntity, "label %q: write KEY=VALUE, and each key once", label)
 		}
 		labels[key] = text
 	}
 	search := strings.ToLower(in.Search)
-	return pageOf(in.Page, func(yield func(element) bool) {
-		for e := range v.among(a.Fleet.After(after)) {
-			line := a.describe(e)
-			if access.HasLabels(line.Labels, labels) && anyOf(in.State, line.State) && anyOf(in.Severity, line.Severity) &&
-				line.mentions(search) && !yield(line) {
+	return pageOf(in.Page, func(yield func(Element) bool) {
+		for e := range c.among(h.Fleet.After(after)) {
+			summary := h.describe(e)
+			if access.HasLabels(summary.Labels, labels) && anyOf(in.State, summary.State) && anyOf(in.Severity, summary.Severity) &&
+				summary.mentions(search) && !yield(summary) {
 				return
 			}
 		}
-	}, func(e element) string { return e.Name }), nil
+	}, func(e Element) string { return e.Name }), nil
 }
 
-// among returns the elements that the caller sees.
-func (v *visit) among(elements []*fleet.Element) iter.Seq[*fleet.Element] {
+// among returns those of the elements that are in the caller's scope.
+func (c *call) among(elements []*fleet.Element) iter.Seq[*fleet.Element] {
 	return func(yield func(*fleet.Element) bool) {
 		for _, e := range elements {
-			if v.sees(e) && !yield(e) {
+			if c.sees(e) && !yield(e) {
 				return
 			}
 		}
@@ -107,7 +110,7 @@ func anyOf(wanted []string, text string) bool {
 	return len(wanted) == 0 || slices.Contains(wanted, text)
 }
 
-func (e element) mentions(lower string) bool {
+func (e Element) mentions(lower string) bool {
 	has := func(text string) bool { return strings.Contains(strings.ToLower(text), lower) }
 	if lower == "" || has(e.Name) || has(e.Protocol) || has(e.Address) {
 		return true

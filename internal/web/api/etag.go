@@ -14,7 +14,7 @@ type IfMatch struct {
 	Tags string `header:"If-Match" doc:"The ETag of the settings that the change was made from. If they have changed since, the answer is 412."`
 }
 
-// current returns the Current of fleet.Changes.
+// current returns the check for fleet.Changes.Current, or nil without the header.
 func (m IfMatch) current() func(name, revision string) bool {
 	if m.Tags == "" {
 		return nil
@@ -26,7 +26,8 @@ func (m IfMatch) current() func(name, revision string) bool {
 	return func(_, revision string) bool { return listed["*"] || listed[revision] }
 }
 
-// revisionIn also takes a tag that has lost its quotes to a shell, or that a compressing proxy has marked as weak.
+// revisionIn returns the revision in an ETag. It accepts a tag whose quotes a shell has removed, or that a compressing
+// proxy has marked as weak.
 func revisionIn(tag string) string {
 	return strings.Trim(strings.TrimPrefix(strings.TrimSpace(tag), "W/"), `"`)
 }

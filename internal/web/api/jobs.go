@@ -48,30 +48,33 @@ type batchQuery struct {
 	Offset int `query:"offset" default:"-1" minimum:"-1" doc:"Go on from this row, to read a lost batch again."`
 }
 
-func (a *API) jobRoutes() {
-	run := route{id: "run-group", pattern: "POST /elements/{element}/groups/{group}/run", need: operator, reach: atOwner, summary: "Run a group as a job"}
-	handle(a, run, a.runGroup)
+// jobHandlers serves jobs.
+type jobHandlers struct{ *Options }
+
+func (h jobHandlers) register(a *API) {
+	run := route{id: "run-group", pattern: "POST /elements/{element}/groups/{group}/run", need: operator, routing: ElementOwner, summary: "Run a group as a job"}
+	handle(a, run, h.runGroup)
 	responses := a.documented(run).Responses
 	responses["202"] = new(*responses["200"])
 	responses["202"].Description = "The job is queued"
-	handle(a, route{id: "list-jobs", pattern: "GET /jobs", need: viewer, reach: mergedLog("created_at"), summary: "List the jobs, newest first"}, a.listJobs)
-	handle(a, route{id: "get-job", pattern: "GET /jobs/{id}", need: viewer, reach: whereLogged, summary: "Read a job's status and its next rows"}, a.getJob)
-	handle(a, route{id: "cancel-job", pattern: "DELETE /jobs/{id}", need: operator, reach: whereLogged, summary: "Cancel a job"},
-		func(v *visit, in *InJob) (*reply[jobs.Job], error) {
-			v.note("job %s", in.ID)
-			job, err := a.findJob(v, in.ID)
+	handle(a, route{id: "list-jobs", pattern: "GET /jobs", need: viewer, routing: MergeLog, orderBy: "created_at", summary: "List the jobs, newest first"}, h.listJobs)
+	handle(a, route{id: "get-job", pattern: "GET /jobs/{id}", need: viewer, routing: FindStored, summary: "Read a job's status and its next rows"}, h.getJob)
+	handle(a, route{id: "cancel-job", pattern: "DELETE /jobs/{id}", need: operator, routing: FindStored, summary: "Cancel a job"},
+		func(c *call, in *InJob) (*reply[jobs.Job], error) {
+			c.note("job %s", in.ID)
+			job, err := h.findJob(c, in.ID)
 			if err == nil {
-				v.audit.Element = job.Element
-				job, err = a.Jobs.Cancel(v, in.ID)
+				c.audit.Element = job.Element
+				job, err = h.Jobs.Cancel(c, in.ID)
 			}
 			return &reply[jobs.Job]{job}, err
 		})
 }
 
-func requestOf(v *visit, group string, order *jobOrder) (r jobs.Request, err error) {
+func requestOf(c *call, group string, order *jobOrder) (r jobs.Request, err error) {
 	r = jobs.Request{
-		Element: v.element.Element, Incarnation: v.element.Definition().Incarnation,
-		Group: v.element.Protocol().FindGroup(group), User: v.caller.String(),
+		Element: c.element.Element, Incarnation: c.element.Definition().Incarnation,
+		Group: c.element.Protocol().FindGroup(group), User: c.caller.String(),
 		Username: order.Username, Password: order.Password, Callback: order.Callback,
 	}
 	if order.Timeout != nil {
@@ -79,65 +82,66 @@ func requestOf(v *visit, group string, order *jobOrder) (r jobs.Request, err err
 	}
 	switch {
 	case r.Group == nil:
-		err = refuse(http.StatusNotFound, "element %q has no group %q", v.element.Name(), group)
+		err = Refuse(http.StatusNotFound, "element %q has no group %q", c.element.Name(), group)
 	case order.Timeout != nil && r.TimeLimit == 0 || r.TimeLimit > maxTimeLimit:
-		err = refuse(http.StatusUnprocessableEntity, "a job's timeout is more than zero, and at most %gh", maxTimeLimit.Hours())
+		err = Refuse(http.StatusUnprocessableEntity, "a job's timeout is more than zero, and at most %gh", maxTimeLimit.Hours())
 	case order.Result.value.String() != "":
-		r.Result, err = tableOf(v, order.Result.value.String())
+		r.Result, err = tableOf(c, order.Result.value.String())
 	}
 	return r, err
 }
 
-func (a *API) runGroup(v *visit, in *runRequest) (*runReply, error) {
+func (h jobHandlers) runGroup(c *call, in *runRequest) (*runReply, error) {
 	order := cmp.Or(in.Body, &jobOrder{})
-	v.note("group %s", in.Group)
-	request, err := requestOf(v, in.Group, order)
+	c.note("group %s", in.Group)
+	request, err := requestOf(c, in.Group, order)
 	if err != nil {
 		return nil, err
 	}
-	job, err := a.Jobs.Submit(v, request)
+	job, err := h.Jobs.Submit(c, request)
 	if err != nil {
 		return nil, err
 	}
-	v.note("group %s as job %s", in.Group, job.ID)
+	c.note("group %s as job %s", in.Group, job.ID)
 	out, limit := &runReply{Status: http.StatusAccepted, Location: Prefix + "/jobs/" + job.ID}, 0
 	if order.Sync {
-		if err := a.Jobs.Wait(v, job.ID); err != nil {
+		if err := h.Jobs.Wait(c, job.ID); err != nil {
 			return nil, err
 		}
 		out.Status, limit = http.StatusOK, *cmp.Or(order.Limit, new(defaultBatch))
 	}
-	v.audit.Status = out.Status
-	out.Body, err = a.Jobs.Read(v, job.ID, -1, limit)
+	c.audit.Status = out.Status
+	out.Body, err = h.Jobs.Read(c, job.ID, -1, limit)
 	return out, err
 }
 
-func (a *API) findJob(v *visit, id string) (jobs.Job, error) {
-	job, err := a.Jobs.Get(v, id)
-	if err == nil && !a.seesPast(v, job.Element, job.Incarnation) {
+func (h jobHandlers) findJob(c *call, id string) (jobs.Job, error) {
+	job, err := h.Jobs.Get(c, id)
+	if err == nil && !c.seesPast(job.Element, job.Incarnation) {
 		return jobs.Job{}, jobs.ErrNotFound
 	}
 	return job, err
 }
 
-func (a *API) getJob(v *visit, in *batchQuery) (*reply[jobs.Batch], error) {
-	job, err := a.findJob(v, in.ID)
+func (h jobHandlers) getJob(c *call, in *batchQuery) (*reply[jobs.Batch], error) {
+	job, err := h.findJob(c, in.ID)
 	if err != nil {
 		return nil, err
 	}
-	// Reading rows uses them up, so an onlooker gets only the status.
-	if job.User != v.caller.String() && v.caller.Role != access.Administrator || v.request.Method == http.MethodHead {
+	// Reading rows advances the job's position. So only its owner or an administrator gets rows, and others get the
+	// status.
+	if job.User != c.caller.String() && c.caller.Role != access.Administrator || c.request.Method == http.MethodHead {
 		in.Limit = 0
 	}
-	batch, err := a.Jobs.Read(v, in.ID, in.Offset, in.Limit)
+	batch, err := h.Jobs.Read(c, in.ID, in.Offset, in.Limit)
 	return &reply[jobs.Batch]{batch}, err
 }
 
-func (a *API) listJobs(v *visit, in *Page) (*reply[list[jobs.Job]], error) {
-	before, err := cursorOf[int64](*in)
+func (h jobHandlers) listJobs(c *call, in *Page) (*reply[List[jobs.Job]], error) {
+	before, err := DecodeCursor[int64](*in)
 	if err != nil {
 		return nil, err
 	}
-	visible, err := a.Jobs.List(v, before, in.Limit+1, func(j jobs.Job) bool { return a.seesPast(v, j.Element, j.Incarnation) })
+	visible, err := h.Jobs.List(c, before, in.Limit+1, func(j jobs.Job) bool { return c.seesPast(j.Element, j.Incarnation) })
 	return pageOf(*in, slices.Values(visible), func(j jobs.Job) int64 { return j.Order }), err
 }

@@ -91,9 +91,9 @@ func layoutOf(d *fleet.Definition) layout {
 func pagesOf(p *protocols.Protocol) []string {
 	pages := []string{}
 	for _, param := range p.Params {
-		for _, place := range param.Display.Positions {
-			if !slices.Contains(pages, place.Page) {
-				pages = append(pages, place.Page)
+		for _, at := range param.Display.Positions {
+			if !slices.Contains(pages, at.Page) {
+				pages = append(pages, at.Page)
 			}
 		}
 	}
@@ -117,8 +117,8 @@ func paramLayoutOf(p *protocols.Param) paramLayout {
 	for _, choice := range p.Discreets {
 		l.Discreets = append(l.Discreets, discreet{choice.Value, choice.Display})
 	}
-	for _, place := range d.Positions {
-		l.Positions = append(l.Positions, position(place))
+	for _, at := range d.Positions {
+		l.Positions = append(l.Positions, position(at))
 	}
 	if array := p.Array; array != nil {
 		l.Array = &arrayLayout{Key: array.Columns[array.Key].ID, CanAdd: array.OnAdd != nil, CanDelete: array.OnDelete != nil}

@@ -22,71 +22,71 @@ const (
 )
 
 // awaitLargeSlot waits until a large request may be served. The slot is free again when the reply has been written.
-func (v *visit) awaitLargeSlot() error {
-	if v.isLarge {
+func (c *call) awaitLargeSlot() error {
+	if c.isLarge {
 		return nil
 	}
 	select {
-	case v.largeSlots <- struct{}{}:
-		v.isLarge = true
+	case c.api.largeSlots <- struct{}{}:
+		c.isLarge = true
 		return nil
-	case <-v.Done():
-		return v.Err()
+	case <-c.Done():
+		return c.Err()
 	case <-time.After(largeWait):
-		return refuse(http.StatusTooManyRequests, "large requests are served %d at a time, and this one has waited %s; try again", largeAtOnce, largeWait)
+		return Refuse(http.StatusTooManyRequests, "large requests are served %d at a time, and this one has waited %s; try again", largeAtOnce, largeWait)
 	}
 }
 
-func (v *visit) freeLargeSlot() {
-	if v.isLarge {
-		v.isLarge = false
-		<-v.largeSlots
+func (c *call) freeLargeSlot() {
+	if c.isLarge {
+		c.isLarge = false
+		<-c.api.largeSlots
 	}
 }
 
 // readBody returns the request's body if it is within the route's limits. The body can then be read again.
-func (v *visit) readBody(r route) ([]byte, error) {
-	if v.body != nil || v.request.ContentLength == 0 {
-		return v.body, nil
+func (c *call) readBody() ([]byte, error) {
+	if c.body != nil || c.request.ContentLength == 0 {
+		return c.body, nil
 	}
-	limit := cmp.Or(r.maxBody, defaultMaxBody)
-	tooLarge := refuse(http.StatusRequestEntityTooLarge, "the request's body is larger than the limit of %d bytes", limit)
-	if v.request.ContentLength > limit {
+	limit := cmp.Or(c.route.maxBody, defaultMaxBody)
+	tooLarge := Refuse(http.StatusRequestEntityTooLarge, "the request's body is larger than the limit of %d bytes", limit)
+	if c.request.ContentLength > limit {
 		return nil, tooLarge
 	}
-	body, err := io.ReadAll(io.LimitReader(v.request.Body, limit+1))
-	switch most := cmp.Or(r.maxValues, defaultMaxValues); {
+	body, err := io.ReadAll(io.LimitReader(c.request.Body, limit+1))
+	switch most := cmp.Or(c.route.maxValues, defaultMaxValues); {
 	case err != nil:
-		return nil, refuse(http.StatusBadRequest, "the request's body cannot be read: %v", err)
+		return nil, Refuse(http.StatusBadRequest, "the request's body cannot be read: %v", err)
 	case int64(len(body)) > limit:
 		return nil, tooLarge
 	case countValues(body) > most:
-		return nil, refuse(http.StatusRequestEntityTooLarge, "the request's body holds more than the limit of %d values; send it in parts", most)
+		return nil, Refuse(http.StatusRequestEntityTooLarge, "the request's body holds more than the limit of %d values; send it in parts", most)
 	}
-	v.body, v.request.Body = body, io.NopCloser(bytes.NewReader(body))
+	c.body, c.request.Body = body, io.NopCloser(bytes.NewReader(body))
 	return body, nil
 }
 
 // admitBody checks a body before huma parses it. A large one waits for a slot first.
-func (v *visit) admitBody(w http.ResponseWriter, r route) error {
-	if length := v.request.ContentLength; r.maxBody > defaultMaxBody && (length < 0 || length > defaultMaxBody) {
-		if err := v.awaitLargeSlot(); err != nil {
+func (c *call) admitBody() error {
+	if length := c.request.ContentLength; c.route.maxBody > defaultMaxBody && (length < 0 || length > defaultMaxBody) {
+		if err := c.awaitLargeSlot(); err != nil {
 			return err
 		}
-		_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(stallTimeout)) // the wait was not the client's
+		_ = http.NewResponseController(c.writer).SetReadDeadline(time.Now().Add(stallTimeout)) // the wait for the slot does not count against the client
 	}
-	_, err := v.readBody(r)
+	_, err := c.readBody()
 	return err
 }
 
-// discardBody lets a refused client finish its request. A connection that is closed on unread bytes is reset, and
-// the client then often sees that instead of the refusal.
-func (v *visit) discardBody(w http.ResponseWriter) {
+// discardBody lets a refused client finish sending. Closing a connection with unread bytes resets it, and the client
+// then often sees the reset instead of the refusal.
+func (c *call) discardBody() {
 	const most = 256 << 20
-	if v.body == nil && v.request.ContentLength != 0 {
-		v.freeLargeSlot()
-		_ = http.NewResponseController(w).Flush()
-		_, _ = io.CopyN(io.Discard, v.request.Body, most) // until the request's read deadline
+	if c.body == nil && c.request.ContentLength != 0 {
+		c.freeLargeSlot()
+		_ = http.NewResponseController(c.writer).Flush()
+		_, _ = io.CopyN(io.Discard, c.request.Body, most) // until the request's read deadline
 	}
 }
 

@@ -14,7 +14,7 @@ import (
 	"github.com/pollux-engine/pollux/protocols/value"
 )
 
-// humaConfig leaves out huma's own routes, which no guard would see, and its $schema links.
+// humaConfig leaves out huma's own routes, which would bypass the guard, and its $schema links.
 func humaConfig() huma.Config {
 	schemas := huma.NewMapRegistry("#/components/schemas/", schemaName)
 	schemas.RegisterTypeAlias(reflect.TypeFor[value.Value](), reflect.TypeFor[scalar]())
@@ -67,7 +67,7 @@ func (scalar) Schema(huma.Registry) *huma.Schema {
 	return &huma.Schema{Description: "Text, a number or null. Whole numbers keep all their digits, up to 64 bits."}
 }
 
-// documentJSON gives the schema of T to the JSON of a route that writes its own reply.
+// documentJSON documents T as the JSON reply of a route that writes its reply itself.
 func documentJSON[T any](a *API, r route) {
 	schema := a.huma.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[T](), true, "")
 	a.documented(r).Responses["200"].Content["application/json"] = &huma.MediaType{Schema: schema}
@@ -76,8 +76,8 @@ func documentJSON[T any](a *API, r route) {
 func (a *API) documentRoute() {
 	document := sync.OnceValues(func() ([]byte, error) { return json.Marshal(a.huma.OpenAPI()) })
 	const mediaType = "application/openapi+json"
-	handle(a, route{id: "get-openapi", pattern: "GET /openapi.json", need: viewer, reach: anywhere, produces: []string{mediaType}, summary: "Read this document"},
-		func(*visit, *nothing) (*huma.StreamResponse, error) {
+	handle(a, route{id: "get-openapi", pattern: "GET /openapi.json", need: viewer, routing: Local, produces: []string{mediaType}, summary: "Read this document"},
+		func(*call, *nothing) (*huma.StreamResponse, error) {
 			text, err := document()
 			if err != nil {
 				return nil, err

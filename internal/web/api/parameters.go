@@ -43,66 +43,71 @@ type setRequest struct {
 	}
 }
 
-func (a *API) parameterRoutes() {
-	handle(a, route{id: "list-parameters", pattern: "GET /elements/{element}/parameters", need: viewer, reach: atOwner,
+// valueHandlers serves parameters, table rows and the writes to both.
+type valueHandlers struct{ *Options }
+
+func (h valueHandlers) register(a *API) {
+	handle(a, route{id: "list-parameters", pattern: "GET /elements/{element}/parameters", need: viewer, routing: ElementOwner,
 		summary: "List the values that are not in a table"}, listParameters)
-	handle(a, route{id: "get-parameter", pattern: "GET /elements/{element}/parameters/{parameter}", need: viewer, reach: atOwner,
+	handle(a, route{id: "get-parameter", pattern: "GET /elements/{element}/parameters/{parameter}", need: viewer, routing: ElementOwner,
 		summary: "Read a value or a cell"}, getParameter)
-	handleSet(a, route{id: "set-parameter", pattern: "PUT /elements/{element}/parameters/{parameter}", need: operator, reach: atOwner,
-		summary: "Set a write parameter; answered when its linked logic is done and it is on disk, or with wait at its outcome"}, a.setParameter)
+	handleSet(a, route{id: "set-parameter", pattern: "PUT /elements/{element}/parameters/{parameter}", need: operator, routing: ElementOwner,
+		summary: "Set a write parameter; answered when its linked logic is done and it is on disk, or with wait at its outcome"}, h.setParameter)
+	h.rowRoutes(a)
+	h.writeRoutes(a)
 }
 
 // parameterOf finds a parameter of the request's element by id or name.
-func parameterOf(v *visit, ref string) (*protocols.Param, error) {
-	if p := v.element.Protocol().FindParam(ref); p != nil {
+func parameterOf(c *call, ref string) (*protocols.Param, error) {
+	if p := c.element.Protocol().FindParam(ref); p != nil {
 		return p, nil
 	}
-	return nil, refuse(http.StatusNotFound, "element %q has no parameter %q", v.element.Name(), ref)
+	return nil, Refuse(http.StatusNotFound, "element %q has no parameter %q", c.element.Name(), ref)
 }
 
-func listParameters(v *visit, in *Page) (*reply[list[parameter]], error) {
-	from, err := cursorOf[int](*in)
+func listParameters(c *call, in *Page) (*reply[List[parameter]], error) {
+	from, err := DecodeCursor[int](*in)
 	if err != nil {
 		return nil, err
 	}
 	return pageOf(*in, func(yield func(parameter) bool) {
-		for _, reading := range v.element.ShortReadings() {
+		for _, reading := range c.element.ShortReadings() {
 			if reading.Param.Index >= from && !yield(parameterFrom(reading)) {
 				return
 			}
 		}
-	}, func(p parameter) int { return v.element.Protocol().ParamByID(p.ID).Index + 1 }), nil
+	}, func(p parameter) int { return c.element.Protocol().ParamByID(p.ID).Index + 1 }), nil
 }
 
-func getParameter(v *visit, in *parameterQuery) (*reply[parameter], error) {
-	p, err := parameterOf(v, in.Parameter)
+func getParameter(c *call, in *parameterQuery) (*reply[parameter], error) {
+	p, err := parameterOf(c, in.Parameter)
 	if err != nil {
 		return nil, err
 	}
-	if v.element.IsLong(p) || p.IsColumn() && hasLongCell(v, p.Table, in.Key) {
-		if err := v.awaitLargeSlot(); err != nil {
+	if c.element.IsLong(p) || p.IsColumn() && hasLongCell(c, p.Table, in.Key) {
+		if err := c.awaitLargeSlot(); err != nil {
 			return nil, err
 		}
 	}
-	reading := v.element.Reading(p)
+	reading := c.element.Reading(p)
 	switch {
 	case p.Array != nil:
-		return nil, refuse(http.StatusUnprocessableEntity, "%s is a table; read its rows, or a column with a key", p.Name)
+		return nil, Refuse(http.StatusUnprocessableEntity, "%s is a table; read its rows, or a column with a key", p.Name)
 	case p.IsColumn() && in.Key == "":
-		return nil, refuse(http.StatusUnprocessableEntity, "%s is a column of %s, so the row's key is needed", p.Name, p.Table.Name)
+		return nil, Refuse(http.StatusUnprocessableEntity, "%s is a column of %s, so the row's key is needed", p.Name, p.Table.Name)
 	case in.Key == "":
 		return answer(parameterFrom(reading))
 	case !p.IsColumn():
-		return nil, refuse(http.StatusUnprocessableEntity, "%s is not a column, so it takes no key", p.Name)
+		return nil, Refuse(http.StatusUnprocessableEntity, "%s is not a column, so it takes no key", p.Name)
 	}
-	if !v.element.VisitRow(p.Table, in.Key, func(row engine.Row) { reading = row.Reading(p.Column) }) {
+	if !c.element.VisitRow(p.Table, in.Key, func(row engine.Row) { reading = row.Reading(p.Column) }) {
 		return nil, noRow(p.Table, in.Key)
 	}
 	return answer(parameterFrom(reading))
 }
 
-func (a *API) setParameter(v *visit, in *setRequest) (*setReply[doneSet], error) {
-	p, err := parameterOf(v, in.Parameter)
+func (h valueHandlers) setParameter(c *call, in *setRequest) (*setReply[doneSet], error) {
+	p, err := parameterOf(c, in.Parameter)
 	if err != nil {
 		return nil, err
 	}
@@ -113,11 +118,12 @@ func (a *API) setParameter(v *visit, in *setRequest) (*setReply[doneSet], error)
 			return nil, err
 		}
 	}
-	v.note("%s", describeSets(set))
-	return a.answerSet(v, set, in.Wait || in.Body.Wait)
+	c.note("%s", describeSets(set))
+	return h.answerSet(c, set, in.Wait || in.Body.Wait)
 }
 
-// press returns the value of a button. Nothing else may be set without one, since a guess would reach the device.
+// press returns the value to set for a button. Other parameters need a given value, since a guess would reach the
+// device.
 func press(w *protocols.Param) (value.Value, error) {
 	switch {
 	case w.Display.Control == "button" && len(w.Discreets) == 0:
@@ -125,10 +131,10 @@ func press(w *protocols.Param) (value.Value, error) {
 	case w.Display.Control == "button" && len(w.Discreets) == 1:
 		return w.Discreets[0].Value, nil
 	}
-	return value.Value{}, refuse(http.StatusUnprocessableEntity, "%s needs a value, as it is not a single button", w.Name)
+	return value.Value{}, Refuse(http.StatusUnprocessableEntity, "%s needs a value, as it is not a single button", w.Name)
 }
 
-// describeSets words sets for the audit log, without the values of secrets.
+// describeSets describes sets for the audit log, without the values of secrets.
 func describeSets(sets ...engine.Set) string {
 	words := make([]string, len(sets))
 	for i, set := range sets {

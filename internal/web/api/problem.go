@@ -13,11 +13,6 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/pollux-engine/pollux/engine"
-	"github.com/pollux-engine/pollux/internal/cluster"
-	"github.com/pollux-engine/pollux/internal/cluster/bus"
-	"github.com/pollux-engine/pollux/internal/cluster/lease"
-	"github.com/pollux-engine/pollux/internal/cluster/ownership"
-	"github.com/pollux-engine/pollux/internal/cluster/relay"
 	"github.com/pollux-engine/pollux/internal/fleet"
 	"github.com/pollux-engine/pollux/internal/fleet/store"
 	"github.com/pollux-engine/pollux/internal/monitor/alarms"
@@ -29,15 +24,17 @@ import (
 	"github.com/pollux-engine/pollux/protocols/value"
 )
 
-// statusHungUp is nginx's status for a client that left before its reply. Only the audit log gets to see it.
-const statusHungUp = 499
+// statusClientClosed is nginx's status for a client that left before its reply. Only the audit log gets to see it.
+const statusClientClosed = 499
 
-// refuse returns an RFC 9457 problem.
-func refuse(status int, format string, args ...any) *huma.ErrorModel {
+// Refuse returns an RFC 9457 problem.
+func Refuse(status int, format string, args ...any) *huma.ErrorModel {
 	return &huma.ErrorModel{Status: status, Title: http.StatusText(status), Detail: fmt.Sprintf(format, args...)}
 }
 
-func statusOf(err error) int {
+// statusOf returns an error's HTTP status. clusterStatus is the Router's for the same error, or 0.
+// If an error wraps several known ones, the lowest status wins.
+func statusOf(err error, clusterStatus int) int {
 	if _, invalid := errors.AsType[*fleet.InvalidError](err); invalid {
 		return http.StatusUnprocessableEntity
 	}
@@ -51,44 +48,46 @@ func statusOf(err error) int {
 		{http.StatusUnauthorized, []error{access.ErrUnknown}},
 		{http.StatusNotFound, []error{access.ErrNotFound, alarms.ErrNotFound, engine.ErrNoRow, fleet.ErrNotFound, jobs.ErrNotFound, writes.ErrNotFound}},
 		{http.StatusConflict, []error{access.ErrExists, engine.ErrStopped, fleet.ErrBroken, fleet.ErrExists, fleet.ErrReadOnly, fleet.ErrInUse}},
-		{http.StatusConflict, []error{cluster.ErrLastNode, lease.ErrTaken, store.ErrConflict}},
+		{http.StatusConflict, []error{store.ErrConflict}},
 		{http.StatusPreconditionFailed, []error{fleet.ErrOutdated}},
 		{http.StatusUnprocessableEntity, []error{
 			access.ErrInvalid, engine.ErrRefused, engine.ErrNotWritable, jobs.ErrCallback, rows.ErrQuery,
 		}},
 		{http.StatusTooManyRequests, []error{access.ErrTooOften, engine.ErrQueueFull, jobs.ErrTooMany}},
-		{statusHungUp, []error{context.Canceled}},
+		{statusClientClosed, []error{context.Canceled}},
 		{http.StatusServiceUnavailable, []error{fleet.ErrClosed, jobs.ErrClosed}},
-		{http.StatusServiceUnavailable, []error{cluster.ErrUnplaced, lease.ErrLapsed, bus.ErrUnreachable, bus.ErrNotOurs, ownership.ErrLost, relay.ErrNotSent}},
-		{http.StatusGatewayTimeout, []error{relay.ErrUnknown}},
-		{http.StatusInsufficientStorage, []error{archive.ErrNoRoom, store.ErrFull, bus.ErrFull}},
+		{http.StatusInsufficientStorage, []error{archive.ErrNoRoom, store.ErrFull}},
 	} {
 		for _, known := range kind.errors {
 			if errors.Is(err, known) {
-				return kind.status
+				return min(kind.status, cmp.Or(clusterStatus, kind.status))
 			}
 		}
 	}
-	return http.StatusInternalServerError
+	return cmp.Or(clusterStatus, http.StatusInternalServerError)
 }
 
-func (a *API) problemOf(v *visit, err error) *huma.ErrorModel {
-	if a.Cluster != nil && errors.Is(err, engine.ErrStopped) { // a lapse stops elements too, but only until another node has them
-		err = cmp.Or(a.Cluster.Permit(), err)
+func (a *API) problemOf(c *call, err error) *huma.ErrorModel {
+	clusterStatus, logged := 0, false
+	if a.Cluster != nil {
+		if errors.Is(err, engine.ErrStopped) { // a lost lease stops elements too, but only until another node runs them
+			err = cmp.Or(a.Cluster.Permit(), err)
+		}
+		clusterStatus, logged = a.Router.Classify(err)
 	}
-	problem, worded := errors.AsType[*huma.ErrorModel](err)
-	if !worded {
-		problem = refuse(statusOf(err), "%v", err)
+	problem, isProblem := errors.AsType[*huma.ErrorModel](err)
+	if !isProblem {
+		problem = Refuse(statusOf(err, clusterStatus), "%v", err)
 	}
-	problem.Detail = v.mask(problem.Detail)
-	if problem.Status >= http.StatusInternalServerError && v.audit.Action != healthAction &&
-		!errors.Is(err, lease.ErrLapsed) && !errors.Is(err, bus.ErrUnreachable) { // logged once
-		a.Log.Error("a request failed", "action", v.audit.Action, "error", problem.Detail)
+	problem.Detail = c.mask(problem.Detail)
+	if problem.Status >= http.StatusInternalServerError && c.audit.Action != healthAction && !logged {
+		a.Log.Error("a request failed", "action", c.audit.Action, "error", problem.Detail)
 	}
 	return problem
 }
 
-func writeProblem(w http.ResponseWriter, problem *huma.ErrorModel) {
+// WriteProblem sends a problem as the reply.
+func WriteProblem(w http.ResponseWriter, problem *huma.ErrorModel) {
 	if problem.Status == http.StatusUnauthorized {
 		w.Header().Set("WWW-Authenticate", "Bearer")
 	}
@@ -96,11 +95,11 @@ func writeProblem(w http.ResponseWriter, problem *huma.ErrorModel) {
 	w.Header().Set("Content-Type", "application/problem+json")
 	w.Header().Set("Content-Length", strconv.Itoa(len(text)+1))
 	w.WriteHeader(problem.Status)
-	_, _ = w.Write(append(text, '\n')) // nobody is left to tell
+	_, _ = w.Write(append(text, '\n')) // it fails only when the client has gone
 }
 
-// rewordRefusal gives a request that huma refuses its reasons in the detail, which is all that most clients show.
-// It also takes out what huma quotes from the request, which may hold a password, and bounds the reply's size.
+// rewordRefusal copies the reasons why huma refused a request into the detail, which is all that most clients show. It
+// also removes what huma quotes from the request, which may hold a password, and bounds the reply's size.
 func rewordRefusal(_ huma.Context, _ string, body any) (any, error) {
 	const mostReasons, mostMistakes, longestMistake, longestDetail = 10, 100, 1 << 10, 16 << 10
 	problem, ok := body.(*huma.ErrorModel)
@@ -113,7 +112,8 @@ func rewordRefusal(_ huma.Context, _ string, body any) (any, error) {
 	var reasons []string
 	for _, mistake := range problem.Errors {
 		mistake.Value, mistake.Location = nil, value.Shorten(mistake.Location, longestMistake)
-		if mistake.Message = value.Shorten(plainly(mistake.Message), longestMistake); len(reasons) < mostReasons {
+		mistake.Message = value.Shorten(rewordMessage(mistake.Message), longestMistake)
+		if len(reasons) < mostReasons {
 			reasons = append(reasons, mistake.Location+": "+mistake.Message)
 		}
 	}
@@ -124,8 +124,8 @@ func rewordRefusal(_ huma.Context, _ string, body any) (any, error) {
 	return problem, nil
 }
 
-// plainly rewords those of huma's messages that do not say what to send instead.
-func plainly(message string) string {
+// rewordMessage rewords those of huma's messages that do not say what to send instead.
+func rewordMessage(message string) string {
 	switch {
 	case strings.HasPrefix(message, "invalid date/time"):
 		return "expected a time such as 2027-01-02T15:04:05Z; in a query, write + as %2B"

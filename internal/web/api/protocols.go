@@ -43,28 +43,31 @@ type uploaded struct {
 	LeftBehind []fleet.LeftBehind `json:"left_behind,omitempty" doc:"The parameters whose ids now mean others."`
 }
 
-func (a *API) protocolRoutes() {
-	handle(a, route{id: "list-protocols", pattern: "GET /protocols", need: administrator, reach: anywhere, summary: "List the protocols that a new element can use"},
-		func(_ *visit, in *Page) (*reply[list[knownProtocol]], error) {
+// protocolHandlers serves the list of protocols, and uploads.
+type protocolHandlers struct{ *Options }
+
+func (h protocolHandlers) register(a *API) {
+	handle(a, route{id: "list-protocols", pattern: "GET /protocols", need: administrator, routing: Local, summary: "List the protocols that a new element can use"},
+		func(_ *call, in *Page) (*reply[List[knownProtocol]], error) {
 			var known []knownProtocol
-			for _, p := range a.Fleet.Protocols() {
+			for _, p := range h.Fleet.Protocols() {
 				known = append(known, knownProtocol{p.Ref, p.Origin, factsOf(p.Protocol)})
 			}
 			return pageByName(*in, known, func(p knownProtocol) string { return p.Ref })
 		})
-	handle(a, route{id: "upload-protocol", pattern: "PUT /protocols/{name}", need: fleetAdmin, reach: anywhere, maxBody: maxUpload,
-		summary: "Validate and store a protocol, and restart the elements that use it"}, a.uploadProtocol)
-	handle(a, route{id: "delete-protocol", pattern: "DELETE /protocols/{name}", need: fleetAdmin, reach: anywhere,
+	handle(a, route{id: "upload-protocol", pattern: "PUT /protocols/{name}", need: fleetAdmin, routing: Local, maxBody: maxUpload,
+		summary: "Validate and store a protocol, and restart the elements that use it"}, h.uploadProtocol)
+	handle(a, route{id: "delete-protocol", pattern: "DELETE /protocols/{name}", need: fleetAdmin, routing: Local,
 		summary: "Delete an uploaded protocol that no element uses"},
-		func(v *visit, in *Named) (*nothing, error) {
-			v.note("%s", in.Name)
-			return nil, a.Fleet.DeleteProtocol(v, in.Name)
+		func(c *call, in *Named) (*nothing, error) {
+			c.note("%s", in.Name)
+			return nil, h.Fleet.DeleteProtocol(c, in.Name)
 		})
 }
 
-func (a *API) uploadProtocol(v *visit, in *upload) (*reply[uploaded], error) {
-	v.note("%s", in.Name)
-	report, err := a.Fleet.Upload(v, in.Name, in.Body.Files)
+func (h protocolHandlers) uploadProtocol(c *call, in *upload) (*reply[uploaded], error) {
+	c.note("%s", in.Name)
+	report, err := h.Fleet.Upload(c, in.Name, in.Body.Files)
 	if errors.Is(err, fleet.ErrBadUpload) {
 		return nil, refuseFiles(err, report.Findings)
 	}
@@ -72,7 +75,7 @@ func (a *API) uploadProtocol(v *visit, in *upload) (*reply[uploaded], error) {
 }
 
 func refuseFiles(err error, findings protocols.Findings) error {
-	problem := refuse(http.StatusUnprocessableEntity, "%v", err)
+	problem := Refuse(http.StatusUnprocessableEntity, "%v", err)
 	for _, f := range findings {
 		problem.Add(&huma.ErrorDetail{Location: f.Position.String(), Message: string(f.Severity) + ": " + f.Message + "; " + f.Remedy})
 	}

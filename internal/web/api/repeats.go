@@ -6,32 +6,34 @@ import (
 	"sync"
 )
 
-// keysKept is how many of the latest Once-Keys are remembered at least.
+// keysKept is the least number of recent Once-Keys that are remembered.
 const keysKept = 50_000
 
-// repeats refuses the copy of a change. Browsers and proxies send a request again, unasked, when its connection
-// drops before the reply, and that would reboot a device twice. The header is not Idempotency-Key, which
-// invites proxies to repeat.
+// repeats remembers Once-Key headers, so that a second copy of a request can be refused. Browsers and proxies resend a
+// request when its connection drops before the reply, which could reboot a device twice. The header is not
+// Idempotency-Key, because that one invites proxies to resend.
 type repeats struct {
 	mu            sync.Mutex
 	recent, older map[[sha256.Size]byte]bool
 }
 
-// refuseRepeat asks the whole of a cluster, where the copy may go to another node because the first has died.
-func (a *API) refuseRepeat(v *visit) (err error) {
-	key, first := v.request.Header.Get("Once-Key"), false
-	if key == "" || v.reads() {
+// refuseRepeat refuses a request whose Once-Key has been seen. In a cluster the keys are shared, because the copy may
+// reach another node.
+func (a *API) refuseRepeat(c *call) (err error) {
+	key, first := c.request.Header.Get("Once-Key"), false
+	if key == "" || c.reads() {
 		return nil
 	}
-	if key = v.caller.String() + "\n" + key; a.Cluster == nil {
+	key = c.caller.String() + "\n" + key
+	if a.Cluster == nil {
 		first = a.repeats.note(key)
 	} else {
-		first, err = a.Cluster.First(v, key)
+		first, err = a.Cluster.FirstUse(c, key)
 	}
 	if first || err != nil {
 		return err
 	}
-	problem := refuse(http.StatusConflict, "a request with this Once-Key has come before, and may have been carried out")
+	problem := Refuse(http.StatusConflict, "a request with this Once-Key has come before, and may have been carried out")
 	problem.Title = "Repeated request"
 	return problem
 }

@@ -50,34 +50,34 @@ type rowList struct {
 	Total int                      `json:"total,omitempty"`
 }
 
-func (a *API) rowRoutes() {
+func (h valueHandlers) rowRoutes(a *API) {
 	const path = "/elements/{element}/tables/{table}/rows"
-	listing := route{id: "list-rows", pattern: "GET " + path, need: viewer, reach: atOwner, produces: []string{"application/json", "text/csv"},
+	listing := route{id: "list-rows", pattern: "GET " + path, need: viewer, routing: ElementOwner, produces: []string{"application/json", "text/csv"},
 		summary: "List a table's rows, as objects keyed by column name"}
 	handle(a, listing, listRows)
 	documentJSON[rowList](a, listing)
-	handle(a, route{id: "get-row", pattern: "GET " + path + "/{key}", need: viewer, reach: atOwner, summary: "Read a row"}, getRow)
-	handleSet(a, route{id: "set-row", pattern: "PUT " + path + "/{key}", need: operator, reach: atOwner,
-		summary: "Set a row's write columns; all are checked before any is set"}, a.setRow)
-	handleSet(a, route{id: "add-row", pattern: "POST " + path, need: operator, reach: atOwner,
-		summary: "Hand a new row, as JSON text, to the table's onAdd parameter"}, a.addRow)
-	handleSet(a, route{id: "delete-row", pattern: "DELETE " + path + "/{key}", need: operator, reach: atOwner,
-		summary: "Hand a row's key to the table's onDelete parameter"}, a.deleteRow)
+	handle(a, route{id: "get-row", pattern: "GET " + path + "/{key}", need: viewer, routing: ElementOwner, summary: "Read a row"}, getRow)
+	handleSet(a, route{id: "set-row", pattern: "PUT " + path + "/{key}", need: operator, routing: ElementOwner,
+		summary: "Set a row's write columns; all are checked before any is set"}, h.setRow)
+	handleSet(a, route{id: "add-row", pattern: "POST " + path, need: operator, routing: ElementOwner,
+		summary: "Hand a new row, as JSON text, to the table's onAdd parameter"}, h.addRow)
+	handleSet(a, route{id: "delete-row", pattern: "DELETE " + path + "/{key}", need: operator, routing: ElementOwner,
+		summary: "Hand a row's key to the table's onDelete parameter"}, h.deleteRow)
 }
 
-func tableOf(v *visit, ref string) (*protocols.Param, error) {
-	if p := v.element.Protocol().FindParam(ref); p != nil && p.Array != nil {
+func tableOf(c *call, ref string) (*protocols.Param, error) {
+	if p := c.element.Protocol().FindParam(ref); p != nil && p.Array != nil {
 		return p, nil
 	}
-	return nil, refuse(http.StatusNotFound, "element %q has no table %q", v.element.Name(), ref)
+	return nil, Refuse(http.StatusNotFound, "element %q has no table %q", c.element.Name(), ref)
 }
 
 func noRow(table *protocols.Param, key string) error {
-	return refuse(http.StatusNotFound, "table %s has no row %q", table.Name, key)
+	return Refuse(http.StatusNotFound, "table %s has no row %q", table.Name, key)
 }
 
-func queryOf(v *visit, ref string, selection rows.Selection) (*protocols.Param, *rows.Query, error) {
-	table, err := tableOf(v, ref)
+func queryOf(c *call, ref string, selection rows.Selection) (*protocols.Param, *rows.Query, error) {
+	table, err := tableOf(c, ref)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -85,38 +85,38 @@ func queryOf(v *visit, ref string, selection rows.Selection) (*protocols.Param, 
 	return table, query, err
 }
 
-func listRows(v *visit, in *rowsQuery) (*huma.StreamResponse, error) {
-	table, query, err := queryOf(v, in.Table, in.Selection)
+func listRows(c *call, in *rowsQuery) (*huma.StreamResponse, error) {
+	table, query, err := queryOf(c, in.Table, in.Selection)
 	if err != nil {
 		return nil, err
 	}
 	if in.Format == "csv" {
-		return exportRows(v, table, query)
+		return exportRows(c, table, query)
 	}
-	after, err := cursorOf[*rows.Place](in.Page)
+	after, err := DecodeCursor[*rows.Place](in.Page)
 	if err != nil {
 		return nil, err
 	}
-	if min(in.Limit, v.element.RowCount(table))*len(table.Array.Columns) > largeCells && in.Limit > defaultLimit {
-		if err := v.awaitLargeSlot(); err != nil {
+	if min(in.Limit, c.element.RowCount(table))*len(table.Array.Columns) > largeCells && in.Limit > DefaultLimit {
+		if err := c.awaitLargeSlot(); err != nil {
 			return nil, err
 		}
 	}
-	page, err := query.Read(v.element.Element, rows.Window{After: after, Offset: in.Offset, Limit: in.Limit, Details: in.Details})
+	page, err := query.Read(c.element.Element, rows.Window{After: after, Offset: in.Offset, Limit: in.Limit, Details: in.Details})
 	if err != nil {
 		return nil, err
 	}
 	tail := `"next":null`
 	if page.Next != nil {
-		tail = `"next":"` + cursorTo(page.Next) + `"`
+		tail = `"next":"` + EncodeCursor(page.Next) + `"`
 	}
 	if in.Count {
-		tail += fmt.Sprintf(`,"total":%d`, query.Count(v.element.Element))
+		tail += fmt.Sprintf(`,"total":%d`, query.Count(c.element.Element))
 	}
 	return streamed("application/json", func(w http.ResponseWriter) error { return writeRows(w, query.Encoder(), page.Rows, tail) })
 }
 
-// writeRows never holds more than a piece of the reply, which can be very large.
+// writeRows streams the rows, because the whole reply can be very large.
 func writeRows(w http.ResponseWriter, encoder rows.Encoder, all []rows.Row, tail string) error {
 	out := bufio.NewWriterSize(w, pieceSize) // which keeps its first error for Flush
 	fmt.Fprint(out, `{"items":[`)
@@ -132,15 +132,15 @@ func writeRows(w http.ResponseWriter, encoder rows.Encoder, all []rows.Row, tail
 	return out.Flush()
 }
 
-func exportRows(v *visit, table *protocols.Param, query *rows.Query) (*huma.StreamResponse, error) {
-	if err := v.awaitLargeSlot(); err != nil {
+func exportRows(c *call, table *protocols.Param, query *rows.Query) (*huma.StreamResponse, error) {
+	if err := c.awaitLargeSlot(); err != nil {
 		return nil, err
 	}
-	page, err := query.Read(v.element.Element, rows.Window{Limit: math.MaxInt, Whole: true})
+	page, err := query.Read(c.element.Element, rows.Window{Limit: math.MaxInt, Whole: true})
 	if err != nil {
 		return nil, err
 	}
-	return download(v.element.Name()+"-"+table.Name, func(w http.ResponseWriter) error { return query.WriteCSV(w, page.Rows) })
+	return download(c.element.Name()+"-"+table.Name, func(w http.ResponseWriter) error { return query.WriteCSV(w, page.Rows) })
 }
 
 // download is a CSV file for the browser to save.
@@ -151,25 +151,25 @@ func download(name string, write func(http.ResponseWriter) error) (*huma.StreamR
 	})
 }
 
-func getRow(v *visit, in *rowQuery) (*reply[json.RawMessage], error) {
-	table, query, err := queryOf(v, in.Table, rows.Selection{Select: in.Select})
+func getRow(c *call, in *rowQuery) (*reply[json.RawMessage], error) {
+	table, query, err := queryOf(c, in.Table, rows.Selection{Select: in.Select})
 	if err != nil {
 		return nil, err
 	}
-	if hasLongCell(v, table, in.Key) {
-		if err := v.awaitLargeSlot(); err != nil {
+	if hasLongCell(c, table, in.Key) {
+		if err := c.awaitLargeSlot(); err != nil {
 			return nil, err
 		}
 	}
-	row, found := query.One(v.element.Element, in.Key, in.Details)
+	row, found := query.One(c.element.Element, in.Key, in.Details)
 	if !found {
 		return nil, noRow(table, in.Key)
 	}
 	return answer(json.RawMessage(query.Encoder().Append(nil, row)))
 }
 
-func hasLongCell(v *visit, table *protocols.Param, key string) (long bool) {
-	v.element.VisitRow(table, key, func(row engine.Row) {
+func hasLongCell(c *call, table *protocols.Param, key string) (long bool) {
+	c.element.VisitRow(table, key, func(row engine.Row) {
 		for column := range table.Array.Columns {
 			long = long || row.IsLong(column)
 		}

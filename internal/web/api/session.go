@@ -33,53 +33,59 @@ type signInLink struct {
 	Path string `json:"path" doc:"Where the console does so."`
 }
 
-func (a *API) sessionRoutes() {
-	handle(a, route{id: "sign-in", pattern: "POST /session", need: anyone, reach: anywhere, maxBody: 4096,
-		summary: "Open a console session with a name and password, a token, or a link's code"}, a.signIn)
-	handle(a, route{id: "get-session", pattern: "GET /session", need: viewer, reach: anywhere, summary: "Say who the caller is"},
-		func(v *visit, _ *nothing) (*reply[access.Caller], error) { return answer(v.caller) })
-	handle(a, route{id: "sign-out", pattern: "DELETE /session", need: viewer, reach: anywhere, summary: "End the caller's session"},
-		func(v *visit, _ *nothing) (*signOutReply, error) {
-			return &signOutReply{cookieFor(v.request, "", time.Unix(1, 0))}, a.Directory.SignOut(v, v.caller)
+// sessionHandlers serves the caller's own session and password.
+type sessionHandlers struct {
+	*Options
+	auth authenticator
+}
+
+func (h sessionHandlers) register(a *API) {
+	handle(a, route{id: "sign-in", pattern: "POST /session", need: anyone, routing: Local, maxBody: 4096,
+		summary: "Open a console session with a name and password, a token, or a link's code"}, h.signIn)
+	handle(a, route{id: "get-session", pattern: "GET /session", need: viewer, routing: Local, summary: "Say who the caller is"},
+		func(c *call, _ *nothing) (*reply[access.Caller], error) { return answer(c.caller) })
+	handle(a, route{id: "sign-out", pattern: "DELETE /session", need: viewer, routing: Local, summary: "End the caller's session"},
+		func(c *call, _ *nothing) (*signOutReply, error) {
+			return &signOutReply{cookieFor(c.request, "", time.Unix(1, 0))}, h.Directory.SignOut(c, c.caller)
 		})
-	handle(a, route{id: "change-password", pattern: "PUT /session/password", need: viewer, reach: anywhere, maxBody: 4096,
-		summary: "Change the caller's own password; a new session takes the place of all the old ones"}, a.changePassword)
-	handle(a, route{id: "create-link", pattern: "POST /session/links", need: viewer, reach: anywhere, status: http.StatusCreated,
+	handle(a, route{id: "change-password", pattern: "PUT /session/password", need: viewer, routing: Local, maxBody: 4096,
+		summary: "Change the caller's own password; a new session takes the place of all the old ones"}, h.changePassword)
+	handle(a, route{id: "create-link", pattern: "POST /session/links", need: viewer, routing: Local, status: http.StatusCreated,
 		summary: "Make a link that signs in as the caller once, within an hour"},
-		func(v *visit, _ *nothing) (*reply[signInLink], error) {
-			code, err := a.Directory.NewLink(v, v.caller.Holder)
+		func(c *call, _ *nothing) (*reply[signInLink], error) {
+			code, err := h.Directory.NewLink(c, c.caller.Holder)
 			return &reply[signInLink]{signInLink{code, SignInLink("", code)}}, err
 		})
 }
 
-func (a *API) signIn(v *visit, in *struct{ Body access.Credentials }) (*sessionReply, error) {
-	if err := a.confirmCredentials(v); err != nil {
+func (h sessionHandlers) signIn(c *call, in *struct{ Body access.Credentials }) (*sessionReply, error) {
+	if err := h.auth.confirmCredentials(c); err != nil {
 		return nil, err
 	}
-	caller, secret, err := a.Directory.SignIn(v, in.Body, v.request.RemoteAddr)
+	caller, secret, err := h.Directory.SignIn(c, in.Body, c.request.RemoteAddr)
 	if err != nil {
-		for _, user := range a.Directory.Users() {
-			if user.Name == in.Body.Name { // any other text might be a password in the wrong field
-				v.note("as %s", user.Name)
+		for _, user := range h.Directory.Users() {
+			if user.Name == in.Body.Name { // an unknown name might be a password in the wrong field
+				c.note("as %s", user.Name)
 			}
 		}
 		return nil, err
 	}
-	v.caller = caller
-	return &sessionReply{cookieFor(v.request, secret, caller.Expires), caller}, nil
+	c.caller = caller
+	return &sessionReply{cookieFor(c.request, secret, caller.Expires), caller}, nil
 }
 
-func (a *API) changePassword(v *visit, in *struct{ Body passwordChange }) (*sessionReply, error) {
-	if v.caller.Kind != access.KindUser {
-		return nil, refuse(http.StatusUnprocessableEntity, "%s has no password; sign in as a user", v.caller)
+func (h sessionHandlers) changePassword(c *call, in *struct{ Body passwordChange }) (*sessionReply, error) {
+	if c.caller.Kind != access.KindUser {
+		return nil, Refuse(http.StatusUnprocessableEntity, "%s has no password; sign in as a user", c.caller)
 	}
-	err := a.Directory.ChangePassword(v, v.caller.Name, in.Body.Current, in.Body.Password, v.request.RemoteAddr)
+	err := h.Directory.ChangePassword(c, c.caller.Name, in.Body.Current, in.Body.Password, c.request.RemoteAddr)
 	if errors.Is(err, access.ErrUnknown) { // a 401 would say that the session has ended
-		return nil, refuse(http.StatusForbidden, "the current password is wrong")
+		return nil, Refuse(http.StatusForbidden, "the current password is wrong")
 	} else if err != nil {
 		return nil, err
 	}
-	return a.signIn(v, &struct{ Body access.Credentials }{access.Credentials{Name: v.caller.Name, Password: in.Body.Password}})
+	return h.signIn(c, &struct{ Body access.Credentials }{access.Credentials{Name: c.caller.Name, Password: in.Body.Password}})
 }
 
 func cookieFor(r *http.Request, secret string, expires time.Time) http.Cookie {

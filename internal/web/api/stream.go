@@ -24,56 +24,59 @@ type exchangeQuery struct {
 	Seq stream.Seq `path:"seq"`
 }
 
-func (a *API) streamRoutes() {
-	listing := route{id: "list-events", pattern: "GET /elements/{element}/stream", need: viewer, reach: atOwner,
-		produces: []string{"application/json", eventStream}, summary: "Read or follow the Stream Viewer's events, oldest first"}
-	handle(a, listing, a.listEvents)
-	documentJSON[list[stream.Event]](a, listing)
-	a.recordingRoute()
-	handle(a, route{id: "get-exchange", pattern: "GET /elements/{element}/stream/{seq}", need: viewer, reach: atOwner,
+// streamHandlers serves the Stream Viewer.
+type streamHandlers struct{ feeds *feeds }
+
+func (h streamHandlers) register(a *API) {
+	listing := route{id: "list-events", pattern: "GET /elements/{element}/stream", need: viewer, routing: ElementOwner,
+		produces: []string{"application/json", EventStream}, summary: "Read or follow the Stream Viewer's events, oldest first"}
+	handle(a, listing, h.listEvents)
+	documentJSON[List[stream.Event]](a, listing)
+	h.recordingRoute(a)
+	handle(a, route{id: "get-exchange", pattern: "GET /elements/{element}/stream/{seq}", need: viewer, routing: ElementOwner,
 		summary: "Read an event with those that led to it, oldest first"},
-		func(v *visit, in *exchangeQuery) (*reply[list[stream.Event]], error) {
-			events := v.element.Stream().Exchange(in.Seq)
+		func(c *call, in *exchangeQuery) (*reply[List[stream.Event]], error) {
+			events := c.element.Stream().Exchange(in.Seq)
 			if len(events) == 0 {
-				return nil, refuse(http.StatusNotFound, "the stream no longer holds event %d, or never did", in.Seq)
+				return nil, Refuse(http.StatusNotFound, "the stream no longer holds event %d, or never did", in.Seq)
 			}
-			return answer(list[stream.Event]{Items: events})
+			return answer(List[stream.Event]{Items: events})
 		})
 }
 
-func (a *API) listEvents(v *visit, in *streamQuery) (*huma.StreamResponse, error) {
-	after, err := cursorOf[stream.Seq](in.Page)
+func (h streamHandlers) listEvents(c *call, in *streamQuery) (*huma.StreamResponse, error) {
+	after, err := DecodeCursor[stream.Seq](in.Page)
 	if err != nil {
 		return nil, err
 	}
-	journal, after := v.element.Stream(), max(after, in.After, in.Resume)
-	if strings.Contains(in.Accept, eventStream) {
-		if after > journal.Last() { // the element has been made anew, and counts from 1 again
+	journal, after := c.element.Stream(), max(after, in.After, in.Resume)
+	if strings.Contains(in.Accept, EventStream) {
+		if after > journal.Last() { // the element has been recreated, and counts from 1 again
 			after = 0
 		}
-		return a.feed(v, func(ctx context.Context, f feed) error { return follow(ctx, f, journal, after) })
+		return h.feeds.serve(c, func(ctx context.Context, f Feed) error { return follow(ctx, f, journal, after) })
 	}
 	return streamedJSON(pageOf(in.Page, slices.Values(journal.Events(after, in.Limit+1)), func(e stream.Event) stream.Seq { return e.Seq }).Body)
 }
 
-func follow(ctx context.Context, f feed, journal *stream.Journal, after stream.Seq) error {
+func follow(ctx context.Context, f Feed, journal *stream.Journal, after stream.Seq) error {
 	deliver := func(events []stream.Event) error {
 		for _, event := range events {
-			if err := f.send("", strconv.FormatUint(uint64(event.Seq), 10), event); err != nil {
+			if err := f.Send("", strconv.FormatUint(uint64(event.Seq), 10), event); err != nil {
 				return err
 			}
 			after = event.Seq
 		}
-		return f.flush()
+		return f.Flush()
 	}
 	for {
-		untilBeat, cancel := context.WithTimeout(ctx, heartbeat)
+		untilBeat, cancel := context.WithTimeout(ctx, HeartbeatInterval)
 		err := journal.Follow(untilBeat, after, deliver)
 		cancel()
 		if !errors.Is(err, context.DeadlineExceeded) {
 			return err
 		}
-		if err := f.beat(); err != nil {
+		if err := f.Beat(); err != nil {
 			return err
 		}
 	}

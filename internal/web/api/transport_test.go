@@ -17,7 +17,7 @@ import (
 )
 
 func apiOf(handler http.HandlerFunc, log io.Writer) *API {
-	a := &API{Options: Options{Log: slog.New(slog.NewTextHandler(log, nil))}, mux: http.NewServeMux(), origins: http.NewCrossOriginProtection()}
+	a := &API{Options: &Options{Log: slog.New(slog.NewTextHandler(log, nil))}, mux: http.NewServeMux(), origins: http.NewCrossOriginProtection()}
 	a.mux.Handle("/", handler)
 	return a
 }

@@ -3,9 +3,11 @@ package api
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"encoding/csv"
 	"encoding/json"
 	"errors"
+	"iter"
 	"net"
 	"net/http"
 	"sync"
@@ -57,39 +59,42 @@ type trendCursor struct {
 	Step time.Duration `json:"step"`
 }
 
-func (a *API) trendRoutes() {
-	listing := route{id: "get-trend", pattern: "GET /elements/{element}/parameters/{parameter}/trend", need: viewer, reach: atOwner,
+// trendHandlers serves trends.
+type trendHandlers struct{ *Options }
+
+func (h trendHandlers) register(a *API) {
+	listing := route{id: "get-trend", pattern: "GET /elements/{element}/parameters/{parameter}/trend", need: viewer, routing: ElementOwner,
 		produces: []string{"application/json"}, summary: "List a value's changes or averages, oldest first"}
-	handle(a, listing, a.getTrend)
+	handle(a, listing, h.getTrend)
 	documentJSON[trendPage](a, listing)
-	handle(a, route{id: "export-trend", pattern: "GET /elements/{element}/parameters/{parameter}/trend.csv", need: viewer, reach: atOwner,
-		produces: []string{"text/csv"}, summary: "Export a whole range of a trend"}, a.exportTrend)
+	handle(a, route{id: "export-trend", pattern: "GET /elements/{element}/parameters/{parameter}/trend.csv", need: viewer, routing: ElementOwner,
+		produces: []string{"text/csv"}, summary: "Export a whole range of a trend"}, h.exportTrend)
 }
 
-func (a *API) getTrend(v *visit, in *struct {
+func (h trendHandlers) getTrend(c *call, in *struct {
 	TrendRange
 	Page
 }) (*huma.StreamResponse, error) {
-	p, q, err := a.trendQuery(v, in.TrendRange)
+	p, q, err := h.trendQuery(c, in.TrendRange)
 	if err != nil {
 		return nil, err
 	}
 	if in.Cursor != "" {
-		cursor, bad := cursorOf[trendCursor](in.Page)
+		cursor, bad := DecodeCursor[trendCursor](in.Page)
 		q.From, q.After, q.Step, err = cursor.Last, cursor.Last, max(cursor.Step, 0).Truncate(time.Millisecond), bad
 	} else if in.Step == "" && p.Numeric {
-		q.Step, err = a.Trends.SuggestStep(v, q)
+		q.Step, err = h.Trends.SuggestStep(c, q)
 	}
 	if err != nil {
 		return nil, err
 	}
-	items, next, err := a.trendItems(v, q, in.Limit)
+	items, next, err := h.trendItems(c, q, in.Limit)
 	if err != nil {
 		return nil, err
 	}
-	d, row := v.element.Definition(), config.Row{Key: in.Key}
-	v.element.VisitRow(p.Table, in.Key, func(r engine.Row) { row.DisplayKey = r.DisplayKey() })
-	facts, err := json.Marshal(TrendFacts{next, config.Duration(q.Step), trends.Records(d, p, row), a.Alarms.Limits(d, p, row), v.missing})
+	d, row := c.element.Definition(), config.Row{Key: in.Key}
+	c.element.VisitRow(p.Table, in.Key, func(r engine.Row) { row.DisplayKey = r.DisplayKey() })
+	facts, err := json.Marshal(TrendFacts{next, config.Duration(q.Step), trends.Records(d, p, row), h.Alarms.Limits(d, p, row), c.missing})
 	if err != nil {
 		return nil, err
 	}
@@ -100,22 +105,23 @@ func (a *API) getTrend(v *visit, in *struct {
 }
 
 // trendItems returns a page's items as JSON with commas between them, and the cursor of the next page.
-func (a *API) trendItems(v *visit, q trends.Query, limit int) (items []byte, next *string, err error) {
+func (h trendHandlers) trendItems(c *call, q trends.Query, limit int) (items []byte, next *string, err error) {
 	var last time.Time
-	err = a.Trends.Read(v, q, func(item trends.Item) bool {
-		if limit--; limit < 0 {
-			next = new(cursorTo(trendCursor{last, q.Step}))
+	err = h.Trends.Read(c, q, func(item trends.Item) bool {
+		limit--
+		if limit < 0 {
+			next = new(EncodeCursor(trendCursor{last, q.Step}))
 			return false
 		}
-		item.Value = v.element.Stream().MaskValueAgain(item.Value)
+		item.Value = c.element.Stream().MaskValueAgain(item.Value)
 		items, last = append(item.AppendJSON(items), ','), item.Time
 		return true
 	})
 	return bytes.TrimSuffix(items, []byte(",")), next, err
 }
 
-func (a *API) exportTrend(v *visit, in *TrendRange) (*huma.StreamResponse, error) {
-	p, q, err := a.trendQuery(v, *in)
+func (h trendHandlers) exportTrend(c *call, in *TrendRange) (*huma.StreamResponse, error) {
+	p, q, err := h.trendQuery(c, *in)
 	if err != nil {
 		return nil, err
 	}
@@ -123,34 +129,36 @@ func (a *API) exportTrend(v *visit, in *TrendRange) (*huma.StreamResponse, error
 	if q.Step > 0 {
 		header = append(header, "min", "max")
 	}
-	return download(v.element.Name()+"-"+p.Name, func(w http.ResponseWriter) error {
+	return download(c.element.Name()+"-"+p.Name, func(w http.ResponseWriter) error {
 		out := csv.NewWriter(w)
-		sayMissing := sync.OnceFunc(func() { noteMissing(w, v.missing) }) // which is known once the reading has begun
-		_ = out.Write(header)                                             // Error gives a failure
-		err := a.Trends.Read(v, q, func(item trends.Item) bool {
-			sayMissing()
-			item.Value = v.element.Stream().MaskValueAgain(item.Value)
+		setMissing := sync.OnceFunc(func() { SetMissingHeader(w, c.missing) }) // known once reading has begun
+		_ = out.Write(header)                                                  // out.Error reports a failure
+		err := h.Trends.Read(c, q, func(item trends.Item) bool {
+			setMissing()
+			item.Value = c.element.Stream().MaskValueAgain(item.Value)
 			record := []string{item.Time.Format("2006-01-02T15:04:05.000Z"), rows.CSVCell(item.Value), item.Min.String(), item.Max.String()}
 			return out.Write(record[:len(header)]) == nil
 		})
-		sayMissing()
+		setMissing()
 		out.Flush()
 		return errors.Join(err, out.Error())
 	})
 }
 
-func (a *API) trendQuery(v *visit, in TrendRange) (*protocols.Param, trends.Query, error) {
+func (h trendHandlers) trendQuery(c *call, in TrendRange) (*protocols.Param, trends.Query, error) {
 	q := trends.Query{From: in.From, To: in.To}
-	p, err := parameterOf(v, in.Parameter)
+	p, err := parameterOf(c, in.Parameter)
 	if err != nil {
 		return nil, q, err
 	}
-	q.ID = trends.IDOf(v.element, p, in.Key)
+	q.ID = trends.IDOf(c.element, p, in.Key)
 	if fingerprint, is := stream.ParseStandIn(in.Key); is { // its row may have gone
-		q.Row = a.RowWith(fingerprint)
+		q.Row = h.RowWith(fingerprint)
 	}
-	if a.Cluster != nil {
-		q.Elsewhere = a.trendsElsewhere(v)
+	if h.Cluster != nil {
+		q.Elsewhere = func(ctx context.Context, q trends.Query) []iter.Seq2[trends.Item, error] {
+			return h.Router.ReadTrend(ctx, c.clusterRequest(), q)
+		}
 	}
 	if q.From.IsZero() {
 		q.From = cmp.Or(q.To, time.Now()).Add(-defaultTrendRange)
@@ -158,23 +166,23 @@ func (a *API) trendQuery(v *visit, in TrendRange) (*protocols.Param, trends.Quer
 	var step config.Duration
 	switch {
 	case !config.Watchable(p):
-		err = refuse(http.StatusUnprocessableEntity, "%s is a table, a write parameter, a secret or a displaykey column, and has no trend", p.Name)
+		err = Refuse(http.StatusUnprocessableEntity, "%s is a table, a write parameter, a secret or a displaykey column, and has no trend", p.Name)
 	case (p.Table == nil) != (in.Key == ""):
-		err = refuse(http.StatusUnprocessableEntity, "give a key for a column, and only for a column")
+		err = Refuse(http.StatusUnprocessableEntity, "give a key for a column, and only for a column")
 	case in.Step == "" || in.Step == rawStep:
 	case !p.Numeric:
-		err = refuse(http.StatusUnprocessableEntity, "%s is text, which has no average", p.Name)
+		err = Refuse(http.StatusUnprocessableEntity, "%s is text, which has no average", p.Name)
 	case step.UnmarshalText([]byte(in.Step)) != nil || time.Duration(step) < time.Second:
-		err = refuse(http.StatusUnprocessableEntity, "step is raw, or a length of time from 1s, such as 5m or 1d")
+		err = Refuse(http.StatusUnprocessableEntity, "step is raw, or a length of time from 1s, such as 5m or 1d")
 	}
 	q.Step = time.Duration(step).Truncate(time.Millisecond)
 	return p, q, cmp.Or(err, checkRange(q.From, q.To))
 }
 
-// checkRange takes a zero to for the present.
+// checkRange checks that a time range is in order. A zero to means the present.
 func checkRange(from, to time.Time) error {
 	if !to.IsZero() && to.Before(from) {
-		return refuse(http.StatusUnprocessableEntity, "to is before from")
+		return Refuse(http.StatusUnprocessableEntity, "to is before from")
 	}
 	return nil
 }

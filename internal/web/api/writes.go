@@ -36,15 +36,15 @@ type inWrite struct {
 	ID string `path:"id"`
 }
 
-func (a *API) writeRoutes() {
-	handle(a, route{id: "list-writes", pattern: "GET /writes", need: viewer, reach: mergedDownBy("id"),
-		summary: "List the sets and what became of them, newest first"}, a.listWrites)
-	handle(a, route{id: "get-write", pattern: "GET /writes/{id}", need: viewer, reach: whereActive,
-		summary: "Read what has become of a set"}, a.getWrite)
+func (h valueHandlers) writeRoutes(a *API) {
+	handle(a, route{id: "list-writes", pattern: "GET /writes", need: viewer, routing: MergeListDescending, orderBy: "id",
+		summary: "List the sets and what became of them, newest first"}, h.listWrites)
+	handle(a, route{id: "get-write", pattern: "GET /writes/{id}", need: viewer, routing: FindRunning,
+		summary: "Read what has become of a set"}, h.getWrite)
 }
 
 // handleSet adds a route that sets, and so may answer with a write's bad outcome.
-func handleSet[In, Body any](a *API, r route, handler func(*visit, *In) (*setReply[Body], error)) {
+func handleSet[In, Body any](a *API, r route, handler func(*call, *In) (*setReply[Body], error)) {
 	handle(a, r, handler)
 	responses := a.documented(r).Responses
 	for status, meaning := range map[int]string{http.StatusBadGateway: "failed", http.StatusGatewayTimeout: "is unknown or unconfirmed"} {
@@ -54,32 +54,32 @@ func handleSet[In, Body any](a *API, r route, handler func(*visit, *In) (*setRep
 	}
 }
 
-func (a *API) listWrites(v *visit, in *writeQuery) (*reply[list[writes.Write]], error) {
-	before, err := cursorOf[string](in.Page)
+func (h valueHandlers) listWrites(c *call, in *writeQuery) (*reply[List[writes.Write]], error) {
+	before, err := DecodeCursor[string](in.Page)
 	if err != nil {
 		return nil, err
 	}
 	in.Limit = min(in.Limit, maxLogPage)
-	found := a.Writes.List(v, func(element string) bool {
-		return (in.Element == "" || in.Element == element) && a.seesName(v, element)
+	found := h.Writes.List(c, func(element string) bool {
+		return (in.Element == "" || in.Element == element) && c.seesName(element)
 	}, before, in.Limit+1)
 	for i := range found {
-		found[i] = a.masked(found[i])
+		found[i] = h.masked(found[i])
 	}
 	return pageOf(in.Page, slices.Values(found), func(w writes.Write) string { return w.ID }), nil
 }
 
-func (a *API) getWrite(v *visit, in *inWrite) (*reply[writes.Write], error) {
-	w, err := a.Writes.Get(v, in.ID)
-	if err == nil && !a.seesName(v, w.Element) {
+func (h valueHandlers) getWrite(c *call, in *inWrite) (*reply[writes.Write], error) {
+	w, err := h.Writes.Get(c, in.ID)
+	if err == nil && !c.seesName(w.Element) {
 		return nil, writes.ErrNotFound
 	}
-	return &reply[writes.Write]{a.masked(w)}, err
+	return &reply[writes.Write]{h.masked(w)}, err
 }
 
-// masked also hides what has become a secret since the write was made.
-func (a *API) masked(w writes.Write) writes.Write {
-	if e := a.Fleet.Get(w.Element); e != nil {
+// masked hides a write's secrets, including what has become a secret since it was made.
+func (h valueHandlers) masked(w writes.Write) writes.Write {
+	if e := h.Fleet.Get(w.Element); e != nil {
 		if w.Value.Kind() == value.KindText {
 			w.Value = value.Text(e.Stream().Mask(w.Value.String()))
 		}
@@ -88,42 +88,43 @@ func (a *API) masked(w writes.Write) writes.Write {
 	return w
 }
 
-func (a *API) carryOut(v *visit, set engine.Set) (writes.Receipt, error) {
-	set.User = v.caller.String()
-	return a.Writes.Set(v, v.element.Element, set)
+func (h valueHandlers) submitSet(c *call, set engine.Set) (writes.Receipt, error) {
+	set.User = c.caller.String()
+	return h.Writes.Set(c, c.element.Element, set)
 }
 
-// answerSet carries out one set, and answers it.
-func (a *API) answerSet(v *visit, set engine.Set, wait bool) (*setReply[doneSet], error) {
-	receipt, err := a.carryOut(v, set)
+// answerSet makes one set and returns its reply.
+func (h valueHandlers) answerSet(c *call, set engine.Set, wait bool) (*setReply[doneSet], error) {
+	receipt, err := h.submitSet(c, set)
 	if err != nil {
 		return nil, err
 	}
-	done, status, err := a.outcomes(v, wait, receipt)
+	done, status, err := h.outcomes(c, wait, receipt)
 	if err != nil {
 		return nil, err
 	}
 	return &setReply[doneSet]{status, done[0]}, nil
 }
 
-// outcomes returns sets as they are now or, with wait, as they end. The status is then that of the worst.
-func (a *API) outcomes(v *visit, wait bool, receipts ...writes.Receipt) (done []doneSet, status int, err error) {
-	if wait { // the sets have been taken, so neither the audit log nor a move of the element waits for the device
-		a.record(v, http.StatusOK)
-		if v.recorded = true; v.leave != nil {
-			v.leave()
+// outcomes returns the present state of some sets or, with wait, their final state and the HTTP status of the worst.
+func (h valueHandlers) outcomes(c *call, wait bool, receipts ...writes.Receipt) (done []doneSet, status int, err error) {
+	if wait { // the sets are queued, so the audit entry and a move of the element need not wait for the device
+		c.record(http.StatusOK)
+		c.recorded = true
+		if c.release != nil {
+			c.release()
 		}
 	}
 	done, status = make([]doneSet, len(receipts)), http.StatusOK
 	for i, receipt := range receipts {
 		w := receipt.Write
 		if wait {
-			if w, err = a.Writes.Wait(v, receipt); err != nil {
+			if w, err = h.Writes.Wait(c, receipt); err != nil {
 				return nil, 0, err
 			}
 			status = max(status, statusOfOutcome(w.Status))
 		}
-		done[i] = doneSet{a.masked(w), w.Parameter}
+		done[i] = doneSet{h.masked(w), w.Parameter}
 	}
 	return done, status, nil
 }
