@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	httpdriver "github.com/pollux-engine/pollux/drivers/http"
 	"github.com/pollux-engine/pollux/port"
 	"github.com/pollux-engine/pollux/protocols"
 	"github.com/pollux-engine/pollux/protocols/value"
@@ -76,7 +77,7 @@ func isCondition(header string) bool {
 }
 
 func canBeConditional(x *protocols.Exchange) bool {
-	return slices.ContainsFunc(x.Request.Headers, func(h protocols.Field) bool { return isCondition(h.Key) })
+	return slices.ContainsFunc(httpExchange(x).Request.Headers, func(h httpdriver.Field) bool { return isCondition(h.Key) })
 }
 
 func (r *lastReplies) forget(key conditional) {
@@ -115,7 +116,7 @@ func (t *turn) conditionalOf(x *protocols.Exchange) conditional {
 
 // sendConditional is send for a request that may be answered with 304, which then stands for the last good reply.
 // Without one, as after a restart with a saved ETag, it asks once more without its conditions.
-func (t *turn) sendConditional(s *protocols.Session, x *protocols.Exchange) *Failure {
+func (t *turn) sendConditional(s *protocols.Operation, x *protocols.Exchange) *Failure {
 	failure := t.send(s, x)
 	if failure != nil || t.halted || t.response.Status != http.StatusNotModified ||
 		!slices.ContainsFunc(t.request.Headers, func(h port.Header) bool { return isCondition(h.Key) }) {
@@ -130,7 +131,7 @@ func (t *turn) sendConditional(s *protocols.Session, x *protocols.Exchange) *Fai
 		t.response.Body = t.exchange.confirmed.body
 		return nil
 	}
-	if hasBody(&x.Request) && !t.request.Resend {
+	if hasBody(&httpExchange(x).Request) && !t.request.Resend {
 		return nil
 	}
 	t.response.Release()
@@ -155,7 +156,7 @@ func (t *turn) noteLastReply(x *protocols.Exchange, good bool) {
 		reply := &lastReply{body: t.response.Body, url: t.request.URL, etag: strings.Clone(bareTag(etag))}
 		reply.size = overhead + len(reply.body) + len(reply.url) + len(reply.etag)
 		reply.noteTimes(&t.response)
-		for i := range x.Response.Headers {
+		for i := range httpExchange(x).Response.Headers {
 			v := t.replyHeader(x, i).Clone()
 			reply.headers, reply.size = append(reply.headers, v), reply.size+int(v.Size())
 		}
@@ -165,7 +166,7 @@ func (t *turn) noteLastReply(x *protocols.Exchange, good bool) {
 
 // replyHeader returns the value of one of the headers that a reply stores. A 304 need not repeat them.
 func (t *turn) replyHeader(x *protocols.Exchange, i int) value.Value {
-	if text, present := t.response.HeaderLines(x.Response.Headers[i].Key); present {
+	if text, present := t.response.HeaderLines(httpExchange(x).Response.Headers[i].Key); present {
 		return value.Text(text)
 	}
 	if last := t.exchange.confirmed; last != nil {

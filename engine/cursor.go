@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	httpdriver "github.com/pollux-engine/pollux/drivers/http"
 	"github.com/pollux-engine/pollux/protocols"
 	"github.com/pollux-engine/pollux/protocols/value"
 )
@@ -24,20 +25,20 @@ func (c cursorValues) Value(p *protocols.Param) value.Value {
 
 // withCursor returns the request for one page, and the values to build it from. Many devices refuse an empty cursor,
 // so a first page without one leaves it out of a query or a form, and has null for it in JSON.
-func withCursor(spec *protocols.Request, values protocols.Values, p *protocols.Param, cursor value.Value) (*protocols.Request, protocols.Values) {
+func withCursor(spec *httpdriver.Request, values protocols.Values, p *protocols.Param, cursor value.Value) (*httpdriver.Request, protocols.Values) {
 	values = cursorValues{values, p, cursor}
 	if cursor.String() != "" {
 		return spec, values
 	}
 	first := *spec
 	first.URL = replaceParam(spec.URL, p, withoutPair)
-	first.Parameters = slices.DeleteFunc(slices.Clone(spec.Parameters), func(f protocols.Field) bool {
+	first.Parameters = slices.DeleteFunc(slices.Clone(spec.Parameters), func(f httpdriver.Field) bool {
 		return slices.Equal(f.Value, protocols.Template{{Param: p}})
 	})
 	switch spec.DataEscape {
-	case protocols.EscapeForm:
+	case httpdriver.EscapeForm:
 		first.Data = replaceParam(spec.Data, p, withoutPair)
-	case protocols.EscapeJSON:
+	case httpdriver.EscapeJSON:
 		first.Data = replaceParam(spec.Data, p, withNull)
 	}
 	return &first, values

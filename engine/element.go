@@ -105,10 +105,8 @@ func (g *Engine) NewElement(s Settings) (*Element, error) {
 	}
 	e.journal = g.options.Streams.NewLog(s.Protocol)
 	e.journal.Pin(s.Password)
-	for _, session := range s.Protocol.Sessions {
-		if session.Password != nil && !hasParam(session.Password) {
-			e.journal.Pin(session.Password.Render(nil, nil))
-		}
+	for _, secret := range s.Protocol.Secrets {
+		e.journal.Pin(secret)
 	}
 	if s.Watch != nil && g.options.Observer != nil && slices.ContainsFunc(s.Protocol.Params, s.Watch) {
 		e.watch(s.Watch)

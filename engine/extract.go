@@ -211,7 +211,7 @@ func (t *turn) storeField(written []extracted, field extract.Field) ([]extracted
 	if !found {
 		return written, nil
 	}
-	if p.Extract.Rate {
+	if p.Rate != nil {
 		v = t.rate(at, v, t.now)
 	}
 	if err := t.e.admitValue(at, v); err != nil {

@@ -189,7 +189,7 @@ func (t *turn) writeRow(change *tableChange, r *row, cells []value.Value, polled
 				e.post(at, t.now)
 			}
 			continue
-		case polled && column.Extract != nil && column.Extract.Rate:
+		case polled && column.Rate != nil:
 			v = t.rate(at, v, readAt)
 		}
 		differs := t.write(at, &r.cells[i], v, false)

@@ -7,7 +7,7 @@ import (
 )
 
 // endLoop removes, from tables that are filled per row, the rows that a forEach loop no longer found.
-func (t *turn) endLoop(s *protocols.Session, exchanges []*protocols.Exchange, complete bool) {
+func (t *turn) endLoop(s *protocols.Operation, exchanges []*protocols.Exchange, complete bool) {
 	e, failed := t.e, map[string][]failedReaders{}
 	var changes []tableChange
 	e.locked(func() {
@@ -35,7 +35,7 @@ func (t *turn) endLoop(s *protocols.Session, exchanges []*protocols.Exchange, co
 				stale := func(readers failedReaders) bool { return e.origins.affect(readers, r.cells[p.Array.Key].origin) }
 				return complete && !slices.ContainsFunc(failed[r.parent], stale)
 			}))
-			fills := func(x *protocols.Exchange) bool { return x.Response.Content == p.Extract.From }
+			fills := func(x *protocols.Exchange) bool { return x.Content == p.Extract.From }
 			if complete && len(failed) == 0 && slices.ContainsFunc(exchanges, fills) {
 				t.noteFilled(p)
 			}
@@ -73,7 +73,7 @@ func (t *turn) removeUnlisted(table *protocols.Param, succeeded func(*row) bool)
 }
 
 // forgetRow drops all that a session knows of its requests for a row that has gone.
-func (l *life) forgetRow(s *protocols.Session, key string) {
+func (l *life) forgetRow(s *protocols.Operation, key string) {
 	origins := &l.e.origins
 	delete(l.refused, question{s, key})
 	for i := range s.Exchanges {

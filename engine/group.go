@@ -56,8 +56,8 @@ func (t *turn) runGroup(g *protocols.Group, waited time.Duration, note string) (
 		if t.halted || t.isStopped() {
 			break
 		}
-		if item.Session != nil {
-			source = t.runSession(item.Session, item.Exchanges)
+		if item.Operation != nil {
+			source = t.runSession(item.Operation, item.Exchanges)
 		} else {
 			t.perform(item.Effect)
 		}

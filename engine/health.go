@@ -19,7 +19,7 @@ type health struct {
 
 // question is a session, with the row that it ran for.
 type question struct {
-	session *protocols.Session
+	session *protocols.Operation
 	key     string
 }
 

@@ -23,7 +23,7 @@ type identity struct {
 
 // login is the state of one login session on one connection.
 type login struct {
-	session    *protocols.Session
+	session    *protocols.Operation
 	connection int
 	valid      bool
 	count      int // of its successes
@@ -31,7 +31,7 @@ type login struct {
 	missed map[*protocols.Exchange]*backoff // whose replies miss their Expect: until when they cause no new login
 }
 
-func (id *identity) login(s *protocols.Session, connection int) *login {
+func (id *identity) login(s *protocols.Operation, connection int) *login {
 	for _, l := range id.logins {
 		if l.session == s && l.connection == connection {
 			return l
@@ -49,7 +49,7 @@ func (id *identity) expireLogins() {
 }
 
 // ensureLogin runs s's login session if it has to. It returns which login a request built now belongs to.
-func (t *turn) ensureLogin(s *protocols.Session) (count int, failure *Failure) {
+func (t *turn) ensureLogin(s *protocols.Operation) (count int, failure *Failure) {
 	if s.Login == nil || t.loggingOut {
 		return 0, nil
 	}
@@ -80,7 +80,7 @@ func (t *turn) ensureLogin(s *protocols.Session) (count int, failure *Failure) {
 	return state.count, failure
 }
 
-func (t *turn) logIn(s *protocols.Session, again bool) *Failure {
+func (t *turn) logIn(s *protocols.Operation, again bool) *Failure {
 	if again {
 		t.identity.client.ClearCookies()
 	}
@@ -99,7 +99,7 @@ func (t *turn) logIn(s *protocols.Session, again bool) *Failure {
 
 // expireLogin notes that the device has refused a request from login number count. If there has been
 // a login since, the request only needs sending again.
-func (t *turn) expireLogin(s *protocols.Session, count int) {
+func (t *turn) expireLogin(s *protocols.Operation, count int) {
 	t.e.mu.Lock()
 	defer t.e.mu.Unlock()
 	if state := t.identity.login(s, t.connection); state.count == count {

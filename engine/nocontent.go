@@ -11,13 +11,13 @@ import (
 
 // isRead reports whether the request that has been sent asks for values, as opposed to changing the device.
 // Verbs alone do not tell: devices take commands by GET, and give readings for a POST.
-func (t *turn) isRead(s *protocols.Session, x *protocols.Exchange) bool {
+func (t *turn) isRead(s *protocols.Operation, x *protocols.Exchange) bool {
 	switch polled := t.e.program.sessions[s.Index].isPolled; {
 	case t.loggingIn || t.loggingOut:
 		return false
-	case x.Request.Verb == http.MethodPost:
+	case httpExchange(x).Request.Verb == http.MethodPost:
 		return polled || t.cause == nil && t.request.Resend
-	case hasBody(&x.Request):
+	case hasBody(&httpExchange(x).Request):
 		return false
 	default:
 		return polled || !t.cause.isSet()
@@ -27,7 +27,7 @@ func (t *turn) isRead(s *protocols.Session, x *protocols.Exchange) bool {
 // holdsReadings reports whether values are read from a parameter that takes a body. A write's 204 leaves it alone.
 func (p *program) holdsReadings(content *protocols.Param) bool {
 	return len(content.Extracts) > 0 || slices.ContainsFunc(p.polling.exchanges, func(x polledExchange) bool {
-		return x.Response.Content == content && len(x.pollers) > 0
+		return x.Content == content && len(x.pollers) > 0
 	})
 }
 

@@ -23,7 +23,7 @@ type origin struct {
 	readAt                 int64  // of a root, its last success; of a failed reader, the last success before that
 
 	// Of a root:
-	session    *protocols.Session
+	session    *protocols.Operation
 	exchange   int32  // its number
 	silent     bool   // the last run stored no reply, so that the reply's own parameters are old too
 	failures   uint32 // so far; a rate does not reach across one
@@ -86,7 +86,7 @@ func (o *origins) rootOf(id originID) *origin {
 
 func (o *origins) timesOf(id originID) *replyTimes { return &o.times[o.rootOf(id).exchange] }
 
-func (o *origins) sessionOf(id originID) *protocols.Session { return o.rootOf(id).session }
+func (o *origins) sessionOf(id originID) *protocols.Operation { return o.rootOf(id).session }
 
 // readsReply reports whether id is logic that a part of root's reply has set off, and that has not failed.
 func (o *origins) readsReply(id, root originID, part *protocols.Param) bool {
@@ -167,7 +167,7 @@ func (o *origins) hasFailedLogic(id originID, isOff func(reader) bool) bool {
 // The methods below are called with the mutex held.
 
 // root returns the origin of one exchange's reply.
-func (e *Element) root(s *protocols.Session, x *protocols.Exchange) originID {
+func (e *Element) root(s *protocols.Operation, x *protocols.Exchange) originID {
 	number := e.program.exchangeNumber(s, x)
 	id := &e.origins.roots[number]
 	if *id == 0 {
@@ -178,7 +178,7 @@ func (e *Element) root(s *protocols.Session, x *protocols.Exchange) originID {
 
 // restoredOrigin returns an origin that is stale until the session with this id has succeeded.
 func (e *Element) restoredOrigin(session int) originID {
-	for _, s := range e.protocol.Sessions {
+	for _, s := range e.protocol.Operations {
 		if s.ID == session && len(s.Exchanges) > 0 {
 			root := e.root(s, s.Exchanges[0])
 			e.origins.setFailed(root, true)

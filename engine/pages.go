@@ -26,9 +26,9 @@ type paging struct {
 }
 
 // runPages sends an exchange, and again for each next page.
-func (t *turn) runPages(s *protocols.Session, x *protocols.Exchange) outcome {
+func (t *turn) runPages(s *protocols.Operation, x *protocols.Exchange) outcome {
 	pages := &paging{visited: map[[sha256.Size]byte]bool{}, tables: map[*protocols.Param]*pagedTable{}}
-	if t.walk.pages = pages; s.ByCursor {
+	if t.walk.pages = pages; httpSession(s).ByCursor {
 		pages.cursor = s.NextPage.Default
 		pages.visit(pages.cursor.String())
 	}
@@ -45,7 +45,7 @@ func (t *turn) runPages(s *protocols.Session, x *protocols.Exchange) outcome {
 	return result
 }
 
-func (t *turn) followPages(s *protocols.Session, x *protocols.Exchange, pages *paging) outcome {
+func (t *turn) followPages(s *protocols.Operation, x *protocols.Exchange, pages *paging) outcome {
 	for logicFailures := t.failures; ; {
 		pages.count++
 		t.blank(s.NextPage, cleared)
@@ -67,9 +67,9 @@ func (t *turn) followPages(s *protocols.Session, x *protocols.Exchange, pages *p
 }
 
 // turnPage aims the exchange at the page that a link or a cursor names, unless the walk would never end.
-func (t *turn) turnPage(s *protocols.Session, pages *paging, next value.Value) *Failure {
+func (t *turn) turnPage(s *protocols.Operation, pages *paging, next value.Value) *Failure {
 	page, kind := next.String(), "cursor"
-	if s.ByCursor {
+	if httpSession(s).ByCursor {
 		pages.cursor = next
 	} else {
 		page, kind = resolve(t.response.URL(), strings.TrimSpace(page)), "link"

@@ -17,7 +17,7 @@ type polling struct {
 // polledExchange is an exchange, with the timers' groups that hold it.
 type polledExchange struct {
 	*protocols.Exchange
-	session *protocols.Session
+	session *protocols.Operation
 	pollers []poller
 }
 
@@ -29,13 +29,13 @@ type poller struct {
 }
 
 // exchangeNumber counts an exchange among those of all sessions.
-func (p *program) exchangeNumber(s *protocols.Session, x *protocols.Exchange) int {
+func (p *program) exchangeNumber(s *protocols.Operation, x *protocols.Exchange) int {
 	return p.sessions[s.Index].firstExchange + slices.Index(s.Exchanges, x)
 }
 
 func (p *program) planPolling(protocol *protocols.Protocol) {
 	plan := &p.polling
-	for _, s := range protocol.Sessions {
+	for _, s := range protocol.Operations {
 		for _, x := range s.Exchanges {
 			plan.exchanges = append(plan.exchanges, polledExchange{Exchange: x, session: s})
 		}
@@ -44,7 +44,7 @@ func (p *program) planPolling(protocol *protocols.Protocol) {
 	for _, g := range protocol.Groups {
 		for _, item := range g.Items {
 			for _, x := range item.Exchanges {
-				plan.byGroup[g.Index] = append(plan.byGroup[g.Index], p.exchangeNumber(item.Session, x))
+				plan.byGroup[g.Index] = append(plan.byGroup[g.Index], p.exchangeNumber(item.Operation, x))
 			}
 		}
 	}
@@ -76,8 +76,8 @@ func plannedPauses(tm *protocols.Timer) (total time.Duration) {
 
 // replyParams returns the parameters that take the parts of an exchange's reply.
 func replyParams(x *protocols.Exchange) []*protocols.Param {
-	params := []*protocols.Param{x.Response.Status, x.Response.Content}
-	for _, header := range x.Response.Headers {
+	params := []*protocols.Param{httpExchange(x).Response.Status, x.Content}
+	for _, header := range httpExchange(x).Response.Headers {
 		params = append(params, header.Param)
 	}
 	return slices.DeleteFunc(params, func(p *protocols.Param) bool { return p == nil })

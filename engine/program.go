@@ -25,17 +25,17 @@ type program struct {
 
 type paramPlan struct {
 	extracts    *extract.Plan
-	table       int                  // of a table: its place in program.tables
-	rowOverhead int64                // of a table
-	askedFor    []*protocols.Session // of a table: the sessions that logic sends for single rows of it
-	logic       bool                 // a change event on it runs something
-	linked      bool                 // a write runs something: also, between a table and its columns, each other's logic
-	requested   bool                 // a request uses it
-	credential  bool                 // a login or a session's credentials use it
-	saved       bool                 // every change is saved
-	saveAction  bool                 // an action saves it
-	nextPage    bool                 // a session takes its next page from it
-	names       []*protocols.Param   // the tables whose display keys it is part of
+	table       int                    // of a table: its place in program.tables
+	rowOverhead int64                  // of a table
+	askedFor    []*protocols.Operation // of a table: the sessions that logic sends for single rows of it
+	logic       bool                   // a change event on it runs something
+	linked      bool                   // a write runs something: also, between a table and its columns, each other's logic
+	requested   bool                   // a request uses it
+	credential  bool                   // a login or a session's credentials use it
+	saved       bool                   // every change is saved
+	saveAction  bool                   // an action saves it
+	nextPage    bool                   // a session takes its next page from it
+	names       []*protocols.Param     // the tables whose display keys it is part of
 
 	concatenations []*protocols.Param // of a table
 }
@@ -52,7 +52,7 @@ func compile(protocol *protocols.Protocol) (*program, error) {
 	p := &program{
 		scripts:  qactions.Compile(protocol),
 		params:   make([]paramPlan, len(protocol.Params)),
-		sessions: make([]sessionPlan, len(protocol.Sessions)),
+		sessions: make([]sessionPlan, len(protocol.Operations)),
 		uses:     make([][]*protocols.Param, len(protocol.Groups)),
 	}
 	for _, param := range protocol.Params {
@@ -69,13 +69,13 @@ func compile(protocol *protocols.Protocol) (*program, error) {
 		p.planColumns(table)
 		p.planComputed(table)
 	}
-	for _, session := range protocol.Sessions {
+	for _, session := range protocol.Operations {
 		p.planSession(session)
 	}
 	for _, group := range protocol.Groups {
 		for _, item := range group.Items {
-			if item.Session != nil {
-				p.uses[group.Index] = append(p.uses[group.Index], requestParams(item.Session)...)
+			if item.Operation != nil {
+				p.uses[group.Index] = append(p.uses[group.Index], requestParams(item.Operation)...)
 			}
 		}
 		slices.SortFunc(p.uses[group.Index], func(a, b *protocols.Param) int { return a.Index - b.Index })
@@ -96,7 +96,7 @@ func (p *program) planParam(param *protocols.Param) (err error) {
 		plan.table, plan.rowOverhead = len(p.tables), rowOverhead(param)
 		p.tables = append(p.tables, param)
 	}
-	if param.Extract != nil && param.Extract.Rate {
+	if param.Rate != nil {
 		p.planRate(param)
 	}
 	if len(param.Extracts) > 0 {
@@ -145,7 +145,7 @@ func (p *program) planColumns(table *protocols.Param) {
 	}
 }
 
-func (p *program) planSession(session *protocols.Session) {
+func (p *program) planSession(session *protocols.Operation) {
 	plan := &p.sessions[session.Index]
 	plan.firstExchange = p.exchanges
 	plan.conditional = slices.ContainsFunc(session.Exchanges, canBeConditional)
@@ -162,7 +162,7 @@ func (p *program) planSession(session *protocols.Session) {
 	if plan.rowsOf != nil && session.ForEach == nil {
 		p.param(plan.rowsOf).askedFor = append(p.param(plan.rowsOf).askedFor, session)
 	}
-	credentials := templateParams(nil, session.Username, session.Password)
+	credentials := slices.Clone(session.Credentials)
 	if session.Login != nil {
 		p.sessions[session.Login.Index].isLogin = true
 		credentials = append(credentials, requestParams(session.Login)...)
@@ -178,9 +178,9 @@ func (p *program) usesColumnOf(g *protocols.Group, table *protocols.Param) bool 
 }
 
 // requestParams lists the parameters whose values go into a session's requests.
-func requestParams(session *protocols.Session) (params []*protocols.Param) {
+func requestParams(session *protocols.Operation) (params []*protocols.Param) {
 	for _, exchange := range session.Exchanges {
-		request := &exchange.Request
+		request := &httpExchange(exchange).Request
 		if request.URLParam != nil {
 			params = append(params, request.URLParam)
 		}

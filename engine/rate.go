@@ -35,13 +35,13 @@ func (t *turn) rate(at place, v value.Value, now time.Time) value.Value {
 		failures = t.e.origins.rootOf(t.origin).failures
 	}
 	v = asNumber(at.param, v)
-	if bits := at.param.Extract.Wrap; bits > 0 {
+	if bits := at.param.Rate.Wrap; bits > 0 {
 		c.unwrap(v, bits)
 	}
-	if c.continues(v, failures) && now.Sub(c.at) < at.param.Extract.Over {
+	if c.continues(v, failures) && now.Sub(c.at) < at.param.Rate.Over {
 		return at.slot().current()
 	}
-	rate, _ := at.param.Convert(at.param.Extract.ScaleRate(c.advance(v, now, failures)))
+	rate, _ := at.param.Convert(at.param.Rate.Apply(c.advance(v, now, failures)))
 	return rate
 }
 

@@ -20,7 +20,7 @@ const (
 // refusals is what is known of refused credentials. The element's mutex guards it.
 type refusals struct {
 	all       backoff
-	bySession map[*protocols.Session]*refusal
+	bySession map[*protocols.Operation]*refusal
 	accepted  int  // sessions that have succeeded since the first refusal
 	retried   bool // logic has ended a wait since a session last succeeded
 }
@@ -42,7 +42,7 @@ func (b *backoff) extend(now time.Time) {
 
 // refusesCredentials reports whether a failed reply shows that the credentials are wrong. A sign-in form answers a wrong
 // password with a good status: that shows when the reply misses its Expect, or the next request is led to the form again.
-func (t *turn) refusesCredentials(s *protocols.Session, afterLogin bool) bool {
+func (t *turn) refusesCredentials(s *protocols.Operation, afterLogin bool) bool {
 	r, isLogin := &t.response, t.e.program.sessions[s.Index].isLogin
 	switch r.Status {
 	case http.StatusUnauthorized:
@@ -50,14 +50,14 @@ func (t *turn) refusesCredentials(s *protocols.Session, afterLogin bool) bool {
 	case http.StatusForbidden:
 		return isLogin
 	}
-	return isLogin && t.hasGoodStatus() || afterLogin && r.Status/100 == 3 && s.LoginOn.Has(r.Status)
+	return isLogin && t.hasGoodStatus() || afterLogin && r.Status/100 == 3 && httpSession(s).LoginOn.Has(r.Status)
 }
 
 // noteRefused holds back every session with credentials. But when others have succeeded between two refusals of
 // one session, the account is good and only lacks a right: then that session alone is held back.
-func (id *identity) noteRefused(s *protocols.Session, now time.Time) {
+func (id *identity) noteRefused(s *protocols.Operation, now time.Time) {
 	if id.refusals == nil {
-		id.refusals = &refusals{bySession: map[*protocols.Session]*refusal{}}
+		id.refusals = &refusals{bySession: map[*protocols.Operation]*refusal{}}
 	}
 	r := id.refusals
 	last := r.bySession[s]
@@ -71,7 +71,7 @@ func (id *identity) noteRefused(s *protocols.Session, now time.Time) {
 	last.accepted = r.accepted
 }
 
-func (t *turn) noteAccepted(s *protocols.Session) {
+func (t *turn) noteAccepted(s *protocols.Operation) {
 	id := t.identity
 	r := id.refusals
 	if r == nil || s.Login == nil && !t.hasPassword() {
@@ -123,7 +123,7 @@ func (t *turn) noteNewCredentials() {
 }
 
 // holdBack returns how long the request that has been built must not be sent yet. The mutex is held.
-func (t *turn) holdBack(s *protocols.Session) time.Duration {
+func (t *turn) holdBack(s *protocols.Operation) time.Duration {
 	r := t.identity.refusals
 	if r == nil || !t.hasPassword() && s.Login == nil && !t.e.program.sessions[s.Index].isLogin {
 		return 0
@@ -135,7 +135,7 @@ func (t *turn) holdBack(s *protocols.Session) time.Duration {
 	return wait
 }
 
-func (t *turn) failHeldBack(s *protocols.Session, wait time.Duration) *Failure {
+func (t *turn) failHeldBack(s *protocols.Operation, wait time.Duration) *Failure {
 	return t.failItem(s.ID, CauseAuth, fmt.Sprintf("%s was not sent: the device refused %s; the next try is in %v, or after a set or new credentials",
 		describe("session", &s.Item), t.whatWasRefused(), wait.Round(time.Second)))
 }

@@ -4,16 +4,16 @@ import "github.com/pollux-engine/pollux/protocols"
 
 // needsLogin reports whether a reply to a session with a login says that this has expired: by a status in loginOn,
 // or by missing its Expect. resend says that the request may go out again after a new login.
-func (t *turn) needsLogin(s *protocols.Session, x *protocols.Exchange, resent bool) (expired, resend bool) {
+func (t *turn) needsLogin(s *protocols.Operation, x *protocols.Exchange, resent bool) (expired, resend bool) {
 	r := &t.response
 	switch {
-	case s.LoginOn.Has(r.Status):
+	case httpSession(s).LoginOn.Has(r.Status):
 		// After a redirect, what was refused is the page after the write, which may well have been carried out.
 		return !resent, !resent && (!r.Redirected || !t.exchange.sentOn || t.request.Resend)
-	case x.Response.Expect == nil || x.Expected.Has(r.Status) || !t.hasGoodStatus():
+	case httpExchange(x).Response.Expect == nil || httpExchange(x).Expected.Has(r.Status) || !t.hasGoodStatus():
 		return false, false
 	}
-	missed := !t.meets(x.Response.Expect)
+	missed := !t.meets(httpExchange(x).Response.Expect)
 	t.e.mu.Lock()
 	defer t.e.mu.Unlock()
 	state := t.identity.login(s.Login, t.connection)

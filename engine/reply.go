@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	httpdriver "github.com/pollux-engine/pollux/drivers/http"
 	"github.com/pollux-engine/pollux/protocols"
 	"github.com/pollux-engine/pollux/protocols/value"
 )
@@ -20,21 +21,21 @@ type replyPart struct {
 }
 
 // storeReply stores the whole reply, and then runs its parts' linked logic in order. With an error, it does neither.
-func (t *turn) storeReply(s *protocols.Session, x *protocols.Exchange, good bool) error {
+func (t *turn) storeReply(s *protocols.Operation, x *protocols.Exchange, good bool) error {
 	var room [4]replyPart
 	outer := t.origin
 	parts, err := t.storeParts(room[:0], s, x, good)
 	t.replying = true
 	for i := range parts {
-		t.raisePart(&parts[i], parts[i].param == x.Response.Content, good)
+		t.raisePart(&parts[i], parts[i].param == x.Content, good)
 	}
 	t.origin, t.replying = outer, false
 	return err
 }
 
 // storeParts appends the reply's parts once they are stored, and makes the reply the turn's origin.
-func (t *turn) storeParts(parts []replyPart, s *protocols.Session, x *protocols.Exchange, good bool) (_ []replyPart, err error) {
-	e, spec := t.e, &x.Response
+func (t *turn) storeParts(parts []replyPart, s *protocols.Operation, x *protocols.Exchange, good bool) (_ []replyPart, err error) {
+	e, spec := t.e, &httpExchange(x).Response
 	add := func(p *protocols.Param, v value.Value) {
 		if p != nil {
 			parts = append(parts, replyPart{param: p, value: t.interpret(p, v, t)})
@@ -57,7 +58,7 @@ func (t *turn) storeParts(parts []replyPart, s *protocols.Session, x *protocols.
 		}
 		t.origin = e.root(s, x)
 		times := e.origins.timesOf(t.origin)
-		times.note(t.exchange.repliedAt, good, x.Expected.Has(t.response.Status))
+		times.note(t.exchange.repliedAt, good, httpExchange(x).Expected.Has(t.response.Status))
 		emptied := t.exchange.noContent && !times.noContent // another session may have left the content empty
 		times.noContent = t.exchange.noContent
 		if root := e.origins.at(t.origin); root.silent {
@@ -115,10 +116,10 @@ func (t *turn) raiseReply(ev event) {
 }
 
 // describeRefusal says which status came, with the start of the device's own reason.
-func (t *turn) describeRefusal(s *protocols.Session, x *protocols.Exchange, cause Cause) string {
+func (t *turn) describeRefusal(s *protocols.Operation, x *protocols.Exchange, cause Cause) string {
 	const longest = 200
 	message := describe("session", &s.Item) + ": the device answered " + t.response.StatusLine
-	if !hasSecretPath(&x.Request) {
+	if !hasSecretPath(&httpExchange(x).Request) {
 		message += " for " + value.Shorten(t.e.journal.Mask(pathOf(t.response.URL())), longest)
 	}
 	if cause == CauseAuth {
@@ -128,7 +129,7 @@ func (t *turn) describeRefusal(s *protocols.Session, x *protocols.Exchange, caus
 		return message + "; " + advice
 	}
 	body := t.response.Body
-	if expect := x.Response.Expect; t.hasGoodStatus() {
+	if expect := httpExchange(x).Response.Expect; t.hasGoodStatus() {
 		message += fmt.Sprintf(", but %s has no match for `%s`", cmp.Or(expect.Header, "the body"), expect.Pattern)
 		if expect.Header != "" && !protocols.SecretName(expect.Header) {
 			body, _ = t.response.Header(expect.Header)
@@ -154,7 +155,7 @@ func pathOf(url string) string {
 }
 
 // hasSecretPath reports whether a secret parameter, which may be too short to be masked, can be in a request's path.
-func hasSecretPath(r *protocols.Request) bool {
+func hasSecretPath(r *httpdriver.Request) bool {
 	if r.URLParam != nil && r.URLParam.Secret {
 		return true
 	}
@@ -173,9 +174,9 @@ func hasSecretPath(r *protocols.Request) bool {
 	return false
 }
 
-func hasSecretContent(s *protocols.Session) bool {
+func hasSecretContent(s *protocols.Operation) bool {
 	for _, x := range s.Exchanges {
-		if x.Response.Content != nil && x.Response.Content.Secret {
+		if x.Content != nil && x.Content.Secret {
 			return true
 		}
 	}

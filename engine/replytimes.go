@@ -37,7 +37,7 @@ func (r *replyTimes) isOverdue(key string) bool {
 }
 
 // noteRowSkipped is for a row that a loop has nothing to ask for. The mutex is held.
-func (t *turn) noteRowSkipped(s *protocols.Session, exchanges []*protocols.Exchange) {
+func (t *turn) noteRowSkipped(s *protocols.Operation, exchanges []*protocols.Exchange) {
 	for _, x := range exchanges {
 		rows := t.e.origins.times[t.e.program.exchangeNumber(s, x)].rows
 		if times, known := rows[t.row.key]; known {

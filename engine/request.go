@@ -10,26 +10,27 @@ import (
 	"slices"
 	"strings"
 
+	httpdriver "github.com/pollux-engine/pollux/drivers/http"
 	"github.com/pollux-engine/pollux/port"
 	"github.com/pollux-engine/pollux/port/auth"
 	"github.com/pollux-engine/pollux/protocols"
 )
 
 // build fills t.request from an exchange and the parameters.
-func (t *turn) build(s *protocols.Session, x *protocols.Exchange) (err error) {
-	spec, values, connection := &x.Request, protocols.Values((*remembered)(t)), &t.e.connections[t.connection]
-	if pages := t.walk.pages; pages != nil && s.ByCursor {
+func (t *turn) build(s *protocols.Operation, x *protocols.Exchange) (err error) {
+	spec, values, connection := &httpExchange(x).Request, protocols.Values((*remembered)(t)), &t.e.connections[t.connection]
+	if pages := t.walk.pages; pages != nil && httpSession(s).ByCursor {
 		spec, values = withCursor(spec, values, s.NextPage, pages.cursor)
 	}
 	r := &t.request
 	*r = port.Request{
 		Connection: t.connection, Method: spec.Verb, Headers: r.Headers[:0],
-		Timeout: cmp.Or(x.Timeout, connection.timeout), Retries: connection.retries,
-		Resend: t.mayResend(spec), Close: !s.KeepAlive, KeepRedirect: t.e.protocol.CustomRedirect,
+		Timeout: cmp.Or(httpExchange(x).Timeout, connection.timeout), Retries: connection.retries,
+		Resend: t.mayResend(spec), Close: !httpSession(s).KeepAlive, KeepRedirect: httpSession(s).CustomRedirect,
 		Tap: (*tap)(t),
 	}
 	if s.Login != nil { // a redirect in loginOn leads to a sign-in page, which is no reply
-		r.KeepStatuses = &s.LoginOn
+		r.KeepStatuses = &httpSession(s).LoginOn
 	}
 	t.addCredentials(s, spec)
 	for _, header := range spec.Headers {
@@ -54,16 +55,16 @@ func (t *turn) build(s *protocols.Session, x *protocols.Exchange) (err error) {
 }
 
 // addCredentials gives the request the session's own credentials, else those of whoever the turn acts as.
-func (t *turn) addCredentials(s *protocols.Session, spec *protocols.Request) {
+func (t *turn) addCredentials(s *protocols.Operation, spec *httpdriver.Request) {
 	r := &t.request
 	r.Username, r.Password = t.identity.username, t.identity.password
-	if t.identity == &t.life.identity && s.Username != nil {
-		if name := s.Username.Render(t, nil); name != "" {
-			r.Username, r.Password, r.CredentialsFor = name, s.Password.Render(t, nil), spec.Origin
+	if t.identity == &t.life.identity && httpSession(s).Username != nil {
+		if name := httpSession(s).Username.Render(t, nil); name != "" {
+			r.Username, r.Password, r.CredentialsFor = name, httpSession(s).Password.Render(t, nil), spec.Origin
 		}
 	}
 	switch {
-	case s.Credentials:
+	case httpSession(s).Basic:
 		r.Basic = auth.AtOnce
 	case s.Login == nil && !t.e.program.sessions[s.Index].isLogin: // around a login, a bare 401 is about that
 		r.Basic = auth.WhenRefused
@@ -71,7 +72,7 @@ func (t *turn) addCredentials(s *protocols.Session, spec *protocols.Request) {
 }
 
 // mayResend holds the rule that a write reaches the device at most once, whatever its verb.
-func (t *turn) mayResend(spec *protocols.Request) bool {
+func (t *turn) mayResend(spec *httpdriver.Request) bool {
 	if spec.Resend != nil {
 		return *spec.Resend
 	}
@@ -82,7 +83,7 @@ func hasParam(template protocols.Template) bool {
 	return slices.ContainsFunc(template, func(part protocols.Part) bool { return part.Param != nil })
 }
 
-func buildURL(spec *protocols.Request, values protocols.Values) (string, error) {
+func buildURL(spec *httpdriver.Request, values protocols.Values) (string, error) {
 	if p := spec.URLParam; p != nil {
 		url := strings.TrimSpace(values.Value(p).String())
 		if url == "" {
@@ -118,12 +119,12 @@ func checkSegments(url protocols.Template, values protocols.Values) error {
 	return nil
 }
 
-func hasBody(spec *protocols.Request) bool {
+func hasBody(spec *httpdriver.Request) bool {
 	return spec.Verb != http.MethodGet && spec.Verb != http.MethodHead
 }
 
 // addPayload puts Data or Parameters in the body or, where the verb has none, at the end of the URL.
-func addPayload(r *port.Request, spec *protocols.Request, values protocols.Values) {
+func addPayload(r *port.Request, spec *httpdriver.Request, values protocols.Values) {
 	bodiless := !hasBody(spec)
 	if spec.Data != nil {
 		escape, contentType := bodyFormat(spec.DataEscape)
@@ -167,13 +168,13 @@ func setBody(r *port.Request, body, contentType string) {
 }
 
 // bodyFormat returns how values are escaped in a body, and the Content-Type for a request that names none.
-func bodyFormat(escape protocols.Escape) (func(string) string, string) {
+func bodyFormat(escape httpdriver.Escape) (func(string) string, string) {
 	switch escape {
-	case protocols.EscapeJSON:
+	case httpdriver.EscapeJSON:
 		return escapeJSON, "application/json"
-	case protocols.EscapeXML:
+	case httpdriver.EscapeXML:
 		return escapeXML, "text/xml; charset=utf-8"
-	case protocols.EscapeForm:
+	case httpdriver.EscapeForm:
 		return port.Escape, formType
 	}
 	return nil, ""

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	httpdriver "github.com/pollux-engine/pollux/drivers/http"
 	"github.com/pollux-engine/pollux/engine/stream"
 	"github.com/pollux-engine/pollux/port"
 	"github.com/pollux-engine/pollux/protocols"
@@ -20,8 +21,8 @@ type outcome struct {
 
 // exchangeState is what a turn knows of the exchange that it is sending.
 type exchangeState struct {
-	session       *protocols.Session
-	reply         *protocols.Response
+	session       *protocols.Operation
+	reply         *httpdriver.Response
 	last          stream.Seq // its latest request or response event
 	repliedAt     int64      // when that response came, in Unix nanoseconds
 	confirmed     *lastReply // that a 304 stands for
@@ -32,7 +33,7 @@ type exchangeState struct {
 }
 
 // runSession runs a group's session. It returns the origin of its last reply, or 0 if it failed.
-func (t *turn) runSession(s *protocols.Session, exchanges []*protocols.Exchange) originID {
+func (t *turn) runSession(s *protocols.Operation, exchanges []*protocols.Exchange) originID {
 	outer := t.walk
 	t.walk = walk{session: s}
 	defer func() { t.walk = outer }()
@@ -54,7 +55,7 @@ func (t *turn) runSession(s *protocols.Session, exchanges []*protocols.Exchange)
 }
 
 // runExchanges sends a session's exchanges once, in order, and draws the consequences of their outcome.
-func (t *turn) runExchanges(s *protocols.Session, exchanges []*protocols.Exchange) outcome {
+func (t *turn) runExchanges(s *protocols.Operation, exchanges []*protocols.Exchange) outcome {
 	var ignored []*protocols.Exchange
 	var last, firstIgnored outcome
 	logicFailures, earlier := t.failures, len(t.failedReaders)
@@ -90,7 +91,7 @@ func (t *turn) runExchanges(s *protocols.Session, exchanges []*protocols.Exchang
 	return last
 }
 
-func (t *turn) fireTimeout(s *protocols.Session, f *Failure) {
+func (t *turn) fireTimeout(s *protocols.Operation, f *Failure) {
 	outer := t.frame
 	t.seq, t.origin = f.Seq, 0
 	t.fireAll(s.OnTimeout)
@@ -98,7 +99,7 @@ func (t *turn) fireTimeout(s *protocols.Session, f *Failure) {
 }
 
 // markFailed makes the values from some exchanges stale: after a reply for one row, only that row's.
-func (t *turn) markFailed(s *protocols.Session, exchanges []*protocols.Exchange, why *Failure, result outcome, counts bool) {
+func (t *turn) markFailed(s *protocols.Operation, exchanges []*protocols.Exchange, why *Failure, result outcome, counts bool) {
 	e := t.e
 	e.mu.Lock()
 	defer e.mu.Unlock()
@@ -131,7 +132,7 @@ func (o outcome) affectsOneRow() bool {
 	return cause == CauseStatus && o.answered || cause == CauseRequest || cause == CauseBlocked || cause == CauseLoop
 }
 
-func (t *turn) markSucceeded(s *protocols.Session, exchanges, except []*protocols.Exchange, seq stream.Seq, logicOK bool, readers failedReaders) {
+func (t *turn) markSucceeded(s *protocols.Operation, exchanges, except []*protocols.Exchange, seq stream.Seq, logicOK bool, readers failedReaders) {
 	e := t.e
 	e.mu.Lock()
 	defer e.mu.Unlock()
@@ -158,7 +159,7 @@ func (t *turn) markSucceeded(s *protocols.Session, exchanges, except []*protocol
 }
 
 // runExchange sends one exchange, after a login if it needs one, and handles its reply.
-func (t *turn) runExchange(s *protocols.Session, x *protocols.Exchange) outcome {
+func (t *turn) runExchange(s *protocols.Operation, x *protocols.Exchange) outcome {
 	outer := t.seq
 	defer func() { t.seq = outer }()
 	defer t.response.Release() // only when the reply's linked logic has finished
@@ -202,11 +203,11 @@ func (t *turn) runExchange(s *protocols.Session, x *protocols.Exchange) outcome 
 }
 
 // send builds a request, and waits for its reply with the entry point free. On success the port's slot is held.
-func (t *turn) send(s *protocols.Session, x *protocols.Exchange) *Failure {
+func (t *turn) send(s *protocols.Operation, x *protocols.Exchange) *Failure {
 	if err := t.build(s, x); err != nil {
 		return t.failItem(s.ID, CauseRequest, fmt.Sprintf("%s: %v", describe("session", &s.Item), err))
 	}
-	t.exchange.session, t.exchange.reply, t.exchange.last, t.exchange.sentOn = s, &x.Response, t.seq, false
+	t.exchange.session, t.exchange.reply, t.exchange.last, t.exchange.sentOn = s, &httpExchange(x).Response, t.seq, false
 	t.exchange.confirmed = nil
 	var wait time.Duration
 	t.e.locked(func() {
@@ -237,9 +238,9 @@ func (t *turn) send(s *protocols.Session, x *protocols.Exchange) *Failure {
 }
 
 // judge returns why the reply is a failure, or "" if it is none. resent says that it follows a new login.
-func (t *turn) judge(s *protocols.Session, x *protocols.Exchange, resent bool) Cause {
+func (t *turn) judge(s *protocols.Operation, x *protocols.Exchange, resent bool) Cause {
 	switch {
-	case x.Expected.Has(t.response.Status), t.hasGoodStatus() && t.meets(x.Response.Expect):
+	case httpExchange(x).Expected.Has(t.response.Status), t.hasGoodStatus() && t.meets(httpExchange(x).Response.Expect):
 		return ""
 	case t.refusesCredentials(s, resent):
 		t.e.locked(func() { t.identity.noteRefused(s, t.now) })
@@ -250,10 +251,10 @@ func (t *turn) judge(s *protocols.Session, x *protocols.Exchange, resent bool) C
 
 func (t *turn) hasGoodStatus() bool {
 	class := t.response.Status / 100
-	return class == 2 || t.exchange.confirmed != nil || class == 3 && t.e.protocol.CustomRedirect
+	return class == 2 || t.exchange.confirmed != nil || class == 3 && httpSession(t.exchange.session).CustomRedirect
 }
 
-func (t *turn) meets(expect *protocols.Expectation) bool {
+func (t *turn) meets(expect *httpdriver.Expectation) bool {
 	if expect == nil || t.exchange.confirmed != nil {
 		return true
 	}

@@ -181,7 +181,7 @@ func (l *life) hasValues(x int) bool {
 		return true
 	}
 	// What logic has queued may be a command, whose reply nobody reads.
-	return len(exchange.pollers) > 0 && (exchange.Response.Content != nil || len(parts) > 0 && (root.silent || !root.failed))
+	return len(exchange.pollers) > 0 && (exchange.Content != nil || len(parts) > 0 && (root.silent || !root.failed))
 }
 
 // rowsFailedAt returns when the row that has failed for longest began to, or never.

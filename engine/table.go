@@ -39,7 +39,7 @@ type row struct {
 	secretKey bool // its key has been shown as a stand-in
 
 	// Of a row that a forEach session over another table has written:
-	owner  *protocols.Session
+	owner  *protocols.Operation
 	parent string // the key of the row that the session ran for
 	walk   uint32 // the last loop that saw it
 }

@@ -35,7 +35,7 @@ func (u *usage) total() int64 { return u.stored + u.staged + u.queued }
 func rowOverhead(table *protocols.Param) int64 {
 	const inListAndMap = 48
 	cell := reflect.TypeFor[slot]().Size()
-	if slices.ContainsFunc(table.Array.Columns, func(c *protocols.Param) bool { return c.Extract != nil && c.Extract.Rate }) {
+	if slices.ContainsFunc(table.Array.Columns, func(c *protocols.Param) bool { return c.Rate != nil }) {
 		cell += reflect.TypeFor[counter]().Size()
 	}
 	return int64(inListAndMap+reflect.TypeFor[row]().Size()) + int64(cell)*int64(len(table.Array.Columns))

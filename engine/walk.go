@@ -8,7 +8,7 @@ import (
 
 // walk is the state of a session that goes through rows or pages.
 type walk struct {
-	session *protocols.Session
+	session *protocols.Operation
 	row     rowContext // that its requests, and so their failures, are for; none if they are for no row
 	flipped bool       // a row has failed or recovered, and with it the rows that came from it
 	number  uint32     // of a forEach loop, among the element's
@@ -18,7 +18,7 @@ type walk struct {
 func (w *walk) perRow() bool { return w.row.table != nil }
 
 // runForEach runs a session for each row. It reports whether the loop was completed.
-func (t *turn) runForEach(s *protocols.Session, exchanges []*protocols.Exchange) bool {
+func (t *turn) runForEach(s *protocols.Operation, exchanges []*protocols.Exchange) bool {
 	e, outer := t.e, t.row
 	var rows []*row
 	e.locked(func() {
@@ -33,7 +33,7 @@ func (t *turn) runForEach(s *protocols.Session, exchanges []*protocols.Exchange)
 	return complete
 }
 
-func (t *turn) runRows(s *protocols.Session, exchanges []*protocols.Exchange, rows []*row) (complete bool) {
+func (t *turn) runRows(s *protocols.Operation, exchanges []*protocols.Exchange, rows []*row) (complete bool) {
 	for _, r := range rows {
 		if !t.cause.isSet() { // a set's own loop is not overtaken by later sets
 			t.yield(isFromSet)
@@ -63,7 +63,7 @@ func (t *turn) rowHasWork(exchanges []*protocols.Exchange) bool {
 	if r == nil || len(exchanges) == 0 {
 		return false
 	}
-	p := exchanges[0].Request.URLParam
+	p := exchanges[0].Target
 	return p == nil || !p.IsColumn() || p.Table != t.row.table || r.cells[p.Column].current().String() != ""
 }
 

@@ -59,25 +59,16 @@ func (g graph) loops(from *Item, found func(loop []*Item)) {
 }
 
 // has reports whether an item is of this kind.
-func (x *index[T]) has(item *Item) bool {
+func (x *List[T]) has(item *Item) bool {
 	return item.Index < len(x.headers) && x.headers[item.Index] == item
 }
 
-// describe names the start of a loop's items, and its first again.
-func (l *loader) describe(loop []*Item) string {
+// describeLoop names the start of a loop's items, and its first again.
+func describeLoop(loop []*Item, kindOf func(*Item) string) string {
 	const most = 8
 	var names []string
 	for _, item := range loop[:min(len(loop), most)] {
-		kind := l.triggers.kind
-		switch {
-		case l.params.has(item):
-			kind = l.params.kind
-		case l.actions.has(item):
-			kind = l.actions.kind
-		case l.sessions.has(item):
-			kind = l.sessions.kind
-		}
-		names = append(names, fmt.Sprint(kind, " ", item.ID))
+		names = append(names, fmt.Sprint(kindOf(item), " ", item.ID))
 	}
 	if len(loop) > most {
 		names = append(names, "…")

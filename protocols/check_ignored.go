@@ -13,16 +13,16 @@ func (l *loader) checkIgnored(root *markup.Node) {
 	l.timers.each(func(_ *Timer, n *markup.Node) {
 		period := n.Child("Time")
 		if open := period.Attr("dataDisplay"); open.Given() && !strings.EqualFold(strings.TrimSpace(open.Text), period.Text) {
-			l.noEffect(open, "in Pollux, where an open page does not change the period", "remove it, and make <Time> short enough to watch")
+			l.NoEffect(open, "in Pollux, where an open page does not change the period", "remove it, and make <Time> short enough to watch")
 		}
 	})
 	if base := root.Child("PortSettings", "SlowPollBase", "DefaultValue"); base.Given() && l.protocol.Connections[0].SlowPoll > 0 {
-		l.noEffect(base.Parent, "in Pollux, where slow polling starts with the element's timeout", "remove it, and set that time in <TimeoutTimeElement>")
+		l.NoEffect(base.Parent, "in Pollux, where slow polling starts with the element's timeout", "remove it, and set that time in <TimeoutTimeElement>")
 	}
 	l.params.each(func(p *Param, n *markup.Node) {
 		kind := n.Child("Display", "Trending", "Type")
 		if text := strings.TrimSpace(kind.Value()); p.Trending && text != "" && !strings.EqualFold(text, "average") {
-			l.noEffect(kind, "in Pollux, where each step of a trend has its mean, minimum and maximum", "remove it")
+			l.NoEffect(kind, "in Pollux, where each step of a trend has its mean, minimum and maximum", "remove it")
 		}
 		if p.Type == Write {
 			l.ignoredInputRules(n.Child("Measurement"))
@@ -36,7 +36,7 @@ func (l *loader) ignoredInputRules(n *markup.Node) {
 	control := n.Child("Type")
 	for _, rule := range [...]*markup.Node{control.Attr("case"), n.Child("Discreets").Attr("dependencyId")} {
 		if rule.Given() {
-			l.noEffect(rule, why, remedy)
+			l.NoEffect(rule, why, remedy)
 		}
 	}
 	if custom, _ := option(control, "custom"); strings.HasPrefix(strings.ToLower(custom), "disablewrite") {
@@ -49,6 +49,6 @@ func (l *loader) ignoredInputRules(n *markup.Node) {
 	discreets := n.All("Discreets", "Discreet")
 	first := slices.IndexFunc(discreets, func(d *markup.Node) bool { return d.Attr("dependencyValues").Given() })
 	if first >= 0 && !n.Child("Discreets").Attr("dependencyId").Given() {
-		l.noEffect(discreets[first].Attr("dependencyValues"), "in Pollux, which asks for no further values", "use the table's onAdd, or a write parameter for each value")
+		l.NoEffect(discreets[first].Attr("dependencyValues"), "in Pollux, which asks for no further values", "use the table's onAdd, or a write parameter for each value")
 	}
 }

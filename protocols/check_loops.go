@@ -1,5 +1,7 @@
 package protocols
 
+import "cmp"
+
 // checkTriggerLoops warns of linked logic that sets itself off. That is no error: a condition may end it, and else
 // the engine does.
 func (l *loader) checkTriggerLoops() {
@@ -19,19 +21,32 @@ func (l *loader) checkTriggerLoops() {
 		link(g, &param.Item, param.OnChange...)
 	}
 	g.loops(start, func(loop []*Item) {
-		l.add(loop[0].Pos, Warning, codeTriggerLoop, "the logic runs in a loop: "+l.describe(loop),
+		l.add(loop[0].Pos, Warning, CodeTriggerLoop, "the logic runs in a loop: "+describeLoop(loop, l.logicKind),
 			"break it, or make sure that a Condition ends it within 100 steps")
 	})
 }
 
 func (l *loader) checkLoginLoops() {
-	g, start := graph{}, &Item{}
-	link(g, start, l.protocol.Sessions...)
-	for _, s := range l.protocol.Sessions {
-		link(g, &s.Item, s.Login)
+	operations, g, start := l.protocol.Operations, graph{}, &Item{}
+	link(g, start, operations...)
+	for _, op := range operations {
+		link(g, &op.Item, op.Login)
 	}
+	kindOf := func(item *Item) string { return operations[item.Index].Kind }
 	g.loops(start, func(loop []*Item) {
-		l.Fail(l.sessions.nodes[loop[0].Index].Attr("login"), codeLoginLoop, "a login waits for itself: "+l.describe(loop),
-			"remove the login attribute from the session that logs in")
+		n := l.operationNodes[loop[0].Index]
+		l.Fail(cmp.Or(n.Attr("login"), n), CodeLoginLoop, "a login waits for itself: "+describeLoop(loop, kindOf),
+			"remove the login attribute from the "+kindOf(loop[0])+" that logs in")
 	})
+}
+
+// logicKind returns the word for a parameter, an action or a trigger.
+func (l *loader) logicKind(item *Item) string {
+	switch {
+	case l.params.has(item):
+		return l.params.kind
+	case l.actions.has(item):
+		return l.actions.kind
+	}
+	return l.triggers.kind
 }

@@ -19,33 +19,37 @@ func (l *loader) checkUnused() {
 	l.linkScriptTriggers(g, start, scripts)
 	reached := make(map[*Item]bool, len(g))
 	g.reach(start, reached)
-	warnUnreached(&l.timers, reached, `start it with an action, or remove initial="false"`)
+	warnUnreached(l.timers, reached, `start it with an action, or remove initial="false"`)
 	for _, t := range l.protocol.Timers {
 		g.reach(&t.Item, reached)
 	}
-	warnUnreached(&l.groups, reached, "list it in a timer or queue it with an action, unless it is meant for jobs")
+	warnUnreached(l.groups, reached, "list it in a timer or queue it with an action, unless it is meant for jobs")
 	for _, group := range l.protocol.Groups { // a job can run any of them
 		g.reach(&group.Item, reached)
 	}
-	warnUnreached(&l.sessions, reached, "list it in a group, or remove it")
-	warnUnreached(&l.triggers, reached, "give it an <On>, fire it from a group, trigger or script, or remove it")
+	for _, operations := range l.operations {
+		warnUnreached(operations, reached, "list it in a group, or remove it")
+	}
+	warnUnreached(l.triggers, reached, "give it an <On>, fire it from a group, trigger or script, or remove it")
 	for _, t := range l.protocol.Triggers {
 		g.reach(&t.Item, reached)
 	}
-	warnUnreached(&l.actions, reached, "list it in a trigger or group, or remove it")
+	warnUnreached(l.actions, reached, "list it in a trigger or group, or remove it")
 	l.qactions.each(func(q *QAction, n *markup.Node) {
 		if !q.Precompile && !n.Attr("triggers").Given() && q.Source.Code != "" {
-			l.Warn(n, codeUnused, fmt.Sprintf("nothing runs QAction %d", q.ID), `give it triggers, or options="precompile" to share its code`)
+			l.Warn(n, CodeUnused, fmt.Sprintf("nothing runs QAction %d", q.ID), `give it triggers, or options="precompile" to share its code`)
 		}
 	})
-	l.checkUnusedParams(scripts)
+	if len(l.drivers) > 0 { // else the markup that uses a parameter may not have been read
+		l.checkUnusedParams(scripts)
+	}
 }
 
-func warnUnreached[T any](x *index[T], reached map[*Item]bool, remedy string) {
+func warnUnreached[T any](x *List[T], reached map[*Item]bool, remedy string) {
 	for i, item := range x.headers {
 		// An item whose id is wrong or taken has its error already.
 		if !reached[item] && x.byID[item.ID] == x.items[i] {
-			x.Warn(x.nodes[i], codeUnused, fmt.Sprintf("nothing runs %s %d", x.kind, item.ID), remedy)
+			x.report.Warn(x.nodes[i], CodeUnused, fmt.Sprintf("nothing runs %s %d", x.kind, item.ID), remedy)
 		}
 	}
 }
@@ -69,12 +73,12 @@ func (l *loader) flow() (g graph, start *Item) {
 	}
 	for _, group := range p.Groups {
 		for _, item := range group.Items {
-			link(g, &group.Item, item.Session)
+			link(g, &group.Item, item.Operation)
 			g.linkEffects(&group.Item, item.Effect)
 		}
 	}
-	for _, s := range p.Sessions {
-		link(g, &s.Item, s.Login, s.Logout)
+	for _, op := range p.Operations {
+		link(g, &op.Item, op.Login, op.Logout)
 	}
 	for _, a := range p.Actions {
 		if link(g, &a.Item, a.Groups...); a.Type != Stop {
@@ -117,11 +121,11 @@ func (l *loader) checkUnusedParams(scripts string) {
 	}
 	l.params.each(func(p *Param, n *markup.Node) {
 		switch {
-		case l.params.named[p] || l.params.byID[p.ID] != p || words[strconv.Itoa(p.ID)] || words[strings.ToLower(p.Name)]:
+		case l.params.referenced[p] || l.params.byID[p.ID] != p || words[strconv.Itoa(p.ID)] || words[strings.ToLower(p.Name)]:
 		case p.Type == Write && !p.Setter && p.DynamicIP == nil && len(p.OnChange) == 0 && p.Display.Control != "pagebutton":
-			l.Warn(n, codeUnused, "a set on "+p.label()+" does nothing", `give it a trigger, a QAction or setter="true"`)
+			l.Warn(n, CodeUnused, "a set on "+p.Label()+" does nothing", `give it a trigger, a QAction or setter="true"`)
 		case (p.Type == Fixed || p.Type == Dummy) && !p.Display.Shown && p.Extract == nil:
-			l.Warn(n, codeUnused, "nothing uses "+p.label(), "remove it")
+			l.Warn(n, CodeUnused, "nothing uses "+p.Label(), "remove it")
 		}
 	})
 }

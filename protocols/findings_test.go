@@ -59,7 +59,7 @@ func TestEachCodeHasABrokenFile(t *testing.T) {
 			if data, ok := generated[code]; ok {
 				_, findings := loadBytes(data)
 				if data == nil {
-					_, findings = protocols.Load(filepath.Join(t.TempDir(), "absent.xml"))
+					_, findings = withHTTP().Load(filepath.Join(t.TempDir(), "absent.xml"))
 				}
 				assert.Contains(t, codes(findings), code)
 				return

@@ -6,12 +6,17 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/pollux-engine/pollux/drivers/http"
 	"github.com/pollux-engine/pollux/protocols"
 	"github.com/pollux-engine/pollux/protocols/value"
 )
 
+func withHTTP() protocols.Language {
+	return protocols.Language{Drivers: []protocols.Markup{http.Markup{}}}
+}
+
 func loadBytes(data []byte, checks ...protocols.Check) (*protocols.Protocol, protocols.Findings) {
-	return protocols.LoadFS(fstest.MapFS{"protocol.xml": {Data: data}}, "protocol.xml", checks...)
+	return withHTTP().LoadFS(fstest.MapFS{"protocol.xml": {Data: data}}, "protocol.xml", checks...)
 }
 
 // load returns the protocol with these sections, which must have no error.

@@ -78,15 +78,6 @@ func (s *Step) apply(v value.Value, operands Values) value.Value {
 	return s.calculate(v, operand)
 }
 
-// ScaleRate applies Scale. Scaling the rate gives what scaling the counter would, except that a large counter keeps
-// its last digits, which are the ones that change.
-func (e *Extract) ScaleRate(rate value.Value) value.Value {
-	for i := range e.Scale {
-		rate = e.Scale[i].apply(rate, nil)
-	}
-	return rate
-}
-
 func onlyScales(sequence []Step) bool {
 	return !slices.ContainsFunc(sequence, func(s Step) bool {
 		return s.Param != nil || !slices.Contains([]string{"factor", "*", "div", "/"}, s.Operation)

@@ -36,25 +36,29 @@ func (t ActionType) computes() bool {
 func (l *loader) action(a *Action, n *markup.Node) {
 	on, kind := n.Child("On"), n.Child("Type")
 	a.Condition, a.Type = l.condition(n), ActionType(kind.Value())
-	a.Reschedule = isTrue(kind.Attr("reschedule"))
+	a.Reschedule = kind.Attr("reschedule").IsTrue()
 	switch ids := l.targetIDs(on); on.Value() {
 	case "parameter":
-		a.Params = l.params.list(ids)
+		a.Params = l.params.FindAll(ids)
 	case "group":
-		a.Groups = l.groups.list(ids)
+		a.Groups = l.groups.FindAll(ids)
 	case "timer":
-		a.Timers = l.timers.list(ids)
+		a.Timers = l.timers.FindAll(ids)
 	}
 	if a.Type == "" {
 		return
 	}
+	if read := l.actionTypes[a.Type]; read != nil {
+		read(a, n)
+		return
+	}
 	if on.Value() != "" && on.Text != a.Type.target() {
-		l.Fail(kind, codeOnType, fmt.Sprintf("%q is no action on a %s", a.Type, on.Text), "choose another Type, or make On a "+a.Type.target())
+		l.Fail(kind, CodeOnType, fmt.Sprintf("%q is no action on a %s", a.Type, on.Text), "choose another Type, or make On a "+a.Type.target())
 		return
 	}
 	for _, p := range a.Params {
 		if p.Type == Array && (a.Type.computes() || a.Type == ReplaceData) {
-			l.wrongParam(on.Attr("id"), p, "which is a table", "name a single parameter, or change the table in a QAction")
+			l.WrongParam(on.Attr("id"), p, "which is a table", "name a single parameter, or change the table in a QAction")
 		}
 	}
 	l.operand(a, kind)
@@ -83,7 +87,7 @@ func (l *loader) actionOptions(a *Action, on, kind *markup.Node) {
 // targetIDs returns the id attribute of an On tag, which every target but the protocol needs.
 func (l *loader) targetIDs(on *markup.Node) *markup.Node {
 	ids := on.Attr("id")
-	if on.Value() != "" && on.Text != "protocol" && len(split(ids.Value(), ";,")) == 0 {
+	if on.Value() != "" && on.Text != "protocol" && len(ids.Split(";,")) == 0 {
 		l.Fail(on, schema.CodeMissing, "<On> has no id attribute", "add it: the id of the "+on.Text)
 	}
 	return ids
@@ -95,21 +99,21 @@ func (l *loader) operand(a *Action, kind *markup.Node) {
 	if a.Type.computes() {
 		a.Source = l.scalarAt(source)
 	} else if source.Given() {
-		l.noEffect(source, fmt.Sprintf("on a %q action", a.Type), "remove it; the action's targets go in the id of <On>")
+		l.NoEffect(source, fmt.Sprintf("on a %q action", a.Type), "remove it; the action's targets go in the id of <On>")
 	}
 	switch a.Type {
 	case Append, AppendData:
-		if given != nil && !l.overruled(given, source) {
+		if given != nil && !l.Overruled(given, source) {
 			a.Value = value.Text(given.Text)
 		} else if !source.Given() {
 			l.Fail(kind, schema.CodeMissing, fmt.Sprintf("%q has nothing to append", a.Type), "add an id or a value attribute")
 		}
 	case Increment, Multiply, Pow:
-		l.overruled(given, source)
+		l.Overruled(given, source)
 		a.Value = l.actionNumber(given, 1)
 	case Sleep:
 		if a.Value = l.actionNumber(given, defaultSleep); a.Value.Float64() < 0 || a.Value.Float64() > math.MaxInt32 {
-			l.badValue(given, given.Text, "write a number of milliseconds, up to 24 days")
+			l.BadValue(given, given.Text, "write a number of milliseconds, up to 24 days")
 		}
 	case Copy, CopyReverse:
 		if given.Given() {
@@ -117,7 +121,7 @@ func (l *loader) operand(a *Action, kind *markup.Node) {
 		}
 	default:
 		if given.Given() {
-			l.noEffect(given, fmt.Sprintf("on a %q action", a.Type), "remove it")
+			l.NoEffect(given, fmt.Sprintf("on a %q action", a.Type), "remove it")
 		}
 	}
 }
@@ -126,7 +130,7 @@ func (l *loader) actionNumber(n *markup.Node, fallback int64) value.Value {
 	text := strings.TrimSpace(n.Value())
 	v, ok := value.ParseNumber(text)
 	if !ok && text != "" {
-		l.badValue(n, text, "write a number")
+		l.BadValue(n, text, "write a number")
 	}
 	return cmp.Or(v, value.Int(fallback))
 }

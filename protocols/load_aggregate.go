@@ -29,7 +29,7 @@ type aggregateLoader struct {
 func (l *loader) aggregation(action *Action, on, kind *markup.Node) *Aggregation {
 	if len(action.Params) != 1 || !action.Params[0].IsColumn() {
 		if len(action.Params) > 0 {
-			l.Fail(on.Attr("id"), codeWrongParameter, `"aggregate" works on one column`, "write the id of the column that holds the values")
+			l.Fail(on.Attr("id"), CodeWrongParameter, `"aggregate" works on one column`, "write the id of the column that holds the values")
 		}
 		return nil
 	}
@@ -41,7 +41,7 @@ func (l *loader) aggregation(action *Action, on, kind *markup.Node) *Aggregation
 		loader: l, Aggregation: &Aggregation{Column: action.Params[0]}, at: kind.Attr("options"),
 		defaults: map[*Param]string{}, seen: map[string]bool{},
 	}
-	for _, option := range split(a.at.Text, ";") {
+	for _, option := range markup.Split(a.at.Text, ";") {
 		name, argument, _ := strings.Cut(option, ":")
 		a.option(strings.ToLower(strings.TrimSpace(name)), strings.TrimSpace(argument))
 	}
@@ -70,11 +70,11 @@ func (a *aggregateLoader) option(name, argument string) {
 	case "type":
 		a.Type = AggregateType(strings.ToLower(argument))
 	case "return":
-		for _, id := range split(argument, ",") {
+		for _, id := range markup.Split(argument, ",") {
 			a.Results = append(a.Results, Result{Param: a.paramOf(id)})
 		}
 	case "groupby":
-		for _, item := range split(argument, ",") {
+		for _, item := range markup.Split(argument, ",") {
 			a.groupBy(item)
 		}
 	case "weight":
@@ -123,7 +123,7 @@ func (a *aggregateLoader) paramOf(text string) *Param {
 func (a *aggregateLoader) input(id string) *Param {
 	p := a.paramOf(id)
 	if p != nil && p.IsColumn() && p.Table != a.Column.Table {
-		a.fail(schema.CodeUnsupported, "Pollux does not follow relations to "+p.label()+", a column of another table", aggregateRemedy)
+		a.fail(schema.CodeUnsupported, "Pollux does not follow relations to "+p.Label()+", a column of another table", aggregateRemedy)
 	}
 	return p
 }
@@ -134,7 +134,7 @@ func (a *aggregateLoader) columnOf(text string) *Param {
 	at, err := strconv.Atoi(strings.TrimSpace(text))
 	p, _ := a.columnAt(a.params.nodes[table.Index].All("ArrayOptions", "ColumnOption"), at)
 	if err != nil || p == nil || !p.IsColumn() || p.Table != table {
-		a.fail(codeTableColumn, fmt.Sprintf("%s has no read column with idx %.60q", table.label(), text), "write the column's idx, from 0, and not its id")
+		a.fail(CodeTableColumn, fmt.Sprintf("%s has no read column with idx %.60q", table.Label(), text), "write the column's idx, from 0, and not its id")
 		return nil
 	}
 	return p
@@ -151,7 +151,7 @@ func (a *aggregateLoader) groupBy(item string) {
 
 // valueFilters reads a list such as -1,2/off: values of the aggregated column, or of the column with that idx.
 func (a *aggregateLoader) valueFilters(list string) (filters []Filter) {
-	for _, item := range split(list, ",") {
+	for _, item := range markup.Split(list, ",") {
 		column := a.Column
 		if at, text, found := strings.Cut(item, "/"); found && strings.Trim(at, "0123456789") == "" {
 			column, item = a.columnOf(at), text
@@ -192,13 +192,13 @@ func (a *aggregateLoader) checkType() {
 	case !isAverage && !slices.Contains([]AggregateType{Sum, Minimum, Maximum, Count}, a.Type):
 		a.fail(schema.CodeUnsupported, fmt.Sprintf("Pollux does not run an aggregate of type %.60q", a.Type), "write "+aggregateTypes)
 	case a.Type != Count && !a.Column.Numeric:
-		a.fail(codeWrongParameter, a.Column.label()+" is text, which can only be counted", "make its Interprete/Type double")
+		a.fail(CodeWrongParameter, a.Column.Label()+" is text, which can only be counted", "make its Interprete/Type double")
 	case a.Weight != nil && (!isAverage || !a.Weight.Numeric):
 		a.fail(schema.CodeUnsupported, "a weight is a number, and is for an average", "remove it, or write type:avg and name a column of type double")
 	case a.Status != nil && a.Status.IsColumn():
-		a.fail(codeWrongParameter, "the status goes to "+a.Status.label()+", which is a column", "name a single parameter")
+		a.fail(CodeWrongParameter, "the status goes to "+a.Status.Label()+", which is a column", "name a single parameter")
 	case slices.ContainsFunc(a.Inputs(), func(p *Param) bool { return p.ShowsKey }):
-		a.fail(codeWrongParameter, "logic cannot read a displaykey column", "name the columns that the display key is made of")
+		a.fail(CodeWrongParameter, "logic cannot read a displaykey column", "name the columns that the display key is made of")
 	}
 }
 
@@ -233,11 +233,11 @@ func (a *aggregateLoader) checkResults() {
 	outputs := a.outputs()
 	for i, p := range outputs {
 		if why, remedy := a.unfit(p); why != "" {
-			a.fail(codeWrongParameter, "a result cannot go to "+p.label()+", "+why, remedy)
+			a.fail(CodeWrongParameter, "a result cannot go to "+p.Label()+", "+why, remedy)
 		} else if slices.Contains(outputs[:i], p) {
-			a.fail(codeWrongParameter, "two results go to "+p.label(), "give each a parameter of its own")
+			a.fail(CodeWrongParameter, "two results go to "+p.Label(), "give each a parameter of its own")
 		} else if len(p.Sequence) > 0 {
-			a.Warn(a.at, schema.CodeNoEffect, "the arithmetic in the <Interprete> of "+p.label()+" has no effect on a result",
+			a.Warn(a.at, schema.CodeNoEffect, "the arithmetic in the <Interprete> of "+p.Label()+" has no effect on a result",
 				"move it to the column that is aggregated")
 		}
 	}
@@ -246,7 +246,7 @@ func (a *aggregateLoader) checkResults() {
 	}
 	shape := outputs[0].Table.Array
 	if key := shape.Columns[shape.Key]; key.Numeric && (len(a.GroupBy) > 1 || !a.GroupBy[0].Column.Numeric) {
-		a.fail(codeTableKey, "the groups have text for keys, but "+key.label()+" is a number", "make its Interprete/Type string")
+		a.fail(CodeTableKey, "the groups have text for keys, but "+key.Label()+" is a number", "make its Interprete/Type string")
 	}
 }
 

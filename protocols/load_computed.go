@@ -31,14 +31,14 @@ func (l *loader) computedColumns(t *Param, param *markup.Node) {
 
 func (l *loader) concatenation(column *Param, option *markup.Node, options []*markup.Node) {
 	fail := func(why, remedy string) {
-		l.Fail(option, codeTableColumn, "the concatenation "+column.label()+" "+why, remedy)
+		l.Fail(option, CodeTableColumn, "the concatenation "+column.Label()+" "+why, remedy)
 	}
 	var separator string
 	if found := separatorOption.FindStringSubmatch(option.Attr("options").Value()); found != nil {
 		separator = found[1]
 	}
 	var joined Template
-	for _, text := range split(option.Attr("value").Value(), ",") {
+	for _, text := range option.Attr("value").Split(",") {
 		at, err := strconv.Atoi(text)
 		part, _ := l.columnAt(options, at)
 		if err != nil || part == nil || !part.IsColumn() || part.Table != column.Table || isComputed(options, at) {
@@ -55,11 +55,11 @@ func (l *loader) concatenation(column *Param, option *markup.Node, options []*ma
 	case column.Extract != nil:
 		fail("also has an <Extract>", "remove that, or write retrieved")
 	case column.IsKey():
-		l.joinKey(column, option, joined.params(), separator)
+		l.joinKey(column, option, joined.Params(), separator)
 	default:
 		column.Computed, column.Custom = joined[1:], true
-		if column.Saved && slices.ContainsFunc(joined.params(), func(part *Param) bool { return !part.Saved }) {
-			l.Warn(option, codeTableColumn, "a concatenation is not saved, but joined again after a restart", "save the columns that it joins")
+		if column.Saved && slices.ContainsFunc(joined.Params(), func(part *Param) bool { return !part.Saved }) {
+			l.Warn(option, CodeTableColumn, "a concatenation is not saved, but joined again after a restart", "save the columns that it joins")
 		}
 	}
 }
@@ -77,7 +77,7 @@ func (l *loader) joinKey(key *Param, option *markup.Node, parts []*Param, separa
 	for _, part := range parts {
 		own := part.Extract
 		if own == nil || own.From != nil || len(own.Paths) != 1 || e.Format != "" && e.Format != own.Format {
-			l.Fail(option, codeTableKey, "a key can only join columns that are read from the row in one format, and "+part.label()+" is not",
+			l.Fail(option, CodeTableKey, "a key can only join columns that are read from the row in one format, and "+part.Label()+" is not",
 				"give each an <Extract> without from or join, or write retrieved and join the key in the script")
 			return
 		}
@@ -88,29 +88,18 @@ func (l *loader) joinKey(key *Param, option *markup.Node, parts []*Param, separa
 
 func (l *loader) displayKeyColumn(column *Param, option *markup.Node) {
 	shape, kind := column.Table.Array, option.Attr("type")
-	if column.IsKey() || column.Numeric || column.Extract != nil || slices.Contains(shape.Naming.params(), column) {
-		l.noEffect(kind, "on a key, a number, a column with an Extract or a part of the display key", "write retrieved")
+	if column.IsKey() || column.Numeric || column.Extract != nil || slices.Contains(shape.Naming.Params(), column) {
+		l.NoEffect(kind, "on a key, a number, a column with an Extract or a part of the display key", "write retrieved")
 		return
 	}
 	if column.Trending || column.Alarm != nil && column.Alarm.Monitored {
-		l.Warn(kind, codeTableColumn, "a displaykey column has no trend and no alarm", "use a concatenation column for those")
+		l.Warn(kind, CodeTableColumn, "a displaykey column has no trend and no alarm", "use a concatenation column for those")
 	}
 	if column.Column != len(shape.Columns)-1 {
-		l.Warn(kind, codeTableColumn, "the displaykey column keeps its place in a script's rows, where DataMiner leaves it out", "give it the last idx")
+		l.Warn(kind, CodeTableColumn, "the displaykey column keeps its place in a script's rows, where DataMiner leaves it out", "give it the last idx")
 	}
 	column.ShowsKey, column.Trending, column.Alarm = true, false, nil
 	if column.Computed = shape.Naming; column.Computed == nil {
 		column.Computed = Template{{Param: shape.Columns[shape.Key]}}
-	}
-}
-
-// checkComputedReplies refuses a reply that goes to a column which cannot be set.
-func (l *loader) checkComputedReplies(s *Session, n *markup.Node) {
-	for _, e := range s.Exchanges {
-		for _, p := range e.Response.params() {
-			if p.Computed != nil {
-				l.wrongParam(n, p, "which is made from other columns", "store the reply in a retrieved column")
-			}
-		}
 	}
 }

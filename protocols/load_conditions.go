@@ -19,7 +19,7 @@ func (l *loader) condition(item *markup.Node) *Condition {
 	}
 	expression, err := condition.Parse(n.Text, func(id int) *Param { return l.scalar(n, id) })
 	if err != nil {
-		l.Fail(n, codeCondition, "the condition does not compile: "+err.Error(), `write comparisons such as id:1 > 5 AND id:2 == "on"`)
+		l.Fail(n, CodeCondition, "the condition does not compile: "+err.Error(), `write comparisons such as id:1 > 5 AND id:2 == "on"`)
 		return nil
 	}
 	return &Condition{Text: n.Text, expression: expression}
@@ -37,7 +37,7 @@ func (l *loader) guard(trigger *markup.Node) *Condition {
 	operator, symbol := guardOperator(relation.Value())
 	switch {
 	case symbol == "":
-		l.badValue(relation, relation.Text, "write equal, not equal, greater, less, greater or equal, or less or equal")
+		l.BadValue(relation, relation.Text, "write equal, not equal, greater, less, greater or equal, or less or equal")
 	case operand == nil:
 		l.Fail(n, schema.CodeMissing, "<Time> has a case but no value attribute", "add it: what to compare with")
 	case subject != nil:
@@ -64,9 +64,9 @@ func (l *loader) guardSubject(trigger *markup.Node) *Param {
 }
 
 func (l *loader) guardOperand(n *markup.Node, operator condition.Operator) (operand *condition.Expression[*Param], text string) {
-	if isTrue(n.Parent.Attr("nr")) {
+	if n.Parent.Attr("nr").IsTrue() {
 		if _, ok := n.Int(); !ok {
-			l.badValue(n, n.Text, "write a parameter's id, since nr is true")
+			l.BadValue(n, n.Text, "write a parameter's id, since nr is true")
 		}
 		return condition.Parameter(l.scalarAt(n)), "id:" + n.Text
 	}
@@ -79,7 +79,7 @@ func (l *loader) guardOperand(n *markup.Node, operator condition.Operator) (oper
 
 // guardOperator reads a case: one relation, or two of which either will do. The symbol is "" for anything else.
 func guardOperator(text string) (operator condition.Operator, symbol string) {
-	letters := strings.Join(split(strings.ToLower(cmp.Or(text, "equal")), " |;,"), "")
+	letters := strings.Join(markup.Split(strings.ToLower(cmp.Or(text, "equal")), " |;,"), "")
 	switch strings.Replace(letters, "or", "", 1) {
 	case "equal":
 		return condition.Equal, "=="

@@ -13,18 +13,20 @@ import (
 // firstVirtual is the lowest connection number that stands for an extra queue on connection 0.
 const firstVirtual = 1000
 
+// defaultType is the type of connection 0 in a protocol without a Type tag.
+const defaultType = "http"
+
 // header reads what stands in the Protocol tag beside the lists of items.
 func (l *loader) header(root *markup.Node) {
 	p, kind, display := l.protocol, root.Child("Type"), root.Child("Display")
 	p.Name, p.Version, p.Description = root.Child("Name").Value(), root.Child("Version").Value(), root.Child("Description").Value()
 	p.DefaultPage = display.Attr("defaultPage").Value()
-	p.PageOrder = slices.DeleteFunc(split(display.Attr("pageOrder").Value(), ";"), func(page string) bool {
+	p.PageOrder = slices.DeleteFunc(display.Attr("pageOrder").Split(";"), func(page string) bool {
 		return strings.Trim(page, "-") == "" || strings.Contains(page, "#") // a divider, or a link to a web page
 	})
 	p.Virtual = kind.Value() == "virtual"
-	_, p.CustomRedirect = schema.Options(kind.Attr("communicationOptions").Value())["customredirect"]
 
-	p.Connections = make([]Connection, 1)
+	p.Connections = []Connection{l.firstConnection(root)}
 	p.Connections[0].configure(root.Child("PortSettings"))
 	l.moreConnections(kind.Attr("advanced"))
 	l.morePortSettings(root.All("Ports", "PortSettings"))
@@ -33,14 +35,39 @@ func (l *loader) header(root *markup.Node) {
 	}
 }
 
+// firstConnection returns connection 0. The schema has checked its type, if the file gives one.
+func (l *loader) firstConnection(root *markup.Node) Connection {
+	if kind := root.Child("Type"); kind.Given() {
+		c, _ := l.connection(kind.Text)
+		return c
+	}
+	c, known := l.connection(defaultType)
+	if !known {
+		l.Fail(root, schema.CodeMissing, "<Protocol> has no <Type>", "add it: "+l.schema.Types()+", or virtual for a protocol without a device")
+	}
+	return c
+}
+
+// connection returns a connection of a type, and whether the type is known. Without drivers every type is.
+func (l *loader) connection(kind string) (c Connection, known bool) {
+	c = Connection{Type: strings.ToLower(kind), Driver: -1}
+	if i := slices.IndexFunc(l.syntaxes, func(s schema.Syntax) bool { return slices.Contains(s.Types, c.Type) }); i >= 0 {
+		c.Driver = l.useDriver(i)
+	}
+	return c, c.Driver >= 0 || len(l.drivers) == 0
+}
+
 func (l *loader) moreConnections(advanced *markup.Node) {
-	for _, text := range split(advanced.Value(), ";") {
+	for _, text := range advanced.Split(";") {
 		kind, name, _ := strings.Cut(text, ":")
-		if kind = strings.TrimSpace(kind); !strings.EqualFold(kind, "http") {
+		kind = strings.TrimSpace(kind)
+		c, known := l.connection(kind)
+		if !known {
 			l.Fail(advanced, schema.CodeUnsupported, fmt.Sprintf("Pollux does not run a connection of type %.60q", kind),
-				"remove it, or write http")
+				"remove it, or write "+l.schema.Types())
 		}
-		l.protocol.Connections = append(l.protocol.Connections, Connection{Name: strings.TrimSpace(name)})
+		c.Name = strings.TrimSpace(name)
+		l.protocol.Connections = append(l.protocol.Connections, c)
 	}
 }
 
@@ -58,7 +85,7 @@ func (l *loader) morePortSettings(nodes []*markup.Node) {
 		if i < len(more) {
 			more[i].configure(n)
 		} else {
-			l.noEffect(n, "without a connection", "add the connection to the advanced attribute of <Type>")
+			l.NoEffect(n, "without a connection", "add the connection to the advanced attribute of <Type>")
 		}
 	}
 }
@@ -68,10 +95,10 @@ func (c *Connection) configure(settings *markup.Node) {
 	c.Name = cmp.Or(c.Name, settings.Attr("name").Value())
 	c.Port, _ = setting("IPport").Int()
 	c.Bus = setting("BusAddress").Value()
-	c.Timeout, c.ElementTimeout = milliseconds(setting("TimeoutTime")), milliseconds(setting("TimeoutTimeElement"))
+	c.Timeout, c.ElementTimeout = setting("TimeoutTime").Milliseconds(), setting("TimeoutTimeElement").Milliseconds()
 	c.Retries = optionalInt(setting("Retries"))
 	if setting("SlowPoll").Given() {
-		c.SlowPoll = milliseconds(setting("PingInterval"))
+		c.SlowPoll = setting("PingInterval").Milliseconds()
 	}
 }
 
@@ -81,7 +108,7 @@ func (l *loader) realConnection(at *markup.Node, number int) int {
 		return 0
 	}
 	if number < 0 || number >= len(l.protocol.Connections) {
-		l.Fail(at, codeUnknownID, fmt.Sprintf("%s refers to connection %d, which does not exist", at.Label(), number),
+		l.Fail(at, CodeUnknownID, fmt.Sprintf("%s refers to connection %d, which does not exist", at.Label(), number),
 			"add it to the advanced attribute of <Type>; numbers from 1000 up are extra queues on connection 0")
 		return 0
 	}
@@ -100,7 +127,7 @@ func (l *loader) thread(n *markup.Node) {
 		queue = len(l.protocol.Threads)
 	}
 	if _, taken := l.threadsByID[id]; hasID && taken {
-		l.Fail(n.Attr("id"), codeDuplicateID, fmt.Sprintf("thread %d is already defined", id), "give one of them another id")
+		l.Fail(n.Attr("id"), CodeDuplicateID, fmt.Sprintf("thread %d is already defined", id), "give one of them another id")
 	} else if hasID {
 		l.threadsByID[id] = queue
 	}
@@ -108,7 +135,7 @@ func (l *loader) thread(n *markup.Node) {
 		l.realConnection(n.Attr("connection"), number)
 		switch _, taken := l.queues[number]; {
 		case taken && !hasID:
-			l.noEffect(n.Attr("connection"), fmt.Sprintf("for connection %d, which has a thread already", number),
+			l.NoEffect(n.Attr("connection"), fmt.Sprintf("for connection %d, which has a thread already", number),
 				"give the threads ids, and choose one with a group's threadId")
 		case !taken && number != 0: // groups of connection 0 leave the main queue only by threadId
 			l.queues[number] = queue
@@ -124,10 +151,10 @@ func (l *loader) place(g *Group, n *markup.Node) {
 	var found bool
 	if id, ok := thread.Int(); ok {
 		if g.Queue, found = l.threadsByID[id]; !found {
-			l.Fail(thread, codeUnknownID, fmt.Sprintf("%s refers to thread %d, which does not exist", thread.Label(), id),
+			l.Fail(thread, CodeUnknownID, fmt.Sprintf("%s refers to thread %d, which does not exist", thread.Label(), id),
 				"correct the id, or add that thread")
 		}
 	} else if g.Queue, found = l.queues[number]; !found && number >= firstVirtual {
-		l.noEffect(connection, "without a thread, so the group runs on the main queue", fmt.Sprintf(`add <Thread connection="%d"/>`, number))
+		l.NoEffect(connection, "without a thread, so the group runs on the main queue", fmt.Sprintf(`add <Thread connection="%d"/>`, number))
 	}
 }

@@ -20,27 +20,29 @@ func (l *loader) extract(p *Param, param *markup.Node) {
 	}
 	from := l.scalarAt(n.Attr("from"))
 	if len(paths) != 1 {
-		l.Fail(n, codeExtract, fmt.Sprintf("<Extract> has %d paths", len(paths)), "give it one of json, xpath, html, regex, csv and metric")
+		l.Fail(n, CodeExtract, fmt.Sprintf("<Extract> has %d paths", len(paths)), "give it one of json, xpath, html, regex, csv and metric")
 		return
 	}
 	path := paths[0]
 	p.Extract = &Extract{
 		Pos: l.position(path.At), From: from, Format: Format(path.Name), Paths: []string{path.Text},
-		Rate: isTrue(n.Attr("rate")), Over: milliseconds(n.Attr("over")), PerRow: isTrue(n.Attr("perRow")),
-		Optional: isTrue(n.Attr("optional")), Where: l.where(n.Attr("where")), KeyJoin: n.Attr("keyJoin").Value(),
+		PerRow:   n.Attr("perRow").IsTrue(),
+		Optional: n.Attr("optional").IsTrue(), Where: l.where(n.Attr("where")), KeyJoin: n.Attr("keyJoin").Value(),
 	}
-	if p.Extract.Rate && p.Type != Write {
-		p.scaleRate()
+	if n.Attr("rate").IsTrue() {
+		p.makeRate()
+		p.Rate.Over = n.Attr("over").Milliseconds()
+		p.Rate.Wrap, _ = n.Attr("wrap").Int()
 	}
 	if join := n.Attr("join"); join != nil && strings.Trim(path.Text, "; ") != "" {
-		p.Extract.Join, p.Extract.Paths = join.Text, split(path.Text, ";")
+		p.Extract.Join, p.Extract.Paths = join.Text, markup.Split(path.Text, ";")
 	}
 	l.extractNumbers(p, n)
 	if from != nil {
 		from.Extracts = append(from.Extracts, p)
 	}
 	if message, remedy := extractMistake(p, n); message != "" {
-		l.Fail(n, codeExtract, "<Extract> "+message, remedy)
+		l.Fail(n, CodeExtract, "<Extract> "+message, remedy)
 	}
 }
 
@@ -50,7 +52,7 @@ func (l *loader) where(n *markup.Node) *Where {
 	}
 	header, wanted, found := strings.Cut(n.Text, "=")
 	if !found || header == "" || strings.HasPrefix(wanted, "=") {
-		l.Fail(n, codeExtract, fmt.Sprintf("where=%.60q is no selection", n.Text), "write a header's name, one = and a value, such as type=2")
+		l.Fail(n, CodeExtract, fmt.Sprintf("where=%.60q is no selection", n.Text), "write a header's name, one = and a value, such as type=2")
 	}
 	return &Where{strings.TrimSpace(header), strings.TrimSpace(wanted)}
 }
@@ -59,12 +61,12 @@ func extractMistake(p *Param, n *markup.Node) (message, remedy string) {
 	e, table := p.Extract, p.Type == Array
 	switch {
 	case p.Type == Fixed || p.Type == Write && p.Table != nil:
-		return "cannot fill " + p.label(), "put it in a read parameter"
+		return "cannot fill " + p.Label(), "put it in a read parameter"
 	case !n.Attr("from").Given() && p.Table == nil:
 		return "has no from attribute", "name the parameter that holds the document; only a column goes without"
 	case e.From == p:
 		return "reads from its own parameter", "name the parameter that holds the document"
-	case table && (e.Rate || n.Attr("join") != nil):
+	case table && (p.Rate != nil || n.Attr("join") != nil):
 		return "of a table selects rows, which have no rate or join", "move that attribute to a column"
 	case table && e.Format == CSV && !strings.EqualFold(e.Paths[0], "rows"):
 		return fmt.Sprintf("of a table cannot have csv=%.60q", e.Paths[0]), `write csv="rows", and name the headers in the columns`
@@ -72,7 +74,7 @@ func extractMistake(p *Param, n *markup.Node) (message, remedy string) {
 		return "has perRow, which is for tables", "remove it"
 	case n.Attr("keyJoin") != nil && (!e.PerRow || e.KeyJoin == ""):
 		return "has a keyJoin that cannot apply", `give it a text such as "/", beside perRow="true"`
-	case e.Over > 0 && !e.Rate:
+	case n.Attr("over").Milliseconds() > 0 && p.Rate == nil:
 		return "has over, which is for rates", `add rate="true", or remove it`
 	case e.Where != nil && (!table || e.Format != CSV):
 		return "has where, which is for csv tables", "select the rows in the path instead"
@@ -91,17 +93,17 @@ func (l *loader) checkColumnExtracts(p *Param, param *markup.Node) {
 	case p.Array != nil && len(p.Array.Columns) > 0:
 		key := p.Array.Columns[p.Array.Key]
 		if own := l.params.nodes[key.Index].Child("Extract"); own == nil && key.Extract == nil || own.Attr("from").Given() {
-			l.Fail(n, codeTableKey, fmt.Sprintf("the rows of %s get no key", p.label()), "give "+key.label()+" an <Extract> without from")
+			l.Fail(n, CodeTableKey, fmt.Sprintf("the rows of %s get no key", p.Label()), "give "+key.Label()+" an <Extract> without from")
 		}
 	case p.Table != nil && !n.Attr("from").Given():
 		if rows := p.Table.Extract; l.params.nodes[p.Table.Index].Child("Extract") == nil {
-			l.Fail(n, codeExtract, "<Extract> of a column has no row to read from", "give "+p.Table.label()+" an <Extract>, or this one a from")
+			l.Fail(n, CodeExtract, "<Extract> of a column has no row to read from", "give "+p.Table.Label()+" an <Extract>, or this one a from")
 		} else if rows != nil && rows.Format != p.Extract.Format && p.Extract.Format != Regex {
-			l.Fail(n, codeExtract, fmt.Sprintf("<Extract> has a %s path, but its table's rows are selected by %s", p.Extract.Format, rows.Format),
+			l.Fail(n, CodeExtract, fmt.Sprintf("<Extract> has a %s path, but its table's rows are selected by %s", p.Extract.Format, rows.Format),
 				fmt.Sprintf("use %s here too", rows.Format))
 		}
 	case p.Table != nil && p.Table.Extract != nil && p.Extract.From != nil && p.Extract.From == p.Table.Extract.From:
-		l.Warn(n.Attr("from"), codeExtract, "a column with a from is filled only for the current row of a forEach session",
+		l.Warn(n.Attr("from"), CodeExtract, "a column with a from is filled only for the current row of a forEach session",
 			"remove from to read the column from its table's rows")
 	}
 }

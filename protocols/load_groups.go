@@ -3,78 +3,108 @@ package protocols
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/pollux-engine/pollux/internal/lib/markup"
+	"github.com/pollux-engine/pollux/protocols/schema"
 )
 
 var randomStart = regexp.MustCompile(`^random\s*=\s*(\d{1,7})\s*:\s*(\d{1,7})$`)
 
+// groupItemReader reads a driver's tag in a group's Content.
+type groupItemReader struct {
+	tag  string
+	read func(*Group, *markup.Node) GroupItem
+}
+
 func (l *loader) group(g *Group, n *markup.Node) {
 	g.Condition = l.condition(n)
 	l.place(g, n)
-	var members []*markup.Node
+	var members []*markup.Node // without the unknown tags
 	if content := n.Child("Content"); content != nil {
-		members = content.Children
+		for _, member := range content.Children {
+			item, known := l.groupItem(g, member)
+			if known {
+				members = append(members, member)
+			}
+			if item.Operation != nil || item.Effect != (Effect{}) {
+				g.Items = append(g.Items, item)
+			}
+		}
 	}
 	kind := n.Child("Type").Value()
-	expected, mixed := map[string]string{
-		"poll": "Session", "action": "Action", "poll action": "Action", "trigger": "Trigger", "poll trigger": "Trigger",
-	}[kind], false
-	for _, member := range members {
-		item, known := l.groupItem(member)
-		if item.Session != nil || item.Effect != (Effect{}) {
-			g.Items = append(g.Items, item)
-		}
-		if known && expected == "" {
-			expected = member.Name
-		} else if known && member.Name != expected && !mixed {
-			mixed = true
-			l.Warn(member, codeMixedGroup, fmt.Sprintf("group %d is for %ss but also lists this %s", g.ID, strings.ToLower(expected), member.Label()),
-				"give each kind of item its own group, with the Type that fits; Pollux runs them in order, DataMiner does not")
-		}
-	}
+	l.checkMixedGroup(g, kind, members)
 	g.Immediate = (kind == "action" || kind == "trigger") && !g.polls()
 }
 
 // groupItem reads a tag in a group's Content. The item is blank if what it names does not exist.
-func (l *loader) groupItem(n *markup.Node) (item GroupItem, known bool) {
-	item.Next = milliseconds(n.Attr("next"))
+func (l *loader) groupItem(g *Group, n *markup.Node) (item GroupItem, known bool) {
 	switch n.Name {
 	case "Action":
-		item.Action = l.actions.one(n)
+		item.Action = l.actions.Find(n)
 	case "Trigger":
-		item.Trigger = l.triggers.one(n)
-	case "Session":
-		if item.Session = l.sessions.one(n); item.Session != nil {
-			item.Exchanges = l.chosenExchanges(item.Session, n.Attr("connection"))
-		}
+		item.Trigger = l.triggers.Find(n)
 	default:
-		return item, false
+		i := slices.IndexFunc(l.groupItems, func(r groupItemReader) bool { return r.tag == n.Name })
+		if i < 0 {
+			return item, false
+		}
+		item = l.groupItems[i].read(g, n)
+		l.checkDriver(g, item.Operation, n)
 	}
+	item.Next = n.Attr("next").Milliseconds()
 	return item, true
 }
 
-func (l *loader) chosenExchanges(s *Session, connection *markup.Node) []*Exchange {
-	id, ok := connection.Int()
-	if !ok {
-		return s.Exchanges
+// checkDriver refuses an operation in a group whose connection belongs to another driver.
+func (l *loader) checkDriver(g *Group, op *Operation, at *markup.Node) {
+	if c := l.protocol.Connections[g.Connection]; op != nil && c.Driver >= 0 && c.Driver != op.Driver {
+		l.Fail(at, schema.CodeBadValue, fmt.Sprintf("group %d cannot run %s, since connection %d is of type %s", g.ID, op, g.Connection, c.Type),
+			"name a connection of the right type in the connection attribute of <Group>")
 	}
-	if e := l.exchangeByID[s][id]; e != nil {
-		return []*Exchange{e}
+}
+
+// checkMixedGroup warns of the first member that does not fit the group's Type or, without one, the first member.
+func (l *loader) checkMixedGroup(g *Group, kind string, members []*markup.Node) {
+	if len(members) == 0 {
+		return
 	}
-	l.Fail(connection, codeUnknownID, fmt.Sprintf("session %d has no <Connection> with id %d", s.ID, id),
-		"correct the id; to choose the device's connection, put the attribute on <Group>")
-	return nil
+	expected := members[0].Name
+	switch kind {
+	case "action", "poll action":
+		expected = "Action"
+	case "trigger", "poll trigger":
+		expected = "Trigger"
+	case "poll":
+		expected = l.pollTag(members)
+	}
+	if i := slices.IndexFunc(members, func(n *markup.Node) bool { return n.Name != expected }); i >= 0 {
+		l.Warn(members[i], CodeMixedGroup, fmt.Sprintf("group %d is for %ss but also lists this %s", g.ID, strings.ToLower(expected), members[i].Label()),
+			"give each kind of item its own group, with the Type that fits; Pollux runs them in order, DataMiner does not")
+	}
+}
+
+// pollTag returns the tag that a group of type poll is meant to list: that of its first operation, else the first driver's.
+func (l *loader) pollTag(members []*markup.Node) string {
+	for _, n := range members {
+		if n.Name != "Action" && n.Name != "Trigger" {
+			return n.Name
+		}
+	}
+	if len(l.groupItems) > 0 {
+		return l.groupItems[0].tag
+	}
+	return "Operation"
 }
 
 func (l *loader) timer(t *Timer, n *markup.Node) {
 	t.Condition = l.condition(n)
-	t.Period, t.Interval = milliseconds(n.Child("Time")), milliseconds(n.Child("Interval"))
+	t.Period, t.Interval = n.Child("Time").Milliseconds(), n.Child("Interval").Milliseconds()
 	for _, member := range n.All("Content", "Group") {
-		if g := l.groups.one(member); g != nil {
+		if g := l.groups.Find(member); g != nil {
 			t.Groups = append(t.Groups, g)
 		}
 	}
@@ -86,6 +116,6 @@ func (l *loader) timer(t *Timer, n *markup.Node) {
 		to, _ := strconv.Atoi(bounds[2])
 		t.Earliest, t.Latest = time.Duration(min(from, to))*time.Second, time.Duration(max(from, to))*time.Second
 	} else if start != "" && start != "true" && start != "false" {
-		l.badValue(initial, initial.Text, "write true, false, or random=FROM:TO in seconds")
+		l.BadValue(initial, initial.Text, "write true, false, or random=FROM:TO in seconds")
 	}
 }

@@ -24,15 +24,15 @@ func (l *loader) pairParams() {
 		l.protocol.paramsByName[name] = first
 		for _, p := range params {
 			if p != first && (p.Type != Write || p.Twin == nil) {
-				l.Warn(l.params.nodes[p.Index].Child("Name"), codeDuplicateName,
-					fmt.Sprintf("%s has the name of parameter %d, so only its id finds it", p.label(), first.ID), "give it a name of its own")
+				l.Warn(l.params.nodes[p.Index].Child("Name"), CodeDuplicateName,
+					fmt.Sprintf("%s has the name of parameter %d, so only its id finds it", p.Label(), first.ID), "give it a name of its own")
 			}
 		}
 	}
 	for _, p := range l.protocol.Params {
 		if p.Setter && (p.Type != Write || p.Twin == nil) {
 			p.Setter = false
-			l.noEffect(l.params.nodes[p.Index].Attr("setter"), "without a pair",
+			l.NoEffect(l.params.nodes[p.Index].Attr("setter"), "without a pair",
 				"put it on a write parameter that has the Name of a read parameter")
 		}
 	}
@@ -77,5 +77,5 @@ func (l *loader) nameGroups() {
 }
 
 func (g *Group) polls() bool {
-	return slices.ContainsFunc(g.Items, func(item GroupItem) bool { return item.Session != nil })
+	return slices.ContainsFunc(g.Items, func(item GroupItem) bool { return item.Operation != nil })
 }

@@ -11,7 +11,6 @@ import (
 // extractNumbers reads the attributes of an Extract that say how the device writes a number.
 func (l *loader) extractNumbers(p *Param, n *markup.Node) {
 	e := p.Extract
-	e.Wrap, _ = n.Attr("wrap").Int()
 	if mark := n.Attr("decimal").Value(); mark != "" {
 		e.Decimal = mark[0]
 	}
@@ -20,26 +19,27 @@ func (l *loader) extractNumbers(p *Param, n *markup.Node) {
 		e.Time = strings.ToLower(e.Time)
 	default:
 		if !isTimeLayout(e.Time) {
-			l.badValue(n.Attr("time"), e.Time, "write rfc3339, unix, unix_ms, or how the device would write 2006-01-02 15:04:05 -0700, with the whole date")
+			l.BadValue(n.Attr("time"), e.Time, "write rfc3339, unix, unix_ms, or how the device would write 2006-01-02 15:04:05 -0700, with the whole date")
 		}
 	}
 	if name := n.Attr("zone").Value(); name != "" {
 		var err error
 		if e.Zone, err = time.LoadLocation(name); err != nil || name == "Local" {
-			l.badValue(n.Attr("zone"), name, "write UTC, or a name such as Europe/Berlin")
+			l.BadValue(n.Attr("zone"), name, "write UTC, or a name such as Europe/Berlin")
 		}
 	}
-	if message, remedy := numberMistake(p); message != "" {
-		l.Fail(n, codeExtract, "<Extract> "+message, remedy)
+	if message, remedy := numberMistake(p, n); message != "" {
+		l.Fail(n, CodeExtract, "<Extract> "+message, remedy)
 	}
 }
 
-func numberMistake(p *Param) (message, remedy string) {
+func numberMistake(p *Param, n *markup.Node) (message, remedy string) {
 	const makeDouble = "make its Interprete/Type double"
-	switch e := p.Extract; {
-	case e.Wrap != 0 && !e.Rate:
+	e, wraps := p.Extract, n.Attr("wrap").Value() != ""
+	switch {
+	case wraps && p.Rate == nil:
 		return "has wrap, which is for rates", `add rate="true", or remove it`
-	case e.Wrap != 0 && len(p.Sequence) > 0:
+	case wraps && len(p.Sequence) > 0:
 		return "has wrap, but the Sequence changes the counter before the rate", "keep only factor and div with numbers in the Sequence"
 	case e.Zone != nil && e.Time == "":
 		return "has zone, which is for times", "add time, or remove it"
@@ -48,9 +48,9 @@ func numberMistake(p *Param) (message, remedy string) {
 	case e.Time != "" && e.Decimal != 0:
 		return "has both time and decimal", "remove decimal"
 	case e.Time != "" && !p.Numeric:
-		return fmt.Sprintf("gives a time in Unix seconds, but %s is text", p.label()), makeDouble
+		return fmt.Sprintf("gives a time in Unix seconds, but %s is text", p.Label()), makeDouble
 	case e.Decimal != 0 && !p.Numeric:
-		return fmt.Sprintf("has decimal, but %s is text", p.label()), makeDouble
+		return fmt.Sprintf("has decimal, but %s is text", p.Label()), makeDouble
 	}
 	return "", ""
 }

@@ -24,20 +24,20 @@ func (l *loader) paramType(p *Param, n *markup.Node) {
 
 func (l *loader) param(p *Param, n *markup.Node) {
 	p.Description = n.Child("Description").Value()
-	p.HistorySet = isTrue(n.Attr("historySet"))
-	p.Setter, p.Saved, p.Trending = isTrue(n.Attr("setter")), isTrue(n.Attr("save")), isTrue(n.Attr("trending"))
+	p.HistorySet = n.Attr("historySet").IsTrue()
+	p.Setter, p.Saved, p.Trending = n.Attr("setter").IsTrue(), n.Attr("save").IsTrue(), n.Attr("trending").IsTrue()
 	p.Secret = p.Type == Password || hasOption(n.Child("Measurement", "Type"), "password")
 	p.Column = -1
 	if number, ok := option(n.Child("Type"), "dynamic ip"); ok {
 		options := n.Child("Type").Attr("options")
 		connection, err := strconv.Atoi(cmp.Or(number, "0"))
 		if err != nil {
-			l.badValue(options, number, "write dynamic ip, then the number of a connection")
+			l.BadValue(options, number, "write dynamic ip, then the number of a connection")
 		}
 		p.DynamicIP = new(l.realConnection(options, connection))
 	}
 	if columns := n.Child("ArrayOptions"); columns != nil && p.Type != Array && n.Child("Type").Value() != "" {
-		l.Fail(columns, codeTableColumn, p.label()+" has columns but is no table", "make its type array")
+		l.Fail(columns, CodeTableColumn, p.Label()+" has columns but is no table", "make its type array")
 	}
 	l.interprete(p, n.Child("Interprete"))
 	l.display(p, n)
@@ -49,7 +49,7 @@ func (l *loader) param(p *Param, n *markup.Node) {
 func (l *loader) typed(p *Param, at *markup.Node, text string) value.Value {
 	v, ok := p.Convert(value.Text(text))
 	if !ok {
-		l.badValue(at, text, "write a number, since "+p.label()+" is of type double")
+		l.BadValue(at, text, "write a number, since "+p.Label()+" is of type double")
 	}
 	return v
 }
@@ -63,7 +63,7 @@ func (l *loader) interprete(p *Param, n *markup.Node) {
 	if fixed := n.Child("Value"); fixed != nil && p.Type == Fixed {
 		p.Default = l.fixedValue(p, fixed)
 	} else if fixed.Given() {
-		l.noEffect(fixed, "on a parameter that is not fixed", "write <DefaultValue>, or make the parameter's type fixed")
+		l.NoEffect(fixed, "on a parameter that is not fixed", "write <DefaultValue>, or make the parameter's type fixed")
 	}
 	for _, exception := range n.All("Exceptions", "Exception") {
 		match, stored := exception.Attr("value").Value(), exception.Child("Value")
@@ -95,7 +95,7 @@ func (l *loader) fixedValue(p *Param, n *markup.Node) value.Value {
 func (l *loader) display(p *Param, param *markup.Node) {
 	n, interprete := param.Child("Display"), param.Child("Interprete")
 	p.Display = Display{
-		Shown:    isTrue(n.Child("RTDisplay")),
+		Shown:    n.Child("RTDisplay").IsTrue(),
 		Control:  param.Child("Measurement", "Type").Value(),
 		Time:     timeDisplay(param.Child("Measurement", "Type")),
 		Units:    n.Child("Units").Value(),
@@ -141,7 +141,7 @@ func (l *loader) alarm(p *Param, n *markup.Node) {
 		return
 	}
 	limit := func(name string) (values []value.Value) {
-		for _, text := range split(n.Child(name).Value(), ";") {
+		for _, text := range n.Child(name).Split(";") {
 			if strings.HasPrefix(text, "$") {
 				values = append(values, value.Text(text))
 			} else {
@@ -151,11 +151,11 @@ func (l *loader) alarm(p *Param, n *markup.Node) {
 		return values
 	}
 	p.Alarm = &Alarm{
-		Monitored: isTrue(n.Child("Monitored")),
+		Monitored: n.Child("Monitored").IsTrue(),
 		CL:        limit("CL"), MaL: limit("MaL"), MiL: limit("MiL"), WaL: limit("WaL"),
 		WaH: limit("WaH"), MiH: limit("MiH"), MaH: limit("MaH"), CH: limit("CH"),
 	}
 	if disorder := p.Thresholds().Disorder(); disorder != "" {
-		l.Warn(n, codeLimitOrder, p.label()+": "+disorder, "let the limits rise in the order CL, MaL, MiL, WaL, WaH, MiH, MaH, CH")
+		l.Warn(n, CodeLimitOrder, p.Label()+": "+disorder, "let the limits rise in the order CL, MaL, MiL, WaL, WaH, MiH, MaH, CH")
 	}
 }

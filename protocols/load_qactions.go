@@ -12,14 +12,14 @@ import (
 
 func (l *loader) qaction(q *QAction, n *markup.Node) {
 	q.Condition = l.condition(n)
-	q.Row, q.Queued = isTrue(n.Attr("row")), hasOption(n, "queued")
-	q.Inputs = l.params.list(n.Attr("inputParameters"))
+	q.Row, q.Queued = n.Attr("row").IsTrue(), hasOption(n, "queued")
+	q.Inputs = l.params.FindAll(n.Attr("inputParameters"))
 	l.qactionTriggers(q, n)
 	q.Source = l.source(q, n)
 	included := map[string]bool{}
-	for _, name := range split(n.Attr("include").Value(), ";") {
+	for _, name := range n.Attr("include").Split(";") {
 		if source, err := l.scriptFile(name); err != nil {
-			l.Fail(n.Attr("include"), codeScriptFile, fmt.Sprintf("%.200s cannot be included: %v", name, err), "put the file in the protocol's folder")
+			l.Fail(n.Attr("include"), CodeScriptFile, fmt.Sprintf("%.200s cannot be included: %v", name, err), "put the file in the protocol's folder")
 		} else if !included[source.Pos.File] {
 			included[source.Pos.File] = true
 			q.Includes = append(q.Includes, source)
@@ -33,14 +33,14 @@ func (l *loader) qaction(q *QAction, n *markup.Node) {
 
 // qactionTriggers links a QAction to its parameters, each with its entry point.
 func (l *loader) qactionTriggers(q *QAction, n *markup.Node) {
-	triggers, functions := l.ids(n.Attr("triggers")), split(n.Attr("entryPoint").Value(), ";")
+	triggers, functions := l.ids(n.Attr("triggers")), n.Attr("entryPoint").Split(";")
 	if len(functions) > 1 && len(functions) != len(triggers) {
-		l.Fail(n.Attr("entryPoint"), codeEntryPoints, fmt.Sprintf("the entry points of QAction %d number %d, and its triggers %d", q.ID, len(functions), len(triggers)),
+		l.Fail(n.Attr("entryPoint"), CodeEntryPoints, fmt.Sprintf("the entry points of QAction %d number %d, and its triggers %d", q.ID, len(functions), len(triggers)),
 			"name one function for all, or one for each trigger")
 		functions = nil
 	}
 	for i, id := range triggers {
-		p := l.params.get(n.Attr("triggers"), id)
+		p := l.params.Get(n.Attr("triggers"), id)
 		if p == nil {
 			continue
 		}
@@ -77,11 +77,11 @@ func (l *loader) source(q *QAction, n *markup.Node) Source {
 	}
 	switch {
 	case !errors.Is(err, fs.ErrNotExist):
-		l.Fail(n, codeScriptFile, fmt.Sprintf("%s cannot be read: %v", name, err), "put a readable file in the protocol's folder")
+		l.Fail(n, CodeScriptFile, fmt.Sprintf("%s cannot be read: %v", name, err), "put a readable file in the protocol's folder")
 	case csharp:
-		say(n, codeCSharp, fmt.Sprintf("QAction %d is C#, which Pollux does not run", q.ID), "port it to JavaScript in "+name+" beside the protocol")
+		say(n, CodeCSharp, fmt.Sprintf("QAction %d is C#, which Pollux does not run", q.ID), "port it to JavaScript in "+name+" beside the protocol")
 	case !n.Attr("include").Given():
-		say(n, codeScriptFile, fmt.Sprintf("QAction %d has no script", q.ID), "write it in the tag, or in "+name+" beside the protocol")
+		say(n, CodeScriptFile, fmt.Sprintf("QAction %d has no script", q.ID), "write it in the tag, or in "+name+" beside the protocol")
 	default: // its code is in the included files
 		return Source{Pos: q.Pos}
 	}

@@ -5,12 +5,14 @@ import (
 	"regexp"
 )
 
-var (
-	// fieldBefore finds the name that a value is about to follow: token=, "token": " or <token>.
-	fieldBefore = regexp.MustCompile(`(?:([\w.-]+)["']?\s*[:=]\s*["']?(?:\w+ )?|<([\w:.-]+)[^<>]*>\s*)$`)
-	// lastField finds the name that a path ends with.
-	lastField = regexp.MustCompile(`([\w-]+)(?:/text\(\))?$`)
-)
+// lastField finds the name that a path ends with.
+var lastField = regexp.MustCompile(`([\w-]+)(?:/text\(\))?$`)
+
+// namedField is a parameter with the name that a driver sends or receives it under.
+type namedField struct {
+	name  string
+	param *Param
+}
 
 // AddSecretNames makes more names secret in the protocol's traffic, and with them the parameters that it sends or
 // reads under those names. It completes the loading, so call it before anything uses the protocol.
@@ -39,10 +41,12 @@ func markSecrets(p *Protocol) {
 			found, param.Secret = append(found, param), false
 		}
 	}
-	for _, s := range p.Sessions {
-		found = append(append(found, s.Username.params()...), s.Password.params()...)
-		for _, e := range s.Exchanges {
-			found = append(found, names.inExchange(e)...)
+	for _, op := range p.Operations {
+		found = append(found, op.Credentials...)
+	}
+	for _, field := range p.fields {
+		if names.Has(field.name) && (!field.param.Numeric || !MeasureName(field.name)) {
+			found = append(found, field.param)
 		}
 	}
 	for i := 0; i < len(found); i++ {
@@ -76,7 +80,7 @@ func madeFrom(p *Protocol) map[*Param][]*Param {
 		}
 	}
 	for _, param := range p.Params {
-		for _, part := range param.Computed.params() {
+		for _, part := range param.Computed.Params() {
 			if !param.ShowsKey { // which leaves out its secret parts
 				made[part] = append(made[part], param)
 			}
@@ -99,46 +103,4 @@ func (list SecretNames) extractedBy(p *Param) bool {
 		}
 	}
 	return false
-}
-
-// inExchange returns the parameters that go into, or come from, a secret-named header, query value or body field.
-func (list SecretNames) inExchange(e *Exchange) []*Param {
-	found := append(list.inTemplate(e.Request.URL), list.inTemplate(e.Request.Data)...)
-	for _, fields := range [...][]Field{e.Request.Headers, e.Request.Parameters} {
-		for _, field := range fields {
-			for _, param := range field.Value.params() {
-				found = list.appendIfSecret(found, field.Key, param)
-			}
-		}
-	}
-	for _, header := range e.Response.Headers {
-		found = list.appendIfSecret(found, header.Key, header.Param)
-	}
-	return found
-}
-
-// appendIfSecret appends p if what it holds is a secret under that name.
-func (list SecretNames) appendIfSecret(found []*Param, name string, p *Param) []*Param {
-	if p == nil || !list.Has(name) || p.Numeric && MeasureName(name) {
-		return found
-	}
-	return append(found, p)
-}
-
-func (t Template) params() (params []*Param) {
-	for _, part := range t {
-		if part.Param != nil {
-			params = append(params, part.Param)
-		}
-	}
-	return params
-}
-
-func (list SecretNames) inTemplate(t Template) (params []*Param) {
-	for i := 1; i < len(t); i++ {
-		if name := fieldBefore.FindStringSubmatch(t[i-1].Text); name != nil {
-			params = list.appendIfSecret(params, name[1]+name[2], t[i].Param)
-		}
-	}
-	return params
 }

@@ -53,7 +53,7 @@ func newStep(name string, operand value.Value) Step {
 func (l *loader) sequence(n, factor, offset *markup.Node) (steps []Step) {
 	hasFactor, hasOffset := factor.Value() != "", offset.Value() != "" || offset.Attr("id").Value() != ""
 	var usedFactor, usedOffset bool
-	for _, text := range split(n.Value(), ";") {
+	for _, text := range n.Split(";") {
 		switch {
 		case hasFactor && strings.EqualFold(text, "factor"):
 			steps, usedFactor = append(steps, newStep("factor", number(factor))), true
@@ -61,7 +61,7 @@ func (l *loader) sequence(n, factor, offset *markup.Node) (steps []Step) {
 			s := newStep("offset", number(offset))
 			s.Param = l.scalarAt(offset.Attr("id"))
 			if s.Param != nil && offset.Given() {
-				l.noEffect(offset, "as a number, since it has an id", "remove the number or the id")
+				l.NoEffect(offset, "as a number, since it has an id", "remove the number or the id")
 			}
 			steps, usedOffset = append(steps, s), true
 		default:
@@ -71,7 +71,7 @@ func (l *loader) sequence(n, factor, offset *markup.Node) (steps []Step) {
 		}
 	}
 	if hasOffset && !usedOffset {
-		l.noEffect(offset, "unless the Sequence names it", "put offset, without a number, in <Sequence>")
+		l.NoEffect(offset, "unless the Sequence names it", "put offset, without a number, in <Sequence>")
 	}
 	if !hasFactor || usedFactor {
 		return steps
@@ -98,9 +98,9 @@ func (l *loader) step(at *markup.Node, text string) (Step, bool) {
 	}
 	switch {
 	case !ok:
-		l.badValue(at, text, "write factor, div, offset, min, pow or rest with :NUMBER or :id:PARAMETER, or log10 or log20")
+		l.BadValue(at, text, "write factor, div, offset, min, pow or rest with :NUMBER or :id:PARAMETER, or log10 or log20")
 	case s.Operand == value.Int(0) && calculate(value.Int(1), s.Operand).IsEmpty():
-		l.badValue(at, text, "divide by a number other than 0")
+		l.BadValue(at, text, "divide by a number other than 0")
 	default:
 		return s, true
 	}
@@ -114,13 +114,13 @@ func (l *loader) rounding(p *Param, interprete *markup.Node) []Step {
 		return nil
 	}
 	if !p.Numeric {
-		l.noEffect(n, "on text", "remove it, or make the parameter's Interprete/Type double")
+		l.NoEffect(n, "on text", "remove it, or make the parameter's Interprete/Type double")
 		return nil
 	}
 	decimals, stated := interprete.Child("Decimals").Int()
 	if isWhole := p.Type == Write && strings.HasSuffix(interprete.Child("RawType").Value(), "signed number"); !stated && !isWhole {
 		decimals = storedDecimals
-		l.noEffect(n, "on the first six decimals", "add <Decimals> to <Interprete>: 0 rounds to whole numbers")
+		l.NoEffect(n, "on the first six decimals", "add <Decimals> to <Interprete>: 0 rounds to whole numbers")
 	}
 	mode := decimal.Rounding(n.Text)
 	round := func(v, _ value.Value) value.Value { return decimal.Round(v, decimals, mode) }
@@ -130,18 +130,18 @@ func (l *loader) rounding(p *Param, interprete *markup.Node) []Step {
 // others reads each Other as an exception for the text of its fixed parameter.
 func (l *loader) others(p *Param, interprete *markup.Node) {
 	for _, n := range interprete.All("Others", "Other") {
-		fixed := l.params.one(n.Attr("id"))
+		fixed := l.params.Find(n.Attr("id"))
 		if fixed == nil {
 			continue
 		}
 		text := l.params.nodes[fixed.Index].Child("Interprete", "Value")
 		if fixed.Type != Fixed || text == nil {
-			l.wrongParam(n.Attr("id"), fixed, "which has no fixed value", "name a fixed parameter whose Value is what the device sends")
+			l.WrongParam(n.Attr("id"), fixed, "which has no fixed value", "name a fixed parameter whose Value is what the device sends")
 			continue
 		}
 		symbol := l.fixedValue(&Param{}, text)
 		if _, isNumber := symbol.ToNumber(); isNumber || !p.Numeric {
-			l.noEffect(n, "for a value that fits the parameter's type", "write it as an <Exception>")
+			l.NoEffect(n, "for a value that fits the parameter's type", "write it as an <Exception>")
 			continue
 		}
 		stored := n.Child("Value")
@@ -176,8 +176,8 @@ func (l *loader) setInfo(a *Action, kind *markup.Node) {
 	}
 	ends := l.scaleEnds(scale)
 	for _, p := range a.Params {
-		if !p.Numeric || p.Extract != nil && p.Extract.Rate {
-			l.wrongParam(cmp.Or(scale, sequence, kind), p, "which is no plain number", "use set info on a parameter of type double without a rate")
+		if !p.Numeric || p.Rate != nil {
+			l.WrongParam(cmp.Or(scale, sequence, kind), p, "which is no plain number", "use set info on a parameter of type double without a rate")
 		}
 		a.Info.scales[p] = l.scaleSteps(p, scale, ends[0], ends[1], ends[2], ends[3])
 		if len(p.Sequence) == 0 {
@@ -191,13 +191,13 @@ func (l *loader) scaleEnds(n *markup.Node) (ends [4]value.Value) {
 	if !n.Given() || n.Text == "-" {
 		return ends
 	}
-	if texts := split(n.Text, ";"); len(texts) == len(ends) {
+	if texts := markup.Split(n.Text, ";"); len(texts) == len(ends) {
 		for i, text := range texts {
 			ends[i], _ = value.ParseNumber(text)
 		}
 	}
 	if slices.ContainsFunc(ends[:], value.Value.IsEmpty) {
-		l.badValue(n, n.Text, "write the numbers lowData;highData;low;high, or - for no scale")
+		l.BadValue(n, n.Text, "write the numbers lowData;highData;low;high, or - for no scale")
 	}
 	return ends
 }

@@ -19,12 +19,12 @@ func (l *loader) table(t *Param, param *markup.Node) {
 	t.Array = &ArrayOptions{}
 	options := l.columnOptions(n)
 	if len(n.All("ColumnOption")) == 0 {
-		l.Fail(param, codeTableColumn, t.label()+" is a table without columns", `add <ArrayOptions> with a <ColumnOption idx="0" pid="..."/> for each`)
+		l.Fail(param, CodeTableColumn, t.Label()+" is a table without columns", `add <ArrayOptions> with a <ColumnOption idx="0" pid="..."/> for each`)
 		return
 	}
 	saveAll, names := t.Saved, map[string]bool{}
 	for _, option := range options {
-		if column := l.params.one(option.Attr("pid")); column != nil && l.claim(t, column, option, names) {
+		if column := l.params.Find(option.Attr("pid")); column != nil && l.claim(t, column, option, names) {
 			column.Saved = (saveAll || column.Saved || hasOption(option, "save")) && !hasOption(option, "volatile") && !hasOption(n, "volatile")
 			column.Custom = option.Attr("type").Value() == "custom"
 		}
@@ -44,9 +44,9 @@ func (l *loader) columnOptions(n *markup.Node) []*markup.Node {
 	for _, option := range options {
 		switch at := idx(option); {
 		case at < next:
-			l.Fail(option.Attr("idx"), codeTableColumn, fmt.Sprintf("two columns have idx %d", at), "number the columns 0, 1, 2 and so on")
+			l.Fail(option.Attr("idx"), CodeTableColumn, fmt.Sprintf("two columns have idx %d", at), "number the columns 0, 1, 2 and so on")
 		case at > next && len(options) == len(all):
-			l.Fail(option.Attr("idx"), codeTableColumn, fmt.Sprintf("no column has idx %d", next), "number the columns 0, 1, 2 and so on")
+			l.Fail(option.Attr("idx"), CodeTableColumn, fmt.Sprintf("no column has idx %d", next), "number the columns 0, 1, 2 and so on")
 		}
 		next = idx(option) + 1
 	}
@@ -63,12 +63,12 @@ func idx(option *markup.Node) int {
 // claim makes a parameter a part of the table, and reports whether it is one of the columns that hold cells.
 func (l *loader) claim(t, column *Param, option *markup.Node, names map[string]bool) bool {
 	fail := func(why, remedy string) bool {
-		l.Fail(option.Attr("pid"), codeTableColumn, column.label()+" "+why, remedy)
+		l.Fail(option.Attr("pid"), CodeTableColumn, column.Label()+" "+why, remedy)
 		return false
 	}
 	switch {
 	case column.Table != nil && (column.Type != Write || column.Table != t):
-		return fail("is already a column of "+column.Table.label(), "give each column a parameter of its own")
+		return fail("is already a column of "+column.Table.Label(), "give each column a parameter of its own")
 	case column.Type == Write:
 		column.Table = t
 		return false
@@ -99,16 +99,16 @@ func (l *loader) tableKey(t *Param, n *markup.Node, options []*markup.Node) {
 	at, _ := n.Attr("index").Int()
 	switch key, found := l.columnAt(options, at); {
 	case !found:
-		l.Fail(n, codeTableKey, fmt.Sprintf("the key of %s is column %d, which does not exist", t.label(), at), "set index to the idx of a column")
+		l.Fail(n, CodeTableKey, fmt.Sprintf("the key of %s is column %d, which does not exist", t.Label(), at), "set index to the idx of a column")
 	case key == nil || key.Table != t:
 	case key.Type == Write:
-		l.Fail(n, codeTableKey, fmt.Sprintf("the key of %s is a write parameter", t.label()), "set index to the idx of a read column")
+		l.Fail(n, CodeTableKey, fmt.Sprintf("the key of %s is a write parameter", t.Label()), "set index to the idx of a read column")
 	default:
 		t.Array.Key, key.Saved = key.Column, t.Saved
 	}
 	if at, ok := n.Attr("displayColumn").Int(); ok {
 		if column, found := l.columnAt(options, at); !found {
-			l.Fail(n.Attr("displayColumn"), codeTableKey, fmt.Sprintf("the display key is column %d, which does not exist", at), "write the idx of a column")
+			l.Fail(n.Attr("displayColumn"), CodeTableKey, fmt.Sprintf("the display key is column %d, which does not exist", at), "write the idx of a column")
 		} else if column != nil && column.Type != Write {
 			t.Array.Naming = Template{{Param: column}}
 		}
@@ -125,11 +125,11 @@ func (l *loader) autoIncrement(t *Param, n *markup.Node, options []*markup.Node)
 		offset, isNumber := option.Attr("value").Int()
 		switch {
 		case idx(option) != key:
-			l.Fail(option.Attr("type"), codeTableColumn, "only the key column can be autoincrement", "write retrieved, or set index to this column's idx")
+			l.Fail(option.Attr("type"), CodeTableColumn, "only the key column can be autoincrement", "write retrieved, or set index to this column's idx")
 		case option.Attr("value").Given() && (!isNumber || offset < 0):
-			l.Fail(option.Attr("value"), codeTableColumn, "the offset of an autoincrement column is not a whole number from 0", "write the number before the first key, or leave it out")
+			l.Fail(option.Attr("value"), CodeTableColumn, "the offset of an autoincrement column is not a whole number from 0", "write the number before the first key, or leave it out")
 		case hasOption(option, "groupby"):
-			l.Fail(option.Attr("options"), codeTableColumn, "an autoincrement column cannot count in groups", "remove groupby, or make the keys in a script")
+			l.Fail(option.Attr("options"), CodeTableColumn, "an autoincrement column cannot count in groups", "remove groupby, or make the keys in a script")
 		default:
 			t.Array.AutoIncrement, t.Array.KeyOffset = true, offset
 		}
@@ -147,7 +147,7 @@ func (l *loader) adoptWriters(t *Param, options []*markup.Node) {
 	for _, option := range options[:len(t.Array.Columns)] {
 		id, _ := option.Attr("pid").Int()
 		if p := l.params.byID[id]; p != nil && p.Type == Write {
-			l.Warn(option, codeTableColumn, "write "+p.label()+" has no cell, so in a script's rows the later columns come one place sooner",
+			l.Warn(option, CodeTableColumn, "write "+p.Label()+" has no cell, so in a script's rows the later columns come one place sooner",
 				"give it the last idx; the write twin of a column needs no <ColumnOption>")
 		}
 	}
@@ -168,7 +168,7 @@ func (l *loader) columnReferences(t *Param, param *markup.Node) {
 		if strings.ContainsAny(separator, "0123456789") {
 			separator, ids = "/", naming
 		}
-		t.Array.Naming = l.naming(t, n.Attr("options"), split(ids, ","), separator)
+		t.Array.Naming = l.naming(t, n.Attr("options"), markup.Split(ids, ","), separator)
 	}
 }
 
@@ -187,7 +187,7 @@ func (l *loader) naming(t *Param, at *markup.Node, parts []string, between strin
 		if err != nil {
 			key = append(key, Part{Text: part})
 		} else if p := l.scalar(at, int(id)); p != nil && p.Table != nil && p.Table != t {
-			l.noEffect(at, "with "+p.label()+", a column of another table, so rows show their key", "use this table's own columns")
+			l.NoEffect(at, "with "+p.Label()+", a column of another table, so rows show their key", "use this table's own columns")
 			return nil
 		} else if p != nil {
 			key = append(key, Part{Param: p})
@@ -197,9 +197,9 @@ func (l *loader) naming(t *Param, at *markup.Node, parts []string, between strin
 }
 
 func (l *loader) rowWriter(n *markup.Node) *Param {
-	p := l.params.one(n)
+	p := l.params.Find(n)
 	if p != nil && p.Type != Write {
-		l.wrongParam(n, p, "which is no write parameter", "name the write parameter whose logic handles the row")
+		l.WrongParam(n, p, "which is no write parameter", "name the write parameter whose logic handles the row")
 		return nil
 	}
 	return p

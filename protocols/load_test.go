@@ -20,7 +20,7 @@ import (
 
 func complete(t *testing.T) *protocols.Protocol {
 	t.Helper()
-	p, findings := protocols.LoadFS(os.DirFS("testdata"), "complete/protocol.xml")
+	p, findings := withHTTP().LoadFS(os.DirFS("testdata"), "complete/protocol.xml")
 	require.Empty(t, findings)
 	return p
 }
@@ -28,11 +28,10 @@ func complete(t *testing.T) *protocols.Protocol {
 func TestConnectionsAndThreads(t *testing.T) {
 	p := complete(t)
 	assert.Equal(t, []protocols.Connection{
-		{Name: "Main", Port: 8080, Bus: "bypassProxy", Timing: protocols.Timing{
+		{Type: "http", Name: "Main", Port: 8080, Bus: "bypassProxy", Timing: protocols.Timing{
 			Timeout: 1500 * time.Millisecond, Retries: new(0), ElementTimeout: 20 * time.Second, SlowPoll: time.Minute}},
-		{Name: "Backup", Port: 81}, {},
+		{Type: "http", Name: "Backup", Port: 81}, {Type: "http"},
 	}, p.Connections)
-	assert.True(t, p.CustomRedirect)
 	assert.Equal(t, []string{"General", "Ports"}, p.PageOrder)
 	require.Len(t, p.Threads, 2)
 	var places [][2]int
@@ -101,33 +100,6 @@ func TestNamesakesPairByTheNearestID(t *testing.T) {
 	assert.Nil(t, p.ParamByID(102).Twin)
 }
 
-func TestSessions(t *testing.T) {
-	p := complete(t)
-	s, login := p.Sessions[0], p.Sessions[1]
-	assert.Same(t, login, s.Login)
-	assert.Same(t, p.Sessions[2], login.Logout)
-	assert.Equal(t, protocols.Statuses{{401, 401}}, s.LoginOn)
-	assert.Equal(t, []bool{true, false}, []bool{s.KeepAlive, login.KeepAlive})
-	assert.Equal(t, protocols.Template{{Text: "admin"}}, login.Username)
-	assert.Equal(t, protocols.Template{{Param: p.ParamByID(3)}}, login.Password)
-	assert.Equal(t, []string{"http://login.example", "https://cloud.example:8443"}, p.Hosts)
-
-	first, second := s.Exchanges[0], s.Exchanges[1]
-	assert.Equal(t, []time.Duration{2 * time.Second, 50 * time.Millisecond}, []time.Duration{first.Timeout, second.Timeout})
-	assert.Equal(t, []bool{false, true}, []bool{first.IgnoreTimeout, second.IgnoreTimeout})
-	assert.Equal(t, protocols.Statuses{{404, 404}, {500, 599}}, first.Expected)
-	assert.Equal(t, protocols.Response{Status: p.ParamByID(2), Content: p.ParamByID(1)}, first.Response)
-
-	r, now := first.Request, values{3: value.Text("t"), 102: value.Text("x"), 151: value.Int(5)}
-	assert.Equal(t, []string{"POST", "GET"}, []string{r.Verb, second.Request.Verb})
-	assert.Equal(t, "/ports/X?a={b}", r.URL.Render(now, strings.ToUpper))
-	assert.Equal(t, "text/xml, */*", r.Headers[0].Value.Render(now, nil))
-	assert.Equal(t, "Bearer t", r.Headers[1].Value.Render(now, nil))
-	assert.Equal(t, `{"label": "5"}`, r.Data.Render(now, nil))
-	assert.Equal(t, new(true), r.Resend)
-	assert.Nil(t, second.Request.Data)
-}
-
 func TestLogic(t *testing.T) {
 	p := complete(t)
 	assert.Equal(t, p.Triggers[:1], p.Groups[0].After, "each applies where a group has no trigger of its own")
@@ -140,7 +112,7 @@ func TestLogic(t *testing.T) {
 
 	poll := p.FindGroup("poll")
 	assert.Same(t, poll, p.Ping)
-	assert.Equal(t, []protocols.GroupItem{{Session: p.Sessions[0], Exchanges: p.Sessions[0].Exchanges[1:], Next: 250 * time.Millisecond}}, poll.Items)
+	assert.Equal(t, []protocols.GroupItem{{Operation: p.Operations[0], Exchanges: p.Operations[0].Exchanges[1:], Next: 250 * time.Millisecond}}, poll.Items)
 	assert.Equal(t, []bool{false, true, false}, []bool{poll.Immediate, p.Groups[1].Immediate, p.Groups[2].Immediate})
 	timer := p.Timers[0]
 	assert.Equal(t, []time.Duration{0, 2 * time.Second, 5 * time.Second, 75 * time.Millisecond},
@@ -181,7 +153,7 @@ func resave(t *testing.T, change func(name, text string) string) (*protocols.Pro
 		require.NoError(t, err)
 		files[name] = &fstest.MapFile{Data: []byte(change(name, strings.ReplaceAll(string(data), "\r\n", "\n")))}
 	}
-	return protocols.LoadFS(files, "complete/protocol.xml")
+	return withHTTP().LoadFS(files, "complete/protocol.xml")
 }
 
 func TestFilesAsPeopleSaveThem(t *testing.T) {
@@ -236,7 +208,7 @@ func TestALinkCannotLeadOutOfTheFolder(t *testing.T) {
 	if err := os.Symlink(outside, filepath.Join(dir, "QAction_1.js")); err != nil {
 		t.Skip("this system makes no links:", err)
 	}
-	p, findings := protocols.Load(file)
+	p, findings := withHTTP().Load(file)
 	assert.Nil(t, p)
 	assert.Equal(t, []string{"script-file"}, codes(findings))
 }

@@ -9,22 +9,23 @@ import (
 	"github.com/pollux-engine/pollux/protocols/schema"
 )
 
-// moment is a legal pair of a trigger's On and Time.
-type moment struct {
+// Event is a pair of a trigger's On and Time that can occur.
+type Event struct {
 	on, time string
 	attach   func(t *Trigger, ids *markup.Node)
 	finish   func() // gives the triggers with id="each" to the items that have none of their own
 }
 
-// momentOf returns a moment at which the items of an index fire the triggers in one of their lists.
-func momentOf[T any](x *index[T], time string, list func(*T) *[]*Trigger) moment {
+// Event returns the event whose On is the list's kind and whose Time is time. A trigger at that event is appended
+// to the slice that list returns for each item that the trigger names.
+func (x *List[T]) Event(time string, list func(*T) *[]*Trigger) Event {
 	var each []*Trigger
 	attach := func(t *Trigger, ids *markup.Node) {
 		if strings.EqualFold(ids.Value(), "each") {
 			each = append(each, t)
 			return
 		}
-		for _, item := range x.list(ids) {
+		for _, item := range x.FindAll(ids) {
 			*list(item) = appendOnce(*list(item), t)
 		}
 	}
@@ -35,7 +36,7 @@ func momentOf[T any](x *index[T], time string, list func(*T) *[]*Trigger) moment
 			}
 		}
 	}
-	return moment{x.kind, time, attach, finish}
+	return Event{x.kind, time, attach, finish}
 }
 
 // appendOnce keeps an id that is listed twice from adding an item twice.
@@ -48,49 +49,49 @@ func appendOnce[T any](list []*T, item *T) []*T {
 
 func (l *loader) loadTriggers() {
 	p := l.protocol
-	moments := []moment{
-		momentOf(&l.params, "change", func(p *Param) *[]*Trigger { return &p.OnChange }),
-		momentOf(&l.params, "change after response", func(p *Param) *[]*Trigger { return &p.AfterResponse }),
-		momentOf(&l.groups, "before", func(g *Group) *[]*Trigger { return &g.Before }),
-		momentOf(&l.groups, "after", func(g *Group) *[]*Trigger { return &g.After }),
-		momentOf(&l.timers, "before", func(t *Timer) *[]*Trigger { return &t.Before }),
-		momentOf(&l.sessions, "timeout", func(s *Session) *[]*Trigger { return &s.OnTimeout }),
+	events := []Event{
+		l.params.Event("change", func(p *Param) *[]*Trigger { return &p.OnChange }),
+		l.params.Event("change after response", func(p *Param) *[]*Trigger { return &p.AfterResponse }),
+		l.groups.Event("before", func(g *Group) *[]*Trigger { return &g.Before }),
+		l.groups.Event("after", func(g *Group) *[]*Trigger { return &g.After }),
+		l.timers.Event("before", func(t *Timer) *[]*Trigger { return &t.Before }),
 		{"protocol", "after startup", func(t *Trigger, _ *markup.Node) { p.AfterStartup = append(p.AfterStartup, t) }, func() {}},
 	}
+	events = append(events, l.events...)
 	l.triggers.each(func(t *Trigger, n *markup.Node) {
 		t.Guard, t.Condition = l.guard(n), l.condition(n)
 		l.effects(t, n)
-		l.attach(t, n, moments)
+		l.attach(t, n, events)
 	})
-	for _, m := range moments {
-		m.finish()
+	for _, e := range events {
+		e.finish()
 	}
 }
 
-func (l *loader) attach(t *Trigger, n *markup.Node, moments []moment) {
+func (l *loader) attach(t *Trigger, n *markup.Node, events []Event) {
 	on, time := n.Child("On"), n.Child("Time")
 	if on.Value() == "" {
 		if !on.Given() && time.Value() != "" {
-			l.noEffect(time, "without <On>", "add <On>, or remove <Time> from a trigger that only others fire")
+			l.NoEffect(time, "without <On>", "add <On>, or remove <Time> from a trigger that only others fire")
 		}
 		return
 	}
 	ids := l.targetIDs(on)
-	if i := slices.IndexFunc(moments, func(m moment) bool { return m.on == on.Text && m.time == time.Value() }); i >= 0 {
-		moments[i].attach(t, ids)
+	if i := slices.IndexFunc(events, func(e Event) bool { return e.on == on.Text && e.time == time.Value() }); i >= 0 {
+		events[i].attach(t, ids)
 		return
 	}
 	var times []string
-	for _, m := range moments {
-		if m.on == on.Text {
-			times = append(times, m.time)
+	for _, e := range events {
+		if e.on == on.Text {
+			times = append(times, e.time)
 		}
 	}
 	switch remedy := "write the Time " + strings.Join(times, " or "); {
 	case !time.Given():
 		l.Fail(on, schema.CodeMissing, "a trigger with <On> has no <Time>", remedy)
 	case !time.Rejected:
-		l.Fail(time, codeOnTime, fmt.Sprintf("a trigger on a %s cannot have the Time %q", on.Text, time.Text), remedy)
+		l.Fail(time, CodeOnTime, fmt.Sprintf("a trigger on a %s cannot have the Time %q", on.Text, time.Text), remedy)
 	}
 }
 
@@ -102,17 +103,17 @@ func (l *loader) effects(t *Trigger, n *markup.Node) {
 	for _, id := range n.All("Content", "Id") {
 		var effect Effect
 		if kind.Value() == "trigger" {
-			effect.Trigger = l.triggers.one(id)
+			effect.Trigger = l.triggers.Find(id)
 		} else {
-			effect.Action = l.actions.one(id)
+			effect.Action = l.actions.Find(id)
 		}
 		switch otherwise := id.Attr("else"); {
 		case effect == Effect{}:
-		case !isTrue(otherwise):
+		case !otherwise.IsTrue():
 			t.Then = append(t.Then, effect)
 		default:
 			if t.Else = append(t.Else, effect); !n.Child("Condition").Given() {
-				l.noEffect(otherwise, "without a <Condition>, so the item never runs", "add the condition, or remove else")
+				l.NoEffect(otherwise, "without a <Condition>, so the item never runs", "add the condition, or remove else")
 			}
 		}
 	}

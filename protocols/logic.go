@@ -96,11 +96,11 @@ type Group struct {
 	Before, After []*Trigger
 }
 
-// GroupItem is a session, an action or a trigger.
+// GroupItem is an operation, an action or a trigger.
 type GroupItem struct {
 	Effect
-	Session   *Session
-	Exchanges []*Exchange   // those of Session to send: all, or the one that the item's connection attribute names
+	Operation *Operation
+	Exchanges []*Exchange   // those of Operation to send
 	Next      time.Duration // the wait after it
 }
 

@@ -50,7 +50,10 @@ func (p *Param) writtenNumber(v value.Value) (value.Value, error) {
 	var decimal byte
 	scaled, unit := changesUnit(p.Sequence), p.Display.Units
 	if p.Extract != nil {
-		decimal, scaled = p.Extract.Decimal, scaled || changesUnit(p.Extract.Scale)
+		decimal = p.Extract.Decimal
+	}
+	if p.Rate != nil {
+		scaled = scaled || changesUnit(p.Rate.Scale)
 	}
 	number, err := value.ParseWritten(v.String(), decimal)
 	if !errors.Is(err, value.ErrNoNumber) {

@@ -1,6 +1,7 @@
 package protocols
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
 	"time"
@@ -51,6 +52,7 @@ type Param struct {
 
 	Array    *ArrayOptions // of a table
 	Extract  *Extract
+	Rate     *Rate    // nil unless it stores a counter's change per second
 	Computed Template // of a concatenation other than the key, and of a column that shows the display key
 
 	Exceptions []Exception
@@ -68,6 +70,9 @@ type Param struct {
 	trimLeft, trimRight bool // white space is cut from the device's text
 	stages              stages
 }
+
+// Label names the parameter for a message: "parameter 1 (level)".
+func (p *Param) Label() string { return fmt.Sprintf("parameter %d (%s)", p.ID, p.Name) }
 
 // IsColumn reports whether p has a cell in each row. A column's write twin has one value, like a scalar.
 func (p *Param) IsColumn() bool { return p.Table != nil && p.Type != Write }
@@ -114,16 +119,12 @@ type Extract struct {
 	Format Format
 	Paths  []string // one, or with join several
 	Join   string   // stands between the values of several paths
-	Rate   bool     // store the change per second
 	PerRow bool     // on a table: replace only the rows that came from the same row of a forEach session
 
-	Over     time.Duration // with Rate: the least time that a rate is measured over
-	Scale    []Step        // with Rate: the steps of the Sequence that apply to the rate; see ScaleRate
-	KeyJoin  string        // with PerRow: unless "", each key is that of the forEach row, this text, and the row's own
-	Optional bool          // a document without the path is no failure: it gives no value, or no rows
-	Where    *Where        // on a CSV table: the records that are its rows; nil is all
+	KeyJoin  string // with PerRow: unless "", each key is that of the forEach row, this text, and the row's own
+	Optional bool   // a document without the path is no failure: it gives no value, or no rows
+	Where    *Where // on a CSV table: the records that are its rows; nil is all
 
-	Wrap    int            // with Rate: the bits after which the counter starts again from 0, or 0
 	Decimal byte           // the decimal mark of the device's numbers, or 0 if it is not stated
 	Time    string         // the value is a time: rfc3339, unix, unix_ms, or a layout of package time
 	Zone    *time.Location // with Time: of one that has no offset

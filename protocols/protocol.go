@@ -17,22 +17,24 @@ type Protocol struct {
 	Digest      string   // of the file and every script that it brings in: equal digests behave alike
 	Files       []string // the file itself, then those scripts
 
-	Virtual        bool // there is no device
-	CustomRedirect bool // a 3xx is a success, and is not followed
-	Connections    []Connection
-	Threads        []*Thread // the queues beside the main one
-	Hosts          []string  // absolute URLs' origins written literally in requests, as scheme://host[:port]
+	Virtual     bool     // there is no device
+	Drivers     []Markup // those of the Language that its connections or operations use
+	Connections []Connection
+	Threads     []*Thread // the queues beside the main one
+	Hosts       []string  // the origins that the file writes out, as scheme://host[:port]; requests may go to them
+	Secrets     []string  // the passwords that the file writes out, to be masked
 
-	Params   []*Param
-	Sessions []*Session
-	Groups   []*Group
-	Triggers []*Trigger
-	Actions  []*Action
-	Timers   []*Timer
-	QActions []*QAction
+	Params     []*Param
+	Operations []*Operation // by driver, then in file order
+	Exchanges  []*Exchange  // of all operations, by Number
+	Groups     []*Group
+	Triggers   []*Trigger
+	Actions    []*Action
+	Timers     []*Timer
+	QActions   []*QAction
 
 	AfterStartup []*Trigger
-	Ping         *Group   // what a slow poll sends: group -1, else the first group with a session that a timer runs; may be nil
+	Ping         *Group   // what a slow poll sends: group -1, else the first group with an operation that a timer runs; may be nil
 	Shared       []Source // the code of precompile QActions, in scope of every script
 
 	SecretNames SecretNames // see AddSecretNames
@@ -40,6 +42,7 @@ type Protocol struct {
 	DefaultPage string
 	PageOrder   []string
 
+	fields       []namedField
 	paramsByID   map[int]*Param
 	paramsByName map[string]*Param // by lower-case name; of a pair, the read twin
 	groupsByID   map[int]*Group
@@ -56,9 +59,11 @@ type Item struct {
 
 // Connection is one of the protocol's real connections, with its PortSettings.
 type Connection struct {
-	Name string
-	Port int    // the default port; 0 when not given
-	Bus  string // the default bus address
+	Type   string // in lower case, such as http
+	Driver int    // in Protocol.Drivers; -1 if it is virtual, or was loaded without drivers
+	Name   string
+	Port   int    // the default port; 0 when not given
+	Bus    string // the default bus address
 	Timing
 }
 

@@ -72,7 +72,7 @@ func (l *loader) replacement(kind *markup.Node) *Replacement {
 		pairs, ok = append(pairs, before, after), isHex && isHexToo && before != ""
 	}
 	if !ok {
-		l.badValue(n, n.Text, remedy)
+		l.BadValue(n, n.Text, remedy)
 		return nil
 	}
 	r.replacer = strings.NewReplacer(pairs...)

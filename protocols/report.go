@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/pollux-engine/pollux/internal/lib/markup"
+	"github.com/pollux-engine/pollux/protocols/schema"
 )
 
 const (
@@ -19,39 +20,67 @@ const (
 // namedValue finds a name with its value: in a tag with a key attribute, in an attribute, or in a query.
 var namedValue = regexp.MustCompile(`key="([\w-]+)"\s*>([^<{]+)|([\w-]+)=(?:"([^"{]+)"|'([^'{]+)'|([^"'&<{\s]+))`)
 
-// report collects the findings of a protocol file and its scripts.
-type report struct {
+// Report collects the findings of a protocol file and its scripts.
+type Report struct {
 	file     string
 	texts    map[string]*markup.Text // by file
 	findings Findings
 	counts   map[Severity]int
 }
 
-func newReport(file string) *report {
-	return &report{file: file, texts: map[string]*markup.Text{}, counts: map[Severity]int{}}
+func newReport(file string) *Report {
+	return &Report{file: file, texts: map[string]*markup.Text{}, counts: map[Severity]int{}}
 }
 
 // position returns the place of a byte offset in the protocol file.
-func (r *report) position(offset int) Position {
+func (r *Report) position(offset int) Position {
 	line, column := r.texts[r.file].Place(offset)
 	return Position{r.file, line, column}
 }
 
 // Fail records an error at a tag or attribute.
-func (r *report) Fail(at *markup.Node, code, message, remedy string) {
+func (r *Report) Fail(at *Node, code, message, remedy string) {
 	r.add(r.position(at.At), Error, code, message, remedy)
 }
 
 // Warn records a warning at a tag or attribute.
-func (r *report) Warn(at *markup.Node, code, message, remedy string) {
+func (r *Report) Warn(at *Node, code, message, remedy string) {
 	r.add(r.position(at.At), Warning, code, message, remedy)
 }
 
-func (r *report) add(at Position, severity Severity, code, message, remedy string) {
+// BadValue records an error for text, which is all or a part of a node's.
+func (r *Report) BadValue(at *Node, text, remedy string) {
+	r.Fail(at, schema.CodeBadValue, fmt.Sprintf("%s cannot be %.60q", at.Label(), text), remedy)
+}
+
+// WrongParam records an error for a reference to a parameter that does not fit. why starts with "which is".
+func (r *Report) WrongParam(at *Node, p *Param, why, remedy string) {
+	r.Fail(at, CodeWrongParameter, fmt.Sprintf("%s refers to %s, %s", at.Label(), p.Label(), why), remedy)
+}
+
+// NoEffect warns of a tag or attribute that does nothing where it stands. why completes "it has no effect".
+func (r *Report) NoEffect(at *Node, why, remedy string) {
+	r.Warn(at, schema.CodeNoEffect, at.Label()+" has no effect "+why, remedy)
+}
+
+// Differs warns of markup that does one thing here and another in DataMiner.
+func (r *Report) Differs(at *Node, here, inDataMiner, remedy string) {
+	r.Warn(at, CodeDiffers, here+", while in DataMiner "+inDataMiner, remedy)
+}
+
+// Overruled reports whether pid names a parameter, which then takes the place of literal text. It warns if there are both.
+func (r *Report) Overruled(literal, pid *Node) bool {
+	if pid.Given() && literal.Given() {
+		r.NoEffect(literal, "as text, since "+pid.Name+" names a parameter", "keep one of the two")
+	}
+	return pid.Given()
+}
+
+func (r *Report) add(at Position, severity Severity, code, message, remedy string) {
 	r.counts[severity]++
 	switch n := r.counts[severity]; {
 	case n == maxFindings+1:
-		code, message = codeTooMany, fmt.Sprintf("there are more than %d %ss, and the rest are not shown", maxFindings, severity)
+		code, message = CodeTooMany, fmt.Sprintf("there are more than %d %ss, and the rest are not shown", maxFindings, severity)
 		remedy = "mend these first"
 	case n > maxFindings:
 		return
@@ -60,7 +89,7 @@ func (r *report) add(at Position, severity Severity, code, message, remedy strin
 }
 
 // sorted returns the findings by place, the protocol file's first, each once and with its line.
-func (r *report) sorted() Findings {
+func (r *Report) sorted() Findings {
 	rank := func(f Finding) string { return strings.TrimPrefix(f.File, r.file) }
 	slices.SortStableFunc(r.findings, func(a, b Finding) int {
 		return cmp.Or(cmp.Compare(rank(a), rank(b)), a.Line-b.Line, a.Column-b.Column)

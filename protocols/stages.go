@@ -39,12 +39,3 @@ func (i *Info) Apply(target, last *Param) *Param {
 	changed.Sequence = changed.stages.steps(target.Type == Write)
 	return &changed
 }
-
-// scaleRate moves to the rate those steps that belong behind it: the rounding, and all others if they only scale.
-func (p *Param) scaleRate() {
-	before := len(p.Sequence) - len(p.stages.rounding)
-	if onlyScales(p.Sequence[:before]) {
-		before = 0
-	}
-	p.Sequence, p.Extract.Scale = p.Sequence[:before], p.Sequence[before:]
-}

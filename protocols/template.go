@@ -33,3 +33,13 @@ func (p Part) render(values Values, escape func(string) string) string {
 	}
 	return text
 }
+
+// Params returns the parameters in the template, in order.
+func (t Template) Params() (params []*Param) {
+	for _, part := range t {
+		if part.Param != nil {
+			params = append(params, part.Param)
+		}
+	}
+	return params
+}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	httpdriver "github.com/pollux-engine/pollux/drivers/http"
 	"github.com/pollux-engine/pollux/internal/lib/mask"
 	"github.com/pollux-engine/pollux/protocols"
 )
@@ -43,7 +44,7 @@ func newCatalog(p *protocols.Protocol) *catalog {
 		c.params[param.ID] = param
 		c.learnsSecrets = c.learnsSecrets || param.Secret && param.Type != protocols.Password && param.Type != protocols.Fixed
 	}
-	for _, s := range p.Sessions {
+	for _, s := range p.Operations {
 		c.names[item{Request, s.ID}], c.sessions[s.ID] = s.Name, factsOf(s)
 	}
 	for _, g := range p.Groups {
@@ -70,10 +71,10 @@ func newCatalog(p *protocols.Protocol) *catalog {
 func (c *catalog) markRoutine(groups []*protocols.Group) {
 	for _, g := range groups {
 		for _, it := range g.Items {
-			if it.Session != nil {
-				facts := c.sessions[it.Session.ID]
+			if it.Operation != nil {
+				facts := c.sessions[it.Operation.ID]
 				facts.rare = false
-				c.sessions[it.Session.ID] = facts
+				c.sessions[it.Operation.ID] = facts
 			}
 		}
 	}
@@ -111,10 +112,10 @@ func (c *catalog) name(e *Entry) string {
 	return c.names[item{e.Type, e.ID}]
 }
 
-func factsOf(s *protocols.Session) sessionFacts {
+func factsOf(s *protocols.Operation) sessionFacts {
 	facts := sessionFacts{rare: true, exchanges: len(s.Exchanges)}
 	for _, x := range s.Exchanges {
-		request, response := &x.Request, &x.Response
+		request, response := &httpExchange(x).Request, &httpExchange(x).Response
 		for _, field := range slices.Concat(request.Headers, request.Parameters) {
 			if slices.ContainsFunc(field.Value, isSecret) {
 				facts.names.Exact = append(facts.names.Exact, field.Key)
@@ -189,3 +190,5 @@ func namesBeforeSecrets(t protocols.Template) (names []string) {
 	}
 	return names
 }
+
+func httpExchange(x *protocols.Exchange) *httpdriver.Exchange { return x.Spec.(*httpdriver.Exchange) }

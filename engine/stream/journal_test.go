@@ -15,6 +15,7 @@ import (
 	"go.uber.org/goleak"
 	"pgregory.net/rapid"
 
+	httpdriver "github.com/pollux-engine/pollux/drivers/http"
 	_ "github.com/pollux-engine/pollux/internal/lib/fixedseed"
 	"github.com/pollux-engine/pollux/protocols"
 	"github.com/pollux-engine/pollux/protocols/value"
@@ -33,18 +34,18 @@ const (
 func sample() *protocols.Protocol {
 	named := func(id int, name string) protocols.Item { return protocols.Item{ID: id, Name: name} }
 	token := &protocols.Param{Item: named(tokenID, "token"), Secret: true}
-	status := &protocols.Session{Item: named(statusID, "status")}
-	group := &protocols.Group{Item: named(1, "poll"), Items: []protocols.GroupItem{{Session: status}}}
-	secret := &protocols.Exchange{
-		Request: protocols.Request{
+	status := &protocols.Operation{Item: named(statusID, "status")}
+	group := &protocols.Group{Item: named(1, "poll"), Items: []protocols.GroupItem{{Operation: status}}}
+	secret := &protocols.Exchange{Content: token, Spec: &httpdriver.Exchange{
+		Request: httpdriver.Request{
 			URL:     protocols.Template{{Text: "/a?pin="}, {Param: token}},
-			Headers: []protocols.Field{{Key: "X-Sid", Value: protocols.Template{{Param: token}}}},
+			Headers: []httpdriver.Field{{Key: "X-Sid", Value: protocols.Template{{Param: token}}}},
 		},
-		Response: protocols.Response{Content: token},
-	}
+		Response: httpdriver.Response{Content: token},
+	}}
 	return &protocols.Protocol{
 		Params: []*protocols.Param{{Item: named(levelID, "level")}, token},
-		Sessions: []*protocols.Session{
+		Operations: []*protocols.Operation{
 			status, {Item: named(loginID, "login")},
 			{Item: named(secretSessionID, "secret"), Exchanges: []*protocols.Exchange{secret}},
 		},

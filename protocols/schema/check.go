@@ -30,8 +30,8 @@ type Reporter interface {
 
 // Check holds a Protocol tag against the table, and tidies it for reading: values are trimmed, enumerated ones get
 // the table's spelling, and wrong ones are removed and marked as Rejected.
-func Check(root *markup.Node, report Reporter) {
-	checker{report}.node(root, &protocol()[0])
+func (t *Table) Check(root *markup.Node, report Reporter) {
+	checker{report}.node(root, &t.root)
 }
 
 type checker struct{ Reporter }
@@ -81,7 +81,7 @@ func (c checker) unknown(n *markup.Node, parent *entry) {
 	switch {
 	case n.IsAttr:
 		c.Warn(n, CodeUnknownAttribute, fmt.Sprintf("unknown attribute %s on %s is ignored", n.Name, n.Parent.Label()), remedy)
-	case parent.name == "Data" || parent.name == "Header" || parent.name == "Parameter":
+	case parent.sent:
 		c.Fail(n, CodeBadValue, fmt.Sprintf("%s holds the tag %s, which would not be sent", n.Parent.Label(), n.Label()),
 			"put the text between <![CDATA[ and ]]>")
 	default:
@@ -129,9 +129,12 @@ func (c checker) text(n *markup.Node, e *entry) {
 	}
 }
 
-func (c checker) word(n *markup.Node, k *kind) {
+func (c checker) word(n *markup.Node, k *Kind) {
 	if w := k.lookup(n.Text); w != nil {
-		if n.Text = w.text; w.use != run {
+		n.Text = w.text
+		if w.use == reserved { // no driver is there to read it, so the loader is to pass over it
+			n.Text, n.Rejected = "", true
+		} else if w.use != run {
 			c.notRun(n, w.use, fmt.Sprintf("%s %q", n.Label(), w.text), w.remedy)
 		}
 		return
@@ -146,7 +149,7 @@ func (c checker) word(n *markup.Node, k *kind) {
 	n.Text, n.Rejected = "", true
 }
 
-func (c checker) options(n *markup.Node, k *kind) {
+func (c checker) options(n *markup.Node, k *Kind) {
 	for _, name := range slices.Sorted(maps.Keys(Options(n.Text))) {
 		if w := k.lookup(name); w != nil {
 			c.notRun(n, w.use, fmt.Sprintf("the option %q of %s", w.text, n.Parent.Label()), w.remedy)

@@ -10,8 +10,8 @@ import (
 	"github.com/pollux-engine/pollux/protocols/value"
 )
 
-// kind is what the text of a tag or attribute may be. Without valid and words it is any text.
-type kind struct {
+// Kind is what the text of a tag or attribute may be.
+type Kind struct {
 	verbatim bool // white space round it counts
 
 	wanted  string // for messages: "a whole number"
@@ -29,45 +29,64 @@ type word struct {
 	remedy string
 }
 
-func text() *kind     { return &kind{} }
-func verbatim() *kind { return &kind{verbatim: true} }
-func boolean() *kind  { return oneOf("true,false") }
-func count() *kind    { return integer(0, math.MaxInt32, "a whole number, 0 or more") }
-func id() *kind       { return count() }
-func groupID() *kind  { return integer(-1, math.MaxInt32, "a whole number, -1 or more") }
+// Text is any text, without the white space round it.
+func Text() *Kind { return &Kind{} }
 
-func milliseconds(least int) *kind {
-	return integer(least, math.MaxInt32, "a whole number of milliseconds, from "+strconv.Itoa(least)+" up to 24 days")
+// Verbatim is any text, with the white space round it.
+func Verbatim() *Kind { return &Kind{verbatim: true} }
+
+// Boolean is true or false.
+func Boolean() *Kind { return OneOf("true,false") }
+
+// Count is a whole number from 0.
+func Count() *Kind { return Integer(0, math.MaxInt32, "a whole number, 0 or more") }
+
+// ID is the id of an item.
+func ID() *Kind { return Count() }
+
+func groupID() *Kind { return Integer(-1, math.MaxInt32, "a whole number, -1 or more") }
+
+// Milliseconds is a duration of at least so many milliseconds.
+func Milliseconds(least int) *Kind {
+	return Integer(least, math.MaxInt32, "a whole number of milliseconds, from "+strconv.Itoa(least)+" up to 24 days")
 }
 
-func integer(least, most int, wanted string) *kind {
+// Integer is a whole number in a range. Messages call it wanted, such as "a port, up to 65535".
+func Integer(least, most int, wanted string) *Kind {
 	pattern := `\+?\d+`
 	if least < 0 {
 		pattern += "|" + strconv.Itoa(least)
 	}
-	return &kind{wanted: wanted, pattern: pattern, valid: func(s string) bool {
+	return &Kind{wanted: wanted, pattern: pattern, valid: func(s string) bool {
 		n, err := strconv.Atoi(s)
 		return err == nil && least <= n && n <= most
 	}}
 }
 
-func number() *kind {
-	return &kind{wanted: "a number such as -12.5", pattern: `[+\-]?(\d+\.?\d*|\.\d+)([eE][+\-]?\d+)?`, valid: func(s string) bool {
+// Number is a decimal number.
+func Number() *Kind {
+	return &Kind{wanted: "a number such as -12.5", pattern: `[+\-]?(\d+\.?\d*|\.\d+)([eE][+\-]?\d+)?`, valid: func(s string) bool {
 		_, ok := value.ParseNumber(s)
 		return ok && !unicode.IsLetter(rune(s[0]))
 	}}
 }
 
-// oneOf returns an enumeration of the words between commas.
-func oneOf(words string) *kind { return new(kind).with(run, words, "") }
+// OneOf returns an enumeration of the words between commas.
+func OneOf(words string) *Kind { return new(Kind).with(run, words, "") }
 
-// optionsOf returns a list of options, of which the words between commas are run or accepted.
-func optionsOf(words string) *kind { return (&kind{options: true}).with(run, words, "") }
+// OptionsOf returns a list of options, of which the words between commas are run or accepted.
+func OptionsOf(words string) *Kind { return (&Kind{options: true}).with(run, words, "") }
 
-func (k *kind) refusing(words, remedy string) *kind { return k.with(refused, words, remedy) }
-func (k *kind) ignoring(words, remedy string) *kind { return k.with(idle, words, remedy) }
+// Refusing adds words that are errors, with what to do instead.
+func (k *Kind) Refusing(words, remedy string) *Kind { return k.with(refused, words, remedy) }
 
-func (k *kind) with(u use, words, remedy string) *kind {
+// Ignoring adds words that get a warning that they have no effect, with what to do instead.
+func (k *Kind) Ignoring(words, remedy string) *Kind { return k.with(idle, words, remedy) }
+
+// forDrivers adds words that only a driver can run.
+func (k *Kind) forDrivers(words string) *Kind { return k.with(reserved, words, "") }
+
+func (k *Kind) with(u use, words, remedy string) *Kind {
 	for text := range strings.SplitSeq(words, ",") {
 		k.words = append(k.words, word{strings.TrimSpace(text), u, remedy})
 	}
@@ -75,15 +94,15 @@ func (k *kind) with(u use, words, remedy string) *kind {
 }
 
 // or adds words that may stand in place of a valid text.
-func (k *kind) or(words string) *kind { return k.with(run, words, "") }
+func (k *Kind) or(words string) *Kind { return k.with(run, words, "") }
 
-func (k *kind) opened() *kind {
+func (k *Kind) opened() *Kind {
 	k.open = true
 	return k
 }
 
 // lookup finds a word in any letter case, and with any white space between its parts.
-func (k *kind) lookup(text string) *word {
+func (k *Kind) lookup(text string) *word {
 	if strings.ContainsFunc(text, unicode.IsSpace) {
 		text = strings.Join(strings.Fields(text), " ")
 	}
@@ -96,7 +115,7 @@ func (k *kind) lookup(text string) *word {
 }
 
 // allowed returns the words that are not refused.
-func (k *kind) allowed() (words []string) {
+func (k *Kind) allowed() (words []string) {
 	for _, w := range k.words {
 		if w.use != refused {
 			words = append(words, w.text)

@@ -11,7 +11,7 @@ import (
 )
 
 // XSD returns the table as an XML Schema for files in a namespace, or in none if that is "". It allows what Pollux runs or accepts.
-func XSD(namespace string) []byte {
+func (t *Table) XSD(namespace string) []byte {
 	attrs := []string{"xmlns:xs", "http://www.w3.org/2001/XMLSchema"}
 	if namespace != "" {
 		attrs = append(attrs, "xmlns", namespace, "targetNamespace", namespace, "elementFormDefault", "qualified")
@@ -19,7 +19,7 @@ func XSD(namespace string) []byte {
 	var w writer
 	w.WriteString(xml.Header)
 	w.nest("schema", func() {
-		w.element(&protocol()[0], false)
+		w.element(&t.root, false)
 		w.nest("complexType", func() {
 			w.nest("sequence", func() { w.nest("any", nil, "processContents", "skip", "minOccurs", "0", "maxOccurs", "unbounded") })
 			w.nest("anyAttribute", nil, "processContents", "skip")
@@ -39,7 +39,7 @@ type writer struct {
 
 type namedKind struct {
 	name string
-	*kind
+	*Kind
 }
 
 // nest writes a tag of the schema language, with attributes given as names and values in turn.
@@ -169,7 +169,7 @@ func (w *writer) simpleType(k namedKind) {
 }
 
 // fullPattern matches every value of the kind, and none at all.
-func (k *kind) fullPattern() string {
+func (k *Kind) fullPattern() string {
 	var choices []string
 	if k.pattern != "" {
 		choices = append(choices, k.pattern)

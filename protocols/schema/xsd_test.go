@@ -25,11 +25,12 @@ type xsdWalk struct {
 }
 
 func TestTheXSDAllowsWhatTheTableAllows(t *testing.T) {
-	text, err := markup.Decode(XSD(""))
+	table := NewTable(Syntax{Types: []string{"toy"}, Tags: []Entries{GroupItem("Toy", "a toy"), In("Params/Param", Attr("options", Count(), ""))}})
+	text, err := markup.Decode(table.XSD(""))
 	require.NoError(t, err)
 	root, malformed := markup.Parse(text)
 	require.Nil(t, malformed)
-	xsdWalk{t, byName(root.All("simpleType"))}.element(root.Child("element"), &protocol()[0])
+	xsdWalk{t, byName(root.All("simpleType"))}.element(root.Child("element"), &table.root)
 }
 
 func (w xsdWalk) element(n *markup.Node, e *entry) {

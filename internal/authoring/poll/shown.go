@@ -16,11 +16,9 @@ func ShownParams(p *protocols.Protocol) map[*protocols.Param]bool {
 	for _, param := range p.Params {
 		shown[param] = param.Display.Shown || !marks
 	}
-	for _, session := range p.Sessions {
-		for _, exchange := range session.Exchanges {
-			if reply := exchange.Response.Content; reply != nil && len(reply.Extracts)+len(reply.QActions) > 0 {
-				shown[reply] = reply.Display.Shown
-			}
+	for _, exchange := range p.Exchanges {
+		if reply := exchange.Content; reply != nil && len(reply.Extracts)+len(reply.QActions) > 0 {
+			shown[reply] = reply.Display.Shown
 		}
 	}
 	return shown

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/pollux-engine/pollux/protocols"
+	"github.com/pollux-engine/pollux/engine"
 	"github.com/pollux-engine/pollux/qactions"
 )
 
@@ -20,7 +20,7 @@ type file struct {
 }
 
 func editorFiles(namespace string) []file {
-	return []file{{"pollux.xsd", protocols.XSD(namespace), true}, {"pollux.d.ts", qactions.Typings(), true}, {"jsconfig.json", editorSettings, true}}
+	return []file{{"pollux.xsd", engine.XSD(namespace), true}, {"pollux.d.ts", qactions.Typings(), true}, {"jsconfig.json", editorSettings, true}}
 }
 
 // write adds all the files to a folder or none, and never replaces one. It returns the names of those that it wrote.

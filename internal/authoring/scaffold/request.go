@@ -13,8 +13,8 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
+	httpdriver "github.com/pollux-engine/pollux/drivers/http"
 	"github.com/pollux-engine/pollux/port"
-	"github.com/pollux-engine/pollux/protocols"
 )
 
 var (
@@ -32,8 +32,8 @@ type request struct {
 	URL     string // path and query
 	Headers []port.Header
 	Body    string
-	Escape  protocols.Escape // of the secrets in Body
-	BodyID  int              // the parameter that holds the whole body, if its secrets cannot be taken out
+	Escape  httpdriver.Escape // of the secrets in Body
+	BodyID  int               // the parameter that holds the whole body, if its secrets cannot be taken out
 	Secrets []secretParam
 
 	plain port.Request // with the secrets in it
@@ -83,7 +83,7 @@ func (o Options) plainRequest(uri string) (port.Request, error) {
 		}
 	}
 	if r.HasBody && contentType(r.Headers) == "" {
-		types := map[protocols.Escape]string{protocols.EscapeJSON: "application/json", protocols.EscapeXML: "text/xml; charset=utf-8"}
+		types := map[httpdriver.Escape]string{httpdriver.EscapeJSON: "application/json", httpdriver.EscapeXML: "text/xml; charset=utf-8"}
 		r.Headers = append(r.Headers, port.Header{Key: "Content-Type", Value: cmp.Or(types[bodyFormat(r.Body)], "application/x-www-form-urlencoded")})
 	}
 	return r, nil
@@ -96,27 +96,27 @@ func contentType(headers []port.Header) string {
 	return ""
 }
 
-func bodyFormat(body string) protocols.Escape {
+func bodyFormat(body string) httpdriver.Escape {
 	switch {
 	case json.Valid([]byte(body)):
-		return protocols.EscapeJSON
+		return httpdriver.EscapeJSON
 	case strings.HasPrefix(strings.TrimSpace(body), "<"):
-		return protocols.EscapeXML
+		return httpdriver.EscapeXML
 	case formStart.MatchString(body):
-		return protocols.EscapeForm
+		return httpdriver.EscapeForm
 	}
-	return protocols.EscapeNone
+	return httpdriver.EscapeNone
 }
 
 func (r *request) setBody(secrets *secretFinder) error {
 	body, format := r.plain.Body, bodyFormat(r.plain.Body)
 	switch {
-	case format == protocols.EscapeJSON: // it can only stand in a string, as in a GraphQL query
+	case format == httpdriver.EscapeJSON: // it can only stand in a string, as in a GraphQL query
 		body = placeholder.ReplaceAllString(body, `\u007b$1`)
 	case placeholder.MatchString(body):
 		return errors.New("the body has text like {id:1}, which a protocol takes for a parameter")
-	case format == protocols.EscapeForm && !strings.Contains(contentType(r.Headers), "urlencoded"):
-		format = protocols.EscapeNone
+	case format == httpdriver.EscapeForm && !strings.Contains(contentType(r.Headers), "urlencoded"):
+		format = httpdriver.EscapeNone
 	}
 	if text, ok := secrets.inBody(body, format); !ok {
 		r.BodyID = secrets.add("body", "the whole body", r.plain.Body)

@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	httpdriver "github.com/pollux-engine/pollux/drivers/http"
 	"github.com/pollux-engine/pollux/drivers/http/har"
 	"github.com/pollux-engine/pollux/internal/lib/mask"
 	"github.com/pollux-engine/pollux/port"
@@ -141,19 +142,19 @@ func (f *secretFinder) inHeader(h port.Header) string {
 }
 
 // inBody is not ok if the body has a secret that the engine's escaping would not put back as it is.
-func (f *secretFinder) inBody(body string, format protocols.Escape) (text string, ok bool) {
-	if format == protocols.EscapeForm {
+func (f *secretFinder) inBody(body string, format httpdriver.Escape) (text string, ok bool) {
+	if format == httpdriver.EscapeForm {
 		return f.inForm("body", body), true
 	}
 	for _, p := range f.places(body) {
 		switch secret := body[p.From:p.To]; {
-		case format == protocols.EscapeJSON && json.Valid([]byte(`"`+secret+`"`)):
-		case format == protocols.EscapeXML && !strings.Contains(secret, "<") && !strings.Contains(body, "<![CDATA["):
+		case format == httpdriver.EscapeJSON && json.Valid([]byte(`"`+secret+`"`)):
+		case format == httpdriver.EscapeXML && !strings.Contains(secret, "<") && !strings.Contains(body, "<![CDATA["):
 		default:
 			return "", false
 		}
 	}
-	if format == protocols.EscapeXML {
+	if format == httpdriver.EscapeXML {
 		return f.inText("body", body, html.UnescapeString), true
 	}
 	return f.inText("body", body, func(text string) (plain string) {

@@ -48,8 +48,7 @@ func (s ProtocolSource) Load() (*protocols.Protocol, protocols.Findings) {
 
 func (s ProtocolSource) loadWith(loader *engine.Loader) (*protocols.Protocol, protocols.Findings) {
 	if s.builtIn != nil {
-		// The library's tests check its scripts and paths. Leaving that out here means that no worker has to start.
-		return protocols.LoadFS(s.builtIn, library.File)
+		return loader.LoadTested(s.builtIn, library.File) // the library's tests compile its scripts and paths
 	}
 	return loader.Load(s.Path)
 }

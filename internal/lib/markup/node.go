@@ -1,6 +1,10 @@
 package markup
 
-import "strconv"
+import (
+	"strconv"
+	"strings"
+	"time"
+)
 
 // Node is a tag or an attribute. Its methods take a nil Node as one that is not there.
 type Node struct {
@@ -81,6 +85,28 @@ func (n *Node) Int() (int, bool) {
 	}
 	number, err := strconv.Atoi(n.Text)
 	return number, err == nil
+}
+
+// IsTrue reports whether the text is true.
+func (n *Node) IsTrue() bool { return n.Value() == "true" }
+
+// Milliseconds returns the text as a number of milliseconds. It is 0 for any other text.
+func (n *Node) Milliseconds() time.Duration {
+	ms, _ := n.Int()
+	return time.Duration(ms) * time.Millisecond
+}
+
+// Split is the function Split on the text.
+func (n *Node) Split(separators string) []string { return Split(n.Value(), separators) }
+
+// Split cuts text at any of the separators, and returns the pieces that are not blank, trimmed.
+func Split(text, separators string) (pieces []string) {
+	for piece := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(separators, r) }) {
+		if piece = strings.TrimSpace(piece); piece != "" {
+			pieces = append(pieces, piece)
+		}
+	}
+	return pieces
 }
 
 // Label names the node for a message: <Type>, or <Request> url for an attribute.

@@ -1,0 +1,46 @@
+package protocols
+
+import "fmt"
+
+// Operation is one piece of traffic that a group runs, or that a device pushes, such as an HTTP session.
+// It has what the engine needs to know of every driver's operations. The rest is in Spec.
+type Operation struct {
+	Item             // Index is its place in Protocol.Operations; ID is unique only within its Kind
+	Kind      string // the markup's word, for messages and stored records: "session"
+	Driver    int    // in Protocol.Drivers
+	Exchanges []*Exchange
+	OnTimeout []*Trigger
+
+	ForEach  *Param // the table for each of whose rows it runs
+	NextPage *Param // while a reply's logic leaves a link or a cursor here, the last exchange is sent again
+
+	Login       *Operation // runs before this one's first request, and again when the device asks for it
+	Logout      *Operation // of a login: runs when the element stops
+	Credentials []*Param   // the parameters in its own user name and password; they are secret
+
+	Spec any // the driver's own description, such as *http.Session
+}
+
+// String names the operation for a message: "session 1 (status)".
+func (o *Operation) String() string {
+	if o.Name == "" {
+		return fmt.Sprintf("%s %d", o.Kind, o.ID)
+	}
+	return fmt.Sprintf("%s %d (%s)", o.Kind, o.ID, o.Name)
+}
+
+// Exchange is one request of an operation with its reply. Values are stale, or fresh, by exchange.
+type Exchange struct {
+	Item      // Index is its place in Operation.Exchanges, which is the order of sending
+	Operation *Operation
+	Number    int // its place in Protocol.Exchanges
+
+	Inputs  []*Param // whose values go into the request
+	Outputs []*Param // that take parts of the reply; none is nil
+	Content *Param   // the one of Outputs that takes the document; may be nil
+	Target  *Param   // the one of Inputs that says what to ask for, or nil; a row whose cell is empty is skipped
+
+	IgnoreTimeout bool // a failure neither ends the operation nor counts against the element
+
+	Spec any // the driver's own description, such as *http.Exchange
+}
