@@ -49,7 +49,8 @@ func builtInProtocols(names protocols.SecretNames) map[string]func() *protocols.
 	return builtIn
 }
 
-// find prefers an upload, so that a protocol that takes its name later does not take its elements.
+// find prefers an upload, so that a built-in or configured protocol that later gets the same name does not take over
+// the upload's elements.
 func (c catalog) find(ref string) Protocol {
 	if p, found := c.uploaded[ref]; found {
 		return Protocol{ref, Uploaded, p}
@@ -60,7 +61,7 @@ func (c catalog) find(ref string) Protocol {
 	return Protocol{ref, Configured, c.config.Protocols[ref]}
 }
 
-// define returns the definition as far as it goes even with an error.
+// define checks an element's settings. Even with an error it returns a definition, as complete as it could make it.
 func (c catalog) define(e config.Element) (*Definition, error) {
 	ref := e.Protocol
 	if ref == "" {

@@ -44,14 +44,14 @@ func (f *Fleet) Control(ctx context.Context, name string, command Command) error
 	if command == Restart {
 		e.Stop()
 	}
-	f.enter(e, state)
+	f.setState(e, state)
 	if err := f.options.Records.Sync(ctx); err != nil {
 		return fmt.Errorf("element %q is %s, but that is not stored yet: %w", name, state, err)
 	}
 	return nil
 }
 
-func (f *Fleet) enter(e *Element, state config.State) {
+func (f *Fleet) setState(e *Element, state config.State) {
 	switch state {
 	case config.Stopped:
 		e.Stop()

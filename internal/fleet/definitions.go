@@ -29,7 +29,7 @@ type Changes struct {
 
 	// Current, if set, says whether the revision of an element to update or delete is one that the caller has read.
 	Current func(name, revision string) bool `json:"-"`
-	// Stored, if set, is told the revision that each added or updated element gets. It must not call the fleet.
+	// Stored, if set, is called with the new revision of each added or updated element. It must not call the fleet.
 	Stored func(name, revision string) `json:"-"`
 }
 
@@ -41,10 +41,10 @@ func (f *Fleet) Apply(ctx context.Context, changes Changes) error {
 		return ErrClosed
 	}
 	apply := func() error { return f.apply(ctx, changes) }
-	err := f.insist(ctx, apply)
+	err := f.retryOnConflict(ctx, apply)
 	if errors.Is(err, ErrOutdated) && f.options.Redefined != nil { // the caller may have read from a node that is ahead
 		if err = f.refresh(ctx); err == nil {
-			err = f.insist(ctx, apply)
+			err = f.retryOnConflict(ctx, apply)
 		}
 	}
 	return err
@@ -60,7 +60,7 @@ func (f *Fleet) apply(ctx context.Context, changes Changes) error {
 		return err
 	}
 	for name, d := range defined {
-		records = append(records, f.givenRecord(name, d))
+		records = append(records, f.definitionRecord(name, d))
 	}
 	if err := f.retire(ctx, changes.Delete); err != nil {
 		return err
@@ -69,18 +69,18 @@ func (f *Fleet) apply(ctx context.Context, changes Changes) error {
 		return err
 	}
 	for name, d := range defined {
-		if delete(f.given, name); d != nil {
-			f.given[name] = &givenElement{d.Given, d.Incarnation, d.Revision}
+		if delete(f.apiElements, name); d != nil {
+			f.apiElements[name] = &apiElement{d.Given, d.Incarnation, d.Revision}
 		}
 		if d != nil && changes.Stored != nil {
 			changes.Stored(name, d.Revision)
 		}
 	}
-	return f.adopt(context.WithoutCancel(ctx), defined, changes.Delete)
+	return f.applyStored(context.WithoutCancel(ctx), defined, changes.Delete)
 }
 
-// adopt carries out changes that are on disk.
-func (f *Fleet) adopt(ctx context.Context, defined map[string]*Definition, deleted []string) error {
+// applyStored carries out changes that are on disk.
+func (f *Fleet) applyStored(ctx context.Context, defined map[string]*Definition, deleted []string) error {
 	_, err := f.redefine(ctx, defined, Deleted)
 	late, readErr := f.deletions(ctx, deleted) // what they saved as they stopped
 	f.options.Records.Write(late...)
@@ -90,47 +90,47 @@ func (f *Fleet) adopt(ctx context.Context, defined map[string]*Definition, delet
 // plan returns the definitions that the changes lead to, with nil for a deletion.
 func (f *Fleet) plan(changes Changes) (map[string]*Definition, error) {
 	defined := map[string]*Definition{}
-	var refusals []error
+	var problems []error
 	admit := func(name string, exists bool) bool {
 		err := f.mayChange(name, exists)
-		if err == nil && exists && changes.Current != nil && !changes.Current(name, f.given[name].revision) {
+		if err == nil && exists && changes.Current != nil && !changes.Current(name, f.apiElements[name].revision) {
 			err = fmt.Errorf("element %q: %w", name, ErrOutdated)
 		}
 		if _, twice := defined[name]; twice {
 			err = &InvalidError{name, config.Problems{{Path: "name", Message: "it is named twice", Remedy: "change each element once"}}}
 		}
-		defined[name], refusals = nil, append(refusals, err)
+		defined[name], problems = nil, append(problems, err)
 		return err == nil
 	}
 	for i, e := range slices.Concat(changes.Create, changes.Update) {
 		if admit(e.Name, i >= len(changes.Create)) {
 			d, err := f.defineEdited(e)
-			defined[e.Name], refusals = d, append(refusals, err)
+			defined[e.Name], problems = d, append(problems, err)
 		}
 	}
 	for _, name := range changes.Delete {
 		admit(name, true)
 	}
-	return defined, errors.Join(refusals...)
+	return defined, errors.Join(problems...)
 }
 
 func (f *Fleet) mayChange(name string, mustExist bool) error {
-	d, given := f.defined[name], f.given[name] != nil
+	d, fromAPI := f.defined[name], f.apiElements[name] != nil
 	switch {
-	case !mustExist && (d != nil || given):
+	case !mustExist && (d != nil || fromAPI):
 		return fmt.Errorf("element %q: %w", name, ErrExists)
 	case d != nil && d.FromFile():
 		return fmt.Errorf("element %q is in the configuration file: %w", name, ErrReadOnly)
-	case mustExist && !given:
+	case mustExist && !fromAPI:
 		return fmt.Errorf("element %q: %w", name, ErrNotFound)
 	}
 	return nil
 }
 
 func (f *Fleet) defineEdited(e config.Element) (*Definition, error) {
-	old := f.given[e.Name]
+	old := f.apiElements[e.Name]
 	if old == nil {
-		old = &givenElement{incarnation: rand.Text()}
+		old = &apiElement{incarnation: rand.Text()}
 	}
 	e, problems := e.Unredact(old.settings)
 	if len(problems) > 0 {
@@ -141,7 +141,8 @@ func (f *Fleet) defineEdited(e config.Element) (*Definition, error) {
 	return d, err
 }
 
-// Latest returns an element's definition as it is stored, or nil. After a failed change, it runs an older one.
+// Latest returns an element's stored definition, or nil. After a failed change, the element may be running an older
+// one.
 func (f *Fleet) Latest(name string) *Definition {
 	f.mu.RLock()
 	defer f.mu.RUnlock()
@@ -192,13 +193,14 @@ func (f *Fleet) Configure(ctx context.Context, c *config.Config) (Report, error)
 	return f.redefine(ctx, defined, Released)
 }
 
-// prepare returns the changes that another catalog leads to, unless it would break an element that now runs.
+// prepare returns the definitions that another catalog leads to, with an error if that would break an element that runs
+// now.
 func (f *Fleet) prepare(next catalog) (map[string]*Definition, error) {
-	defined, refused := f.defineAll(next)
-	var refusals []error
-	for _, name := range slices.Sorted(maps.Keys(refused)) {
+	defined, invalid := f.defineAll(next)
+	var problems []error
+	for _, name := range slices.Sorted(maps.Keys(invalid)) {
 		if d := f.defined[name]; d != nil && !d.FromFile() && d.Fault == nil {
-			refusals = append(refusals, fmt.Errorf("this would break an element made through the API: %w", refused[name]))
+			problems = append(problems, fmt.Errorf("this would break an element made through the API: %w", invalid[name]))
 		}
 	}
 	for name := range f.defined {
@@ -206,27 +208,27 @@ func (f *Fleet) prepare(next catalog) (map[string]*Definition, error) {
 			defined[name] = nil
 		}
 	}
-	return defined, errors.Join(refusals...)
+	return defined, errors.Join(problems...)
 }
 
 // defineAll returns the definitions of the file and of the API, and why some of the API's cannot run.
-func (f *Fleet) defineAll(c catalog) (defined map[string]*Definition, refused map[string]error) {
-	defined, refused = make(map[string]*Definition, len(c.config.Elements)+len(f.given)), map[string]error{}
+func (f *Fleet) defineAll(c catalog) (defined map[string]*Definition, invalid map[string]error) {
+	defined, invalid = make(map[string]*Definition, len(c.config.Elements)+len(f.apiElements)), map[string]error{}
 	for _, d := range c.config.Elements {
-		defined[d.Name] = f.incarnate(d)
+		defined[d.Name] = f.withIncarnation(d)
 	}
-	for name, g := range f.given {
+	for name, g := range f.apiElements {
 		if defined[name] != nil {
-			refused[name] = fmt.Errorf("element %q is also in the configuration file: %w", name, ErrExists)
+			invalid[name] = fmt.Errorf("element %q is also in the configuration file: %w", name, ErrExists)
 			continue
 		}
 		d, err := c.define(*g.settings)
 		d.Incarnation, d.Revision = g.incarnation, g.revision
 		if err != nil {
-			defined[name], refused[name] = f.faulty(d, err), err
+			defined[name], invalid[name] = f.brokenDefinition(d, err), err
 		} else {
 			defined[name], g.settings = d, d.Given
 		}
 	}
-	return defined, refused
+	return defined, invalid
 }

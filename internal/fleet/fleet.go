@@ -1,7 +1,7 @@
 // Package fleet runs the elements that the configuration and the API define, and keeps their state across restarts.
 //
-// Which elements are defined (definitions.go, uploads.go) is apart from which of them run in this process
-// (running.go): a definition is taken on, with the records that it owns, and let go again.
+// Which elements are defined (definitions.go, uploads.go) is separate from which of them run in this process
+// (runner.go). The runner starts an element from its definition and the records that it owns, and stops it again.
 package fleet
 
 import (
@@ -53,7 +53,7 @@ type Options struct {
 
 // Hook follows elements as they come and go. Its methods must not change the fleet; only Idle is called concurrently.
 type Hook interface {
-	// Watch says whose changes the engine's Observer must hear of; nil is none.
+	// Watch returns a test for the parameters whose changes the engine's Observer must get, or nil for none.
 	Watch(d *Definition) func(*protocols.Param) bool
 	// Added is called before the element starts, with all the records that it owns.
 	Added(e *Element, records []store.Record)
@@ -84,7 +84,7 @@ type Element struct {
 // Definition returns the element's current definition.
 func (e *Element) Definition() *Definition { return e.definition.Load() }
 
-// Generations tells the element's parameters from those that had their ids before. It must not be changed.
+// Generations distinguishes the element's parameters from earlier ones with the same ids. The map must not be changed.
 func (e *Element) Generations() lineage.Generations { return e.generations }
 
 // Fleet is the set of elements. Its methods are safe for concurrent use, and looking at elements never waits.
@@ -99,23 +99,23 @@ type Fleet struct {
 	loading sync.Mutex // of uploads: one at a time, since each may take a worker's whole memory
 
 	// mu is held for writing during a whole change of definitions, and is taken before an element's control.
-	mu      sync.RWMutex
-	open    bool
-	rules   ruleCheck
-	catalog catalog
-	digests map[string][sha256.Size]byte // of the records that the uploads in catalog were loaded from
-	given   map[string]*givenElement     // through the API; one whose name the file has taken is not in defined
-	defined map[string]*Definition
+	mu          sync.RWMutex
+	open        bool
+	rules       ruleCheck
+	catalog     catalog
+	digests     map[string][sha256.Size]byte // of the records that the uploads in catalog were loaded from
+	apiElements map[string]*apiElement       // an element whose name the file has taken is here, but not in defined
+	defined     map[string]*Definition
 }
 
 // New returns a fleet without elements.
 func New(options Options) *Fleet {
-	f := &Fleet{options: options, given: map[string]*givenElement{}, defined: map[string]*Definition{}}
+	f := &Fleet{options: options, apiElements: map[string]*apiElement{}, defined: map[string]*Definition{}}
 	f.empty = sync.OnceValue(emptyProtocol)
 	f.running.Store(new([]*Element))
 	f.known.Store(new(map[string]*Definition))
 	f.retired.Store(&map[string]bool{})
-	options.Engine.ValueStore = keeper{f}
+	options.Engine.ValueStore = valueStore{f}
 	f.engine = engine.New(options.Engine)
 	return f
 }
@@ -126,11 +126,11 @@ func (f *Fleet) Open(ctx context.Context, c *config.Config) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.catalog = catalog{config: c, builtIn: builtInProtocols(c.SecretNames)}
-	if err := errors.Join(f.readUploads(ctx, &f.catalog), f.readGiven(ctx)); err != nil {
+	if err := errors.Join(f.readUploads(ctx, &f.catalog), f.readAPIElements(ctx)); err != nil {
 		return err
 	}
-	defined, refused := f.defineAll(f.catalog)
-	for name, err := range refused {
+	defined, invalid := f.defineAll(f.catalog)
+	for name, err := range invalid {
 		f.options.Log.Error("an element made through the API cannot run; change or delete it there", "element", name, "error", err)
 	}
 	f.open = true
@@ -143,7 +143,7 @@ func (f *Fleet) Close() {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.open = false
-	f.letGo(f.List(), func(*Element) Removal { return Released })
+	f.removeAll(f.List(), func(*Element) Removal { return Released })
 	f.engine.Close()
 }
 

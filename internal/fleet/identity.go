@@ -12,33 +12,34 @@ import (
 	"github.com/pollux-engine/pollux/protocols"
 )
 
-// identity says whose an element's other records are, and what its parameters' ids have meant.
-// Its zero value needs no record.
+// identity says which incarnation an element's other records belong to, and what its parameters' ids have meant. Its
+// zero value needs no record.
 type identity struct {
 	Incarnation string `json:"incarnation,omitempty"`
 	lineage.Lineage
 }
 
-// inheritance is what an element takes from the records under its name.
-type inheritance struct {
+// inherited is what an element takes over from the records under its name.
+type inherited struct {
 	records     []store.Record
 	generations lineage.Generations
 	reuses      []lineage.Reuse // since it last ran
 }
 
-// identify brings an element's identity up to date. It deletes what a deleted element has left, as one can whose node
-// was cut off. An element of the file leaves its saved values and its state, so that it can be moved to the API.
-func (f *Fleet) identify(d *Definition, records []store.Record) (inheritance, error) {
+// identify updates an element's identity record. It deletes the records of a deleted element of the same name, which a
+// node that was cut off can leave. It keeps the saved values and state of an element of the file, so that such an
+// element can be moved to the API.
+func (f *Fleet) identify(d *Definition, records []store.Record) (inherited, error) {
 	var stored identity
 	if i := slices.IndexFunc(records, func(r store.Record) bool { return r.Kind == identityKind }); i >= 0 {
 		if err := json.Unmarshal(records[i].Data, &stored); err != nil && d.Fault == nil {
-			return inheritance{}, fmt.Errorf("the stored %s record cannot be read: %w", identityKind, err)
+			return inherited{}, fmt.Errorf("the stored %s record cannot be read: %w", identityKind, err)
 		} else if err != nil {
-			return inheritance{records: records}, nil
+			return inherited{records: records}, nil
 		}
 	}
 	var changes []store.Record
-	now, in := identity{d.Incarnation, stored.Lineage}, inheritance{records: records}
+	now, in := identity{d.Incarnation, stored.Lineage}, inherited{records: records}
 	switch stored.Incarnation {
 	case d.Incarnation:
 	case f.incarnationInFile(d.Name):
@@ -57,7 +58,8 @@ func (f *Fleet) identify(d *Definition, records []store.Record) (inheritance, er
 	return in, nil
 }
 
-// deletionsOf returns what deletes a deleted element's records, and those of them that outlast it or are of a kind to keep.
+// deletionsOf splits a deleted element's records into deletions, and the records that stay: those of an outlasting
+// kind, or of a kind in keep.
 func (f *Fleet) deletionsOf(records []store.Record, keep ...string) (deletions, outlasting []store.Record) {
 	for _, r := range records {
 		if slices.Contains(f.options.Outlasting, r.Kind) || slices.Contains(keep, r.Kind) {
@@ -110,8 +112,8 @@ func (l leftBehind) list() []LeftBehind {
 	return list
 }
 
-// willLeaveBehind goes by the definitions alone, so it also counts the elements that run on other nodes. It needs mu.
-func (f *Fleet) willLeaveBehind(changes map[string]*Definition) []LeftBehind {
+// predictLeftBehind uses only the definitions, so it also counts the elements that run on other nodes. It needs mu.
+func (f *Fleet) predictLeftBehind(changes map[string]*Definition) []LeftBehind {
 	left := leftBehind{}
 	for name, d := range changes {
 		if old := f.defined[name]; old != nil && d != nil && old.Protocol != d.Protocol {

@@ -115,7 +115,7 @@ func TestAReleasedValueDoesNotPassToAnotherParameter(t *testing.T) {
 	assert.Empty(t, r.value("a", "owner"))
 }
 
-func TestEachElementMadeThroughTheAPIIsAnother(t *testing.T) {
+func TestEachElementMadeThroughTheAPIGetsANewIncarnation(t *testing.T) {
 	r := newRig(t, "{name: a}")
 	seen := []string{r.Incarnation("a")}
 	r.set("a", "site", "Ghent")
@@ -160,7 +160,7 @@ func TestANodeThatMissesADeletionStillEndsTheOldElement(t *testing.T) {
 	r.set("a", "site", "Ghent")
 	successor := *r.Get("a").Definition()
 	successor.Incarnation = "next"
-	r.store.Write(r.givenRecord("a", &successor))
+	r.store.Write(r.definitionRecord("a", &successor))
 	r.history = nil
 	require.NoError(t, r.Refresh(t.Context()))
 	assert.Equal(t, []string{"deleted a", "added a"}, r.history)

@@ -14,7 +14,8 @@ import (
 // retired: an element of that name in the file then has the incarnation afterRetirement.
 const afterRetirement = "file"
 
-// Incarnation returns that of the element with a name or, without one, of the element that may return to the file.
+// Incarnation returns the incarnation of the named element. If there is no such element, it returns the incarnation
+// that one in the file would get.
 func (f *Fleet) Incarnation(name string) string {
 	if d := f.Defined(name); d != nil {
 		return d.Incarnation
@@ -29,11 +30,11 @@ func (f *Fleet) incarnationInFile(name string) string {
 	return ""
 }
 
-// incarnate returns a definition from the file with its incarnation. Where the file takes the name of an element that
-// still exists in the API, it goes on with that element.
-func (f *Fleet) incarnate(d *Definition) *Definition {
+// withIncarnation returns a definition from the file with its incarnation set. If the file takes the name of an element
+// that still exists in the API, the definition continues that element.
+func (f *Fleet) withIncarnation(d *Definition) *Definition {
 	incarnation := f.incarnationInFile(d.Name)
-	if g := f.given[d.Name]; g != nil {
+	if g := f.apiElements[d.Name]; g != nil {
 		incarnation = g.incarnation
 	}
 	if incarnation != d.Incarnation {
@@ -43,11 +44,12 @@ func (f *Fleet) incarnate(d *Definition) *Definition {
 	return d
 }
 
-// retire comes before the deletion of some elements. It does no harm when that then fails.
+// retire marks the names of elements without an incarnation as retired. Call it before deleting the elements; it does
+// no harm if the deletion then fails.
 func (f *Fleet) retire(ctx context.Context, names []string) error {
 	var records []store.Record
 	for _, name := range names {
-		if f.given[name].incarnation == "" {
+		if f.apiElements[name].incarnation == "" {
 			records = append(records, store.Record{Kind: retiredKind, Key: name, Data: []byte(afterRetirement)})
 		}
 	}

@@ -33,7 +33,7 @@ type rig struct {
 	notes   string
 	store   *store.Store
 	stop    func()
-	history []string // what the hook has heard
+	history []string // the calls that the hook has received
 }
 
 func newRig(t testing.TB, elements string) *rig {

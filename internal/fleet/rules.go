@@ -8,14 +8,14 @@ import (
 	"github.com/pollux-engine/pollux/protocols"
 )
 
-// ruleCheck judges the templates' rules by the elements made through the API, which loading the file knows nothing of.
+// ruleCheck checks the templates' rules against the elements made through the API, which loading the file cannot see.
 type ruleCheck struct {
-	config *config.Config
-	uses   map[templateUse]bool // as of the last check
-	told   protocols.Findings
+	config   *config.Config
+	uses     map[templateUse]bool // as of the last check
+	reported protocols.Findings
 }
 
-// templateUse is all that an element adds to the judgement.
+// templateUse is the part of an element's settings that the check depends on.
 type templateUse struct {
 	alarms, trends string
 	protocol       *protocols.Protocol
@@ -26,8 +26,8 @@ func templateUseOf(d *Definition) templateUse {
 	return templateUse{settings.Alarms, settings.Trends, d.Protocol}
 }
 
-// doubtRules logs and returns the findings that are new after some changes. It needs mu.
-func (f *Fleet) doubtRules(changes map[string]*Definition) (found protocols.Findings) {
+// checkRules logs and returns the findings that are new after some changes. It needs mu.
+func (f *Fleet) checkRules(changes map[string]*Definition) (found protocols.Findings) {
 	check, c := &f.rules, f.catalog.config
 	if check.config != c {
 		*check = ruleCheck{config: c}
@@ -42,9 +42,9 @@ func (f *Fleet) doubtRules(changes map[string]*Definition) (found protocols.Find
 	for _, d := range elements {
 		check.uses[templateUseOf(d)] = true
 	}
-	known := slices.Concat(check.told, c.RuleWarnings(c.Elements))
-	check.told = c.RuleWarnings(elements)
-	for _, finding := range check.told {
+	known := slices.Concat(check.reported, c.RuleWarnings(c.Elements))
+	check.reported = c.RuleWarnings(elements)
+	for _, finding := range check.reported {
 		if !slices.Contains(known, finding) {
 			f.options.Log.Warn("a template's rule does not fit the elements made through the API", "finding", finding.String())
 			found = append(found, finding)

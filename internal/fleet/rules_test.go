@@ -11,7 +11,7 @@ import (
 	"github.com/pollux-engine/pollux/internal/fleet/config"
 )
 
-func TestRulesAreJudgedByElementsMadeThroughTheAPI(t *testing.T) {
+func TestRulesAreCheckedAgainstElementsMadeThroughTheAPI(t *testing.T) {
 	const templates = "]\nalarms: {templates: {t: [{parameter: 'tmep*', delay: 1s}]}}\ncallback_hosts: ["
 	r := newRig(t, templates)
 	var log strings.Builder

@@ -31,68 +31,69 @@ func (r Report) sorted() Report {
 	return r
 }
 
-// redefine records new definitions, of which nil removes one, and makes the running elements match. It needs mu.
+// redefine records new definitions and makes the running elements match. A nil definition removes its element. It needs
+// mu.
 func (f *Fleet) redefine(ctx context.Context, changes map[string]*Definition, why Removal) (report Report, err error) {
 	ctx = context.WithoutCancel(ctx) // a change that has begun is finished
-	left := f.willLeaveBehind(changes)
+	left := f.predictLeftBehind(changes)
 	if f.options.Redefined == nil {
-		report, err = f.follow(ctx, changes, why)
+		report, err = f.redefineLocal(ctx, changes, why)
 	} else {
-		report, err = f.redefineShare(ctx, changes, why)
+		report, err = f.redefineInCluster(ctx, changes, why)
 	}
-	report.LeftBehind, report.Findings = left, f.doubtRules(changes)
+	report.LeftBehind, report.Findings = left, f.checkRules(changes)
 	return report, err
 }
 
-// follow is redefine for elements that are to run here.
-func (f *Fleet) follow(ctx context.Context, changes map[string]*Definition, why Removal) (report Report, err error) {
-	var leaving, staying []*Element
-	var coming []*Definition
+// redefineLocal is redefine for elements that are to run here.
+func (f *Fleet) redefineLocal(ctx context.Context, changes map[string]*Definition, why Removal) (report Report, err error) {
+	var stopping, stateChanged []*Element
+	var starting []*Definition
 	for name, d := range changes {
 		f.define(name, d)
 		switch e := f.Get(name); {
 		case e == nil && d == nil:
 		case e == nil:
-			coming, report.Added = append(coming, d), append(report.Added, name)
+			starting, report.Added = append(starting, d), append(report.Added, name)
 		case d == nil:
-			leaving, report.Removed = append(leaving, e), append(report.Removed, name)
+			stopping, report.Removed = append(stopping, e), append(report.Removed, name)
 		case !e.Definition().RunsLike(d):
-			leaving, coming, report.Restarted = append(leaving, e), append(coming, d), append(report.Restarted, name)
+			stopping, starting, report.Restarted = append(stopping, e), append(starting, d), append(report.Restarted, name)
 		default:
 			if e.definition.Swap(d).Settings().State != d.Settings().State {
-				staying = append(staying, e)
+				stateChanged = append(stateChanged, e)
 			}
 		}
 	}
-	err = f.replace(ctx, leaving, coming, func(e *Element) Removal {
+	err = f.replace(ctx, stopping, starting, func(e *Element) Removal {
 		if changes[e.Name()] != nil {
 			return Replaced
 		}
 		return why
 	})
-	return report.sorted(), errors.Join(err, f.followConfiguredStates(ctx, staying))
+	return report.sorted(), errors.Join(err, f.applyConfiguredStates(ctx, stateChanged))
 }
 
-// replace runs definitions in the place of some elements, whose records are complete only once they have stopped.
-// Without its records an element would overwrite them, so when they cannot be read, the old element goes on.
-func (f *Fleet) replace(ctx context.Context, leaving []*Element, coming []*Definition, why func(*Element) Removal) error {
-	states := make(map[*Element]engine.State, len(leaving))
-	for _, e := range leaving {
+// replace stops some elements and starts definitions instead. It reads the records in between, when they are complete.
+// An element that started without its records would overwrite them, so if they cannot be read, the old elements resume.
+func (f *Fleet) replace(ctx context.Context, stopping []*Element, starting []*Definition, why func(*Element) Removal) error {
+	states := make(map[*Element]engine.State, len(stopping))
+	for _, e := range stopping {
 		states[e] = e.State()
 	}
-	inParallel(leaving, func(e *Element) { e.Stop() })
-	owned, err := f.readOwned(ctx, coming)
+	inParallel(stopping, func(e *Element) { e.Stop() })
+	owned, err := f.readOwned(ctx, starting)
 	if err != nil {
 		err = fmt.Errorf("the stored values cannot be read, so no element is restarted or added, and those that ran go on: %w", err)
-		coming, leaving = nil, slices.DeleteFunc(leaving, func(e *Element) bool {
+		starting, stopping = nil, slices.DeleteFunc(stopping, func(e *Element) bool {
 			if why(e) == Replaced {
 				e.resume(states[e])
 			}
 			return why(e) == Replaced
 		})
 	}
-	f.letGo(leaving, why)
-	return errors.Join(err, f.takeOn(coming, owned, leaving))
+	f.removeAll(stopping, why)
+	return errors.Join(err, f.addAll(starting, owned, stopping))
 }
 
 // resume puts a stopped element back in the state that it had.
@@ -112,8 +113,8 @@ func (f *Fleet) define(name string, d *Definition) {
 	}
 }
 
-// letGo stops elements, all within one period of grace. They stay listed until takeOn replaces them.
-func (f *Fleet) letGo(elements []*Element, why func(*Element) Removal) {
+// removeAll stops elements in parallel, so that they share one grace period. They stay listed until publish drops them.
+func (f *Fleet) removeAll(elements []*Element, why func(*Element) Removal) {
 	inParallel(elements, func(e *Element) { e.Stop() })
 	for _, e := range elements {
 		for _, hook := range f.options.Hooks {
@@ -131,8 +132,8 @@ func inParallel(elements []*Element, do func(*Element)) {
 	group.Wait()
 }
 
-// takeOn runs definitions here, in the place of the elements that have been let go.
-func (f *Fleet) takeOn(definitions []*Definition, owned map[string][]store.Record, gone []*Element) (err error) {
+// addAll starts elements from definitions, and lists them instead of those that are gone.
+func (f *Fleet) addAll(definitions []*Definition, owned map[string][]store.Record, gone []*Element) (err error) {
 	slices.SortFunc(definitions, func(a, b *Definition) int { return strings.Compare(a.Name, b.Name) })
 	left := leftBehind{}
 	made, states := make([]*Element, 0, len(definitions)), make([]config.State, 0, len(definitions))
@@ -140,7 +141,7 @@ func (f *Fleet) takeOn(definitions []*Definition, owned map[string][]store.Recor
 		e, state, failure := f.build(d, owned[d.Name], left)
 		if failure != nil { // one element's damaged record must not keep the rest from running
 			f.options.Log.Error("an element cannot run", "element", d.Name, "error", failure)
-			e, state, failure = f.build(f.faulty(d, failure), owned[d.Name], left)
+			e, state, failure = f.build(f.brokenDefinition(d, failure), owned[d.Name], left)
 		}
 		if failure != nil {
 			err = errors.Join(err, fmt.Errorf("element %s: %w", d.Name, failure))
@@ -153,7 +154,7 @@ func (f *Fleet) takeOn(definitions []*Definition, owned map[string][]store.Recor
 	}
 	f.publish(made, gone)
 	for i, e := range made {
-		f.enter(e, states[i])
+		f.setState(e, states[i])
 	}
 	return err
 }
@@ -181,12 +182,12 @@ func (f *Fleet) build(d *Definition, records []store.Record, left leftBehind) (*
 		return nil, "", err
 	}
 	left.add(d.Protocol, in.reuses)
-	past, err := f.recall(d, in)
+	startState, err := f.initialState(d, in)
 	if err != nil {
 		return nil, "", err
 	}
 	settings := d.EngineSettings()
-	settings.Saved, settings.Watch = past.saved, f.watch(d)
+	settings.Saved, settings.Watch = startState.saved, f.watch(d)
 	e := &Element{generations: in.generations}
 	e.definition.Store(d)
 	if e.Element, err = f.engine.NewElement(settings); err != nil {
@@ -195,7 +196,7 @@ func (f *Fleet) build(d *Definition, records []store.Record, left leftBehind) (*
 	for _, hook := range f.options.Hooks {
 		hook.Added(e, in.records)
 	}
-	return e, past.state, nil
+	return e, startState.state, nil
 }
 
 func (f *Fleet) watch(d *Definition) (watched func(*protocols.Param) bool) {
@@ -220,8 +221,8 @@ func (f *Fleet) publish(made, gone []*Element) {
 	f.running.Store(&list)
 }
 
-// followConfiguredStates applies a change of the configured state to elements that otherwise go on running.
-func (f *Fleet) followConfiguredStates(ctx context.Context, elements []*Element) error {
+// applyConfiguredStates applies a change of the configured state to elements that otherwise go on running.
+func (f *Fleet) applyConfiguredStates(ctx context.Context, elements []*Element) error {
 	definitions := make([]*Definition, len(elements))
 	for i, e := range elements {
 		definitions[i] = e.Definition()
@@ -232,12 +233,12 @@ func (f *Fleet) followConfiguredStates(ctx context.Context, elements []*Element)
 	}
 	states := make(map[*Element]config.State, len(elements))
 	for _, e := range elements {
-		past, err := f.recall(e.Definition(), inheritance{records: owned[e.Name()], generations: e.generations})
+		startState, err := f.initialState(e.Definition(), inherited{records: owned[e.Name()], generations: e.generations})
 		if err != nil {
 			return err
 		}
-		states[e] = past.state
+		states[e] = startState.state
 	}
-	inParallel(elements, func(e *Element) { f.enter(e, states[e]) })
+	inParallel(elements, func(e *Element) { f.setState(e, states[e]) })
 	return nil
 }

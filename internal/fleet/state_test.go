@@ -110,7 +110,7 @@ func TestNoValueOrPasswordIsStoredInTheClear(t *testing.T) {
 	}
 }
 
-func TestElementsShareOnePeriodOfGrace(t *testing.T) {
+func TestElementsStopInParallel(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := newRig(t, "")
 		r.write("greeter.xml", greeter)

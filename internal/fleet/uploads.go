@@ -19,8 +19,8 @@ import (
 )
 
 const (
-	largestUpload = 64 << 20
-	mostFiles     = 2000
+	maxUploadSize  = 64 << 20
+	maxUploadFiles = 2000
 )
 
 // ErrBadUpload means that files are not a protocol that loads.
@@ -61,7 +61,7 @@ func (f *Fleet) replaceUpload(ctx context.Context, name string, p *protocols.Pro
 	if p != nil {
 		p.AddSecretNames(f.catalog.config.SecretNames)
 	}
-	err = f.insist(ctx, func() (err error) {
+	err = f.retryOnConflict(ctx, func() (err error) {
 		report, err = f.storeUpload(ctx, name, p, data)
 		return err
 	})
@@ -123,8 +123,8 @@ func loadUpload(loader *engine.Loader, files map[string][]byte) (*protocols.Prot
 			xml = append(xml, name)
 		}
 	}
-	if size > largestUpload || len(files) > mostFiles {
-		return nil, nil, fmt.Errorf("an upload holds at most %d MiB in %d files", largestUpload>>20, mostFiles)
+	if size > maxUploadSize || len(files) > maxUploadFiles {
+		return nil, nil, fmt.Errorf("an upload holds at most %d MiB in %d files", maxUploadSize>>20, maxUploadFiles)
 	}
 	if len(xml) != 1 {
 		return nil, nil, fmt.Errorf("an upload holds one .xml file, and this one has %d", len(xml))

@@ -70,23 +70,23 @@ func (l Lineage) Follow(protocol *protocols.Protocol, hasData func(*protocols.Pa
 		now := describe(p)
 		was, known := current[p.ID]
 		if !known {
-			if now.Generation, known = next.recall(now); !known && !hasData(p) {
+			if now.Generation, known = next.formerGeneration(now); !known && !hasData(p) {
 				continue
 			}
 		} else if reason := l.difference(was, protocol, p); reason == "" {
 			now.Generation = was.Generation
 		} else {
 			next.Former, reuses = append(next.Former, was), append(reuses, Reuse{p.ID, was.Name, p.Name, reason})
-			now.Generation, _ = next.recall(now)
+			now.Generation, _ = next.formerGeneration(now)
 		}
 		next.Protocol, next.Current = protocol.Name, append(next.Current, now)
 	}
 	return next, reuses
 }
 
-// recall returns the generation of a parameter that the last protocol did not have, and whether its id has been used.
+// formerGeneration returns the generation of a parameter that the last protocol did not have, and whether its id has been used.
 // One that comes back is taken out of Former.
-func (l *Lineage) recall(now Param) (generation int, used bool) {
+func (l *Lineage) formerGeneration(now Param) (generation int, used bool) {
 	for i, was := range l.Former {
 		if was.ID != now.ID {
 			continue
@@ -147,7 +147,7 @@ func find(protocol *protocols.Protocol, accept func(*protocols.Param) bool, name
 	return nil
 }
 
-// describe's words for types are stored, and must not change.
+// describe returns a parameter's lineage entry. The words for types are stored, and must not change.
 func describe(p *protocols.Param) Param {
 	d := Param{ID: p.ID, Name: p.Name, Type: "text"}
 	if p.Array != nil {

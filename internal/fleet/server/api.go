@@ -17,7 +17,8 @@ const (
 	shortToken = 16 // characters
 )
 
-// openAPI comes after the fleet, so that at the end jobs are cancelled before their elements stop.
+// openAPI starts the jobs and the API. It runs after the fleet has opened, so that at shutdown jobs are cancelled
+// before their elements stop.
 func (s *Server) openAPI(ctx context.Context, parts engine.Options) error {
 	if err := s.openDirectory(ctx); err != nil {
 		return err

@@ -26,7 +26,8 @@ func openStore(c *config.Config) (*store.Store, error) {
 	return store.Open(c.Data)
 }
 
-// join decides where the records are. By default a node is named after its host and its API's port.
+// join joins the cluster, if there is one, and so decides where the records are kept. By default a node is named after
+// its host and its API's port.
 func (s *Server) join(ctx context.Context, c *config.Config) error {
 	if s.records = s.store; c.Cluster == nil {
 		return cluster.Folder(c.Data).CheckAlone()
@@ -55,7 +56,8 @@ func (s *Server) addCluster(options *api.Options) *routing.Router {
 	return router
 }
 
-// runNode comes last, so that at the end the node hands its elements over while their jobs and feeds still run.
+// runNode starts the cluster node. It runs last, so that at shutdown the node hands its elements over while their jobs
+// and feeds still run.
 func (s *Server) runNode(parts engine.Options, router *routing.Router, handler *api.API) error {
 	if s.node == nil {
 		return nil
@@ -83,7 +85,7 @@ func (s *Server) portOptions() port.Options {
 	return s.node.PortOptions()
 }
 
-func (s *Server) seat() uint32 {
+func (s *Server) nodeIndex() uint32 {
 	if s.node == nil {
 		return 0
 	}
@@ -104,8 +106,8 @@ func (s *Server) fenced(o engine.Observer) engine.Observer {
 	return fenced{o, s.node}
 }
 
-// fenced keeps what elements meet after their node has lost its lease out of alarms, webhooks and trends:
-// it says nothing about their devices.
+// fenced drops the engine's events after the node has lost its lease, so that they reach no alarm, webhook or trend.
+// Such events say nothing about the devices.
 type fenced struct {
 	engine.Observer
 	node *cluster.Node
@@ -142,8 +144,8 @@ func (s *Server) withoutMoves(o engine.Observer) engine.Observer {
 	return withoutMoves{o, s.node}
 }
 
-// withoutMoves keeps the stop of an element that goes on at another node out of the log,
-// where hundreds would read as an outage and leave no room for failures.
+// withoutMoves does not log the stop of an element that moves to another node. Hundreds of those would look like an
+// outage, and use up the log's rate limit.
 type withoutMoves struct {
 	engine.Observer
 	node *cluster.Node
@@ -151,8 +153,8 @@ type withoutMoves struct {
 
 func (w withoutMoves) StateChanged(e *engine.Element, state engine.State, seq stream.Seq) {
 	if state == engine.Stopped {
-		leave, stays := w.node.Enter(e.Name())
-		if !stays {
+		leave, staysHere := w.node.Enter(e.Name())
+		if !staysHere {
 			return
 		}
 		leave()

@@ -6,8 +6,8 @@ import (
 	"sync"
 )
 
-// refusalRoom is how many connections past the limit are kept long enough to be told so.
-const refusalRoom = 32
+// overLimitSlack is how many connections past the limit are kept long enough to be told so.
+const overLimitSlack = 32
 
 // connections keeps the API's clients from taking the descriptors that devices and the store need.
 type connections struct {
@@ -35,7 +35,7 @@ func (c *connections) track(conn net.Conn, state http.ConnState) {
 			}
 			c.drop(idle)
 		}
-		if c.open[conn] = struct{}{}; len(c.open) > c.limit+refusalRoom {
+		if c.open[conn] = struct{}{}; len(c.open) > c.limit+overLimitSlack {
 			c.drop(conn)
 		}
 	case http.StateIdle:

@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	quietPeriod    = 15 * time.Minute // without a failure, after which the same one is news again
+	quietPeriod    = 15 * time.Minute // after this long without a failure, the same failure is logged again
 	linesPerSecond = 5
 	linesAtOnce    = 100
 	summaryPeriod  = 10 * time.Second
@@ -140,7 +140,8 @@ func (l *eventLog) summarise() {
 	}
 }
 
-// expectStops keeps the whole fleet's stop out of the log, which leaves room for what the elements drop.
+// expectStops stops logging changes of state at shutdown, which saves the rate limit for the work that the elements
+// drop.
 func (l *eventLog) expectStops() {
 	l.mu.Lock()
 	defer l.mu.Unlock()

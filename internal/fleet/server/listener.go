@@ -15,8 +15,8 @@ import (
 	"github.com/pollux-engine/pollux/port"
 )
 
-// lastReplies is how long requests may take to finish once the elements have stopped.
-const lastReplies = time.Second
+// shutdownGrace is how long requests may take to finish once the elements have stopped.
+const shutdownGrace = time.Second
 
 // listener serves HTTP. Before open and after drain it answers 503, also on /healthz.
 type listener struct {
@@ -94,7 +94,7 @@ func (l *listener) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (l *listener) close() error {
-	ctx, cancel := context.WithTimeout(context.Background(), lastReplies)
+	ctx, cancel := context.WithTimeout(context.Background(), shutdownGrace)
 	defer cancel()
 	err := l.server.Shutdown(ctx)
 	l.endRequests()

@@ -28,7 +28,7 @@ func Run(ctx context.Context, options Options) error {
 	if config.WriteFindings(options.Log, findings); c == nil {
 		return fmt.Errorf("%s: %w", options.File, fleet.ErrBadConfig)
 	}
-	runtime.GC() // so that the elements take the place of the parsed file, and do not lie scattered among its remains
+	runtime.GC() // so that the elements reuse the parsed file's memory instead of fragmenting the heap
 	s, err := Start(ctx, c, options)
 	if errors.Is(err, context.Canceled) { // while it waited for NATS
 		return nil

@@ -80,7 +80,7 @@ func (s *Server) start(ctx context.Context, c *config.Config) (err error) {
 		s.closers = append(s.closers, s.listener.close)
 		err = s.join(ctx, c)
 	}
-	if err != nil { // a node that came without its cluster's key can come again with it
+	if err != nil { // lets a node that lacked its cluster's key start again with that key
 		return errors.Join(err, s.store.ForgetNewKey())
 	}
 	ctx = context.WithoutCancel(ctx) // only the wait for NATS can be given up
@@ -98,7 +98,7 @@ func (s *Server) start(ctx context.Context, c *config.Config) (err error) {
 	s.writes = writes.New(writes.Options{Records: s.records, Sealer: s.store, Alarms: s.alarms, Log: s.log, Permit: s.portOptions().Permit})
 	s.onClose(s.writes.Close)
 	options := engine.Options{
-		Scripts: qactions.NewPool(c.Scripts.PoolSettings()), Ports: port.NewRegistry(s.portOptions()), NodeIndex: s.seat(),
+		Scripts: qactions.NewPool(c.Scripts.PoolSettings()), Ports: port.NewRegistry(s.portOptions()), NodeIndex: s.nodeIndex(),
 		Streams: stream.NewRecorder(0).NumberFromClock(), Observer: s.fenced(observers{s.withoutMoves(s.events), s.alarms, s.trends, s.writes}),
 	}
 	options.Streams.UseFingerprints(s.store.Fingerprint)
@@ -154,7 +154,7 @@ func (s *Server) Close() (err error) {
 	return err
 }
 
-// observers tells each of several what the engine reports.
+// observers passes the engine's events to several observers.
 type observers []engine.Observer
 
 func (all observers) Changed(e *engine.Element, changes []engine.Change) {

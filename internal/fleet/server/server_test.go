@@ -85,7 +85,7 @@ func (s *site) log() string {
 	return string(text)
 }
 
-func TestATakenPortKeepsDevicesUntouched(t *testing.T) {
+func TestNoDeviceIsPolledWhenThePortIsTaken(t *testing.T) {
 	taken, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(t, err)
 	defer taken.Close()
@@ -112,7 +112,7 @@ func TestReload(t *testing.T) {
 	assert.Same(t, running, server.Fleet().Get("a"))
 }
 
-func TestTheLogIsNeverAFlood(t *testing.T) {
+func TestTheLogIsRateLimited(t *testing.T) {
 	var elements strings.Builder
 	for i := range 1000 {
 		fmt.Fprintf(&elements, "{name: e%d, state: paused},", i)

@@ -9,16 +9,16 @@ import (
 	"github.com/pollux-engine/pollux/qactions"
 )
 
-const workersLook = 2 * time.Second
+const workerCheckInterval = 2 * time.Second
 
 // watchWorkers reports why script workers cannot be started, and with nil that they can, until stop.
 func watchWorkers(pool *qactions.Pool, report func(error)) (stop func()) {
 	ctx, cancel := context.WithCancel(context.Background())
 	var watching sync.WaitGroup
 	watching.Go(func() {
-		for looks := time.Tick(workersLook); ; {
+		for ticks := time.Tick(workerCheckInterval); ; {
 			select {
-			case <-looks:
+			case <-ticks:
 			case <-ctx.Done():
 				return
 			}

@@ -90,7 +90,7 @@ func (s *Store) ForgetNewKey() error {
 	return err
 }
 
-// findKey makes a key only for a new database: with an old one, that would hide the loss of its key.
+// findKey generates a key only for a new database. For an existing one, a new key would hide that the real one is lost.
 func (s *Store) findKey(first bool) (text, source string, err error) {
 	if text := os.Getenv(KeyVariable); text != "" {
 		return text, KeyVariable, nil

@@ -18,8 +18,8 @@ const TrendsFolder = "trends"
 // ErrLost means that a data folder has been in use, and its database is gone.
 var ErrLost = errors.New(databaseFile + " is empty or missing")
 
-// checkNotLost refuses a folder without a database that has one of some other files. A first start makes those only
-// after the database's tables, so one that was interrupted passes.
+// checkNotLost refuses a folder that has no database but has one of the files in signsOfUse. A first start creates
+// those files only after the database's tables, so an interrupted first start passes.
 func (s *Store) checkNotLost(ctx context.Context, signsOfUse []string) error {
 	var found []string
 	for _, name := range signsOfUse {

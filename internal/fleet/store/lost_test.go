@@ -41,7 +41,7 @@ func TestALostDatabaseIsRefused(t *testing.T) {
 	}
 }
 
-func TestTheLogOfAnEmptiedDatabaseIsLeftAlone(t *testing.T) {
+func TestTheWALOfAnEmptiedDatabaseIsKept(t *testing.T) {
 	dir := t.TempDir()
 	for name, content := range map[string]string{databaseFile: "", databaseFile + "-wal": "frames", KeyFile: "key"} {
 		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600))

@@ -17,12 +17,12 @@ const flushDelay = 400 * time.Millisecond
 // probeSize is how much the disk must take before it counts as working again.
 const probeSize = 64 << 10
 
-// ErrConflict is a Commit of fleet-wide records that another node has changed since this one read their kind.
-// Read them again, and decide anew.
+// ErrConflict means that a Commit of fleet-wide records failed because another node has changed them since this node
+// read them. Read them again, and repeat the change.
 var ErrConflict = errors.New("another node changed the same thing just now; try again")
 
-// Insist runs change, and after an ErrConflict runs it again behind reread, a few times at most.
-func Insist(change, reread func() error) error {
+// RetryOnConflict runs change. After an ErrConflict it calls reread and runs change again, up to 20 times in all.
+func RetryOnConflict(change, reread func() error) error {
 	const tries = 20
 	err := change()
 	for try := 1; try < tries && errors.Is(err, ErrConflict); try++ {
@@ -79,7 +79,8 @@ func (s *Store) flushLater() {
 	}
 }
 
-// flushDue writes what is pending. After a failure it also tries the disk, since nothing else may come to show that it works again.
+// flushDue writes the pending records. After a failure it also writes a probe, since no other write may come to show
+// that the disk works again.
 func (s *Store) flushDue() {
 	s.mu.Lock()
 	failing := s.failing && !s.closed
@@ -88,7 +89,7 @@ func (s *Store) flushDue() {
 	if failing {
 		probe = []Record{{Kind: "probe", Data: make([]byte, probeSize)}, {Kind: "probe"}}
 	}
-	_ = s.Commit(context.Background(), probe...) // settle reports a failure
+	_ = s.Commit(context.Background(), probe...) // finishCommit reports a failure
 }
 
 // Sync implements Records. Callers that wait for one transaction share the next.
@@ -106,7 +107,7 @@ func (s *Store) Commit(ctx context.Context, records ...Record) error {
 	}
 	// A transaction that has begun is not cancelled, so that its outcome is always known.
 	err := Explain(s.transact(context.WithoutCancel(ctx), earlier, records))
-	s.settle(earlier, err)
+	s.finishCommit(earlier, err)
 	return err
 }
 
@@ -124,8 +125,9 @@ func (s *Store) takePending() map[recordID][]byte {
 	return pending
 }
 
-// settle puts back the pending records that a failed transaction held, behind any newer ones.
-func (s *Store) settle(earlier map[recordID][]byte, err error) {
+// finishCommit reports a transaction's outcome. After a failure it puts the records back in pending, unless newer ones
+// have replaced them.
+func (s *Store) finishCommit(earlier map[recordID][]byte, err error) {
 	s.mu.Lock()
 	if err != nil && len(earlier) > 0 {
 		maps.Copy(earlier, s.pending)

@@ -191,7 +191,8 @@ func (s *Store) LogTo(log *slog.Logger) {
 	s.log = log
 }
 
-// ReportTo names who is told why records cannot be written, and with nil that they can. report must not block.
+// ReportTo sets the function that gets the error while records cannot be written, and nil once they can. report must
+// not block.
 func (s *Store) ReportTo(report func(error)) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

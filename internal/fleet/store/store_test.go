@@ -53,7 +53,7 @@ func TestRecordsOutlastTheProcess(t *testing.T) {
 	assert.Equal(t, want, notes(t, open(t, dir)))
 }
 
-func TestWritesReachTheDiskUnasked(t *testing.T) {
+func TestWritesReachTheDiskWithoutSync(t *testing.T) {
 	s := open(t, t.TempDir())
 	s.Write(note("a", "one"))
 	assert.Eventually(t, func() bool {

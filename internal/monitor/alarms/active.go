@@ -17,7 +17,7 @@ type Filter struct {
 	MinSeverity Severity
 	Sees        func(element string) bool // the caller's scope; it must not call the manager
 
-	// SeesPast takes the place of Sees for events and exchanges, which outlast their elements.
+	// SeesPast is used instead of Sees for events and exchanges, which remain after their element is deleted.
 	SeesPast func(element, incarnation string) bool
 }
 
@@ -27,8 +27,8 @@ func (f *Filter) seesPast(element, incarnation string) bool {
 
 func (f *Filter) sees(element string) bool { return f.Sees == nil || f.Sees(element) }
 
-// Active returns the active alarms that a filter picks and whose ids come after one, oldest first.
-// It looks only at those that it passes, so a page of a long list costs as much as one of a short list.
+// Active returns the active alarms that match a filter and whose ids sort after the given one, oldest first. It visits
+// only the alarms that it iterates over, so a page of a long list costs the same as a page of a short one.
 func (m *Manager) Active(f Filter, after string) iter.Seq[*Alarm] {
 	return func(yield func(*Alarm) bool) {
 		var batch [256]indexed
@@ -97,7 +97,7 @@ func (t *Tally) add(m *monitor) {
 	}
 }
 
-// Limit holds the thresholds of one severity; one that it lacks is empty.
+// Limit holds the thresholds of one severity. A threshold that is not set is empty.
 type Limit struct {
 	Severity Severity    `json:"severity" enum:"warning,minor,major,critical"`
 	Low      value.Value `json:"low"`
@@ -127,7 +127,7 @@ func (m *Manager) Acknowledge(ctx context.Context, id string, remark Remark) (al
 	if !m.withAlarm(id, func(c *cell) {
 		c.Acknowledged = &Acknowledgement{Remark: remark, Time: now(), Severity: c.Severity}
 		c.record(Acknowledged, c.Acknowledged.Time, remark, nil)
-		if alarm = c.Alarm; c.Place.Scope == OfSet || c.Place.Scope == OfPanic {
+		if alarm = c.Alarm; c.Location.Scope == OfSet || c.Location.Scope == OfPanic {
 			c.clear("acknowledged")
 		}
 	}) {

@@ -1,13 +1,14 @@
-// Package alarms holds elements' values against their limits, and keeps the alarms that result, their history,
-// and the webhooks that hear of them.
+// Package alarms compares elements' values with their limits. It keeps the resulting alarms and their history, and
+// sends the events to webhooks.
 //
-// Locks are taken in the order element, monitor, history. Nothing waits for the disk under any of them:
-// a change of an alarm is decided in memory, and queued as an entry of the history. The history is written first,
-// and the records of active alarms and the webhooks follow it, so a crash never leaves them at odds. While the disk
-// fails, they go on without it.
+// Locks are taken in the order element, monitor, history. Nothing waits for the disk under any of them: a change of an
+// alarm is decided in memory, and queued as an entry of the history. The history is written first. The records of
+// active alarms and the webhooks follow it, so they still agree after a crash. While the disk fails, they continue
+// without the history.
 //
-// In a cluster, an element's records decide. An entry is shown and sent only once they have it, and they hold it
-// until each webhook has taken it (the outbox), so the element's next node goes on exactly where the last one stopped.
+// In a cluster, an element's records are the source of truth. An entry is shown and sent only once it is in those
+// records. It stays there, in the outbox, until each webhook has accepted it, so the element's next node continues
+// exactly where the last one stopped.
 package alarms
 
 import (
@@ -48,7 +49,8 @@ type Alarm struct {
 
 func (a *Alarm) masked() bool { return !a.MaskedUntil.IsZero() }
 
-// Acknowledgement says that someone has seen an alarm. It lapses when the alarm becomes worse than they saw it.
+// Acknowledgement says that someone has seen an alarm. It is removed when the severity rises above the acknowledged
+// one.
 type Acknowledgement struct {
 	Remark
 	Time     time.Time `json:"time"`
@@ -82,40 +84,40 @@ type Event struct {
 	Remark
 	Alarm Alarm `json:"alarm" doc:"As the event left it; a cleared alarm has its last severity."`
 
-	Seq int64 `json:"-"` // its place in this node's history
+	Seq int64 `json:"-"` // its position in this node's history
 }
 
-// bookkeeping is what is stored with an alarm, and not shown.
-type bookkeeping struct {
-	Place     place  `json:"place"`
-	Events    int    `json:"events"`             // how many it has had
-	Exchange  string `json:"exchange,omitempty"` // the id of the one that gave it its severity
-	Announced bool   `json:"announced"`          // webhooks have heard of it
+// metadata is what is stored with an alarm, and not shown.
+type metadata struct {
+	Location  location `json:"place"`
+	Events    int      `json:"events"`             // how many it has had
+	Exchange  string   `json:"exchange,omitempty"` // the id of the exchange that caused its severity
+	Announced bool     `json:"announced"`          // an event of it has been queued for webhooks
 
 	Incarnation string `json:"incarnation,omitempty"` // of its element
 	Generation  int    `json:"generation,omitempty"`  // of its parameter
 }
 
-func (b *bookkeeping) eventID(alarm string) string { return alarm + "." + strconv.Itoa(b.Events) }
+func (b *metadata) eventID(alarm string) string { return alarm + "." + strconv.Itoa(b.Events) }
 
 // state is an active alarm as it is stored.
 type state struct {
 	Alarm `json:"alarm"`
-	bookkeeping
+	metadata
 }
 
 // entry is an event as it is stored. It holds the alarm's whole state.
 type entry struct {
 	Event
-	bookkeeping
+	metadata
 
-	notify bool // webhooks hear of it
-	moves  bool // it belongs to an element of a cluster, so they do through the outbox
-	cause  *exchange
+	notify    bool // it is sent to webhooks
+	viaOutbox bool // it belongs to an element in a cluster, so it reaches webhooks through the outbox
+	cause     *exchange
 }
 
-// place is where in an element an alarm or a mask is.
-type place struct {
+// location is what an alarm or a mask is on, within an element.
+type location struct {
 	Scope Scope       `json:"scope"`
 	Param int         `json:"param,omitempty"`
 	Row   store.RowID `json:"row,omitzero"`
@@ -134,13 +136,13 @@ const (
 	OfSet     Scope = "set"   // writes were cut short; acknowledging it clears it
 )
 
-// key is the key of the place's record.
-func (p place) key() string {
+// key returns the key of the location's record.
+func (p location) key() string {
 	return string(p.Scope) + "/" + strconv.Itoa(p.Param) + "/" + p.Row.String()
 }
 
 // newID returns an id that no machine has made before. Later ones sort after earlier ones.
 func newID() string { return uuid.Must(uuid.NewV7()).String() }
 
-// now is the time as it comes back from the disk.
+// now returns the current time at the precision with which it is stored.
 func now() time.Time { return time.Now().UTC().Truncate(time.Millisecond) }

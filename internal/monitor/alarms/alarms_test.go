@@ -87,9 +87,9 @@ func (r rig) events(q Query) []Event {
 	return events
 }
 
-func (r rig) story() string { return tell(r.events(Query{})) }
+func (r rig) summary() string { return summarize(r.events(Query{})) }
 
-func tell(events []Event) string {
+func summarize(events []Event) string {
 	var list []string
 	for _, e := range events {
 		list = append(list, fmt.Sprint(e.Type, " ", describe(&e.Alarm)))
@@ -144,7 +144,7 @@ func TestRulesForRowsApplyInOrder(t *testing.T) {
 	})
 }
 
-func TestAnAlarmIsOneThroughItsSeverities(t *testing.T) {
+func TestAnAlarmKeepsItsIDWhenItsSeverityChanges(t *testing.T) {
 	run(t, plain, func(t *testing.T, r rig) {
 		r.level(55)
 		first, tally := r.only(), r.Watcher.Tally(nil)
@@ -158,7 +158,7 @@ func TestAnAlarmIsOneThroughItsSeverities(t *testing.T) {
 		assert.Equal(t, config.Normal, r.Watcher.Severity("e"))
 		r.level(55)
 		assert.NotEqual(t, first.ID, r.only().ID)
-		assert.Equal(t, "raised level warning, changed level critical, cleared level critical, raised level warning", r.story())
+		assert.Equal(t, "raised level warning, changed level critical, cleared level critical, raised level warning", r.summary())
 		assert.Len(t, r.events(Query{Alarm: first.ID, Filter: Filter{MinSeverity: config.Major, Parameter: "Level"}}), 2)
 		assert.Empty(t, r.events(Query{Filter: Filter{SeesPast: func(string, string) bool { return false }}}))
 	})
@@ -173,7 +173,7 @@ func TestEmptyAndStaleValuesLeaveAnAlarm(t *testing.T) {
 		assert.False(t, r.only().Stale)
 		r.Fail(3 * time.Second)
 		assert.True(t, r.only().Stale)
-		assert.Equal(t, "raised level critical", r.story())
+		assert.Equal(t, "raised level critical", r.summary())
 	})
 }
 
@@ -192,7 +192,7 @@ func TestDelays(t *testing.T) {
 			time.Sleep(16 * time.Second)
 			assert.Equal(t, "level minor", r.active())
 			time.Sleep(4 * time.Second)
-			assert.Equal(t, "raised level minor, cleared level minor", r.story())
+			assert.Equal(t, "raised level minor, cleared level minor", r.summary())
 		})
 	})
 	t.Run("a stale value does not run one out", func(t *testing.T) {
@@ -221,13 +221,13 @@ func TestAlarmsOutlastTheProcess(t *testing.T) {
 				assert.Equal(t, before, r.only())
 				r.Restart(0)
 				r.level(20) // which is also the parameter's default
-				assert.Equal(t, "raised level critical, acknowledged level critical, cleared level critical", r.story())
+				assert.Equal(t, "raised level critical, acknowledged level critical, cleared level critical", r.summary())
 			})
 		})
 	}
 }
 
-func TestACrashBetweenHistoryAndRecordsIsMended(t *testing.T) {
+func TestRecordsCatchUpWithTheHistoryAfterACrash(t *testing.T) {
 	run(t, plain, func(t *testing.T, r rig) {
 		r.level(85)
 		before := r.only()
@@ -250,11 +250,11 @@ func TestATimeoutLastsUntilTheFirstSuccess(t *testing.T) {
 		assert.Equal(t, before, r.only())
 		r.Restart(0)
 		r.level(85)
-		assert.Equal(t, "raised timeout, cleared timeout", r.story())
+		assert.Equal(t, "raised timeout, cleared timeout", r.summary())
 	})
 }
 
-func TestARowThatGoesTakesItsAlarm(t *testing.T) {
+func TestARemovedRowClearsItsAlarm(t *testing.T) {
 	run(t, plain, func(t *testing.T, r rig) {
 		r.ports("a=5", "b=5", "c=5", "d=5")
 		r.ports("a=5", "b=5", "c=5")
@@ -293,7 +293,7 @@ func TestAlarmsFollowTheConfiguration(t *testing.T) {
 		r.Reload("elements: []")
 		assert.Empty(t, r.active())
 		require.NoError(t, r.Watcher.ClearOrphans(t.Context(), func(string) bool { return false }))
-		assert.Equal(t, "raised level critical, raised mode critical, cleared mode critical, changed level major, cleared level major", r.story())
+		assert.Equal(t, "raised level critical, raised mode critical, cleared mode critical, changed level major, cleared level major", r.summary())
 		records, err := r.Store.Read(t.Context(), alarmKind)
 		require.NoError(t, err)
 		assert.Empty(t, records)
@@ -316,7 +316,7 @@ func TestAnAcknowledgementLapsesWhenItGetsWorse(t *testing.T) {
 	})
 }
 
-func TestAMaskCoversItsPlaceUntilItRunsOut(t *testing.T) {
+func TestAMaskCoversItsValueUntilItExpires(t *testing.T) {
 	run(t, plain, func(t *testing.T, r rig) {
 		r.level(85)
 		mask, err := r.Watcher.MaskAlarm(t.Context(), r.only().ID, time.Minute, Remark{User: "operator"})
@@ -377,7 +377,7 @@ func TestRetentionSparesActiveAlarmsExchanges(t *testing.T) {
 		r.Restart(25 * time.Hour)
 		old := r.only()
 		r.ports("b=5")
-		assert.Equal(t, "raised errors b major", r.story())
+		assert.Equal(t, "raised errors b major", r.summary())
 		assert.Equal(t, 2, r.count("alarm_exchanges"))
 		assert.Contains(t, r.exchange(old.ID, ""), "85")
 	})
@@ -394,10 +394,10 @@ func TestAFailingDiskLosesNothing(t *testing.T) {
 		r.level(85)
 		assert.Equal(t, "alarm history critical, level critical", r.active())
 		r.level(20)
-		assert.Empty(t, r.story())
+		assert.Empty(t, r.summary())
 		pragma("query_only = 0")
 		time.Sleep(2 * time.Second)
 		assert.Equal(t, 4, r.count("alarm_history"))
-		assert.Equal(t, "raised level warning, raised alarm history critical, changed level critical, cleared level critical", r.story())
+		assert.Equal(t, "raised level warning, raised alarm history critical, changed level critical, cleared level critical", r.summary())
 	})
 }

@@ -7,7 +7,8 @@ import (
 	"time"
 )
 
-// What may wait for the disk. It is reached only when that has failed or stalled for long, or in a very large storm.
+// Limits on what may wait for the disk. They are reached only when the disk has failed or stalled for long, or in a
+// very large alarm storm.
 const (
 	maxQueued        = 200_000
 	maxExchangeBytes = 64 << 20
@@ -65,8 +66,8 @@ func (b *backlog) endBatch(written bool) (fresh []*entry) {
 	return fresh
 }
 
-// publishUnwritten returns the entries to publish without the disk. A restart may forget that their numbers have been
-// used, and a receiver would take the next event with such an id for a repetition, so their ids get a random end.
+// publishUnwritten returns the entries to publish although they are not on disk. After a restart their event numbers
+// may be used again, and a receiver would drop the new event as a duplicate. So their ids get a random suffix.
 func (b *backlog) publishUnwritten() []*entry {
 	first := b.upTo(b.published)
 	for _, e := range b.entries[max(first, b.writing):] {
@@ -97,24 +98,24 @@ func (b *backlog) takeSkipped() (skipped int) {
 
 func (b *backlog) overfull() bool { return len(b.entries) > max(maxQueued, 2*b.condensed) }
 
-// condense takes each stretch between two readers' positions by itself, so that no reader has the beginning of
-// an alarm without its end.
+// condense shortens each segment between two readers' positions separately, so that no reader sees an alarm raised and
+// then misses its clearing.
 func (b *backlog) condense(positions []int64) {
 	positions = append(positions, b.published, b.last)
 	slices.Sort(positions)
 	kept, from := slices.Clone(b.entries[:b.writing]), b.writing
 	for _, position := range positions {
 		if to := b.upTo(position); to > from {
-			stretch, skipped := condense(b.entries[from:to], func(e *entry) *Event { return &e.Event })
-			kept, from, b.skipped = append(kept, stretch...), to, b.skipped+len(skipped)
+			segment, skipped := condense(b.entries[from:to], func(e *entry) *Event { return &e.Event })
+			kept, from, b.skipped = append(kept, segment...), to, b.skipped+len(skipped)
 		}
 	}
 	b.entries, b.condensed = kept, len(kept)
 }
 
-// condense shortens a list of events to a few for each monitored value, after which every alarm still ends up as it is.
-// It skips the steps between an alarm's raising and its latest event, and alarms that lie wholly inside the list.
-// Each element's first event stays, since it may be under way.
+// condense shortens a list of events to a few for each monitored value, without changing any alarm's final state. It
+// drops the events between an alarm's raising and its latest event, and alarms that are both raised and cleared within
+// the list. Each element's first event stays, since a sender may be sending it.
 func condense[T any](list []T, eventOf func(T) *Event) (kept, skipped []T) {
 	latest, oldest := map[string]*Event{}, map[string]time.Time{}
 	for _, item := range list {

@@ -7,25 +7,25 @@ import (
 	"github.com/pollux-engine/pollux/protocols/value"
 )
 
-// cell is a place that has an alarm, or is waiting out the delay before one. Values that are normal have no cell.
-// Its fields and methods need its monitor's lock.
+// cell is the state of a location that has an alarm, or that is waiting out the delay before one. Normal values have no
+// cell. Its fields and methods need its monitor's lock.
 type cell struct {
 	monitor *monitor
 	state   // without an ID until it is raised
 
-	// Each severity is reached and left on its own clock, so a value that swings between
-	// minor and major still raises a minor alarm in time.
+	// Each severity has its own deadline, so a value that swings between minor and major still raises a minor alarm in
+	// time.
 	due   [config.Timeout]time.Time // when the alarm crosses that severity; zero where the value agrees with the alarm
 	timer *time.Timer
-	cause *exchange // of the last change that started one of those clocks
+	cause *exchange // the exchange of the last change that set one of those deadlines
 
-	unseen bool // the element has not had a value here since it started
+	unconfirmed bool // the element has not had a value here since it started
 }
 
 func (c *cell) active() bool { return c.ID != "" }
 
-// aim starts and stops the clocks for a value that has reached target. It reports whether it started any.
-func (c *cell) aim(target Severity, l *limits, at time.Time) (started bool) {
+// updateDeadlines sets and clears the deadlines for a value whose severity is target. It reports whether it set any.
+func (c *cell) updateDeadlines(target Severity, l *limits, at time.Time) (started bool) {
 	for severity := config.Warning; severity <= config.Critical; severity++ {
 		switch reached := target >= severity; {
 		case reached == (c.Severity >= severity):
@@ -40,7 +40,7 @@ func (c *cell) aim(target Severity, l *limits, at time.Time) (started bool) {
 	return started
 }
 
-// advance crosses the severities that are due, and waits for the next.
+// advance applies the deadlines that have passed, and sets the timer for the next one.
 func (c *cell) advance(at time.Time) {
 	to, next := c.Severity, time.Time{}
 	for i, due := range c.due {
@@ -57,11 +57,11 @@ func (c *cell) advance(at time.Time) {
 		}
 	}
 	if to != c.Severity {
-		c.become(to, Remark{})
+		c.setSeverity(to, Remark{})
 	}
 	switch {
 	case next.IsZero():
-		c.rest()
+		c.stopTimers()
 	case c.timer == nil:
 		c.timer = c.monitor.after(next.Sub(at), func() {
 			if c.timer != nil {
@@ -73,27 +73,28 @@ func (c *cell) advance(at time.Time) {
 	}
 }
 
-// rest stops the clocks, and drops a cell that has no alarm.
-func (c *cell) rest() {
+// stopTimers clears the deadlines, and removes the cell if it has no alarm.
+func (c *cell) stopTimers() {
 	if c.timer != nil {
 		c.timer.Stop()
 	}
 	c.due, c.timer, c.cause = [config.Timeout]time.Time{}, nil, nil
 	if !c.active() {
-		delete(c.monitor.cells, c.Place)
+		delete(c.monitor.cells, c.Location)
 	}
 }
 
-// doubt is for a value that is no longer known: the alarm stays as it is, and a delay starts anew with the next reading.
-func (c *cell) doubt() {
-	c.show(c.Value, c.Display, true)
-	c.rest()
+// markStale handles a value that is no longer known. The alarm stays as it is, and any delay restarts with the next
+// reading.
+func (c *cell) markStale() {
+	c.setReading(c.Value, c.Display, true)
+	c.stopTimers()
 }
 
-// show updates the reading beside an alarm, which is no event.
-func (c *cell) show(v value.Value, display string, stale bool) {
+// setReading updates the value that is shown with an alarm. That does not create an event.
+func (c *cell) setReading(v value.Value, display string, stale bool) {
 	if c.active() && (v != c.Value || display != c.Display || stale != c.Stale) {
-		c.monitor.touch()
+		c.monitor.bumpVersion()
 	}
 	c.Value, c.Display, c.Stale = v, display, stale
 }
@@ -101,26 +102,26 @@ func (c *cell) show(v value.Value, display string, stale bool) {
 // clear ends the alarm for a reason other than its value.
 func (c *cell) clear(why string) {
 	if c.active() {
-		c.become(config.Normal, Remark{Comment: why})
+		c.setSeverity(config.Normal, Remark{Comment: why})
 	}
-	c.rest()
+	c.stopTimers()
 }
 
-func (c *cell) become(to Severity, remark Remark) {
+func (c *cell) setSeverity(to Severity, remark Remark) {
 	at := now()
 	if to == config.Normal {
 		c.record(Cleared, at, remark, nil)
 		c.count(-1)
 		c.monitor.manager.index.remove(c.ID)
-		c.state = state{Alarm: Alarm{Element: c.Element, Kind: c.Kind, Parameter: c.Parameter, ParameterID: c.ParameterID, Key: c.Key}, bookkeeping: bookkeeping{Place: c.Place}}
+		c.state = state{Alarm: Alarm{Element: c.Element, Kind: c.Kind, Parameter: c.Parameter, ParameterID: c.ParameterID, Key: c.Key}, metadata: metadata{Location: c.Location}}
 		return
 	}
 	event := Changed
 	if c.active() {
 		c.count(-1)
 	} else {
-		event, c.ID, c.Since, c.MaskedUntil = Raised, newID(), at, c.monitor.maskedUntil(c.Place)
-		c.Incarnation, c.Generation = c.monitor.incarnation, c.monitor.generations[c.Place.Param]
+		event, c.ID, c.Since, c.MaskedUntil = Raised, newID(), at, c.monitor.maskedUntil(c.Location)
+		c.Incarnation, c.Generation = c.monitor.incarnation, c.monitor.generations[c.Location.Param]
 		c.monitor.manager.index.add(c)
 	}
 	c.Severity, c.Peak, c.ChangedAt = to, max(c.Peak, to), at
@@ -141,14 +142,15 @@ func (c *cell) count(delta int) {
 	}
 }
 
-// record queues an event. Webhooks hear nothing of a masked alarm, except the end of one that they know.
+// record queues an event. Webhooks get no events of a masked alarm, except the clearing of one that was sent to them
+// earlier.
 func (c *cell) record(event EventType, at time.Time, remark Remark, cause *exchange) {
 	notify := !c.masked() || event == Cleared && c.Announced
 	c.Announced = c.Announced || notify
 	c.Events++
 	c.monitor.manager.history.add(&entry{
-		Event:       Event{ID: c.eventID(c.ID), Type: event, Time: at, Remark: remark, Alarm: c.Alarm},
-		bookkeeping: c.bookkeeping, notify: notify, cause: cause, moves: c.monitor.manager.outbox != nil && c.Element != NoElement,
+		Event:    Event{ID: c.eventID(c.ID), Type: event, Time: at, Remark: remark, Alarm: c.Alarm},
+		metadata: c.metadata, notify: notify, cause: cause, viaOutbox: c.monitor.manager.outbox != nil && c.Element != NoElement,
 	})
-	c.monitor.touch()
+	c.monitor.bumpVersion()
 }

@@ -25,7 +25,7 @@ func (m *Manager) Clear(element string, kind Scope, why string) {
 // Raised returns the alarm of a condition, which has no ID if the element does not have it. It does not block.
 func (m *Manager) Raised(element string, kind Scope) (alarm Alarm) {
 	m.with(element, func(monitor *monitor) {
-		if c := monitor.cells[place{Scope: kind}]; c != nil && c.active() {
+		if c := monitor.cells[location{Scope: kind}]; c != nil && c.active() {
 			alarm = c.Alarm
 		}
 	})
@@ -33,23 +33,23 @@ func (m *Manager) Raised(element string, kind Scope) (alarm Alarm) {
 }
 
 func (m *monitor) raise(journal *stream.Journal, condition Condition) {
-	at := place{Scope: condition.Kind}
+	at := location{Scope: condition.Kind}
 	c := m.cells[at]
 	if c == nil {
-		c = m.add(state{Alarm: Alarm{Element: m.element}, bookkeeping: bookkeeping{Place: at}})
+		c = m.add(state{Alarm: Alarm{Element: m.element}, metadata: metadata{Location: at}})
 	}
-	c.show(c.Value, clip(condition.Text), false)
+	c.setReading(c.Value, clip(condition.Text), false)
 	if c.Severity != condition.Severity {
 		if condition.Event != 0 {
 			c.cause = m.exchange(journal, condition.Event)
 		}
-		c.become(condition.Severity, Remark{})
+		c.setSeverity(condition.Severity, Remark{})
 	}
-	c.rest()
+	c.stopTimers()
 }
 
 func (m *monitor) clear(kind Scope, why string) {
-	if c := m.cells[place{Scope: kind}]; c != nil {
+	if c := m.cells[location{Scope: kind}]; c != nil {
 		c.clear(why)
 	}
 }

@@ -26,7 +26,7 @@ func TestAConditionHasOneAlarmUntilItIsCleared(t *testing.T) {
 
 		r.Watcher.Clear("e", OfLimit, "there is room")
 		r.Watcher.Clear("e", OfLimit, "again")
-		assert.Equal(t, "raised minor, changed major, cleared major", r.story())
+		assert.Equal(t, "raised minor, changed major, cleared major", r.summary())
 		for _, event := range r.events(Query{}) {
 			assert.Equal(t, OfLimit, event.Alarm.Kind)
 		}

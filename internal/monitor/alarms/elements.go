@@ -23,10 +23,10 @@ func (m *Manager) Watch(d *config.Definition) func(*protocols.Param) bool {
 	return nil
 }
 
-// Added implements fleet.Hook. It takes on the alarms and masks in an element's records, unless it holds them already.
+// Added implements fleet.Hook. It loads the alarms and masks from an element's records, unless they are loaded already.
 func (m *Manager) Added(e *fleet.Element, records []store.Record) {
 	m.adopt(e.Name(), records)
-	records = m.endPredecessor(e, records)
+	records = m.clearPredecessorAlarms(e, records)
 	if incarnation := e.Definition().Incarnation; incarnation != "" {
 		m.mu.Lock()
 		m.incarnations[e.Name()] = incarnation
@@ -34,28 +34,28 @@ func (m *Manager) Added(e *fleet.Element, records []store.Record) {
 	}
 	m.restore(e.Name(), records)
 	p := m.plans.of(e.Definition())
-	follow := func(monitor *monitor) {
-		monitor.leaveBehind(e.Generations())
-		monitor.follow(e.Protocol(), p)
+	applyPlan := func(monitor *monitor) {
+		monitor.endReusedIDs(e.Generations())
+		monitor.applyPlan(e.Protocol(), p)
 	}
-	if !m.with(e.Name(), follow) && p != nil {
-		m.ensure(e.Name(), follow)
+	if !m.with(e.Name(), applyPlan) && p != nil {
+		m.ensure(e.Name(), applyPlan)
 	}
 }
 
-// adopt goes on with the deliveries in an element's records.
+// adopt resumes the webhook deliveries that are stored in an element's records.
 func (m *Manager) adopt(element string, records []store.Record) {
 	if m.outbox != nil && m.outbox.adopt(element, records) {
 		m.webhooks.wake()
 	}
 }
 
-// endPredecessor clears the alarms that a deleted element has left under a new one's name, and returns the other records.
-func (m *Manager) endPredecessor(e *fleet.Element, records []store.Record) []store.Record {
-	foreign := func(r store.Record) bool {
+// clearPredecessorAlarms clears the alarms that a deleted element has left under a new one's name, and returns the other records.
+func (m *Manager) clearPredecessorAlarms(e *fleet.Element, records []store.Record) []store.Record {
+	isPredecessors := func(r store.Record) bool {
 		return r.Kind == alarmKind && gjson.GetBytes(r.Data, "incarnation").Str != e.Definition().Incarnation
 	}
-	if !slices.ContainsFunc(records, foreign) {
+	if !slices.ContainsFunc(records, isPredecessors) {
 		return records
 	}
 	ctx := context.Background()
@@ -64,9 +64,9 @@ func (m *Manager) endPredecessor(e *fleet.Element, records []store.Record) []sto
 	if err != nil {
 		m.log.Error("the alarms of a deleted element cannot be cleared until its successor starts again", "element", e.Name(), "error", err)
 	}
-	m.restore(e.Name(), slices.DeleteFunc(left, func(r store.Record) bool { return !foreign(r) }))
+	m.restore(e.Name(), slices.DeleteFunc(left, func(r store.Record) bool { return !isPredecessors(r) }))
 	m.end(e.Name())
-	return slices.DeleteFunc(slices.Clone(records), foreign)
+	return slices.DeleteFunc(slices.Clone(records), isPredecessors)
 }
 
 func (m *Manager) restore(element string, records []store.Record) {
@@ -95,9 +95,9 @@ func (m *Manager) restore(element string, records []store.Record) {
 			monitor.restore(s)
 		}
 		for _, mask := range masks {
-			monitor.hold(mask)
+			monitor.activateMask(mask)
 		}
-		monitor.applyMasks(place{Scope: OfElement}, Remark{}) // a crash may have come between a mask and its alarms
+		monitor.applyMasks(location{Scope: OfElement}, Remark{}) // a crash may have come between a mask and its alarms
 	})
 }
 
@@ -196,7 +196,7 @@ func (m *Manager) StateChanged(e *engine.Element, s engine.State, seq stream.Seq
 	case engine.Paused:
 		m.Clear(e.Name(), OfStale, "the element was paused")
 	case engine.Stopped:
-		m.with(e.Name(), func(monitor *monitor) { monitor.interrupt(e.Protocol()) })
+		m.with(e.Name(), func(monitor *monitor) { monitor.suspend(e.Protocol()) })
 	}
 }
 

@@ -16,7 +16,7 @@ type exchange struct {
 	id  string
 	seq stream.Seq
 
-	// These belong to the history once an entry has been queued with it.
+	// The fields below belong to the history once an entry with this exchange has been queued.
 	events []stream.Event // nil once they are on disk, or have been given up
 	size   int
 	queued bool
@@ -31,8 +31,8 @@ func newExchange(seq stream.Seq, events []stream.Event) *exchange {
 	return x
 }
 
-// Exchange returns an alarm's element, and the stream events that gave it its severity: the present or last one,
-// or the one that it had at the event with a given id.
+// Exchange returns an alarm's element, and the stream events that caused its latest severity. If event is not empty, it
+// returns those for the severity at that event.
 func (m *Manager) Exchange(ctx context.Context, f Filter, alarm, event string) (element string, events []stream.Event, err error) {
 	var incarnation, id string
 	active := event == "" && m.withAlarm(alarm, func(c *cell) { element, incarnation, id = c.Element, c.Incarnation, c.Exchange })

@@ -25,9 +25,10 @@ const (
 func FaultKinds() []Scope { return []Scope{OfDisk, OfNATS, OfNode, OfNotifier, OfWorkers} }
 
 const (
-	// faultClearDelay is how long a fault must stay away, so that one that comes and goes is one alarm.
+	// faultClearDelay is how long a fault must be absent before its alarm clears, so that a flapping fault is one
+	// alarm.
 	faultClearDelay = 3 * time.Second
-	// faultGrace is how long a fault from before a restart has to show itself again.
+	// faultGrace is how long the alarm of a fault from before a restart waits for the fault to be reported again.
 	faultGrace = 15 * time.Second
 )
 
@@ -38,7 +39,7 @@ type Fault struct {
 	Key  string // tells faults of one kind apart, such as a webhook's name
 }
 
-// severity is critical where this process cannot keep its promises, which is also when it is not healthy.
+// severity is critical for the faults that can lose data. They also make the process unhealthy.
 func (f Fault) severity() Severity {
 	if f.Kind == OfDisk || f.Kind == OfNATS {
 		return config.Critical
@@ -49,11 +50,11 @@ func (f Fault) severity() Severity {
 // Report raises the alarm of a fault with its cause, which must hold no secret. With nil it clears that alarm, unless
 // the fault comes back within seconds. It does not block, and may be repeated.
 func (m *Manager) Report(f Fault, cause error) {
-	at := place{Scope: f.Kind, Row: store.RowOf(f.Key)}
+	at := location{Scope: f.Kind, Row: store.RowOf(f.Key)}
 	if cause == nil {
 		m.with(NoElement, func(monitor *monitor) {
-			if c := monitor.cells[at]; c != nil && (c.timer == nil || c.unseen) {
-				c.unseen = false
+			if c := monitor.cells[at]; c != nil && (c.timer == nil || c.unconfirmed) {
+				c.unconfirmed = false
 				c.clearAfter(faultClearDelay, "")
 			}
 		})
@@ -62,14 +63,14 @@ func (m *Manager) Report(f Fault, cause error) {
 	m.ensure(NoElement, func(monitor *monitor) {
 		c := monitor.cells[at]
 		if c == nil {
-			c = monitor.add(state{Alarm: Alarm{Node: m.node, Key: f.Key}, bookkeeping: bookkeeping{Place: at}})
+			c = monitor.add(state{Alarm: Alarm{Node: m.node, Key: f.Key}, metadata: metadata{Location: at}})
 		}
-		c.unseen = false
-		c.show(c.Value, clip(cause.Error()), false)
+		c.unconfirmed = false
+		c.setReading(c.Value, clip(cause.Error()), false)
 		if !c.active() {
-			c.become(f.severity(), Remark{})
+			c.setSeverity(f.severity(), Remark{})
 		}
-		c.rest()
+		c.stopTimers()
 	})
 }
 
@@ -78,9 +79,9 @@ func (m *Manager) Reporter(f Fault) func(cause error) {
 	return func(cause error) { m.Report(f, cause) }
 }
 
-// clearAfter clears the alarm, unless the cell rests before then.
+// clearAfter clears the alarm after a wait, unless stopTimers is called first.
 func (c *cell) clearAfter(wait time.Duration, why string) {
-	c.rest()
+	c.stopTimers()
 	var timer *time.Timer
 	timer = c.monitor.after(wait, func() {
 		if c.timer == timer {
@@ -114,7 +115,7 @@ func (m *Manager) Health() (kinds []Scope, healthy bool) {
 	return slices.Compact(kinds), healthy
 }
 
-// restoreFaults takes on the faults that the history leaves open, so that each is cleared once.
+// restoreFaults restores the faults that are still open in the history, so that each is cleared once.
 func (m *Manager) restoreFaults(ctx context.Context) error {
 	open, err := m.history.table.read(ctx, `type != 'cleared' AND seq IN (SELECT max(seq) FROM alarm_history WHERE element = '' GROUP BY alarm)`)
 	if err != nil {
@@ -122,14 +123,14 @@ func (m *Manager) restoreFaults(ctx context.Context) error {
 	}
 	for _, e := range open {
 		m.ensure(NoElement, func(monitor *monitor) {
-			if earlier := monitor.cells[e.Place]; earlier != nil {
+			if earlier := monitor.cells[e.Location]; earlier != nil {
 				earlier.clear("Pollux has restarted")
 			}
-			c := monitor.restore(state{e.Alarm, e.bookkeeping})
-			c.unseen, c.Stale = true, true
+			c := monitor.restore(state{e.Alarm, e.metadata})
+			c.unconfirmed, c.Stale = true, true
 			c.clearAfter(faultGrace, "Pollux has restarted")
 			if c.masked() {
-				monitor.hold(&mask{Mask: Mask{ID: newID(), Scope: c.Kind, Key: c.Key, Until: c.MaskedUntil}, Place: c.Place})
+				monitor.activateMask(&mask{Mask: Mask{ID: newID(), Scope: c.Kind, Key: c.Key, Until: c.MaskedUntil}, Location: c.Location})
 			}
 		})
 	}

@@ -29,7 +29,7 @@ func TestAFaultThatComesAndGoesIsOneAlarm(t *testing.T) {
 		}
 		assert.Equal(t, []any{NoElement, OfNATS, "full"}, []any{r.only().Element, r.only().Kind, r.only().Display})
 		time.Sleep(faultClearDelay)
-		assert.Equal(t, "raised store critical, cleared store critical", r.story())
+		assert.Equal(t, "raised store critical, cleared store critical", r.summary())
 
 		r.Watcher.Report(Fault{OfNode, "b"}, errors.New("it has died"))
 		kinds, healthy := r.Watcher.Health()
@@ -52,7 +52,7 @@ func TestAFaultFromBeforeARestartGoesOnOrClears(t *testing.T) {
 		time.Sleep(faultGrace + time.Second)
 		assert.Equal(t, before, r.only())
 		time.Sleep(time.Hour)
-		assert.Equal(t, "raised b major, masked b major, raised state critical, cleared state critical, unmasked b major", r.story())
+		assert.Equal(t, "raised b major, masked b major, raised state critical, cleared state critical, unmasked b major", r.summary())
 		records, err := r.Store.ReadAll(t.Context())
 		require.NoError(t, err)
 		for _, record := range records {
@@ -76,7 +76,7 @@ func TestAWebhookThatFailsOrRefusesIsAnAlarm(t *testing.T) {
 			r.level(20)
 			time.Sleep(time.Minute)
 			assert.Empty(t, r.Watcher.Faults())
-			assert.NotContains(t, hook.story(), "noc")
+			assert.NotContains(t, hook.summary(), "noc")
 		})
 	}
 }

@@ -16,10 +16,11 @@ type Lease interface {
 	Context() context.Context // ends when the lease does
 }
 
-// checkpointKind is the kind of record that says which of a node's entries an element's records have taken.
+// checkpointKind is the kind of record that says up to which of a node's history entries an element's records are
+// current.
 const checkpointKind = "alarm-checkpoint"
 
-// checkpoint is the last such entry. Its time tells it from one of an earlier data folder.
+// checkpoint identifies that entry. Time distinguishes it from an entry with the same Seq in an earlier data folder.
 type checkpoint struct {
 	Seq  int64     `json:"seq"`
 	Time time.Time `json:"time"`
@@ -38,26 +39,27 @@ func checkpointsOf(node string, batch []*entry) (records []store.Record) {
 	return records
 }
 
-// OutlastingKinds returns the kinds of record that must stay when their element is deleted: its alarms have yet to be
-// cleared, and webhooks to hear of that.
+// OutlastingKinds returns the kinds of record that must stay when their element is deleted, until its alarms have been
+// cleared and webhooks have been told.
 func OutlastingKinds() []string { return []string{alarmKind, outboxKind, checkpointKind} }
 
-// IsOwnKind reports whether a kind of record is one that EndElements has to see to.
+// IsOwnKind reports whether EndElements handles a kind of record.
 func IsOwnKind(kind string) bool { return kind == maskKind || slices.Contains(OutlastingKinds(), kind) }
 
 // IsDelivery reports whether a kind of record is that of undelivered events.
 func IsDelivery(kind string) bool { return kind == outboxKind }
 
-// Resume lets a node work under a new lease. It must come before the node claims an element, when its records hold
-// nothing that is pending. Entries that the last lease left in doubt stay in the history if their elements' records have them.
-// Nobody has heard of the others, and the elements' next nodes have judged the values anew, so they are discarded.
+// Resume lets a node work under a new lease. Call it before the node claims an element, when no write of records is
+// pending. An entry that was unconfirmed when the last lease ended stays in the history if its element's records have
+// it. The others are discarded: they were never shown or sent, and the element's next node has evaluated the values
+// again.
 func (m *Manager) Resume(l Lease) error {
 	w, ctx := m.recordWriter, l.Context()
 	m.history.catchUp(ctx)
 	w.writeMu.Lock()
 	defer w.writeMu.Unlock()
 	last := m.history.last()
-	discarded, err := m.unrecorded(ctx, m.inDoubt(ctx))
+	discarded, err := m.unrecorded(ctx, m.unconfirmedEntries(ctx))
 	if err != nil {
 		return err
 	}
@@ -71,11 +73,11 @@ func (m *Manager) Resume(l Lease) error {
 	return nil
 }
 
-// inDoubt returns the entries that may or may not be in their elements' records. One that webhooks hear of from
-// the history is older than this node's part in a cluster of this version, and stays.
-func (m *Manager) inDoubt(ctx context.Context) []*entry {
+// unconfirmedEntries returns the entries that may or may not be in their elements' records. It leaves out entries that
+// webhooks get from the history: those were written before this node used an outbox, and they stay.
+func (m *Manager) unconfirmedEntries(ctx context.Context) []*entry {
 	after := m.history.progress.position(recordsReader)
-	unwritten := slices.DeleteFunc(m.history.unwritten(), func(e *entry) bool { return e.Seq <= after || !e.moves })
+	unwritten := slices.DeleteFunc(m.history.unwritten(), func(e *entry) bool { return e.Seq <= after || !e.viaOutbox })
 	written, err := m.history.table.read(ctx, `seq > ? AND element != '' AND NOT notify`, after)
 	if err != nil { // which must not keep the node from polling
 		m.log.Error("the alarm history cannot be read, so it may keep changes that did not reach NATS", "error", store.Explain(err))
@@ -104,7 +106,7 @@ func (m *Manager) unrecorded(ctx context.Context, entries []*entry) (seqs []int6
 	return slices.Compact(seqs), err
 }
 
-// Deliver takes on the undelivered events of an element that has been claimed, but does not run.
+// Deliver starts sending the undelivered events of an element that this node has claimed but does not run.
 func (m *Manager) Deliver(ctx context.Context, element string) error {
 	records, err := m.records.ReadOwned(ctx, element)
 	if err == nil {
@@ -139,8 +141,8 @@ func (m *Manager) EndElements(ctx context.Context, elements ...string) error {
 	return nil
 }
 
-// HandOver comes before a node gives up elements that have stopped. It ends the delivery of their events, and stores
-// all that their next node needs to go on with it. It does not need the disk.
+// HandOver prepares stopped elements for their next node: it stops sending their events, and stores what that node
+// needs to continue. It does not need the disk.
 func (m *Manager) HandOver(ctx context.Context, elements []string) error {
 	m.history.catchUp(ctx)
 	m.outbox.release(elements)

@@ -28,7 +28,7 @@ type history struct {
 	progress *progress
 	log      *slog.Logger
 	publish  func([]*entry) // must not block
-	report   func(error)    // is told whether the disk works
+	report   func(error)    // gets the disk's error, or nil once the disk works again
 
 	// writeMu is held while writing. It is taken before any monitor's lock.
 	writeMu lock.Mutex
@@ -59,7 +59,7 @@ func (h *history) flushAfter(delay time.Duration) {
 	}
 }
 
-// catchUp is flush for a caller that can do without: it does not wait for a disk that is known to fail.
+// catchUp is a best-effort flush: it does not wait for a disk that is known to fail.
 func (h *history) catchUp(ctx context.Context) {
 	if !h.isFailing() {
 		_ = h.flush(ctx, false)
@@ -72,8 +72,8 @@ func (h *history) isFailing() bool {
 	return h.failing
 }
 
-// flush puts every entry that has been added on disk. After a failure it tries again by itself.
-// Only a flush in the background expires old entries, as others come when elements have let go of their exchanges.
+// flush writes every entry that has been added. After a failure it schedules a retry. Only the background flush sets
+// expire: other flushes can run after elements have stopped, when their exchanges would wrongly look unused.
 func (h *history) flush(ctx context.Context, expire bool) error {
 	if err := h.writeMu.LockContext(ctx); err != nil {
 		return err
@@ -100,7 +100,7 @@ func (h *history) flush(ctx context.Context, expire bool) error {
 	return nil
 }
 
-// write puts the entries up to last before any exchange, so that no alarm waits for a large reply.
+// write stores the entries up to last, and only then the exchanges, so that no alarm waits for a large reply.
 func (h *history) write(ctx context.Context, last int64) error {
 	for batch := h.beginBatch(last); len(batch) > 0; batch = h.beginBatch(last) {
 		stall := time.AfterFunc(stallLimit, func() { _ = h.fail(fmt.Errorf("the disk has taken nothing for %s", stallLimit)) })
@@ -161,7 +161,7 @@ func (h *history) recover() {
 	}
 }
 
-// saveProgress puts the readers' positions on disk. While that fails, it leaves them to the next flush.
+// saveProgress writes the readers' positions. While the disk fails, it leaves that to the next flush.
 func (h *history) saveProgress() {
 	if h.isFailing() {
 		return
@@ -187,23 +187,23 @@ func (h *history) unwritten() []*entry {
 	return slices.Clone(h.backlog.entries)
 }
 
-// toNotify returns the next entries after a position that webhooks hear of from this node, and the position behind them.
-// That is the one that it was given when there are no more.
+// toNotify returns the next entries after a position that this node sends to webhooks, and the position that follows
+// them. That position equals after when there are no more entries.
 func (h *history) toNotify(ctx context.Context, after int64) ([]*entry, int64, error) {
-	const most = 100
+	const limit = 100
 	h.mu.Lock()
 	written, next := h.backlog.written, h.backlog.publishedAfter(after)
 	h.mu.Unlock()
 	switch {
 	case after < written:
-		batch, err := h.table.read(ctx, `seq > ? AND seq <= ? AND notify ORDER BY seq LIMIT ?`, after, written, most)
-		if len(batch) == most {
-			written = batch[most-1].Seq
+		batch, err := h.table.read(ctx, `seq > ? AND seq <= ? AND notify ORDER BY seq LIMIT ?`, after, written, limit)
+		if len(batch) == limit {
+			written = batch[limit-1].Seq
 		}
 		return batch, written, err
 	case next == nil:
 		return nil, after, nil
-	case next.notify && !next.moves:
+	case next.notify && !next.viaOutbox:
 		return []*entry{next}, next.Seq, nil
 	}
 	return nil, next.Seq, nil

@@ -32,8 +32,8 @@ func idsOf(events []Event) (ids []string) {
 	return ids
 }
 
-// bare is a manager without a fleet, whose alarms are raised as conditions.
-type bare struct {
+// standalone is a manager without a fleet, whose alarms are raised as conditions.
+type standalone struct {
 	*Manager
 	tb testing.TB
 }
@@ -45,16 +45,16 @@ func openStore(tb testing.TB) *store.Store {
 	return s
 }
 
-func openBare(tb testing.TB, o Options, hook *receiver) bare {
+func openStandalone(tb testing.TB, o Options, hook *receiver) standalone {
 	o.Settings, o.Log = config.New().Alarms, slog.New(slog.DiscardHandler)
 	o.Settings.Webhooks = []config.Webhook{{Name: "noc", URL: hook.url, Headers: map[string]string{"X-Test": "yes"}}}
 	m, err := Open(tb.Context(), o)
 	require.NoError(tb, err)
-	return bare{m, tb}
+	return standalone{m, tb}
 }
 
 // become gives an element's alarm a severity, and lets a second pass.
-func (b bare) become(element string, severity Severity) {
+func (b standalone) become(element string, severity Severity) {
 	if severity == config.Normal {
 		b.Clear(element, OfLimit, "")
 	} else {
@@ -63,14 +63,14 @@ func (b bare) become(element string, severity Severity) {
 	time.Sleep(time.Second)
 }
 
-func (b bare) events() []Event {
+func (b standalone) events() []Event {
 	events, err := b.History(b.tb.Context(), Query{Limit: 1000})
 	require.NoError(b.tb, err)
 	slices.Reverse(events)
 	return events
 }
 
-func TestWebhooksHearAllWhileTheDiskFails(t *testing.T) {
+func TestWebhooksGetEveryEventWhileTheDiskFails(t *testing.T) {
 	hook := newReceiver(t)
 	run(t, hook.yaml(""), func(t *testing.T, r rig) {
 		r.level(55)
@@ -78,7 +78,7 @@ func TestWebhooksHearAllWhileTheDiskFails(t *testing.T) {
 		r.level(85)
 		r.level(20)
 		const meanwhile = "raised level warning, changed level critical, raised alarm history critical, cleared level critical"
-		assert.Equal(t, meanwhile, hook.story())
+		assert.Equal(t, meanwhile, hook.summary())
 		assert.False(t, r.healthy())
 
 		setFailing(t, r.Store, false)
@@ -86,7 +86,7 @@ func TestWebhooksHearAllWhileTheDiskFails(t *testing.T) {
 		assert.True(t, r.healthy())
 		r.Restart(0)
 		r.level(20)
-		assert.Equal(t, meanwhile+", cleared alarm history critical", hook.story())
+		assert.Equal(t, meanwhile+", cleared alarm history critical", hook.summary())
 		assert.Equal(t, idsOf(r.events(Query{})), idsOf(hook.events()))
 	})
 }
@@ -95,7 +95,7 @@ func TestAStopOnAFailingDiskLeavesNoAlarmOpenAndReusesNoID(t *testing.T) {
 	hook := newReceiver(t)
 	synctest.Test(t, func(t *testing.T) {
 		s := openStore(t)
-		first := openBare(t, Options{Store: s, Records: s}, hook)
+		first := openStandalone(t, Options{Store: s, Records: s}, hook)
 		first.become("saved", config.Minor)
 		saved, err := s.Read(t.Context(), alarmKind)
 		require.NoError(t, err)
@@ -104,10 +104,10 @@ func TestAStopOnAFailingDiskLeavesNoAlarmOpenAndReusesNoID(t *testing.T) {
 		first.become("unsaved", config.Warning)
 		require.Error(t, first.Close())
 		assert.Equal(t, "raised minor, changed major, raised alarm history critical, raised warning, cleared alarm history critical, cleared warning",
-			hook.story())
+			hook.summary())
 
 		setFailing(t, s, false)
-		second := openBare(t, Options{Store: s, Records: s}, hook)
+		second := openStandalone(t, Options{Store: s, Records: s}, hook)
 		second.restore("saved", saved)
 		second.become("saved", config.Normal)
 		require.NoError(t, second.Close())
@@ -127,7 +127,7 @@ func TestUndeliveredEventsOfTheFirstReleaseAreDelivered(t *testing.T) {
 					`", "alarm": {"id": "x", "element": "e", "parameter": "level", "severity": "major"}, "place": {"scope": "value", "param": 10}}`))
 			}
 			execute(t, s, `INSERT INTO alarm_readers VALUES ('records', 2), ('webhook noc', 1)`)
-			b := openBare(t, Options{Store: s, Records: s, Node: node}, hook)
+			b := openStandalone(t, Options{Store: s, Records: s, Node: node}, hook)
 			if node != "" {
 				require.NoError(t, b.Resume(newLease(t)))
 			}
@@ -146,27 +146,27 @@ func TestAnAlarmThatADeletedElementLeftClearsWhenItsNameIsUsedAgain(t *testing.T
 		r.Restart(0)
 		r.level(85)
 		r.Restart(0)
-		assert.Equal(t, "raised level critical, cleared level critical, raised level critical", r.story())
+		assert.Equal(t, "raised level critical, cleared level critical, raised level critical", r.summary())
 		assert.Equal(t, "level critical", r.active())
 	})
 }
 
-// However a backlog is condensed, a reader from any position sees each alarm that it knows end as it does,
-// and none begin that does not.
+// However a backlog is condensed, a reader at any position sees every alarm reach its true final state, and sees no
+// alarm raised that is never cleared.
 func TestACondensedBacklogLeavesEveryAlarmAsItIs(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		var b backlog
 		var all []*entry
 		active := map[string]Alarm{}
 		for i, step := range rapid.SliceOfN(rapid.StringMatching("[ef][12][+-]"), 1, 200).Draw(t, "steps") {
-			at, place := time.Unix(int64(i), 0), step[:2]
-			event := Event{Type: Changed, Time: at, Alarm: active[place]}
+			at, location := time.Unix(int64(i), 0), step[:2]
+			event := Event{Type: Changed, Time: at, Alarm: active[location]}
 			if event.Alarm.ID == "" {
-				active[place] = Alarm{ID: fmt.Sprint(i), Element: step[:1], Since: at}
-				event.Type, event.Alarm = Raised, active[place]
+				active[location] = Alarm{ID: fmt.Sprint(i), Element: step[:1], Since: at}
+				event.Type, event.Alarm = Raised, active[location]
 			} else if step[2] == '-' {
 				event.Type = Cleared
-				delete(active, place)
+				delete(active, location)
 			}
 			all = append(all, &entry{Event: event})
 			b.add(all[i])

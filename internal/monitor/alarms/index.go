@@ -48,7 +48,7 @@ func (x *index) trim() {
 	}
 }
 
-// sort also drops the second mention of an alarm that has left with its element and come back.
+// sort also removes the duplicate of an alarm whose element has left this node and come back.
 func (x *index) sort() {
 	if x.unsorted {
 		slices.SortFunc(x.order, func(a, b indexed) int { return strings.Compare(a.id, b.id) })

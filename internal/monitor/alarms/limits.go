@@ -24,8 +24,8 @@ type level struct {
 	exceptions []value.Value // match only a value that stands for an exception
 }
 
-// grade returns the worst severity that a value reaches. An exception's value is no measurement, so it reaches no threshold.
-func (l *limits) grade(v value.Value, exception bool) Severity {
+// severityOf returns the worst severity that a value reaches. An exception's value is no measurement, so it reaches no threshold.
+func (l *limits) severityOf(v value.Value, exception bool) Severity {
 	number, _ := v.ToNumber()
 	measured := !exception && number.IsNumber()
 	for severity := config.Critical; severity > config.Normal; severity-- {
@@ -64,7 +64,7 @@ func protocolLimits(p *protocols.Param) (l limits) {
 	return l
 }
 
-// addListed takes in the values of a limit that are matched.
+// addListed adds the values of a limit that are matched exactly instead of compared as thresholds.
 func (at *level) addListed(p *protocols.Param, listed []value.Value) {
 	for _, v := range listed {
 		text, marked := strings.CutPrefix(v.String(), "$")

@@ -53,7 +53,8 @@ type Options struct {
 	Log      *slog.Logger
 }
 
-// Open starts a manager. It must come before elements' records are read, because it finishes what a crash left half written.
+// Open starts a manager. Call it before elements' records are read, because it completes what a crash left half
+// written.
 func Open(ctx context.Context, o Options) (*Manager, error) {
 	m := &Manager{records: o.Records, node: o.Node, log: o.Log, monitors: map[string]*monitor{}, incarnations: map[string]string{}}
 	m.plans.known = map[planKey]weak.Pointer[plan]{}
@@ -88,7 +89,7 @@ func (m *Manager) assemble(o Options) {
 			m.webhooks.wake()
 		},
 	}
-	m.history.table.exchangeLimit.Store(exchangesKept)
+	m.history.table.exchangeLimit.Store(maxExchangeTableBytes)
 	m.recordWriter = &recordWriter{records: o.Records, history: m.history, outbox: m.outbox, node: o.Node, stored: m.webhooks.wake}
 	m.webhooks.history, m.webhooks.outbox = m.history, m.outbox
 }
@@ -112,19 +113,20 @@ func (m *Manager) Close() error {
 	return errors.Join(err, m.recordWriter.close())
 }
 
-// clearUnsaved ends the alarms that the disk has never taken. Webhooks have heard of them, and the next start knows nothing of them.
+// clearUnsaved clears the alarms that were never written to disk. Webhooks have received them, but the next start will
+// not know them and could never clear them.
 func (m *Manager) clearUnsaved() {
 	unwritten, open := m.history.unwritten(), map[string]*entry{}
 	for _, e := range unwritten {
 		if e.Type == Cleared {
 			delete(open, e.Alarm.ID)
-		} else if !e.moves && (e.Type == Raised || open[e.Alarm.ID] != nil) {
+		} else if !e.viaOutbox && (e.Type == Raised || open[e.Alarm.ID] != nil) {
 			open[e.Alarm.ID] = e
 		}
 	}
 	for _, e := range unwritten {
 		if open[e.Alarm.ID] == e {
-			end := &entry{bookkeeping: e.bookkeeping, notify: e.Announced}
+			end := &entry{metadata: e.metadata, notify: e.Announced}
 			end.Events++
 			end.Event = Event{end.eventID(e.Alarm.ID), Cleared, now(), Remark{Comment: "Pollux stopped before it could save this alarm"}, e.Alarm, 0}
 			m.history.add(end)
@@ -181,8 +183,8 @@ func (m *monitor) run(f func(*monitor)) bool {
 	return true
 }
 
-// syncUnless returns err or, without one, waits until what has happened to an element is on disk.
-// For a fault it does not, as that may be the disk's.
+// syncUnless returns err if that is not nil. Otherwise it waits until the element's changes are on disk. It does not
+// wait for an alarm about Pollux itself, whose cause may be the disk.
 func (m *Manager) syncUnless(ctx context.Context, element string, err error) error {
 	if err != nil || element == NoElement {
 		return err
@@ -208,13 +210,13 @@ func (m *Manager) catchUp(ctx context.Context) {
 	_ = m.recordWriter.flush()
 }
 
-// catchUpToRead is catchUp for a reader, who must not wait long for a NATS that is away.
+// catchUpToRead is catchUp for a query, which must not wait long when NATS is unreachable.
 func (m *Manager) catchUpToRead(ctx context.Context) {
-	const patience = 2 * time.Second
+	const maxWait = 2 * time.Second
 	if m.history.catchUp(ctx); m.outbox == nil {
 		return
 	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, maxWait)
 	go func() {
 		defer cancel()
 		_ = m.recordWriter.flush()

@@ -10,8 +10,8 @@ import (
 	"github.com/pollux-engine/pollux/internal/fleet/store"
 )
 
-// Mask silences alarms until some time: they are kept from webhooks and from their element's severity.
-// It is on a place and not on an alarm, so it also covers one that clears and comes back.
+// Mask silences alarms until some time: they are not sent to webhooks, and do not count towards their element's
+// severity. A mask is on a location and not on an alarm, so it also covers an alarm that clears and comes back.
 type Mask struct {
 	ID        string    `json:"id"`
 	Element   string    `json:"element"`
@@ -24,15 +24,15 @@ type Mask struct {
 
 type mask struct {
 	Mask
-	Place      place `json:"place"`
-	Generation int   `json:"generation,omitempty"` // of its parameter
+	Location   location `json:"place"`
+	Generation int      `json:"generation,omitempty"` // of its parameter
 	timer      *time.Timer
 }
 
-// MaskAlarm masks the place of an alarm, instead of any mask that it had, and returns when that is on disk.
+// MaskAlarm masks an alarm's location, replacing any earlier mask there, and returns when that is on disk.
 func (m *Manager) MaskAlarm(ctx context.Context, id string, length time.Duration, remark Remark) (made Mask, err error) {
 	if !m.withAlarm(id, func(c *cell) {
-		made, err = c.monitor.mask(c.Place, Mask{Parameter: c.Parameter, Key: c.Key, Until: now().Add(length), Remark: remark})
+		made, err = c.monitor.mask(c.Location, Mask{Parameter: c.Parameter, Key: c.Key, Until: now().Add(length), Remark: remark})
 	}) {
 		return made, ErrNotFound
 	}
@@ -42,7 +42,7 @@ func (m *Manager) MaskAlarm(ctx context.Context, id string, length time.Duration
 // MaskElement is MaskAlarm for all of an element.
 func (m *Manager) MaskElement(ctx context.Context, element string, length time.Duration, remark Remark) (made Mask, err error) {
 	m.ensure(element, func(monitor *monitor) {
-		made, err = monitor.mask(place{Scope: OfElement}, Mask{Until: now().Add(length), Remark: remark})
+		made, err = monitor.mask(location{Scope: OfElement}, Mask{Until: now().Add(length), Remark: remark})
 	})
 	return made, m.syncUnless(ctx, element, err)
 }
@@ -72,36 +72,36 @@ func (m *Manager) Masks() (masks []Mask) {
 	return masks
 }
 
-func (m *monitor) mask(at place, made Mask) (Mask, error) {
+func (m *monitor) mask(at location, made Mask) (Mask, error) {
 	made.ID, made.Element, made.Scope = newID(), m.element, at.Scope
-	added := &mask{Mask: made, Place: at, Generation: m.generations[at.Param]}
+	added := &mask{Mask: made, Location: at, Generation: m.generations[at.Param]}
 	data, err := json.Marshal(added)
 	if err != nil {
 		return made, err
 	}
 	m.storeMask(at, data)
-	m.hold(added)
+	m.activateMask(added)
 	m.applyMasks(at, made.Remark)
 	return made, nil
 }
 
 // storeMask writes a mask's record, or with nil deletes it. A fault's mask is restored from its alarm.
-func (m *monitor) storeMask(at place, data []byte) {
+func (m *monitor) storeMask(at location, data []byte) {
 	if m.element != NoElement {
 		m.manager.records.Write(store.Record{Kind: maskKind, Owner: m.element, Key: at.key(), Data: data})
 	}
 }
 
-// hold puts a mask in force until its time is up.
-func (m *monitor) hold(added *mask) {
-	if old := m.masks[added.Place]; old != nil {
+// activateMask puts a mask in force until its time is up.
+func (m *monitor) activateMask(added *mask) {
+	if old := m.masks[added.Location]; old != nil {
 		old.timer.Stop()
 	} else if m.masks == nil {
-		m.masks = map[place]*mask{}
+		m.masks = map[location]*mask{}
 	}
-	m.masks[added.Place] = added
+	m.masks[added.Location] = added
 	added.timer = m.after(time.Until(added.Until), func() {
-		if m.masks[added.Place] == added {
+		if m.masks[added.Location] == added {
 			m.unmask(added, Remark{Comment: "the mask ran out"})
 		}
 	})
@@ -109,14 +109,14 @@ func (m *monitor) hold(added *mask) {
 
 func (m *monitor) unmask(ended *mask, remark Remark) {
 	ended.timer.Stop()
-	delete(m.masks, ended.Place)
-	m.storeMask(ended.Place, nil)
-	m.applyMasks(ended.Place, remark)
+	delete(m.masks, ended.Location)
+	m.storeMask(ended.Location, nil)
+	m.applyMasks(ended.Location, remark)
 }
 
-// applyMasks brings the alarms that a mask at a place would cover in line with the masks that there are.
-func (m *monitor) applyMasks(at place, remark Remark) {
-	m.touch()
+// applyMasks updates the masked state of the alarms that a mask at the location would cover.
+func (m *monitor) applyMasks(at location, remark Remark) {
+	m.bumpVersion()
 	if at.Scope == OfElement {
 		for _, c := range m.cells {
 			c.applyMasks(remark)
@@ -127,7 +127,7 @@ func (m *monitor) applyMasks(at place, remark Remark) {
 }
 
 func (c *cell) applyMasks(remark Remark) {
-	until := c.monitor.maskedUntil(c.Place)
+	until := c.monitor.maskedUntil(c.Location)
 	if !c.active() || until.Equal(c.MaskedUntil) {
 		return
 	}
@@ -141,8 +141,8 @@ func (c *cell) applyMasks(remark Remark) {
 	}
 }
 
-func (m *monitor) maskedUntil(at place) (until time.Time) {
-	for _, mask := range []*mask{m.masks[at], m.masks[place{Scope: OfElement}]} {
+func (m *monitor) maskedUntil(at location) (until time.Time) {
+	for _, mask := range []*mask{m.masks[at], m.masks[location{Scope: OfElement}]} {
 		if mask != nil && mask.Until.After(until) {
 			until = mask.Until
 		}

@@ -2,10 +2,10 @@ package alarms
 
 import "github.com/pollux-engine/pollux/protocols"
 
-// InMemory returns a manager that holds one element against its protocol's limits, and the element's Settings.Watch.
-// It stores and sends nothing, so it can only observe the engine and list active alarms, and needs no closing.
+// InMemory returns a manager that checks one element against its protocol's limits, and the element's Settings.Watch.
+// The manager stores and sends nothing: it can only observe the engine and list active alarms, and needs no Close.
 func InMemory(element string, protocol *protocols.Protocol) (*Manager, func(*protocols.Param) bool) {
 	m, p := &Manager{history: &history{progress: &progress{}, closed: true}, monitors: map[string]*monitor{}}, newPlan(protocol, nil)
-	m.ensure(element, func(monitor *monitor) { monitor.follow(protocol, p) })
+	m.ensure(element, func(monitor *monitor) { monitor.applyPlan(protocol, p) })
 	return m, p.watches
 }

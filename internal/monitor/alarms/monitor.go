@@ -26,15 +26,15 @@ type monitor struct {
 	mu          sync.Mutex
 	plan        *plan
 	generations lineage.Generations
-	cells       map[place]*cell
-	masks       map[place]*mask
+	cells       map[location]*cell
+	masks       map[location]*mask
 	unmasked    [config.Timeout + 1]int // alarms, by severity
 	latest      *exchange               // shared by the alarms that one reply causes
 	version     uint64                  // the manager's, when an alarm or a mask last changed here
 	released    bool
 
-	// awaited holds the tables that have alarms on unseen rows, with the timer of their grace once it runs.
-	awaited map[*protocols.Param]*time.Timer
+	// awaitedTables holds the tables that have alarms on unconfirmed rows, each with its rowGrace timer once that runs.
+	awaitedTables map[*protocols.Param]*time.Timer
 }
 
 // after runs f under the lock, unless the monitor has been released by then.
@@ -48,20 +48,20 @@ func (m *monitor) after(wait time.Duration, f func()) *time.Timer {
 	})
 }
 
-func (m *monitor) touch() { m.version = m.manager.version.Add(1) }
+func (m *monitor) bumpVersion() { m.version = m.manager.version.Add(1) }
 
 func (m *monitor) add(s state) *cell {
 	if m.cells == nil {
-		m.cells = map[place]*cell{}
+		m.cells = map[location]*cell{}
 	}
-	s.Kind = s.Place.Scope
+	s.Kind = s.Location.Scope
 	c := &cell{monitor: m, state: s}
-	m.cells[s.Place] = c
+	m.cells[s.Location] = c
 	return c
 }
 
-// leaveBehind ends the alarms and masks of parameters whose ids now mean others.
-func (m *monitor) leaveBehind(generations lineage.Generations) {
+// endReusedIDs ends the alarms and masks of parameters whose ids now belong to other parameters.
+func (m *monitor) endReusedIDs(generations lineage.Generations) {
 	const why = "its id now means another parameter"
 	m.generations = generations
 	for at, c := range m.cells {
@@ -76,8 +76,8 @@ func (m *monitor) leaveBehind(generations lineage.Generations) {
 	}
 }
 
-// follow puts the element's alarms under a plan, and clears those that have no place in it.
-func (m *monitor) follow(protocol *protocols.Protocol, p *plan) {
+// applyPlan switches the element to a plan, and clears the alarms that the plan does not monitor.
+func (m *monitor) applyPlan(protocol *protocols.Protocol, p *plan) {
 	m.plan = p
 	for at, c := range m.cells {
 		param := protocol.ParamByID(at.Param)
@@ -90,102 +90,103 @@ func (m *monitor) follow(protocol *protocols.Protocol, p *plan) {
 			m.raiseStale(nil, Condition{Text: c.Display})
 		case at.Scope != OfValue:
 		case param == nil || (param.Table == nil) != at.Row.IsZero(),
-			!p.namesRows(param) && p.limitsOf(param, config.Row{Key: c.Key}, &limits{}) == nil: // else its next reading decides
+			!p.dependsOnDisplayKey(param) && p.limitsOf(param, config.Row{Key: c.Key}, &limits{}) == nil: // else its next reading decides
 			c.clear("no longer monitored")
 		default:
 			c.Parameter = param.Name
 		}
 	}
-	m.interrupt(protocol)
+	m.suspend(protocol)
 }
 
-// interrupt is for an element that is not running. When it is again, its values are reported anew, and rows may have gone.
-func (m *monitor) interrupt(protocol *protocols.Protocol) {
-	m.stopWaiting()
+// suspend marks the alarms of an element that is not running as stale. When it runs again, its values are reported
+// again, and rows may be missing.
+func (m *monitor) suspend(protocol *protocols.Protocol) {
+	m.stopAwaitingTables()
 	m.latest = nil
 	for at, c := range m.cells {
 		if at.Scope != OfValue && at.Scope != OfTimeout {
 			continue
 		}
-		if c.doubt(); at.Row.IsZero() || !c.active() {
+		if c.markStale(); at.Row.IsZero() || !c.active() {
 			continue
 		}
-		if m.awaited == nil {
-			m.awaited = map[*protocols.Param]*time.Timer{}
+		if m.awaitedTables == nil {
+			m.awaitedTables = map[*protocols.Param]*time.Timer{}
 		}
-		c.unseen, m.awaited[protocol.ParamByID(at.Param).Table] = true, nil
+		c.unconfirmed, m.awaitedTables[protocol.ParamByID(at.Param).Table] = true, nil
 	}
 }
 
-func (m *monitor) stopWaiting() {
-	for _, timer := range m.awaited {
+func (m *monitor) stopAwaitingTables() {
+	for _, timer := range m.awaitedTables {
 		if timer != nil {
 			timer.Stop()
 		}
 	}
-	m.awaited = nil
+	m.awaitedTables = nil
 }
 
 func (m *monitor) changed(e *engine.Element, change *engine.Change, scratch *limits) {
 	p := change.Param
 	if change.Filled {
-		m.clearUnseen(e.Protocol(), p)
+		m.clearUnconfirmed(e.Protocol(), p)
 		return
 	}
 	row := config.Row{Key: change.Key}
-	if m.plan.namesRows(p) {
+	if m.plan.dependsOnDisplayKey(p) {
 		row.DisplayKey = e.DisplayKeyOf(change)
 	}
 	l := m.plan.limitsOf(p, row, scratch)
-	if timer, awaited := m.awaited[p.Table]; awaited && timer == nil && !change.Stale {
-		m.awaited[p.Table] = m.after(rowGrace, func() { m.clearUnseen(e.Protocol(), p.Table) })
+	if timer, awaitedTables := m.awaitedTables[p.Table]; awaitedTables && timer == nil && !change.Stale {
+		m.awaitedTables[p.Table] = m.after(rowGrace, func() { m.clearUnconfirmed(e.Protocol(), p.Table) })
 	}
-	if l == nil && !m.plan.namesRows(p) {
+	if l == nil && !m.plan.dependsOnDisplayKey(p) {
 		return
 	}
 	var c *cell
-	if len(m.cells) > 0 { // which spares most elements the hashing
-		c = m.cells[placeOf(change)]
+	if len(m.cells) > 0 { // saves hashing the key for most elements
+		c = m.cells[locationOf(change)]
 	}
 	if c != nil {
-		c.unseen = false
+		c.unconfirmed = false
 	}
 	switch known := !change.Removed && !change.Stale && !change.Value.IsEmpty(); {
 	case known && l != nil:
-		m.judge(e, change, l, c)
+		m.evaluate(e, change, l, c)
 	case c != nil && change.Removed:
 		c.clear("the row is gone")
 	case c != nil && known: // its row has another display key now
 		c.clear("no longer monitored")
 	case c != nil:
-		c.doubt()
+		c.markStale()
 	}
 }
 
-func placeOf(change *engine.Change) place {
-	return place{OfValue, change.Param.ID, store.RowOf(change.Key)}
+func locationOf(change *engine.Change) location {
+	return location{OfValue, change.Param.ID, store.RowOf(change.Key)}
 }
 
-// judge holds a reading against its limits. c is nil if the place has no cell.
-func (m *monitor) judge(e *engine.Element, change *engine.Change, l *limits, c *cell) {
+// evaluate compares a reading with its limits. c is nil if the location has no cell.
+func (m *monitor) evaluate(e *engine.Element, change *engine.Change, l *limits, c *cell) {
 	p, journal := change.Param, e.Stream()
-	target := l.grade(change.Value, change.Exception)
+	target := l.severityOf(change.Value, change.Exception)
 	if c == nil {
 		if target == config.Normal {
 			return
 		}
 		c = m.add(state{
-			Alarm:       Alarm{Element: m.element, Parameter: p.Name, ParameterID: p.ID, Key: strings.Clone(journal.Key(p, change.Key))},
-			bookkeeping: bookkeeping{Place: placeOf(change)},
+			Alarm:    Alarm{Element: m.element, Parameter: p.Name, ParameterID: p.ID, Key: strings.Clone(journal.Key(p, change.Key))},
+			metadata: metadata{Location: locationOf(change)},
 		})
 	}
 	shown := change.Value
 	if shown.Kind() == value.KindText {
 		shown = value.Text(clip(journal.Mask(shown.String())))
 	}
-	c.show(shown, p.Format(shown), false)
+	c.setReading(shown, p.Format(shown), false)
 	at := time.Now()
-	if c.aim(target, l, at) && (target != config.Normal || c.Severity > config.Warning) {
+	if c.updateDeadlines(target, l, at) && (target != config.Normal || c.Severity > config.Warning) {
 		c.cause = m.exchange(journal, change.Seq)
 	}
 	c.advance(at)
@@ -193,11 +194,11 @@ func (m *monitor) judge(e *engine.Element, change *engine.Change, l *limits, c *
 
 // clip copies as much of a text as is worth keeping with each event.
 func clip(text string) string {
-	const most = 1024
-	return strings.Clone(value.Shorten(text, most))
+	const limit = 1024
+	return strings.Clone(value.Shorten(text, limit))
 }
 
-// exchange takes what led to an event out of the journal, which will not hold it for long.
+// exchange copies the events that led to seq out of the journal, which will soon drop them.
 func (m *monitor) exchange(journal *stream.Journal, seq stream.Seq) *exchange {
 	if m.latest == nil || m.latest.seq != seq {
 		m.latest = newExchange(seq, journal.Exchange(seq))
@@ -205,18 +206,19 @@ func (m *monitor) exchange(journal *stream.Journal, seq stream.Seq) *exchange {
 	return m.latest
 }
 
-// clearUnseen is for a table that has been filled again: rows that have not come back went while nobody looked.
-func (m *monitor) clearUnseen(protocol *protocols.Protocol, table *protocols.Param) {
-	timer, awaited := m.awaited[table]
-	if !awaited {
+// clearUnconfirmed runs when a table has been filled again. It clears the alarms of rows that disappeared while the
+// element was stopped.
+func (m *monitor) clearUnconfirmed(protocol *protocols.Protocol, table *protocols.Param) {
+	timer, awaitedTables := m.awaitedTables[table]
+	if !awaitedTables {
 		return
 	}
 	if timer != nil {
 		timer.Stop()
 	}
-	delete(m.awaited, table)
+	delete(m.awaitedTables, table)
 	for at, c := range m.cells {
-		if c.unseen && protocol.ParamByID(at.Param).Table == table {
+		if c.unconfirmed && protocol.ParamByID(at.Param).Table == table {
 			c.clear("the row is gone")
 		}
 	}
@@ -225,9 +227,9 @@ func (m *monitor) clearUnseen(protocol *protocols.Protocol, table *protocols.Par
 // release forgets the element's alarms and masks without ending them.
 func (m *monitor) release() {
 	m.released = true
-	m.stopWaiting()
+	m.stopAwaitingTables()
 	for _, c := range m.cells {
-		c.rest()
+		c.stopTimers()
 		m.manager.index.remove(c.ID)
 	}
 	for _, mask := range m.masks {

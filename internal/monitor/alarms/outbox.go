@@ -23,8 +23,8 @@ const (
 )
 
 var (
-	errNoLease    = errors.New("the node has no lease yet")
-	errUnrecorded = errors.New("the records have not stored the outbox") // they report why
+	errNoLease         = errors.New("the node has no lease yet")
+	errOutboxNotStored = errors.New("the records have not stored the outbox") // they report why
 )
 
 // outbox holds, in a cluster, the events that webhooks have yet to take. Each is also in its element's records,
@@ -33,7 +33,7 @@ type outbox struct {
 	records store.Records
 	log     *slog.Logger
 	limit   int
-	lost    func(webhook string) // is told that some of its events have been skipped
+	lost    func(webhook string) // called when some of a webhook's events have been dropped
 
 	mu     sync.Mutex
 	lease  Lease
@@ -46,7 +46,7 @@ type outbox struct {
 type delivery struct {
 	Webhook string `json:"webhook"`
 	Order   int64  `json:"order"` // among its element's
-	Event   Event  `json:"event"` // it may be sent once the records' reader has reached its Seq, which is not stored
+	Event   Event  `json:"event"` // sendable once the records' reader has reached its Seq, which is not stored
 }
 
 func (d *delivery) deletion() store.Record {
@@ -62,7 +62,7 @@ type deliveryQueue struct {
 	attempt   *attempt // nil unless the first is being sent
 }
 
-// attempt is a delivery that is being sent.
+// attempt is a delivery that is being sent, including its retries.
 type attempt struct {
 	*delivery
 	lease  Lease
@@ -70,8 +70,8 @@ type attempt struct {
 	ended  chan struct{}
 }
 
-// permit returns an error while this node may not act for its elements. A single node, whose outbox is nil, always may.
-func (o *outbox) permit() error {
+// checkLease returns an error while this node may not act for its elements. A single node, whose outbox is nil, always may.
+func (o *outbox) checkLease() error {
 	if o == nil {
 		return nil
 	}
@@ -83,7 +83,7 @@ func (o *outbox) permit() error {
 	return o.lease.Valid()
 }
 
-// resume starts without any element.
+// resume switches to a new lease, under which no element is held yet.
 func (o *outbox) resume(l Lease) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
@@ -116,7 +116,7 @@ func deletionsOf(deliveries []*delivery) (records []store.Record) {
 	return records
 }
 
-// adopt takes on the deliveries among the records of an element that has been claimed, unless it holds them already.
+// adopt queues the deliveries in a newly claimed element's records, unless they are queued already.
 func (o *outbox) adopt(element string, records []store.Record) (found bool) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
@@ -145,7 +145,7 @@ func (o *outbox) adopt(element string, records []store.Record) (found bool) {
 	return len(deliveries) > 0
 }
 
-// add writes the deliveries of some entries together with the other records that these lead to.
+// add stores the entries' deliveries in one write with the other records that the entries lead to.
 func (o *outbox) add(entries []*entry, records []store.Record) {
 	for _, webhook := range o.enqueue(entries, records) {
 		o.lost(webhook)
@@ -184,12 +184,12 @@ func (q *deliveryQueue) condense(limit int) (skipped []*delivery) {
 	return skipped
 }
 
-// sync stores that a webhook has taken its last event, before it gets the next. A node that dies or is cut off
-// thus leaves only one to be repeated.
+// sync stores that a webhook has accepted its last event, before it gets the next. So a node that dies or is cut off
+// causes at most one event to be repeated.
 func (o *outbox) sync(ctx context.Context, webhook string) error {
 	if o.swapUnsynced(webhook, false) && o.records.Sync(ctx) != nil {
 		o.swapUnsynced(webhook, true)
-		return errUnrecorded
+		return errOutboxNotStored
 	}
 	return nil
 }
@@ -214,7 +214,7 @@ func (o *outbox) begin(webhook string, recorded int64, cancel context.CancelFunc
 	return q.attempt
 }
 
-// end follows begin.
+// end finishes an attempt that begin returned. If the webhook has taken the event, its record is deleted.
 func (o *outbox) end(a *attempt, taken bool) {
 	o.mu.Lock()
 	defer o.mu.Unlock()

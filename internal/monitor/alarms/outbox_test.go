@@ -31,7 +31,8 @@ func newLease(tb testing.TB) *lease {
 func (l *lease) Valid() error             { return l.ctx.Err() }
 func (l *lease) Context() context.Context { return l.ctx }
 
-// link is a node's way to the cluster's records. Cut, it loses either the writes or only their answers.
+// link connects a node to the cluster's records. When it is cut, it loses either the writes or only their
+// acknowledgements.
 type link struct {
 	store.Records
 
@@ -73,7 +74,7 @@ func (l *link) forget() {
 
 // node is a manager in a cluster.
 type node struct {
-	bare
+	standalone
 	link  *link
 	lease *lease
 	disk  *store.Store
@@ -85,7 +86,7 @@ func runNodes(t *testing.T, test func(t *testing.T, hook *receiver, a, b *node))
 		shared := openStore(t)
 		start := func(name string) *node {
 			n := &node{link: &link{Records: shared}, disk: openStore(t)}
-			n.bare = openBare(t, Options{Store: n.disk, Records: n.link, Node: name}, hook)
+			n.standalone = openStandalone(t, Options{Store: n.disk, Records: n.link, Node: name}, hook)
 			t.Cleanup(func() { assert.NoError(t, n.Close()) })
 			n.resume()
 			return n
@@ -133,7 +134,7 @@ func TestUndeliveredEventsMoveWithTheirElementEvenFromAFailingDisk(t *testing.T)
 		time.Sleep(time.Minute)
 
 		ofElement := slices.DeleteFunc(hook.events(), func(e Event) bool { return e.Alarm.Element == NoElement })
-		assert.Equal(t, "raised warning, changed minor, changed major, cleared major", tell(ofElement))
+		assert.Equal(t, "raised warning, changed minor, changed major, cleared major", summarize(ofElement))
 		left, err := b.link.Read(t.Context(), outboxKind)
 		require.NoError(t, err)
 		assert.Empty(t, left)
@@ -151,8 +152,8 @@ func TestWhatANodeDecidesAfterItIsCutOffCountsOnlyIfItWasStored(t *testing.T) {
 			a.become("e", config.Major)
 			a.Report(Fault{OfNATS, "lease"}, errors.New("away"))
 			time.Sleep(time.Second)
-			assert.Equal(t, "raised warning, raised lease critical", hook.story(), "only its own fault needs no NATS")
-			assert.Equal(t, hook.story(), tell(a.events()))
+			assert.Equal(t, "raised warning, raised lease critical", hook.summary(), "only its own fault needs no NATS")
+			assert.Equal(t, hook.summary(), summarize(a.events()))
 			a.lapse()
 
 			b.take("e")
@@ -160,13 +161,13 @@ func TestWhatANodeDecidesAfterItIsCutOffCountsOnlyIfItWasStored(t *testing.T) {
 			a.resume()
 			time.Sleep(time.Minute)
 			isFault := func(e Event) bool { return e.Alarm.Element == NoElement }
-			heard := slices.DeleteFunc(hook.events(), isFault)
-			assert.Equal(t, want, tell(heard))
-			assert.Equal(t, idsOf(heard), idsOf(slices.DeleteFunc(append(a.events(), b.events()...), isFault)))
+			received := slices.DeleteFunc(hook.events(), isFault)
+			assert.Equal(t, want, summarize(received))
+			assert.Equal(t, idsOf(received), idsOf(slices.DeleteFunc(append(a.events(), b.events()...), isFault)))
 
 			a.take("f")
 			a.become("f", config.Minor)
-			assert.Regexp(t, "raised minor$", hook.story(), "the failed write holds up nothing later")
+			assert.Regexp(t, "raised minor$", hook.summary(), "the failed write holds up nothing later")
 		})
 	}
 }
@@ -176,11 +177,11 @@ func TestEventsWaitForAWriteThatFailsAndThenFollowInOrder(t *testing.T) {
 		a.link.set(true, false)
 		a.become("e", config.Warning)
 		a.become("e", config.Major)
-		assert.Empty(t, hook.story())
+		assert.Empty(t, hook.summary())
 		a.link.set(false, false)
 		time.Sleep(2 * retryDelay)
-		assert.Equal(t, "raised warning, changed major", hook.story())
-		assert.Equal(t, hook.story(), tell(a.events()))
+		assert.Equal(t, "raised warning, changed major", hook.summary())
+		assert.Equal(t, hook.summary(), summarize(a.events()))
 	})
 }
 
@@ -210,9 +211,9 @@ func TestANodeThatIsCutOffRepeatsOneEventAtMost(t *testing.T) {
 		a.lapse()
 		b.take("e")
 		time.Sleep(time.Second)
-		heard := slices.DeleteFunc(hook.events(), func(e Event) bool { return e.Alarm.Element == NoElement })
-		assert.Equal(t, "raised warning, raised warning, cleared warning", tell(heard))
-		assert.Equal(t, heard[0].ID, heard[1].ID)
+		received := slices.DeleteFunc(hook.events(), func(e Event) bool { return e.Alarm.Element == NoElement })
+		assert.Equal(t, "raised warning, raised warning, cleared warning", summarize(received))
+		assert.Equal(t, received[0].ID, received[1].ID)
 	})
 }
 
@@ -230,7 +231,7 @@ func TestAFullOutboxKeepsEachAlarmsEndAndSaysSo(t *testing.T) {
 		assert.LessOrEqual(t, len(stored), 10)
 		hook.answer(http.StatusOK)
 		time.Sleep(2 * time.Minute)
-		assert.Regexp(t, `^raised noc \(missed events\).*?(, raised warning, cleared warning)+, raised major$`, hook.story())
+		assert.Regexp(t, `^raised noc \(missed events\).*?(, raised warning, cleared warning)+, raised major$`, hook.summary())
 	})
 }
 

@@ -28,6 +28,6 @@ func TestAPanicHasAnAlarmWithItsStackUntilItIsAcknowledged(t *testing.T) {
 
 		_, err := r.Watcher.Acknowledge(t.Context(), alarm.ID, Remark{})
 		require.NoError(t, err)
-		assert.Equal(t, "raised major, acknowledged major, cleared major", r.story())
+		assert.Equal(t, "raised major, acknowledged major, cleared major", r.summary())
 	})
 }

@@ -13,12 +13,12 @@ import (
 type plan struct {
 	params   []*paramPlan // by the parameter's index; nil where no row is monitored
 	stale    Severity     // of the alarm about stale values; normal for none
-	monitors bool         // anything, or in another way than without a plan
+	monitors bool         // false if having no plan would be the same
 }
 
 type paramPlan struct {
 	limits
-	byRow []override // the rules from the first that names rows
+	byRow []override // the rules that are applied per row: the first that names a row, and all after it
 }
 
 func newPlan(protocol *protocols.Protocol, rules []config.AlarmRule) *plan {
@@ -53,8 +53,8 @@ func planParam(protocol *protocols.Protocol, p *protocols.Param, rules []config.
 
 func (p *plan) watches(param *protocols.Param) bool { return p != nil && p.params[param.Index] != nil }
 
-// namesRows reports whether a value's limits may depend on its row's display key.
-func (p *plan) namesRows(param *protocols.Param) bool {
+// dependsOnDisplayKey reports whether a value's limits may depend on its row's display key.
+func (p *plan) dependsOnDisplayKey(param *protocols.Param) bool {
 	return p.watches(param) && len(p.params[param.Index].byRow) > 0 && param.Table != nil && param.Table.Array.Naming != nil
 }
 

@@ -13,7 +13,8 @@ import (
 // recordsReader is the reader of the history that keeps the records of active alarms.
 const recordsReader = "records"
 
-// progress is how far each reader has dealt with the history. It counts from memory, and follows on disk when it can.
+// progress holds each reader's position in the history. The positions in memory count; they are saved when the disk
+// allows.
 type progress struct {
 	db *store.Store
 
@@ -56,7 +57,7 @@ func (p *progress) advance(reader string, seq int64, discarded ...int64) {
 	p.changes++
 }
 
-// keep forgets all readers but these and the records. One that is new starts at last.
+// keep forgets every reader except the given ones and recordsReader. A new reader starts at last.
 func (p *progress) keep(readers []string, last int64) {
 	p.mu.Lock()
 	defer p.mu.Unlock()

@@ -12,14 +12,15 @@ import (
 const (
 	expireInterval = time.Hour
 
-	// exchangesKept leaves some of the documented GiB to the database's partly used pages and its write-ahead log.
-	exchangesKept = 900 << 20
+	// maxExchangeTableBytes leaves some of the documented GiB to the database's partly used pages and its write-ahead log.
+	maxExchangeTableBytes = 900 << 20
 
 	// rowOverhead is what the table alarm_sizes counts for a row beside its JSON.
 	rowOverhead = 256
 
-	// crowdedWait is how long no exchange is given up for a new one, after active alarms have been found to hold them all.
-	crowdedWait = time.Minute
+	// fullWait is how long makeRoomForExchanges refuses new exchanges without searching, after it has found the table
+	// full of active alarms' exchanges.
+	fullWait = time.Minute
 )
 
 // excess returns how many bytes must go from a table before size more fit under its limit: none, or enough that
@@ -50,7 +51,8 @@ func (t *table) makeRoomForEntries(ctx context.Context, size int64) error {
 	return t.deleteEntries(ctx, `seq <= ?`, last)
 }
 
-// deleteEntries spares the faults that are open, which are restored from the history.
+// deleteEntries deletes the entries that meet a condition, except those of open faults, which a restart restores from
+// the history.
 func (t *table) deleteEntries(ctx context.Context, where string, argument int64) error {
 	for deleted := batchSize; deleted == batchSize; {
 		var lastNotified int64
@@ -74,7 +76,7 @@ func (t *table) deleteEntries(ctx context.Context, where string, argument int64)
 func (t *table) makeRoomForExchanges(ctx context.Context, size int64) (fits bool, err error) {
 	limit := t.exchangeLimit.Load()
 	excess, err := t.excess(ctx, "exchanges", size, limit)
-	if excess == 0 || time.Since(t.crowded) < crowdedWait {
+	if excess == 0 || time.Since(t.fullSince) < fullWait {
 		return excess == 0 && err == nil, err
 	}
 	var unused []string
@@ -92,13 +94,13 @@ func (t *table) makeRoomForExchanges(ctx context.Context, size int64) (fits bool
 		excess, err = t.excess(ctx, "exchanges", size, limit)
 	}
 	if excess > 0 {
-		t.crowded = time.Now()
+		t.fullSince = time.Now()
 		t.log.Warn("the exchanges of active alarms have reached their limit of 1 GiB; new alarms are kept without one")
 	}
 	return excess == 0 && err == nil, err
 }
 
-// expireHourly comes with writing, so a history that does not grow costs nothing.
+// expireHourly deletes what is past the retention. It runs after writes, so a history that does not grow costs nothing.
 func (t *table) expireHourly(ctx context.Context) {
 	if time.Since(t.expired) < expireInterval {
 		return

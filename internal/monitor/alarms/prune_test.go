@@ -68,10 +68,10 @@ func TestTheHistoryNeverPassesItsLimitAndAWebhookIsToldWhatItMissed(t *testing.T
 			}
 		}
 		assert.Greater(t, r.bytesIn("history", "entry"), int64(15_000))
-		assert.Regexp(t, `^raised noc major.*cleared level critical`, r.story(), "an open fault stays, and so do the latest events")
+		assert.Regexp(t, `^raised noc major.*cleared level critical`, r.summary(), "an open fault stays, and so do the latest events")
 		hook.answer(http.StatusOK)
 		time.Sleep(2 * time.Minute)
-		assert.Contains(t, hook.story(), "noc (missed events) major")
+		assert.Contains(t, hook.summary(), "noc (missed events) major")
 	})
 }
 
@@ -79,7 +79,7 @@ func TestTheHistoryNeverPassesItsLimitAndAWebhookIsToldWhatItMissed(t *testing.T
 func BenchmarkLargeExchanges(b *testing.B) {
 	r := start(b, idle)
 	events := []stream.Event{{Body: strings.Repeat("x", 1<<20)}}
-	var most int64
+	var limit int64
 	for b.Loop() {
 		for i := range 2048 {
 			r.Watcher.history.add(&entry{Event: Event{Type: Cleared, Time: now(), Alarm: Alarm{Element: "e"}}, cause: newExchange(0, events)})
@@ -95,9 +95,9 @@ func BenchmarkLargeExchanges(b *testing.B) {
 				require.NoError(b, err)
 				size += info.Size()
 			}
-			most = max(most, size)
+			limit = max(limit, size)
 		}
 	}
-	require.Less(b, most, int64(1<<30))
-	b.ReportMetric(float64(most>>20), "MiB-on-disk")
+	require.Less(b, limit, int64(1<<30))
+	b.ReportMetric(float64(limit>>20), "MiB-on-disk")
 }

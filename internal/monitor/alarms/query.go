@@ -54,7 +54,7 @@ func (q *Query) conditions() (where string, arguments []any) {
 	return where, arguments
 }
 
-// recordedOnly adds to a condition that, in a cluster, the elements' records have the entries.
+// recordedOnly restricts an SQL condition, in a cluster, to the entries that are in their elements' records.
 func (m *Manager) recordedOnly(where string, arguments []any) (string, []any) {
 	if m.outbox == nil {
 		return where, arguments

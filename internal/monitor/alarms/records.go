@@ -11,14 +11,15 @@ import (
 	"github.com/pollux-engine/pollux/internal/fleet/store"
 )
 
-// recordWriter brings elements' records up to the entries that the history has published. In a cluster, an entry
-// counts only once it is there: a node that has been cut off decides alarms that the element's next node never sees.
+// recordWriter applies the entries that the history has published to the elements' records. In a cluster, an entry
+// counts only once it is in the records, because a node that is cut off raises alarms that the element's next node
+// never sees.
 type recordWriter struct {
 	records store.Records
 	history *history
 	outbox  *outbox // nil without a cluster
 	node    string
-	stored  func() // is told when more entries count
+	stored  func() // called when more entries have been stored
 
 	// writeMu is held while writing, and guards the field below it. It is taken before the history's mu.
 	writeMu sync.Mutex
@@ -70,7 +71,7 @@ func (w *recordWriter) flush() (err error) {
 	if err == nil {
 		err = w.sync()
 	}
-	if err != nil && w.outbox.permit() == nil { // after a lapse, Resume settles it
+	if err != nil && w.outbox.checkLease() == nil { // after the lease has ended, Resume deals with the entries
 		w.mu.Lock()
 		defer w.mu.Unlock()
 		w.flushAfter(retryDelay)
@@ -82,9 +83,9 @@ func (w *recordWriter) flush() (err error) {
 func (w *recordWriter) write(batch []*entry) {
 	records := make([]store.Record, 0, len(batch))
 	for _, e := range batch {
-		record := store.Record{Kind: alarmKind, Owner: e.Alarm.Element, Key: e.Place.key()}
+		record := store.Record{Kind: alarmKind, Owner: e.Alarm.Element, Key: e.Location.key()}
 		if e.Type != Cleared {
-			record.Data = encode(state{e.Alarm, e.bookkeeping})
+			record.Data = encode(state{e.Alarm, e.metadata})
 		}
 		records = append(records, record)
 	}
@@ -106,7 +107,7 @@ func (w *recordWriter) sync() error {
 		return nil
 	}
 	// Without the lease, a Sync may have been for another lease's claims.
-	if err := cmp.Or(w.records.Sync(context.Background()), w.outbox.permit()); err != nil {
+	if err := cmp.Or(w.records.Sync(context.Background()), w.outbox.checkLease()); err != nil {
 		return err
 	}
 	w.history.progress.advance(recordsReader, w.written)
@@ -115,7 +116,7 @@ func (w *recordWriter) sync() error {
 	return nil
 }
 
-// replay gives a single node's records the entries that a crash kept from them.
+// replay applies the entries that a crash kept from reaching a single node's records.
 func (w *recordWriter) replay(ctx context.Context) error {
 	for {
 		batch, err := w.history.table.read(ctx, `seq > ? AND element != '' ORDER BY seq LIMIT ?`,
@@ -124,7 +125,7 @@ func (w *recordWriter) replay(ctx context.Context) error {
 			return err
 		}
 		w.add(batch)
-		_ = w.flush() // what a full disk refuses stays pending, where elements find it all the same
+		_ = w.flush() // what a full disk refuses stays pending, and reads still see it
 	}
 }
 

@@ -65,7 +65,7 @@ func (s *sender) run(ctx context.Context) {
 		}
 		var storageRetry <-chan time.Time // post retries the webhook itself
 		switch {
-		case errors.Is(err, errUnrecorded): // the sender still wakes for the alarm about NATS
+		case errors.Is(err, errOutboxNotStored): // the sender still wakes for the alarm about NATS
 			storageRetry = time.After(retryDelay)
 		case err != nil:
 			s.fail(err, retryDelay)

@@ -24,7 +24,7 @@ func (m *monitor) raiseStale(journal *stream.Journal, condition Condition) {
 	switch {
 	case condition.Severity == config.Normal:
 		m.clear(OfStale, "no longer monitored")
-	case m.cells[place{Scope: OfTimeout}] == nil: // one from before a restart lasts until the device answers
+	case m.cells[location{Scope: OfTimeout}] == nil: // one from before a restart lasts until the device answers
 		m.raise(journal, condition)
 	}
 }

@@ -101,6 +101,6 @@ func TestRowMatchesTheDisplayKeyToo(t *testing.T) {
 		r.Restart(time.Second)
 		named("uplink", "spare 1")
 		named("spare 2", "camera")
-		assert.Equal(t, "raised errors a major, cleared errors a major, raised errors b major", r.story())
+		assert.Equal(t, "raised errors a major, cleared errors a major, raised errors b major", r.summary())
 	})
 }

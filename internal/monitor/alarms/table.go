@@ -17,14 +17,14 @@ type table struct {
 	db    *store.Store
 	log   *slog.Logger
 	inUse func() map[string]bool // gives the exchanges of active alarms
-	lost  func(upTo int64)       // is told of the last deleted entry that webhooks hear of
+	lost  func(upTo int64)       // gets the last deleted entry that was meant for webhooks
 
 	retention     atomic.Int64 // a time.Duration
 	historyLimit  atomic.Int64
 	exchangeLimit atomic.Int64
 
-	expired time.Time // when old entries were last deleted
-	crowded time.Time // when active alarms' exchanges last left no room for another
+	expired   time.Time // when old entries were last deleted
+	fullSince time.Time // when active alarms' exchanges last left no room for another
 }
 
 func transact(ctx context.Context, db *store.Store, write func(*sql.Tx) error) error {
@@ -59,7 +59,7 @@ func (t *table) insert(ctx context.Context, batch []*entry) (err error) {
 		for i := 0; i < len(batch) && err == nil; i++ {
 			e, a := batch[i], &batch[i].Alarm
 			_, err = insert.ExecContext(ctx, e.Seq, e.Time.UnixMilli(), a.ID, a.Element, a.Parameter, int(a.Severity),
-				string(e.Type), e.Exchange, e.notify && !e.moves, encoded[i])
+				string(e.Type), e.Exchange, e.notify && !e.viaOutbox, encoded[i])
 		}
 		return err
 	})
@@ -126,14 +126,14 @@ func scan[A, B any](ctx context.Context, db querier, next func(A, B) bool, query
 }
 
 func (t *table) read(ctx context.Context, where string, arguments ...any) (entries []*entry, err error) {
-	var damage error
+	var decodeErr error
 	err = scan(ctx, t.db.Reader(), func(seq int64, data []byte) bool {
 		e := &entry{Event: Event{Seq: seq}}
-		damage = json.Unmarshal(data, e)
-		e.Alarm.Kind, entries = e.Place.Scope, append(entries, e)
-		return damage == nil
+		decodeErr = json.Unmarshal(data, e)
+		e.Alarm.Kind, entries = e.Location.Scope, append(entries, e)
+		return decodeErr == nil
 	}, `SELECT seq, entry FROM alarm_history WHERE `+where, arguments...)
-	if err = cmp.Or(err, damage); err != nil {
+	if err = cmp.Or(err, decodeErr); err != nil {
 		return nil, err
 	}
 	return entries, nil

@@ -31,7 +31,7 @@ func (w *webhooks) configure(settings []config.Webhook) {
 		return
 	}
 	w.stop()
-	for _, old := range w.settings { // one that still fails will say so
+	for _, old := range w.settings { // a webhook that still fails raises its alarm again
 		w.report(Fault{OfNotifier, old.Name}, nil)
 	}
 	var senders []*sender
@@ -106,8 +106,9 @@ func (w *webhooks) reportLoss(webhook, why string) {
 	w.report(fault, nil)
 }
 
-// wants goes by the peak, so that a webhook that has heard of an alarm also hears how it ends.
-// It does not hear of its own failure, which it could take only when that is over.
+// wants reports whether a webhook gets an alarm's events. It compares the peak severity, so a webhook that got an alarm
+// also gets its clearing. A webhook never gets the alarm about its own failure, which could only arrive once that is
+// over.
 func wants(hook *config.Webhook, a *Alarm) bool {
 	if a.Kind == OfNotifier && a.Key == hook.Name {
 		return false

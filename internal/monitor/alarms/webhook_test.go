@@ -61,7 +61,7 @@ func (h *receiver) events() []Event {
 	return slices.Clone(h.taken)
 }
 
-func (h *receiver) story() string { return tell(h.events()) }
+func (h *receiver) summary() string { return summarize(h.events()) }
 
 func TestAWebhookGetsEachEventOnceAndInOrder(t *testing.T) {
 	hook := newReceiver(t)
@@ -78,7 +78,7 @@ func TestAWebhookGetsEachEventOnceAndInOrder(t *testing.T) {
 		time.Sleep(time.Minute)
 		r.Restart(0)
 		r.level(20)
-		assert.Equal(t, "raised level warning, changed level critical, cleared level critical", hook.story())
+		assert.Equal(t, "raised level warning, changed level critical, cleared level critical", hook.summary())
 	})
 }
 
@@ -89,17 +89,17 @@ func TestARefusedEventDoesNotBlockTheRest(t *testing.T) {
 		r.level(55)
 		hook.answer(http.StatusOK)
 		r.level(20)
-		assert.Equal(t, "cleared level warning", hook.story())
+		assert.Equal(t, "cleared level warning", hook.summary())
 	})
 }
 
-func TestAWebhookHearsAnAlarmFromItsSeverityToItsEnd(t *testing.T) {
+func TestAWebhookGetsAnAlarmFromMinSeverityUntilItClears(t *testing.T) {
 	hook := newReceiver(t)
 	run(t, hook.yaml("min_severity: major, elements: ['?']"), func(t *testing.T, r rig) {
 		for _, level := range []int{55, 20, 55, 75, 55, 20} {
 			r.level(level)
 		}
-		assert.Equal(t, "changed level major, changed level warning, cleared level warning", hook.story())
+		assert.Equal(t, "changed level major, changed level warning, cleared level warning", hook.summary())
 	})
 }
 
@@ -113,6 +113,6 @@ func TestMaskedAlarmsAreNotSent(t *testing.T) {
 			r.level(level)
 		}
 		time.Sleep(time.Minute)
-		assert.Equal(t, "raised level warning, cleared level critical, unmasked level major", hook.story())
+		assert.Equal(t, "raised level warning, cleared level critical, unmasked level major", hook.summary())
 	})
 }

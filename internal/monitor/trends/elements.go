@@ -15,23 +15,23 @@ import (
 	"github.com/pollux-engine/pollux/protocols/value"
 )
 
-// element is one that trends something.
+// element is a running element with at least one trended parameter.
 type element struct {
 	*fleet.Element
 	quota
-	trends map[place]*trend // of the values that have been recorded since it started
+	trends map[trendKey]*trend // of the values that have been recorded since it started
 }
 
-type place struct {
+type trendKey struct {
 	param int
 	key   string
 }
 
 type trend struct {
 	series        *archive.Series // nil while its element has no room for it
-	weight        int             // the series that it counts as
+	weight        int             // how many series it counts as in the quota
 	archive.Point                 // the value in force, and when it was last queued
-	stamp         int64           // the time that its last point came with, if that was backdated
+	backdatedAt   int64           // the time that its last point came with, if that was backdated
 	queued        bool            // it has had a sample
 }
 
@@ -50,8 +50,8 @@ func Records(d *config.Definition, p *protocols.Param, row config.Row) bool {
 	return p.Trending && config.Watchable(p)
 }
 
-// namesRows reports whether it may depend on a row's display key, which can change, that a column is trended.
-func namesRows(d *config.Definition, p *protocols.Param) bool {
+// dependsOnDisplayKey reports whether a column's trending may depend on a row's display key, which can change.
+func dependsOnDisplayKey(d *config.Definition, p *protocols.Param) bool {
 	return p.Table != nil && p.Table.Array.Naming != nil && slices.ContainsFunc(d.TrendRules, func(r config.TrendRule) bool { return r.Row != "" })
 }
 
@@ -80,7 +80,7 @@ func (r *Recorder) Added(e *fleet.Element, _ []store.Record) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if trended {
-		r.elements[e.Name()] = &element{Element: e, trends: map[place]*trend{}}
+		r.elements[e.Name()] = &element{Element: e, trends: map[trendKey]*trend{}}
 		if len(r.elements) == 1 { // from here on each tick sets the next
 			r.schedule(heartbeat)
 		}
@@ -110,9 +110,9 @@ func (r *Recorder) Changed(e *engine.Element, changes []engine.Change) {
 	}
 	for i := range changes {
 		change := &changes[i]
-		at, p := place{change.Param.ID, change.Key}, pointOf(change, e.Stream())
+		at, p := trendKey{change.Param.ID, change.Key}, pointOf(change, e.Stream())
 		t := owner.trends[at]
-		row, named := config.Row{Key: change.Key}, namesRows(owner.Definition(), change.Param)
+		row, named := config.Row{Key: change.Key}, dependsOnDisplayKey(owner.Definition(), change.Param)
 		if named {
 			row.DisplayKey = e.DisplayKeyOf(change)
 		}
@@ -131,10 +131,10 @@ func (r *Recorder) Changed(e *engine.Element, changes []engine.Change) {
 			r.end(owner, at, p.Time)
 		case change.Backdated:
 			r.backdate(owner, at, t, p)
-		case t.stamp != 0 && t.onlyStaleness(*change, e.Stream()):
+		case t.backdatedAt != 0 && t.onlyStaleness(*change, e.Stream()):
 		case p.Value != t.Value || p.Exception != t.Exception:
 			p.Value = p.Value.Clone()
-			t.Point, t.stamp = p, 0
+			t.Point, t.backdatedAt = p, 0
 			if t.series != nil || !p.Value.IsEmpty() && r.admit(owner, at, t) {
 				owner.grow(t)
 				r.add(t, p)
@@ -182,16 +182,16 @@ func (r *Recorder) endAll(e *element) {
 	}
 }
 
-func (r *Recorder) end(e *element, at place, now int64) {
+func (r *Recorder) end(e *element, at trendKey, now int64) {
 	t := e.trends[at]
 	delete(e.trends, at)
 	if r.live--; t.series == nil {
 		return
 	}
-	r.retire(e, at, t)
-	if missed, lagging := r.lagging[t]; lagging {
+	r.countEnded(e, at, t)
+	if missed, overflowed := r.overflowed[t]; overflowed {
 		now = missed
-		delete(r.lagging, t)
+		delete(r.overflowed, t)
 	}
 	if t.queued { // so rows that come and go while the queue is full leave nothing behind
 		r.queue = append(r.queue, archive.Sample{Series: t.series, Point: archive.Point{Time: now}, Last: true})
@@ -203,26 +203,27 @@ func (r *Recorder) add(t *trend, p archive.Point) {
 	t.Point = p
 	if len(r.queue) < r.limit {
 		r.enqueue(t, p)
-	} else if _, lagging := r.lagging[t]; !lagging {
-		r.lagging[t] = p.Time
+	} else if _, overflowed := r.overflowed[t]; !overflowed {
+		r.overflowed[t] = p.Time
 	}
 }
 
 func (r *Recorder) enqueue(t *trend, p archive.Point) {
-	r.queue = append(r.queue, archive.Sample{Series: t.series, Point: p, Backdated: t.stamp != 0})
+	r.queue = append(r.queue, archive.Sample{Series: t.series, Point: p, Backdated: t.backdatedAt != 0})
 	t.queued = true
 	r.schedule(flushDelay)
 }
 
-// catchUp queues a gap for the changes that were missed, and the value that came after them.
-func (r *Recorder) catchUp() {
-	for t, missed := range r.lagging {
+// enqueueOverflowed queues, for each trend that found the queue full, a gap for the missed changes and then the current
+// value.
+func (r *Recorder) enqueueOverflowed() {
+	for t, missed := range r.overflowed {
 		if missed < t.Time {
 			r.enqueue(t, archive.Point{Time: missed})
 		}
 		r.enqueue(t, t.Point)
 	}
-	clear(r.lagging)
+	clear(r.overflowed)
 }
 
 // renew repeats the values that have not changed since it last ran, or whose last change a step of the clock has put in the future.
@@ -231,7 +232,7 @@ func (r *Recorder) renew() {
 	r.renewed = time.Now()
 	for _, e := range r.elements {
 		for _, t := range e.trends {
-			if t.series != nil && t.stamp == 0 && !t.Value.IsEmpty() && (t.Time <= since || t.Time > r.renewed.UnixMilli()) {
+			if t.series != nil && t.backdatedAt == 0 && !t.Value.IsEmpty() && (t.Time <= since || t.Time > r.renewed.UnixMilli()) {
 				t.Time = r.renewed.UnixMilli()
 				r.enqueue(t, t.Point)
 			}

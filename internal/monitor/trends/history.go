@@ -8,8 +8,9 @@ import (
 	"github.com/pollux-engine/pollux/internal/monitor/trends/archive"
 )
 
-// A value that is set with timestamps has the device's own history as its trend. Points may still come for any time
-// since its last one, so the recorder adds none of its own there: no renewals, and no gap while the value is stale.
+// A value that is set with timestamps takes its trend from the device's own history. Points may still arrive for any
+// time after its last point, so the recorder adds nothing of its own there: no renewals, and no gap while the value is
+// stale.
 
 // maxRenewed is the longest time between two such points that is filled with renewals afterwards.
 const maxRenewed = 35 * 24 * time.Hour
@@ -24,11 +25,11 @@ func (t *trend) onlyStaleness(c engine.Change, journal *stream.Journal) bool {
 }
 
 // backdate adds a point at the time that it came with. It needs mu.
-func (r *Recorder) backdate(e *element, at place, t *trend, p archive.Point) {
-	before, continues := t.Point, t.stamp != 0 && t.series != nil
+func (r *Recorder) backdate(e *element, at trendKey, t *trend, p archive.Point) {
+	before, continues := t.Point, t.backdatedAt != 0 && t.series != nil
 	switch {
-	case p.Time != t.stamp:
-		t.stamp = p.Time
+	case p.Time != t.backdatedAt:
+		t.backdatedAt = p.Time
 	case p.Value != t.Value:
 		p.Time = t.Time + 1 // a correction, which needs a millisecond of its own
 	default:

@@ -11,20 +11,20 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// logbook is a device that reports levels with their times, counted from the test's start.
-type logbook struct {
+// historyDevice is a device that reports levels with their times, counted from the test's start.
+type historyDevice struct {
 	rig
 	start time.Time
 }
 
-func runLogbook(t *testing.T, test func(*testing.T, logbook)) {
+func runHistoryDevice(t *testing.T, test func(*testing.T, historyDevice)) {
 	path, err := filepath.Abs("testdata/history.xml")
 	require.NoError(t, err)
-	run(t, fmt.Sprintf("elements: [{name: e, protocol: %q}]", path), func(t *testing.T, r rig) { test(t, logbook{r, time.Now()}) })
+	run(t, fmt.Sprintf("elements: [{name: e, protocol: %q}]", path), func(t *testing.T, r rig) { test(t, historyDevice{r, time.Now()}) })
 }
 
 // report takes words such as 7@-2h.
-func (l logbook) report(points string) {
+func (l historyDevice) report(points string) {
 	var pairs []string
 	for point := range strings.FieldsSeq(points) {
 		level, since, _ := strings.Cut(point, "@")
@@ -35,7 +35,7 @@ func (l logbook) report(points string) {
 	l.Answer("[%s]", strings.Join(pairs, ","))
 }
 
-func (l logbook) since(offset time.Duration) string {
+func (l historyDevice) since(offset time.Duration) string {
 	var points []string
 	for _, item := range read(l.tb, l.Watcher, l.query("level", "", time.Since(l.start.Add(offset)))) {
 		points = append(points, fmt.Sprintf("%s@%v", item.Value, item.Time.Sub(l.start)))
@@ -44,7 +44,7 @@ func (l logbook) since(offset time.Duration) string {
 }
 
 func TestBackdatedValuesStandAtTheirOwnTimes(t *testing.T) {
-	runLogbook(t, func(t *testing.T, l logbook) {
+	runHistoryDevice(t, func(t *testing.T, l historyDevice) {
 		l.report("9@-9000h 1@-48h 2@-5m 3@-4m")
 		l.report("2@-5m 3@-4m 4@-3m")
 		l.report("5@-3m 6@-10m")
@@ -54,7 +54,7 @@ func TestBackdatedValuesStandAtTheirOwnTimes(t *testing.T) {
 }
 
 func TestLateValuesFillAnOutage(t *testing.T) {
-	runLogbook(t, func(t *testing.T, l logbook) {
+	runHistoryDevice(t, func(t *testing.T, l historyDevice) {
 		l.report("1@-1m")
 		l.Fail(time.Minute)
 		l.Fleet.Get("e").Pause()
@@ -67,7 +67,7 @@ func TestLateValuesFillAnOutage(t *testing.T) {
 }
 
 func TestARestartDoesNotRepeatABackdatedValue(t *testing.T) {
-	runLogbook(t, func(t *testing.T, l logbook) {
+	runHistoryDevice(t, func(t *testing.T, l historyDevice) {
 		l.report("1@-1m")
 		l.Answer("[]")
 		l.Restart(time.Hour)

@@ -2,8 +2,8 @@ package trends
 
 import "time"
 
-// LimitTo makes the recordings of a cluster's node end with its lease, whose deadline it is given. A node that was
-// frozen notices late that it has lost its elements, and knows nothing of their values since.
+// LimitTo makes a cluster node's recordings end at the deadline of its lease. A node that was frozen notices late that
+// it has lost its elements, and does not know their values since the deadline.
 func (r *Recorder) LimitTo(deadline func() time.Time) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -22,7 +22,8 @@ func (r *Recorder) knownUntil() (t time.Time, lapsed bool) {
 	return now, false
 }
 
-// endIfLapsed does not wait for the elements to stop, so that no value is read or renewed beyond the lease. It needs mu.
+// endIfLapsed ends every recording once the lease has expired. It does not wait for the elements to stop, so no value
+// is read or renewed beyond the lease. It needs mu.
 func (r *Recorder) endIfLapsed() {
 	if _, lapsed := r.knownUntil(); lapsed {
 		for _, e := range r.elements {

@@ -14,13 +14,13 @@ import (
 // OfSeries is the kind of the alarm of an element that has more to trend than trends.max_series allows.
 const OfSeries alarms.Scope = "series"
 
-// Alarms is told of elements that have reached their limit. Its methods must not block.
+// Alarms raises and clears the alarm of an element that has reached its limit of series. Its methods must not block.
 type Alarms interface {
 	Raise(element string, journal *stream.Journal, condition alarms.Condition)
 	Clear(element string, kind alarms.Scope, why string)
 }
 
-// AlarmTo names who is told of elements that have too many series. It must come before any element.
+// AlarmTo sets where the alarm about too many series is raised. Call it before any element is added.
 func (r *Recorder) AlarmTo(a Alarms) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -31,7 +31,7 @@ func (r *Recorder) AlarmTo(a Alarms) {
 // those of rows that have gone.
 type quota struct {
 	used    int
-	ended   map[uint64]endedTrend // by the hash of its place, since a key can be long
+	ended   map[uint64]endedTrend // by the hash of the trendKey, since a row's key can be long
 	refused bool                  // a value has found no room since the last review
 }
 
@@ -42,8 +42,9 @@ type endedTrend struct {
 
 // The methods below need the recorder's mu.
 
-// admit starts a trend's series if its element has room, which a row that comes back soon still has.
-func (r *Recorder) admit(e *element, at place, t *trend) bool {
+// admit starts a trend's series if its element's quota has room. A row that returns while it still counts as ended
+// always has room.
+func (r *Recorder) admit(e *element, at trendKey, t *trend) bool {
 	if t.weight = archive.SeriesFor(t.Point); len(e.ended) > 0 {
 		hash := maphash.Comparable(r.seed, at)
 		if before, found := e.ended[hash]; found {
@@ -65,7 +66,7 @@ func (r *Recorder) admit(e *element, at place, t *trend) bool {
 	return false
 }
 
-func (r *Recorder) start(e *element, at place, t *trend) bool {
+func (r *Recorder) start(e *element, at trendKey, t *trend) bool {
 	t.series = archive.NewSeries(IDOf(e.Element, e.Protocol().ParamByID(at.param), at.key))
 	e.used += t.weight
 	return true
@@ -78,16 +79,16 @@ func (q *quota) grow(t *trend) {
 	}
 }
 
-func (r *Recorder) retire(e *element, at place, t *trend) {
+func (r *Recorder) countEnded(e *element, at trendKey, t *trend) {
 	if e.ended == nil {
 		e.ended = map[uint64]endedTrend{}
 	}
 	e.ended[maphash.Comparable(r.seed, at)] = endedTrend{t.weight, time.Now()}
 }
 
-// review frees the room of rows that are long gone, gives it to the values that wait, and ends the alarm once none does.
-// That may be one from before a restart.
-func (r *Recorder) review(e *element) {
+// reviewQuota frees the quota of rows that ended long ago, and gives it to the values that are waiting. Once none waits
+// it clears the alarm, which may date from before a restart.
+func (r *Recorder) reviewQuota(e *element) {
 	now := time.Now()
 	for hash, t := range e.ended {
 		if now.Sub(t.at) >= archive.HeldInMemory {

@@ -88,7 +88,7 @@ func TestARaisedLimitEndsTheAlarm(t *testing.T) {
 	limited(t, func(t *testing.T, r rig, alarm *seriesAlarm) {
 		r.rows("a=1 b=1 c=1 d=1")
 		r.Watcher.Configure(config.New().Trends)
-		time.Sleep(3 * upkeep)
+		time.Sleep(3 * maintenanceInterval)
 		assert.Empty(t, alarm.Load())
 		assert.Equal(t, "1", r.rowTrend("d"))
 	})

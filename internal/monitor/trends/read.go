@@ -11,7 +11,7 @@ import (
 	"github.com/pollux-engine/pollux/protocols/value"
 )
 
-// A range is averaged unasked when it is longer than longRange and has more than maxPoints changes.
+// A range is averaged by default when it is longer than longRange and has more than maxPoints changes.
 const (
 	longRange = 48 * time.Hour
 	maxPoints = 1000

@@ -31,8 +31,8 @@ const (
 	// The gap that a crash leaves starts at most this much too early.
 	heartbeat = 10 * time.Second
 
-	// upkeep is how often the elements' quotas and the archive are looked after.
-	upkeep = time.Minute
+	// maintenanceInterval is how often the elements' quotas are reviewed and the archive is maintained.
+	maintenanceInterval = time.Minute
 
 	// maxQueued samples, of 64 bytes each, may wait for the disk.
 	maxQueued = 1_000_000
@@ -46,47 +46,48 @@ type Recorder struct {
 	limit     int          // of the queue
 
 	// writeMu is held while writing, and guards the fields below it. It is taken before mu.
-	writeMu   lock.Mutex
-	archive   *archive.Archive // nil until it is needed
-	unwritten []archive.Sample
-	failing   bool
-	untidy    bool // the last upkeep failed
-	report    func(error)
-	readers   sync.WaitGroup
+	writeMu           lock.Mutex
+	archive           *archive.Archive // nil until it is needed
+	unwritten         []archive.Sample
+	failing           bool
+	maintenanceFailed bool // the last maintenance failed
+	report            func(error)
+	readers           sync.WaitGroup
 
-	mu        sync.Mutex
-	elements  map[string]*element
-	maxSeries int // of each element
-	seed      maphash.Seed
-	alarms    Alarms // may be nil
-	reviewed  time.Time
-	live      int // trends, in all elements
-	queue     []archive.Sample
-	lagging   map[*trend]int64 // those with changes that found the queue full, and the time of the first
-	renewed   time.Time
-	timer     *time.Timer
-	due       bool // the timer is set for a flush, not for a heartbeat
-	closed    bool
-	deadline  func() time.Time // of the node's lease; nil without a cluster
+	mu         sync.Mutex
+	elements   map[string]*element
+	maxSeries  int // of each element
+	seed       maphash.Seed
+	alarms     Alarms // may be nil
+	reviewed   time.Time
+	live       int // trends, in all elements
+	queue      []archive.Sample
+	overflowed map[*trend]int64 // those with changes that found the queue full, and the time of the first
+	renewed    time.Time
+	timer      *time.Timer
+	due        bool // the timer is set for a flush, not for a heartbeat
+	closed     bool
+	deadline   func() time.Time // of the node's lease; nil without a cluster
 }
 
 // New returns a recorder that keeps its trends in a data folder.
 func New(dataDir string, settings config.Trends, log *slog.Logger) *Recorder {
 	r := &Recorder{
 		dir: filepath.Join(dataDir, folder), log: log, limit: maxQueued, report: func(error) {},
-		writeMu: lock.New(), elements: map[string]*element{}, lagging: map[*trend]int64{}, renewed: time.Now(),
+		writeMu: lock.New(), elements: map[string]*element{}, overflowed: map[*trend]int64{}, renewed: time.Now(),
 		seed: maphash.MakeSeed(), reviewed: time.Now(),
 	}
 	r.Configure(settings)
 	if !absent(r.dir) { // old trends expire even when nothing is trended any more
 		r.mu.Lock()
 		defer r.mu.Unlock()
-		r.schedule(upkeep)
+		r.schedule(maintenanceInterval)
 	}
 	return r
 }
 
-// ReportTo names who is told why trends cannot be written, and with nil that they can. It must come before any element.
+// ReportTo sets the function that gets the error while trends cannot be written, and nil once they can. Call it before
+// any element is added.
 func (r *Recorder) ReportTo(report func(error)) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -159,11 +160,11 @@ func (r *Recorder) schedule(delay time.Duration) {
 func (r *Recorder) tick() error {
 	r.mu.Lock()
 	r.due = false
-	closed, reviewing := r.closed, time.Since(r.reviewed) >= upkeep
+	closed, reviewing := r.closed, time.Since(r.reviewed) >= maintenanceInterval
 	if reviewing && !closed {
 		r.reviewed = time.Now()
 		for _, e := range r.elements {
-			r.review(e)
+			r.reviewQuota(e)
 		}
 	}
 	r.mu.Unlock()
@@ -171,24 +172,24 @@ func (r *Recorder) tick() error {
 		return nil
 	}
 	if reviewing {
-		r.tidy()
+		r.maintain()
 	}
 	return r.flush()
 }
 
-// tidy needs writeMu.
-func (r *Recorder) tidy() {
+// maintain needs writeMu.
+func (r *Recorder) maintain() {
 	if absent(r.dir) {
 		return
 	}
 	err := r.open()
 	if err == nil {
-		err = r.archive.Tidy(context.Background())
+		err = r.archive.Maintain(context.Background())
 	}
-	if err != nil && !r.untidy {
+	if err != nil && !r.maintenanceFailed {
 		r.log.Warn("trends cannot be compacted", "error", err)
 	}
-	r.untidy = err != nil
+	r.maintenanceFailed = err != nil
 }
 
 // flush writes all that is queued. It needs writeMu. After a failure it tries again with the next heartbeat.
@@ -213,18 +214,18 @@ func (r *Recorder) flush() (err error) {
 	defer r.mu.Unlock()
 	if r.live > 0 || r.failing {
 		r.schedule(heartbeat)
-	} else if len(r.elements) > 0 || r.archive != nil || r.untidy {
-		r.schedule(upkeep)
+	} else if len(r.elements) > 0 || r.archive != nil || r.maintenanceFailed {
+		r.schedule(maintenanceInterval)
 	}
 	return err
 }
 
-// takeQueue reports whether there is anything to tell the archive.
+// takeQueue moves the queue to unwritten, and reports whether there is anything to write, if only a heartbeat.
 func (r *Recorder) takeQueue() bool {
 	r.mu.Lock()
-	lagging, renewing := len(r.lagging), time.Since(r.renewed) >= archive.Renewal/2
+	overflowed, renewing := len(r.overflowed), time.Since(r.renewed) >= archive.Renewal/2
 	r.endIfLapsed()
-	r.catchUp()
+	r.enqueueOverflowed()
 	if renewing {
 		r.renew()
 	}
@@ -232,8 +233,8 @@ func (r *Recorder) takeQueue() bool {
 	busy := len(r.unwritten) > 0 || r.live > 0 && !r.closed
 	r.mu.Unlock()
 
-	if lagging > 0 {
-		r.log.Error("values changed faster than the disk took them; their trends have a gap", "trends", lagging)
+	if overflowed > 0 {
+		r.log.Error("values changed faster than the disk took them; their trends have a gap", "trends", overflowed)
 	}
 	return busy
 }

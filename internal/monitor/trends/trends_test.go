@@ -79,7 +79,7 @@ func (r rig) trend(param, key string) string {
 	return values(read(r.tb, r.Watcher, r.query(param, key, 24*time.Hour)))
 }
 
-func TestWhatIsNotKnownIsAGap(t *testing.T) {
+func TestUnknownValuesAreRecordedAsGaps(t *testing.T) {
 	run(t, plain, func(t *testing.T, r rig) {
 		r.level(20)
 		r.level(2.5)
@@ -169,7 +169,7 @@ func TestABackupHoldsTheTrends(t *testing.T) {
 	})
 }
 
-func TestOnlyLongAndBusyRangesAreAveragedUnasked(t *testing.T) {
+func TestOnlyLongAndBusyRangesAreAveragedByDefault(t *testing.T) {
 	run(t, plain, func(t *testing.T, r rig) {
 		step := func(back time.Duration) time.Duration {
 			step, err := r.Watcher.SuggestStep(t.Context(), r.query("level", "", back))

@@ -16,9 +16,9 @@ import (
 	"github.com/pollux-engine/pollux/protocols/value"
 )
 
-// raiseAlarm gives an element the alarm that lists its interrupted writes, until a user has acknowledged them.
-// If there are more than its alarm lists, a new one takes the place of that, so that webhooks hear of it and nobody
-// acknowledges a list that they have not seen. It needs mu.
+// raiseAlarm raises the alarm that lists an element's interrupted writes, which lasts until a user acknowledges it.
+// When more writes are interrupted, a new alarm replaces it, so that webhooks are told and nobody acknowledges a list
+// that they have not seen. It needs mu.
 func (m *Manager) raiseAlarm(e *engine.Element) {
 	h := m.kept.byElement[e.Name()]
 	if h == nil {
@@ -43,8 +43,8 @@ func (m *Manager) raiseAlarm(e *engine.Element) {
 
 func (e *entry) awaitsAlarm() bool { return e.Interrupted && !e.Acknowledged && e.alarm == "" }
 
-// Acknowledge is that of the alarms. It also notes, of the writes that the alarm lists, that they need none again.
-// A crash between the two brings the alarm back, and never loses it.
+// Acknowledge acknowledges an alarm, and marks the writes that it lists so that they raise no alarm again. A crash
+// between those two steps brings the alarm back; it never loses it.
 func (m *Manager) Acknowledge(ctx context.Context, id string, remark alarms.Remark) (alarms.Alarm, error) {
 	alarm, err := m.options.Alarms.Acknowledge(ctx, id, remark)
 	if alarm.Kind != alarms.OfSet {
@@ -53,7 +53,7 @@ func (m *Manager) Acknowledge(ctx context.Context, id string, remark alarms.Rema
 	return alarm, cmp.Or(err, m.sync(ctx, m.noteAcknowledged(alarm)))
 }
 
-// noteAcknowledged returns the number of the change.
+// noteAcknowledged marks the writes that an alarm lists, and returns the change number to pass to sync.
 func (m *Manager) noteAcknowledged(alarm alarms.Alarm) uint64 {
 	m.mu.Lock()
 	defer m.mu.Unlock()

@@ -10,16 +10,16 @@ import (
 	"github.com/pollux-engine/pollux/protocols"
 )
 
-// lostElement is why a write is unfinished in the records of an element that is taken on.
+// lostElement is the reason given to a write that is found unfinished when its element is added.
 const lostElement = "Pollux ended or lost the element"
 
-// Added implements fleet.Hook. It takes on the writes in an element's records, unless it holds them already,
-// and ends those that the element's last process did not see to their end.
+// Added implements fleet.Hook. It loads the writes from an element's records, unless they are loaded already, and marks
+// those that the previous process left unfinished as interrupted.
 func (m *Manager) Added(e *fleet.Element, records []store.Record) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if !slices.ContainsFunc(records, func(r store.Record) bool { return r.Kind == writeKind }) {
-		m.kept.drop(e.Name()) // what is held was another element's, which this one has replaced under its name
+		m.kept.drop(e.Name()) // the writes in memory belong to an earlier element of this name
 	}
 	if m.kept.byElement[e.Name()] == nil {
 		m.restore(records)
@@ -29,7 +29,7 @@ func (m *Manager) Added(e *fleet.Element, records []store.Record) {
 
 // restore needs mu.
 func (m *Manager) restore(records []store.Record) {
-	var notes []store.Record
+	var legacy []store.Record
 	var unfinished []*entry
 	for _, r := range records {
 		var e *entry
@@ -37,9 +37,9 @@ func (m *Manager) restore(records []store.Record) {
 		switch r.Kind {
 		case writeKind:
 			e, err = decodeWrite(r, m.options.Sealer)
-		case noteKind:
-			e, err = decodeNote(r)
-			notes = append(notes, store.Record{Kind: r.Kind, Owner: r.Owner, Key: r.Key})
+		case legacyKind:
+			e, err = decodeLegacy(r)
+			legacy = append(legacy, store.Record{Kind: r.Kind, Owner: r.Owner, Key: r.Key})
 		default:
 			continue
 		}
@@ -55,7 +55,7 @@ func (m *Manager) restore(records []store.Record) {
 		m.kept.finish(e)
 	}
 	if len(unfinished) > 0 {
-		m.save(notes, unfinished...)
+		m.save(legacy, unfinished...)
 	}
 }
 

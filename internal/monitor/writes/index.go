@@ -56,33 +56,33 @@ func (x *index) count(h *history, finished int) {
 // finish counts a write that has become final.
 func (x *index) finish(e *entry) { x.count(x.byElement[e.Element], +1) }
 
-// prune frees a tenth of the shared room once that is full, at the cost of the elements that have most.
-// It returns the records that delete the writes which made way.
+// prune frees a tenth of the shared room once that is full, starting with the elements that have the most writes. It
+// returns the records that delete the removed writes.
 func (x *index) prune() (deletions []store.Record) {
 	if x.shared <= maxShared {
 		return nil
 	}
-	most := maxShared
-	for x.sharedIfEachHad(most) > maxShared*9/10 {
-		most = most * 19 / 20
+	limit := maxShared
+	for x.sharedWithCap(limit) > maxShared*9/10 {
+		limit = limit * 19 / 20
 	}
 	for _, h := range x.byElement {
 		h.entries = slices.DeleteFunc(h.entries, func(e *entry) bool {
-			if !e.Final || h.shared() <= most || e.awaitsAlarm() {
+			if !e.Final || h.shared() <= limit || e.awaitsAlarm() {
 				return false
 			}
 			x.count(h, -1)
 			delete(x.byID, e.ID)
-			deletions = append(deletions, e.withoutData())
+			deletions = append(deletions, e.deletion())
 			return true
 		})
 	}
 	return deletions
 }
 
-func (x *index) sharedIfEachHad(most int) (total int) {
+func (x *index) sharedWithCap(limit int) (total int) {
 	for _, h := range x.byElement {
-		total += min(h.shared(), most)
+		total += min(h.shared(), limit)
 	}
 	return total
 }

@@ -39,11 +39,11 @@ type Manager struct {
 func New(options Options) *Manager {
 	ctx, stop := context.WithCancel(context.Background())
 	m := &Manager{options: options, wake: make(chan struct{}, 1), stop: stop, kept: newIndex()}
-	m.working.Go(func() { m.storePromptly(ctx) })
+	m.working.Go(func() { m.syncLoop(ctx) })
 	return m
 }
 
-// Close comes after the fleet's.
+// Close stops the manager. Close the fleet first.
 func (m *Manager) Close() {
 	m.stop()
 	m.working.Wait()
@@ -114,15 +114,16 @@ func (m *Manager) sync(ctx context.Context, change uint64) error {
 	return nil
 }
 
-func (m *Manager) storeSoon() {
+func (m *Manager) wakeSyncLoop() {
 	select {
 	case m.wake <- struct{}{}:
 	default:
 	}
 }
 
-// storePromptly does not leave outcomes to the records' own delay, as a crash meanwhile would raise a needless alarm.
-func (m *Manager) storePromptly(ctx context.Context) {
+// syncLoop stores outcomes at once instead of after the records' usual delay, since a crash during that delay would
+// raise a needless alarm.
+func (m *Manager) syncLoop(ctx context.Context) {
 	for {
 		select {
 		case <-ctx.Done():

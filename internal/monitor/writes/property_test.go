@@ -17,7 +17,7 @@ import (
 	"github.com/pollux-engine/pollux/internal/monitor/writes"
 )
 
-// trial is one random story of sets, faults, kills and reloads, with what a user would have seen of it.
+// trial is one random sequence of sets, faults, kills and reloads, with what a user would have seen of it.
 type trial struct {
 	*rig
 	random       *rand.Rand
@@ -36,10 +36,10 @@ func TestEveryAcknowledgedWriteEndsInOneOutcomeThatAgreesWithTheDevice(t *testin
 				x := &trial{rig: r, random: rand.New(rand.NewPCG(seed, 0)), finals: map[string]writes.Write{}, listed: map[string]int{}}
 				for range steps {
 					x.act()
-					x.look()
+					x.readAll()
 				}
-				x.do(func() { x.full, x.fuse, x.behaviour = false, 0, obeys })
-				x.look()
+				x.do(func() { x.full, x.stepsLeft, x.behaviour = false, 0, obeys })
+				x.readAll()
 				pass(10 * time.Minute)
 				x.verify()
 				x.kill()
@@ -54,9 +54,9 @@ func TestEveryAcknowledgedWriteEndsInOneOutcomeThatAgreesWithTheDevice(t *testin
 	assert.Len(t, seen, 6, "the stories reach every final status")
 }
 
-func (x *trial) lives() (lives bool) {
-	x.do(func() { lives = !x.killed })
-	return lives
+func (x *trial) isAlive() (isAlive bool) {
+	x.do(func() { isAlive = !x.killed })
+	return isAlive
 }
 
 func (x *trial) act() {
@@ -65,7 +65,7 @@ func (x *trial) act() {
 	case n < 45:
 		x.sets++
 		name := []string{"level", "level", "command", "merged", "note"}[x.random.IntN(5)]
-		if receipt, err := x.trySet(element, name, fmt.Sprint("v", x.sets)); err == nil && x.lives() {
+		if receipt, err := x.trySet(element, name, fmt.Sprint("v", x.sets)); err == nil && x.isAlive() {
 			x.acknowledged = append(x.acknowledged, receipt.ID)
 			x.note(receipt.Write)
 		}
@@ -76,7 +76,7 @@ func (x *trial) act() {
 	case n < 86:
 		x.do(func() { x.full = x.random.IntN(3) == 0 })
 	case n < 89: // at a commit or a request that is yet to come
-		x.do(func() { x.fuse = 1 + x.random.IntN(12) })
+		x.do(func() { x.stepsLeft = 1 + x.random.IntN(12) })
 	case n < 91:
 		x.kill()
 	case n < 92:
@@ -94,9 +94,9 @@ func (x *trial) act() {
 	}
 }
 
-// look reads all the writes, and replaces a process that has been killed.
-func (x *trial) look() {
-	if shown := x.list(); x.lives() {
+// readAll reads all the writes, and replaces a process that has been killed.
+func (x *trial) readAll() {
+	if shown := x.list(); x.isAlive() {
 		for _, w := range shown {
 			x.note(w)
 		}

@@ -10,7 +10,7 @@ var ErrNotFound = errors.New("there is no such write; only the newest are kept, 
 
 // Get returns a write.
 func (m *Manager) Get(ctx context.Context, id string) (Write, error) {
-	found := m.show(ctx, func() []*entry {
+	found := m.view(ctx, func() []*entry {
 		if e := m.kept.byID[id]; e != nil {
 			return []*entry{e}
 		}
@@ -25,7 +25,7 @@ func (m *Manager) Get(ctx context.Context, id string) (Write, error) {
 // List returns the newest writes of the wanted elements, limit at most. Unless before is "", they are older than the
 // one with that id. wanted must not call the manager.
 func (m *Manager) List(ctx context.Context, wanted func(element string) bool, before string, limit int) []Write {
-	return m.show(ctx, func() []*entry { return m.kept.newest(wanted, before, limit) })
+	return m.view(ctx, func() []*entry { return m.kept.newest(wanted, before, limit) })
 }
 
 // Receipt is a write as it was when its set returned. It can be followed even if its element has gone since.
@@ -38,15 +38,15 @@ type Receipt struct {
 func (m *Manager) Wait(ctx context.Context, r Receipt) (Write, error) {
 	select {
 	case <-r.entry.ended:
-		return m.show(ctx, func() []*entry { return []*entry{r.entry} })[0], nil
+		return m.view(ctx, func() []*entry { return []*entry{r.entry} })[0], nil
 	case <-ctx.Done():
 		return Write{}, ctx.Err()
 	}
 }
 
-// show copies the entries that pick gives under mu. An outcome that cannot be stored is not shown as final,
-// since a crash would leave the write with another.
-func (m *Manager) show(ctx context.Context, pick func() []*entry) []Write {
+// view copies the entries that pick returns under mu. An outcome that cannot be stored is not shown as final, since the
+// write would have a different outcome after a crash.
+func (m *Manager) view(ctx context.Context, pick func() []*entry) []Write {
 	m.mu.Lock()
 	entries := pick()
 	shown, latest := make([]Write, len(entries)), uint64(0)

@@ -63,17 +63,17 @@ func (w *world) do(change func()) {
 	change()
 }
 
-// process is one process's hold on the world, and its store.Records. Once killed, it no longer affects the world.
+// process is one simulated process, and its store.Records. Once killed, it no longer affects the world.
 type process struct {
 	*world
-	pending []store.Record
-	killed  bool
-	fuse    int // if above 0, the steps until it is killed
+	pending   []store.Record
+	killed    bool
+	stepsLeft int // if above 0, the steps until it is killed
 }
 
 // step is a moment at which the process may be killed. It reports whether it lives.
 func (p *process) step() bool {
-	if p.fuse--; p.fuse == 0 {
+	if p.stepsLeft--; p.stepsLeft == 0 {
 		p.killed = true
 	}
 	return !p.killed
@@ -214,7 +214,7 @@ func (r *rig) load() *config.Config {
 	return c
 }
 
-// observer gives the engine's news to both the alarms and the writes.
+// observer passes the engine's events to both the alarms and the writes.
 type observer struct {
 	*alarms.Manager
 	writes *writes.Manager

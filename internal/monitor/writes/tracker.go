@@ -37,7 +37,7 @@ func (t *tracker) Progress(o engine.Outcome) {
 		}
 	}
 	if !o.Busy {
-		m.storeSoon()
+		m.wakeSyncLoop()
 	}
 }
 
@@ -55,7 +55,7 @@ func (t *tracker) forgetUnlessBegun() {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if !t.begun && m.kept.byID[t.entry.ID] == nil {
-		m.options.Records.Write(t.entry.withoutData())
-		m.storeSoon()
+		m.options.Records.Write(t.entry.deletion())
+		m.wakeSyncLoop()
 	}
 }

@@ -1,5 +1,5 @@
-// Package writes keeps what has become of each set. The engine judges a set; this package puts each judgement in a
-// record that the element owns, so that it outlasts a crash and follows the element through a cluster.
+// Package writes tracks the outcome of each set. The engine decides the outcome. This package stores it in a record
+// that the element owns, so that it survives a crash and follows the element through a cluster.
 //
 // A write is on disk before its set begins, and on disk as sent before its request goes out. Whoever finds an
 // unfinished record therefore knows whether the device may have got it, and never sends it again.
@@ -70,25 +70,25 @@ type entry struct {
 	Write        `json:"write"`
 	Acknowledged bool `json:"acknowledged,omitempty"` // it was interrupted, and a user has seen that
 
-	alarm  string        // the id of the one that lists it
+	alarm  string        // the id of the alarm that lists it
 	change uint64        // the number of its outcome's last change, among all of the manager's
 	ended  chan struct{} // closed when it is final; nil if it was read from a record
 }
 
 // The kinds of record. A write's is sealed, since its value may hold a secret that is not known as one.
 const (
-	writeKind = "write"
-	noteKind  = "unfinished-set" // what a cluster stored before there were writes
+	writeKind  = "write"
+	legacyKind = "unfinished-set" // what a cluster stored before there were writes
 )
 
-// withoutData returns the record that deletes the entry.
-func (e *entry) withoutData() store.Record {
+// deletion returns the record that deletes the entry.
+func (e *entry) deletion() store.Record {
 	return store.Record{Kind: writeKind, Owner: e.Element, Key: e.ID}
 }
 
 func (e *entry) record(sealer store.Sealer) store.Record {
 	data, _ := json.Marshal(e) // it is made of text, numbers and times
-	r := e.withoutData()
+	r := e.deletion()
 	r.Data = sealer.Seal(data)
 	return r
 }
@@ -102,8 +102,9 @@ func decodeWrite(r store.Record, sealer store.Sealer) (*entry, error) {
 	return e, json.Unmarshal(data, e)
 }
 
-// decodeNote returns a write that is under way, as a note does not say how far its set had come.
-func decodeNote(r store.Record) (*entry, error) {
+// decodeLegacy reads a record of legacyKind. Such a record does not say how far its set had come, so the write counts
+// as sent.
+func decodeLegacy(r store.Record) (*entry, error) {
 	var note struct {
 		Place                struct{ Param int }
 		Parameter, Key, User string
@@ -124,6 +125,6 @@ func now() time.Time { return time.Now().UTC().Truncate(time.Millisecond) }
 
 // clip copies as much of a text as is worth keeping.
 func clip(text string) string {
-	const most = 1024
-	return strings.Clone(value.Shorten(text, most))
+	const limit = 1024
+	return strings.Clone(value.Shorten(text, limit))
 }

@@ -171,7 +171,7 @@ func TestWritesBelongToTheElementAndNotToItsName(t *testing.T) {
 	})
 }
 
-func TestWhatAnOlderClusterLeftStillSurfaces(t *testing.T) {
+func TestUnfinishedSetsOfAnOlderClusterRaiseTheAlarm(t *testing.T) {
 	inVirtualTime(t, func(t *testing.T, r *rig) {
 		const place = `{"scope": "set", "param": 21, "row": "00112233445566778899aabbccddeeff"}`
 		r.stop()

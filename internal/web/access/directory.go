@@ -101,7 +101,7 @@ func (d *Directory) changeWith(ctx context.Context, commit committer, plan func(
 		return err
 	}
 	defer d.writing.Release(1)
-	return store.Insist(func() error { return d.tryChange(ctx, commit, plan) }, func() error { return d.read(ctx) })
+	return store.RetryOnConflict(func() error { return d.tryChange(ctx, commit, plan) }, func() error { return d.read(ctx) })
 }
 
 func (d *Directory) tryChange(ctx context.Context, commit committer, plan func(*index) ([]store.Record, error)) error {

@@ -29,9 +29,10 @@ func (m *Manager) checkCallback(address string) error {
 	return nil
 }
 
-// callBack tells a finished job's callback, if it has one. What a stop interrupts is tried again after the next start.
-func (m *Manager) callBack(j Job) {
-	address, err := m.ledger.callback(m.ctx, j.Order)
+// sendCallback posts a finished job to its callback URL, if it has one. A callback that a stop interrupts is sent again
+// after the next start.
+func (m *Manager) sendCallback(j Job) {
+	address, err := m.table.callback(m.ctx, j.Order)
 	if err == nil && address == "" {
 		return
 	}
@@ -41,7 +42,7 @@ func (m *Manager) callBack(j Job) {
 	if err != nil && m.ctx.Err() != nil {
 		return
 	}
-	if err = errors.Join(err, m.ledger.forgetCallback(context.WithoutCancel(m.ctx), j.Order)); err != nil {
+	if err = errors.Join(err, m.table.clearCallback(context.WithoutCancel(m.ctx), j.Order)); err != nil {
 		m.options.Log.Warn("a job's callback failed", "job", j.ID, "element", j.Element, "error", err)
 	}
 }

@@ -57,7 +57,7 @@ type Job struct {
 	Event     stream.Seq `json:"seq,omitempty" doc:"Its group's event in the element's stream, once it has ended."`
 
 	Incarnation string `json:"-"` // its element's
-	Order       int64  `json:"-"` // its place in the order of all jobs
+	Order       int64  `json:"-"` // its position among all jobs, by time of submission
 }
 
 // Batch is a job with some of its rows.

@@ -17,7 +17,7 @@ import (
 
 const pruneEvery = time.Minute
 
-// interrupted is why a job failed that the server did not see to its end.
+// interrupted is the error of a job that was unfinished when the server stopped.
 const interrupted = "the server stopped before the job ended; its requests may or may not have reached the device"
 
 // Options is what a Manager needs.
@@ -30,7 +30,7 @@ type Options struct {
 // Manager runs jobs and keeps them. It is safe for concurrent use.
 type Manager struct {
 	options Options
-	ledger  ledger
+	table   jobTable
 	client  *notify.Client
 	readMu  lock.Mutex // held from reading a job's RowsRead until the new count is stored
 	ctx     context.Context
@@ -44,22 +44,22 @@ type Manager struct {
 // Open fails the jobs that an earlier process left unfinished, and makes the callbacks that are still due.
 func Open(ctx context.Context, options Options) (*Manager, error) {
 	m := &Manager{
-		options: options, ledger: ledger{options.Store}, client: notify.NewClient(nil),
+		options: options, table: jobTable{options.Store}, client: notify.NewClient(nil),
 		readMu: lock.New(), runs: map[string]*run{},
 	}
-	if err := errors.Join(m.ledger.failUnfinished(ctx, interrupted), m.ledger.prune(ctx, maxKept, maxKeptBytes)); err != nil {
+	if err := errors.Join(m.table.failUnfinished(ctx, interrupted), m.table.prune(ctx, maxKept, maxKeptBytes)); err != nil {
 		return nil, err
 	}
-	due, err := m.ledger.where(ctx, math.MaxInt, nil, `callback NOT NULL`)
+	due, err := m.table.where(ctx, math.MaxInt, nil, `callback NOT NULL`)
 	if err != nil {
 		return nil, err
 	}
 	m.ctx, m.stop = context.WithCancel(context.Background())
 	for _, j := range due {
-		m.working.Go(func() { m.callBack(j) })
+		m.working.Go(func() { m.sendCallback(j) })
 	}
 	m.working.Go(func() {
-		for m.pause(pruneEvery) {
+		for m.sleep(pruneEvery) {
 			m.prune()
 		}
 	})
@@ -76,8 +76,8 @@ func (m *Manager) Close() {
 	m.client.Close()
 }
 
-// pause waits, and reports whether the manager is still open.
-func (m *Manager) pause(d time.Duration) bool {
+// sleep waits, and reports whether the manager is still open.
+func (m *Manager) sleep(d time.Duration) bool {
 	select {
 	case <-time.After(d):
 		return true
@@ -87,12 +87,12 @@ func (m *Manager) pause(d time.Duration) bool {
 }
 
 func (m *Manager) prune() {
-	if err := m.ledger.prune(m.ctx, maxKept, maxKeptBytes); err != nil && m.ctx.Err() == nil {
+	if err := m.table.prune(m.ctx, maxKept, maxKeptBytes); err != nil && m.ctx.Err() == nil {
 		m.options.Log.Warn("old jobs cannot be deleted", "error", err)
 	}
 }
 
-// running returns a job that is not settled on disk, as it is now, or nil.
+// running returns a job whose outcome is not on disk yet, or nil.
 func (m *Manager) running(id string) (*run, Job) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -107,12 +107,12 @@ func (m *Manager) Get(ctx context.Context, id string) (Job, error) {
 	if r, j := m.running(id); r != nil {
 		return j, nil
 	}
-	return m.ledger.get(ctx, id)
+	return m.table.get(ctx, id)
 }
 
 // List returns the newest jobs that keep accepts, limit at most. Unless before is 0, their Order is less than that.
 func (m *Manager) List(ctx context.Context, before int64, limit int, keep func(Job) bool) ([]Job, error) {
-	jobs, err := m.ledger.where(ctx, limit, keep, `seq < ?`, cmp.Or(before, math.MaxInt64))
+	jobs, err := m.table.where(ctx, limit, keep, `seq < ?`, cmp.Or(before, math.MaxInt64))
 	for i := range jobs {
 		if r, j := m.running(jobs[i].ID); r != nil {
 			jobs[i] = j
@@ -152,18 +152,18 @@ func (m *Manager) Read(ctx context.Context, id string, offset, limit int) (Batch
 	if j.RowsRead, j.Status = min(offset+limit, j.TotalRows), RowsRemain; j.RowsRead == j.TotalRows {
 		j.Status = Complete
 	}
-	rows, err := m.ledger.readRows(ctx, j.Order, offset, j.RowsRead)
+	rows, err := m.table.readRows(ctx, j.Order, offset, j.RowsRead)
 	if err != nil {
 		return Batch{}, err
 	}
 	if len(rows) != j.RowsRead-offset {
 		return Batch{}, ErrNotFound // it expired just now
 	}
-	return Batch{j, rows}, m.ledger.markRead(ctx, j)
+	return Batch{j, rows}, m.table.markRead(ctx, j)
 }
 
-// Cancel ends a job. One that is queued never runs, one that runs sends nothing more, and one whose rows remain
-// loses them. Any other stays as it is.
+// Cancel ends a job. A queued job never runs, a running job sends nothing more, and a job with unread rows loses them.
+// Any other job stays as it is.
 func (m *Manager) Cancel(ctx context.Context, id string) (Job, error) {
 	if r, _ := m.running(id); r != nil {
 		r.cancel(errCancelled)
@@ -180,5 +180,5 @@ func (m *Manager) Cancel(ctx context.Context, id string) (Job, error) {
 		return j, err
 	}
 	j.Status = Cancelled
-	return j, m.ledger.update(context.WithoutCancel(ctx), j)
+	return j, m.table.update(context.WithoutCancel(ctx), j)
 }

@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	storeAgainAfter = 5 * time.Second
+	storeRetryDelay = 5 * time.Second
 	largeResult     = 1 << 20 // bytes; the limits are checked at once after such a job
 )
 
@@ -33,7 +33,7 @@ type Request struct {
 	TimeLimit          time.Duration // for waiting and running together; 0 is DefaultTimeLimit
 }
 
-// run is a job on its way.
+// run is a job that is queued or running.
 type run struct {
 	cancel context.CancelCauseFunc
 	ended  chan struct{}
@@ -51,11 +51,11 @@ func (m *Manager) Submit(ctx context.Context, request Request) (Job, error) {
 		ID: strings.ToLower(rand.Text()), Element: request.Element.Name(), Group: request.Group.ID,
 		User: request.User, Status: Queued, Created: now(), Incarnation: request.Incarnation,
 	}
-	life, cancel := context.WithCancelCause(m.ctx)
+	jobCtx, cancel := context.WithCancelCause(m.ctx)
 	r := &run{cancel: cancel, ended: make(chan struct{}), job: j}
 	err := m.admit(r)
 	if err == nil {
-		if err = m.start(context.WithoutCancel(ctx), life, r, request); err != nil {
+		if err = m.start(context.WithoutCancel(ctx), jobCtx, r, request); err != nil {
 			m.forget(j.ID)
 			close(r.ended)
 			m.working.Done()
@@ -95,8 +95,8 @@ func (m *Manager) change(r *run, edit func(*Job)) Job {
 }
 
 // start stores the job before the engine gets it, so that nothing reaches a device without leaving a trace.
-func (m *Manager) start(ctx, life context.Context, r *run, request Request) error {
-	seq, err := m.ledger.insert(ctx, r.job, request.Callback)
+func (m *Manager) start(ctx, jobCtx context.Context, r *run, request Request) error {
+	seq, err := m.table.insert(ctx, r.job, request.Callback)
 	if err != nil {
 		return err
 	}
@@ -108,33 +108,33 @@ func (m *Manager) start(ctx, life context.Context, r *run, request Request) erro
 		Done:    func(result engine.JobResult) { done <- result },
 	})
 	if err != nil {
-		return errors.Join(err, m.ledger.exec(ctx, `DELETE FROM jobs WHERE seq = ?`, seq))
+		return errors.Join(err, m.table.exec(ctx, `DELETE FROM jobs WHERE seq = ?`, seq))
 	}
 	table, limit := request.Result, cmp.Or(request.TimeLimit, DefaultTimeLimit)
 	go func() {
 		defer m.working.Done()
 		timer := time.AfterFunc(limit, func() { r.cancel(fmt.Errorf("the job was not done within its time limit of %s", limit)) })
-		disarm := context.AfterFunc(life, abort)
+		stopAbort := context.AfterFunc(jobCtx, abort)
 		result := <-done
-		disarm()
+		stopAbort()
 		timer.Stop()
 		r.cancel(nil)
-		m.callBack(m.settle(r, m.conclude(r, result, table, context.Cause(life))))
+		m.sendCallback(m.storeOutcome(r, m.outcome(r, result, table, context.Cause(jobCtx))))
 	}()
 	return nil
 }
 
-// conclude returns the job as it ended, with its rows on disk. If the engine abandoned it, why is the reason.
-func (m *Manager) conclude(r *run, result engine.JobResult, table *protocols.Param, why error) Job {
+// outcome returns the finished job, and stores its rows. If the engine cancelled the job, cause says why.
+func (m *Manager) outcome(r *run, result engine.JobResult, table *protocols.Param, cause error) Job {
 	j := m.change(r, func(*Job) {})
 	j.Status, j.Finished, j.Event = Failed, now(), result.Seq
 	switch {
-	case result.Cancelled && errors.Is(why, errCancelled):
+	case result.Cancelled && errors.Is(cause, errCancelled):
 		j.Status = Cancelled
-	case result.Cancelled && errors.Is(why, context.Canceled):
+	case result.Cancelled && errors.Is(cause, context.Canceled):
 		j.Error = interrupted
 	case result.Cancelled:
-		j.Error = why.Error()
+		j.Error = cause.Error()
 	case result.Failure != nil:
 		j.Error = fmt.Sprintf("%s: %s", result.Failure.Cause, result.Failure.Message)
 	case len(result.Rows) == 0:
@@ -151,7 +151,7 @@ func (m *Manager) conclude(r *run, result engine.JobResult, table *protocols.Par
 
 func (m *Manager) storeRows(seq int64, table *protocols.Param, result engine.JobResult) error {
 	encoder := rows.All(table).Encoder()
-	size, err := m.ledger.writeRows(context.WithoutCancel(m.ctx), seq, len(result.Rows), func(to []byte, i int) []byte {
+	size, err := m.table.writeRows(context.WithoutCancel(m.ctx), seq, len(result.Rows), func(to []byte, i int) []byte {
 		return encoder.Append(to, rows.Row{Cells: result.Rows[i]})
 	})
 	if size > largeResult {
@@ -160,10 +160,10 @@ func (m *Manager) storeRows(seq int64, table *protocols.Param, result engine.Job
 	return err
 }
 
-// settle puts a job's end on disk. For as long as that fails, it is answered from memory.
-func (m *Manager) settle(r *run, j Job) Job {
+// storeOutcome writes a finished job to disk. While that fails it keeps trying, and Get answers from memory.
+func (m *Manager) storeOutcome(r *run, j Job) Job {
 	ctx := context.WithoutCancel(m.ctx)
-	err := m.ledger.update(ctx, j)
+	err := m.table.update(ctx, j)
 	if err == nil {
 		m.forget(j.ID)
 		close(r.ended)
@@ -175,8 +175,8 @@ func (m *Manager) settle(r *run, j Job) Job {
 	}
 	m.change(r, func(shown *Job) { *shown = j })
 	close(r.ended)
-	for err != nil && m.pause(storeAgainAfter) {
-		err = m.ledger.update(ctx, j)
+	for err != nil && m.sleep(storeRetryDelay) {
+		err = m.table.update(ctx, j)
 	}
 	m.forget(j.ID)
 	return j

@@ -46,7 +46,7 @@ type Sample struct {
 	Last      bool // the series ends with it
 	Backdated bool // its time is not the clock's, and stays as it is
 
-	placed bool
+	timeAssigned bool
 }
 
 // Append stores samples, and that Pollux was recording until now. After a failure it returns those
@@ -69,7 +69,7 @@ func (a *Archive) Append(samples []Sample) (rest []Sample, err error) {
 }
 
 func (a *Archive) commit(samples []Sample, final bool) error {
-	if err := needRoom(a.dir, a.free, roomToAppend); err != nil {
+	if err := checkFreeSpace(a.dir, a.free, minFreeToAppend); err != nil {
 		return err
 	}
 	appender := a.db.Appender(context.Background())
@@ -79,8 +79,8 @@ func (a *Archive) commit(samples []Sample, final bool) error {
 	}
 	for i := range samples {
 		s := &samples[i]
-		if !s.placed {
-			a.place(s)
+		if !s.timeAssigned {
+			a.assignTime(s)
 		}
 		if s.Series.head != a.db.Head() {
 			s.Series.head, s.Series.parts = a.db.Head(), nil
@@ -99,14 +99,14 @@ func (a *Archive) commit(samples []Sample, final bool) error {
 	return appender.Commit()
 }
 
-// place gives a sample a millisecond of its own, after its trend's earlier ones.
-func (a *Archive) place(s *Sample) {
+// assignTime gives a sample a millisecond of its own, after its trend's earlier ones.
+func (a *Archive) assignTime(s *Sample) {
 	series := s.Series
 	if series.last == 0 {
 		series.clock, series.last = a.floor, a.floor
 	}
 	if s.Backdated {
-		series.last, s.placed = max(series.last, s.Time), true
+		series.last, s.timeAssigned = max(series.last, s.Time), true
 		return
 	}
 	step := series.clock - s.Time
@@ -119,7 +119,7 @@ func (a *Archive) place(s *Sample) {
 	} else {
 		s.Time = max(s.Time, series.last+1)
 	}
-	series.last, s.placed = s.Time, true
+	series.last, s.timeAssigned = s.Time, true
 	if s.Last {
 		a.floor = max(a.floor, s.Time)
 	}
@@ -143,7 +143,7 @@ func (s *Series) add(appender storage.Appender, p Point) error {
 		s.decimals = max(s.decimals, part)
 		return s.addTo(appender, part, p.Time, stored)
 	}
-	text := spell(p.Value)
+	text := encodeText(p.Value)
 	for i := 0; i*wordSize < len(text); i++ {
 		if err := s.addTo(appender, formPart+1+i, p.Time, word(text[i*wordSize:])); err != nil {
 			return err

@@ -72,27 +72,27 @@ type Archive struct {
 	free   func(dir string) (uint64, error)
 
 	opened sync.RWMutex // held by readers, and for writing while db is replaced
-	db     *tsdb.DB     // nil after Tidy has failed to open it again
+	db     *tsdb.DB     // nil after Maintain has failed to open it again
 
-	floor  int64 // a series that starts now comes after this, which its trend's earlier series may have reached
+	floor  int64 // the earliest time for a new series: an earlier series of its trend may have reached it
 	alive  int64 // the last time in the series of that name
 	warned int64 // when a step of the clock was last logged
 }
 
-// Open opens the folder, making it if need be. The caller sees to it that no other process does.
-// retention is asked from time to time how long points are kept.
+// Open opens the folder, creating it if needed. The caller must ensure that no other process opens it. retention is
+// called from time to time for how long points are kept.
 func Open(dir string, retention func() time.Duration, log *slog.Logger) (*Archive, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
-	if err := needRoom(dir, freeBytes, roomToOpen); err != nil {
+	if err := checkFreeSpace(dir, freeBytes, minFreeToOpen); err != nil {
 		return nil, err
 	}
 	a := &Archive{dir: dir, expiry: expiry{retention, time.Now()}, log: log, free: freeBytes}
 	if err := a.openDB(); err != nil {
 		return nil, err
 	}
-	if err := a.Tidy(context.Background()); err != nil {
+	if err := a.Maintain(context.Background()); err != nil {
 		log.Warn("trends cannot be compacted", "error", err)
 	}
 	if err := a.markOutage(); err != nil {
@@ -124,7 +124,7 @@ func (a *Archive) closeDB() error {
 	return db.Close()
 }
 
-// ensureOpen tries again what Tidy has failed at.
+// ensureOpen reopens the database if Maintain failed to.
 func (a *Archive) ensureOpen() error {
 	if a.db != nil {
 		return nil
@@ -163,7 +163,7 @@ func matcher(name string) *labels.Matcher {
 	return labels.MustNewMatcher(labels.MatchEqual, trendLabel, name)
 }
 
-// warnings leaves out the database's account of its routine work.
+// warnings is a log handler that drops the database's routine messages.
 type warnings struct{ slog.Handler }
 
 func (w warnings) Enabled(ctx context.Context, level slog.Level) bool {

@@ -184,7 +184,7 @@ func TestAClockThatWasFarAheadLosesNothing(t *testing.T) {
 	f.add(series, at(t0+365*day, 2))
 	f.compact()
 	f.add(series, at(t0+365*day+1, 3), at(t0+10, 4), at(t0+10, 5))
-	require.NoError(t, f.Tidy(t.Context()))
+	require.NoError(t, f.Maintain(t.Context()))
 	assert.Contains(t, f.log.String(), "among the older ones")
 	f.reopen()
 	assert.Equal(t, []Point{at(t0, 1), at(t0+10, 4), at(t0+11, 5)}, f.read(level, t0, t0+second))
@@ -265,7 +265,7 @@ func TestAFullDiskGetsNoWrites(t *testing.T) {
 	require.NoError(t, err)
 	assert.NotEmpty(t, chunks, "full chunks must not be left for the database to write when it likes")
 
-	f.free = func(string) (uint64, error) { return roomToAppend - 1, nil }
+	f.free = func(string) (uint64, error) { return minFreeToAppend - 1, nil }
 	rest, err := f.Append([]Sample{{Series: series, Point: points[999]}})
 	require.ErrorIs(t, err, ErrNoRoom)
 	assert.Equal(t, points[:999], f.read(level, start, start+999))

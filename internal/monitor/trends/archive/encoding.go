@@ -50,7 +50,7 @@ func SeriesFor(p Point) int {
 	if p.Value.Kind() != value.KindText {
 		return 1
 	}
-	return 1 + (len(spell(p.Value))+wordSize-1)/wordSize
+	return 1 + (len(encodeText(p.Value))+wordSize-1)/wordSize
 }
 
 // scale returns the part for a number, and what to store there. It tries the fewest decimals from least on.
@@ -65,8 +65,8 @@ func scale(number float64, least int) (part int, stored float64) {
 
 func unscale(stored float64, part int) float64 { return stored / math.Pow10(part) }
 
-// spell returns the bytes of a value that is not plain.
-func spell(v value.Value) string {
+// encodeText returns the bytes of a value that is not plain.
+func encodeText(v value.Value) string {
 	if v.Kind() == value.KindFloat { // without an exponent, a large one would come back as an integer
 		return strconv.FormatFloat(v.Float64(), 'g', -1, 64)
 	}
@@ -86,7 +86,7 @@ func Cut(text string) string {
 }
 
 func form(p Point) float64 {
-	code := len(spell(p.Value)) * formSize
+	code := len(encodeText(p.Value)) * formSize
 	if p.Value.Kind() == value.KindText {
 		code |= formText
 	}
@@ -103,8 +103,8 @@ func word(text string) float64 {
 	return math.Float64frombits(binary.BigEndian.Uint64(bytes[:]))
 }
 
-// unspell rebuilds a point from its form. wordAt gives the word in a part; where one is missing, the point is a gap.
-func unspell(t int64, form float64, wordAt func(part int) (float64, bool)) Point {
+// decodePoint rebuilds a point from its form. wordAt gives the word in a part; where one is missing, the point is a gap.
+func decodePoint(t int64, form float64, wordAt func(part int) (float64, bool)) Point {
 	code := int(form)
 	size := code / formSize
 	text := make([]byte, 0, size+wordSize)

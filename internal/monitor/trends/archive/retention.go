@@ -26,13 +26,13 @@ func (x *expiry) expired(blocks []*tsdb.Block) map[ulid.ULID]struct{} {
 	if now.Sub(x.since) < steadyAfter {
 		end = newestUntil(blocks, end)
 	}
-	doomed := map[ulid.ULID]struct{}{}
+	expired := map[ulid.ULID]struct{}{}
 	for _, block := range blocks {
 		if meta := block.Meta(); meta.Compaction.Deletable || meta.MaxTime <= end-x.retention().Milliseconds() {
-			doomed[meta.ULID] = struct{}{}
+			expired[meta.ULID] = struct{}{}
 		}
 	}
-	return doomed
+	return expired
 }
 
 // newestUntil returns where the blocks end, if what lies after a limit is left out.

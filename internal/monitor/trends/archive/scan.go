@@ -41,7 +41,7 @@ func (a *Archive) Scan(ctx context.Context, id ID, from, to int64, visit func(Po
 	return err
 }
 
-// cursor is a place in one part of a trend.
+// cursor is a position in one part of a trend.
 type cursor struct {
 	chunkenc.Iterator
 	part int
@@ -117,7 +117,7 @@ func (r *reader) next() Point {
 	if c.part < formPart {
 		return Point{Time: t, Value: value.Float(unscale(stored, c.part))}
 	}
-	return unspell(t, stored, func(part int) (float64, bool) {
+	return decodePoint(t, stored, func(part int) (float64, bool) {
 		samples := r.words[part]
 		if samples == nil || !r.found(samples, samples.Seek(t)) {
 			return 0, false

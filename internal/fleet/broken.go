@@ -14,8 +14,9 @@ func emptyProtocol() *protocols.Protocol {
 	return p
 }
 
-// faulty returns a definition that keeps an element in sight, but runs nothing and leaves its saved values alone.
-func (f *Fleet) faulty(d *Definition, fault error) *Definition {
+// brokenDefinition returns a definition that keeps an element listed, but runs nothing and leaves its saved values
+// alone.
+func (f *Fleet) brokenDefinition(d *Definition, fault error) *Definition {
 	broken := *d
 	broken.Protocol, broken.Fault, broken.AlarmRules, broken.TrendRules = f.empty(), fault, nil, nil
 	return &broken

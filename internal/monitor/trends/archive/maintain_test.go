@@ -11,13 +11,13 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// record adds a point each half hour, with the upkeep that a writer does, and returns them.
+// record adds a point each half hour, with the maintenance that a writer does, and returns them.
 func (f *fixture) record(s *Series, hours int) (points []Point) {
 	for range 2 * hours {
 		time.Sleep(30 * time.Minute)
 		points = append(points, at(now(), now()))
 		f.add(s, points[len(points)-1])
-		require.NoError(f.tb, f.Tidy(f.tb.Context()))
+		require.NoError(f.tb, f.Maintain(f.tb.Context()))
 	}
 	return points
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/pollux-engine/pollux/internal/fleet/store"
 )
 
-// givenElement is an element that was made through the API.
-type givenElement struct {
+// apiElement is an element that was made through the API.
+type apiElement struct {
 	settings    *config.Element
 	incarnation string
 	revision    string
@@ -21,8 +21,8 @@ type givenElement struct {
 // incarnationMember is the member that an element's record has beside its settings.
 const incarnationMember = "incarnation"
 
-// sealGiven returns the record of an element made through the API, and gives its definition that revision.
-func (f *Fleet) sealGiven(d *Definition) []byte {
+// sealDefinition returns the record of an element made through the API, and gives its definition that revision.
+func (f *Fleet) sealDefinition(d *Definition) []byte {
 	var members map[string]json.RawMessage
 	_ = json.Unmarshal(encode(d.Given), &members) // it is an object
 	members[incarnationMember] = encode(d.Incarnation)
@@ -38,34 +38,34 @@ func revisionOf(sealed []byte) string {
 	return hex.EncodeToString(sum[:12])
 }
 
-// readGiven keeps the settings that have not changed as they are, so that their elements go on running.
-func (f *Fleet) readGiven(ctx context.Context) error {
+// readAPIElements keeps the settings that have not changed as they are, so that their elements go on running.
+func (f *Fleet) readAPIElements(ctx context.Context) error {
 	records, err := f.options.Records.Read(ctx, elementKind)
-	given := make(map[string]*givenElement, len(records))
+	apiElements := make(map[string]*apiElement, len(records))
 	for _, record := range records {
-		g, revision := f.given[record.Key], revisionOf(record.Data)
+		g, revision := f.apiElements[record.Key], revisionOf(record.Data)
 		if g == nil || g.revision != revision {
 			var extra struct{ Incarnation string }
-			g = &givenElement{settings: &config.Element{}, revision: revision}
+			g = &apiElement{settings: &config.Element{}, revision: revision}
 			err = errors.Join(err, f.unseal(record, g.settings, &extra))
 			g.incarnation = extra.Incarnation
 		}
-		given[record.Key] = g
+		apiElements[record.Key] = g
 	}
 	if err == nil { // after the elements, since a name is retired before its element is deleted
 		err = f.readRetired(ctx)
 	}
 	if err == nil {
-		f.given = given
+		f.apiElements = apiElements
 	}
 	return err
 }
 
-// givenRecord returns the record of a definition, or for nil the one that deletes it.
-func (f *Fleet) givenRecord(name string, d *Definition) store.Record {
+// definitionRecord returns the record of a definition, or for nil the one that deletes it.
+func (f *Fleet) definitionRecord(name string, d *Definition) store.Record {
 	record := store.Record{Kind: elementKind, Key: name}
 	if d != nil {
-		record.Data = f.sealGiven(d)
+		record.Data = f.sealDefinition(d)
 	}
 	return record
 }

@@ -14,76 +14,76 @@ import (
 	"github.com/pollux-engine/pollux/internal/fleet/store"
 )
 
-// Jobs that run are tested through the API. These tests are of what only time, size or a crash brings about.
+// Running jobs are tested through the API. These tests cover expiry, size limits and recovery from a crash.
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-func openLedger(t *testing.T) ledger {
+func openTable(t *testing.T) jobTable {
 	s, err := store.Open(t.TempDir())
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, s.Close()) })
-	return ledger{s}
+	return jobTable{s}
 }
 
-func openManager(t *testing.T, l ledger) *Manager {
-	m, err := Open(t.Context(), Options{Store: l.Store, CallbackHosts: []string{"hooks.example:443", "[::1]:9000"}, Log: slog.New(slog.DiscardHandler)})
+func openManager(t *testing.T, table jobTable) *Manager {
+	m, err := Open(t.Context(), Options{Store: table.Store, CallbackHosts: []string{"hooks.example:443", "[::1]:9000"}, Log: slog.New(slog.DiscardHandler)})
 	require.NoError(t, err)
 	t.Cleanup(m.Close)
 	return m
 }
 
 // add stores a job with one row of ten bytes.
-func add(t *testing.T, l ledger, id string, finished time.Time) {
-	order, err := l.insert(t.Context(), Job{ID: id, Status: Queued, Created: now()}, "")
+func add(t *testing.T, table jobTable, id string, finished time.Time) {
+	order, err := table.insert(t.Context(), Job{ID: id, Status: Queued, Created: now()}, "")
 	require.NoError(t, err)
-	_, err = l.writeRows(t.Context(), order, 1, func(to []byte, _ int) []byte { return append(to, `{"a":123}`...) })
+	_, err = table.writeRows(t.Context(), order, 1, func(to []byte, _ int) []byte { return append(to, `{"a":123}`...) })
 	require.NoError(t, err)
 	if !finished.IsZero() {
-		require.NoError(t, l.update(t.Context(), Job{Order: order, Status: RowsRemain, TotalRows: 1, Finished: finished}))
+		require.NoError(t, table.update(t.Context(), Job{Order: order, Status: RowsRemain, TotalRows: 1, Finished: finished}))
 	}
 }
 
 // contents returns the ids of the jobs, and the number of chunks of rows.
-func contents(t *testing.T, l ledger) (text string) {
-	require.NoError(t, l.Reader().QueryRow(
+func contents(t *testing.T, table jobTable) (text string) {
+	require.NoError(t, table.Reader().QueryRow(
 		`SELECT concat(group_concat(id, '' ORDER BY seq), (SELECT count(*) FROM job_rows)) FROM jobs`).Scan(&text))
 	return text
 }
 
 func TestAJobThatACrashInterruptedHasFailed(t *testing.T) {
-	l := openLedger(t)
-	add(t, l, "a", time.Time{})
-	j, err := openManager(t, l).Get(t.Context(), "a")
+	table := openTable(t)
+	add(t, table, "a", time.Time{})
+	j, err := openManager(t, table).Get(t.Context(), "a")
 	require.NoError(t, err)
-	assert.Equal(t, []any{Failed, interrupted, "a0"}, []any{j.Status, j.Error, contents(t, l)})
+	assert.Equal(t, []any{Failed, interrupted, "a0"}, []any{j.Status, j.Error, contents(t, table)})
 }
 
 func TestJobsExpire(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		l := openLedger(t)
-		add(t, l, "a", now().Add(time.Minute-lifetime))
-		add(t, l, "b", now())
-		m := openManager(t, l)
-		assert.Equal(t, "ab2", contents(t, l))
+		table := openTable(t)
+		add(t, table, "a", now().Add(time.Minute-lifetime))
+		add(t, table, "b", now())
+		m := openManager(t, table)
+		assert.Equal(t, "ab2", contents(t, table))
 		time.Sleep(2 * pruneEvery)
 		_, err := m.Get(t.Context(), "a")
 		assert.ErrorIs(t, err, ErrNotFound)
-		assert.Equal(t, "b1", contents(t, l))
+		assert.Equal(t, "b1", contents(t, table))
 	})
 }
 
 func TestTheOldestFinishedJobsMakeRoom(t *testing.T) {
-	l := openLedger(t)
-	add(t, l, "u", time.Time{})
+	table := openTable(t)
+	add(t, table, "u", time.Time{})
 	for _, id := range []string{"a", "b", "c", "d"} {
-		add(t, l, id, now())
+		add(t, table, id, now())
 	}
 	for _, c := range []struct {
-		most, bytes int
-		want        string
+		limit, bytes int
+		want         string
 	}{{3, 100, "ubcd4"}, {3, 20, "ucd3"}, {3, 1, "ud2"}} {
-		require.NoError(t, l.prune(t.Context(), c.most, c.bytes))
-		assert.Equal(t, c.want, contents(t, l))
+		require.NoError(t, table.prune(t.Context(), c.limit, c.bytes))
+		assert.Equal(t, c.want, contents(t, table))
 	}
 }
 
@@ -96,7 +96,7 @@ func TestUnfinishedJobsAreBounded(t *testing.T) {
 }
 
 func TestWhereACallbackMayGo(t *testing.T) {
-	m := openManager(t, openLedger(t))
+	m := openManager(t, openTable(t))
 	for address, allowed := range map[string]bool{
 		"https://Hooks.example/x?token=1": true, "http://[::1]:9000": true, "http://hooks.example": false, "http://[::1]:9001": false,
 		"https://hooks.example@other.example": false, "ftp://hooks.example:443": false, "hooks.example:443": false,

@@ -47,22 +47,22 @@ func (f *Fleet) Release(names []string) {
 }
 
 func (f *Fleet) release(names []string) {
-	var leaving []*Element
+	var stopping []*Element
 	for _, name := range names {
 		if e := f.Get(name); e != nil {
-			leaving = append(leaving, e)
+			stopping = append(stopping, e)
 		}
 	}
-	f.letGo(leaving, func(*Element) Removal { return Released })
-	f.publish(nil, leaving)
+	f.removeAll(stopping, func(*Element) Removal { return Released })
+	f.publish(nil, stopping)
 }
 
-// redefineShare is redefine in a cluster, where the report is about the whole fleet. An element whose address changes
+// redefineInCluster is redefine in a cluster, where the report is about the whole fleet. An element whose address changes
 // is released, since its new endpoint may be another node's.
-func (f *Fleet) redefineShare(ctx context.Context, changes map[string]*Definition, why Removal) (report Report, err error) {
+func (f *Fleet) redefineInCluster(ctx context.Context, changes map[string]*Definition, why Removal) (report Report, err error) {
 	here := map[string]*Definition{}
 	var moved []string
-	var leaving []*Element
+	var stopping []*Element
 	for name, d := range changes {
 		old := f.defined[name]
 		switch f.define(name, d); {
@@ -76,24 +76,24 @@ func (f *Fleet) redefineShare(ctx context.Context, changes map[string]*Definitio
 		switch e := f.Get(name); {
 		case e == nil:
 		case d == nil:
-			here[name], leaving = nil, append(leaving, e)
+			here[name], stopping = nil, append(stopping, e)
 		case slices.Equal(old.EngineSettings().Devices(), d.EngineSettings().Devices()):
 			here[name] = d
 		default:
-			moved, leaving = append(moved, name), append(leaving, e)
+			moved, stopping = append(moved, name), append(stopping, e)
 		}
 	}
 	lastPolls, cancel := context.WithTimeout(ctx, lastPollWait)
 	defer cancel()
-	inParallel(leaving, func(e *Element) { _ = e.WindDown(lastPolls) }) // Stop cuts short what is left
+	inParallel(stopping, func(e *Element) { _ = e.WindDown(lastPolls) }) // Stop cuts short what is left
 	f.release(moved)
-	_, err = f.follow(ctx, here, why)
+	_, err = f.redefineLocal(ctx, here, why)
 	f.known.Store(new(maps.Clone(f.defined)))
 	f.options.Redefined()
 	return report.sorted(), err
 }
 
-// Refresh takes up what other nodes have changed through the API.
+// Refresh applies the changes that other nodes have made through the API.
 func (f *Fleet) Refresh(ctx context.Context) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -104,29 +104,29 @@ func (f *Fleet) Refresh(ctx context.Context) error {
 }
 
 func (f *Fleet) refresh(ctx context.Context) error {
-	before := f.given
+	before := f.apiElements
 	if err := f.readUploads(ctx, &f.catalog); err != nil {
 		return err
 	}
-	if err := f.readGiven(ctx); err != nil {
+	if err := f.readAPIElements(ctx); err != nil {
 		return err
 	}
 	defined, _ := f.prepare(f.catalog) // an element that cannot run on this node is set aside here
 	deleted := map[string]*Definition{}
 	for name, old := range before { // a name may have been deleted and used again since this node last looked
-		if g, d := f.given[name], f.defined[name]; (g == nil || g.incarnation != old.incarnation) && d != nil && d.Incarnation == old.incarnation {
+		if g, d := f.apiElements[name], f.defined[name]; (g == nil || g.incarnation != old.incarnation) && d != nil && d.Incarnation == old.incarnation {
 			deleted[name] = nil
 		}
 	}
 	var err error
 	if len(deleted) > 0 {
-		err = f.adopt(context.WithoutCancel(ctx), deleted, slices.Collect(maps.Keys(deleted)))
+		err = f.applyStored(context.WithoutCancel(ctx), deleted, slices.Collect(maps.Keys(deleted)))
 	}
 	_, redefineErr := f.redefine(ctx, defined, Released)
 	return errors.Join(err, redefineErr)
 }
 
-// insist makes a change again when another node's has come first. It needs mu.
-func (f *Fleet) insist(ctx context.Context, change func() error) error {
-	return store.Insist(change, func() error { return f.refresh(ctx) })
+// retryOnConflict repeats a change when another node's change came first. It needs mu.
+func (f *Fleet) retryOnConflict(ctx context.Context, change func() error) error {
+	return store.RetryOnConflict(change, func() error { return f.refresh(ctx) })
 }

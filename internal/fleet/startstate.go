@@ -28,20 +28,20 @@ func configuredBy(d *Definition) configured {
 	return c
 }
 
-// past is what an element starts with.
-type past struct {
+// startState is what an element starts with.
+type startState struct {
 	state      config.State
 	saved      []engine.Saved
 	configured configured
 }
 
-// recall reads an element's records. What is stored wins over its settings, except where those have changed since
-// they were last seen: they then replace it.
-func (f *Fleet) recall(d *Definition, in inheritance) (past, error) {
+// initialState reads an element's records. Stored values win over the settings, except for a setting that has changed
+// since the last start: that replaces the stored value.
+func (f *Fleet) initialState(d *Definition, in inherited) (startState, error) {
 	if d.Fault != nil {
-		return past{state: config.Stopped}, nil
+		return startState{state: config.Stopped}, nil
 	}
-	p, err := f.readPast(d, in)
+	p, err := f.readStored(d, in)
 	name, now := d.Name, configuredBy(d)
 	if err == nil && (now.State != p.configured.State || !maps.Equal(now.Parameters, p.configured.Parameters)) {
 		changes := []store.Record{{Kind: configuredKind, Owner: name, Data: f.seal(now)}}
@@ -49,8 +49,8 @@ func (f *Fleet) recall(d *Definition, in inheritance) (past, error) {
 			p.state, changes = "", append(changes, store.Record{Kind: stateKind, Owner: name})
 		}
 		for i, saved := range p.saved {
-			v, given := now.Parameters[saved.Param]
-			if old, was := p.configured.Parameters[saved.Param]; given && !saved.Row && (!was || old != v) {
+			v, isSet := now.Parameters[saved.Param]
+			if old, was := p.configured.Parameters[saved.Param]; isSet && !saved.Row && (!was || old != v) {
 				p.saved[i] = engine.Saved{Param: saved.Param, Value: v}
 				changes = append(changes, f.savedRecord(name, d.Protocol, in.generations, p.saved[i]))
 			}
@@ -61,7 +61,7 @@ func (f *Fleet) recall(d *Definition, in inheritance) (past, error) {
 	return p, err
 }
 
-func (f *Fleet) readPast(d *Definition, in inheritance) (p past, err error) {
+func (f *Fleet) readStored(d *Definition, in inherited) (p startState, err error) {
 	for _, record := range in.records {
 		switch record.Kind {
 		case stateKind:
@@ -71,7 +71,7 @@ func (f *Fleet) readPast(d *Definition, in inheritance) (p past, err error) {
 		case savedKind:
 			var v savedValue
 			err = f.unseal(record, &v)
-			if saved, ok := v.inherited(d.Protocol, in.generations); ok {
+			if saved, ok := v.forProtocol(d.Protocol, in.generations); ok {
 				p.saved = append(p.saved, saved)
 			}
 		}

@@ -18,8 +18,8 @@ import (
 const (
 	savedKind      = "saved"      // a parameter by id[.generation], or a row by that and /RowID
 	stateKind      = "state"      // the state that an operator last asked for
-	configuredKind = "configured" // what the element's settings said when it was last taken on
-	identityKind   = "identity"   // whose the other records are
+	configuredKind = "configured" // the element's configured state and parameters at its last start
+	identityKind   = "identity"   // the incarnation and lineage that the other records belong to
 	retiredKind    = "retired"    // fleet-wide, by name: see afterRetirement
 	elementKind    = "element"    // fleet-wide, by name: the settings of an element made through the API
 	protocolKind   = "protocol"   // fleet-wide, by name: the files of an uploaded protocol
@@ -33,8 +33,8 @@ type savedValue struct {
 	Generations lineage.Generations `json:"generations"` // the element's at the time; nil if the first release wrote it
 }
 
-// inherited returns as much of the value as belongs to the parameters that have its ids now.
-func (v savedValue) inherited(p *protocols.Protocol, generations lineage.Generations) (saved engine.Saved, ok bool) {
+// forProtocol returns the part of the value whose ids still mean the same parameters.
+func (v savedValue) forProtocol(p *protocols.Protocol, generations lineage.Generations) (saved engine.Saved, ok bool) {
 	param := p.ParamByID(v.Param)
 	if param == nil || v.Generations[v.Param] != generations[v.Param] {
 		return saved, false
@@ -48,10 +48,10 @@ func (v savedValue) inherited(p *protocols.Protocol, generations lineage.Generat
 	return v.Saved, true
 }
 
-// keeper stores the engine's saved values as records.
-type keeper struct{ *Fleet }
+// valueStore stores the engine's saved values as records.
+type valueStore struct{ *Fleet }
 
-func (k keeper) Keep(element string, values []engine.Saved) {
+func (k valueStore) Keep(element string, values []engine.Saved) {
 	e := k.Get(element) // an element is listed from before it starts until after it has stopped
 	records := make([]store.Record, len(values))
 	for i, saved := range values {
@@ -60,7 +60,7 @@ func (k keeper) Keep(element string, values []engine.Saved) {
 	k.options.Records.Write(records...)
 }
 
-func (k keeper) Sync(ctx context.Context) error { return k.options.Records.Sync(ctx) }
+func (k valueStore) Sync(ctx context.Context) error { return k.options.Records.Sync(ctx) }
 
 func (f *Fleet) savedRecord(element string, p *protocols.Protocol, generations lineage.Generations, saved engine.Saved) store.Record {
 	record := store.Record{Kind: savedKind, Owner: element, Key: strconv.Itoa(saved.Param)}

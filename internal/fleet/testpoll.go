@@ -8,17 +8,17 @@ import (
 	"github.com/pollux-engine/pollux/internal/fleet/config"
 )
 
-// Test polls a device once with settings that need not be stored, and stores nothing. Its requests take their turn
-// with the fleet's. What the device did wrong is in the result; the error is about the settings or ctx.
+// Test polls a device once with settings that need not be stored, and stores nothing. Its requests share the fleet's
+// port queues. The device's failures are in the result; the error is about the settings or ctx.
 func (f *Fleet) Test(ctx context.Context, e config.Element) (*poll.Result, error) {
-	d, err := f.defineTrial(e)
+	d, err := f.defineForTest(e)
 	if err != nil {
 		return nil, err
 	}
 	return poll.Once(ctx, f.options.Engine, d.EngineSettings(), nil)
 }
 
-func (f *Fleet) defineTrial(e config.Element) (*Definition, error) {
+func (f *Fleet) defineForTest(e config.Element) (*Definition, error) {
 	e.Name = cmp.Or(e.Name, "test")
 	f.mu.RLock()
 	defer f.mu.RUnlock()

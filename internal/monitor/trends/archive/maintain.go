@@ -11,9 +11,9 @@ import (
 	"github.com/prometheus/prometheus/tsdb"
 )
 
-// Tidy does the upkeep that the database leaves undone, since that counts time by its newest point and not by the clock.
-// It costs nothing when there is none to do.
-func (a *Archive) Tidy(ctx context.Context) error {
+// Maintain does the compaction that the database leaves undone because it measures time by its newest point and not by
+// the clock. It costs nothing when there is nothing to do.
+func (a *Archive) Maintain(ctx context.Context) error {
 	if err := a.ensureOpen(); err != nil {
 		return err
 	}
@@ -22,7 +22,7 @@ func (a *Archive) Tidy(ctx context.Context) error {
 	if !ahead && !idle {
 		return nil
 	}
-	if err := needRoom(a.dir, a.free, roomToAppend); err != nil {
+	if err := checkFreeSpace(a.dir, a.free, minFreeToAppend); err != nil {
 		return err
 	}
 	if err := a.emptyHead(ctx); err != nil || !ahead { // the retention reaches only what is in blocks
@@ -47,9 +47,9 @@ func (a *Archive) emptyHead(ctx context.Context) error {
 	return nil
 }
 
-// restartHead gives the database a new head, in the place of an empty one that has seen the future: such a head takes
-// every point as out of order, and never truncates its log. No point is deleted, since it may be the clock that is
-// wrong. After a crash at any step, the next start finds the rest to do.
+// restartHead replaces an empty head that has held a point dated in the future. Such a head treats every point as out
+// of order, and never truncates its log. No point is deleted, since it may be the clock that is wrong. After a crash at
+// any step, the next start finishes the job.
 func (a *Archive) restartHead(now int64) error {
 	blocks := a.db.BlockMetas()
 	if err := a.closeDB(); err != nil {
@@ -67,15 +67,15 @@ func (a *Archive) restartHead(now int64) error {
 	err := os.RemoveAll(trash)
 	for _, meta := range blocks {
 		if meta.MaxTime > now {
-			err = errors.Join(err, setApart(filepath.Join(a.dir, meta.ULID.String()), meta))
+			err = errors.Join(err, isolateBlock(filepath.Join(a.dir, meta.ULID.String()), meta))
 		}
 	}
 	return errors.Join(err, a.openDB())
 }
 
-// setApart gives a block the hint with which the database reads it as any other, but neither starts its head after it
-// nor merges it with blocks that lack the hint.
-func setApart(dir string, meta tsdb.BlockMeta) error {
+// isolateBlock marks a block so that the database still reads it, but neither starts its head after it nor merges it
+// with unmarked blocks.
+func isolateBlock(dir string, meta tsdb.BlockMeta) error {
 	meta.Compaction.SetSelectedSeries()
 	text, err := json.Marshal(meta)
 	if err != nil {
