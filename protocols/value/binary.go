@@ -25,7 +25,7 @@ func Decode(data string) (v Value, rest string, ok bool) {
 	case KindEmpty, KindKeep:
 		return Value{kind: kind}, data, true
 	case KindText:
-		size, n := binary.Uvarint([]byte(data[:min(len(data), binary.MaxVarintLen64)]))
+		size, n := decodeLength(data)
 		if n <= 0 || size > uint64(len(data)-n) {
 			return Value{}, "", false
 		}
@@ -45,4 +45,12 @@ func Decode(data string) (v Value, rest string, ok bool) {
 		return v, data[8:], true
 	}
 	return Value{}, "", false
+}
+
+// decodeLength is binary.Uvarint for a string, with a shortcut for the usual length of one byte.
+func decodeLength(data string) (length uint64, size int) {
+	if data != "" && data[0] < 0x80 {
+		return uint64(data[0]), 1
+	}
+	return binary.Uvarint([]byte(data[:min(len(data), binary.MaxVarintLen64)]))
 }

@@ -3,7 +3,6 @@
 package process
 
 import (
-	"io"
 	"os"
 	"os/exec"
 )
@@ -14,5 +13,3 @@ func executable() (string, error) { return os.Executable() }
 func confine(int64) bool { return false }
 
 func launch(cmd *exec.Cmd) error { return cmd.Start() }
-
-func direct(pipe *os.File) io.ReadWriter { return pipe }

@@ -62,7 +62,7 @@ func (c *Child) start() error {
 	}
 	defer stdout.Close()
 	c.cmd.Stdin, c.cmd.Stdout = stdin, stdout
-	c.Reader, c.Writer, c.pipes = direct(fromChild), direct(toChild), []*os.File{fromChild, toChild}
+	c.Reader, c.Writer, c.pipes = fromChild, toChild, []*os.File{fromChild, toChild}
 	if err = launch(c.cmd); err != nil {
 		c.closePipes()
 	}

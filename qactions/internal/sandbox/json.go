@@ -16,11 +16,13 @@ type jsonReader struct {
 	sandbox   *Sandbox
 	lazy      bool // the running script cannot tell a lazyObject from a plain one
 	documents lender[document.JSON, *document.JSON]
+	objects   arena[lazyObject]
 	members   []member // the block from which lazy objects take theirs
 }
 
 func (r *jsonReader) release() {
 	r.documents.release()
+	r.objects.release()
 	clear(r.members)
 	r.members = r.members[:0]
 }
@@ -50,7 +52,7 @@ func (r *jsonReader) build(n document.JSONNode) goja.Value {
 		return r.array(n)
 	case document.Object:
 		if r.lazy {
-			return vm.NewDynamicObject(&lazyObject{reader: r, node: n})
+			return vm.NewDynamicObject(r.objects.add(lazyObject{reader: r, node: n}))
 		}
 		return r.fill(vm.NewObject(), n)
 	}

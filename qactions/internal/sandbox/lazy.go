@@ -51,7 +51,7 @@ func (r *jsonReader) keep(members []member) []member {
 // object returns an object of members that come from room and have their values.
 func (r *jsonReader) object(members []member) *goja.Object {
 	if r.lazy && len(members) > 0 && len(members) <= maxScanned {
-		return r.sandbox.VM.NewDynamicObject(&lazyObject{reader: r, members: r.keep(members)})
+		return r.sandbox.VM.NewDynamicObject(r.objects.add(lazyObject{reader: r, members: r.keep(members)}))
 	}
 	defer clear(members)
 	object := r.sandbox.VM.NewObject()

@@ -76,9 +76,9 @@ func (s *Sandbox) leave(global *goja.Object, lazy bool) {
 	s.VM.SetGlobalObject(global)
 	s.json.lazy = lazy
 	if s.depth--; s.depth == 0 {
-		s.unhandled, s.texts.content = nil, ""
+		s.unhandled = nil
 		s.json.release()
-		s.xml.documents.release()
+		s.xml.release()
 	}
 }
 

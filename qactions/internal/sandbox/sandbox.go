@@ -45,10 +45,6 @@ type Sandbox struct {
 	unhandled []*goja.Promise
 	json      jsonReader
 	xml       xmlReader
-
-	texts     box[string]
-	wholes    box[int64]
-	fractions box[float64]
 }
 
 // New builds a sandbox. bind makes the protocol object, and log receives what console is given.

@@ -22,18 +22,18 @@ func (s *Sandbox) FromValue(v value.Value) goja.Value {
 		return s.fromText(v.String())
 	case value.KindInt:
 		if n := v.Int64(); -maxExact <= n && n <= maxExact {
-			return s.wholes.value(s.VM, n)
+			return s.VM.ToValue(n)
 		}
 		return s.VM.ToValue(big.NewInt(v.Int64()))
 	case value.KindUint:
 		return s.VM.ToValue(new(big.Int).SetUint64(v.Uint64()))
 	case value.KindFloat:
-		return s.fractions.value(s.VM, v.Float64())
+		return s.VM.ToValue(v.Float64())
 	}
 	return goja.Null()
 }
 
-func (s *Sandbox) fromText(text string) goja.Value { return s.texts.value(s.VM, text) }
+func (s *Sandbox) fromText(text string) goja.Value { return s.VM.ToValue(text) }
 
 // FromValues returns an array.
 func (s *Sandbox) FromValues(list []value.Value) *goja.Object {

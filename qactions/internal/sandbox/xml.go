@@ -14,6 +14,17 @@ type xmlReader struct {
 	methods   *goja.Object
 	documents lender[document.XML, *document.XML]
 	paths     document.XPathCache
+	nodes     arena[xmlNode]
+
+	// A script mostly calls several methods on one row, and unwrapping the receiver allocates.
+	lastReceiver *goja.Object
+	lastNode     document.XMLNode
+}
+
+func (r *xmlReader) release() {
+	r.documents.release()
+	r.nodes.release()
+	r.lastReceiver, r.lastNode = nil, document.XMLNode{}
 }
 
 func (r *xmlReader) newMethods() *goja.Object {
@@ -42,16 +53,21 @@ func (r *xmlReader) check(err error) {
 }
 
 func (r *xmlReader) wrap(n document.XMLNode) *goja.Object {
-	object := r.sandbox.VM.NewDynamicObject(&xmlNode{r, n})
+	object := r.sandbox.VM.NewDynamicObject(r.nodes.add(xmlNode{r, n}))
 	Rethrow(object.SetPrototype(r.methods))
 	return object
 }
 
 func (r *xmlReader) this(c goja.FunctionCall) document.XMLNode {
-	if object, ok := c.This.(*goja.Object); ok && object.ExportType() == reflect.TypeFor[*xmlNode]() {
-		return object.Export().(*xmlNode).node
+	object, ok := c.This.(*goja.Object)
+	if ok && object == r.lastReceiver {
+		return r.lastNode
 	}
-	panic(r.sandbox.Expected("to be called on an XML node", c.This))
+	if !ok || object.ExportType() != reflect.TypeFor[*xmlNode]() {
+		panic(r.sandbox.Expected("to be called on an XML node", c.This))
+	}
+	r.lastReceiver, r.lastNode = object, object.Export().(*xmlNode).node
+	return r.lastNode
 }
 
 func (r *xmlReader) path(c goja.FunctionCall) *document.XPath {

@@ -126,6 +126,10 @@ func (d *Decoder) Bool() bool { return d.Byte() != 0 }
 
 // Int64 reads a number.
 func (d *Decoder) Int64() int64 {
+	if rest := d.rest; rest != "" && rest[0] < 0x80 { // most numbers take one byte
+		d.rest = rest[1:]
+		return int64(rest[0])
+	}
 	n, size := binary.Uvarint([]byte(d.rest[:min(len(d.rest), binary.MaxVarintLen64)]))
 	if size <= 0 {
 		d.Fail()
@@ -176,8 +180,15 @@ func (d *Decoder) Value() value.Value {
 func (d *Decoder) Values(list []value.Value) []value.Value {
 	count := d.Count()
 	list = slices.Grow(list, count)
+	rest := d.rest // a local copy keeps the loop in registers
 	for range count {
-		list = append(list, d.Value())
+		v, after, ok := value.Decode(rest)
+		if !ok {
+			d.Fail()
+			return list
+		}
+		list, rest = append(list, v), after
 	}
+	d.rest = rest
 	return list
 }

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/pollux-engine/pollux/internal/lib/lock"
 	"github.com/pollux-engine/pollux/qactions/internal/process"
 	"github.com/pollux-engine/pollux/qactions/internal/wire"
 )
@@ -21,8 +22,7 @@ type server struct {
 	stages []*stage
 	spare  []*run
 
-	// Holding a token in writing guards these.
-	writing chan struct{}
+	writing lock.Mutex // guards the next two, and is held during a write that may block
 	out     io.Writer
 	sending wire.Buffer
 
@@ -49,7 +49,7 @@ type job struct {
 func Serve(in io.Reader, out io.Writer, timeLimit time.Duration, memory process.Memory) error {
 	s := &server{
 		limit: timeLimit, memory: memory, out: out,
-		wake: make(chan struct{}, 1), writing: make(chan struct{}, 1), programs: map[int64]*program{},
+		wake: make(chan struct{}, 1), writing: lock.New(), programs: map[int64]*program{},
 	}
 	go s.execute()
 	defer s.close()
@@ -175,8 +175,8 @@ func (s *server) execute() {
 
 // flush returns once all frames so far have been written.
 func (s *server) flush() {
-	s.writing <- struct{}{}
-	defer func() { <-s.writing }()
+	s.writing.Lock()
+	defer s.writing.Unlock()
 	s.mu.Lock()
 	s.sending, s.unsent = s.unsent, s.sending
 	s.mu.Unlock()
