@@ -59,11 +59,20 @@ func (e *Element) announceFailure(f Failure) {
 
 func (t *turn) fail(cause Cause, message string) *Failure { return t.failItem(0, cause, message) }
 
-// failItem is fail for the session with an id or, with the causes script and extract, the QAction or the parameter.
+// failItem is fail for the QAction (cause script) or the parameter (cause extract) with an id.
 func (t *turn) failItem(id int, cause Cause, message string) *Failure {
+	return t.failEntry(&stream.Entry{ID: id, Cause: string(cause), Text: message})
+}
+
+func (t *turn) failOperation(op *protocols.Operation, cause Cause, message string) *Failure {
+	return t.failEntry(&stream.Entry{Operation: op, ID: op.ID, Cause: string(cause), Text: message})
+}
+
+func (t *turn) failEntry(entry *stream.Entry) *Failure {
+	entry.Parent, entry.Key = t.seq, t.row.key
 	t.e.mu.Lock()
 	defer t.e.mu.Unlock()
-	f := t.e.reportEntry(&stream.Entry{Parent: t.seq, ID: id, Key: t.row.key, Cause: string(cause), Text: message})
+	f := t.e.reportEntry(entry)
 	t.cause.noteFailure(f)
 	if t.failure == nil {
 		t.failure = f

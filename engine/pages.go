@@ -84,7 +84,7 @@ func (t *turn) turnPage(s *protocols.Operation, pages *paging, next value.Value)
 	default:
 		return nil
 	}
-	return t.failItem(s.ID, CauseLoop, describe("session", &s.Item)+": "+problem)
+	return t.failOperation(s, CauseLoop, describe("session", &s.Item)+": "+problem)
 }
 
 // isWritten reports whether a value has been written since it was cleared.

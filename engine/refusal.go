@@ -136,6 +136,6 @@ func (t *turn) holdBack(s *protocols.Operation) time.Duration {
 }
 
 func (t *turn) failHeldBack(s *protocols.Operation, wait time.Duration) *Failure {
-	return t.failItem(s.ID, CauseAuth, fmt.Sprintf("%s was not sent: the device refused %s; the next try is in %v, or after a set or new credentials",
+	return t.failOperation(s, CauseAuth, fmt.Sprintf("%s was not sent: the device refused %s; the next try is in %v, or after a set or new credentials",
 		describe("session", &s.Item), t.whatWasRefused(), wait.Round(time.Second)))
 }

@@ -191,13 +191,13 @@ func (t *turn) runExchange(s *protocols.Operation, x *protocols.Exchange) outcom
 	t.seq = t.exchange.last
 	result := outcome{answered: true, seq: t.seq}
 	if cause := t.judge(s, x, resent); cause != "" {
-		result.failure = t.failItem(s.ID, cause, t.describeRefusal(s, x, cause))
+		result.failure = t.failOperation(s, cause, t.describeRefusal(s, x, cause))
 	}
 	if conditional {
 		t.noteLastReply(x, result.failure == nil)
 	}
 	if err := t.storeReply(s, x, result.failure == nil); err != nil {
-		return outcome{failure: t.failItem(s.ID, CauseTooLarge, fmt.Sprintf("%s: its reply was not stored: %v", describe("session", &s.Item), err))}
+		return outcome{failure: t.failOperation(s, CauseTooLarge, fmt.Sprintf("%s: its reply was not stored: %v", describe("session", &s.Item), err))}
 	}
 	return result
 }
@@ -205,7 +205,7 @@ func (t *turn) runExchange(s *protocols.Operation, x *protocols.Exchange) outcom
 // send builds a request, and waits for its reply with the entry point free. On success the port's slot is held.
 func (t *turn) send(s *protocols.Operation, x *protocols.Exchange) *Failure {
 	if err := t.build(s, x); err != nil {
-		return t.failItem(s.ID, CauseRequest, fmt.Sprintf("%s: %v", describe("session", &s.Item), err))
+		return t.failOperation(s, CauseRequest, fmt.Sprintf("%s: %v", describe("session", &s.Item), err))
 	}
 	t.exchange.session, t.exchange.reply, t.exchange.last, t.exchange.sentOn = s, &httpExchange(x).Response, t.seq, false
 	t.exchange.confirmed = nil
@@ -234,7 +234,7 @@ func (t *turn) send(s *protocols.Operation, x *protocols.Exchange) *Failure {
 		}
 	}
 	t.seq = t.exchange.last
-	return t.failItem(s.ID, cause, describe("session", &s.Item)+": "+message)
+	return t.failOperation(s, cause, describe("session", &s.Item)+": "+message)
 }
 
 // judge returns why the reply is a failure, or "" if it is none. resent says that it follows a new login.

@@ -17,7 +17,7 @@ func (t *tap) Sent(origin, head, body string, attempt int, waited time.Duration)
 	t.e.engine.requests.Add(1)
 	t.now = time.Now()
 	t.exchange.last = (*turn)(t).record(&stream.Entry{
-		Type: stream.Request, ID: t.exchange.session.ID, Text: origin, Head: head, Body: body, Attempt: attempt, Waited: waited,
+		Type: stream.Request, Operation: t.exchange.session, ID: t.exchange.session.ID, Text: origin, Head: head, Body: body, Attempt: attempt, Waited: waited,
 	})
 }
 
@@ -29,7 +29,7 @@ func (t *tap) Received(r *port.Response) {
 		t.exchange.sentOn = true
 	}
 	t.exchange.last = t.e.journal.Add(&stream.Entry{
-		Type: stream.Response, Parent: t.exchange.last, Time: came, Key: t.row.key, ID: t.exchange.session.ID,
+		Type: stream.Response, Parent: t.exchange.last, Time: came, Key: t.row.key, Operation: t.exchange.session, ID: t.exchange.session.ID,
 		Status: r.Status, Head: r.Head, Body: r.Body, Took: r.Took,
 	})
 }

@@ -32,13 +32,13 @@ func (j *Journal) StartCapture(limit int) *Capture {
 }
 
 func (c *Capture) add(seq Seq, e *Entry, at time.Time) {
-	if c.room < 0 || !mayHoldSecrets(e.Type) && e.Type != Error && e.Type != Log {
+	if c.room < 0 || !isTraffic(e.Type) && e.Type != Error && e.Type != Log {
 		return
 	}
 	c.room -= captureOverhead + len(e.Text) + len(e.Head) + len(e.Body)
 	if c.room >= 0 {
 		c.entries = append(c.entries, decoded{seq: seq, bodySize: len(e.Body), Entry: Entry{
-			Type: e.Type, Parent: e.Parent, Time: at, ID: e.ID, Cause: e.Cause, Waited: e.Waited, Took: e.Took, Attempt: e.Attempt, Status: e.Status,
+			Type: e.Type, Parent: e.Parent, Time: at, Operation: e.Operation, ID: e.ID, Cause: e.Cause, Waited: e.Waited, Took: e.Took, Attempt: e.Attempt, Status: e.Status,
 			Text: strings.Clone(e.Text), Head: strings.Clone(e.Head), Body: strings.Clone(e.Body),
 		}})
 	}
@@ -61,13 +61,11 @@ func (c *Capture) Events() []Event {
 
 	catalog := c.journal.catalog
 	for i := range entries {
-		d := &entries[i]
-		names := catalog.session(d.ID).names
-		secrets.Learn(slices.Concat(mask.Named(d.Head, names), mask.Named(d.Body, names))...)
+		secrets.Learn(catalog.secretsIn(&entries[i])...)
 	}
-	v, events := view{c.journal, catalog, secrets.Masker()}, make([]Event, len(entries))
+	r, events := renderer{c.journal, catalog, secrets.Masker()}, make([]Event, len(entries))
 	for i := range entries {
-		events[i] = v.event(&entries[i])
+		events[i] = r.event(&entries[i])
 	}
 	return events
 }

@@ -29,7 +29,7 @@ const (
 	Extract
 	State
 	Request
-	Response
+	Response // also a message that a device pushes, which has no Request as its parent
 	Error
 	Log
 )
@@ -69,11 +69,14 @@ type Entry struct {
 	Parent Seq       // the event that caused this one
 	Time   time.Time // zero is now
 
-	// ID is the parameter of a set or an extract, the session of a request or a response, and else the item itself.
-	// An error may name the QAction (cause script), the parameter (extract) or the session that failed.
+	// Operation is set on a request, on a response, and on the error of an operation. It is one of the protocol's.
+	Operation *protocols.Operation
+
+	// ID is the Operation's if there is one, the parameter's in a set or an extract, and else that of the item itself.
+	// An error may name the QAction (cause script) or the parameter (cause extract) that failed.
 	ID    int
 	Key   string // the row
-	Text  string // a message or a state; who made a set; a request's origin; a short note on the others
+	Text  string // a message or a state; who made a set; the Peer of a request or a response; a short note on the others
 	Cause string
 	Value value.Value // of a set
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/pollux-engine/pollux/drivers/driver"
 	"github.com/pollux-engine/pollux/protocols/value"
 )
 
@@ -75,7 +76,7 @@ func (e Event) MarshalJSON() ([]byte, error) {
 }
 
 // Header is one header line.
-type Header struct{ Name, Value string }
+type Header = driver.Header
 
 // Headers are a message's header lines, in the wire's order and letter case. In JSON they are an object, in which
 // a name that is repeated has the list of its values.
@@ -130,7 +131,7 @@ func (h *Headers) UnmarshalJSON(data []byte) error {
 			if !ok {
 				return errHeaders
 			}
-			*h = append(*h, Header{name.(string), text})
+			*h = append(*h, Header{Name: name.(string), Value: text})
 		}
 	}
 	return nil

@@ -21,7 +21,7 @@ type Journal struct {
 
 	mu           sync.Mutex
 	ring         ring
-	lastRoot     Seq           // the start of the newest poll or set
+	lastRoot     Seq           // the start of the newest poll, set or pushed message
 	watchedUntil int64         // Unix nanoseconds; 0 when nobody reads
 	wake         chan struct{} // closed at the next change; nil when no follower waits
 	retained     *retention    // nil until there is a failure or a set
@@ -47,7 +47,7 @@ func (j *Journal) Add(e *Entry) Seq {
 	if at.IsZero() {
 		at = time.Now()
 	}
-	if e.Type == Response && j.catalog.session(e.ID).rare {
+	if e.Type == Response && !j.catalog.operation(e.Operation).frequent {
 		j.learnFromReply(e)
 	}
 	buf := j.recorder.buffers.Get().(*[]byte)
@@ -58,7 +58,7 @@ func (j *Journal) Add(e *Entry) Seq {
 		j.applyShare()
 	}
 	seq := j.ring.next
-	if e.Parent == 0 && (e.Type == Timer || e.Type == Set) {
+	if e.Parent == 0 && (e.Type == Timer || e.Type == Set || e.Type == Response) {
 		j.ring.keepFrom, j.lastRoot = j.lastRoot, seq
 	}
 	*buf = appendEntry((*buf)[:0], seq, e, at, len(e.Body), j.limits())
@@ -67,7 +67,7 @@ func (j *Journal) Add(e *Entry) Seq {
 	if j.capture != nil {
 		j.capture.add(seq, e, at)
 	}
-	if mayHoldSecrets(e.Type) && j.cachedMasker.Load() != nil {
+	if isTraffic(e.Type) && j.cachedMasker.Load() != nil {
 		j.cachedMasker.Store(nil)
 	}
 	j.wakeFollowers()
@@ -116,11 +116,19 @@ func (j *Journal) failureSignature(e *Entry, causes []record) (s signature) {
 		parent = causes[len(causes)-1].decode(j.catalog)
 	}
 	hash := fnv.New64a()
-	fmt.Fprintln(hash, e.Cause, e.ID, parent.ID, parent.Status)
+	fmt.Fprintln(hash, e.Cause, e.ID, parent.ID, parent.Status, operationKind(e), operationKind(&parent.Entry))
 	s[sameSource] = hash.Sum64()
 	hash.Write([]byte(strings.Join(strings.FieldsFunc(clip(e.Text, 256), unicode.IsDigit), "")))
 	s[sameMessage] = hash.Sum64()
 	return s
+}
+
+// operationKind tells apart the operations of different drivers, whose IDs may be equal.
+func operationKind(e *Entry) string {
+	if e.Operation == nil {
+		return ""
+	}
+	return e.Operation.Kind
 }
 
 // ancestry returns a record and those of its nearest ancestors that are still held, oldest first.

@@ -15,7 +15,6 @@ import (
 	"go.uber.org/goleak"
 	"pgregory.net/rapid"
 
-	httpdriver "github.com/pollux-engine/pollux/drivers/http"
 	_ "github.com/pollux-engine/pollux/internal/lib/fixedseed"
 	"github.com/pollux-engine/pollux/protocols"
 	"github.com/pollux-engine/pollux/protocols/value"
@@ -27,55 +26,48 @@ func TestMain(m *testing.M) {
 
 // The ids in the sample protocol.
 const (
-	levelID, tokenID                   = 100, 101
-	statusID, loginID, secretSessionID = 1, 2, 3
+	levelID, tokenID  = 100, 101
+	statusID, loginID = 1, 2
 )
 
 func sample() *protocols.Protocol {
 	named := func(id int, name string) protocols.Item { return protocols.Item{ID: id, Name: name} }
 	token := &protocols.Param{Item: named(tokenID, "token"), Secret: true}
 	status := &protocols.Operation{Item: named(statusID, "status")}
+	login := &protocols.Operation{Item: protocols.Item{ID: loginID, Name: "login", Index: 1}}
 	group := &protocols.Group{Item: named(1, "poll"), Items: []protocols.GroupItem{{Operation: status}}}
-	secret := &protocols.Exchange{Content: token, Spec: &httpdriver.Exchange{
-		Request: httpdriver.Request{
-			URL:     protocols.Template{{Text: "/a?pin="}, {Param: token}},
-			Headers: []httpdriver.Field{{Key: "X-Sid", Value: protocols.Template{{Param: token}}}},
-		},
-		Response: httpdriver.Response{Content: token},
-	}}
 	return &protocols.Protocol{
-		Params: []*protocols.Param{{Item: named(levelID, "level")}, token},
-		Operations: []*protocols.Operation{
-			status, {Item: named(loginID, "login")},
-			{Item: named(secretSessionID, "secret"), Exchanges: []*protocols.Exchange{secret}},
-		},
-		Groups:   []*protocols.Group{group},
-		Timers:   []*protocols.Timer{{Item: named(1, "fast"), Period: time.Second, Groups: []*protocols.Group{group}}},
-		QActions: []*protocols.QAction{{Item: named(1, "parse")}},
+		Drivers:    []protocols.Markup{textDriver{}},
+		Params:     []*protocols.Param{{Item: named(levelID, "level")}, token},
+		Operations: []*protocols.Operation{status, login},
+		Groups:     []*protocols.Group{group},
+		Timers:     []*protocols.Timer{{Item: named(1, "fast"), Period: time.Second, Groups: []*protocols.Group{group}}},
+		QActions:   []*protocols.QAction{{Item: named(1, "parse")}},
 	}
 }
 
 // poller records what a usual poll does.
 type poller struct {
-	at      time.Time
-	body    string
-	changes []Change
+	status, login *protocols.Operation
+	at            time.Time
+	body          string
+	changes       []Change
 }
 
 func newPoller(p *protocols.Protocol) *poller {
-	return &poller{time.Now(), strings.Repeat("x", 400), slices.Repeat([]Change{{Param: p.Params[0], Value: value.Float(1.5)}}, 10)}
+	return &poller{p.Operations[0], p.Operations[1], time.Now(), strings.Repeat("x", 400), slices.Repeat([]Change{{Param: p.Params[0], Value: value.Float(1.5)}}, 10)}
 }
 
 func (p *poller) poll(j *Journal, status int) (response Seq) {
 	timer := j.Add(&Entry{Type: Timer, Time: p.at, ID: 1})
 	group := j.Add(&Entry{Type: Group, Time: p.at, Parent: timer, ID: 1, Open: true})
 	request := j.Add(&Entry{
-		Type: Request, Time: p.at, Parent: group, ID: statusID, Attempt: 1, Text: "http://127.0.0.1:9001",
-		Head: "GET /status HTTP/1.1\r\nHost: 127.0.0.1:9001\r\nUser-Agent: pollux\r\nAccept-Encoding: gzip\r\n\r\n",
+		Type: Request, Time: p.at, Parent: group, Operation: p.status, ID: statusID, Attempt: 1, Text: "text://127.0.0.1:9001",
+		Head: "GET /status TEXT/1.1\r\nHost: 127.0.0.1:9001\r\nUser-Agent: pollux\r\nAccept-Encoding: gzip\r\n\r\n",
 	})
 	response = j.Add(&Entry{
-		Type: Response, Time: p.at, Parent: request, ID: statusID, Status: status, Body: p.body, Took: time.Millisecond,
-		Head: "HTTP/1.1 200 OK\r\nContent-Type: application/json\r\nContent-Length: 400\r\n\r\n",
+		Type: Response, Time: p.at, Parent: request, Operation: p.status, ID: statusID, Status: status, Body: p.body, Took: time.Millisecond,
+		Head: "TEXT/1.1 200 OK\r\nContent-Type: application/json\r\nContent-Length: 400\r\n\r\n",
 	})
 	if status == 200 {
 		j.Add(&Entry{Type: Extract, Time: p.at, Parent: response, ID: levelID, Changes: p.changes, Changed: len(p.changes)})
@@ -190,7 +182,7 @@ func TestASmallRingExceedsItsLimitToHoldTwoLongPolls(t *testing.T) {
 	for range 10 {
 		timer := j.Add(&Entry{Type: Timer})
 		for range 8 {
-			j.Add(&Entry{Type: Response, Parent: timer, Body: p.body})
+			j.Add(&Entry{Type: Response, Operation: p.status, Parent: timer, Body: p.body})
 		}
 	}
 	assert.GreaterOrEqual(t, len(j.Events(0, 0)), 18)

@@ -21,15 +21,15 @@ func (j *Journal) Events(after Seq, limit int) []Event {
 	}
 	j.recorder.watch(j)
 	var records []record
-	view := j.read(func() { records = j.after(after, limit) })
-	return view.events(records)
+	renderer := j.read(func() { records = j.after(after, limit) })
+	return renderer.events(records)
 }
 
 // Exchange returns an event with the ancestors that are still held, oldest first.
 func (j *Journal) Exchange(seq Seq) []Event {
 	var records []record
-	view := j.read(func() { records = j.ancestry(seq) })
-	return view.events(records)
+	renderer := j.read(func() { records = j.ancestry(seq) })
+	return renderer.events(records)
 }
 
 // Last returns the number of the newest event, from which Follow gives only what is new.
@@ -48,7 +48,7 @@ func (j *Journal) Follow(ctx context.Context, after Seq, deliver func([]Event) e
 		var records []record
 		var closed bool
 		var wake chan struct{}
-		view := j.read(func() {
+		renderer := j.read(func() {
 			if j.wake == nil {
 				j.wake = make(chan struct{})
 			}
@@ -61,7 +61,7 @@ func (j *Journal) Follow(ctx context.Context, after Seq, deliver func([]Event) e
 		}
 		switch {
 		case len(records) > 0:
-			if err := deliver(view.events(records)); err != nil {
+			if err := deliver(renderer.events(records)); err != nil {
 				return err
 			}
 			after = records[len(records)-1].seq

@@ -27,8 +27,8 @@ func TestEventsAsJSON(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		j, p := journal(largeShare)
 		j.Add(&Entry{Type: Set, ID: levelID, Key: "a", Value: value.Uint(1 << 63), Text: "admin"})
-		j.Add(&Entry{Type: Request, Parent: 1, ID: statusID, Attempt: 1, Text: "http://h:80", Head: "GET /a?b=1 HTTP/1.1\r\n\r\n", Waited: 1500 * time.Microsecond})
-		j.Add(&Entry{Type: Response, Parent: 2, ID: statusID, Status: 200, Body: "ok", Head: "HTTP/1.1 200 OK\nz-b: 1\nA: x\n y\nz-b: 2\nodd\n\n"})
+		j.Add(&Entry{Type: Request, Parent: 1, Operation: p.status, ID: statusID, Attempt: 1, Text: "text://h:80", Head: "GET /a?b=1", Waited: 1500 * time.Microsecond})
+		j.Add(&Entry{Type: Response, Parent: 2, Operation: p.status, ID: statusID, Status: 200, Body: "ok", Head: "200 OK\nz-b: 1\nA: x y\nz-b: 2\nodd"})
 		j.End(j.Add(&Entry{Type: QAction, Parent: 3, ID: 1, Open: true}), 0, time.Second, p.changes[:1], 7)
 		j.Add(&Entry{Type: Error, Parent: 4, ID: 1, Cause: "script", Text: "boom"})
 		j.Add(&Entry{Type: State, Text: "timeout"})
@@ -36,9 +36,9 @@ func TestEventsAsJSON(t *testing.T) {
 		text := asJSON(t, j.Events(0, 0))
 		assert.JSONEq(t, strings.ReplaceAll(`[
 			{"seq":1,@,"type":"set","id":100,"name":"level","key":"a","value":9223372036854775808,"user":"admin"},
-			{"seq":2,@,"type":"request","parent":1,"id":1,"name":"status","method":"GET","url":"http://h:80/a?b=1",
+			{"seq":2,@,"type":"request","parent":1,"id":1,"name":"status","method":"GET","url":"text://h:80/a?b=1",
 				"attempt":1,"headers":{},"body":"","waited_ms":1.5},
-			{"seq":3,@,"type":"response","parent":2,"id":1,"name":"status","status":200,"status_line":"HTTP/1.1 200 OK",
+			{"seq":3,@,"type":"response","parent":2,"id":1,"name":"status","status":200,"status_line":"200 OK",
 				"headers":{"z-b":["1","2"],"A":"x y","odd":""},"body":"ok","body_size":2},
 			{"seq":4,@,"type":"qaction","parent":3,"id":1,"name":"parse","took_ms":1000,
 				"changes":[{"id":100,"name":"level","value":1.5}],"changed":7},
@@ -101,9 +101,9 @@ func TestFollowWaitsBrieflyForScriptsButNotForGroups(t *testing.T) {
 
 func TestAFollowerDoesNotSeeAReplyBeforeItsSecretIsKnown(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		j, _ := journal(largeShare)
+		j, p := journal(largeShare)
 		arrived := follow(t, j)
-		j.Add(&Entry{Type: Response, ID: loginID, Body: `{"sid":"abcd-1234"}`})
+		j.Add(&Entry{Type: Response, Operation: p.login, ID: loginID, Body: `{"sid":"abcd-1234"}`})
 		assert.Empty(t, arrived())
 		j.Learn("abcd-1234")
 		time.Sleep(holdTime)
@@ -154,19 +154,14 @@ func TestFollowersGetEachEventOnceAndInOrder(t *testing.T) {
 }
 
 func TestSecretsAreMaskedInEveryField(t *testing.T) {
-	j, _ := journal(largeShare)
+	j, p := journal(largeShare)
 	token := j.catalog.param(tokenID)
 	j.Add(&Entry{Type: Log, Text: "early leak-pinned, leak-reply-1, leak-cookie"})
 	j.Pin("leak-pinned")
 	j.Add(&Entry{Type: Set, ID: tokenID, Value: value.Text("leak"), Changes: []Change{{Param: token, Value: value.Text("leak")}}})
-	j.Add(&Entry{Type: Request, Head: "POST /?token=leak HTTP/1.1\r\nAuthorization: leak\r\n leak\r\n", Body: "password=leak"})
-	j.Add(&Entry{
-		Type: Response, ID: statusID, Body: `{"token":"leak-reply-1"}`,
-		Head: "HTTP/1.1 302 leak-pinned\r\nLocation: http://u:leak@h/?apikey=leak\r\nSet-Cookie: a=leak-cookie; Path=/\r\n",
-	})
-	j.Add(&Entry{Type: Request, ID: secretSessionID, Head: "GET /a?pin=leak HTTP/1.1\r\nx-sid: leak\r\n"})
-	j.Add(&Entry{Type: Response, ID: secretSessionID, Body: "leak"})
-	j.Add(&Entry{Type: Response, Body: strings.Repeat(" ", 64<<10-5) + "leak-pinned"})
+	j.Add(&Entry{Type: Request, Operation: p.status, Head: "leak-pinned /leak-pinned", Body: "password=leak"})
+	j.Add(&Entry{Type: Response, Operation: p.status, Head: "leak-pinned\nleak-pinned: leak-pinned\nCookie: a=leak-cookie", Body: `{"token":"leak-reply-1"}`})
+	j.Add(&Entry{Type: Response, Operation: p.status, Body: strings.Repeat(" ", 64<<10-5) + "leak-pinned"})
 	j.Add(&Entry{Type: Error, Key: "leak-pinned", Text: "GET /?token=leak failed"})
 	assert.Equal(t, "a ***", j.Mask("a leak-reply-1"))
 	assert.NotContains(t, asJSON(t, j.Events(0, 0)), "leak")
@@ -175,7 +170,7 @@ func TestSecretsAreMaskedInEveryField(t *testing.T) {
 func TestALoginsTokenIsKnownAfterItsReplyIsGone(t *testing.T) {
 	j, p := journal(smallShare)
 	assert.Equal(t, "abcd-1234", j.Mask("abcd-1234"))
-	j.Add(&Entry{Type: Response, ID: loginID, Body: `{"pad":"` + p.body + `","token":"abcd-1234"}`})
+	j.Add(&Entry{Type: Response, Operation: p.login, ID: loginID, Body: `{"pad":"` + p.body + `","token":"abcd-1234"}`})
 	p.repeat(j, 100, 200)
 	assert.Equal(t, "***", j.Mask("abcd-1234"))
 }

@@ -73,7 +73,11 @@ func appendEntry(to []byte, seq Seq, e *Entry, at time.Time, bodySize int, l lim
 	if e.Parent != 0 && e.Parent < seq {
 		distance = seq - e.Parent
 	}
-	for _, n := range [...]int{int(distance), e.ID, e.Attempt, e.Status, bodySize} {
+	operation := 0
+	if e.Operation != nil {
+		operation = e.Operation.Index + 1
+	}
+	for _, n := range [...]int{int(distance), operation, e.ID, e.Attempt, e.Status, bodySize} {
 		to = appendNumber(to, int64(n))
 	}
 	to = appendText(to, e.Key, l.text)
@@ -114,6 +118,9 @@ func (r record) decode(c *catalog) decoded {
 	d.Time = time.Unix(0, int64(binary.LittleEndian.Uint64([]byte(in.take(8)))))
 	if distance := Seq(in.number()); distance != 0 {
 		d.Parent = r.seq - distance
+	}
+	if operation := in.number(); operation != 0 {
+		d.Operation = c.protocol.Operations[operation-1]
 	}
 	d.ID, d.Attempt, d.Status, d.bodySize = int(in.number()), int(in.number()), int(in.number()), int(in.number())
 	d.Key, d.Text, d.Cause, d.Head, d.Body, d.Value = in.text(), in.text(), in.text(), in.text(), in.text(), in.value()

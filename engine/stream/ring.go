@@ -24,7 +24,7 @@ type ring struct {
 	next     Seq
 	count    int
 	limit    int
-	keepFrom Seq // the start of the poll or set before the newest
+	keepFrom Seq // the start of the second newest poll, set or pushed message
 }
 
 // slot locates a record's two parts: what Add wrote and what End wrote.

@@ -8,8 +8,8 @@ import (
 )
 
 const (
-	searchBatch  = 16       // records searched for secrets before the lock is released for Add
-	maxRareReply = 16 << 10 // how much of a rare reply is searched as it arrives
+	searchBatch      = 16       // records searched for secrets before the lock is released for Add
+	maxSearchedReply = 16 << 10 // how much of an infrequent reply is searched as it arrives
 )
 
 // Pin makes a configured password a known secret that is never forgotten.
@@ -66,21 +66,17 @@ func (j *Journal) changeSecrets(change func(*mask.Secrets)) {
 
 // learnFromReply searches a reply at once. A login's reply may have been overwritten by the time that somebody reads.
 func (j *Journal) learnFromReply(e *Entry) {
-	body := clip(e.Body, maxRareReply)
-	if len(body) < len(e.Body) {
-		body += mask.Cut
+	d := decoded{Entry: *e, bodySize: len(e.Body)}
+	if len(e.Body) > maxSearchedReply {
+		d.Body = clip(e.Body, maxSearchedReply) + mask.Cut
 	}
-	names := j.catalog.session(e.ID).names
-	if found := append(mask.Named(e.Head, names), mask.Named(body, names)...); len(found) > 0 {
+	if found := j.catalog.secretsIn(&d); len(found) > 0 {
 		j.Learn(found...)
 	}
 }
 
-// mayHoldSecrets reports whether values under secret names in such an event become known secrets.
-func mayHoldSecrets(t Type) bool { return t == Request || t == Response }
-
-// read runs take under the lock, and returns a view that knows every secret in the events held then.
-func (j *Journal) read(take func()) view {
+// read runs take under the lock, and returns a renderer that knows every secret in the events held then.
+func (j *Journal) read(take func()) renderer {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	for last := j.ring.next - 1; j.searched+searchBatch < last; {
@@ -93,18 +89,15 @@ func (j *Journal) read(take func()) view {
 	masker := j.secrets.Masker()
 	j.cachedMasker.Store(masker)
 	take()
-	return view{j, j.catalog, masker}
+	return renderer{j, j.catalog, masker}
 }
 
-// search learns the values under secret names in the next records.
+// search learns the secrets in the next records.
 func (j *Journal) search(limit int) {
 	records := j.after(j.searched, limit)
 	for _, r := range records {
-		if d := r.decode(j.catalog); mayHoldSecrets(d.Type) {
-			names := j.catalog.session(d.ID).names
-			j.secrets.Learn(mask.Named(d.Head, names)...)
-			j.secrets.Learn(mask.Named(d.Body, names)...)
-		}
+		d := r.decode(j.catalog)
+		j.secrets.Learn(j.catalog.secretsIn(&d)...)
 		j.searched = r.seq
 	}
 	if len(records) < limit {

@@ -9,13 +9,24 @@ import (
 	"strings"
 
 	"github.com/pollux-engine/pollux/drivers/driver"
-	"github.com/pollux-engine/pollux/drivers/http/simulator"
+	"github.com/pollux-engine/pollux/engine"
+	"github.com/pollux-engine/pollux/protocols"
 )
 
-// SimulatorFor returns the simulator that reads a recording. It goes by the file's extension, and takes the first
-// default driver's for an extension that it does not know.
+// simulatorsOf returns the drivers that can simulate a device.
+func simulatorsOf[D protocols.Markup](drivers []D) (simulators []driver.Simulator) {
+	for _, d := range drivers {
+		if s, ok := protocols.Markup(d).(driver.Simulator); ok {
+			simulators = append(simulators, s)
+		}
+	}
+	return simulators
+}
+
+// SimulatorFor returns the simulator that reads a recording. It goes by the file's extension. A file with an unknown
+// extension goes to the first of the default drivers.
 func SimulatorFor(path string) driver.Simulator {
-	simulators := []driver.Simulator{simulator.Simulator{}}
+	simulators := simulatorsOf(engine.DefaultDrivers())
 	for _, s := range simulators {
 		if slices.Contains(s.RecordingFormats(), strings.ToLower(filepath.Ext(path))) {
 			return s

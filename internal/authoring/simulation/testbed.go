@@ -8,7 +8,6 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/pollux-engine/pollux/drivers/driver"
 	"github.com/pollux-engine/pollux/engine"
 	"github.com/pollux-engine/pollux/internal/authoring/poll"
 	"github.com/pollux-engine/pollux/internal/fleet/config"
@@ -78,7 +77,7 @@ func newTestbed(scenario Scenario) (*testbed, error) {
 	}
 	settings, rec := scenario.Settings(p), &recorder{}
 	rec.Manager, settings.Watch = alarms.InMemory(elementName, p)
-	devices, err := newNetwork([]driver.Simulator{SimulatorFor("")}, rec.answered)
+	devices, err := newNetwork(simulatorsOf(p.Drivers), rec.answered)
 	if err != nil {
 		return nil, err
 	}
