@@ -60,7 +60,7 @@ func newRequest(e *stream.Event) har.Request {
 	_, query, _ := strings.Cut(e.URL, "?")
 	r.Query = har.QueryPairs(query)
 	if e.BodySize > 0 {
-		r.PostData = &har.PostData{MimeType: har.Header(r.Headers, "har.Content-Type"), Text: e.Body, Incomplete: e.BodyCut}
+		r.PostData = &har.PostData{MimeType: har.Header(r.Headers, "Content-Type"), Text: e.Body, Incomplete: e.BodyCut}
 	}
 	return r
 }
@@ -69,7 +69,7 @@ func newResponse(e *stream.Event) har.Response {
 	version, rest, _ := strings.Cut(e.StatusLine, " ")
 	_, reason, _ := strings.Cut(rest, " ")
 	r := har.Response{Status: e.Status, StatusText: reason, Message: newMessage(version, e)}
-	r.Content = har.Content{Size: float64(e.BodySize), MimeType: har.Header(r.Headers, "har.Content-Type"), Text: e.Body, Incomplete: e.BodyCut}
+	r.Content = har.Content{Size: float64(e.BodySize), MimeType: har.Header(r.Headers, "Content-Type"), Text: e.Body, Incomplete: e.BodyCut}
 	r.RedirectURL = har.Header(r.Headers, "Location")
 	return r
 }

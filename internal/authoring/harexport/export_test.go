@@ -31,3 +31,14 @@ func TestEventsComeBackAsExchanges(t *testing.T) {
 		Status: 201, Reason: "Made it", Body: []byte("sta"), Incomplete: true,
 	}, got[2])
 }
+
+func TestAnEntryRepeatsTheHeadersThatHARHasFieldsFor(t *testing.T) {
+	entries := FromEvents([]stream.Event{
+		{Seq: 1, Type: stream.Request, Body: "a=1", BodySize: 3, Headers: stream.Headers{{Name: "Content-Type", Value: "text/plain"}}},
+		{Seq: 2, Parent: 1, Type: stream.Response, Headers: stream.Headers{{Name: "content-type", Value: "text/xml"}, {Name: "Location", Value: "/next"}}},
+	})
+	require.Len(t, entries, 1)
+	assert.Equal(t, "text/plain", entries[0].Request.PostData.MimeType)
+	assert.Equal(t, "text/xml", entries[0].Response.Content.MimeType)
+	assert.Equal(t, "/next", entries[0].Response.RedirectURL)
+}
