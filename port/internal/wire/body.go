@@ -44,7 +44,7 @@ func (b *body) nextChunk() error {
 	line, err := b.in.line()
 	if err == nil && b.begun {
 		if len(line) > 0 {
-			return malformed("the end of a chunk", view(line))
+			return malformed("the end of a chunk", string(line))
 		}
 		line, err = b.in.line()
 	}
@@ -53,11 +53,12 @@ func (b *body) nextChunk() error {
 		return unexpected(err)
 	}
 	digits, _, _ := bytes.Cut(line, []byte(";"))
-	size, err := strconv.ParseUint(view(bytes.TrimSpace(digits)), 16, 63)
+	size, err := strconv.ParseUint(string(bytes.TrimSpace(digits)), 16, 63)
 	if err != nil {
-		return malformed("a chunk's size", view(line))
+		return malformed("a chunk's size", string(line))
 	}
-	if b.left = int64(size); size > 0 {
+	b.left = int64(size)
+	if size > 0 {
 		return nil
 	}
 	return b.skipTrailers()

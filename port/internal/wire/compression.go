@@ -50,7 +50,7 @@ func Acceptable(list string) string {
 	return strings.TrimSpace(strings.Join(items, ","))
 }
 
-func (f *framing) noteCodings(list string) error {
+func (f *framing) addCodings(list string) error {
 	for name := range strings.SplitSeq(list, ",") {
 		switch c := codingOf(name); {
 		case c == plain:
@@ -122,7 +122,8 @@ func (i *inflater) Read(p []byte) (int, error) {
 		return 0, i.err
 	}
 	n, err := i.out.Read(p)
-	if i.size += int64(n); i.size > i.limit {
+	i.size += int64(n)
+	if i.size > i.limit {
 		i.err = bodyTooLarge(i.limit)
 		return 0, i.err
 	}

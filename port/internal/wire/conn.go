@@ -59,7 +59,7 @@ const (
 type Conn struct {
 	socket   net.Conn
 	raw      syscall.RawConn       // the socket's, where system calls can be made on it
-	step     func(fd uintptr) bool // stepDirect or datagramDirect, bound once; nil unless it applies
+	step     func(fd uintptr) bool // stepDirect or readDirect, bound once; nil unless it applies
 	in       reader
 	unsent   string
 	err      error // of step
@@ -79,7 +79,7 @@ func NewConn(socket, stream net.Conn) *Conn {
 	case tcp:
 		c.step = c.stepDirect
 	default:
-		c.step = c.datagramDirect
+		c.step = c.readDirect
 	}
 	return c
 }
@@ -160,7 +160,8 @@ func (c *Conn) send() error {
 		}
 	}
 	n, err := io.WriteString(c.in.stream, c.unsent)
-	if c.unsent = c.unsent[n:]; n > 0 {
+	c.unsent = c.unsent[n:]
+	if n > 0 {
 		c.progress = Sent
 	}
 	// A device may refuse a long request, and hang up, before it has read it all.
@@ -178,8 +179,8 @@ func (c *Conn) send() error {
 
 // Idle reports whether the device has neither closed the connection nor written to it since the last reply.
 func (c *Conn) Idle() bool {
-	// A deadline in the past still shows what TLS has buffered and that a pipe is closed,
-	// but a socket is only looked at by a read that may wait.
+	// A read with a deadline in the past still finds what TLS has buffered, and a pipe that is closed. It never
+	// reaches a socket, though, so one that takes no system calls needs a read that waits a little.
 	deadline := time.Unix(1, 0)
 	if c.raw == nil && c.socket.LocalAddr().Network() != "pipe" {
 		deadline = time.Now().Add(time.Millisecond)
@@ -189,8 +190,8 @@ func (c *Conn) Idle() bool {
 	if _, err := c.in.stream.Read(stray[:]); !errors.Is(err, os.ErrDeadlineExceeded) {
 		return false
 	}
-	quiet := c.raw == nil
-	return quiet || c.raw.Control(func(fd uintptr) { quiet = socketQuiet(fd) }) == nil && quiet
+	idle := c.raw == nil
+	return idle || c.raw.Control(func(fd uintptr) { idle = socketIdle(fd) }) == nil && idle
 }
 
 // watch makes the end of ctx interrupt the exchange. The watch stays after it, since the next poll brings the same context.

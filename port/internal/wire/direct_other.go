@@ -13,6 +13,6 @@ func rawConn(net.Conn) syscall.RawConn { return nil }
 
 func (c *Conn) stepDirect(uintptr) bool { return true }
 
-func (c *Conn) datagramDirect(uintptr) bool { return true }
+func (c *Conn) readDirect(uintptr) bool { return true }
 
-func socketQuiet(uintptr) bool { return false }
+func socketIdle(uintptr) bool { return false }

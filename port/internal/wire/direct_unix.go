@@ -3,6 +3,7 @@
 package wire
 
 import (
+	"errors"
 	"io"
 	"net"
 	"syscall"
@@ -26,61 +27,54 @@ func rawConn(socket net.Conn) syscall.RawConn {
 }
 
 // stepDirect runs inside RawConn.Read, which waits for the socket to be readable each time it returns false.
-// A poll thus takes three system calls: the idle probe, the write, and one read that finds the reply.
+// A poll thus takes three system calls: the idle check, the write, and one read that finds the reply.
 func (c *Conn) stepDirect(fd uintptr) (done bool) {
 	if c.unsent != "" {
 		return c.writeDirect(fd)
 	}
-	c.in.acquire()
-	n, errno := receive(fd, c.in.block[:])
-	switch {
-	case errno == syscall.EAGAIN:
-		c.in.release()
-		return false
-	case errno != 0:
-		c.err = errno
-	case n == 0:
+	done = c.readDirect(fd)
+	if done && c.err == nil && c.in.end == 0 {
 		c.err = io.EOF
-	default:
-		c.in.end = n
 	}
-	return true
+	return done
 }
 
-// datagramDirect runs inside RawConn.Read, as stepDirect does.
-func (c *Conn) datagramDirect(fd uintptr) (done bool) {
+// readDirect reads what has come into a buffer. If nothing has, it returns false and keeps no buffer.
+func (c *Conn) readDirect(fd uintptr) (done bool) {
 	c.in.acquire()
-	n, errno := receive(fd, c.in.block[:])
-	switch {
-	case errno == syscall.EAGAIN:
+	n, err := syscall.Read(int(fd), c.in.block[:])
+	if wouldBlock(err) {
 		c.in.release()
 		return false
-	case errno != 0:
-		c.err = errno
-	default:
-		c.in.end = n
 	}
+	c.in.end, c.err = max(n, 0), err
 	return true
 }
 
 // writeDirect leaves whatever the socket does not take at once, errors included, to an ordinary write.
 func (c *Conn) writeDirect(fd uintptr) (done bool) {
 	if !c.used {
-		// What a new connection has already received raises no further event, so it cannot be waited for here.
+		// Bytes that a new connection has already received raise no further event, so RawConn.Read could miss them.
 		return true
 	}
-	if !socketQuiet(fd) {
+	if !socketIdle(fd) {
 		c.err = ErrNotIdle
 		return true
 	}
-	if n, errno := transmit(fd, c.unsent); errno == 0 && n > 0 {
+	c.in.acquire()
+	n, err := syscall.Write(int(fd), c.in.block[:copy(c.in.block[:], c.unsent)])
+	c.in.release()
+	if err == nil && n > 0 {
 		c.unsent, c.progress = c.unsent[n:], Sent
 	}
 	return c.unsent != ""
 }
 
-func socketQuiet(fd uintptr) bool {
+// socketIdle reports whether a read would block, which means that the device has sent neither bytes nor a hang-up.
+func socketIdle(fd uintptr) bool {
 	var stray [1]byte
-	_, errno := receive(fd, stray[:])
-	return errno == syscall.EAGAIN
+	_, err := syscall.Read(int(fd), stray[:])
+	return wouldBlock(err)
 }
+
+func wouldBlock(err error) bool { return errors.Is(err, syscall.EAGAIN) }

@@ -6,7 +6,6 @@ import (
 	"iter"
 	"strconv"
 	"strings"
-	"unsafe"
 )
 
 // Head is a status line and the header lines after it, as received.
@@ -100,36 +99,48 @@ func (r *reader) findStatusLine() (Progress, error) {
 			err = r.fill()
 		case n == 0:
 			return Sent, err
-		case !Is(view(data[:n]), versionPrefix[:n]):
-			return Junk, malformed("an HTTP status line", view(data))
+		case !bytes.EqualFold(data[:n], []byte(versionPrefix)[:n]):
+			return Junk, malformed("an HTTP status line", string(data))
 		default:
 			return Answered, unexpected(err)
 		}
 	}
 }
 
-// readHead consumes a head. The result is a view of the buffer, valid until the next read.
-func (r *reader) readHead() (Head, error) {
+// readHead consumes a head. The result is part of the buffer, valid until the next read.
+func (r *reader) readHead() ([]byte, error) {
 	for line := 0; ; {
 		data := r.buffered()
 		switch i := bytes.IndexByte(data[line:], '\n'); {
 		case i < 0:
 			if err := r.fill(); err != nil {
-				return "", unexpected(err)
+				return nil, unexpected(err)
 			}
 		case i > 1 || i == 1 && data[line] != '\r':
 			line += i + 1
 		case bytes.IndexByte(data[:line], 0) >= 0:
-			return "", fmt.Errorf("%w: a header holds a NUL byte", ErrMalformed)
+			return nil, fmt.Errorf("%w: a header holds a NUL byte", ErrMalformed)
 		default:
 			r.start += line + i + 1
-			return Head(view(data[:line+i+1])), nil
+			return data[:line+i+1], nil
 		}
 	}
 }
 
-// view reads bytes as text without a copy. The text must not outlive them.
-func view(data []byte) string { return unsafe.String(unsafe.SliceData(data), len(data)) }
+// smallBodySize guesses the size of the body after a head, or returns 0 if it is unknown or over blockSize.
+// The guess only sizes an allocation, before the head is parsed.
+func smallBodySize(head []byte) int {
+	_, rest, _ := bytes.Cut(head, []byte("ength:")) // as in Content-Length and content-length
+	value, _, _ := bytes.Cut(rest, []byte("\n"))
+	if len(value) == 0 {
+		return 0
+	}
+	size, err := strconv.Atoi(string(bytes.TrimSpace(value)))
+	if err != nil || size < 0 || size > blockSize {
+		return 0
+	}
+	return size
+}
 
 // framing is what a head says of the body and the connection.
 type framing struct {
@@ -153,12 +164,12 @@ func (f *framing) parse(head Head) error {
 	for rest := head.fields(); rest != "" && err == nil; {
 		var key, value string
 		key, value, rest = cutField(rest)
-		err = f.note(key, value)
+		err = f.addHeader(key, value)
 	}
 	return err
 }
 
-func (f *framing) note(key, value string) error {
+func (f *framing) addHeader(key, value string) error {
 	switch {
 	case Is(key, "Content-Length"):
 		for item := range strings.SplitSeq(value, ",") {
@@ -170,9 +181,9 @@ func (f *framing) note(key, value string) error {
 		}
 	case Is(key, "Transfer-Encoding"):
 		f.chunked = f.chunked || HasToken(value, "chunked")
-		return f.noteCodings(value)
+		return f.addCodings(value)
 	case Is(key, "Content-Encoding"):
-		return f.noteCodings(value)
+		return f.addCodings(value)
 	case Is(key, "Connection"):
 		f.keepAlive = !HasToken(value, "close") && (f.keepAlive || HasToken(value, "keep-alive"))
 	case Is(key, "Set-Cookie"):

@@ -22,30 +22,33 @@ type Reply struct {
 // readReply reads the final reply to a request, past any interim ones.
 func (r *reader) readReply(request *Request, into *Reply) (Progress, error) {
 	var f framing
-	var head Head
+	var text strings.Builder // the head, with room for a small body
 	for reached := Sent; f.status < http.StatusOK && f.status != http.StatusSwitchingProtocols; reached = Answered {
 		progress, err := r.findStatusLine()
 		if err != nil {
 			return max(reached, progress), err
 		}
-		if head, err = r.readHead(); err != nil {
+		head, err := r.readHead()
+		if err != nil {
 			return Answered, err
 		}
-		if err = f.parse(head); err != nil {
+		text.Reset()
+		text.Grow(len(head) + smallBodySize(head))
+		text.Write(head)
+		if err := f.parse(Head(text.String())); err != nil {
 			return Answered, err
 		}
 	}
-	*into = Reply{Status: f.status, HasCookies: f.cookies, Reusable: f.keepAlive && f.status >= http.StatusOK}
+	*into = Reply{Status: f.status, Head: Head(text.String()), HasCookies: f.cookies, Reusable: f.keepAlive && f.status >= http.StatusOK}
 	var err error
 	switch {
 	case !hasBody(request.Method, f.status):
 		// Some devices send a body all the same, and it may still be on its way.
 		into.Reusable = into.Reusable && (f.status != http.StatusNoContent || f.length <= 0 && !f.chunked)
-		err = r.readSized(head, 0, 0, into)
 	case f.length >= 0 && !f.chunked && f.codings == nil:
-		err = r.readSized(head, f.length, request.MaxBody, into)
+		into.Body, err = r.readSized(&text, f.length, request.MaxBody)
 	default:
-		err = r.readStreamed(head, &f, request.MaxBody, into)
+		err = r.readStreamed(&f, request.MaxBody, into)
 	}
 	if err != nil {
 		return Answered, err
@@ -60,36 +63,30 @@ func hasBody(method string, status int) bool {
 		status >= http.StatusOK && status != http.StatusNoContent && status != http.StatusNotModified
 }
 
-// readSized reads a body of known length. A small one shares one allocation with the head;
-// a large one does not, or a header that is kept would keep it alive.
-func (r *reader) readSized(head Head, length, limit int64, into *Reply) error {
+// readSized reads a body of known length. If the body fits after the head in text, the two share one allocation.
+// A large body never does, or a header that is kept would keep the body in memory too.
+func (r *reader) readSized(text *strings.Builder, length, limit int64) (string, error) {
 	if length > limit {
-		return bodyTooLarge(limit)
+		return "", bodyTooLarge(limit)
 	}
-	large := length > blockSize
-	if large {
-		into.Head, head = Head(strings.Clone(string(head))), ""
+	if int64(text.Cap()-text.Len()) < length {
+		text.Reset()
+		text.Grow(int(length))
 	}
-	var text strings.Builder
-	text.Grow(len(head) + int(length))
-	text.WriteString(string(head))
+	start := text.Len()
 	for left := length; left > 0; {
 		part, err := r.next(left)
 		if err != nil {
-			return fmt.Errorf("%w after %d of %d bytes", unexpected(err), length-left, length)
+			return "", fmt.Errorf("%w after %d of %d bytes", unexpected(err), length-left, length)
 		}
 		text.Write(part)
 		left -= int64(len(part))
 	}
-	if into.Body = text.String()[len(head):]; !large {
-		into.Head = Head(text.String()[:len(head)])
-	}
-	return nil
+	return text.String()[start:], nil
 }
 
 // readStreamed reads a body whose final size is not known.
-func (r *reader) readStreamed(head Head, f *framing, limit int64, into *Reply) error {
-	into.Head = Head(strings.Clone(string(head)))
+func (r *reader) readStreamed(f *framing, limit int64, into *Reply) error {
 	source := &body{in: r, chunked: f.chunked, left: f.length}
 	if f.chunked {
 		source.left = 0
@@ -118,7 +115,8 @@ func collect(source io.Reader, limit int64) (string, error) {
 			parts = append(parts, blocks.Get().(*block))
 		}
 		n, err := source.Read(parts[len(parts)-1][size%blockSize:])
-		switch size += n; {
+		size += n
+		switch {
 		case int64(size) > limit:
 			return "", bodyTooLarge(limit)
 		case errors.Is(err, io.EOF):
