@@ -81,8 +81,8 @@ func BenchmarkPoll(b *testing.B) {
 }
 
 func TestAPollAllocatesOnlyItsReply(t *testing.T) {
-	if runtime.GOOS != "linux" {
-		t.Skip("only Linux has the path without copies")
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows has no direct system calls on sockets")
 	}
 	assert.LessOrEqual(t, testing.AllocsPerRun(200, poller(t, sized(400))), 1.0)
 }

@@ -70,7 +70,7 @@ func TestNothingLeavesWithoutTheClaim(t *testing.T) {
 	})
 }
 
-func TestAnotherProcessWaitsItsTurnAndFindsNoSocketOpen(t *testing.T) {
+func TestAnotherProcessWaitsInTheQueueAndFindsNoSocketOpen(t *testing.T) {
 	shared(t, func(context.Context, string) (bool, error) { return false, nil }, func(r *rig) {
 		d := r.device(func(s *seen) string {
 			time.Sleep(time.Second)

@@ -4,7 +4,7 @@ import "strings"
 
 // Escape makes s one path segment or one query value.
 func Escape(s string) string {
-	dots := s == "." || s == ".." // as a segment, these would leave their place in the path
+	dots := s == "." || s == ".." // as a segment, these would point to another directory
 	return escape(s, func(i int) bool { return !dots && unreserved(s[i]) })
 }
 

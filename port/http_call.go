@@ -6,7 +6,7 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/pollux-engine/pollux/port/auth"
+	"github.com/pollux-engine/pollux/port/internal/auth"
 	"github.com/pollux-engine/pollux/port/internal/wire"
 )
 
@@ -141,31 +141,4 @@ func (x *httpCall) followUp() (again bool, err *Error) {
 		}
 	}
 	return false, nil
-}
-
-// credentials returns the request's credentials if they may go to the next site.
-// A request that has its own Authorization header gets none.
-func (x *httpCall) credentials() (auth.Credentials, bool) {
-	c := auth.Credentials{Username: x.request.Username, Password: x.request.Password, Basic: x.request.Basic}
-	return c, (c.Username != "" || c.Password != "") && (x.site.own || x.site.isAt(x.request.CredentialsFor)) && x.header("Authorization") == nil
-}
-
-func (s *site) isAt(origin string) bool {
-	a, _, err := cutOrigin(origin)
-	return err == nil && s.address.sameOrigin(a.withDefaults())
-}
-
-// challenged reports whether the reply is a challenge that can be answered.
-func (x *httpCall) challenged(head wire.Head) bool {
-	credentials, ok := x.credentials()
-	if !ok {
-		return false
-	}
-	x.client.mu.Lock()
-	defer x.client.mu.Unlock()
-	if x.into.Status == http.StatusUnauthorized {
-		return x.site.auth.Challenged(&x.auth, credentials, head)
-	}
-	x.site.auth.Accepted(head)
-	return false
 }

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/pollux-engine/pollux/port/auth"
+	"github.com/pollux-engine/pollux/port/internal/auth"
 	"github.com/pollux-engine/pollux/port/internal/wire"
 )
 

@@ -36,7 +36,7 @@ func TestAPlainProxyKeepsTheDevicesQueue(t *testing.T) {
 
 func TestHTTPSGoesThroughATunnel(t *testing.T) {
 	c := newCertificate(t, nil)
-	everywhere(t, func(r *rig) {
+	onPipesAndSockets(t, func(r *rig) {
 		behind := &device{handle: echoTarget}
 		proxy := r.device(func(s *seen) string {
 			if s.Header.Get("Proxy-Authorization") == "" {

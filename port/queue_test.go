@@ -91,7 +91,7 @@ func TestEachFurtherRequestQueuesAgain(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			virtual(t, func(r *rig) {
-				answer := inTurn(first, ok(""))
+				answer := sequence(first, ok(""))
 				d := r.device(func(s *seen) string {
 					time.Sleep(time.Second)
 					return answer(s)
@@ -105,7 +105,7 @@ func TestEachFurtherRequestQueuesAgain(t *testing.T) {
 	}
 }
 
-func TestMinGapRunsFromTheEndOfAReplyAndBindsThePort(t *testing.T) {
+func TestMinGapRunsFromTheEndOfAReplyAndAppliesToThePort(t *testing.T) {
 	virtual(t, func(r *rig) {
 		d := r.device(takesASecond)
 		gentle, eager := r.clientWith(port.Settings{MinGap: 5 * time.Second}, d.address), r.client(d.address)
@@ -129,7 +129,7 @@ func TestRetryAfterDelaysOnlyThatClient(t *testing.T) {
 		0:               reply("500 Broken", "", "Retry-After: 7"),
 	} {
 		virtual(t, func(r *rig) {
-			d := r.device(inTurn(answer, ok("")))
+			d := r.device(sequence(answer, ok("")))
 			told, request := r.client(d.address), read("/")
 			request.Retries = 3
 			assert.GreaterOrEqual(r, told.do(request).Status, 429, "a status is never retried")
@@ -173,10 +173,10 @@ func TestUnusedQueuesAreDropped(t *testing.T) {
 }
 
 func TestANameWithADeadAddressIsReached(t *testing.T) {
-	for _, swallows := range []bool{false, true} {
+	for _, drops := range []bool{false, true} {
 		virtual(t, func(r *rig) {
 			r.names["device"] = []string{"127.0.0.2", "127.0.0.1"}
-			if swallows {
+			if drops {
 				r.devices["127.0.0.1:80"] = nil
 			}
 			d, c, shown := r.deviceAt("127.0.0.2:80", echoTarget), r.client("device"), &tap{}
@@ -257,7 +257,8 @@ func runRandomRequests(r *rig, random *rand.Rand) {
 	d := r.device(func(s *seen) string {
 		assert.Zero(r, holders.Load(), "a request went out while the slot was held")
 		takes, _ := time.ParseDuration(s.Header.Get("Takes"))
-		if time.Sleep(takes); takes == 3*time.Millisecond {
+		time.Sleep(takes)
+		if takes == 3*time.Millisecond {
 			return reply("200 OK", "cut")[:20] + hangUp
 		}
 		return echoTarget(s)
@@ -266,13 +267,13 @@ func runRandomRequests(r *rig, random *rand.Rand) {
 	var all sync.WaitGroup
 	shown := &tap{} // only ever called by the slot's holder, which the race detector checks
 	for n := range 30 {
-		c, patience, hold := clients[random.IntN(3)], ms(80), ms(3)
+		c, deadline, hold := clients[random.IntN(3)], ms(80), ms(3)
 		request := port.Request{
 			URL: fmt.Sprintf("/%02d", n), Resend: random.IntN(3) > 0, Timeout: 5 * time.Millisecond, Tap: shown,
 			Headers: []port.Header{{Key: "Takes", Value: ms(7).String()}},
 		}
 		all.Go(func() {
-			ctx, cancel := context.WithTimeout(r.Context(), patience)
+			ctx, cancel := context.WithTimeout(r.Context(), deadline)
 			defer cancel()
 			var response port.Response
 			if c.Do(ctx, &request, &response) == nil {

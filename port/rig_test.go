@@ -63,8 +63,8 @@ func ok(body string, headers ...string) string { return reply("200 OK", body, he
 
 func always(answer string) func(*seen) string { return func(*seen) string { return answer } }
 
-// inTurn gives the answers one after another, and the last from then on.
-func inTurn(answers ...string) func(*seen) string {
+// sequence gives the answers one after another, and the last from then on.
+func sequence(answers ...string) func(*seen) string {
 	var mu sync.Mutex
 	return func(*seen) string {
 		mu.Lock()
@@ -164,7 +164,7 @@ type rig struct {
 	start    time.Time
 
 	mu      sync.Mutex
-	devices map[string]*device // by ip:port; a nil one swallows connection attempts
+	devices map[string]*device // by ip:port; a nil one drops connection attempts
 	names   map[string][]string
 	open    map[string]int
 	dials   []string
@@ -186,8 +186,8 @@ func loopback(t *testing.T) *rig {
 	return r
 }
 
-// everywhere runs a test on both of the transport's paths.
-func everywhere(t *testing.T, test func(*rig)) {
+// onPipesAndSockets runs a test on both of the transport's paths.
+func onPipesAndSockets(t *testing.T, test func(*rig)) {
 	t.Run("pipe", func(t *testing.T) { virtual(t, test) })
 	t.Run("socket", func(t *testing.T) { test(loopback(t)) })
 }
@@ -236,7 +236,8 @@ func (r *rig) dial(ctx context.Context, _, address string) (net.Conn, error) {
 	r.dials = append(r.dials, address)
 	d, known := r.devices[address]
 	if d != nil {
-		if r.open[address]++; r.open[address] > 1 {
+		r.open[address]++
+		if r.open[address] > 1 {
 			r.Errorf("%s has %d open sockets", address, r.open[address])
 		}
 	}

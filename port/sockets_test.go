@@ -68,7 +68,7 @@ func TestIdleSocketsAreClosedOnlyAtTheLimit(t *testing.T) {
 	})
 }
 
-func TestRequestsWaitInTurnForASocketWithoutUsingUpTheirTimeout(t *testing.T) {
+func TestRequestsWaitInOrderForASocketWithoutUsingUpTheirTimeout(t *testing.T) {
 	withFiles(t, 2, 2, func(r *rig) {
 		var running sync.WaitGroup
 		for i, c := range r.clients(10, answeringAfter(900*time.Millisecond)) {

@@ -16,10 +16,10 @@ import (
 	"syscall"
 )
 
-// TLS is how a client checks its devices and shows itself to them. The zero value verifies against the system's authorities.
+// TLS is how a client verifies its devices' certificates, and which one it presents. The zero value verifies against the system's authorities.
 type TLS struct {
 	CA, Cert, Key []byte // PEM
-	Fingerprint   string // SHA-256 of the device's certificate, in hex; it stands in for the authority and the name
+	Fingerprint   string // SHA-256 of the device's certificate, in hex; it replaces the checks of authority and name
 	Insecure      bool   // accept any certificate
 	Legacy        bool   // also offer TLS 1.0 and 1.1, RSA key exchange and 3DES
 }
@@ -61,7 +61,8 @@ func (r *Registry) openProfile(t TLS) (*tlsProfile, error) {
 func (r *Registry) closeProfile(p *tlsProfile) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if p.users--; p.users == 0 {
+	p.users--
+	if p.users == 0 {
 		delete(r.profiles, p.key)
 	}
 }
@@ -85,7 +86,8 @@ func (t TLS) base() *tls.Config {
 func (t TLS) forDevice() (*tls.Config, error) {
 	config := t.base()
 	if len(t.CA) > 0 {
-		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(withoutBOM(t.CA)) {
+		config.RootCAs = x509.NewCertPool()
+		if !config.RootCAs.AppendCertsFromPEM(withoutBOM(t.CA)) {
 			return nil, errors.New("tls.ca holds no PEM certificate")
 		}
 	}
@@ -98,7 +100,7 @@ func (t TLS) forDevice() (*tls.Config, error) {
 		if err != nil {
 			return nil, fmt.Errorf("tls.cert and tls.key are not a PEM certificate and its unencrypted key: %w", err)
 		}
-		// Offered whichever authorities the device lists, since devices get that list wrong.
+		// The certificate is offered whichever authorities the device lists, since devices get that list wrong.
 		config.GetClientCertificate = func(*tls.CertificateRequestInfo) (*tls.Certificate, error) { return &pair, nil }
 	}
 	if t.Fingerprint != "" {
@@ -149,7 +151,7 @@ func isAlert(err error) bool {
 	return ok && op.Op == "remote error"
 }
 
-// tlsFailure explains a failed handshake. One that the device merely hung up on is worth another attempt.
+// tlsFailure explains a failed handshake. It may be retried if the device only closed the connection.
 func tlsFailure(peer string, err error, otherwise string) *Error {
 	failed := failure(TLSFailure, "TLS with %s failed: %s; %s", peer, strings.TrimPrefix(reason(err).Error(), "tls: "), tlsAdvice(err, otherwise))
 	_, broken := errors.AsType[syscall.Errno](err)

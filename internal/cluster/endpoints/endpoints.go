@@ -1,10 +1,10 @@
-// Package endpoints keeps an IP:port to one node at a time, however a request comes to go there.
+// Package endpoints lets only one node at a time send requests to an IP:port.
 //
-// Each IP:port has a key that names its holder. A node claims it before its first request, and keeps it until its
-// lease ends or another node asks for it. That node waits in the holder's queue for the IP:port, and when its turn
-// comes the holder writes its name into the key. Placement keeps an IP:port's elements together, so this is rare.
+// Each IP:port has a key that names its holder. A node claims the key before its first request, and keeps it until its
+// lease ends or another node asks for it. The asking node waits in the holder's queue for the IP:port. When it reaches
+// the front, the holder writes that node's name into the key. Placement keeps an IP:port's elements together, so this is rare.
 //
-// A node reads and writes the key only while it has its own slot for the IP:port, so what it has learnt stays true.
+// A node reads and writes the key only while it holds its own queue's slot, so no request of its own runs meanwhile.
 package endpoints
 
 import (
@@ -30,23 +30,23 @@ const Path = "/peer/endpoint"
 
 const (
 	retryWait = 250 * time.Millisecond
-	// lookEvery is how often a node that waits its turn checks that it still has to.
-	lookEvery = time.Second
+	// checkInterval is how often a node that waits in another's queue checks whether it still needs to.
+	checkInterval = time.Second
 )
 
 // Node is what the claims need of their node.
 type Node interface {
 	Lease() *lease.Lease // the latest
 	Ask(ctx context.Context, node string, request relay.Request) (*relay.Reply, error)
-	Patience() time.Duration // with NATS
+	Patience() time.Duration // how long to keep trying while NATS is unreachable
 }
 
-// Claims are one node's.
+// Claims claims and hands over IP:ports for one node.
 type Claims struct {
-	node   Node
-	view   *lease.View
-	bucket bus.Bucket
-	room   *semaphore.Weighted // a fleet's first polls all claim at once
+	node     Node
+	view     *lease.View
+	bucket   bus.Bucket
+	inflight *semaphore.Weighted // limits calls to NATS, since a fleet's first polls all claim at once
 }
 
 // claim is the value of an IP:port's key.
@@ -54,15 +54,15 @@ type claim struct {
 	Holder lease.Holder `json:"holder"`
 }
 
-// wish is the body of a request to Path.
-type wish struct {
+// handoverRequest is the body of a request to Path.
+type handoverRequest struct {
 	Address string       `json:"address"`
 	For     lease.Holder `json:"for"`
 }
 
 // New returns the claims of a node, which are kept in bucket.
 func New(node Node, view *lease.View, bucket bus.Bucket) *Claims {
-	return &Claims{node: node, view: view, bucket: bucket, room: semaphore.NewWeighted(bus.InFlight)}
+	return &Claims{node: node, view: view, bucket: bucket, inflight: semaphore.NewWeighted(bus.InFlight)}
 }
 
 const keyPrefix = "endpoint."
@@ -75,8 +75,8 @@ func (c *Claims) Claim(ctx context.Context, address string) (handedOver bool, er
 	return c.obtain(ctx, l, address, l.Holder)
 }
 
-// obtain gets an IP:port for next, which is this node or one whose turn has come in its queue. If the IP:port has gone
-// to a third meanwhile, this node fetches it back: sent on to the end of another queue, next might never get a turn.
+// obtain gets an IP:port for next, which is this node or the one at the front of this node's queue. If a third node holds
+// the IP:port by now, this node first fetches it back. Sending next on to the end of that node's queue could starve it.
 func (c *Claims) obtain(ctx context.Context, l *lease.Lease, address string, next lease.Holder) (handedOver bool, err error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -85,7 +85,7 @@ func (c *Claims) obtain(ctx context.Context, l *lease.Lease, address string, nex
 		holder, err := c.swap(ctx, l, address, next)
 		if err == nil && holder != next {
 			handedOver = true
-			if c.await(ctx, holder, wish{address, l.Holder}) {
+			if c.await(ctx, holder, handoverRequest{address, l.Holder}) {
 				holder = l.Holder
 			}
 		}
@@ -108,24 +108,24 @@ func (c *Claims) obtain(ctx context.Context, l *lease.Lease, address string, nex
 	}
 }
 
-// swap gives an IP:port to next, if it is l's or nobody's. It returns who has it afterwards.
+// swap gives an IP:port to next, if l's node or no node holds it. It returns who has it afterwards.
 func (c *Claims) swap(ctx context.Context, l *lease.Lease, address string, next lease.Holder) (lease.Holder, error) {
-	if err := c.room.Acquire(ctx, 1); err != nil {
+	if err := c.inflight.Acquire(ctx, 1); err != nil {
 		return lease.Holder{}, bus.Explain(err)
 	}
-	defer c.room.Release(1)
+	defer c.inflight.Release(1)
 	holder, revision, err := c.read(ctx, address)
 	if err != nil || holder != l.Holder && !c.view.Gone(holder) {
 		return holder, err
 	}
-	if err := l.Valid(); err != nil { // a request that the lapse has cut off needs its margin
+	if err := l.Valid(); err != nil { // after a lapse, a request that was cut off may still be running at the device
 		return holder, err
 	}
 	_, err = c.bucket.Swap(ctx, key(address), claim{next}, revision)
 	return next, bus.Explain(err)
 }
 
-// read asks the leader: after a replica's old answer, two nodes could each wait in the other's queue.
+// read asks the NATS leader. With a replica's outdated answer, two nodes could each wait in the other's queue.
 func (c *Claims) read(ctx context.Context, address string) (_ lease.Holder, revision uint64, err error) {
 	var stored claim
 	revision, err = c.bucket.Latest(ctx, key(address), &stored)
@@ -133,14 +133,14 @@ func (c *Claims) read(ctx context.Context, address string) (_ lease.Holder, revi
 }
 
 // await asks the holder for an IP:port, and reports whether it has handed it over.
-func (c *Claims) await(ctx context.Context, holder lease.Holder, w wish) bool {
+func (c *Claims) await(ctx context.Context, holder lease.Holder, request handoverRequest) bool {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	go func() {
 		defer cancel()
-		c.watch(ctx, holder, w)
+		c.watch(ctx, holder, request)
 	}()
-	body, _ := json.Marshal(w) // it holds only text and a number
+	body, _ := json.Marshal(request) // it holds only text and a number
 	reply, err := c.node.Ask(ctx, holder.Node, relay.Request{Method: http.MethodPost, Target: Path, Body: body})
 	if err != nil {
 		return false
@@ -149,19 +149,20 @@ func (c *Claims) await(ctx context.Context, holder lease.Holder, w wish) bool {
 	return reply.Status == http.StatusNoContent
 }
 
-// watch returns when there is no more need to wait: the holder has gone, or a wish that was given up earlier has been granted.
-func (c *Claims) watch(ctx context.Context, holder lease.Holder, w wish) {
-	for looks := time.Tick(lookEvery); ; {
+// watch returns when there is no more need to wait: the holder has gone, or a request that was abandoned earlier has been granted.
+func (c *Claims) watch(ctx context.Context, holder lease.Holder, request handoverRequest) {
+	for checks := time.Tick(checkInterval); ; {
 		select {
 		case <-ctx.Done():
 			return
-		case <-looks:
+		case <-checks:
 		}
-		if c.view.Gone(holder) || c.room.Acquire(ctx, 1) != nil {
+		if c.view.Gone(holder) || c.inflight.Acquire(ctx, 1) != nil {
 			return
 		}
-		now, _, err := c.read(ctx, w.Address)
-		if c.room.Release(1); err == nil && now == w.For {
+		current, _, err := c.read(ctx, request.Address)
+		c.inflight.Release(1)
+		if err == nil && current == request.For {
 			return
 		}
 	}
@@ -194,7 +195,7 @@ func (c *Claims) Sweep(ctx context.Context, inUse iter.Seq[string]) error {
 // Handler serves Path for the node that has these ports.
 func (c *Claims) Handler(ports *port.Registry) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		var asked wish
+		var asked handoverRequest
 		err := json.NewDecoder(r.Body).Decode(&asked)
 		if err == nil {
 			err = ports.Yield(r.Context(), asked.Address, "node "+asked.For.Node, func() error {

@@ -21,7 +21,7 @@ import (
 	"github.com/pollux-engine/pollux/port"
 )
 
-// device fails the test if two requests meet. It answers /hold only when it is told to.
+// device fails the test if two requests overlap. It answers /hold only when it is told to.
 type device struct {
 	address      port.Address
 	held, answer chan struct{}
@@ -35,7 +35,8 @@ func newDevice(t *testing.T) *device {
 			return
 		}
 		defer busy.Unlock()
-		if time.Sleep(time.Millisecond); r.URL.Path == "/hold" { // a device takes its time, which is when others could overlap
+		time.Sleep(time.Millisecond) // time in which another request could overlap
+		if r.URL.Path == "/hold" {
 			d.held <- struct{}{}
 			<-d.answer
 		}
@@ -108,7 +109,7 @@ func (n *node) awaitWaiting(t *testing.T, names ...string) {
 	}, time.Minute, time.Millisecond)
 }
 
-func TestNodesThatAllWantOneDeviceTakeTurns(t *testing.T) {
+func TestNodesThatAllWantOneDeviceUseItOneAtATime(t *testing.T) {
 	_, a, b, c := newNodes(t)
 	var all sync.WaitGroup
 	for _, n := range []*node{a, a, b, b, c} {
@@ -170,7 +171,7 @@ func TestNodesDoNotWaitForEachOtherAfterALateHandOver(t *testing.T) {
 	require.NoError(t, <-a.send(t.Context(), "/"))
 	late := make(chan error)
 	go func() {
-		late <- a.ports.Yield(t.Context(), address, "an earlier wish of b", func() error {
+		late <- a.ports.Yield(t.Context(), address, "an earlier request of b", func() error {
 			d.held <- struct{}{}
 			<-d.answer
 			_, err := a.swap(t.Context(), a.lease, address, b.lease.Holder)
@@ -196,7 +197,7 @@ func TestANodeWhoseLeaseHasLapsedHandsNothingOver(t *testing.T) {
 	assert.ErrorIs(t, err, lease.ErrLapsed)
 }
 
-func TestANodeKeepsItsPlaceWhileTheIPAndPortGoesToOthers(t *testing.T) {
+func TestANodeKeepsItsQueuePositionWhileTheIPAndPortGoesToOthers(t *testing.T) {
 	d, a, b, c := newNodes(t)
 	first := a.send(t.Context(), "/hold")
 	<-d.held

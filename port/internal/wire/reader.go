@@ -58,7 +58,7 @@ func (r *reader) next(limit int64) ([]byte, error) {
 	return part, nil
 }
 
-// line consumes a line and returns it without the white space round it.
+// line consumes a line and returns it without the white space around it.
 func (r *reader) line() ([]byte, error) {
 	for searched := 0; ; {
 		data := r.buffered()
@@ -81,7 +81,7 @@ func unexpected(err error) error {
 	return err
 }
 
-// malformed quotes the start of what was found, short of any query: some servers echo the request.
+// malformed quotes the start of what was found. It leaves out any query, because some servers echo the request.
 func malformed(expected, found string) error {
 	found = found[:min(len(found), 60)]
 	for i := range len(found) {

@@ -21,7 +21,7 @@ type digest struct {
 	stale                bool
 	newHash              func() hash.Hash
 
-	signer Credentials // who answered it; others get their own challenge, so that a refusal is unambiguous
+	signer Credentials // those that answered it; other credentials wait for a new challenge, so that a 401 to them means "wrong"
 	count  uint32
 	cnonce string // one for each nonce: with -sess, servers differ on which of several they hash
 }
@@ -34,8 +34,9 @@ func newDigest(params map[string]string) *digest {
 	}
 	opaque, hasOpaque := params["opaque"]
 	d.opaque, d.hasOpaque = strings.Clone(opaque), hasOpaque
-	var name string
-	switch name, d.session = strings.CutSuffix(strings.ToUpper(d.algorithm), "-SESS"); name {
+	name, session := strings.CutSuffix(strings.ToUpper(d.algorithm), "-SESS")
+	d.session = session
+	switch name {
 	case "", "MD5":
 		d.newHash = md5.New
 	case "SHA-256":

@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
-	"github.com/pollux-engine/pollux/port/auth"
+	"github.com/pollux-engine/pollux/port/internal/auth"
 	"github.com/pollux-engine/pollux/port/internal/wire"
 )
 

@@ -6,11 +6,11 @@ import (
 	"net"
 	"net/url"
 	"os"
+	"reflect"
 	"runtime"
 	"strings"
 	"syscall"
 	"testing"
-	"unsafe"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -144,8 +144,8 @@ func TestRequestsThatCannotBeBuiltAreNotSent(t *testing.T) {
 }
 
 func TestConnectionsAreReusedUnlessEitherSideCloses(t *testing.T) {
-	everywhere(t, func(r *rig) {
-		d := r.device(inTurn(ok(""), ok(""), ok(""), ok("", "Connection: close"), ok("")))
+	onPipesAndSockets(t, func(r *rig) {
+		d := r.device(sequence(ok(""), ok(""), ok(""), ok("", "Connection: close"), ok("")))
 		c, closing, authored := r.client(d.address), read("/"), read("/")
 		closing.Close, authored.Headers = true, headers("connection: Close")
 		for _, request := range []port.Request{read("/"), closing, authored, read("/"), read("/"), read("/")} {
@@ -156,7 +156,7 @@ func TestConnectionsAreReusedUnlessEitherSideCloses(t *testing.T) {
 }
 
 func TestLargeRequestsAndRepliesCrossWhole(t *testing.T) {
-	everywhere(t, func(r *rig) {
+	onPipesAndSockets(t, func(r *rig) {
 		c := r.client(r.device(func(s *seen) string { return ok(s.body) }).address)
 		request := write("POST", "/", strings.Repeat("0123456789", 600_000))
 		request.Resend = true
@@ -186,13 +186,13 @@ func TestARepeatedRequestSharesItsHead(t *testing.T) {
 		for _, target := range []string{"/a", "/b", "/a"} {
 			c.do(port.Request{URL: target, Tap: shown})
 		}
-		assert.Same(r, unsafe.StringData(shown.heads[0]), unsafe.StringData(shown.heads[2]))
+		assert.Equal(r, reflect.ValueOf(shown.heads[0]).Pointer(), reflect.ValueOf(shown.heads[2]).Pointer())
 	})
 }
 
 func TestCookiesGoBackExactlyAsTheyCame(t *testing.T) {
 	virtual(t, func(r *rig) {
-		d := r.device(inTurn(
+		d := r.device(sequence(
 			ok("", `Set-Cookie: json={"a":"é b"}; Path=/; HttpOnly`, "Set-Cookie: a[0]=1", "Set-Cookie: bare", "Set-Cookie: old=1", "Set-Cookie: deep=1; Path=/deep"),
 			ok("", "Set-Cookie: old=; Max-Age=0"), ok("")))
 		c, authored := r.client(d.address), read("/")

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/pollux-engine/pollux/internal/lib/charset"
-	"github.com/pollux-engine/pollux/port/auth"
 	"github.com/pollux-engine/pollux/port/internal/wire"
 )
 
@@ -29,9 +28,9 @@ type Request struct {
 	KeepStatuses Statuses // or only these; may be nil
 
 	Username, Password string
-	CredentialsFor     string     // scheme://host[:port] of an allowed host that gets them too, beside the client's own
-	Basic              auth.Basic // how soon they go out as Basic
-	Tap                Tap        // may be nil
+	CredentialsFor     string // scheme://host[:port] of an allowed host that gets them too, beside the client's own
+	Basic              Basic  // how soon they go out as Basic
+	Tap                Tap    // may be nil
 
 	// BeforeSend, if set, is called each time that the request has the port and a connection, and is about to go out.
 	// Its time does not count toward the timeout. With an error, nothing is sent.

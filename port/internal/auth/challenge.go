@@ -22,12 +22,14 @@ func parseChallenges(values iter.Seq[string]) []challenge {
 			}
 			word := strings.ToLower(text[:end])
 			rest, isParam := strings.CutPrefix(strings.TrimLeft(text[end:], " \t"), "=")
-			if text = rest; !isParam {
+			text = rest
+			if !isParam {
 				all = append(all, challenge{scheme: word, params: map[string]string{}})
 				continue
 			}
 			var value string
-			if value, text = cutValue(strings.TrimLeft(text, " \t")); len(all) > 0 {
+			value, text = cutValue(strings.TrimLeft(text, " \t"))
+			if len(all) > 0 {
 				all[len(all)-1].params[word] = value
 			}
 		}

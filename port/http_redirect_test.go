@@ -15,7 +15,7 @@ func moved(status, location string, headers ...string) string {
 func TestARedirectOfAWrite(t *testing.T) {
 	for status, want := range map[string]string{"301": "GET /done", "302": "GET /done", "303": "GET /done", "307": "PUT /done x", "308": "PUT /done x"} {
 		virtual(t, func(r *rig) {
-			d, request := r.device(inTurn(moved(status, "done#top", "Set-Cookie: sid=1"), ok(""))), write("PUT", "/set?token=1", "x")
+			d, request := r.device(sequence(moved(status, "done#top", "Set-Cookie: sid=1"), ok(""))), write("PUT", "/set?token=1", "x")
 			request.Headers = headers("Content-Type: a/b", "X-Token: 1")
 			response := r.client(d.address).do(request)
 			assert.Equal(r, []string{"PUT /set?token=1 x", want}, d.lines())
@@ -30,7 +30,7 @@ func TestARedirectOfAWrite(t *testing.T) {
 
 func TestAFailureAfterARedirectNeverRepeatsTheFirstRequest(t *testing.T) {
 	virtual(t, func(r *rig) {
-		d, request := r.device(inTurn(moved("303", "/done", "Connection: close"), hangUp, ok(""))), write("POST", "/set", "x")
+		d, request := r.device(sequence(moved("303", "/done", "Connection: close"), hangUp, ok(""))), write("POST", "/set", "x")
 		request.Resend = true
 		r.client(d.address).do(request)
 		assert.Equal(r, []string{"POST /set x", "GET /done", "GET /done"}, d.lines())
@@ -67,7 +67,7 @@ func TestLocationsAreResolved(t *testing.T) {
 		"c d?é": "/a/c%20d?%C3%A9", "../c;x=%2F": "/c;x=%2F", "?z": "/a/b?z", "//127.0.0.1": "/", "http://127.0.0.1:80/x#y": "/x",
 	} {
 		virtual(t, func(r *rig) {
-			d := r.deviceAt("127.0.0.1:80", inTurn(moved("302", location), ok("")))
+			d := r.deviceAt("127.0.0.1:80", sequence(moved("302", location), ok("")))
 			r.client(d.address).get("/a/b?q")
 			assert.Equal(r, want, d.got()[1].RequestURI)
 		})
@@ -98,7 +98,7 @@ func TestAllows(t *testing.T) {
 func TestAnAllowedHostGetsNoSecrets(t *testing.T) {
 	virtual(t, func(r *rig) {
 		other := r.device(always(reply("401 No", "", basicChallenge, "Set-Cookie: sid=planted")))
-		d := r.device(inTurn(reply("401 No", "", basicChallenge), moved("307", "http://"+other.address+"/x", "Set-Cookie: sid=1"), ok("")))
+		d := r.device(sequence(reply("401 No", "", basicChallenge), moved("307", "http://"+other.address+"/x", "Set-Cookie: sid=1"), ok("")))
 		c, request := r.clientWith(port.Settings{AllowHosts: []string{other.address}}, d.address), signed(write("POST", "/", "secret"), "pw")
 		request.Headers = headers("X-Auth-Token: secret")
 		assert.False(r, c.do(request).Authenticated)
@@ -115,7 +115,7 @@ func TestAnAllowedHostGetsNoSecrets(t *testing.T) {
 
 func TestAnUpgradeToHTTPSKeepsTheWrite(t *testing.T) {
 	r := loopback(t)
-	secure := r.secureDevice(newCertificate(t, nil).server(), inTurn(reply("401 No", "", basicChallenge), ok("")))
+	secure := r.secureDevice(newCertificate(t, nil).server(), sequence(reply("401 No", "", basicChallenge), ok("")))
 	plain := r.device(always(moved("301", "https://"+secure.address+"/set")))
 	response := r.clientWith(port.Settings{TLS: port.TLS{Insecure: true}}, plain.address).do(signed(write("POST", "/set", "x"), "pw"))
 	assert.Equal(t, 200, response.Status)

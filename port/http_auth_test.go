@@ -11,7 +11,6 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/pollux-engine/pollux/port"
-	"github.com/pollux-engine/pollux/port/auth"
 )
 
 const basicChallenge = `WWW-Authenticate: Basic realm="r"`
@@ -159,7 +158,7 @@ func TestChallengesThatEndTheRequest(t *testing.T) {
 		"Digest after Basic": {[]string{refuse(basicChallenge), refuse(digest)}, "-BD-D"},
 	} {
 		virtual(t, func(r *rig) {
-			d := r.device(inTurn(c.answers...))
+			d := r.device(sequence(c.answers...))
 			client := r.client(d.address)
 			for range 2 {
 				assert.Equal(r, 401, client.do(signed(read("/"), "pw")).Status)
@@ -173,20 +172,20 @@ func TestHowSoonBasicGoesOut(t *testing.T) {
 	bare, bearer := reply("401 No", ""), reply("401 No", "", "WWW-Authenticate: Bearer")
 	digest := reply("401 No", "", `WWW-Authenticate: Digest realm="r", nonce="n"`)
 	for _, c := range []struct {
-		basic   auth.Basic
+		basic   port.Basic
 		answers []string
 		want    string
 	}{
-		{auth.WhenRefused, []string{bare, ok("")}, "-BB"},
-		{auth.WhenRefused, []string{bare}, "-BB"},
-		{auth.WhenRefused, []string{bearer}, "--"},
-		{auth.WhenRefused, []string{digest, bare}, "-D-"},
-		{auth.AtOnce, []string{ok("")}, "BB"},
-		{auth.AtOnce, []string{reply("401 No", "", basicChallenge)}, "BB"},
-		{auth.AtOnce, []string{digest, ok("")}, "BDD"},
+		{port.BasicWhenRefused, []string{bare, ok("")}, "-BB"},
+		{port.BasicWhenRefused, []string{bare}, "-BB"},
+		{port.BasicWhenRefused, []string{bearer}, "--"},
+		{port.BasicWhenRefused, []string{digest, bare}, "-D-"},
+		{port.BasicAtOnce, []string{ok("")}, "BB"},
+		{port.BasicAtOnce, []string{reply("401 No", "", basicChallenge)}, "BB"},
+		{port.BasicAtOnce, []string{digest, ok("")}, "BDD"},
 	} {
 		virtual(t, func(r *rig) {
-			d, request := r.device(inTurn(c.answers...)), signed(read("/"), "pw")
+			d, request := r.device(sequence(c.answers...)), signed(read("/"), "pw")
 			client := r.client(d.address)
 			request.Basic = c.basic
 			client.do(request)
@@ -196,7 +195,7 @@ func TestHowSoonBasicGoesOut(t *testing.T) {
 	}
 }
 
-func TestTheAuthorsAuthorizationStands(t *testing.T) {
+func TestTheAuthorsAuthorizationIsKept(t *testing.T) {
 	virtual(t, func(r *rig) {
 		d, request := r.device(always(reply("401 No", "", basicChallenge))), signed(read("/"), "pw")
 		request.Headers = headers("authorization: Token 1")

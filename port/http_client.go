@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/pollux-engine/pollux/port/auth"
+	"github.com/pollux-engine/pollux/port/internal/auth"
 )
 
 // DefaultMaxBody is the limit on a reply's body, after decompression, unless Settings give another.

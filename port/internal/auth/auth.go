@@ -17,8 +17,7 @@ type Credentials struct {
 	Basic              Basic
 }
 
-// Basic says how soon credentials go out as Basic, which gives the password away. Whichever it is, they never do
-// once the device has asked for Digest.
+// Basic says how soon credentials go out as Basic. See port.Basic.
 type Basic uint8
 
 // From the most careful to the least.
@@ -31,7 +30,7 @@ const (
 // Request is what a Digest signature covers.
 type Request struct{ Method, Target, Body string }
 
-// Device is what one device has asked for so far. The zero value has asked for nothing.
+// Device remembers the challenges that one device has sent. The zero value has seen none.
 // It is not safe for concurrent use.
 type Device struct {
 	basic      bool
@@ -54,7 +53,7 @@ func (d *Device) takesBasic(c Credentials) bool {
 	return !d.onlyDigest && (d.basic || c.Basic == AtOnce || c.Basic == WhenRefused && d.refusing)
 }
 
-// Sign appends an Authorization line to a request's head, if one is due.
+// Sign appends an Authorization line to a request's head, if the device needs one.
 func (d *Device) Sign(head []byte, x *Exchange, c Credentials, r Request) []byte {
 	const key = "Authorization: "
 	x.Signed, x.basic = true, d.takesBasic(c)
@@ -88,7 +87,8 @@ func (d *Device) Challenged(x *Exchange, c Credentials, head wire.Head) bool {
 	}
 	// A device that has restarted forgets its nonce without calling it stale.
 	forgotten := x.answered == 0 && (d.digest == nil || d.digest.nonce != offered.nonce || d.digest.realm != offered.realm)
-	if x.answered++; x.answered > maxAnswers || x.Signed && !x.basic && !offered.stale && !forgotten {
+	x.answered++
+	if x.answered > maxAnswers || x.Signed && !x.basic && !offered.stale && !forgotten {
 		d.digest = nil
 		return false
 	}

@@ -15,23 +15,23 @@ import (
 // maxCookies bounds a jar, against a device that makes up a new name or path for each reply.
 const maxCookies = 150
 
-// jar also knows what it has been given, since a cookiejar.Jar only tells the cookies of one URL.
+// jar also counts the cookies that it has stored, since a cookiejar.Jar can only list those of one URL.
 type jar struct {
 	*cookiejar.Jar
-	given map[cookieKey]struct{}
+	stored map[cookieKey]struct{}
 }
 
 type cookieKey struct{ name, domain, path string }
 
 func newJar() *jar {
-	cookies, _ := cookiejar.New(nil) // it has no way to fail
+	cookies, _ := cookiejar.New(nil) // it never fails
 	return &jar{cookies, map[cookieKey]struct{}{}}
 }
 
 func (j *jar) store(u *url.URL, cookies []*http.Cookie) {
 	j.SetCookies(u, cookies)
 	for _, cookie := range cookies {
-		j.given[cookieKey{cookie.Name, cookie.Domain, cookie.Path}] = struct{}{}
+		j.stored[cookieKey{cookie.Name, cookie.Domain, cookie.Path}] = struct{}{}
 	}
 }
 
@@ -70,7 +70,8 @@ func (x *httpCall) storeCookies(head wire.Head) {
 	if c.jar == nil {
 		c.jar = newJar()
 	}
-	if c.jar.store(u, cookies); len(c.jar.given) > maxCookies {
+	c.jar.store(u, cookies)
+	if len(c.jar.stored) > maxCookies {
 		c.jar = c.jar.trimmed(u)
 	}
 }

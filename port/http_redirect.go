@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pollux-engine/pollux/port/auth"
+	"github.com/pollux-engine/pollux/port/internal/auth"
 )
 
 const maxRedirects = 10
 
-// redirects is a call's way from its first URL.
+// redirects records the redirects that a call has followed.
 type redirects struct {
 	count     int
 	visited   []string // method and URL, of a request that may not be resent
@@ -19,10 +19,11 @@ type redirects struct {
 	returned  bool // it has gone back to a visited URL
 }
 
-// redirect points the call at location. It returns false if the reply must stand as it is.
+// redirect points the call at location. It returns false if the redirect is not followed.
 func (x *httpCall) redirect(location string) (bool, *Error) {
 	from, method, target := x.site, x.method, x.target
-	if x.redirects.count++; x.redirects.count > maxRedirects {
+	x.redirects.count++
+	if x.redirects.count > maxRedirects {
 		return false, failure(Blocked, "%s redirects more than %d times", from.hostPort(), maxRedirects)
 	}
 	a, next, err := resolveLocation(from, target, location)
@@ -43,18 +44,19 @@ func (x *httpCall) redirect(location string) (bool, *Error) {
 		x.headers, x.body = nil, ""
 	}
 	x.auth = auth.Exchange{}
-	return x.request.Resend || x.redirects.admit(method+from.origin+target, x.method+x.site.origin+x.target, status), nil
+	return x.request.Resend || x.redirects.mayFollow(method+from.origin+target, x.method+x.site.origin+x.target, status), nil
 }
 
-// admit keeps a write, a GET above all, from being redirected to itself and carried out again.
-// The one way back is through a device that first hands out a cookie.
-func (r *redirects) admit(from, to string, status int) bool {
-	if r.visited = append(r.visited, from); !slices.Contains(r.visited, to) {
+// mayFollow stops a write, above all one that is a GET, from being redirected to itself and carried out again.
+// A write may return to a visited URL only once, and only if the device has set a cookie on the way.
+func (r *redirects) mayFollow(from, to string, status int) bool {
+	r.visited = append(r.visited, from)
+	if !slices.Contains(r.visited, to) {
 		return true
 	}
-	admitted := r.gotCookie && !r.returned && status != http.StatusSeeOther
+	allowed := r.gotCookie && !r.returned && status != http.StatusSeeOther
 	r.returned = true
-	return admitted
+	return allowed
 }
 
 // resolveLocation reads a Location header against the request that it answers.

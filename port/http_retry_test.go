@@ -15,7 +15,7 @@ import (
 
 func TestAReadIsRetriedWithoutRepeatingItsCookies(t *testing.T) {
 	virtual(t, func(r *rig) {
-		answer := inTurn(ok("", "Set-Cookie: sid=1", "Connection: close"), hangUp, "", strings.TrimSuffix(ok("whole"), "le")+hangUp, ok("whole"))
+		answer := sequence(ok("", "Set-Cookie: sid=1", "Connection: close"), hangUp, "", strings.TrimSuffix(ok("whole"), "le")+hangUp, ok("whole"))
 		d := r.device(answer)
 		c, request, shown := r.client(d.address), read("/"), &tap{}
 		c.get("/")
@@ -42,7 +42,7 @@ func TestRetriesEndWithTheLastFailure(t *testing.T) {
 }
 
 func TestPermanentFaultsAreNotRetried(t *testing.T) {
-	everywhere(t, func(r *rig) {
+	onPipesAndSockets(t, func(r *rig) {
 		for cause, answer := range map[port.Cause]string{port.Malformed: "GET /?token=hunter2 what?\r\n", port.TooLarge: ok("12345")} {
 			d, request := r.device(always(answer)), read("/")
 			request.Retries = 3
@@ -53,9 +53,9 @@ func TestPermanentFaultsAreNotRetried(t *testing.T) {
 }
 
 func TestAWriteReachesTheDeviceOnceOnAFreshConnection(t *testing.T) {
-	everywhere(t, func(r *rig) {
+	onPipesAndSockets(t, func(r *rig) {
 		for _, method := range []string{"GET", "POST", "PUT", "DELETE"} {
-			d := r.device(inTurn(ok(""), hangUp, ok("")))
+			d := r.device(sequence(ok(""), hangUp, ok("")))
 			c := r.client(d.address)
 			c.get("/")
 			assert.True(r, c.fails(write(method, "/reboot", ""), port.Closed).Sent)
@@ -83,10 +83,10 @@ func TestAWriteIsRetriedWhileNothingWasSent(t *testing.T) {
 	})
 }
 
-func TestWhatCrossesARequestOnAReusedConnectionCostsOneResend(t *testing.T) {
-	everywhere(t, func(r *rig) {
+func TestAReusedConnectionThatFailsCostsOneResend(t *testing.T) {
+	onPipesAndSockets(t, func(r *rig) {
 		for _, crossing := range []string{hangUp, "stray bytes", reply("408 Timeout", "", "Connection: close") + hangUp} {
-			d := r.device(inTurn(ok("1"), crossing, ok("2"), hangUp))
+			d := r.device(sequence(ok("1"), crossing, ok("2"), hangUp))
 			c := r.client(d.address)
 			assert.Equal(r, "12", c.get("/")+c.get("/"))
 			c.fails(read("/"), port.Closed)
@@ -116,7 +116,7 @@ func TestWhatADeviceDoesToAnIdleConnectionIsNoAnswer(t *testing.T) {
 }
 
 func TestASecondReplyInTheSameWriteIsNoAnswer(t *testing.T) {
-	everywhere(t, func(r *rig) {
+	onPipesAndSockets(t, func(r *rig) {
 		c := r.client(r.device(func(s *seen) string { return echoTarget(s) + ok("unasked") }).address)
 		assert.Equal(r, "/1/2", c.get("/1")+c.get("/2"))
 	})
@@ -144,7 +144,7 @@ func TestEndlessRepliesAreCutAndFreeThePort(t *testing.T) {
 }
 
 func TestCancellingEndsARequestInFlight(t *testing.T) {
-	everywhere(t, func(r *rig) {
+	onPipesAndSockets(t, func(r *rig) {
 		ctx, cancel := context.WithCancel(r.Context())
 		d := r.device(func(s *seen) string {
 			if s.RequestURI == "/hang" {
@@ -167,7 +167,7 @@ func TestCancellingEndsARequestInFlight(t *testing.T) {
 }
 
 func TestAContextThatEndsAfterItsRequestLeavesTheConnection(t *testing.T) {
-	everywhere(t, func(r *rig) {
+	onPipesAndSockets(t, func(r *rig) {
 		d := r.device(echoTarget)
 		c := r.client(d.address)
 		for range 200 {
@@ -194,5 +194,47 @@ func TestARequestCountsAsSentWhenItsResendFindsTheDeviceGone(t *testing.T) {
 		c := r.client("127.0.0.1")
 		c.get("/")
 		assert.True(r, c.fails(read("/reboot"), port.Refused).Sent)
+	})
+}
+
+func TestAReplyToARetryIsTreatedAsAReplyToAFirstAttempt(t *testing.T) {
+	virtual(t, func(r *rig) {
+		request := read("/")
+		request.Retries = 3
+		for want, answer := range map[int]string{503: reply("503 Busy", ""), 200: moved("302", "/%zz")} {
+			d := r.device(sequence(hangUp, answer, ok("")))
+			assert.Equal(r, want, r.client(d.address).do(request).Status)
+		}
+		d := r.device(sequence(hangUp, moved("302", "http://[/?token=hunter2")))
+		assert.NotContains(r, r.client(d.address).fails(request, port.Blocked).Message, "hunter2")
+	})
+}
+
+func TestTheWaitBeforeARetryDoublesUpToASecond(t *testing.T) {
+	virtual(t, func(r *rig) {
+		d, request := r.device(always(hangUp)), read("/")
+		request.Retries = 7
+		r.client(d.address).fails(request, port.Closed)
+		arrivals := r.arrivals(d)
+		require.Len(r, arrivals, 8)
+		for i, ms := range []time.Duration{50, 100, 200, 400, 800, 1000, 1000} {
+			longest := ms * time.Millisecond
+			assert.InDelta(r, longest*7/8, arrivals[i+1]-arrivals[i], float64(longest/8))
+		}
+	})
+}
+
+func TestAPanicDuringARetryFreesTheSlot(t *testing.T) {
+	virtual(t, func(r *rig) {
+		d, request := r.device(sequence(hangUp, ok("fine"))), read("/")
+		c := r.client(d.address)
+		request.Retries, request.BeforeSend = 1, func(context.Context) error {
+			if len(d.got()) > 0 {
+				panic("in the retry")
+			}
+			return nil
+		}
+		assert.Panics(r, func() { c.do(request) })
+		assert.Equal(r, "fine", c.get("/"))
 	})
 }
