@@ -12,7 +12,6 @@ import (
 
 	httpdriver "github.com/pollux-engine/pollux/drivers/http"
 	"github.com/pollux-engine/pollux/port"
-	"github.com/pollux-engine/pollux/port/auth"
 	"github.com/pollux-engine/pollux/protocols"
 )
 
@@ -65,9 +64,9 @@ func (t *turn) addCredentials(s *protocols.Operation, spec *httpdriver.Request) 
 	}
 	switch {
 	case httpSession(s).Basic:
-		r.Basic = auth.AtOnce
+		r.Basic = port.BasicAtOnce
 	case s.Login == nil && !t.e.program.sessions[s.Index].isLogin: // around a login, a bare 401 is about that
-		r.Basic = auth.WhenRefused
+		r.Basic = port.BasicWhenRefused
 	}
 }
 
