@@ -145,3 +145,31 @@ func (c *cannedConn) Read(p []byte) (int, error)  { return c.answer.Read(p) }
 func (c *cannedConn) Write(p []byte) (int, error) { return len(p), nil }
 func (c *cannedConn) SetDeadline(time.Time) error { return nil }
 func (c *cannedConn) Close() error                { return nil }
+
+func TestAUDPPollAllocatesOnlyItsReply(t *testing.T) {
+	var serving sync.WaitGroup
+	t.Cleanup(serving.Wait)
+	device := listenUDP(t)
+	serving.Go(func() {
+		buffer := make([]byte, 100)
+		for n, from, err := device.ReadFromUDPAddrPort(buffer); err == nil; n, from, err = device.ReadFromUDPAddrPort(buffer) {
+			_, _ = device.WriteToUDPAddrPort(buffer[:n], from)
+		}
+	})
+	h := loopback(t).handle(port.Settings{}, "udp://"+device.LocalAddr().String())
+	ctx, request := t.Context(), []byte("request")
+	assert.LessOrEqual(t, testing.AllocsPerRun(200, func() {
+		call := port.Call{Timeout: time.Minute, Resend: true, MatchByID: true}
+		slot, err := h.Do(ctx, &call, func() error {
+			if err := call.Send(ctx, request); err != nil {
+				return err
+			}
+			_, err := call.ReceiveDatagram()
+			return err
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+		slot.Release()
+	}), 1.0)
+}

@@ -21,7 +21,8 @@ type proxy struct {
 }
 
 func parseProxy(text string) (*proxy, error) {
-	if text = strings.TrimSpace(text); text == "" {
+	text = strings.TrimSpace(text)
+	if text == "" {
 		return nil, nil
 	}
 	if !strings.Contains(text, "://") {
