@@ -4,207 +4,227 @@ import (
 	"cmp"
 	"fmt"
 	"time"
+	"unicode/utf8"
 
+	"github.com/pollux-engine/pollux/engine/internal/values"
 	"github.com/pollux-engine/pollux/engine/stream"
 	"github.com/pollux-engine/pollux/protocols"
 	"github.com/pollux-engine/pollux/protocols/decimal"
 	"github.com/pollux-engine/pollux/protocols/value"
 )
 
-func (t *turn) act(a *protocols.Action) {
-	if t.unwinding() {
+// maxAppended bounds text that actions build up, which nothing else does if a protocol never clears it.
+const maxAppended = 32 << 20
+
+// The values of an aggregate action's status parameter.
+const (
+	aggregateDone = iota
+	aggregateBusy
+	aggregateFailed
+)
+
+// actionRunner carries out actions.
+type actionRunner struct{ x *execution }
+
+func (r actionRunner) run(a *protocols.Action) {
+	x := r.x
+	if x.unwinding() {
 		return
 	}
-	if !a.Condition.Holds(t) {
-		t.record(&stream.Entry{Type: stream.Action, ID: a.ID, Text: string(a.Type) + ": condition is false"})
+	if !a.Condition.Holds(x) {
+		x.note(stream.Action, a.ID, string(a.Type)+": condition is false")
 		return
 	}
-	start, s := t.now, t.open(&stream.Entry{Type: stream.Action, ID: a.ID, Text: string(a.Type)})
+	var s span
+	start := x.Now
+	x.open(&s, stream.Action, a.ID, string(a.Type))
 	for _, p := range a.Params {
-		if !t.unwinding() {
-			t.actOnParam(a, p)
+		if !x.unwinding() {
+			r.onParam(a, p)
 		}
 	}
 	for _, g := range a.Groups {
-		t.enqueue(g, a.Type)
+		x.groups.enqueue(g, a.Type)
 	}
 	for _, timer := range a.Timers {
-		t.actOnTimer(a, &t.life.timers[timer.Index])
+		x.e.locked(func() { x.run.timers.act(a, timer) })
 	}
 	switch a.Type {
 	case protocols.Sleep:
-		t.response.Release() // other elements on the port need not wait for this one's pause
-		t.sleep(time.Duration(a.Value.Float64() * float64(time.Millisecond)))
+		x.operations.releasePort() // other elements on the port need not wait for this one's pause
+		x.sleep(time.Duration(a.Value.Float64() * float64(time.Millisecond)))
 	case protocols.StopCurrentGroup:
-		t.stopCurrentGroup()
+		x.groups.stopCurrent()
 	}
-	t.close(&s, 0, t.since(start))
+	x.close(&s, 0, x.since(start))
 }
 
-func (t *turn) actOnParam(a *protocols.Action, p *protocols.Param) {
-	switch a.Type {
+func (r actionRunner) onParam(a *protocols.Action, p *protocols.Param) {
+	switch x := r.x; a.Type {
 	case protocols.Copy, protocols.CopyReverse, protocols.Append, protocols.AppendData:
-		t.transfer(a, p)
+		r.transfer(a, p)
 	case protocols.ReplaceData:
-		t.replaceData(a.Replacement, p)
+		r.replaceData(a.Replacement, p)
 	case protocols.Aggregate:
-		t.aggregate(a)
+		r.aggregate(a)
 	case protocols.SetInfo:
-		t.setInfo(a.Info, p)
+		x.e.locked(func() { x.run.interpreters.setInfo(a.Info, p) })
 	case protocols.Increment:
-		t.compute(p, decimal.Add(cmp.Or(t.number(p), value.Int(0)), t.operand(a)))
+		r.storeResult(p, decimal.Add(cmp.Or(r.number(p), value.Int(0)), r.operand(a)))
 	case protocols.Multiply:
-		t.compute(p, decimal.Mul(t.number(p), t.operand(a)))
+		r.storeResult(p, decimal.Mul(r.number(p), r.operand(a)))
 	case protocols.Pow:
-		t.compute(p, value.Pow(t.number(p), t.operand(a)))
-	case protocols.Clear:
-		t.blank(p, cleared)
-	case protocols.ClearOnDisplay:
-		t.blank(p, hidden)
+		r.storeResult(p, value.Pow(r.number(p), r.operand(a)))
+	case protocols.Clear, protocols.ClearOnDisplay:
+		x.writer.Clear(p, a.Type == protocols.ClearOnDisplay)
 	case protocols.RunActions:
-		outer := t.trigger
-		t.trigger = p
+		outer := x.Trigger
+		x.Trigger = p
 		for _, q := range p.QActions {
-			t.startScript(q, nil)
+			x.scripts.start(q, nil)
 		}
-		t.trigger = outer
+		x.Trigger = outer
 	case protocols.Go:
-		t.reenter(p)
+		r.raiseAgain(p)
 	case protocols.Save:
-		t.saveNow(p)
+		x.writer.SaveNow(p)
 	}
 }
 
-// reenter raises a change event for the value that p has. A setter copies what the user gave, not what a Sequence made of it.
-func (t *turn) reenter(p *protocols.Param) {
-	v := t.Value(p)
+// raiseAgain raises a change event for the value that p has. A setter copies what the user gave, not what a Sequence made of it.
+func (r actionRunner) raiseAgain(p *protocols.Param) {
+	x, v := r.x, r.x.Value(p)
 	var last scaledSet
 	var scaled bool
-	t.e.locked(func() { last, scaled = t.life.scaled[p] })
+	x.e.locked(func() { last, scaled = x.run.scaled[p] })
 	switch {
 	case p.Array != nil:
-		t.raise(event{param: p})
+		x.events.raise(event{param: p})
 	case scaled && last.stored == v:
-		t.e.locked(func() { _ = t.writeScalar(p, v, true) }) // the same value, so that a group that it queues remembers it
-		t.raise(event{param: p, given: last.given})
+		_ = x.writer.SetScalar(p, v) // it is the same value, written so that a group which the event queues remembers it
+		x.events.raise(event{param: p, given: last.given})
 	default:
-		t.check(t.assign(p, v, true))
+		x.check(x.events.assignAt(p, v, true, time.Time{}))
 	}
 }
 
-func (t *turn) number(p *protocols.Param) value.Value {
-	v, _ := t.recalled(p).ToNumber()
+func (r actionRunner) number(p *protocols.Param) value.Value {
+	v, _ := r.x.logicValue(p).ToNumber()
 	return v
 }
 
-func (t *turn) operand(a *protocols.Action) value.Value {
+func (r actionRunner) operand(a *protocols.Action) value.Value {
 	if a.Source != nil {
-		return t.number(a.Source)
+		return r.number(a.Source)
 	}
 	return a.Value
 }
 
-// compute stores the result of arithmetic. It is the element's own value, so no failed poll makes it stale.
-func (t *turn) compute(p *protocols.Param, v value.Value) {
-	outer := t.origin
-	t.origin = 0
-	t.check(t.assign(p, t.convert(p, v), false))
-	t.origin = outer
+// store gives v the type of p, stores it, and runs its linked logic.
+func (r actionRunner) store(p *protocols.Param, v value.Value) {
+	r.x.check(r.x.events.assign(p, r.x.convert(p, v)))
 }
 
-// transfer copies or appends. The result is as stale as the reply being read, or else as its source.
-func (t *turn) transfer(a *protocols.Action, p *protocols.Param) {
-	source, v := a.Source, a.Value
+// storeResult stores the result of arithmetic. It is the element's own value, so no failed poll makes it stale.
+func (r actionRunner) storeResult(p *protocols.Param, v value.Value) {
+	outer := r.x.Origin
+	r.x.Origin = 0
+	r.store(p, v)
+	r.x.Origin = outer
+}
+
+// transfer copies or appends.
+func (r actionRunner) transfer(a *protocols.Action, p *protocols.Param) {
+	x, source, v := r.x, a.Source, a.Value
 	if source == nil && v.IsEmpty() {
-		source = t.trigger
+		source = x.Trigger
 	}
-	outer := t.origin
-	t.e.locked(func() {
-		if t.origin = t.e.origins.below(outer, t.trigger, byAction); outer == 0 && source != nil {
-			if at, found := t.locate(source); found {
-				t.origin = at.slot().origin
-			}
-		}
-	})
+	outer := x.Origin
+	x.writer.EnterCopy(source)
 	if source != nil {
-		v = t.recalled(source)
+		v = x.logicValue(source)
 	}
 	switch a.Type {
 	case protocols.Copy:
-		t.check(t.assign(p, t.convert(p, v), false))
+		r.store(p, v)
 	case protocols.CopyReverse:
-		t.check(t.assign(p, t.convert(p, reversed(v)), false))
+		r.store(p, reversed(v))
 	default:
-		t.append(p, v)
+		r.append(p, v)
 	}
-	t.origin = outer
+	x.Origin = outer
 }
 
-// maxAppended bounds text that actions build up, which nothing else does if a protocol never clears it.
-const maxAppended = 32 << 20
-
-func (t *turn) append(p *protocols.Param, v value.Value) {
-	head, tail := t.Value(p).String(), v.String()
+func (r actionRunner) append(p *protocols.Param, v value.Value) {
+	head, tail := r.x.Value(p).String(), v.String()
 	if len(head)+len(tail) > maxAppended {
-		t.failLogic(CauseTooLarge, fmt.Sprintf("nothing was appended to %s: it would grow beyond %d MiB", describe("parameter", &p.Item), maxAppended>>20))
+		r.failTooLong("appended to", p)
 		return
 	}
-	t.check(t.assign(p, t.convert(p, value.Text(head+tail)), false))
+	r.store(p, value.Text(head+tail))
 }
 
-// blank empties a value for logic or for users, or removes a table's rows. It raises no event.
-func (t *turn) blank(p *protocols.Param, flag slotFlags) {
-	e := t.e
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if p.Array != nil {
-		outer := t.origin
-		t.origin = 0 // so that an identical reply fills it again
-		e.table(p).mark++
-		t.keepOnly(&tableChange{table: p}, nil)
-		t.origin = outer
+func (r actionRunner) failTooLong(verb string, p *protocols.Param) {
+	r.x.failLogic(CauseTooLarge, fmt.Sprintf("nothing was %s %s: it would grow beyond %d MiB", verb, p.Describe("parameter"), maxAppended>>20))
+}
+
+// replaceData rewrites a value, which stays as stale as it is.
+func (r actionRunner) replaceData(replacement *protocols.Replacement, p *protocols.Param) {
+	x, old := r.x, r.x.Value(p).String()
+	text, ok := replacement.Apply(old, max(len(old), maxAppended))
+	if !ok {
+		r.failTooLong("replaced in", p)
+	}
+	if !ok || text == old {
 		return
 	}
-	at, found := t.locate(p)
-	if !found {
-		return
+	outer := x.Origin
+	x.writer.AdoptOrigin(p)
+	if x.Trigger == p {
+		// The rest of its event sees the new value. Another event would replace again, and % would become %%%%.
+		_, err := x.writer.Set(p, x.convert(p, value.Text(text)), false, time.Time{})
+		x.check(err)
+	} else {
+		r.store(p, value.Text(text))
 	}
-	s := at.slot()
-	visible := flag == hidden && !s.shown().IsEmpty()
-	if !s.has(flag) && !s.value.IsEmpty() {
-		t.overwrite(s.origin)
+	x.Origin = outer
+}
+
+// aggregate runs an aggregate action. All its results are stored before any of their logic runs.
+func (r actionRunner) aggregate(action *protocols.Action) {
+	x, a, outer := r.x, action.Aggregation, r.x.Frame
+	r.setStatus(a, aggregateBusy)
+	x.Walk = values.Walk{} // the rows that it adds are not a loop's
+	scalars, change, err := x.writer.Aggregate(a)
+	x.Walk, x.Origin = outer.Walk, cmp.Or(outer.Origin, x.Origin)
+	status := int64(aggregateDone)
+	if err != nil {
+		status = aggregateFailed
+		x.failLogic(causeOf(err, CauseScript), action.Describe("action")+": "+err.Error())
 	}
-	s.flags |= flag
-	if p.IsColumn() {
-		e.table(p.Table).version++
+	for _, p := range scalars {
+		x.events.raise(event{param: p, given: x.Value(p)})
 	}
-	if visible {
-		t.announce(at, s)
-	}
-	if flag == cleared && e.program.param(p).saved {
-		t.save(at, s, false)
-	}
-	if flag == cleared && t.cause != nil {
-		t.remember(at, value.Value{})
+	x.events.raiseTable(&change, false)
+	x.Frame = outer
+	r.setStatus(a, status)
+}
+
+func (r actionRunner) setStatus(a *protocols.Aggregation, status int64) {
+	if a.Status != nil {
+		r.storeResult(a.Status, value.Int(status))
 	}
 }
 
-func (t *turn) saveNow(p *protocols.Param) {
-	t.e.mu.Lock()
-	defer t.e.mu.Unlock()
-	t.saves = true
-	if plan := t.e.program.param(p); plan.saveAction {
-		at := place{p, &t.e.scalars}
-		t.e.snapshot(p, at.slot().current())
-		t.e.markUnsaved(at)
+// reversed returns a value's characters from the last to the first.
+func reversed(v value.Value) value.Value {
+	if v.IsEmpty() {
+		return v
 	}
-}
-
-// stopCurrentGroup ends the turn's own group after its current item or, from outside a group, the main queue's.
-func (t *turn) stopCurrentGroup() {
-	t.e.mu.Lock()
-	defer t.e.mu.Unlock()
-	if run := cmp.Or(t.run, t.life.queues[0].current); run != nil {
-		run.stopped = true
+	var out []byte
+	for text := v.String(); text != ""; {
+		_, size := utf8.DecodeLastRuneInString(text)
+		out, text = append(out, text[len(text)-size:]...), text[:len(text)-size]
 	}
+	return value.Text(string(out))
 }

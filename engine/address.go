@@ -4,94 +4,118 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/pollux-engine/pollux/engine/internal/values"
 	"github.com/pollux-engine/pollux/port"
 	"github.com/pollux-engine/pollux/protocols"
 	"github.com/pollux-engine/pollux/protocols/value"
 )
 
-// fact returns the value of a parameter that describes the element, and empty for any other.
-func (e *Element) fact(p *protocols.Param) value.Value {
-	switch {
-	case p.Type == protocols.ElementName:
-		return value.Text(e.name)
-	case p.Type == protocols.Username:
-		return optionalText(e.own.username)
-	case p.Type == protocols.IP:
-		return e.listAddresses(port.Address.HostPort)
-	case p.Type == protocols.Bus && len(e.protocol.Connections) > 0:
-		return optionalText(e.protocol.Connections[0].Bus)
-	case p.Type == protocols.PollingIP:
-		return e.listAddresses(func(a port.Address) string { return a.Host })
-	}
-	return value.Value{}
+// addresses holds where dynamic ip parameters have moved an element's connections. The element's mutex guards it.
+type addresses struct {
+	run   *runState
+	moved map[int]movedAddress // by connection
 }
 
-// listAddresses returns the configured address of each connection that has one, between semicolons.
-func (e *Element) listAddresses(format func(port.Address) string) value.Value {
-	var list []string
-	for i := range e.connections {
-		if address := e.connections[i].address; address.Host != "" {
-			list = append(list, format(address))
+type movedAddress struct {
+	value   value.Value // of the parameter
+	address port.Address
+}
+
+// of returns where a connection goes now.
+func (a *addresses) of(connection int) port.Address {
+	if moved, ok := a.moved[connection]; ok {
+		return moved.address
+	}
+	return a.run.e.connections[connection].Address
+}
+
+// applyAll puts the dynamic ip parameters' values at start in force.
+func (a *addresses) applyAll() {
+	e := a.run.e
+	for _, p := range e.protocol.Params {
+		if p.DynamicIP == nil {
+			continue
 		}
-	}
-	return optionalText(strings.Join(list, ";"))
-}
-
-// address returns where a connection goes now. The mutex is held.
-func (e *Element) address(connection int) port.Address {
-	address := e.connections[connection].address
-	if e.life != nil {
-		address, _ = overrideAddress(address, e.life.addresses[connection]) // only good values are in force
-	}
-	return address
-}
-
-// applyAddresses puts the dynamic ip parameters' values at start in force. The mutex is held.
-func (l *life) applyAddresses() {
-	for _, p := range l.e.protocol.Params {
-		if v := l.e.scalars.cells[p.Index].current(); p.DynamicIP != nil && !v.IsEmpty() {
-			if err := l.setAddress(*p.DynamicIP, v, true); err != nil {
-				l.e.report(0, "", CauseRequest, fmt.Sprintf("%s: %v", describe("parameter", &p.Item), err))
+		if v := e.values.Scalar(p); !v.IsEmpty() {
+			if err := a.move(*p.DynamicIP, v, true); err != nil {
+				e.report(0, "", CauseRequest, fmt.Sprintf("%s: %v", p.Describe("parameter"), err))
 			}
 		}
 	}
 }
 
-// setAddress moves a connection. The element's credentials follow it, so a device cannot choose the place.
-// The mutex is held.
-func (l *life) setAddress(connection int, v value.Value, trusted bool) error {
-	configured := l.e.connections[connection].address
-	address, err := overrideAddress(configured, v)
+// move moves a connection. The element's credentials go with it, so a value from a device is not trusted.
+func (a *addresses) move(connection int, v value.Value, trusted bool) error {
+	e, id := a.run.e, &a.run.identity
+	configured := e.connections[connection].Address
+	address, err := dynamicAddress(e.protocol, connection, configured, v)
 	if err != nil {
 		return err
 	}
-	if !trusted && address != configured && !l.identity.client.Allows(address) {
-		return fmt.Errorf("%s came from the device, and is not among the allowed hosts; add it to allow_hosts", address)
+	if address != a.of(connection) {
+		conn := id.conns[driverOf(e.protocol, connection)]
+		if !trusted && address != configured && !conn.Allows(address) {
+			return fmt.Errorf("%s came from the device, and is not among the allowed hosts; add it to allow_hosts", address)
+		}
+		conn.SetAddress(connection, address)
+		id.expireLogins()
+		id.backoff.reset()
 	}
-	if address != l.e.address(connection) {
-		l.identity.client.SetAddress(connection, address)
-		l.identity.expireLogins()
-		l.identity.forgive()
+	if a.moved == nil {
+		a.moved = map[int]movedAddress{}
 	}
-	if l.addresses == nil {
-		l.addresses = map[int]value.Value{}
-	}
-	l.addresses[connection] = v
+	a.moved[connection] = movedAddress{v, address}
 	return nil
 }
 
-// changeAddress handles a change of a dynamic ip parameter. A value that cannot be used is taken back,
-// so that the parameter shows, and saves, the address in force.
-func (t *turn) changeAddress(p *protocols.Param) {
-	e, at := t.e, place{p, &t.e.scalars}
+// copyTo moves the connections of a job's caller as the element's own have been.
+func (a *addresses) copyTo(id *identity) {
+	for connection, moved := range a.moved {
+		if index := driverOf(a.run.e.protocol, connection); index >= 0 {
+			id.conns[index].SetAddress(connection, moved.address)
+		}
+	}
+}
+
+// follow handles a change of a dynamic ip parameter. A value that cannot be used is taken back, so that the parameter
+// shows, and saves, the address in force. The mutex is free.
+func (a *addresses) follow(x *execution, p *protocols.Param) {
 	var err error
-	e.locked(func() {
-		err = t.life.setAddress(*p.DynamicIP, at.slot().current(), at.slot().origin == 0)
-		if err != nil {
-			t.write(at, at.slot(), t.life.addresses[*p.DynamicIP], true)
+	x.e.locked(func() {
+		state, _ := x.e.values.Inspect(values.Address{Param: p})
+		if err = a.move(*p.DynamicIP, x.e.values.Scalar(p), !state.FromDevice); err != nil {
+			_ = x.writer.SetScalar(p, a.moved[*p.DynamicIP].value) // an address is small enough always to fit
 		}
 	})
 	if err != nil {
-		t.failLogic(CauseBlocked, fmt.Sprintf("%s: %v", describe("parameter", &p.Item), err))
+		x.failLogic(CauseBlocked, fmt.Sprintf("%s: %v", p.Describe("parameter"), err))
 	}
+}
+
+// driverOf returns the index of a connection's driver, or -1. The connection of a virtual protocol has none of its own,
+// but a dynamic ip parameter can give it an address for the driver of the protocol's operations.
+func driverOf(p *protocols.Protocol, connection int) int {
+	if index := p.Connections[connection].Driver; index >= 0 || len(p.Operations) == 0 {
+		return index
+	}
+	return p.Operations[0].Driver
+}
+
+// dynamicAddress returns the address that a dynamic ip value means. What the value leaves out stays as configured,
+// and an empty value is the configured address.
+func dynamicAddress(p *protocols.Protocol, connection int, configured port.Address, v value.Value) (port.Address, error) {
+	text, index := strings.TrimSpace(v.String()), driverOf(p, connection)
+	if text == "" || index < 0 {
+		return configured, nil
+	}
+	return kindOf(p, index).ParseAddress(text, configured)
+}
+
+// checkDynamicAddress refuses a value for p, which may be nil, if that is a dynamic ip parameter and the value no address.
+func checkDynamicAddress(protocol *protocols.Protocol, p *protocols.Param, v value.Value) error {
+	if p == nil || p.DynamicIP == nil || checkDrivers(protocol) != nil {
+		return nil
+	}
+	_, err := dynamicAddress(protocol, *p.DynamicIP, port.Address{}, v)
+	return err
 }

@@ -1,16 +1,15 @@
 package engine
 
 import (
-	"reflect"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/pollux-engine/pollux/drivers/driver"
+	"github.com/pollux-engine/pollux/engine/internal/plan"
+	"github.com/pollux-engine/pollux/engine/internal/values"
 	"github.com/pollux-engine/pollux/engine/stream"
-	"github.com/pollux-engine/pollux/port"
 	"github.com/pollux-engine/pollux/protocols"
-	"github.com/pollux-engine/pollux/protocols/value"
 )
 
 // State is what an element is doing.
@@ -29,51 +28,26 @@ const (
 type Element struct {
 	engine   *Engine
 	protocol *protocols.Protocol
-	program  *program
+	plan     *plan.Plan
 	journal  *stream.Journal
 	version  atomic.Uint64
 
 	name                     string
-	connections              []connection
+	connections              []driver.Connection
 	elementTimeout, slowPoll time.Duration
-	*extras
-	watched []bool // by Param.Index; nil when nothing is
+	extras                   *extras
 
-	mu        sync.Mutex
-	control   gate  // held while starting or stopping
-	life      *life // nil while stopped
-	state     State
-	used      bool // it has run, so the next start resets its values
-	closed    bool
-	scalars   row // a slot for every parameter, by Param.Index
-	tables    []table
-	usage     usage
-	origins   origins
-	flips     uint64                           // how often values may have become stale or fresh
-	snapshots map[*protocols.Param]value.Value // as the last save action left them
-	outbox    *outbox                          // nil when there is nothing to tell
-	restarts  *restarts                        // nil until it has panicked
-}
+	values values.Store
 
-// extras are the settings that much of a large fleet does without. They never change.
-type extras struct {
-	own               credentials
-	callerCredentials bool
-	port              *port.Settings // nil when all are the defaults
-	configured        []configured
-	valueLimit        int64 // 0 is the default
-}
-
-func (g *Engine) extrasOf(s Settings) (*extras, error) {
-	configured, err := s.configured()
-	x := extras{own: credentials{s.Username, s.Password}, callerCredentials: s.CallerCredentials, configured: configured, valueLimit: s.MaxValues}
-	if s.Port.Name = ""; !reflect.ValueOf(s.Port).IsZero() {
-		x.port = new(s.Port)
-	}
-	if reflect.ValueOf(x).IsZero() {
-		return &g.noExtras, err
-	}
-	return new(x), err
+	// A mutex does not know who holds it, so nothing could free it after a panic. This one is therefore only ever
+	// taken with a deferred Unlock, and given up with a deferred Lock. A test holds the package to that.
+	mu       sync.Mutex
+	control  fifoLock  // held while starting or stopping
+	run      *runState // nil while stopped
+	state    State
+	hasRun   bool // the next start resets its values
+	closed   bool
+	restarts *restarts // nil until it has panicked
 }
 
 // NewElement returns a stopped element that has its saved, configured and default values.
@@ -90,57 +64,30 @@ func (g *Engine) NewElement(s Settings) (*Element, error) {
 	if e.connections, err = s.connections(); err != nil {
 		return nil, err
 	}
-	if e.extras, err = g.extrasOf(s); err != nil {
+	if e.extras, err = s.extras(&g.noExtras); err != nil {
 		return nil, err
 	}
-	if e.port != nil || len(s.Protocol.Hosts) > 0 {
-		client, err := g.options.Ports.NewClient(e.portSettings(), nil) // so that bad TLS or proxy settings show now, not at the start
-		if err != nil {
+	for i := range s.Protocol.Drivers { // so that bad settings show now, and not at the start
+		if err := kindOf(s.Protocol, i).Check(driverConfig(e, i)); err != nil {
 			return nil, err
 		}
-		client.Close()
 	}
-	if err := g.adopt(e); err != nil {
+	if err := g.register(e); err != nil {
 		return nil, err
 	}
 	e.journal = g.options.Streams.NewLog(s.Protocol)
-	e.journal.Pin(s.Password)
-	for _, secret := range s.Protocol.Secrets {
+	for _, secret := range s.secrets(e.extras.configured) {
 		e.journal.Pin(secret)
 	}
-	if s.Watch != nil && g.options.Observer != nil && slices.ContainsFunc(s.Protocol.Params, s.Watch) {
-		e.watch(s.Watch)
+	if g.options.Observer == nil {
+		s.Watch = nil
 	}
-	e.resetValues(s.Saved)
+	e.values.Init(values.Config{
+		Plan: e.plan, Journal: e.journal, Listener: (*valueListener)(e), Outboxes: &g.outboxes,
+		MaxBytes: s.maxValues(), Saves: g.options.ValueStore != nil,
+	}, s.Watch)
+	e.values.Reset(presetsOf(e), s.Saved)
 	return e, nil
-}
-
-func (e *Element) watch(wanted func(*protocols.Param) bool) {
-	e.watched = make([]bool, len(e.protocol.Params))
-	for _, p := range e.protocol.Params {
-		if p.Array == nil && !p.Secret && wanted(p) {
-			e.watched[p.Index] = true
-			if p.Table != nil {
-				e.watched[p.Table.Index] = true
-			}
-		}
-	}
-}
-
-func (e *Element) newClient() (*port.Client, error) {
-	addresses := make([]port.Address, 0, 2) // on the stack
-	for _, c := range e.connections {
-		addresses = append(addresses, c.address)
-	}
-	return e.engine.options.Ports.NewClient(e.portSettings(), addresses)
-}
-
-func (e *Element) portSettings() (s port.Settings) {
-	if e.port != nil {
-		s = *e.port
-	}
-	s.Name, s.AllowHosts = e.name, slices.Concat(s.AllowHosts, e.protocol.Hosts)
-	return s
 }
 
 // Name returns the element's name.
@@ -162,7 +109,10 @@ func (e *Element) Address() string {
 	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	return e.address(0).String()
+	if e.run == nil {
+		return e.connections[0].Address.String()
+	}
+	return e.run.addresses.of(0).String()
 }
 
 // State returns what the element is doing.
@@ -175,12 +125,12 @@ func (e *Element) State() State {
 // updateState derives the state, and announces a new one as caused by the event parent. The mutex is held.
 func (e *Element) updateState(parent stream.Seq) {
 	state := Active
-	switch l := e.life; {
-	case l == nil:
+	switch r := e.run; {
+	case r == nil:
 		state = Stopped
-	case l.paused:
+	case r.paused:
 		state = Paused
-	case l.timedOut:
+	case r.health.timedOut:
 		state = Timeout
 	}
 	if state == e.state {
@@ -192,4 +142,18 @@ func (e *Element) updateState(parent stream.Seq) {
 	if observer := e.engine.options.Observer; observer != nil {
 		observer.StateChanged(e, state, seq)
 	}
+}
+
+// locked runs work with the mutex held.
+func (e *Element) locked(work func()) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	work()
+}
+
+// unlocked gives the mutex up while work runs.
+func (e *Element) unlocked(work func()) {
+	e.mu.Unlock()
+	defer e.mu.Lock()
+	work()
 }

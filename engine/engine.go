@@ -1,13 +1,17 @@
-// Package engine runs elements: it holds their values, and drives their timers, queues, sessions and linked logic.
+// Package engine runs elements: it drives their timers, queues, operations and linked logic. It knows no kind of
+// connection: drivers do the talking, through the interfaces of package driver.
 //
-// Locks are taken in this order: login, port slot, entry point, script worker, the element's mutex.
-// The mutex is never held while waiting; under it come only the scheduler's, the journal's and the observer's own.
+// Locks are taken in this order: a driver's login, the port's slot, an entry point, a script worker, the element's
+// mutex, the mutex of its values. The last two are never held while waiting.
 package engine
 
 import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/pollux-engine/pollux/engine/internal/plan"
+	"github.com/pollux-engine/pollux/engine/internal/schedule"
+	"github.com/pollux-engine/pollux/engine/internal/values"
 	"github.com/pollux-engine/pollux/engine/stream"
 	"github.com/pollux-engine/pollux/port"
 	"github.com/pollux-engine/pollux/protocols"
@@ -28,27 +32,34 @@ type Options struct {
 
 // Engine is what elements share: the scheduler, the ports and the script workers.
 type Engine struct {
-	options   Options
-	scheduler *scheduler
-	turns     sync.Pool
-	outboxes  sync.Pool
-	places    sync.Pool // of *[1]waiting, for a queue that has been empty
-	noExtras  extras    // for all the elements that have none
+	options    Options
+	scheduler  *schedule.Scheduler
+	executions sync.Pool
+	queueRooms sync.Pool // of *[1]queuedGroup, for a queue that has been empty
+	outboxes   values.Outboxes
+	noExtras   extras // for all the elements that have none
 
-	groups, requests, failures, skipped, sets atomic.Uint64
+	groups, requests, failures, skipped, sets, dropped atomic.Uint64
 
 	mu       sync.Mutex
-	programs map[*protocols.Protocol]*program
+	plans    map[*protocols.Protocol]*sharedPlan
 	elements map[*Element]struct{}
+}
+
+// sharedPlan is a protocol's plan, with the number of elements that use it.
+type sharedPlan struct {
+	plan     *plan.Plan
+	elements int
 }
 
 // Counters are an engine's totals since it was made.
 type Counters struct {
 	Groups   uint64 // groups run
 	Requests uint64 // requests sent, retries included
-	Failures uint64 // failed sessions and failed logic
+	Failures uint64 // failed operations and failed logic
 	Skipped  uint64 // timer runs of a group that was still waiting
 	Sets     uint64 // users' sets
+	Dropped  uint64 // pushed messages for which their element had no room
 }
 
 // New returns an engine without elements.
@@ -57,13 +68,12 @@ func New(options Options) *Engine {
 		options.Streams = stream.NewRecorder(0)
 	}
 	return &Engine{
-		options:   options,
-		scheduler: newScheduler(epochFor(options.NodeIndex)),
-		turns:     sync.Pool{New: func() any { return new(turn) }},
-		outboxes:  sync.Pool{New: func() any { return new(outbox) }},
-		places:    sync.Pool{New: func() any { return new([1]waiting) }},
-		programs:  map[*protocols.Protocol]*program{},
-		elements:  map[*Element]struct{}{},
+		options:    options,
+		scheduler:  schedule.New(options.NodeIndex),
+		executions: sync.Pool{New: func() any { return allocateExecution() }},
+		queueRooms: sync.Pool{New: func() any { return new([1]queuedGroup) }},
+		plans:      map[*protocols.Protocol]*sharedPlan{},
+		elements:   map[*Element]struct{}{},
 	}
 }
 
@@ -71,7 +81,7 @@ func New(options Options) *Engine {
 func (g *Engine) Counters() Counters {
 	return Counters{
 		Groups: g.groups.Load(), Requests: g.requests.Load(), Failures: g.failures.Load(),
-		Skipped: g.skipped.Load(), Sets: g.sets.Load(),
+		Skipped: g.skipped.Load(), Sets: g.sets.Load(), Dropped: g.dropped.Load(),
 	}
 }
 
@@ -84,32 +94,35 @@ func (g *Engine) Close() {
 	}
 	g.mu.Unlock()
 	closing.Wait()
-	g.scheduler.close()
+	g.scheduler.Close()
 }
 
-// adopt registers e and gives it its protocol's program.
-func (g *Engine) adopt(e *Element) error {
+// register adds e, and gives it its protocol's plan.
+func (g *Engine) register(e *Element) error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	p := g.programs[e.protocol]
-	if p == nil {
-		var err error
-		if p, err = compile(e.protocol); err != nil {
+	shared := g.plans[e.protocol]
+	if shared == nil {
+		compiled, err := plan.Compile(e.protocol)
+		if err != nil {
 			return err
 		}
-		g.programs[e.protocol] = p
+		shared = &sharedPlan{plan: compiled}
+		g.plans[e.protocol] = shared
 	}
-	p.elements++
-	e.program = p
+	shared.elements++
+	e.plan = shared.plan
 	g.elements[e] = struct{}{}
 	return nil
 }
 
-func (g *Engine) forget(e *Element) {
+func (g *Engine) unregister(e *Element) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	delete(g.elements, e)
-	if e.program.elements--; e.program.elements == 0 {
-		delete(g.programs, e.protocol)
+	shared := g.plans[e.protocol]
+	shared.elements--
+	if shared.elements == 0 {
+		delete(g.plans, e.protocol)
 	}
 }

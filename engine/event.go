@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/pollux-engine/pollux/engine/internal/values"
 	"github.com/pollux-engine/pollux/engine/stream"
 	"github.com/pollux-engine/pollux/protocols"
 	"github.com/pollux-engine/pollux/protocols/value"
@@ -23,196 +24,181 @@ const (
 // event is a change event.
 type event struct {
 	param    *protocols.Param
-	given    value.Value // the value before any Sequence: what a setter copies
-	row      *rowChange  // of a changed cell
-	rejected bool        // it is part of a failed reply, which Extracts do not read
+	given    value.Value       // the value before any Sequence: what a setter copies
+	row      *values.RowChange // of a changed cell
+	rejected bool              // it is part of a failed reply, which Extracts do not read
 }
 
-// assign stores a converted value in a scalar, or in the current row's cell, and runs its linked logic:
-// always, or only if the value differs.
-func (t *turn) assign(p *protocols.Param, v value.Value, always bool) error {
-	return t.assignAt(p, v, always, time.Time{})
+// eventRunner raises change events and fires triggers, depth first, and cuts logic that loops.
+type eventRunner struct {
+	x         *execution
+	depth     int  // of nested events and chained triggers
+	deepSteps int  // of those, how many have been below usualDepth
+	abandoned bool // a loop was cut, and the logic above it is unwinding
 }
 
-// assignAt is assign for a value that was measured at that time, unless it is zero.
-func (t *turn) assignAt(p *protocols.Param, v value.Value, always bool, when time.Time) error {
-	change, err := t.store(p, v, always, when)
+// assign stores a converted value in a scalar, or in the current row's cell, and runs its linked logic if it differs.
+func (r *eventRunner) assign(p *protocols.Param, v value.Value) error {
+	return r.assignAt(p, v, false, time.Time{})
+}
+
+// assignAt is assign with more choices: to run the logic always, and to say when the value was measured.
+func (r *eventRunner) assignAt(p *protocols.Param, v value.Value, always bool, measuredAt time.Time) error {
+	r.x.deliverBacklog()
+	change, err := r.x.writer.Set(p, v, always, measuredAt)
 	switch {
 	case err != nil:
 	case p.IsColumn():
-		t.raiseTable(&change)
-	case always || change.changed:
-		t.raise(event{param: p, given: v})
+		r.raiseTable(&change, false)
+	case always || change.Changed:
+		r.raise(event{param: p, given: v})
 	}
 	return err
 }
 
-// store is assign without the linked logic. The change of a scalar has no table.
-func (t *turn) store(p *protocols.Param, v value.Value, always bool, when time.Time) (tableChange, error) {
-	t.e.mu.Lock()
-	defer t.e.mu.Unlock()
-	t.e.deliverIfLarge()
-	at, found := t.locate(p)
-	if found && !when.IsZero() {
-		defer t.backdate(when).endValue(at, v)
-	}
-	switch {
-	case !found:
-		return tableChange{}, fmt.Errorf("%w: table %s has no row %q", ErrNoRow, p.Table.Name, t.row.key)
-	case p.IsColumn():
-		return t.writeCell(at, v, always)
-	}
-	if err := t.e.admitValue(at, v); err != nil {
-		return tableChange{}, err
-	}
-	s := at.slot()
-	differs := t.write(at, s, v, false)
-	return tableChange{changed: s.takeRerun() || differs}, nil
-}
-
 // raise runs a change event's linked logic to completion.
-func (t *turn) raise(ev event) {
-	p := ev.param
-	if !t.e.program.param(p).logic || !t.deepen() {
+func (r *eventRunner) raise(ev event) {
+	x, p := r.x, ev.param
+	if !x.e.plan.Param(p).Logic || !r.descend() {
 		return
 	}
-	outer := t.trigger
-	t.trigger = p
-	t.fireAll(p.OnChange)
-	if t.replying {
-		t.fireAll(p.AfterResponse)
+	outer := x.Trigger
+	x.Trigger = p
+	r.fireAll(p.OnChange)
+	if x.Replying {
+		r.fireAll(p.AfterResponse)
 	}
-	if p.DynamicIP != nil && !t.unwinding() {
-		t.changeAddress(p)
+	if p.DynamicIP != nil && !x.unwinding() {
+		x.run.addresses.follow(x, p)
 	}
-	if p.Setter && p.Twin != nil && !t.unwinding() {
-		t.copyToTwin(p.Twin, ev.given)
+	if p.Setter && p.Twin != nil && !x.unwinding() {
+		r.copyToTwin(p.Twin, ev.given)
 	}
 	if !ev.rejected {
-		t.extract(p)
+		x.extracts.run(p)
 	}
 	for _, q := range p.QActions {
 		if !q.Row || p.Array == nil { // raiseTable has run those for each row
-			t.startScript(q, ev.row)
+			x.scripts.start(q, ev.row)
 		}
 	}
-	t.trigger = outer
-	t.surface()
+	x.Trigger = outer
+	r.ascend()
 }
 
-// copyToTwin does a setter's work. The value keeps its origin: it is the device's to confirm.
-func (t *turn) copyToTwin(twin *protocols.Param, v value.Value) {
-	v, outer := t.convert(twin, v), t.origin
-	var at place
-	var found bool
-	t.e.locked(func() {
-		at, found = t.locate(twin)
-		if found && outer == 0 {
-			if at.slot().origin != 0 {
-				t.life.openWrites().readBacks.noteCopy(at, v, t.seq)
-			}
-			if t.origin = at.slot().origin; at.slot().value != v {
-				t.e.runAgain(t.origin)
-			}
-		}
-	})
-	if found {
-		t.check(t.assign(twin, v, false))
+// copyToTwin does a setter's work.
+func (r *eventRunner) copyToTwin(twin *protocols.Param, v value.Value) {
+	x, outer := r.x, r.x.Origin
+	v = x.convert(twin, v)
+	address := values.AddressOf(twin, x.Row.Key)
+	old, found := x.e.values.Inspect(address)
+	if !found || twin.IsColumn() && x.Row.Table != twin.Table {
+		return
 	}
-	t.origin = outer
+	if outer == 0 {
+		if old.FromDevice {
+			x.e.locked(func() { x.run.openWrites().readBacks.noteCopy(address, old, v, x.Seq) })
+		}
+		x.writer.EnterSetter(twin, v)
+	}
+	x.check(r.assign(twin, v))
+	x.Origin = outer
 }
 
 // raiseTable runs the linked logic of a write to a table: row by row that of the cells and the table's
-// row QActions, and then, once, the table's own.
-func (t *turn) raiseTable(change *tableChange) {
-	outer := t.frame
-	for i := range change.rows {
-		row := &change.rows[i]
-		t.row = rowContext{change.table, row.key}
-		for _, column := range row.columns {
-			t.raise(event{param: column, given: row.new[column.Column], row: row, rejected: change.rejected})
+// row QActions, and then, once, the table's own. rejected says that the write stored part of a failed reply.
+func (r *eventRunner) raiseTable(change *values.TableChange, rejected bool) {
+	x, outer := r.x, r.x.Frame
+	for i := range change.Rows {
+		row := &change.Rows[i]
+		x.Row = values.RowRef{Table: change.Table, Key: row.Key}
+		for _, column := range row.Columns {
+			r.raise(event{param: column, given: row.New[column.Column], row: row, rejected: rejected})
 		}
-		if change.changed && slices.ContainsFunc(change.table.QActions, isRowScript) && t.deepen() {
-			t.trigger = change.table
-			for _, q := range change.table.QActions {
+		if change.Changed && slices.ContainsFunc(change.Table.QActions, isRowScript) && r.descend() {
+			x.Trigger = change.Table
+			for _, q := range change.Table.QActions {
 				if q.Row {
-					t.startScript(q, row)
+					x.scripts.start(q, row)
 				}
 			}
-			t.surface()
+			r.ascend()
 		}
 	}
-	t.frame = outer
-	if change.changed {
-		t.raise(event{param: change.table})
+	x.Frame = outer
+	if change.Changed {
+		r.raise(event{param: change.Table})
 	}
 }
 
 func isRowScript(q *protocols.QAction) bool { return q.Row }
 
-// deepen goes one level into linked logic, unless that is unwinding or has become a loop. True needs a surface.
-func (t *turn) deepen() bool {
-	if t.unwinding() {
+// descend goes one level into linked logic, unless that is unwinding or has become a loop. After true, call ascend.
+func (r *eventRunner) descend() bool {
+	if r.x.unwinding() {
 		return false
 	}
-	if t.depth >= usualDepth {
-		switch t.deepSteps++; {
-		case t.depth == maxDepth:
-			t.abandon(fmt.Sprintf("%d levels deep", maxDepth))
-		case t.deepSteps > maxDeepSteps:
-			t.abandon(fmt.Sprintf("after %d steps more than %d levels deep", maxDeepSteps, usualDepth))
+	if r.depth >= usualDepth {
+		r.deepSteps++
+		switch {
+		case r.depth == maxDepth:
+			r.abandon(fmt.Sprintf("%d levels deep", maxDepth))
+		case r.deepSteps > maxDeepSteps:
+			r.abandon(fmt.Sprintf("after %d steps more than %d levels deep", maxDeepSteps, usualDepth))
 		}
-		if t.abandoned {
+		if r.abandoned {
 			return false
 		}
 	}
-	t.depth++
+	r.depth++
 	return true
 }
 
+func (r *eventRunner) ascend() {
+	r.depth--
+	if r.depth == 0 {
+		r.abandoned, r.deepSteps = false, 0
+	}
+}
+
 // abandon cuts a loop: all the linked logic that it is part of unwinds.
-func (t *turn) abandon(when string) {
-	t.abandoned = true
-	if t.trigger != nil {
-		when += " at " + describe("parameter", &t.trigger.Item)
+func (r *eventRunner) abandon(when string) {
+	r.abandoned = true
+	if trigger := r.x.Trigger; trigger != nil {
+		when += " at " + trigger.Describe("parameter")
 	}
-	t.failLogic(CauseLoop, "linked logic was abandoned "+when+"; look for a set or trigger that leads back to itself")
+	r.x.failLogic(CauseLoop, "linked logic was abandoned "+when+"; look for a set or trigger that leads back to itself")
 }
 
-func (t *turn) surface() {
-	if t.depth--; t.depth == 0 {
-		t.abandoned, t.deepSteps = false, 0
-	}
-}
-
-func (t *turn) fireAll(triggers []*protocols.Trigger) {
+func (r *eventRunner) fireAll(triggers []*protocols.Trigger) {
 	for _, trigger := range triggers {
-		t.fire(trigger)
+		r.fire(trigger)
 	}
 }
 
-func (t *turn) fire(trigger *protocols.Trigger) {
-	if t.unwinding() || !trigger.Guard.Holds(t) {
+func (r *eventRunner) fire(trigger *protocols.Trigger) {
+	x := r.x
+	if x.unwinding() || !trigger.Guard.Holds(x) {
 		return
 	}
 	effects, note := trigger.Then, ""
-	if !trigger.Condition.Holds(t) {
+	if !trigger.Condition.Holds(x) {
 		effects, note = trigger.Else, "condition is false"
 	}
-	outer := t.seq
-	t.seq = t.record(&stream.Entry{Type: stream.Trigger, ID: trigger.ID, Text: note})
+	outer := x.Seq
+	x.Seq = x.note(stream.Trigger, trigger.ID, note)
 	for _, effect := range effects {
-		t.perform(effect)
+		r.perform(effect)
 	}
-	t.seq = outer
+	x.Seq = outer
 }
 
 // perform runs an action, or fires a trigger as one more link of a chain.
-func (t *turn) perform(effect protocols.Effect) {
+func (r *eventRunner) perform(effect protocols.Effect) {
 	if effect.Action != nil {
-		t.act(effect.Action)
-	} else if t.deepen() {
-		t.fire(effect.Trigger)
-		t.surface()
+		r.x.actions.run(effect.Action)
+	} else if r.descend() {
+		r.fire(effect.Trigger)
+		r.ascend()
 	}
 }

@@ -3,6 +3,8 @@ package engine
 import (
 	"errors"
 
+	"github.com/pollux-engine/pollux/drivers/driver"
+	"github.com/pollux-engine/pollux/engine/internal/values"
 	"github.com/pollux-engine/pollux/engine/stream"
 	"github.com/pollux-engine/pollux/protocols"
 )
@@ -10,22 +12,23 @@ import (
 // Cause is the kind of a failure: one of those below, or one of the port's.
 type Cause string
 
-// The causes that the engine itself finds.
+// The causes that the engine and its drivers find.
 const (
-	CauseAuth     Cause = "auth"
-	CauseStatus   Cause = "status"
-	CauseRequest  Cause = "request"
-	CauseBlocked  Cause = "blocked"
-	CauseTooLarge Cause = "too_large"
-	CauseScript   Cause = "script"
-	CauseExtract  Cause = "extract"
-	CauseLoop     Cause = "loop"
-	CauseDropped  Cause = "dropped" // a group or QAction that was asked for did not run
-	CauseOverdue  Cause = "overdue" // a poll is held up; only a StaleObserver hears of it
-	CausePanic    Cause = "panic"   // a fault in Pollux itself, for which the element is restarted
+	CauseAuth            = Cause(driver.Auth)
+	CauseStatus          = Cause(driver.Status)
+	CauseRequest         = Cause(driver.BadRequest)
+	CauseLoop            = Cause(driver.Loop)
+	CauseBlocked   Cause = "blocked"
+	CauseMalformed Cause = "malformed"
+	CauseTooLarge  Cause = "too_large"
+	CauseScript    Cause = "script"
+	CauseExtract   Cause = "extract"
+	CauseDropped   Cause = "dropped" // a group, a QAction or a pushed message that was due did not run
+	CauseOverdue   Cause = "overdue" // a poll is held up; only a StaleObserver hears of it
+	CausePanic     Cause = "panic"   // a fault in Pollux itself, for which the element is restarted
 )
 
-// Failure is a failed session, or failed logic. Its message is masked.
+// Failure is a failed operation, or failed logic. Its message is masked.
 type Failure struct {
 	Cause   Cause      `json:"cause"`
 	Message string     `json:"message"`
@@ -57,55 +60,50 @@ func (e *Element) announceFailure(f Failure) {
 	}
 }
 
-func (t *turn) fail(cause Cause, message string) *Failure { return t.failItem(0, cause, message) }
-
-// failItem is fail for the QAction (cause script) or the parameter (cause extract) with an id.
-func (t *turn) failItem(id int, cause Cause, message string) *Failure {
-	return t.failEntry(&stream.Entry{ID: id, Cause: string(cause), Text: message})
-}
-
-func (t *turn) failOperation(op *protocols.Operation, cause Cause, message string) *Failure {
-	return t.failEntry(&stream.Entry{Operation: op, ID: op.ID, Cause: string(cause), Text: message})
-}
-
-func (t *turn) failEntry(entry *stream.Entry) *Failure {
-	entry.Parent, entry.Key = t.seq, t.row.key
-	t.e.mu.Lock()
-	defer t.e.mu.Unlock()
-	f := t.e.reportEntry(entry)
-	t.cause.noteFailure(f)
-	if t.failure == nil {
-		t.failure = f
+// fail reports a failure below the current event. The entry gives its cause, its message and perhaps its item.
+func (x *execution) fail(entry *stream.Entry) *Failure {
+	x.e.mu.Lock()
+	defer x.e.mu.Unlock()
+	entry.Parent, entry.Key = x.Seq, x.Row.Key
+	f := x.e.reportEntry(entry)
+	x.initiator.noteFailure(f)
+	if x.failure == nil {
+		x.failure = f
 	}
 	return f
 }
 
 // failLogic reports failed logic, as opposed to a failed request.
-func (t *turn) failLogic(cause Cause, message string) {
-	t.noteFailedLogic(t.fail(cause, message))
+func (x *execution) failLogic(cause Cause, message string) {
+	x.noteFailedLogic(x.fail(&stream.Entry{Cause: string(cause), Text: message}))
 }
 
 // failReader is failLogic for a QAction, or for the Extracts that read a parameter.
-func (t *turn) failReader(cause Cause, kind string, item *protocols.Item, problem string) {
-	t.noteFailedLogic(t.failItem(item.ID, cause, describe(kind, item)+": "+problem))
+func (x *execution) failReader(cause Cause, kind string, item *protocols.Item, err error) {
+	message := item.Describe(kind) + ": " + err.Error()
+	x.noteFailedLogic(x.fail(&stream.Entry{ID: item.ID, Cause: string(causeOf(err, cause)), Text: message}))
 }
 
-func (t *turn) noteFailedLogic(f *Failure) {
-	if t.failures++; t.origin != 0 {
-		t.e.locked(func() { t.life.staleness.noteFault(int(t.e.origins.rootOf(t.origin).exchange)).logic = f })
+func (x *execution) noteFailedLogic(f *Failure) {
+	x.logicFailures++
+	if exchange := x.writer.Freshness().Exchange(); exchange != nil {
+		x.e.locked(func() { x.run.staleness.noteFault(exchange.Number).logic = f })
 	}
-}
-
-// failExtract reports an error of the Extracts that read a parameter.
-func (t *turn) failExtract(from *protocols.Param, err error) {
-	t.failReader(causeOf(err, CauseExtract), "parameter", &from.Item, err.Error())
 }
 
 // check logs why an action or a setter could not store its value. A lack of room is a failure.
-func (t *turn) check(err error) {
-	if errors.Is(err, errNoRoom) {
-		t.failLogic(CauseTooLarge, err.Error())
+func (x *execution) check(err error) {
+	if errors.Is(err, values.ErrNoRoom) {
+		x.failLogic(CauseTooLarge, err.Error())
 	} else if err != nil {
-		t.log("nothing was stored: " + err.Error())
+		x.log("nothing was stored: " + err.Error())
 	}
+}
+
+// causeOf returns the cause to report for a write's error.
+func causeOf(err error, otherwise Cause) Cause {
+	if errors.Is(err, values.ErrNoRoom) {
+		return CauseTooLarge
+	}
+	return otherwise
 }

@@ -3,82 +3,83 @@ package engine
 import (
 	"time"
 
+	"github.com/pollux-engine/pollux/engine/internal/schedule"
+	"github.com/pollux-engine/pollux/engine/internal/values"
 	"github.com/pollux-engine/pollux/engine/stream"
-	"github.com/pollux-engine/pollux/protocols"
 )
 
-// health is how an element's sessions have been doing. The element's mutex guards it.
+// health follows how an element's operations end, and puts the element in timeout when they only fail.
 type health struct {
-	answering   bool // the last session that counts has succeeded
-	timedOut    bool
-	timeoutAt   instant // when it goes into timeout if no session succeeds first
-	pingAt      instant // of the next slow poll; never unless that has taken over from the timers
-	lastFailure stream.Seq
-	refused     map[question]instant // since the last success
+	run          *runState
+	answering    bool // the last operation that counts has succeeded
+	timedOut     bool
+	timeoutAt    schedule.Instant // when it goes into timeout if no operation succeeds first
+	pingAt       schedule.Instant // of the next slow poll; Never unless that has taken over from the timers
+	lastFailure  stream.Seq
+	lastAnswered values.OperationRow
+	refused      map[values.OperationRow]schedule.Instant // since the last success
 }
 
-// question is a session, with the row that it ran for.
-type question struct {
-	session *protocols.Operation
-	key     string
-}
+func (h *health) init(r *runState) { h.run, h.timeoutAt, h.pingAt = r, schedule.Never, schedule.Never }
 
-// The methods below are called with the mutex held.
+func (h *health) isSlowPolling() bool { return h.pingAt != schedule.Never }
 
-func (l *life) noteSuccess(q question, seq stream.Seq) {
-	first := l.lastAnswered.session == nil
-	if l.lastAnswered = q; l.answering {
+func (h *health) noteSuccess(asked values.OperationRow, seq stream.Seq) {
+	first := h.lastAnswered.Operation == nil
+	h.lastAnswered = asked
+	if h.answering {
 		return
 	}
-	l.staleness.noteAnswered(first)
-	l.health = health{answering: true, timeoutAt: never, pingAt: never}
-	l.rebook()
-	l.e.updateState(seq)
-	if observer := l.e.engine.options.Observer; observer != nil {
-		observer.Answered(l.e)
+	r := h.run
+	r.staleness.noteAnswered(first)
+	*h = health{run: r, answering: true, timeoutAt: schedule.Never, pingAt: schedule.Never, lastAnswered: asked}
+	r.rebook()
+	r.e.updateState(seq)
+	if observer := r.e.engine.options.Observer; observer != nil {
+		observer.Answered(r.e)
 	}
 }
 
-// noteFailure starts the time to the element's timeout. A refusal, such as a 404, of another question than the
-// one that has just been answered does so only once it is repeated: a poll that ends with a page that the
-// device lacks must not put it in timeout until the next poll.
-func (l *life) noteFailure(q question, refusal bool, seq stream.Seq) {
-	l.answering, l.lastFailure = false, seq
-	if l.timedOut || l.timeoutAt != never {
+// noteFailure starts the time to the element's timeout. One refusal, such as "not found", does not start it while other
+// requests succeed; two in a row of the same request do. Otherwise a poll that ends by asking for something that
+// the device lacks would put the element in timeout until the next poll.
+func (h *health) noteFailure(asked values.OperationRow, refusal bool, seq stream.Seq) {
+	h.answering, h.lastFailure = false, seq
+	if h.timedOut || h.timeoutAt != schedule.Never {
 		return
 	}
-	since, repeated := l.refused[q]
+	since, repeated := h.refused[asked]
 	if !repeated {
-		since = l.e.engine.scheduler.now()
+		since = h.run.scheduler().Now()
 	}
-	if refusal && !repeated && l.lastAnswered.session != nil && l.lastAnswered != q {
-		if l.refused == nil {
-			l.refused = map[question]instant{}
+	if refusal && !repeated && h.lastAnswered.Operation != nil && h.lastAnswered != asked {
+		if h.refused == nil {
+			h.refused = map[values.OperationRow]schedule.Instant{}
 		}
-		l.refused[q] = since
+		h.refused[asked] = since
 		return
 	}
-	l.timeoutAt = since.add(l.e.elementTimeout)
-	l.rebook()
+	h.timeoutAt = since.Add(h.run.e.elementTimeout)
+	h.run.rebook()
 }
 
-// checkHealth puts the element in timeout, or sends its slow poll, if that is due.
-func (l *life) checkHealth(now time.Time, at instant) {
-	e := l.e
-	if l.timeoutAt <= at {
-		l.timedOut, l.timeoutAt = true, never
-		l.staleness.restart()
-		e.updateState(l.lastFailure)
+// check puts the element in timeout, or sends its slow poll, if that is due.
+func (h *health) check(now time.Time, at schedule.Instant) {
+	r, e := h.run, h.run.e
+	if h.timeoutAt <= at {
+		h.timedOut, h.timeoutAt = true, schedule.Never
+		r.staleness.restart()
+		e.updateState(h.lastFailure)
 		if e.slowPoll > 0 && e.protocol.Ping != nil {
-			l.pingAt = at.add(e.slowPoll)
-			l.dropWaiting(func(w *waiting) bool { return w.timer != nil && w.cause == nil })
+			h.pingAt = at.Add(e.slowPoll)
+			r.dropQueued((*queuedGroup).isTimerPoll)
 		}
 	}
-	if ping := e.protocol.Ping; l.pingAt <= at && !l.paused {
-		l.pingAt = at.add(e.slowPoll)
-		if q := l.queueOf(ping); !q.holds(ping) {
+	if ping := e.protocol.Ping; h.pingAt <= at && !r.paused {
+		h.pingAt = at.Add(e.slowPoll)
+		if q := r.queueOf(ping); !q.holds(ping) {
 			seq := e.journal.Add(&stream.Entry{Type: stream.Log, Time: now, Text: "slow poll"})
-			_ = q.add(waiting{group: ping, parent: seq, since: now}) // a full queue asks the device enough
+			_ = q.add(queuedGroup{group: ping, parent: seq, since: now}) // a full queue asks the device enough
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/pollux-engine/pollux/drivers/driver"
 	"github.com/pollux-engine/pollux/engine/stream"
 	"github.com/pollux-engine/pollux/protocols"
 	"github.com/pollux-engine/pollux/protocols/value"
@@ -26,7 +27,7 @@ type Job struct {
 
 // JobResult is how a job ended.
 type JobResult struct {
-	Failure   *Failure // the first of its sessions or logic; nil on success
+	Failure   *Failure // the first of its operations or logic; nil on success
 	Cancelled bool
 	Rows      [][]value.Value // of the table Result as the group left it, masked
 	Seq       stream.Seq      // its group event; 0 if it never ran
@@ -43,33 +44,33 @@ type job struct {
 // RunJob queues a group as the action execute does. After cancel, a job that was still waiting never runs,
 // and a running one sends nothing more.
 func (e *Element) RunJob(spec Job) (cancel func(), err error) {
-	j, why := &job{Job: spec, e: e}, &cause{}
+	j, by := &job{Job: spec, e: e}, &initiator{}
 	switch given := spec.Username != "" || spec.Password != ""; {
 	case !slices.Contains(e.protocol.Groups, spec.Group), spec.Result != nil && !e.hasTable(spec.Result):
 		return nil, fmt.Errorf("%w: the job's group or table is not one of protocol %s", ErrRefused, e.protocol.Name)
-	case e.callerCredentials && !given:
+	case e.extras.callerCredentials && !given:
 		return nil, fmt.Errorf("%w: element %s runs jobs with the caller's credentials, and none were given", ErrRefused, e.name)
-	case !e.callerCredentials && given:
+	case !e.extras.callerCredentials && given:
 		return nil, fmt.Errorf("%w: element %s has its own credentials", ErrRefused, e.name)
 	case given:
-		why.caller = &credentials{spec.Username, spec.Password}
+		by.caller = &driver.Credentials{Username: spec.Username, Password: spec.Password, OfCaller: true}
 		j.Username, j.Password = "", ""
 		e.journal.Learn(spec.Password)
 	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	l := e.life
-	if l == nil || l.stopping {
+	r := e.run
+	if r == nil || r.stopping {
 		return nil, ErrStopped
 	}
-	q := l.queueOf(spec.Group)
-	if err := q.add(waiting{group: spec.Group, since: time.Now(), rank: urgent, cause: why, job: j}); err != nil {
+	q := r.queueOf(spec.Group)
+	if err := q.add(queuedGroup{group: spec.Group, since: time.Now(), rank: urgent, initiator: by, job: j}); err != nil {
 		return nil, err
 	}
-	if l.jobs == nil {
-		l.jobs = map[*job]struct{}{}
+	if r.jobs == nil {
+		r.jobs = map[*job]struct{}{}
 	}
-	l.jobs[j] = struct{}{}
+	r.jobs[j] = struct{}{}
 	q.start()
 	return func() { j.cancel(q) }, nil
 }
@@ -81,15 +82,15 @@ func (j *job) cancel(q *queue) {
 	if j.abort != nil {
 		j.abort()
 	}
-	i := q.first(func(w *waiting) bool { return w.job == j })
+	i := q.first(func(g *queuedGroup) bool { return g.job == j })
 	if i >= 0 {
-		q.take(i)
-		q.life.spawn(func() { j.finish(JobResult{Cancelled: true}) })
+		q.take(i, new(queuedGroup))
+		q.run.spawn(func() { j.finish(JobResult{Cancelled: true}) })
 	}
 }
 
-// bind lets cancel end the turn that runs the job. The mutex is held.
-func (j *job) bind(t *turn) { t.ctx, j.abort = context.WithCancel(t.ctx) }
+// bind lets cancel end the execution that runs the job. The mutex is held.
+func (j *job) bind(x *execution) { x.ctx, j.abort = context.WithCancel(x.ctx) }
 
 // begin returns the note for the job's group event.
 func (j *job) begin() string {
@@ -108,10 +109,11 @@ func (j *job) isCancelled() bool {
 	return j.cancelled
 }
 
-func (j *job) result(t *turn, seq stream.Seq, ran bool) JobResult {
-	result := JobResult{Failure: t.failure, Cancelled: t.halted && j.isCancelled(), Seq: seq}
+// result is called when the execution's current event is that of the job's group.
+func (j *job) result(x *execution, ran bool) JobResult {
+	result := JobResult{Failure: x.failure, Cancelled: x.halted && j.isCancelled(), Seq: x.Seq}
 	if !ran {
-		result.Failure = &Failure{Cause: CauseDropped, Message: describeGroup(j.Group) + " did not run: its condition is false", Seq: seq}
+		result.Failure = &Failure{Cause: CauseDropped, Message: describeGroup(j.Group) + " did not run: its condition is false", Seq: x.Seq}
 	}
 	if j.Result != nil && result.Failure == nil && !result.Cancelled {
 		j.e.ScanRows(j.Result, 0, func(r Row) bool {
@@ -124,7 +126,7 @@ func (j *job) result(t *turn, seq stream.Seq, ran bool) JobResult {
 
 func (j *job) finish(result JobResult) {
 	j.e.locked(func() {
-		delete(j.e.life.jobs, j)
+		delete(j.e.run.jobs, j)
 		if j.abort != nil {
 			j.abort()
 		}

@@ -3,6 +3,7 @@ package engine
 import (
 	"io/fs"
 
+	"github.com/pollux-engine/pollux/drivers/driver"
 	"github.com/pollux-engine/pollux/engine/internal/extract"
 	"github.com/pollux-engine/pollux/protocols"
 	"github.com/pollux-engine/pollux/qactions"
@@ -23,17 +24,20 @@ func LoadFS(fsys fs.FS, name string) (*protocols.Protocol, protocols.Findings) {
 // protocol which it is for, or "".
 func XSD(namespace string) []byte { return language(nil).XSD(namespace) }
 
-func language(drivers []protocols.Markup) protocols.Language {
+func language(drivers []driver.Kind) (l protocols.Language) {
 	if drivers == nil {
 		drivers = DefaultDrivers()
 	}
-	return protocols.Language{Drivers: drivers}
+	for _, kind := range drivers {
+		l.Drivers = append(l.Drivers, kind)
+	}
+	return l
 }
 
 // Loader loads one protocol after another, and starts only one worker to compile all their scripts.
 // The zero value is ready. It is for one goroutine, which closes it.
 type Loader struct {
-	Drivers []protocols.Markup // nil is DefaultDrivers
+	Drivers []driver.Kind // nil is DefaultDrivers
 	scripts qactions.Checker
 }
 

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	"github.com/pollux-engine/pollux/engine/stream"
@@ -18,7 +17,7 @@ const (
 	WriteConfirmed   WriteStatus = "confirmed"   // the device has since reported the new value
 	WriteUnconfirmed WriteStatus = "unconfirmed" // the device took the request, but has not reported the new value
 	WriteSet         WriteStatus = "set"         // its logic ran, and sent no request
-	WriteFailed      WriteStatus = "failed"      // it was refused or never sent, or its session or logic failed
+	WriteFailed      WriteStatus = "failed"      // it was refused or never sent, or its operation or logic failed
 	WriteUnknown     WriteStatus = "unknown"     // a request went out, and got no answer
 )
 
@@ -72,14 +71,14 @@ func (o Outcome) Interrupt(why string) Outcome {
 // evidence is what a set's requests and logic have met so far.
 type evidence struct {
 	failure    *Failure   // the first; or that of the first request without an answer
-	answer     int        // the latest reply's status; 0 without one
+	answer     string     // the latest reply, in a word; "" without one
 	response   stream.Seq // the first reply's event
-	taken      bool       // by some reply, the device may have carried it out
+	mayBeDone  bool       // by some reply, the device may have carried it out
 	unanswered bool       // a request went out, and no reply came
 	replaced   bool       // a later set's value took its place in a waiting group
 }
 
-func (v *evidence) answered() string { return fmt.Sprintf("The device answered %d", v.answer) }
+func (v *evidence) answered() string { return "The device answered " + v.answer }
 
 // conclude returns the outcome of a set whose work has all run, leaving aside any read-back.
 func (v *evidence) conclude() Outcome {
@@ -90,10 +89,10 @@ func (v *evidence) conclude() Outcome {
 	switch {
 	case v.unanswered:
 		o.Status = WriteUnknown
-	case v.failure != nil && v.taken: // a failure must not tempt anyone to repeat what has been done
+	case v.failure != nil && v.mayBeDone: // a failure must not tempt anyone to repeat what has been done
 		o.Detail += ". The device may have carried it out."
 	case v.failure != nil:
-	case v.answer != 0:
+	case v.answer != "":
 		o.Status, o.Detail = WriteSent, v.answered()
 	case v.replaced:
 		o.Status, o.Detail = WriteSet, "A later set took its place before it was sent"

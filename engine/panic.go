@@ -9,7 +9,7 @@ import (
 	"github.com/pollux-engine/pollux/engine/stream"
 )
 
-// A panic leaves an element's queues and entry points in no known state, so they are not mended: the element is
+// A panic leaves an element's queues and entry points in no known state, so they are not repaired: the element is
 // stopped without grace, and started again. On its way up, the panic has freed what elements share.
 //
 // The wait before that start doubles with each panic, until the element has gone for calmPeriod without one.
@@ -42,7 +42,7 @@ func (r *restarts) cancel() {
 	}
 }
 
-// The methods below are called with the mutex held.
+// What follows is called with the mutex held, unless it says otherwise.
 
 // contain runs work, and reports whether it has returned. If it panics instead, the element crashes.
 // Every goroutine that works for an element does so under contain.
@@ -59,36 +59,36 @@ func (e *Element) contain(work func()) (returned bool) {
 // containUnlocked is contain for work that runs with the mutex free.
 func (e *Element) containUnlocked(work func()) bool { return e.contain(func() { e.unlocked(work) }) }
 
-// crashOnPanic is deferred by a reader. The panic goes on to its caller, who must not take half a table for the whole.
+// crashOnPanic is deferred by a reader, with the mutex free. The panic goes on to its caller, who must not take half a table for the whole.
 func (e *Element) crashOnPanic() {
 	if reason := recover(); reason != nil {
-		e.crash(reason)
+		e.locked(func() { e.crash(reason) })
 		panic(reason)
 	}
 }
 
 // crash ends all the element's work, plans its restart unless it was stopping, and reports the panic.
-// Panics that follow from the first, while the same life ends, are not reported.
+// Panics that follow from the first, while the same run ends, are not reported.
 func (e *Element) crash(reason any) {
-	l := e.life
-	if l != nil && l.crash != nil {
+	r := e.run
+	if r != nil && r.crash != nil {
 		return
 	}
 	f := &Failure{Cause: CausePanic, Message: "a fault in Pollux", Stack: string(debug.Stack())}
-	if l != nil {
-		if !l.stopping {
-			f.Message += fmt.Sprintf(" has stopped the element, which starts again after %v", e.planRestart(l.paused))
-			go e.controlled(l.finishUnlessOver)
+	if r != nil {
+		if !r.stopping {
+			f.Message += fmt.Sprintf(" has stopped the element, which starts again after %v", planRestart(e, r.paused))
+			go e.controlled(r.finishUnlessOver)
 		}
-		l.crash, l.stopping = f, true
-		l.polls.end()
-		l.grace.end()
-		defer l.dropAll()
+		r.crash, r.stopping = f, true
+		r.polls.cancel()
+		r.grace.cancel()
+		defer r.dropAll()
 	}
-	e.reportPanic(f, reason)
+	reportPanic(e, f, reason)
 }
 
-func (e *Element) reportPanic(f *Failure, reason any) {
+func reportPanic(e *Element, f *Failure, reason any) {
 	defer func() { _ = recover() }() // an observer that cannot hear of a panic either leaves it to the stream
 	f.Message += ": " + e.journal.Mask(fmt.Sprint(reason))
 	stack := e.journal.Add(&stream.Entry{Type: stream.Log, Text: f.Stack})
@@ -97,56 +97,55 @@ func (e *Element) reportPanic(f *Failure, reason any) {
 }
 
 // planRestart returns how long the element will stay stopped.
-func (e *Element) planRestart(paused bool) time.Duration {
+func planRestart(e *Element, paused bool) time.Duration {
 	if e.restarts == nil {
 		e.restarts = new(restarts)
 	}
-	r := e.restarts
 	var due *time.Timer
-	due = time.AfterFunc(r.nextDelay(time.Now()), func() {
+	due = time.AfterFunc(e.restarts.nextDelay(time.Now()), func() {
 		e.controlled(func() {
-			if r.pending == due {
-				e.run(paused)
+			if e.restarts.pending == due {
+				e.start(paused)
 			}
 		})
 	})
-	r.pending = due
-	return r.delay
+	e.restarts.pending = due
+	return e.restarts.delay
 }
 
-func (l *life) finishUnlessOver() {
-	if l.e.life == l {
-		l.finish()
+func (r *runState) finishUnlessOver() {
+	if r.e.run == r {
+		r.finish()
 	}
 }
 
 // dropAll empties the queues, and goes on if telling somebody of a group panics.
-func (l *life) dropAll() {
-	for i := range l.queues {
-		q := &l.queues[i]
+func (r *runState) dropAll() {
+	for i := range r.queues {
+		q := &r.queues[i]
 		dropped := q.waiting
 		q.waiting = nil
-		q.nudge()
+		q.signalChange()
 		for j := range dropped {
-			l.e.contain(func() { l.drop(&dropped[j]) })
+			r.e.contain(func() { q.drop(&dropped[j]) })
 		}
 	}
 }
 
 // abandonWork lets go of what the goroutines that panicked were doing, once all others have ended.
 // Each set and job that has no outcome yet gets one.
-func (l *life) abandonWork() {
-	l.dropAll()
-	_ = l.waitIdle(context.Background()) // it cannot be cancelled
-	clear(l.entries)
-	for i := range l.queues {
-		l.queues[i].current = nil
+func (r *runState) abandonWork() {
+	r.dropAll()
+	_ = r.waitIdle(context.Background()) // it cannot be cancelled
+	clear(r.entries)
+	for i := range r.queues {
+		r.queues[i].current = nil
 	}
-	l.later = nil
-	for range l.writes.count() { // each round ends at least one
-		l.e.contain(l.writes.interrupt)
+	r.scripts.waiting, r.inbox.waiting = nil, nil
+	for range r.writes.count() { // each round ends at least one
+		r.e.contain(r.writes.interrupt)
 	}
-	for j := range l.jobs {
-		l.e.containUnlocked(func() { j.finish(JobResult{Failure: l.crash, Seq: l.crash.Seq}) })
+	for j := range r.jobs {
+		r.e.containUnlocked(func() { j.finish(JobResult{Failure: r.crash, Seq: r.crash.Seq}) })
 	}
 }

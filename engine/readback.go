@@ -1,24 +1,18 @@
 package engine
 
 import (
-	"slices"
 	"time"
 
+	"github.com/pollux-engine/pollux/engine/internal/values"
 	"github.com/pollux-engine/pollux/engine/stream"
-	"github.com/pollux-engine/pollux/protocols"
 	"github.com/pollux-engine/pollux/protocols/value"
 )
 
-// readsBack reports whether a set on the write parameter w can be compared with what the device reports.
-func (p *program) readsBack(w *protocols.Param) bool {
-	return w.Twin != nil && !w.Secret && !w.Twin.Secret && w.Display.Control != "button" &&
-		!slices.ContainsFunc(p.tables, func(t *protocols.Param) bool { return t.Array.OnAdd == w || t.Array.OnDelete == w })
-}
-
 // readBacks are the writes that a device has answered, and has yet to report. The element's mutex guards them.
 type readBacks struct {
+	e       *Element
 	awaited map[*write]*readBack
-	copies  map[address]setterCopy // the latest to each read parameter
+	copies  map[values.Address]setterCopy // the latest to each read parameter
 }
 
 type readBack struct {
@@ -29,24 +23,23 @@ type readBack struct {
 // setterCopy is a value that a setter wrote, which therefore says nothing about the device.
 type setterCopy struct {
 	seq     stream.Seq
-	differs bool // from the device's last word
+	differs bool // from what the device last reported
 }
 
-// noteCopy is called before a setter writes v, as part of the event seq.
-func (r *readBacks) noteCopy(at place, v value.Value, seq stream.Seq) {
+// noteCopy is called before a setter writes v over old, as part of the event seq.
+func (r *readBacks) noteCopy(a values.Address, old values.State, v value.Value, seq stream.Seq) {
 	if r.copies == nil {
-		r.copies = map[address]setterCopy{}
+		r.copies = map[values.Address]setterCopy{}
 	}
-	a, s := address{at.param, at.row.key}, at.slot()
 	last := r.copies[a]
-	r.copies[a] = setterCopy{seq, s.value != v || last.differs && last.seq == s.seq}
+	r.copies[a] = setterCopy{seq, old.Value != v || last.differs && last.seq == old.Seq}
 }
 
 func (r *readBacks) await(w *write) {
 	if r.awaited == nil {
 		r.awaited = map[*write]*readBack{}
 	}
-	e := w.owner.life.e
+	e := r.e
 	r.awaited[w] = &readBack{overdue: time.AfterFunc(ReadBackTime, func() {
 		e.mu.Lock()
 		defer e.mu.Unlock()
@@ -61,52 +54,51 @@ func (r *readBacks) await(w *write) {
 	}
 }
 
-// checkReadBacks confirms the writes whose values have been read by now, after some work for c. Both o and c may be nil.
+// checkReadBacks confirms the writes whose values have been read by now, after some work. Both o and by may be nil.
 // In a burst of sets it waits for a poll or the last set: a look at all after each would take quadratic time.
-func (o *openWrites) checkReadBacks(c *cause) {
+func (o *openWrites) checkReadBacks(by *initiator) {
 	const burst = 100
-	if o == nil || c != nil && len(o.working) > 0 && len(o.readBacks.awaited) > burst {
+	if o == nil || by != nil && len(o.working) > 0 && len(o.readBacks.awaited) > burst {
 		return
 	}
 	for w := range o.readBacks.awaited {
 		o.readBacks.confirm(w)
 	}
-	if o.count() == 0 {
-		o.forgetOverwrittenCopies()
+	if o.count() == 0 && o.readBacks.forgetOverwrittenCopies() {
+		o.run.writes = nil // an element that is not being set has no cost for each poll
 	}
 }
 
-// forgetOverwrittenCopies leaves an element that is not being set without any cost for each poll.
-func (o *openWrites) forgetOverwrittenCopies() {
-	e := o.life.e
-	for a, c := range o.readBacks.copies {
-		if at, found := e.placeOf(a); found && c.differs && at.slot().seq == c.seq {
-			return
+// forgetOverwrittenCopies reports whether none is left.
+func (r *readBacks) forgetOverwrittenCopies() bool {
+	for a, c := range r.copies {
+		if state, found := r.e.values.Inspect(a); found && c.differs && state.Seq == c.seq {
+			return false
 		}
-		delete(o.readBacks.copies, a)
+		delete(r.copies, a)
 	}
-	o.life.writes = nil
+	return true
 }
 
 // confirm reports whether the device has reported the write's value, which ends the write.
 func (r *readBacks) confirm(w *write) bool {
-	at, read := r.reread(w)
+	reported, read := r.reread(w)
 	switch b := r.awaited[w]; {
 	case !read:
-	case sameValue(at.slot().value, w.value):
-		r.end(w, Outcome{Status: WriteConfirmed, Detail: "Read back as " + w.display(at), Final: true})
+	case sameValue(reported, w.value):
+		r.end(w, Outcome{Status: WriteConfirmed, Detail: "Read back as " + r.display(w, reported), Final: true})
 		return true
 	case !b.differs:
 		b.differs = true
-		w.report(Outcome{Status: WriteSent, Detail: "The device still reports " + w.display(at)})
+		w.report(Outcome{Status: WriteSent, Detail: "The device still reports " + r.display(w, reported)})
 	}
 	return false
 }
 
 func (r *readBacks) giveUp(w *write) {
 	detail := w.answered() + "; nothing read it back"
-	if at, read := r.reread(w); read {
-		detail = "The device reports " + w.display(at)
+	if reported, read := r.reread(w); read {
+		detail = "The device reports " + r.display(w, reported)
 	}
 	r.end(w, Outcome{Status: WriteUnconfirmed, Cause: CauseReadBack, Detail: detail, Final: true})
 }
@@ -117,32 +109,24 @@ func (r *readBacks) end(w *write, o Outcome) {
 	w.report(o)
 }
 
-// reread finds the write's read twin, and reports whether that holds what the device has said since the request.
-func (r *readBacks) reread(w *write) (at place, read bool) {
-	e, a := w.owner.life.e, addressOf(w.target.param.Twin, w.target.key)
-	at, found := e.placeOf(a)
-	if !found || at.slot().origin == 0 || e.stale(at) {
-		return at, false
+// reread returns the value of the write's read twin, and whether the device has reported that since the request.
+func (r *readBacks) reread(w *write) (v value.Value, read bool) {
+	a := values.AddressOf(w.target.Param.Twin, w.target.Key)
+	state, found := r.e.values.Inspect(a)
+	if !found || !state.FromDevice || state.Stale {
+		return v, false
 	}
-	seq := at.slot().seq
-	polled := e.readAt(at).After(w.sentAt) // an identical reply need not write the value again
-	if c, copied := r.copies[a]; copied && c.seq == seq {
-		return at, polled && !c.differs
+	polled := state.ReadAt.After(w.sentAt) // an identical reply need not write the value again
+	if c, copied := r.copies[a]; copied && c.seq == state.Seq {
+		return state.Value, polled && !c.differs
 	}
-	return at, polled || seq >= w.response
+	return state.Value, polled || state.Seq >= w.response
 }
 
-func (e *Element) placeOf(a address) (place, bool) {
-	if !a.param.IsColumn() {
-		return place{a.param, &e.scalars}, true
-	}
-	r := e.table(a.param.Table).byKey[a.key]
-	return place{a.param, r}, r != nil
-}
-
-func (w *write) display(at place) string {
+func (r *readBacks) display(w *write, v value.Value) string {
 	const longest = 200
-	return value.Shorten(at.param.Format(w.owner.life.e.masked(at.param, at.slot().value)), longest)
+	twin := w.target.Param.Twin
+	return value.Shorten(twin.Format(r.e.values.Masked(twin, v)), longest)
 }
 
 // sameValue compares two texts letter for letter, and anything else as numbers.

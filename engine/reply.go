@@ -1,184 +1,147 @@
 package engine
 
 import (
-	"cmp"
 	"fmt"
-	"net/http"
-	"slices"
-	"strings"
+	"time"
 
-	httpdriver "github.com/pollux-engine/pollux/drivers/http"
+	"github.com/pollux-engine/pollux/drivers/driver"
+	"github.com/pollux-engine/pollux/engine/internal/extract"
+	"github.com/pollux-engine/pollux/engine/internal/values"
 	"github.com/pollux-engine/pollux/protocols"
 	"github.com/pollux-engine/pollux/protocols/value"
 )
 
-// replyPart is a parameter that takes the status line, a header or the content.
-type replyPart struct {
-	param  *protocols.Param
-	value  value.Value
-	raises bool
-	cell   tableChange // if param is a column
+// lastReply is what the linked logic needs to know of the reply that has set it off.
+type lastReply struct {
+	noValues       bool             // the device has said that it has none
+	mustHoldValues *protocols.Param // the content, if it is a failure that its Extracts find nothing
+	slot           interface{ Release() }
 }
 
-// storeReply stores the whole reply, and then runs its parts' linked logic in order. With an error, it does neither.
-func (t *turn) storeReply(s *protocols.Operation, x *protocols.Exchange, good bool) error {
-	var room [4]replyPart
-	outer := t.origin
-	parts, err := t.storeParts(room[:0], s, x, good)
-	t.replying = true
-	for i := range parts {
-		t.raisePart(&parts[i], parts[i].param == x.Content, good)
+// Store stores the whole reply, and then runs the linked logic of its parts in order.
+func (h *driverHost) Store(reply *driver.Reply) error {
+	x := h.x
+	var failure *Failure
+	if reply.Err != nil {
+		failure = h.report(reply.Err)
 	}
-	t.origin, t.replying = outer, false
-	return err
-}
-
-// storeParts appends the reply's parts once they are stored, and makes the reply the turn's origin.
-func (t *turn) storeParts(parts []replyPart, s *protocols.Operation, x *protocols.Exchange, good bool) (_ []replyPart, err error) {
-	e, spec := t.e, &httpExchange(x).Response
-	add := func(p *protocols.Param, v value.Value) {
-		if p != nil {
-			parts = append(parts, replyPart{param: p, value: t.interpret(p, v, t)})
-		}
-	}
-	add(spec.Status, value.Text(t.response.StatusLine))
-	for i, header := range spec.Headers {
-		add(header.Param, t.replyHeader(x, i))
-	}
-	empty := good && t.response.Status == http.StatusNoContent
-	t.exchange.noContent = empty && t.isRead(s, x)
-	if !empty || t.exchange.noContent || spec.Content == nil || !e.program.holdsReadings(spec.Content) {
-		add(spec.Content, value.Text(t.response.Body))
-	}
-
-	e.locked(func() {
-		if err = t.admitReply(parts); err != nil {
-			parts = nil
-			return
-		}
-		t.origin = e.root(s, x)
-		times := e.origins.timesOf(t.origin)
-		times.note(t.exchange.repliedAt, good, httpExchange(x).Expected.Has(t.response.Status))
-		emptied := t.exchange.noContent && !times.noContent // another session may have left the content empty
-		times.noContent = t.exchange.noContent
-		if root := e.origins.at(t.origin); root.silent {
-			root.silent, e.origins.flipped = false, true
+	outerOrigin := x.Origin
+	x.Seq = h.last
+	var room [4]values.Part
+	r := replyRunner{x: x, host: h, reply: reply}
+	parts, err := r.storeParts(room[:0])
+	if err != nil {
+		failure = h.fail(CauseTooLarge, fmt.Sprintf("%s: its reply was not stored: %v", h.exchange.Operation, err))
+	} else {
+		h.result.answered, h.result.seq = true, h.last
+		x.Replying = true
+		if len(reply.Readings)+len(reply.Tables) > 0 {
+			r.storeReadings()
 		}
 		for i := range parts {
-			t.storePart(&parts[i], parts[i].param == spec.Content, emptied)
+			r.raisePart(&parts[i])
 		}
-	})
-	return parts, err
+	}
+	x.Seq, x.Origin, x.Replying = h.parent, outerOrigin, false
+	x.operations.reply.slot, h.last = nil, h.parent
+	return asError(failure)
+}
+
+// replyRunner stores one reply, and runs its linked logic.
+type replyRunner struct {
+	x     *execution
+	host  *driverHost
+	reply *driver.Reply
+}
+
+// storeParts appends the reply's parts once they are stored, and makes the reply the execution's origin.
+func (r *replyRunner) storeParts(parts []values.Part) ([]values.Part, error) {
+	x, reply, exchange := r.x, r.reply, r.host.exchange
+	for _, part := range reply.Parts {
+		if reply.Empty != driver.Acknowledged || part.Param != exchange.Content || !x.e.plan.HoldsReadings(part.Param) {
+			parts = append(parts, values.Part{Param: part.Param, Value: x.interpret(part.Param, part.Value, x)})
+		}
+	}
+	last := &x.operations.reply
+	*last = lastReply{noValues: reply.Empty == driver.NoValues, slot: reply.Slot}
+	// The reply to a write or a login may well hold nothing.
+	if why := r.host.Purpose(); !reply.MayLackValues && !why.Login && !why.Logout && (x.initiator == nil || why.Polled) {
+		last.mustHoldValues = exchange.Content
+	}
+	return parts, x.writer.Replies().StoreParts(&values.Reply{
+		Exchange: exchange, At: r.host.repliedAt, Good: reply.Err == nil, Excused: reply.Excused, NoValues: last.noValues, Pushed: r.host.pushed,
+	}, parts)
+}
+
+// storeReadings stores what the driver has decoded, and runs its linked logic.
+func (r *replyRunner) storeReadings() {
+	x, result := r.x, &r.x.extracts.decoded
+	for _, reading := range r.reply.Readings {
+		result.Fields = append(result.Fields, extract.Field{Param: reading.Param, Value: reading.Value})
+	}
+	for _, table := range r.reply.Tables {
+		result.Tables = append(result.Tables, extract.Table{Param: table.Param, Cells: table.Cells})
+	}
+	written, problems := x.extracts.store(nil, result)
+	clear(result.Fields)
+	clear(result.Tables)
+	result.Fields, result.Tables = result.Fields[:0], result.Tables[:0]
+	for _, problem := range problems {
+		r.host.failReading(problem)
+	}
+	for i := range written {
+		written[i].Raises = written[i].Raises || r.host.pushed
+	}
+	x.extracts.raise(written, x.Seq)
+}
+
+// failReading reports that something which the driver has decoded could not be stored.
+func (h *driverHost) failReading(err error) {
+	h.x.noteFailedLogic(h.fail(causeOf(err, CauseMalformed), fmt.Sprintf("%s: %v", h.exchange.Operation, err)))
 }
 
 // raisePart runs the linked logic of a stored part.
-func (t *turn) raisePart(part *replyPart, isContent, good bool) {
+func (r *replyRunner) raisePart(part *values.Part) {
+	x, rejected, isContent := r.x, r.reply.Err != nil, part.Param == r.host.exchange.Content
 	switch {
-	case part.cell.table != nil:
-		part.cell.rejected = !good
-		t.raiseTable(&part.cell)
-	case part.raises:
-		t.raiseReply(event{param: part.param, given: part.value, rejected: !good})
-	case good:
-		t.extract(part.param)
+	case part.Cell.Table != nil:
+		x.events.raiseTable(&part.Cell, rejected)
+	case part.Raises:
+		before := x.logicFailures
+		x.events.raise(event{param: part.Param, given: part.Value, rejected: rejected})
+		if x.logicFailures != before { // an identical reply gives the logic another try
+			x.writer.Replies().RaiseAgain(part.Param)
+		}
+	case !rejected:
+		x.extracts.run(part.Param)
 		if isContent {
-			t.rereadCounters(part.param)
+			x.extracts.rereadCounters(part.Param)
 		}
 	}
-	if t.exchange.noContent && isContent && (part.raises || part.cell.table != nil) {
-		t.emptyUnwritten(part.param)
+	if r.reply.Empty == driver.NoValues && isContent && (part.Raises || part.Cell.Table != nil) {
+		r.emptyLeftOvers(part.Param)
 	}
 }
 
-// storePart is called with the mutex held.
-func (t *turn) storePart(part *replyPart, isContent, emptied bool) {
-	// For each row or page the logic has other work to do, even if the text is the same.
-	always := isContent && (emptied || t.row.table != nil || t.walk.pages != nil)
-	at, found := t.locate(part.param)
-	switch {
-	case !found:
-	case part.param.IsColumn():
-		part.cell, _ = t.writeCell(at, part.value, always) // only the key column can refuse
-	default:
-		s := at.slot()
-		differs := t.write(at, s, part.value, isContent)
-		part.raises = s.takeRerun() || differs || always
+// emptyLeftOvers follows the logic on a reply without values. It empties what scripts have filled from earlier replies.
+func (r *replyRunner) emptyLeftOvers(content *protocols.Param) {
+	x, root := r.x, r.x.Origin
+	if x.Walk.Pages != nil && x.Walk.Pages.Count > 1 {
+		return
 	}
-}
-
-// raiseReply raises an event of a reply. If its logic fails, an identical reply raises it again.
-func (t *turn) raiseReply(ev event) {
-	before := t.failures
-	t.raise(ev)
-	if t.failures != before {
-		t.e.locked(func() { t.e.scalars.cells[ev.param.Index].flags |= rerun })
-	}
-}
-
-// describeRefusal says which status came, with the start of the device's own reason.
-func (t *turn) describeRefusal(s *protocols.Operation, x *protocols.Exchange, cause Cause) string {
-	const longest = 200
-	message := describe("session", &s.Item) + ": the device answered " + t.response.StatusLine
-	if !hasSecretPath(&httpExchange(x).Request) {
-		message += " for " + value.Shorten(t.e.journal.Mask(pathOf(t.response.URL())), longest)
-	}
-	if cause == CauseAuth {
-		message += ", refusing " + t.whatWasRefused()
-	}
-	if advice := t.response.UnsupportedAuth(); advice != "" {
-		return message + "; " + advice
-	}
-	body := t.response.Body
-	if expect := httpExchange(x).Response.Expect; t.hasGoodStatus() {
-		message += fmt.Sprintf(", but %s has no match for `%s`", cmp.Or(expect.Header, "the body"), expect.Pattern)
-		if expect.Header != "" && !protocols.SecretName(expect.Header) {
-			body, _ = t.response.Header(expect.Header)
+	for _, p := range x.e.protocol.Params {
+		from := x.writer.Replies().LeftOver(p, root, content)
+		if from == 0 || x.unwinding() {
+			continue
 		}
-	}
-	if strings.HasPrefix(strings.TrimSpace(body), "<") || len(body) > 64*longest || hasSecretContent(s) {
-		return message // markup is for the response event
-	}
-	if reason := strings.Join(strings.Fields(t.e.journal.Mask(body)), " "); reason != "" {
-		message += ": " + value.Shorten(reason, longest)
-	}
-	return message
-}
-
-// pathOf returns a URL's path, without the query and the ;parameters, where a token may stand.
-func pathOf(url string) string {
-	_, path, _ := strings.Cut(url, "://")
-	_, path, _ = strings.Cut(path, "/")
-	if end := strings.IndexAny(path, "?;"); end >= 0 {
-		path = path[:end]
-	}
-	return "/" + path
-}
-
-// hasSecretPath reports whether a secret parameter, which may be too short to be masked, can be in a request's path.
-func hasSecretPath(r *httpdriver.Request) bool {
-	if r.URLParam != nil && r.URLParam.Secret {
-		return true
-	}
-	parts := r.URL
-	if !hasBody(r) {
-		parts = slices.Concat(parts, r.Data)
-	}
-	for _, part := range parts {
-		if strings.Contains(part.Text, "?") {
-			break
+		x.Origin = from
+		if p.Array == nil {
+			x.check(x.events.assign(p, value.Value{}))
+			continue
 		}
-		if part.Param != nil && part.Param.Secret {
-			return true
-		}
+		change, err := x.writer.WriteRows(p, nil, true, time.Time{})
+		x.check(err)
+		x.events.raiseTable(&change, false)
 	}
-	return false
-}
-
-func hasSecretContent(s *protocols.Operation) bool {
-	for _, x := range s.Exchanges {
-		if x.Content != nil && x.Content.Secret {
-			return true
-		}
-	}
-	return false
+	x.Origin = root
 }

@@ -5,146 +5,100 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/pollux-engine/pollux/engine/internal/values"
 	"github.com/pollux-engine/pollux/engine/stream"
 	"github.com/pollux-engine/pollux/protocols"
 	"github.com/pollux-engine/pollux/qactions"
 )
 
-// laterRun is a QAction with the option queued, and the context in which it was triggered.
-type laterRun struct {
-	qaction    *protocols.QAction
-	row        *rowChange
-	frame      frame
-	connection int
-	cause      *cause
-	poller     poller
-	recall     *recall
-	since      time.Time
+// scriptRunner runs QActions.
+type scriptRunner struct {
+	x     *execution
+	chain qactions.Chain
+	call  qactions.Call // room for the outermost script
 }
 
-// startScript runs a QAction that the current trigger parameter has set off, or queues it.
-func (t *turn) startScript(q *protocols.QAction, row *rowChange) {
-	if t.unwinding() || !q.Condition.Holds(t) {
+// start runs a QAction that the current trigger parameter has set off, or queues it.
+func (r *scriptRunner) start(q *protocols.QAction, row *values.RowChange) {
+	if r.x.unwinding() || !q.Condition.Holds(r.x) {
 		return
 	}
 	if q.Queued {
-		t.queueScript(q, row)
+		r.enqueue(q, row)
 	} else {
-		t.runScript(q, row, 0)
+		r.run(q, row, 0)
 	}
 }
 
-func (t *turn) queueScript(q *protocols.QAction, row *rowChange) {
-	run := laterRun{qaction: q, row: row, frame: t.frame, connection: t.connection, cause: t.cause, poller: t.poller, since: t.now}
-	run.frame.walk = walk{}
-	if t.cause != nil {
-		run.recall = t.memory.promise(nil, "")
+func (r *scriptRunner) enqueue(q *protocols.QAction, row *values.RowChange) {
+	x := r.x
+	queued := queuedScript{qaction: q, row: row, frame: x.Frame, connection: x.connection, initiator: x.initiator, poller: x.poller, since: x.Now}
+	queued.frame.Walk = values.Walk{}
+	if x.initiator != nil {
+		queued.snapshot = x.writeLog.newSnapshot(nil, "")
 	}
-	l := t.life
-	err := ErrQueueFull
-	t.e.locked(func() {
-		if len(l.later) < t.cause.queueLimit() {
-			err = t.e.admitQueued(run.size())
-		}
-		if err == nil {
-			t.cause.hold()
-			if l.later = append(l.later, run); len(l.later) == 1 {
-				l.spawn(l.runLater)
-			}
-		}
-	})
+	var err error
+	x.e.locked(func() { err = x.run.scripts.add(queued) })
 	if err != nil {
-		t.failLogic(CauseDropped, fmt.Sprintf("%s was not queued: %v", describe("QAction", &q.Item), err))
+		x.failLogic(CauseDropped, fmt.Sprintf("%s was not queued: %v", q.Describe("QAction"), err))
 	}
 }
 
-// runLater runs the queued QActions in order. The one that runs stays in the list until it is done.
-func (l *life) runLater() {
-	e := l.e
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	for len(l.later) > 0 {
-		run := l.later[0]
-		t := l.newTurn(l.contextFor(run.cause), activity{"qaction", &run.qaction.Item})
-		t.connection, t.cause, t.poller, t.frame = run.connection, run.cause, run.poller, run.frame
-		if t.enterLocked() {
-			if run.recall != nil {
-				t.memory.inherit(run.recall)
-			}
-			e.unlocked(func() { t.runScript(run.qaction, run.row, t.now.Sub(run.since)) })
-		} else if run.cause != nil {
-			e.report(run.frame.seq, "", CauseDropped, describe("QAction", &run.qaction.Item)+" did not run: the element was stopped")
-		}
-		t.leaveLocked()
-		t.recycle()
-		l.later[0] = laterRun{}
-		l.later = l.later[1:]
-		run.cause.release()
-		l.writes.checkReadBacks(run.cause)
-	}
-	l.later = nil
-}
-
-func (t *turn) runScript(q *protocols.QAction, row *rowChange, waited time.Duration) {
-	call := &t.call
+func (r *scriptRunner) run(q *protocols.QAction, row *values.RowChange, waited time.Duration) {
+	x, call := r.x, &r.call
 	if call.Host != nil { // a script's set has led here
 		call = new(qactions.Call)
 	}
 	defer func() { *call = qactions.Call{} }()
-	s := t.openScript(call, q, row)
+	var s span
+	x.open(&s, stream.QAction, q.ID, "")
+	r.prepare(call, q, row)
 
 	// A stop lets a running script finish rather than leave half of its sets.
-	ctx := t.ctx
-	if ctx == &t.life.polls {
-		ctx = &t.life.grace
+	ctx := x.ctx
+	if ctx == x.run.contextFor(nil) {
+		ctx = &x.run.grace
 	}
-	result, err := t.e.engine.options.Scripts.Run(ctx, call)
-	t.now = time.Now()
-	t.judgeScript(q, err, err != nil && ctx.Err() != nil)
-	t.close(&s, waited+result.Waited, result.Took)
+	result, err := x.e.engine.options.Scripts.Run(ctx, call)
+	x.Now = time.Now()
+	r.conclude(q, err, err != nil && ctx.Err() != nil)
+	x.close(&s, waited+result.Waited, result.Took)
 }
 
-// openScript starts a run's event, and fills in its call.
-func (t *turn) openScript(call *qactions.Call, q *protocols.QAction, row *rowChange) span {
-	e, l := t.e, t.life
-	s := t.open(&stream.Entry{Type: stream.QAction, ID: q.ID})
+// prepare fills in a run's call, and makes the QAction the origin of what is written.
+func (r *scriptRunner) prepare(call *qactions.Call, q *protocols.QAction, row *values.RowChange) {
+	x := r.x
 	*call = qactions.Call{
-		Program: e.program.scripts, QAction: q, Trigger: t.trigger, Element: e.name, Chain: &t.chain, Host: (*host)(t),
-		HasRow: t.row.table != nil, RowKey: t.row.key, State: &l.state, Backoff: &l.backoff,
+		Program: x.e.plan.Scripts, QAction: q, Trigger: x.Trigger, Element: x.e.name, Chain: &r.chain, Host: scriptHost{x},
+		HasRow: x.Row.Table != nil, RowKey: x.Row.Key, State: &x.run.scripts.state, Backoff: &x.run.scripts.backoff,
 	}
-	e.locked(func() {
-		t.origin = e.origins.below(t.origin, t.trigger, reader(q.Index))
-		if row == nil && t.row.table != nil {
-			row = t.currentRow()
-		}
-	})
+	x.writer.EnterScript(q)
 	if row != nil {
-		call.OldRow, call.NewRow = row.old, row.new
+		call.OldRow, call.NewRow = row.Old, row.New
+	} else if call.HasRow {
+		cells := x.e.values.Row(x.Row.Table, x.Row.Key)
+		call.OldRow, call.NewRow = cells, cells
 	}
-	return s
 }
 
-// judgeScript reports a run's failure, and makes its values stale or fresh.
-func (t *turn) judgeScript(q *protocols.QAction, err error, stopped bool) {
+// conclude reports a run's failure, and makes its values stale or fresh.
+func (r *scriptRunner) conclude(q *protocols.QAction, err error, stopped bool) {
+	x := r.x
 	switch {
 	case err == nil || errors.Is(err, qactions.ErrAbandon):
 	case stopped:
-		t.halted = true
-	case qactions.Threw(err) && t.hasNothingToRead():
-		t.log(describe("QAction", &q.Item) + " has nothing to read in a 204: " + err.Error())
+		x.halted = true
+	case qactions.Threw(err) && r.hasNothingToRead():
+		x.log(q.Describe("QAction") + " has nothing to read in a reply without content: " + err.Error())
 		err = nil
 	default:
-		t.failReader(causeOf(err, CauseScript), "QAction", &q.Item, err.Error())
+		x.failReader(CauseScript, "QAction", &q.Item, err)
 	}
-	t.e.locked(func() { t.conclude(err == nil) })
+	x.writer.Conclude(err == nil)
 }
 
-// currentRow returns the current row as both the old and the new one, or nil if it is gone. The mutex is held.
-func (t *turn) currentRow() *rowChange {
-	r := t.e.table(t.row.table).byKey[t.row.key]
-	if r == nil {
-		return nil
-	}
-	cells := r.appendValues(nil)
-	return &rowChange{key: r.key, old: cells, new: cells}
+// hasNothingToRead reports whether the script was set off by what a reply without values has left empty.
+func (r *scriptRunner) hasNothingToRead() bool {
+	x := r.x
+	return x.Replying && x.operations.reply.noValues && x.Trigger != nil && x.Trigger.Array == nil && x.Value(x.Trigger).String() == ""
 }

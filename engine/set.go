@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
+	"github.com/pollux-engine/pollux/engine/internal/values"
 	"github.com/pollux-engine/pollux/engine/stream"
 	"github.com/pollux-engine/pollux/protocols"
 	"github.com/pollux-engine/pollux/protocols/value"
@@ -23,6 +25,9 @@ var (
 )
 
 var errCutShort = fmt.Errorf("%w: its linked logic was cut short", ErrStopped)
+
+// maxOpenWrites is how many of an element's sets may be without an outcome before one that needs a queue is refused.
+const maxOpenWrites = 2 * MaxQueued
 
 // Set is a user's set.
 type Set struct {
@@ -42,41 +47,38 @@ type Set struct {
 }
 
 // Set carries out a user's set, after those before it. It returns the set's stream event when its linked logic is
-// done and saved values are on disk. ctx ends the wait for its turn; once begun, a set is not abandoned.
+// done and saved values are on disk. ctx ends the wait for the entry point; once begun, a set is not abandoned.
 func (e *Element) Set(ctx context.Context, set Set) (stream.Seq, error) {
-	var t *turn
+	var x *execution
 	asked := time.Now()
-	set.Key = e.keyOf(set)
-	w, given, err := e.accept(set)
+	s, err := acceptSet(e, set)
 	if err == nil {
-		t, err = e.beginSet(ctx, w, set.Follows)
+		x, err = s.enter(ctx)
 	}
 	if err != nil {
-		if set.Done != nil {
-			set.Done(true)
-		}
+		s.refuse()
 		return 0, err
 	}
 	var seq stream.Seq
 	e.locked(func() {
-		defer t.life.rest()
-		ran := e.containUnlocked(func() { seq, err = t.set(set, w, given, t.now.Sub(asked)) })
+		defer x.run.endWork()
+		ran := e.containUnlocked(func() { seq, err = s.run(x, x.Now.Sub(asked)) })
 		ended := e.contain(func() {
-			t.cause.release()
-			if t.cause.writes == nil && set.Done != nil { // it was refused after all
-				set.Done(true)
+			x.initiator.release()
+			if x.initiator.writes == nil {
+				s.refuse()
 			}
-			t.leaveLocked()
+			x.leaveLocked()
 		})
 		if !ran || !ended {
 			err = errCutShort
 		}
 	})
-	saves := t.saves
-	t.recycle()
+	saves := x.Saves
+	x.recycle()
 
-	if keeper := e.engine.options.ValueStore; saves && keeper != nil {
-		if err := keeper.Sync(ctx); err != nil {
+	if store := e.engine.options.ValueStore; saves && store != nil {
+		if err := store.Sync(ctx); err != nil {
 			return seq, fmt.Errorf("%w: %w", ErrNotSaved, err)
 		}
 	}
@@ -85,154 +87,199 @@ func (e *Element) Set(ctx context.Context, set Set) (stream.Seq, error) {
 
 // CheckSet returns why Set would refuse, as things are now.
 func (e *Element) CheckSet(set Set) error {
-	w, _, err := e.accept(set)
+	s, err := acceptSet(e, set)
 	if err != nil {
 		return err
 	}
-	if err := e.checkRow(w, e.keyOf(set)); err != nil {
+	if err := checkRow(e, s.target, s.Key); err != nil {
 		return err
 	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	switch l := e.life; {
-	case l == nil || l.stopping:
+	if e.run == nil || e.run.stopping {
 		return ErrStopped
-	case set.Follows:
-		return nil
-	default:
-		return l.checkRoom(w)
 	}
+	return s.checkQueues()
 }
 
-// accept returns the write parameter, and the value as its type.
-func (e *Element) accept(set Set) (*protocols.Param, value.Value, error) {
+// acceptedSet is a Set that names a write parameter, and a value that this takes.
+type acceptedSet struct {
+	Set
+	e      *Element
+	target *protocols.Param // the write parameter
+	given  value.Value      // as its type
+}
+
+// acceptSet returns the set also with an error.
+func acceptSet(e *Element, set Set) (*acceptedSet, error) {
+	s := &acceptedSet{Set: set, e: e}
 	if !e.has(set.Param) {
-		return nil, value.Value{}, fmt.Errorf("%w: the parameter is not one of protocol %s", ErrNotWritable, e.protocol.Name)
+		return s, fmt.Errorf("%w: the parameter is not one of protocol %s", ErrNotWritable, e.protocol.Name)
 	}
 	w := set.Param.Writer()
 	switch {
 	case w == nil:
-		return nil, value.Value{}, fmt.Errorf("%w: %s has no write parameter", ErrNotWritable, set.Param.Name)
+		return s, fmt.Errorf("%w: %s has no write parameter", ErrNotWritable, set.Param.Name)
 	case w.Table != nil && !set.HasKey:
-		return nil, value.Value{}, fmt.Errorf("%w: %s is a column of %s, so the row's key is needed", ErrRefused, w.Name, w.Table.Name)
+		return s, fmt.Errorf("%w: %s is a column of %s, so the row's key is needed", ErrRefused, w.Name, w.Table.Name)
 	case w.Table == nil && set.HasKey:
-		return nil, value.Value{}, fmt.Errorf("%w: %s is not a column, so it takes no key", ErrRefused, w.Name)
+		return s, fmt.Errorf("%w: %s is not a column, so it takes no key", ErrRefused, w.Name)
+	case set.HasKey: // it may have been given by its stand-in
+		s.Key = e.RowKey(w.Table, set.Key)
 	}
 	v, err := w.Accept(set.Value)
-	if err == nil && (w.DynamicIP != nil || w.Setter && w.Twin != nil && w.Twin.DynamicIP != nil) {
-		_, err = overrideAddress(e.connections[0].address, v)
+	if err == nil {
+		err = checkDynamicAddress(e.protocol, w, v)
+	}
+	if err == nil && w.Setter {
+		err = checkDynamicAddress(e.protocol, w.Twin, v)
 	}
 	if err != nil {
-		return nil, value.Value{}, fmt.Errorf("%w: %w", ErrRefused, err)
+		return s, fmt.Errorf("%w: %w", ErrRefused, err)
 	}
-	return w, v, nil
+	s.target, s.given = w, v
+	return s, nil
 }
 
-func (e *Element) checkRow(w *protocols.Param, key string) error {
+// refuse ends a set that has not begun.
+func (s *acceptedSet) refuse() {
+	if s.Done != nil {
+		s.Done(true)
+	}
+}
+
+// enter waits in the set queue, and returns an execution that holds the main entry point and counts as busy.
+func (s *acceptedSet) enter(ctx context.Context) (*execution, error) {
+	e := s.e
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if w.Table != nil && e.table(w.Table).byKey[key] == nil {
+	r := e.run
+	switch {
+	case r == nil || r.stopping:
+		return nil, ErrStopped
+	case len(r.entries[0].lock.waiters) >= MaxQueued && !s.Follows:
+		return nil, ErrQueueFull
+	}
+	wait, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	defer context.AfterFunc(&r.grace, func() { cancel(ErrStopped) })()
+
+	r.busy++
+	x := r.newExecution(wait, activity{"set", &s.target.Item})
+	if !x.enterLocked() {
+		r.endWork()
+		x.recycle()
+		return nil, context.Cause(wait)
+	}
+	if err := s.checkQueues(); err != nil {
+		defer r.endWork()
+		e.contain(x.leaveLocked)
+		x.recycle()
+		return nil, err
+	}
+	r.sets++
+	x.ctx = &r.grace
+	x.setInitiator(&initiator{set: r.sets, param: s.target})
+	return x, nil
+}
+
+// checkQueues refuses a set whose logic may add to a queue that is full. The mutex is held.
+func (s *acceptedSet) checkQueues() error {
+	r := s.e.run
+	anyFull, crowded := len(r.scripts.waiting) >= MaxQueued, r.writes.count() >= maxOpenWrites
+	for i := range r.queues {
+		anyFull = anyFull || r.queues[i].isFull()
+	}
+	if s.Follows || !anyFull && !crowded {
+		return nil
+	}
+	switch groups, unknown := s.e.plan.QueuedBy(s.target); {
+	case anyFull && unknown, slices.ContainsFunc(groups, func(g *protocols.Group) bool { return r.queueOf(g).isFull() }):
+		return ErrQueueFull
+	case crowded && (unknown || len(groups) > 0):
+		return fmt.Errorf("%w, or %d writes await their outcome", ErrQueueFull, maxOpenWrites)
+	}
+	return nil
+}
+
+// run stores the value and runs its linked logic, unless the set turns out to be impossible.
+func (s *acceptedSet) run(x *execution, waited time.Duration) (stream.Seq, error) {
+	e, w := s.e, s.target
+	if err := checkRow(e, w, s.Key); err != nil {
+		return 0, err
+	}
+	if w.Table != nil {
+		x.Row = values.RowRef{Table: w.Table, Key: s.Key}
+	}
+	v, err := s.valueToStore(x)
+	if err != nil {
+		return 0, err
+	}
+	e.engine.sets.Add(1)
+	var event span
+	start := x.Now
+	x.openEntry(&event, &stream.Entry{Type: stream.Set, ID: w.ID, Value: s.given, Text: s.User, Waited: waited})
+	e.locked(func() {
+		x.run.openWrites().begin(x.initiator, s, event.seq)
+		x.identity.backoff.reset()
+		if v != s.given {
+			x.run.noteScaled(w, scaledSet{s.given, v})
+		}
+	})
+	x.OwnRow = x.writer.LastKnownRow()
+	s.storeAndRaise(x, v)
+	x.close(&event, waited, x.since(start))
+	if x.halted {
+		return event.seq, errCutShort
+	}
+	return event.seq, nil
+}
+
+func (s *acceptedSet) storeAndRaise(x *execution, v value.Value) {
+	if err := x.writer.SetScalar(s.target, v); err != nil { // another entry point has taken the room meanwhile
+		x.check(err)
+		return
+	}
+	x.events.raise(event{param: s.target, given: s.given, row: rowAfterSet(x, s.target, s.given)})
+}
+
+// valueToStore applies the write parameter's Sequence, and refuses a value that the element has no room for.
+func (s *acceptedSet) valueToStore(x *execution) (value.Value, error) {
+	w, v, budget := s.target, s.given, s.e.values.Budget()
+	if len(w.Sequence) > 0 {
+		if v = x.interpret(w, s.given, x); v.IsEmpty() && !s.given.IsEmpty() {
+			return v, fmt.Errorf("%w: the Sequence of %s has no result for this value; a parameter that it uses may be empty", ErrRefused, w.Name)
+		}
+	}
+	if err := budget.CheckScalar(w, v); err != nil {
+		return v, fmt.Errorf("%w: %w", ErrRefused, err)
+	}
+	if err := budget.CheckQueued(v.Size(), values.RowHandle{}); err != nil { // a group that it queues keeps a copy
+		return v, fmt.Errorf("%w, or %w", ErrQueueFull, err)
+	}
+	return v, nil
+}
+
+// checkRow refuses a set on the write parameter w if that is for a cell, and the row does not exist.
+func checkRow(e *Element, w *protocols.Param, key string) error {
+	if w.Table != nil && !e.values.HasRow(w.Table, key) {
 		return fmt.Errorf("%w: table %s has no row %q", ErrNoRow, w.Table.Name, e.journal.Key(w, key))
 	}
 	return nil
 }
 
-// checkSize refuses a set that the element has no room for.
-func (e *Element) checkSize(w *protocols.Param, v value.Value) error {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if err := e.admitValue(place{w, &e.scalars}, v); err != nil {
-		return fmt.Errorf("%w: %w", ErrRefused, err)
-	}
-	if err := e.admitQueued(v.Size()); err != nil { // a group that it queues keeps a copy
-		return fmt.Errorf("%w, or %w", ErrQueueFull, err)
-	}
-	return nil
-}
-
-// beginSet waits in the set queue, and returns a turn that holds the main entry point and counts as busy.
-func (e *Element) beginSet(ctx context.Context, w *protocols.Param, follows bool) (*turn, error) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	l := e.life
-	switch {
-	case l == nil || l.stopping:
-		return nil, ErrStopped
-	case len(l.entries[0].waiters) >= MaxQueued && !follows:
-		return nil, ErrQueueFull
-	}
-	wait, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	defer context.AfterFunc(&l.grace, func() { cancel(ErrStopped) })()
-
-	l.busy++
-	t := l.newTurn(wait, activity{"set", &w.Item})
-	if !t.enterLocked() {
-		l.rest()
-		t.recycle()
-		return nil, context.Cause(wait)
-	}
-	if err := l.checkRoom(w); err != nil && !follows {
-		defer l.rest()
-		e.contain(t.leaveLocked)
-		t.recycle()
-		return nil, err
-	}
-	l.sets++
-	t.ctx, t.cause = &l.grace, &cause{set: l.sets, param: w}
-	return t, nil
-}
-
-func (t *turn) set(set Set, w *protocols.Param, given value.Value, waited time.Duration) (stream.Seq, error) {
-	e := t.e
-	if err := e.checkRow(w, set.Key); err != nil {
-		return 0, err
-	}
-	if w.Table != nil {
-		t.row = rowContext{w.Table, set.Key}
-	}
-	v := given
-	if len(w.Sequence) > 0 {
-		if v = t.interpret(w, given, t); v.IsEmpty() && !given.IsEmpty() {
-			return 0, fmt.Errorf("%w: the Sequence of %s has no result for this value; a parameter that it uses may be empty", ErrRefused, w.Name)
-		}
-	}
-	if err := e.checkSize(w, v); err != nil {
-		return 0, err
-	}
-	e.engine.sets.Add(1)
-	start, s := t.now, t.open(&stream.Entry{Type: stream.Set, ID: w.ID, Value: given, Text: set.User, Waited: waited})
-	var row *rowChange
-	e.locked(func() {
-		t.life.openWrites().begin(t.cause, set, given, s.seq)
-		t.ownRow = ownRow{t.row, t.lastKnownRow()}
-		t.identity.forgive()
-		if v != given {
-			t.life.noteScaled(w, scaledSet{given, v})
-		}
-		t.write(place{w, &e.scalars}, &e.scalars.cells[w.Index], v, true)
-		row = t.rowAfterSet(w, given)
-	})
-	t.raise(event{param: w, given: given, row: row})
-	t.close(&s, waited, t.since(start))
-	if t.halted {
-		return s.seq, errCutShort
-	}
-	return s.seq, nil
-}
-
-// rowAfterSet returns the current row as it is, and as a set on w would make it. The mutex is held.
-func (t *turn) rowAfterSet(w *protocols.Param, v value.Value) *rowChange {
-	if w.Table == nil || t.row.table != w.Table {
+// rowAfterSet returns the current row as it is, and as a set on w would make it.
+func rowAfterSet(x *execution, w *protocols.Param, v value.Value) *values.RowChange {
+	if w.Table == nil || x.Row.Table != w.Table {
 		return nil
 	}
-	r := t.e.table(w.Table).byKey[t.row.key]
-	if r == nil {
+	cells := x.e.values.Row(w.Table, x.Row.Key)
+	if cells == nil {
 		return nil
 	}
-	change := &rowChange{key: r.key, old: r.appendValues(nil), new: r.appendValues(nil)}
+	change := &values.RowChange{Key: x.Row.Key, Old: cells, New: slices.Clone(cells)}
 	if w.Column >= 0 {
-		change.new[w.Column], _ = w.Table.Array.Columns[w.Column].Convert(v)
+		change.New[w.Column], _ = w.Table.Array.Columns[w.Column].Convert(v)
 	}
 	return change
 }
@@ -240,10 +287,9 @@ func (t *turn) rowAfterSet(w *protocols.Param, v value.Value) *rowChange {
 // scaledSet is a user's value, and what the write parameter's Sequence made of it.
 type scaledSet struct{ given, stored value.Value }
 
-// noteScaled is called with the mutex held.
-func (l *life) noteScaled(w *protocols.Param, set scaledSet) {
-	if l.scaled == nil {
-		l.scaled = map[*protocols.Param]scaledSet{}
+func (r *runState) noteScaled(w *protocols.Param, set scaledSet) {
+	if r.scaled == nil {
+		r.scaled = map[*protocols.Param]scaledSet{}
 	}
-	l.scaled[w] = set
+	r.scaled[w] = set
 }

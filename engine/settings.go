@@ -5,10 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
-	"strings"
 	"time"
 
+	"github.com/pollux-engine/pollux/drivers/driver"
+	"github.com/pollux-engine/pollux/engine/internal/values"
 	"github.com/pollux-engine/pollux/port"
 	"github.com/pollux-engine/pollux/protocols"
 	"github.com/pollux-engine/pollux/protocols/value"
@@ -20,6 +22,12 @@ const (
 	DefaultRetries        = 1
 	DefaultElementTimeout = 30 * time.Second
 )
+
+// DefaultMaxValues is the limit on the memory of an element's values, unless its Settings give another.
+const DefaultMaxValues = 512 << 20
+
+// repliesInDefault is how many of an element's largest replies its default limit holds at least.
+const repliesInDefault = 16
 
 // Settings describe one element.
 type Settings struct {
@@ -34,22 +42,19 @@ type Settings struct {
 	// Timing wins over the protocol's PortSettings, which win over Fallback.
 	Timing, Fallback protocols.Timing
 	Port             port.Settings
+	Drivers          []driver.Settings // for those of its drivers that have settings of their own
 
 	Saved []Saved                     // what the ValueStore was given in earlier runs; it wins over Parameters
 	Watch func(*protocols.Param) bool // whose changes the Observer hears of; nil is none
 }
 
-// connection is a real connection's settings, with every default applied.
-type connection struct {
-	address port.Address
-	timeout time.Duration
-	retries int
-}
-
-// configured is a parameter's value from the settings.
-type configured struct {
-	param *protocols.Param
-	value value.Value
+// extras are the settings that much of a large fleet does without. They never change.
+type extras struct {
+	credentials       driver.Credentials
+	callerCredentials bool
+	port              *port.Settings // nil when all are the defaults
+	drivers           []driver.Settings
+	configured        []values.Preset
 }
 
 var errNoProtocol = errors.New("the element has no protocol; see the findings of loading it")
@@ -68,8 +73,8 @@ func (s Settings) Check() error {
 func (s Settings) Devices() (addresses []port.Address) {
 	connections, _ := s.connections() // Check reports the error
 	for _, c := range connections {
-		if c.address.Host != "" {
-			addresses = append(addresses, c.address)
+		if c.Address.Host != "" {
+			addresses = append(addresses, c.Address)
 		}
 	}
 	return addresses
@@ -77,10 +82,7 @@ func (s Settings) Devices() (addresses []port.Address) {
 
 // timing applies the defaults to one connection's PortSettings.
 func (s Settings) timing(number int) protocols.Timing {
-	var own protocols.Timing
-	if number < len(s.Protocol.Connections) {
-		own = s.Protocol.Connections[number].Timing
-	}
+	own := s.Protocol.Connections[number].Timing
 	return protocols.Timing{
 		Timeout:        cmp.Or(s.Timing.Timeout, own.Timeout, s.Fallback.Timeout, DefaultTimeout),
 		Retries:        cmp.Or(s.Timing.Retries, own.Retries, s.Fallback.Retries, new(DefaultRetries)),
@@ -89,31 +91,42 @@ func (s Settings) timing(number int) protocols.Timing {
 	}
 }
 
-func (s Settings) connections() ([]connection, error) {
+func (s Settings) maxValues() int64 {
+	if s.MaxValues > 0 {
+		return s.MaxValues
+	}
+	return max(DefaultMaxValues, repliesInDefault*s.Port.MaxBody)
+}
+
+func (s Settings) connections() ([]driver.Connection, error) {
 	wanted := s.Protocol.Connections
-	if len(s.Addresses) > max(len(wanted), 1) {
+	if err := checkDrivers(s.Protocol); err != nil {
+		return nil, err
+	}
+	if len(s.Addresses) > len(wanted) {
 		return nil, fmt.Errorf("%d addresses are given, but protocol %s has %d connection(s)", len(s.Addresses), s.Protocol.Name, len(wanted))
 	}
-	connections := make([]connection, max(len(wanted), 1))
+	connections := make([]driver.Connection, len(wanted))
 	for i := range connections {
 		timing := s.timing(i)
-		connections[i] = connection{timeout: timing.Timeout, retries: *timing.Retries}
+		connections[i] = driver.Connection{Timeout: timing.Timeout, Retries: *timing.Retries}
 		if i == 0 && s.Protocol.Virtual {
 			continue
 		}
 		if i >= len(s.Addresses) || s.Addresses[i] == "" {
 			return nil, fmt.Errorf("protocol %s needs an address for connection %d", s.Protocol.Name, i)
 		}
-		var err error
-		if connections[i].address, err = port.ParseAddress(s.Addresses[i], wanted[i].Port); err != nil {
+		address, err := kindOf(s.Protocol, wanted[i].Driver).ParseAddress(s.Addresses[i], port.Address{Port: wanted[i].Port})
+		if err != nil {
 			return nil, err
 		}
+		connections[i].Address = address
 	}
 	return connections, nil
 }
 
-func (s Settings) configured() ([]configured, error) {
-	var values []configured
+func (s Settings) configured() ([]values.Preset, error) {
+	var presets []values.Preset
 	var problems []error
 	for _, ref := range slices.Sorted(maps.Keys(s.Parameters)) {
 		p := s.Protocol.FindParam(ref)
@@ -126,36 +139,41 @@ func (s Settings) configured() ([]configured, error) {
 			problems = append(problems, fmt.Errorf("parameter %q is a table or a column, and cannot be given a value", ref))
 		} else if !ok {
 			problems = append(problems, fmt.Errorf("parameter %q takes a number", ref))
-		} else if _, err := s.dynamicAddress(p, v); err != nil {
+		} else if err := checkDynamicAddress(s.Protocol, p, v); err != nil {
 			problems = append(problems, fmt.Errorf("parameter %q: %w", ref, err))
 		}
-		values = append(values, configured{p, v})
+		presets = append(presets, values.Preset{Param: p, Value: v})
 	}
-	return values, errors.Join(problems...)
+	return presets, errors.Join(problems...)
 }
 
-// dynamicAddress checks the configured value of a dynamic ip parameter.
-func (s Settings) dynamicAddress(p *protocols.Param, v value.Value) (port.Address, error) {
-	if p.DynamicIP == nil {
-		return port.Address{}, nil
+// extras returns none, which elements share, if the settings have no extras.
+func (s Settings) extras(none *extras) (*extras, error) {
+	configured, err := s.configured()
+	x := extras{
+		credentials: driver.Credentials{Username: s.Username, Password: s.Password}, callerCredentials: s.CallerCredentials,
+		drivers: s.Drivers, configured: configured,
 	}
-	return overrideAddress(port.Address{}, v)
+	s.Port.Name = ""
+	if !reflect.ValueOf(s.Port).IsZero() {
+		x.port = new(s.Port)
+	}
+	if reflect.ValueOf(x).IsZero() {
+		return none, err
+	}
+	return new(x), err
 }
 
-// overrideAddress returns the address that a dynamic ip value means. What the value leaves out stays as
-// configured, so that a bare IP does not turn https into http. An empty value is the configured address.
-func overrideAddress(configured port.Address, v value.Value) (port.Address, error) {
-	text := strings.TrimSpace(v.String())
-	if text == "" {
-		return configured, nil
+// secrets returns the passwords that the settings and the protocol write out.
+func (s Settings) secrets(configured []values.Preset) []string {
+	secrets := append([]string{s.Password}, s.Protocol.Secrets...)
+	for _, settings := range s.Drivers {
+		secrets = append(secrets, settings.Secrets()...)
 	}
-	if strings.Contains(text, "://") {
-		return port.ParseAddress(text, 0)
+	for _, preset := range configured {
+		if preset.Param.Secret {
+			secrets = append(secrets, preset.Value.String())
+		}
 	}
-	address, err := port.ParseAddress(text, configured.Port)
-	if configured.Scheme == "https" {
-		address.Scheme = configured.Scheme
-	}
-	address.Prefix = cmp.Or(address.Prefix, configured.Prefix)
-	return address, err
+	return secrets
 }

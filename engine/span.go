@@ -3,49 +3,52 @@ package engine
 import (
 	"time"
 
+	"github.com/pollux-engine/pollux/engine/internal/values"
 	"github.com/pollux-engine/pollux/engine/stream"
 )
 
-// maxListedChanges is how many changes one stream event lists. The rest are only counted.
-const maxListedChanges = 16
-
-// changeLog collects what the open spans have changed. A change belongs to the innermost one.
-type changeLog struct {
-	list  []stream.Change
-	base  int // where the innermost span's changes begin
-	count int // its changes, listed or not
-	open  bool
-}
-
-func (c *changeLog) wantsMore() bool { return c.open && c.count < maxListedChanges }
-
 // span is a stream event that is still open, with what was current before it.
 type span struct {
-	seq         stream.Seq
-	outer       frame
-	base, count int
-	open        bool
+	seq     stream.Seq
+	outer   values.Frame
+	changes values.ChangeScope
 }
 
+// record adds an event that the current one caused.
+func (x *execution) record(entry *stream.Entry) stream.Seq {
+	entry.Parent, entry.Time, entry.Key = x.Seq, x.Now, x.Row.Key
+	return x.e.journal.Add(entry)
+}
+
+// note is record for an event that has only an item and a text.
+func (x *execution) note(kind stream.Type, id int, text string) stream.Seq {
+	return x.record(&stream.Entry{Type: kind, ID: id, Text: text})
+}
+
+func (x *execution) log(message string) { x.note(stream.Log, 0, message) }
+
 // open records an event, and makes it the cause of what follows until close.
-func (t *turn) open(entry *stream.Entry) span {
+func (x *execution) open(s *span, kind stream.Type, id int, text string) {
+	x.openEntry(s, &stream.Entry{Type: kind, ID: id, Text: text})
+}
+
+func (x *execution) openEntry(s *span, entry *stream.Entry) {
 	entry.Open = true
-	s := span{seq: t.record(entry), outer: t.frame, base: t.changes.base, count: t.changes.count, open: t.changes.open}
-	t.seq = s.seq
-	t.changes.base, t.changes.count, t.changes.open = len(t.changes.list), 0, true
-	return s
+	*s = span{seq: x.record(entry), outer: x.Frame, changes: x.Changes.ChangeScope}
+	x.Seq = s.seq
+	x.Changes.ChangeScope = values.ChangeScope{First: len(x.Changes.List), Listed: true}
 }
 
 // close completes the event with its timings and changes, and puts back the frame from before it.
-func (t *turn) close(s *span, waited, took time.Duration) {
-	c := &t.changes
-	t.e.journal.End(s.seq, waited, took, c.list[c.base:], c.count)
-	c.list, c.base, c.count, c.open = c.list[:c.base], s.base, s.count, s.open
-	t.frame = s.outer
+func (x *execution) close(s *span, waited, took time.Duration) {
+	c := &x.Changes
+	x.e.journal.End(s.seq, waited, took, c.List[c.First:], c.Count)
+	c.List, c.ChangeScope = c.List[:c.First], s.changes
+	x.Frame = s.outer
 }
 
-// since moves the turn's clock, and returns how long ago start was.
-func (t *turn) since(start time.Time) time.Duration {
-	t.now = time.Now()
-	return t.now.Sub(start)
+// since moves the execution's clock, and returns how long ago start was.
+func (x *execution) since(start time.Time) time.Duration {
+	x.Now = time.Now()
+	return x.Now.Sub(start)
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/pollux-engine/pollux/engine/internal/schedule"
 	"github.com/pollux-engine/pollux/protocols"
 )
 
@@ -44,7 +45,7 @@ type TimerStatus struct {
 
 // Work is something that runs or waits.
 type Work struct {
-	Kind  string    `json:"kind"` // group, set, timer, qaction, startup or logout
+	Kind  string    `json:"kind"` // group, set, timer, qaction, push, startup or logout
 	ID    int       `json:"id"`
 	Name  string    `json:"name"`
 	Key   string    `json:"key,omitempty"`
@@ -57,60 +58,60 @@ func (e *Element) Queues() Queues {
 	status := Queues{Queues: []QueueStatus{}, EntryPoints: []EntryPointStatus{}, Timers: []TimerStatus{}}
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	l := e.life
-	if l == nil {
+	r := e.run
+	if r == nil {
 		return status
 	}
-	for i := range l.queues {
-		status.Queues = append(status.Queues, e.queueStatus(i, &l.queues[i]))
+	for i := range r.queues {
+		status.Queues = append(status.Queues, queueStatus(e, i, &r.queues[i]))
 	}
-	for i := range l.entries {
-		entry := &l.entries[i]
-		s := EntryPointStatus{Name: "main", Waiting: len(entry.waiters)}
+	for i := range r.entries {
+		entry := &r.entries[i]
+		s := EntryPointStatus{Name: "main", Waiting: len(entry.lock.waiters)}
 		if i > 0 {
 			s.Name = cmp.Or(e.protocol.Connections[i].Name, fmt.Sprint("connection ", i))
 		}
-		if entry.held {
+		if entry.lock.held {
 			s.Running = new(work(entry.holder.kind, entry.holder.item, nil, entry.since))
 		}
 		status.EntryPoints = append(status.EntryPoints, s)
 	}
-	for i := range l.timers {
-		tm := &l.timers[i]
+	for i := range r.timers.all {
+		tm := &r.timers.all[i]
 		s := TimerStatus{ID: tm.spec.ID, Name: tm.spec.Name, On: tm.on, Skipped: tm.skipped}
-		if tm.due != never && !l.paused {
-			s.Next = new(e.engine.scheduler.epoch.Add(time.Duration(tm.due)))
+		if tm.due != schedule.Never && !r.paused {
+			s.Next = new(r.scheduler().TimeOf(tm.due))
 		}
 		status.Timers = append(status.Timers, s)
 	}
 	return status
 }
 
-func (e *Element) queueStatus(index int, q *queue) QueueStatus {
+func queueStatus(e *Element, index int, q *queue) QueueStatus {
 	s := QueueStatus{Name: "main", Length: len(q.waiting), Waiting: []Work{}}
 	if index > 0 {
 		thread := e.protocol.Threads[index-1]
 		s.Name = cmp.Or(thread.Name, fmt.Sprint("thread ", index))
 	}
 	if run := q.current; run != nil {
-		s.Running = new(work("group", &run.group.Item, run.cause, run.since))
+		s.Running = new(work("group", &run.group.Item, run.initiator, run.since))
 	}
 	for _, w := range q.waiting[:min(len(q.waiting), maxListedWaiting)] {
-		listed := work("group", &w.group.Item, w.cause, w.since)
-		listed.Key = e.journal.Key(w.row.table, w.row.key)
+		listed := work("group", &w.group.Item, w.initiator, w.since)
+		listed.Key = e.journal.Key(w.row.Table, w.row.Key)
 		s.Waiting = append(s.Waiting, listed)
 	}
 	return s
 }
 
-func work(kind string, item *protocols.Item, why *cause, since time.Time) Work {
+func work(kind string, item *protocols.Item, by *initiator, since time.Time) Work {
 	w := Work{Kind: kind, Since: since}
 	if item != nil {
 		w.ID, w.Name = item.ID, item.Name
 	}
-	if why.isSet() {
+	if by.isSet() {
 		w.Cause = "set"
-	} else if why != nil {
+	} else if by != nil {
 		w.Cause = "job"
 	}
 	return w

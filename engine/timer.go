@@ -1,173 +1,280 @@
 package engine
 
 import (
-	"hash/crc32"
-	"math/bits"
 	"math/rand/v2"
+	"slices"
 	"time"
 
+	"github.com/pollux-engine/pollux/engine/internal/plan"
+	"github.com/pollux-engine/pollux/engine/internal/schedule"
+	"github.com/pollux-engine/pollux/engine/internal/values"
+	"github.com/pollux-engine/pollux/engine/stream"
 	"github.com/pollux-engine/pollux/protocols"
 )
 
+// The least time from one run of a loop timer to the next, so that groups that take no time do not spin.
 const (
-	// A period has a phase about every phaseStep, but at least minPhases and at most maxPhases.
-	phaseStep = 250 * time.Millisecond
-	minPhases = 4
-	maxPhases = 300
-
-	// The least time from one run of a loop timer to the next, so that groups that take no time do not spin.
 	loopFloor       = 10 * time.Millisecond
 	failedLoopFloor = time.Second
 )
 
-// epochFor returns a recent time from which an engine's phases count. Engines that start together would fire together,
-// so seats take places by the time of day: each next one in the middle of the widest gap that the earlier ones leave.
-func epochFor(seat uint32) time.Time {
-	now := time.Now()
-	if seat == 0 {
-		return now
-	}
-	place := phaseStep * time.Duration(bits.Reverse32(seat-1)) >> 32
-	return now.Add(-(time.Duration(now.UnixNano()) - place) % phaseStep)
+// timerSet runs an element's timers.
+type timerSet struct {
+	run *runState
+	all []timer // by Timer.Index
 }
 
-// timer is the state of one of an element's timers. The element's mutex guards it.
+// timer is the state of one timer.
 type timer struct {
 	spec    *protocols.Timer
 	on      bool
-	begun   bool    // it has had its first run since it was started
-	firing  bool    // its logic is waiting for the entry point, or running
-	failed  bool    // a group of its last run did
-	pending int     // its groups that are waiting or running
-	again   bool    // it runs as soon as those are done
-	due     instant // never while it is off
-	lastRun instant
+	begun   bool             // it has had its first run since it was started
+	firing  bool             // its logic is waiting for the entry point, or running
+	failed  bool             // a group of its last run did
+	again   bool             // it runs as soon as its pending groups are done
+	pending int              // its groups that are waiting or running
+	due     schedule.Instant // Never while it is off
+	lastRun schedule.Instant
 	lastEnd time.Time // of its last group
 	skipped uint64
 }
 
-// The methods below are called with the mutex held, unless they belong to a turn.
-
-func (l *life) initTimers() {
-	l.timers = make([]timer, len(l.e.protocol.Timers))
-	for i, spec := range l.e.protocol.Timers {
-		l.timers[i] = timer{spec: spec, on: spec.Initial, due: never}
+func (s *timerSet) init(r *runState) {
+	s.run, s.all = r, make([]timer, len(r.e.protocol.Timers))
+	for i, spec := range r.e.protocol.Timers {
+		s.all[i] = timer{spec: spec, on: spec.Initial, due: schedule.Never}
 	}
-	l.timeoutAt, l.pingAt = never, never
 }
 
-// resumeTimers plans the first run of each timer that is on, at a start or after a pause.
-func (l *life) resumeTimers() {
-	start, chance := never, rand.Float64() // one for all, so that timers with the same random range start together
-	for i := range l.timers {
-		tm := &l.timers[i]
-		if !tm.on {
+// resume plans the first run of each timer that is on, at a start or after a pause.
+func (s *timerSet) resume() {
+	start, chance := schedule.Never, rand.Float64() // one for all, so that timers with the same random range start together
+	for i := range s.all {
+		t := &s.all[i]
+		if !t.on {
 			continue
 		}
-		if start == never {
-			start = l.e.engine.scheduler.startTime()
+		if start == schedule.Never {
+			start = s.run.scheduler().StartTime()
 		}
-		tm.due, tm.begun = start, false
-		l.staleness.await(tm.spec.Groups...)
-		if spread := tm.spec.Latest - tm.spec.Earliest; tm.spec.Latest > 0 {
-			tm.due = start.add(tm.spec.Earliest + time.Duration(chance*float64(spread)))
+		t.due, t.begun = start, false
+		s.run.staleness.await(t.spec.Groups...)
+		if spread := t.spec.Latest - t.spec.Earliest; t.spec.Latest > 0 {
+			t.due = start.Add(t.spec.Earliest + time.Duration(chance*float64(spread)))
 		}
 	}
 }
 
-// rebook tells the scheduler when the element next has something to do.
-func (l *life) rebook() {
-	next := never
-	if !l.stopping && l.ready {
-		next = l.timeoutAt
-		if !l.paused {
-			next = min(next, l.pingAt, l.clock.reviewAt)
-			for i := range l.timers {
-				next = min(next, l.timers[i].due)
-			}
+func (s *timerSet) nextDue() schedule.Instant {
+	next := schedule.Never
+	for i := range s.all {
+		next = min(next, s.all[i].due)
+	}
+	return next
+}
+
+// runDue queues the groups of the timers that are due, or starts their logic.
+func (s *timerSet) runDue(now time.Time, at schedule.Instant) {
+	var withLogic []*timer
+	for i := range s.all {
+		t := &s.all[i]
+		if t.due > at {
+			continue
+		}
+		s.run.clock.timerDue(t.spec, at)
+		s.advance(t, at)
+		switch {
+		case s.run.health.isSlowPolling():
+			t.failed = true
+			s.repeatIfDone(t)
+		case t.firing:
+			s.skip(t, 1)
+		case withLogic != nil || hasLogic(t.spec): // once one waits for the entry point, the next ones keep their order behind it
+			withLogic = append(withLogic, t)
+		default:
+			s.queueGroups(t, now)
 		}
 	}
-	l.e.engine.scheduler.book(l, next)
+	s.fire(withLogic)
+}
+
+func (s *timerSet) runAllNow() {
+	var timers []*timer
+	for i := range s.all {
+		if t := &s.all[i]; t.on && !t.firing {
+			timers = append(timers, t)
+		}
+	}
+	s.fire(timers)
 }
 
 // advance plans the run after the one that is due now. Runs fall on the element's phase, so they never drift;
 // those that the process has slept through are skipped.
-func (l *life) advance(tm *timer, now instant) {
-	period, first := instant(tm.spec.Period), !tm.begun
-	tm.begun, tm.lastRun = true, now
-	if period == 0 {
-		tm.due = never
-		return
+func (s *timerSet) advance(t *timer, now schedule.Instant) {
+	switch period := schedule.Instant(t.spec.Period); {
+	case period == 0:
+		t.due = schedule.Never
+	case !t.begun:
+		t.due = schedule.SecondRun(s.run.e.name, t.spec.Period, now)
+	default:
+		missed := (now - t.due) / period
+		t.due += (missed + 1) * period
+		s.skip(t, uint64(missed))
 	}
-	if !first {
-		missed := (now - tm.due) / period
-		tm.due += (missed + 1) * period
-		l.skip(tm, uint64(missed))
-		return
-	}
-	phases := instant(min(max(tm.spec.Period/phaseStep, minPhases), maxPhases))
-	phase := period / phases * (instant(crc32.ChecksumIEEE([]byte(l.e.name))) % phases)
-	earliest := now + period/2
-	tm.due = earliest + ((phase-earliest)%period+period)%period
+	t.begun, t.lastRun = true, now
 }
 
-func (l *life) skip(tm *timer, runs uint64) {
+func (s *timerSet) skip(t *timer, runs uint64) {
 	if runs > 0 {
-		tm.skipped += runs
-		l.e.engine.skipped.Add(runs)
+		t.skipped += runs
+		s.run.e.engine.skipped.Add(runs)
 	}
 }
 
-// groupDone notes that one of a timer's groups has ended or was dropped. tm may be nil.
-func (l *life) groupDone(tm *timer, failed bool) {
-	if tm == nil {
+func hasLogic(spec *protocols.Timer) bool {
+	return spec.Condition != nil || len(spec.Before) > 0 ||
+		slices.ContainsFunc(spec.Groups, func(g *protocols.Group) bool { return g.Immediate })
+}
+
+// queueGroups runs a timer that has no logic, which needs no entry point.
+func (s *timerSet) queueGroups(t *timer, now time.Time) {
+	var seq stream.Seq
+	t.failed = false
+	for _, g := range t.spec.Groups {
+		if s.run.queueOf(g).holds(g) {
+			s.skip(t, 1)
+			continue
+		}
+		paced := seq != 0
+		if seq == 0 {
+			seq = s.run.e.journal.Add(&stream.Entry{Type: stream.Timer, Time: now, ID: t.spec.ID})
+		}
+		s.queueGroup(t, g, seq, now, paced)
+	}
+	s.repeatIfDone(t)
+}
+
+func (s *timerSet) queueGroup(t *timer, g *protocols.Group, parent stream.Seq, now time.Time, paced bool) {
+	queued := queuedGroup{
+		group: g, parent: parent, since: now, timer: t, poller: plan.Poller{Timer: t.spec, Group: g}, paced: paced && t.spec.Interval > 0,
+	}
+	if s.run.queueOf(g).add(queued) != nil {
+		s.skip(t, 1)
 		return
 	}
-	tm.pending--
-	tm.failed = tm.failed || failed
-	if tm.spec.Interval > 0 {
-		tm.lastEnd = time.Now()
-	}
-	l.runAgainIfDone(tm)
+	t.pending++
 }
 
-// runAgainIfDone plans the next run of a loop timer, or a rescheduled one, once its groups are done.
-func (l *life) runAgainIfDone(tm *timer) {
-	if tm.pending > 0 || tm.firing || !tm.on || !tm.again && tm.spec.Period > 0 {
+// fire runs timers, in order, under the main entry point.
+func (s *timerSet) fire(timers []*timer) {
+	if len(timers) == 0 {
+		return
+	}
+	for _, t := range timers {
+		t.firing, t.failed = true, false
+	}
+	r := s.run
+	r.spawn(func() {
+		x := r.newExecution(&r.polls, activity{"timer", &timers[0].spec.Item})
+		x.enter()
+		for _, t := range timers {
+			holds := !x.halted && t.spec.Condition.Holds(x)
+			if holds {
+				s.runLogic(x, t)
+			}
+			r.e.locked(func() {
+				if !holds {
+					r.clock.cancel(t.spec, t.lastRun)
+					r.staleness.stopAwaiting(t.spec.Groups...)
+				}
+				r.clock.timerEnded(t.spec, x.Now)
+				t.firing = false
+				s.repeatIfDone(t)
+			})
+		}
+		x.end()
+	})
+}
+
+// runLogic fires a timer's triggers, and runs or queues its groups. The entry point is held, and the mutex is free.
+func (s *timerSet) runLogic(x *execution, t *timer) {
+	spec := t.spec
+	x.Frame, x.poller = values.Frame{}, plan.Poller{Timer: spec}
+	x.Seq = x.note(stream.Timer, spec.ID, "")
+	x.events.fireAll(spec.Before)
+	paced := false
+	for i, g := range spec.Groups {
+		if g.Immediate && i > 0 && spec.Interval > 0 && !x.halted {
+			x.wait(spec.Interval)
+		}
+		if x.halted {
+			return
+		}
+		if g.Immediate {
+			x.groups.runImmediate(g)
+			continue
+		}
+		x.e.locked(func() {
+			if q := s.run.queueOf(g); q.holds(g) {
+				s.skip(t, 1)
+			} else {
+				s.queueGroup(t, g, x.Seq, x.Now, paced)
+				q.start()
+				paced = true
+			}
+		})
+	}
+}
+
+// groupDone notes that one of a timer's groups has ended or was dropped. t may be nil.
+func (s *timerSet) groupDone(t *timer, failed bool) {
+	if t == nil {
+		return
+	}
+	t.pending--
+	t.failed = t.failed || failed
+	if t.spec.Interval > 0 {
+		t.lastEnd = time.Now()
+	}
+	s.repeatIfDone(t)
+}
+
+// repeatIfDone plans the next run of a loop timer, or a rescheduled one, once its groups are done.
+func (s *timerSet) repeatIfDone(t *timer) {
+	if t.pending > 0 || t.firing || !t.on || !t.again && t.spec.Period > 0 {
 		return
 	}
 	floor := loopFloor
-	if tm.failed && tm.spec.Period == 0 {
+	if t.failed && t.spec.Period == 0 {
 		floor = failedLoopFloor
 	}
-	tm.due, tm.again = l.e.engine.scheduler.now(), false
-	if tm.begun {
-		tm.due = max(tm.due, tm.lastRun.add(floor))
+	t.due, t.again = s.run.scheduler().Now(), false
+	if t.begun {
+		t.due = max(t.due, t.lastRun.Add(floor))
 	}
-	tm.begun = false
-	l.rebook()
+	t.begun = false
+	s.run.rebook()
 }
 
-func (t *turn) actOnTimer(a *protocols.Action, tm *timer) {
-	l := t.life
-	t.e.mu.Lock()
-	defer t.e.mu.Unlock()
+// act carries out an action on a timer.
+func (s *timerSet) act(a *protocols.Action, spec *protocols.Timer) {
+	r, t := s.run, &s.all[spec.Index]
 	switch a.Type {
 	case protocols.Start:
-		if !tm.on {
-			tm.on, tm.begun, tm.due = true, false, t.e.engine.scheduler.now()
-			l.clock.cancel(tm.spec, 0)
+		if !t.on {
+			t.on, t.begun, t.due = true, false, r.scheduler().Now()
+			r.clock.cancel(spec, 0)
 		}
 	case protocols.Stop:
-		tm.on, tm.again, tm.due = false, false, never
-		l.staleness.stopAwaiting(tm.spec.Groups...)
-		l.staleness.changed = true
+		t.on, t.again, t.due = false, false, schedule.Never
+		r.staleness.stopAwaiting(spec.Groups...)
+		r.staleness.changed = true
 	case protocols.RestartTimer:
-		l.dropWaiting(func(w *waiting) bool { return w.timer == tm && w.cause == nil })
+		r.dropQueued(func(g *queuedGroup) bool { return g.timer == t && g.initiator == nil })
 	}
 	if a.Type == protocols.Reschedule || a.Reschedule {
-		tm.again = tm.on
-		l.runAgainIfDone(tm)
+		t.again = t.on
+		s.repeatIfDone(t)
 	}
-	l.rebook()
+	r.rebook()
 }

@@ -22,11 +22,14 @@ type Operation struct {
 }
 
 // String names the operation for a message: "session 1 (status)".
-func (o *Operation) String() string {
-	if o.Name == "" {
-		return fmt.Sprintf("%s %d", o.Kind, o.ID)
+func (o *Operation) String() string { return o.Describe(o.Kind) }
+
+// Describe names an item of some kind for a message: "group 3 (status)".
+func (i *Item) Describe(kind string) string {
+	if i.Name == "" {
+		return fmt.Sprintf("%s %d", kind, i.ID)
 	}
-	return fmt.Sprintf("%s %d (%s)", o.Kind, o.ID, o.Name)
+	return fmt.Sprintf("%s %d (%s)", kind, i.ID, i.Name)
 }
 
 // Exchange is one request of an operation with its reply. Values are stale, or fresh, by exchange.

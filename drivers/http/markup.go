@@ -1,4 +1,5 @@
-// Package http is the driver for devices with an HTTP interface.
+// Package http is the driver for devices with an HTTP interface. It reads the <HTTP> markup of a protocol, and runs
+// its sessions: requests, logins, conditional requests and pages.
 package http
 
 import (

@@ -30,7 +30,23 @@ type savedValue struct {
 	Protocol string `json:"protocol"`
 	Name     string `json:"name"` // of the parameter
 	engine.Saved
-	Generations lineage.Generations `json:"generations"` // the element's at the time; nil if the first release wrote it
+	Sessions    map[int]int         `json:"sessions,omitempty"` // those of Saved.Operations that are HTTP sessions, by their ids
+	Generations lineage.Generations `json:"generations"`        // the element's at the time; nil if the first release wrote it
+}
+
+// sessionKind is the kind of operation that has a field of its own in a savedValue.
+const sessionKind = "session"
+
+func newSavedValue(p *protocols.Protocol, saved engine.Saved, generations lineage.Generations) savedValue {
+	v := savedValue{Protocol: p.Name, Name: p.ParamByID(saved.Param).Name, Saved: saved, Sessions: map[int]int{}, Generations: generations}
+	v.Operations = maps.Clone(saved.Operations)
+	for param, op := range saved.Operations {
+		if op.Kind == sessionKind {
+			v.Sessions[param] = op.ID
+			delete(v.Operations, param)
+		}
+	}
+	return v
 }
 
 // forProtocol returns the part of the value whose ids still mean the same parameters.
@@ -45,6 +61,12 @@ func (v savedValue) forProtocol(p *protocols.Protocol, generations lineage.Gener
 		}
 	}
 	maps.DeleteFunc(v.Cells, func(column int, _ value.Value) bool { return v.Generations[column] != generations[column] })
+	for param, id := range v.Sessions {
+		if v.Operations == nil {
+			v.Operations = map[int]engine.OperationID{}
+		}
+		v.Operations[param] = engine.OperationID{Kind: sessionKind, ID: id}
+	}
 	return v.Saved, true
 }
 
@@ -74,7 +96,7 @@ func (f *Fleet) savedRecord(element string, p *protocols.Protocol, generations l
 		record.Key += "/" + store.RowOf(saved.Key).String()
 	}
 	if !saved.Removed {
-		record.Data = f.seal(savedValue{p.Name, p.ParamByID(saved.Param).Name, saved, generations})
+		record.Data = f.seal(newSavedValue(p, saved, generations))
 	}
 	return record
 }

@@ -1,0 +1,96 @@
+// Package driver is the seam between the engine and the kinds of connection.
+//
+// A driver implements Kind and Conn. The engine implements Host and Inbox, and keeps what every kind would otherwise
+// copy: queues and entry points, staleness, the element's timeout, the back-off after refused credentials, loops over
+// rows, staged table fills, and the outcome of writes. Package drivertest checks a driver against these rules.
+package driver
+
+import (
+	"time"
+
+	"github.com/pollux-engine/pollux/port"
+	"github.com/pollux-engine/pollux/protocols"
+)
+
+// Kind is one kind of connection, such as HTTP. It keeps nothing about an element, so all elements share it.
+type Kind interface {
+	protocols.Markup
+	Viewer
+
+	// ParseAddress reads an element's address. defaults fills in what the text leaves out: it holds only the protocol's
+	// default port or, when a dynamic ip parameter moves the connection, the configured address.
+	ParseAddress(text string, defaults port.Address) (port.Address, error)
+	// Check reports settings that Open could not use. The Config has no Inbox.
+	Check(*Config) error
+	// Open returns the connections of one element, or of one job that brings its own credentials. It neither waits nor pushes,
+	// and must not keep the Config itself.
+	Open(*Config) (Conn, error)
+}
+
+// Config is what a driver is told about an element.
+type Config struct {
+	Protocol    *protocols.Protocol
+	Ports       *port.Registry
+	Port        port.Settings
+	Connections []Connection // by number; those of other kinds have no address
+	Settings    []Settings   // the element's own, for any of its drivers
+	Inbox       Inbox        // nil for a job
+}
+
+// Connection is one of an element's connections, with every default applied.
+type Connection struct {
+	Address port.Address
+	Timeout time.Duration // of one attempt
+	Retries int
+}
+
+// Settings are an element's settings for one driver, which recognises them by their type.
+type Settings interface {
+	// Secrets returns the passwords among them, which are then masked wherever they show.
+	Secrets() []string
+}
+
+// Conn is an element's connections of one kind. Several queues may use it at once. Only Run and Close may wait, or push.
+type Conn interface {
+	// Run sends one exchange, and gives its reply to Host.Store. It is called, and returns, with the entry point held,
+	// unless Host.Enter has failed. It returns the error of Host's methods as it is. Any other is an *Error,
+	// which the engine reports with the name of the operation.
+	Run(h Host, x *protocols.Exchange) error
+	// Allows reports whether a device may move a connection to this address. Users may choose any.
+	Allows(a port.Address) bool
+	// SetAddress moves a connection. Requests that have begun finish at the old address.
+	SetAddress(connection int, a port.Address)
+	// Close is called when nothing runs any more. After it, the driver pushes nothing.
+	Close()
+}
+
+// LoginConn is a Conn that logs in to its device.
+type LoginConn interface {
+	// ExpireLogins makes the next request log in again.
+	ExpireLogins()
+	// Logouts returns the operations that end its valid logins, in the order in which they are to run.
+	Logouts() []Logout
+}
+
+// Logout is an operation that ends a login on one connection.
+type Logout struct {
+	Operation  *protocols.Operation
+	Connection int
+}
+
+// Inbox takes the messages that a device sends unasked. Any goroutine may call it.
+type Inbox interface {
+	// Push queues a message, and never waits. It returns false if the message is dropped, because the element is
+	// stopping or has too many waiting. A drop of the latter kind is reported, and makes the exchange's values stale.
+	Push(Pushed) bool
+}
+
+// Pushed is a pushed message. Messages are handled in order, and each raises its change events even if it repeats
+// the one before.
+type Pushed struct {
+	Exchange   *protocols.Exchange // whose values it brings
+	Connection int
+	Size       int // the bytes that it holds while it waits
+	// Handle takes the place of Conn.Run. It shows the message with Host.Received, and stores it with Host.Store.
+	Handle func(Host) error
+}

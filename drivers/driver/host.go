@@ -1,0 +1,137 @@
+package driver
+
+import (
+	"context"
+	"time"
+
+	"github.com/pollux-engine/pollux/protocols"
+	"github.com/pollux-engine/pollux/protocols/value"
+)
+
+// Host is the engine as one call of Conn.Run sees it. It is valid only during that call, on its goroutine.
+//
+// The usual order is: build the request from Value, Leave, take the port's slot, Sent, Received, Enter, Store, and free
+// the slot. Leave comes before every wait, so that the element's other logic can run meanwhile.
+type Host interface {
+	Inputs
+	Wire
+	Recorder
+
+	// Store stores a reply, and runs its linked logic. It returns the reported failure if the reply is one, or did not fit.
+	Store(*Reply) error
+	// LogIn runs a login operation, which fails if its logic does.
+	LogIn(*protocols.Operation) error
+	// BeginPages starts a reply that comes in pages. Tables then keep their rows until the last page has been stored.
+	BeginPages() Pages
+}
+
+// Inputs is what a driver builds a request from.
+type Inputs interface {
+	// Value returns a parameter's value: for a column, the cell in the current row. Work that a set has caused sees
+	// the values that this set left, whatever later sets have done.
+	Value(*protocols.Param) value.Value
+	// Latest is Value without regard to a set.
+	Latest(*protocols.Param) value.Value
+	// Connection returns the number of the connection to use.
+	Connection() int
+	// Row returns the row that the request is for. The table is nil if there is none.
+	Row() (table *protocols.Param, key string)
+	// HasRow reports whether a table has a row.
+	HasRow(table *protocols.Param, key string) bool
+	// Credentials returns the element's user name and password, or those of a job's caller.
+	Credentials() Credentials
+	// Purpose says why the exchange is sent.
+	Purpose() Purpose
+	// Now returns the time as of the last wait.
+	Now() time.Time
+}
+
+// Credentials are a user name and a password.
+type Credentials struct {
+	Username, Password string
+	OfCaller           bool // a job has brought them, so no others may take their place
+}
+
+// Purpose says why an exchange is sent.
+type Purpose struct {
+	Set, Job      bool // which is behind it; neither for a timer's work
+	Polled        bool // some timer polls its operation
+	Login, Logout bool // it is part of one
+}
+
+// MayResend is the resend rule for a request that only reads. One that a set or a job has caused may be a command
+// whatever it looks like, so it must reach the device at most once.
+func (p Purpose) MayResend() bool { return !p.Set && !p.Job }
+
+// Wire is what surrounds a driver's I/O.
+type Wire interface {
+	// Context ends when the element stops, or a job is cancelled.
+	Context() context.Context
+	// Authorize says that the next request proves who sends it. It returns a reported failure while the device has
+	// lately refused that: the request must then not be sent, so that the account is not locked out.
+	Authorize(Proof) error
+	// Write returns what must hear about a request that carries out users' sets, or nil if there are none.
+	Write() Write
+	// Leave frees the entry point.
+	Leave()
+	// Enter takes the entry point again. If the context ends first, it returns an error, which Run returns at once.
+	Enter() error
+}
+
+// Proof is how a request proves who sends it.
+type Proof uint8
+
+// The proofs.
+const (
+	NoProof    Proof = iota
+	ByPassword       // or by a community or a key: whatever the element's settings give
+	ByLogin          // the request is part of a login without a password, or relies on one
+)
+
+// String names, for a message, what a device has refused.
+func (p Proof) String() string {
+	if p == ByPassword {
+		return "the credentials"
+	}
+	return "the login"
+}
+
+// Write follows one request that carries out users' sets. Its methods are called without the entry point.
+type Write interface {
+	// BeforeSend is called when the request has the port and is about to go out. With an error, it must not go out.
+	BeforeSend(ctx context.Context) error
+	// Answered notes the reply, after Recorder.Received. answer is a word for users, such as "200". mayBeDone is false
+	// only if the reply shows that the device has not carried the request out.
+	Answered(answer string, mayBeDone bool)
+	// Failed notes that no reply came. A *port.Error says whether the request went out.
+	Failed(err error)
+}
+
+// Recorder writes to the Stream Viewer. It may be called with or without the entry point.
+type Recorder interface {
+	// Sent shows a request, also each retry.
+	Sent(Traffic)
+	// Received shows the reply to the latest request, or a pushed message.
+	Received(Traffic)
+	// Log adds a line below the latest request or reply.
+	Log(text string)
+	// Learn makes a text a known secret, which is masked wherever it shows.
+	Learn(secret string)
+	// Mask returns a device's text without known secrets, for a message.
+	Mask(text string) string
+	// Quote returns a parameter's value for a message: masked, short and in quotes.
+	Quote(p *protocols.Param, v value.Value) string
+}
+
+// Pages is one walk through the pages of a reply.
+type Pages interface {
+	// Next starts a page. It empties the parameter in which the page's logic leaves the way to the next one.
+	Next(link *protocols.Param)
+	// LogicFailed reports whether some logic has failed during the walk.
+	LogicFailed() bool
+	// IsWritten reports whether the current page has written the link, if only as empty.
+	IsWritten(link *protocols.Param) bool
+	// End gives the tables their rows if the walk is complete, and runs their logic. It reports err, which may be nil,
+	// and returns what Run is to return.
+	End(complete bool, err error) error
+}

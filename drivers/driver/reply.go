@@ -1,0 +1,92 @@
+package driver
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/pollux-engine/pollux/port"
+	"github.com/pollux-engine/pollux/protocols"
+	"github.com/pollux-engine/pollux/protocols/value"
+)
+
+// Reply is what a device has answered or pushed. Values are as the device gave them: the engine applies each
+// parameter's type, exceptions and Sequence. The engine may change the lists, and does not keep them.
+type Reply struct {
+	// Parts are pieces of the reply itself, such as a status line or a body, for the exchange's Outputs. They are stored
+	// and fresh also when the reply is a failure, so that logic can react to it.
+	Parts []Reading
+	// Readings and Tables are what the driver has decoded. They are stale once the exchange fails.
+	Readings []Reading
+	Tables   []Table
+
+	// Err says why the reply is a failure. Extracts do not read such a reply.
+	Err *Error
+	// Excused says that the protocol tolerates this kind of reply, so that failing logic on it raises no stale alarm.
+	Excused bool
+	// MayLackValues says that it is no failure if the Extracts on the content find nothing.
+	MayLackValues bool
+	// Empty is set when the device has said that it has no content.
+	Empty Emptiness
+
+	// Slot, if set, is the port's slot. The driver frees it after Store; the engine does so earlier if logic sleeps.
+	Slot interface{ Release() }
+}
+
+// Reading is a value for a scalar, or for a cell in the current row.
+type Reading struct {
+	Param *protocols.Param
+	Value value.Value
+}
+
+// Table holds all the rows of a table.
+type Table struct {
+	Param *protocols.Param
+	Cells []value.Value // row after row; value.Keep leaves a cell as it is
+}
+
+// Emptiness says what a reply without content means.
+type Emptiness uint8
+
+// The meanings.
+const (
+	NotEmpty     Emptiness = iota
+	NoValues               // it answers a read: what earlier replies have filled is emptied
+	Acknowledged           // it answers a write: values that are read from the content stay
+)
+
+// Cause is the kind of a failure: one of those below, or a port.Cause.
+type Cause string
+
+// The causes that drivers find.
+const (
+	Auth       Cause = "auth"    // the device refused the credentials, which starts the back-off
+	Status     Cause = "status"  // it refused the request
+	BadRequest Cause = "request" // the request could not be built
+	Loop       Cause = "loop"    // its pages would never end
+)
+
+// Error is a failed exchange. Its message names no operation, and holds no secret that is too short to be masked.
+type Error struct {
+	Cause   Cause
+	Message string
+}
+
+// Errorf returns an Error with a formatted message.
+func Errorf(cause Cause, format string, args ...any) *Error {
+	return &Error{cause, fmt.Sprintf(format, args...)}
+}
+
+func (e *Error) Error() string { return e.Message }
+
+// PortError turns the error of a request that got no reply into an Error. resend says whether the request was allowed
+// to go out twice.
+func PortError(err error, resend bool) *Error {
+	failure, ok := errors.AsType[*port.Error](err)
+	switch {
+	case !ok:
+		return &Error{BadRequest, err.Error()}
+	case failure.Sent && !resend:
+		return &Error{Cause(failure.Cause), failure.Message + "; it may have been carried out, so it was not sent again"}
+	}
+	return &Error{Cause(failure.Cause), failure.Message}
+}

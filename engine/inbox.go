@@ -1,0 +1,114 @@
+package engine
+
+import (
+	"fmt"
+
+	"github.com/pollux-engine/pollux/drivers/driver"
+	"github.com/pollux-engine/pollux/engine/internal/values"
+	"github.com/pollux-engine/pollux/engine/stream"
+	"github.com/pollux-engine/pollux/protocols"
+)
+
+// The most pushed messages that wait for one element, and the most bytes that they hold. One message always fits.
+const (
+	MaxPushed      = 10_000
+	MaxPushedBytes = 16 << 20
+)
+
+// inbox handles an element's pushed messages in order. It has a goroutine only while it has messages.
+type inbox struct {
+	run     *runState
+	waiting []driver.Pushed // the one that is being handled stays here until it is done
+	bytes   int
+	handled uint64                         // how many have left the list
+	floods  map[*protocols.Exchange]*flood // nil until a message is dropped
+}
+
+// flood is a run of dropped messages. The exchange's values are stale until a message from after it has been handled.
+type flood struct {
+	dropped uint64
+	until   uint64 // the count of handled messages at which those from before the last drop are done
+	failure *Failure
+}
+
+// Push is called with the mutex free.
+func (b *inbox) Push(m driver.Pushed) (taken bool) {
+	r := b.run
+	r.e.mu.Lock()
+	defer r.e.mu.Unlock()
+	switch {
+	case r.stopping:
+		return false
+	case len(b.waiting) >= MaxPushed || len(b.waiting) > 0 && b.bytes+m.Size > MaxPushedBytes:
+		r.e.contain(func() { b.drop(m.Exchange) })
+		return false
+	}
+	b.waiting, b.bytes = append(b.waiting, m), b.bytes+m.Size
+	if len(b.waiting) == 1 {
+		r.spawn(func() { r.e.locked(b.drain) })
+	}
+	return true
+}
+
+func (b *inbox) drop(exchange *protocols.Exchange) {
+	e, f := b.run.e, b.floods[exchange]
+	e.engine.dropped.Add(1)
+	if f == nil {
+		op := exchange.Operation
+		f = &flood{failure: e.reportEntry(&stream.Entry{ID: op.ID, Operation: op, Cause: string(CauseDropped), Text: fmt.Sprintf(
+			"%s: messages are being dropped: the device pushes faster than its logic runs, and at most %d or %d MiB may wait",
+			op, MaxPushed, MaxPushedBytes>>20)})}
+		if b.floods == nil {
+			b.floods = map[*protocols.Exchange]*flood{}
+		}
+		b.floods[exchange] = f
+		e.values.MarkFailed(exchange, false)
+		e.values.DeliverStaleness()
+		e.version.Add(1)
+	}
+	f.dropped++
+	f.until = b.handled + uint64(len(b.waiting))
+}
+
+// drain releases the mutex while it waits or works.
+func (b *inbox) drain() {
+	r := b.run
+	for len(b.waiting) > 0 {
+		m := b.waiting[0]
+		x := r.newExecution(&r.polls, activity{"push", &m.Exchange.Operation.Item})
+		x.connection = m.Connection
+		if x.enterLocked() {
+			b.handle(x, m)
+		}
+		x.leaveLocked()
+		x.recycle()
+		b.waiting[0] = driver.Pushed{}
+		b.waiting, b.bytes = b.waiting[1:], b.bytes-m.Size
+		b.handled++
+		r.writes.checkReadBacks(nil)
+	}
+	b.waiting = nil
+}
+
+// handle stores a message and runs its logic. A message does not show that the device can be polled, so it has no
+// effect on the element's timeout.
+func (b *inbox) handle(x *execution, m driver.Pushed) {
+	e := x.e
+	var result exchangeResult
+	x.Walk = values.Walk{Operation: m.Exchange.Operation}
+	e.unlocked(func() { result = x.operations.send(m.Exchange, m.Handle) })
+	switch f := b.floods[m.Exchange]; {
+	case x.halted:
+	case result.failure != nil:
+		e.values.MarkFailed(m.Exchange, result.answered)
+	case f != nil && b.handled < f.until:
+		e.values.MarkFailed(m.Exchange, false)
+	default:
+		x.writer.Freshness().Succeeded(m.Exchange, false, nil)
+		if f != nil {
+			delete(b.floods, m.Exchange)
+			x.Seq = f.failure.Seq
+			x.log(fmt.Sprintf("%s: %d messages were dropped", m.Exchange.Operation, f.dropped))
+		}
+	}
+}
