@@ -93,10 +93,13 @@ func (n notifier) open() *outbox {
 		}
 		s.outbox = box
 	}
-	if box := s.outbox; len(box.changes)+len(box.unsaved) > maxOutboxEntries || box.text > maxOutboxText {
-		s.backlog.Store(true)
-	}
 	return s.outbox
+}
+
+func (n notifier) checkBacklog(box *outbox) {
+	if len(box.changes)+len(box.unsaved) > maxOutboxEntries || box.text > maxOutboxText {
+		n.store.backlog.Store(true)
+	}
 }
 
 // post notes a watched value as it is now.
@@ -112,6 +115,7 @@ func (n notifier) post(at location, now time.Time) {
 		Param: at.param, Key: at.row.key, Value: v, Exception: at.param.IsException(v),
 		Removed: at.row.removed, Time: now, Seq: c.seq,
 	})
+	n.checkBacklog(box)
 }
 
 func (n notifier) postFilled(table *protocols.Param, now time.Time) {
@@ -171,6 +175,7 @@ func (n notifier) markUnsaved(at location) {
 	}
 	box := n.open()
 	box.unsaved = append(box.unsaved, at)
+	n.checkBacklog(box)
 }
 
 func (n notifier) eachWatched(visit func(location)) {
