@@ -49,7 +49,8 @@ func startWithAlarms(b *testing.B, nodes, count int) (front *node) {
 	url := natstest.Start(b, nats.Options{}).ClientURL()
 	for i := range nodes {
 		cluster := "null"
-		if front = (&node{t: b, name: fmt.Sprint("n", i), dir: b.TempDir(), token: token}); nodes > 1 {
+		front = (&node{t: b, name: fmt.Sprint("n", i), dir: b.TempDir(), token: token})
+		if nodes > 1 {
 			cluster = fmt.Sprintf("{nats: %q, node: %s, lease: %s}", url, front.name, longLease)
 		}
 		front.configure("../fleet/fleettest/sensor.xml", cluster, elements)
@@ -67,7 +68,8 @@ func countAlarms(n *node) (count int) {
 	for cursor := ""; ; {
 		page := n.get("/alarms?cursor=" + cursor)
 		count += int(page.Get("items.#").Int())
-		if cursor = page.Get("next").Str; cursor == "" {
+		cursor = page.Get("next").Str
+		if cursor == "" {
 			return count
 		}
 	}

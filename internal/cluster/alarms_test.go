@@ -26,7 +26,7 @@ import (
 // The heats at which a unit has no alarm, a warning and a critical one.
 const cool, warm, hot = 20, 70, 90
 
-// webhook keeps the events that it has taken. While it is down, it takes none.
+// webhook keeps the events that it has accepted. While it is down, it answers 503.
 type webhook struct {
 	url string
 
@@ -64,12 +64,13 @@ func (h *webhook) taken() []gjson.Result {
 	return slices.Clone(h.events)
 }
 
-// open returns the latest event of each alarm that the webhook takes for active, by the alarm's id.
+// open returns the latest event of each alarm that the webhook believes active, by the alarm's id.
 func (h *webhook) open() map[string]gjson.Result {
 	open, seen := map[string]gjson.Result{}, map[string]bool{}
 	for _, e := range h.taken() {
 		if id, alarm := e.Get("id").Str, e.Get("alarm.id").Str; !seen[id] {
-			if seen[id], open[alarm] = true, e; e.Get("type").Str == "cleared" {
+			seen[id], open[alarm] = true, e
+			if e.Get("type").Str == "cleared" {
 				delete(open, alarm)
 			}
 		}
@@ -77,7 +78,7 @@ func (h *webhook) open() map[string]gjson.Result {
 	return open
 }
 
-// severity returns that of an element's alarm as the webhook knows it, or "".
+// severity returns the severity of an element's alarm as the webhook knows it, or "".
 func (h *webhook) severity(element string) string {
 	for _, e := range h.open() {
 		if e.Get("alarm.element").Str == element {
@@ -87,15 +88,15 @@ func (h *webhook) severity(element string) string {
 	return ""
 }
 
-// watched is a cluster whose units' heat is set by the test, and whose alarms go to a webhook.
-type watched struct {
+// alarmRig is a cluster whose units' heat is set by the test, and whose alarms go to a webhook.
+type alarmRig struct {
 	*rig
 	hook  *webhook
 	nodes []*node
 }
 
-func newWatched(t *testing.T, lease string, names ...string) *watched {
-	w := &watched{rig: newRig(t, lease), hook: newWebhook(t)}
+func newAlarmRig(t *testing.T, lease string, names ...string) *alarmRig {
+	w := &alarmRig{rig: newRig(t, lease), hook: newWebhook(t)}
 	w.heat(cool, w.elements...)
 	for _, name := range names {
 		n := w.node(name)
@@ -105,12 +106,12 @@ func newWatched(t *testing.T, lease string, names ...string) *watched {
 	for _, n := range w.nodes {
 		n.awaitStart()
 	}
-	w.settle(w.nodes...)
+	w.awaitPlacement(w.nodes...)
 	return w
 }
 
 // write gives a node a file with these elements, and the webhook.
-func (w *watched) write(n *node, elements []string) {
+func (w *alarmRig) write(n *node, elements []string) {
 	w.configure(n, elements)
 	text, err := os.ReadFile(n.file())
 	require.NoError(w.t, err)
@@ -119,18 +120,18 @@ func (w *watched) write(n *node, elements []string) {
 		strings.Replace(string(text), "defaults: {", "defaults: {alarms: heat, ", 1), w.hook.url, hot), 0o600))
 }
 
-func (w *watched) heat(heat int, elements ...string) {
+func (w *alarmRig) heat(heat int, elements ...string) {
 	for _, element := range elements {
-		w.devices.look(element, func(v *visited) { v.heat = heat })
+		w.devices.update(element, func(v *deviceRecord) { v.heat = heat })
 	}
 }
 
 // flap changes the heat of some units at random, until stop.
-func (w *watched) flap(random *rand.Rand, elements []string) (stop func()) {
+func (w *alarmRig) flap(random *rand.Rand, elements []string) (stop func()) {
 	ctx, cancel := context.WithCancel(w.t.Context())
 	var flapping sync.WaitGroup
 	flapping.Go(func() {
-		for ; ctx.Err() == nil; time.Sleep(look) {
+		for ; ctx.Err() == nil; time.Sleep(checkInterval) {
 			w.heat([]int{cool, warm, hot}[random.IntN(3)], elements[random.IntN(len(elements))])
 		}
 	})
@@ -141,79 +142,82 @@ func (w *watched) flap(random *rand.Rand, elements []string) (stop func()) {
 }
 
 // fallBehind takes the webhook down until a node has some events about an element that it cannot deliver.
-func (w *watched) fallBehind(n *node, element string) {
+func (w *alarmRig) fallBehind(n *node, element string) {
 	w.hook.setDown(true)
 	latest := func() []gjson.Result { return n.call("GET /alarms/history?element="+element, "").Get("items").Array() }
 	before := len(latest())
 	await(w.t, "events of "+element, func() bool { return len(latest()) >= before+2 })
 }
 
-func (w *watched) others(n *node) []*node {
+func (w *alarmRig) others(n *node) []*node {
 	return slices.DeleteFunc(slices.Clone(w.nodes), func(other *node) bool { return other == n })
 }
 
-// fault takes a node's elements from it, and returns what brings it back.
-type fault func(w *watched, n *node) (heal func())
+// fault makes a node lose its elements, and returns a function that brings the node back.
+type fault func(w *alarmRig, n *node) (restore func())
 
-func drained(w *watched, n *node) func() {
+func drained(w *alarmRig, n *node) func() {
 	n.expect(http.StatusNoContent, "PUT /cluster/nodes/"+n.name+"/drain", "")
 	return func() { w.nodes[0].expect(http.StatusNoContent, "DELETE /cluster/nodes/"+n.name+"/drain", "") }
 }
 
-func terminated(_ *watched, n *node) func() {
+func terminated(_ *alarmRig, n *node) func() {
 	n.stop()
 	return func() { n.launch().awaitStart() }
 }
 
-func killed(_ *watched, n *node) func() {
+func killed(_ *alarmRig, n *node) func() {
 	n.signal(syscall.SIGKILL)
 	<-n.exited
 	return func() { n.launch().awaitStart() }
 }
 
-func cutOff(_ *watched, n *node) func() {
+func cutOff(_ *alarmRig, n *node) func() {
 	n.cable.pull()
 	return n.cable.plug
 }
 
-func frozen(_ *watched, n *node) func() {
+func frozen(_ *alarmRig, n *node) func() {
 	n.signal(syscall.SIGSTOP)
 	return func() { n.signal(syscall.SIGCONT) }
 }
 
-// step is a fault, with the webhook behind or keeping up.
+// step is a fault, and whether the webhook is down when it happens.
 type step struct {
 	fault
 	behind bool
 }
 
-// endure lets each fault strike a node while alarms come and go. The webhook must catch up without that node.
-func (w *watched) endure(seed uint64, steps []step) {
+// injectFaults applies each fault to a random node while alarms come and go. The webhook must catch up without that
+// node.
+func (w *alarmRig) injectFaults(seed uint64, steps []step) {
 	random := rand.New(rand.NewPCG(seed, 0))
 	random.Shuffle(len(steps), func(i, j int) { steps[i], steps[j] = steps[j], steps[i] })
 	for i, s := range steps {
-		placed, victim := w.settle(w.nodes...), w.nodes[random.IntN(len(w.nodes))]
+		placed, victim := w.awaitPlacement(w.nodes...), w.nodes[random.IntN(len(w.nodes))]
 		moving := placed.sample(victim)
 		stop := w.flap(rand.New(rand.NewPCG(seed, uint64(i))), placed.sample(w.nodes...))
-		if w.fallBehind(victim, moving[0]); !s.behind {
+		w.fallBehind(victim, moving[0])
+		if !s.behind {
 			w.hook.setDown(false)
 		}
-		heal := s.fault(w, victim)
-		w.settle(w.others(victim)...)
+		restore := s.fault(w, victim)
+		w.awaitPlacement(w.others(victim)...)
 		w.hook.setDown(false)
 		stop()
 		for heat, severity := range map[int]string{hot: "critical", cool: ""} {
 			w.heat(heat, moving...)
 			await(w.t, "the webhook to catch up", func() bool { return w.hook.severity(moving[0]) == severity })
 		}
-		heal()
+		restore()
 	}
-	w.settle(w.nodes...)
+	w.awaitPlacement(w.nodes...)
 }
 
-// verify ends all alarms, and checks that the webhook has heard just what the history tells: each alarm raised once,
-// changed step by step and cleared once, and of each element one alarm after another. It returns how many events came twice.
-func (w *watched) verify() (repeats int) {
+// verify clears all alarms, and checks that the webhook has exactly the events of the history: each alarm is raised
+// once, changed in order and cleared once, and an element has one alarm at a time. It returns how many events came
+// twice.
+func (w *alarmRig) verify() (repeats int) {
 	w.heat(cool, w.elements...)
 	var history []string
 	await(w.t, "all alarms to end, and the webhook to hear of it", func() bool {
@@ -259,8 +263,8 @@ func (w *watched) verify() (repeats int) {
 }
 
 func TestAWebhookHearsEachEventOnceAndInOrderWhenElementsAreHandedOver(t *testing.T) {
-	w := newWatched(t, longLease, "a", "b", "c")
-	w.endure(1, []step{{drained, true}, {drained, false}, {terminated, true}, {terminated, false}})
+	w := newAlarmRig(t, longLease, "a", "b", "c")
+	w.injectFaults(1, []step{{drained, true}, {drained, false}, {terminated, true}, {terminated, false}})
 	assert.Zero(t, w.verify())
 }
 
@@ -270,16 +274,16 @@ func TestAWebhookHearsEveryEventInOrderWhenNodesFail(t *testing.T) {
 		{{killed, false}, {cutOff, true}, {frozen, false}},
 	} {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
-			w := newWatched(t, shortLease, "a", "b", "c")
-			w.endure(uint64(seed), steps)
+			w := newAlarmRig(t, shortLease, "a", "b", "c")
+			w.injectFaults(uint64(seed), steps)
 			w.verify()
 		})
 	}
 }
 
-func TestWithoutNATSANodeStillTellsOfItAndLosesNoEvent(t *testing.T) {
-	w := newWatched(t, shortLease, "a", "b")
-	a, sample := w.nodes[0], w.settle(w.nodes...).sample(w.nodes...)
+func TestWithoutNATSANodeReportsItAndLosesNoEvent(t *testing.T) {
+	w := newAlarmRig(t, shortLease, "a", "b")
+	a, sample := w.nodes[0], w.awaitPlacement(w.nodes...).sample(w.nodes...)
 	stop := w.flap(rand.New(rand.NewPCG(1, 0)), sample)
 	w.fallBehind(a, sample[0])
 	w.stopNATS()
@@ -303,14 +307,14 @@ func TestWithoutNATSANodeStillTellsOfItAndLosesNoEvent(t *testing.T) {
 	assert.Regexp(t, `pollux_faults\{kind="nats"\} [1-9]`, metrics)
 
 	w.startNATS()
-	w.settle(w.nodes...)
+	w.awaitPlacement(w.nodes...)
 	stop()
 	w.verify()
 	assert.Contains(t, a.get("/metrics").text, `pollux_alarms{severity="warning"} 0`)
 }
 
 func TestTheAlarmOfAnElementThatLeavesTheFilesByARollingRestartClears(t *testing.T) {
-	w := newWatched(t, longLease, "a", "b")
+	w := newAlarmRig(t, longLease, "a", "b")
 	a, b, removed := w.nodes[0], w.nodes[1], w.elements[10]
 	w.heat(hot, removed)
 	alarm := heatAlarm(a, removed).Get("id").Str
@@ -322,7 +326,7 @@ func TestTheAlarmOfAnElementThatLeavesTheFilesByARollingRestartClears(t *testing
 	}
 	restart(a, fewer)
 	restart(b, full) // the only node that has it comes back with it
-	w.settle(a, b)
+	w.awaitPlacement(a, b)
 	assert.Equal(t, alarm, heatAlarm(a, removed).Get("id").Str)
 
 	w.hook.setDown(true)
@@ -330,7 +334,7 @@ func TestTheAlarmOfAnElementThatLeavesTheFilesByARollingRestartClears(t *testing
 	await(t, "the alarm to clear", func() bool {
 		return a.call("GET /alarms/history?alarm="+alarm, "").Get("items.0.type").Str == "cleared"
 	})
-	a.stop() // which has claimed it, to deliver that
+	a.stop() // a has claimed the element in order to deliver that event
 	w.hook.setDown(false)
 	await(t, "the webhook to hear of it", func() bool { return len(w.hook.taken()) > 0 && w.hook.severity(removed) == "" })
 	a.launch().awaitStart()
@@ -338,8 +342,8 @@ func TestTheAlarmOfAnElementThatLeavesTheFilesByARollingRestartClears(t *testing
 }
 
 func TestTheAlarmOfADeletedElementClearsWhateverBecomesOfItsNode(t *testing.T) {
-	w := newWatched(t, shortLease, "a", "b")
-	placed := w.settle(w.nodes...)
+	w := newAlarmRig(t, shortLease, "a", "b")
+	placed := w.awaitPlacement(w.nodes...)
 	a, b := w.nodes[0], w.nodes[1]
 	address := w.devices.addresses[slices.Index(w.elements, placed.on(b)[0])] // so that b runs it
 	create := func() {
@@ -356,9 +360,9 @@ func TestTheAlarmOfADeletedElementClearsWhateverBecomesOfItsNode(t *testing.T) {
 	await(t, "the webhook to hear of it", func() bool { return w.hook.severity("made") == "" })
 
 	create()
-	heal := killed(w, b)
+	restore := killed(w, b)
 	a.expect(http.StatusNoContent, "DELETE /elements/made", "")
 	await(t, "the webhook to hear of it without that node", func() bool { return w.hook.severity("made") == "" })
-	heal()
+	restore()
 	w.verify()
 }

@@ -25,22 +25,24 @@ import (
 func (n *node) walk(path string) (items []gjson.Result) {
 	for cursor := ""; ; {
 		page := n.get(path + "&cursor=" + cursor)
-		if items, cursor = append(items, page.Get("items").Array()...), page.Get("next").Str; cursor == "" {
+		items, cursor = append(items, page.Get("items").Array()...), page.Get("next").Str
+		if cursor == "" {
 			return items
 		}
 	}
 }
 
-func member(items []gjson.Result, name string) (texts []string) {
+func pluck(items []gjson.Result, name string) (texts []string) {
 	for _, item := range items {
 		texts = append(texts, item.Get(name).String())
 	}
 	return texts
 }
 
-// follow opens a feed, and returns a function that reads on to data that holds, or else to the feed's end.
+// follow opens a feed. The function that it returns reads until an event satisfies holds, and returns false if the feed
+// ends first.
 func (n *node) follow(path string) func(holds func(gjson.Result) bool) bool {
-	ctx, cancel := context.WithTimeout(n.t.Context(), patience)
+	ctx, cancel := context.WithTimeout(n.t.Context(), waitLimit)
 	response, err := n.open(ctx, "GET "+path, "", "Accept", "text/event-stream")
 	require.NoError(n.t, err)
 	n.t.Cleanup(func() {
@@ -64,7 +66,7 @@ func (n *node) follow(path string) func(holds func(gjson.Result) bool) bool {
 func TestAnyNodeServesTheWholeAPI(t *testing.T) {
 	r := newRig(t, longLease)
 	nodes := r.start("a", "b", "c")
-	placed := r.settle(nodes...)
+	placed := r.awaitPlacement(nodes...)
 	for _, check := range []func(*rig, placement, *node, *node, *node){
 		checkLists, checkForwarding, checkAccess, checkDefinitions, checkFeedsAndTrendsAcrossAMove, checkSealing,
 	} {
@@ -74,11 +76,11 @@ func TestAnyNodeServesTheWholeAPI(t *testing.T) {
 
 func checkLists(r *rig, placed placement, a, b, c *node) {
 	t := r.t
-	assert.Equal(t, r.elements, member(a.walk("/elements?limit=7"), "name"))
-	assert.Equal(t, r.elements[10:20], member(b.walk("/elements?limit=3&search=unit-1"), "name"))
+	assert.Equal(t, r.elements, pluck(a.walk("/elements?limit=7"), "name"))
+	assert.Equal(t, r.elements[10:20], pluck(b.walk("/elements?limit=3&search=unit-1"), "name"))
 	a.expect(http.StatusUnprocessableEntity, "GET /elements?state=none", "")
 	await(t, "all alarms", func() bool { return len(c.walk("/alarms?limit=1000")) == len(r.elements) })
-	assert.ElementsMatch(t, r.elements, member(c.walk("/alarms?limit=5"), "element"))
+	assert.ElementsMatch(t, r.elements, pluck(c.walk("/alarms?limit=5"), "element"))
 	assert.Len(t, a.walk("/ports?limit=9"), len(r.devices.addresses))
 	await(t, "all values", func() bool {
 		return strings.Count(b.get("/metrics/elements").text, `parameter="heat"`) == len(r.elements)
@@ -91,14 +93,14 @@ func checkLists(r *rig, placed placement, a, b, c *node) {
 		assert.Equal(t, element, c.get("/jobs/"+jobs[len(jobs)-1]).Get("element").Str)
 	}
 	slices.Reverse(jobs)
-	assert.Equal(t, jobs, member(b.walk("/jobs?limit=3"), "id"))
+	assert.Equal(t, jobs, pluck(b.walk("/jobs?limit=3"), "id"))
 	audit := b.walk("/audit?limit=3")
-	assert.Equal(t, []string{"a", "a", "c", "c", "b", "b", "a", "a"}, member(audit, "node"))
+	assert.Equal(t, []string{"a", "a", "c", "c", "b", "b", "a", "a"}, pluck(audit, "node"))
 	assert.Equal(t, "token/POLLUX_TOKEN", audit[2].Get("user").Str)
 	assert.Contains(t, audit[2].Get("client").Str, "127.0.0.1:")
 	a.expect(http.StatusNotFound, "DELETE /jobs/none", "")
 	assert.Len(t, b.walk("/audit?limit=100"), len(audit)+1)
-	assert.Subset(t, member(a.walk("/alarms/history?limit=10&type=raised"), "alarm.element"), r.elements)
+	assert.Subset(t, pluck(a.walk("/alarms/history?limit=10&type=raised"), "alarm.element"), r.elements)
 }
 
 func checkForwarding(r *rig, placed placement, a, b, _ *node) {
@@ -118,7 +120,7 @@ func checkAccess(r *rig, placed placement, a, b, c *node) {
 	t, mine, other := r.t, placed.on(b)[0], placed.on(c)[0]
 	secret := a.expect(http.StatusCreated, "POST /tokens", fmt.Sprintf(`{"name": "local", "role": "viewer", "elements": [%q]}`, mine)).Get("token").Str
 	local := c.as(secret)
-	assert.Equal(t, []string{mine}, member(local.walk("/elements?limit=5"), "name"))
+	assert.Equal(t, []string{mine}, pluck(local.walk("/elements?limit=5"), "name"))
 	local.expect(http.StatusNotFound, "GET /elements/"+other, "")
 	a.as(secret).expect(http.StatusNotFound, "GET /elements/"+other, "")
 	local.expect(http.StatusForbidden, "POST /elements/"+mine+"/stop", "")
@@ -193,17 +195,17 @@ func checkFeedsAndTrendsAcrossAMove(r *rig, placed placement, a, b, c *node) {
 		line := e.Get(`changed.#(name=="` + element + `")`)
 		return line.Get("state").Str == "active" && line.Get("node").Str != "b"
 	}))
-	r.settle(a, c)
+	r.awaitPlacement(a, c)
 	r.awaitPolls(element)
 	trend := "/elements/" + element + "/parameters/polls/trend"
 	latest := a.get("/elements/" + element + "/parameters/polls").Get("value").String()
-	assert.Subset(t, member(c.walk(trend+"?limit=10"), "value"), []string{recorded, "", latest})
+	assert.Subset(t, pluck(c.walk(trend+"?limit=10"), "value"), []string{recorded, "", latest})
 	assert.Len(t, a.get("/elements/"+element+"/parameters/note").Get("value").Str, 1_000_000)
 
 	b.stop()
 	alone := a.get(trend)
 	assert.Equal(t, `["b"]`, alone.Get("missing").Raw)
-	assert.NotContains(t, member(alone.Get("items").Array(), "value"), recorded)
+	assert.NotContains(t, pluck(alone.Get("items").Array(), "value"), recorded)
 	assert.Equal(t, "b", a.get(trend+".csv").header.Get("Pollux-Missing"))
 }
 

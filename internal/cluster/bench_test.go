@@ -64,7 +64,8 @@ func poll(b *testing.B, w benchFleet, count int) *polled {
 			cluster = fmt.Sprintf("{nats: %q, node: %s}", nats.url, n.name)
 		}
 		n.configure(protocol, cluster, elements)
-		if nodes = append(nodes, p.launch(n)); w.grown {
+		nodes = append(nodes, p.launch(n))
+		if w.grown {
 			n.awaitStart()
 		}
 	}
@@ -122,7 +123,8 @@ func (p *polled) addTo(u *usage, sign int) {
 	for i, process := range p.processes {
 		used, err := process.Usage()
 		require.NoError(p, err)
-		if u.cpu += time.Duration(sign) * used.CPU; i == 0 && len(p.processes) > 1 {
+		u.cpu += time.Duration(sign) * used.CPU
+		if i == 0 && len(p.processes) > 1 {
 			u.nats += time.Duration(sign) * used.CPU
 		}
 	}

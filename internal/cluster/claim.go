@@ -12,56 +12,59 @@ import (
 	"github.com/pollux-engine/pollux/internal/fleet"
 )
 
-// claimBatch is how many elements are claimed before they start.
+// claimBatch is how many elements are claimed together and then started.
 const claimBatch = 2000
 
-// holding is an element that this node has claimed.
-type holding struct {
+// claimedElement is an element that this node has claimed.
+type claimedElement struct {
 	leaving bool
 	stopped atomic.Bool
 }
 
-// claim takes on what it can of the node's share, and reports whether all of that runs. It leaves off when a node comes
-// or goes: the first of several that start together would otherwise go on to take the whole fleet.
-func (s *share) claim(ctx context.Context) (complete bool, err error) {
-	due := slices.DeleteFunc(slices.Collect(maps.Keys(s.wanted)), s.runs)
+// claim claims and starts the elements that the plan gives this node, and reports whether they all run now. It stops
+// early when a node joins or leaves. Otherwise the first of several nodes that start together would take the whole
+// fleet.
+func (r *reconciler) claim(ctx context.Context) (complete bool, err error) {
+	due := slices.DeleteFunc(slices.Collect(maps.Keys(r.wanted)), r.runs)
 	slices.Sort(due)
 	for batch := range slices.Chunk(due, claimBatch) {
-		s.report(ctx)
-		if members, _ := s.view.Members(); ctx.Err() != nil || !s.plannedFor(s.candidates(members, s.own)) {
+		r.report(ctx)
+		if members, _ := r.node.view.Members(); ctx.Err() != nil || !r.plannedFor(r.candidates(members, r.own)) {
 			break
 		}
-		err = errors.Join(err, s.takeOn(ctx, batch))
+		err = errors.Join(err, r.claimAndStart(ctx, batch))
 	}
-	return len(slices.DeleteFunc(due, s.runs)) == 0, err
+	return len(slices.DeleteFunc(due, r.runs)) == 0, err
 }
 
-func (s *share) runs(name string) bool {
-	return s.elements[name] != nil && !s.isLeaving(name) && s.Fleet.Get(name) != nil
+func (r *reconciler) runs(name string) bool {
+	return r.elements[name] != nil && !r.isLeaving(name) && r.node.Fleet.Get(name) != nil
 }
 
-func (s *share) isLeaving(name string) bool {
-	return s.elements[name] != nil && s.elements[name].leaving
+func (r *reconciler) isLeaving(name string) bool {
+	return r.elements[name] != nil && r.elements[name].leaving
 }
 
-// takeOn runs those of some elements that it can claim.
-func (s *share) takeOn(ctx context.Context, names []string) error {
-	got, err := s.take(slices.DeleteFunc(slices.Clone(names), func(name string) bool { return s.isLeaving(name) || s.orphans.claimed[name] }))
+// claimAndStart starts those of the elements that it can claim.
+func (r *reconciler) claimAndStart(ctx context.Context, names []string) error {
+	got, err := r.claimAll(slices.DeleteFunc(slices.Clone(names), func(name string) bool { return r.isLeaving(name) || r.orphans.claimed[name] }))
 	var definitions []*fleet.Definition
-	for name, sure := range got {
-		if s.elements[name] = new(holding); sure {
-			definitions = append(definitions, s.own.definitions[name])
+	for name, confirmed := range got {
+		r.elements[name] = new(claimedElement)
+		if confirmed {
+			definitions = append(definitions, r.own.definitions[name])
 		}
 	}
-	return errors.Join(err, s.start(ctx, definitions))
+	return errors.Join(err, r.start(ctx, definitions))
 }
 
-// take returns what is now claimed, with false where a claim may or may not have arrived.
-func (s *share) take(names []string) (map[string]bool, error) {
+// claimAll returns the elements that are now claimed. The value is false where it is not known whether the claim
+// reached NATS.
+func (r *reconciler) claimAll(names []string) (map[string]bool, error) {
 	var mu sync.Mutex
 	got := map[string]bool{}
 	return got, bus.Each(names, func(name string) error {
-		held, err := s.ledger.Take(name)
+		held, err := r.node.records.Take(name)
 		if held || err != nil {
 			mu.Lock()
 			defer mu.Unlock()
@@ -71,17 +74,18 @@ func (s *share) take(names []string) (map[string]bool, error) {
 	})
 }
 
-// start lets requests in only afterwards, as the fleet lists its elements before it has started them.
-func (s *share) start(ctx context.Context, definitions []*fleet.Definition) error {
+// start starts elements, and only then admits requests to them, because the fleet lists an element before it has
+// started.
+func (r *reconciler) start(ctx context.Context, definitions []*fleet.Definition) error {
 	if len(definitions) == 0 {
 		return nil
 	}
 	for _, d := range definitions {
-		s.doors.close(d.Name) // it is open if the fleet has released the element by itself
+		r.node.inflight.close(d.Name) // it is still open if the fleet has released the element by itself
 	}
-	err := s.Fleet.Take(ctx, slices.Clone(definitions))
+	err := r.node.Fleet.Take(ctx, slices.Clone(definitions))
 	for _, d := range definitions {
-		s.doors.open(d.Name)
+		r.node.inflight.open(d.Name)
 	}
 	return err
 }

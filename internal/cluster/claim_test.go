@@ -66,18 +66,18 @@ func TestNoRequestGetsToAnElementThatHasYetToStart(t *testing.T) {
 	l, err := view.Acquire(t.Context(), lease.Member{Holder: lease.Holder{Node: "n"}, Length: time.Hour})
 	require.NoError(t, err)
 	defer func() { assert.NoError(t, l.End(t.Context())) }()
-	s := &share{Node: new(Node)}
-	s.Node.lease.Store(l)
+	r := &reconciler{node: new(Node)}
+	r.node.lease.Store(l)
 	var entered []bool
 	enter := func() {
-		_, ok := s.Enter("b")
+		_, ok := r.node.Enter("b")
 		entered = append(entered, ok)
 	}
-	s.Fleet = openFleet(t, onIdle(enter))
+	r.node.Fleet = openFleet(t, onIdle(enter))
 	for range 2 { // the fleet itself releases an element whose address changes
-		require.NoError(t, s.start(t.Context(), slices.Collect(maps.Values(s.Fleet.Definitions()))))
+		require.NoError(t, r.start(t.Context(), slices.Collect(maps.Values(r.node.Fleet.Definitions()))))
 		enter()
-		s.Fleet.Release([]string{"a", "b"})
+		r.node.Fleet.Release([]string{"a", "b"})
 	}
 	assert.Equal(t, []bool{false, true, false, true}, entered, "a set would be told that the element is stopped")
 }

@@ -43,8 +43,8 @@ func TestNoNodeHonoursARevokedCredential(t *testing.T) {
 	freeze, thaw := func(n *node) { n.signal(syscall.SIGSTOP) }, func(n *node) { n.signal(syscall.SIGCONT) }
 	pull, plug := func(n *node) { n.cable.pull() }, func(n *node) { n.cable.plug() }
 	for name, c := range map[string]struct {
-		lease      string
-		harm, heal func(*node)
+		lease         string
+		fail, restore func(*node)
 	}{
 		"frozen within its lease":  {longLease, freeze, thaw},
 		"frozen beyond its lease":  {shortLease, freeze, thaw},
@@ -56,13 +56,14 @@ func TestNoNodeHonoursARevokedCredential(t *testing.T) {
 			a := r.start("a")[0]
 			revoked, kept := newCredential(a, "revoked"), newCredential(a, "kept")
 			victim := r.nodeWithLease("b", c.lease).launch().awaitStart()
-			elements := r.settle(a, victim).sample(a, victim)
+			elements := r.awaitPlacement(a, victim).sample(a, victim)
 
-			if c.harm(victim); c.lease == shortLease {
-				r.settle(a)
+			c.fail(victim)
+			if c.lease == shortLease {
+				r.awaitPlacement(a)
 			}
 			a.expect(http.StatusNoContent, "DELETE /tokens/revoked", "")
-			c.heal(victim)
+			c.restore(victim)
 			await(t, "the node to heal", func() bool {
 				revoked.assertRefused(victim, elements)
 				return victim.as(kept.token).call("GET /elements/"+elements[0], "").status == http.StatusOK
@@ -96,7 +97,7 @@ func TestAFeedOnANodeThatIsCutOffShowsNothingAfterARevocation(t *testing.T) {
 	r := newRig(t, longLease)
 	nodes := r.start("a", "b")
 	a, victim := nodes[0], nodes[1]
-	element := r.settle(nodes...).on(victim)[0]
+	element := r.awaitPlacement(nodes...).on(victim)[0]
 	live := victim.as(newCredential(a, "revoked").token).follow("/elements/" + element + "/live")
 
 	victim.cable.pull()

@@ -17,28 +17,28 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// devices are endpoints that check what reaches them. Each start of an element logs in and so begins a visit.
-// A request of an earlier visit after that comes from a node that should have stopped.
+// devices are endpoints that check what reaches them. An element logs in at each start, and gets the next login number
+// in the header Visit. A later request with an older number comes from a node that should have stopped.
 type devices struct {
 	t         *testing.T
 	addresses []string
 
 	mu       sync.Mutex
-	elements map[string]*visited
+	elements map[string]*deviceRecord
 	hang     map[string]chan struct{} // an element's next order is not answered; closed when it has come
 }
 
-// visited is what a device has seen of one element.
-type visited struct {
-	visit, logouts, polls int
-	heat                  int
-	hungUp                int    // requests whose sender did not wait for the reply
-	at                    string // where it was last polled
-	orders                map[int]bool
+// deviceRecord is what a device has seen of one element.
+type deviceRecord struct {
+	logins, logouts, polls int
+	heat                   int
+	hungUp                 int    // requests whose sender did not wait for the reply
+	at                     string // where it was last polled
+	orders                 map[int]bool
 }
 
 func newDevices(t *testing.T, count int) *devices {
-	d := &devices{t: t, elements: map[string]*visited{}, hang: map[string]chan struct{}{}}
+	d := &devices{t: t, elements: map[string]*deviceRecord{}, hang: map[string]chan struct{}{}}
 	for range count {
 		var busy sync.Mutex
 		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -52,7 +52,7 @@ func newDevices(t *testing.T, count int) *devices {
 				<-r.Context().Done()
 			}
 			if r.Context().Err() != nil {
-				d.look(r.Header.Get("Element"), func(v *visited) { v.hungUp++ })
+				d.update(r.Header.Get("Element"), func(v *deviceRecord) { v.hungUp++ })
 			}
 		}))
 		t.Cleanup(server.Close)
@@ -61,42 +61,42 @@ func newDevices(t *testing.T, count int) *devices {
 	return d
 }
 
-func (d *devices) look(element string, f func(*visited)) {
+func (d *devices) update(element string, f func(*deviceRecord)) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.elements[element] == nil {
-		d.elements[element] = &visited{heat: 70, orders: map[int]bool{}}
+		d.elements[element] = &deviceRecord{heat: 70, orders: map[int]bool{}}
 	}
 	f(d.elements[element])
 }
 
-func (d *devices) seen(element string) (seen visited) {
-	d.look(element, func(v *visited) {
-		seen = visited{visit: v.visit, logouts: v.logouts, polls: v.polls, hungUp: v.hungUp, at: v.at}
+func (d *devices) seen(element string) (seen deviceRecord) {
+	d.update(element, func(v *deviceRecord) {
+		seen = deviceRecord{logins: v.logins, logouts: v.logouts, polls: v.polls, hungUp: v.hungUp, at: v.at}
 	})
 	return seen
 }
 
 func (d *devices) hasOrder(element string, order int) (has bool) {
-	d.look(element, func(v *visited) { has = v.orders[order] })
+	d.update(element, func(v *deviceRecord) { has = v.orders[order] })
 	return has
 }
 
 func (d *devices) hangOnOrder(element string) <-chan struct{} {
 	arrived := make(chan struct{})
-	d.look(element, func(*visited) { d.hang[element] = arrived })
+	d.update(element, func(*deviceRecord) { d.hang[element] = arrived })
 	return arrived
 }
 
 func (d *devices) serve(w http.ResponseWriter, r *http.Request) (hang bool) {
 	element := r.Header.Get("Element")
-	d.look(element, func(v *visited) {
+	d.update(element, func(v *deviceRecord) {
 		if r.URL.Path == "/login" {
-			v.visit++
-			w.Header().Set("Visit", strconv.Itoa(v.visit))
+			v.logins++
+			w.Header().Set("Visit", strconv.Itoa(v.logins))
 			return
 		}
-		assert.Equal(d.t, strconv.Itoa(v.visit), r.Header.Get("Visit"), "%s of %s came after another node had begun", r.URL, element)
+		assert.Equal(d.t, strconv.Itoa(v.logins), r.Header.Get("Visit"), "%s of %s came after another node had begun", r.URL, element)
 		switch r.URL.Path {
 		case "/logout":
 			v.logouts++
@@ -107,7 +107,8 @@ func (d *devices) serve(w http.ResponseWriter, r *http.Request) (hang bool) {
 			order, err := strconv.Atoi(r.Header.Get("Order"))
 			assert.NoError(d.t, err)
 			assert.False(d.t, v.orders[order], "order %d of %s came twice", order, element)
-			if v.orders[order], hang = true, d.hang[element] != nil; hang {
+			v.orders[order], hang = true, d.hang[element] != nil
+			if hang {
 				close(d.hang[element])
 				delete(d.hang, element)
 			}
@@ -116,7 +117,7 @@ func (d *devices) serve(w http.ResponseWriter, r *http.Request) (hang bool) {
 	return hang
 }
 
-// cable is a node's way to NATS. Pulled, it swallows all that is sent, as a broken network does.
+// cable is a TCP proxy between a node and NATS. While it is pulled it drops all data, as a broken network does.
 type cable struct {
 	net.Listener
 	target func() string

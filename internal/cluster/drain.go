@@ -11,10 +11,10 @@ import (
 	"github.com/pollux-engine/pollux/internal/cluster/placement"
 )
 
-// ErrLastNode is a drain that could not end.
+// ErrLastNode refuses a drain that could never finish.
 var ErrLastNode = errors.New("its elements have nowhere to go")
 
-// Drain makes this node hand its elements over and take no more, also after a restart; or undoes that.
+// Drain makes this node hand its elements over and take no more, even after a restart. With on false, it undoes that.
 func (n *Node) Drain(ctx context.Context, on bool) error {
 	if !on {
 		return n.setDraining(ctx, false)
@@ -22,14 +22,14 @@ func (n *Node) Drain(ctx context.Context, on bool) error {
 	if err := n.Permit(); err != nil {
 		return err
 	}
-	others := n.answering(ctx)
+	others := n.respondingNodes(ctx)
 	if err := n.checkSuccessors(ctx, others); err != nil {
 		return err
 	}
 	if err := n.setDraining(ctx, true); err != nil {
 		return err
 	}
-	// Of two nodes that are drained at once, at least one now sees that of the other.
+	// Check again. If two nodes are drained at once, at least one of them now sees the other's drain.
 	ctx = context.WithoutCancel(ctx)
 	if err := n.checkSuccessors(ctx, others); err != nil {
 		return errors.Join(err, n.setDraining(ctx, false))
@@ -41,9 +41,10 @@ func (n *Node) setDraining(ctx context.Context, on bool) error {
 	return bus.Explain(n.lease.Load().Report(ctx, func(r *lease.Report) { r.Draining = on }))
 }
 
-// answering returns the other nodes that answer. One that has only just died still has its lease.
-func (n *Node) answering(ctx context.Context) (nodes []string) {
-	live := n.Live()
+// respondingNodes returns the other nodes that answer a request. Their leases are no proof: a node that has just died
+// still has one.
+func (n *Node) respondingNodes(ctx context.Context) (nodes []string) {
+	live := n.LiveNodes()
 	answered := make(chan string, len(live))
 	_ = bus.Each(live, func(node string) error {
 		if node != n.Name() && n.askToRefresh(ctx, node) == nil {
@@ -65,7 +66,7 @@ func (n *Node) checkSuccessors(ctx context.Context, others []string) error {
 	}
 	members, _ := n.view.Members()
 	members = slices.DeleteFunc(members, func(m lease.Member) bool {
-		return !serves(m) || m.Draining || m.Leaving || !slices.Contains(others, m.Node)
+		return !isServing(m) || m.Draining || m.Leaving || !slices.Contains(others, m.Node)
 	})
 	if len(members) == 0 {
 		return fmt.Errorf("node %s is not drained: no other node is active, so %w", n.Name(), ErrLastNode)
@@ -74,7 +75,7 @@ func (n *Node) checkSuccessors(ctx context.Context, others []string) error {
 	if own == nil { // it has no elements yet
 		return nil
 	}
-	rosters, err := n.rostersOf(ctx, members, own)
+	rosters, err := n.rosters.ofMembers(ctx, members, own)
 	if err != nil {
 		return bus.Explain(err)
 	}
@@ -86,8 +87,9 @@ func (n *Node) checkSuccessors(ctx context.Context, others []string) error {
 	for _, unit := range placement.Make(n.Name(), nodes, rosters).Own {
 		staying = append(staying, unit.Elements...)
 	}
-	if slices.Sort(staying); len(staying) > 0 {
-		return fmt.Errorf("node %s is not drained: no active node's file has all of %s, so %w", n.Name(), some(staying), ErrLastNode)
+	slices.Sort(staying)
+	if len(staying) > 0 {
+		return fmt.Errorf("node %s is not drained: no active node's file has all of %s, so %w", n.Name(), listSome(staying), ErrLastNode)
 	}
 	return nil
 }

@@ -53,14 +53,14 @@ func heatAlarm(n *node, element string) (alarm reply) {
 func TestAKilledNodesElementsGoOnElsewhereAsTheyWere(t *testing.T) {
 	r := newRig(t, "5s")
 	nodes := r.start("a", "b", "c")
-	before := r.settle(nodes...)
+	before := r.awaitPlacement(nodes...)
 	victim, a, b := busiest(nodes, before)
 	own := before.on(victim)
 	paused, stopped, watched, writing, working := own[0], own[1], own[2], own[3], own[4]
 
 	a.expect(http.StatusOK, "POST /elements/"+paused+"/pause", "")
 	a.expect(http.StatusOK, "POST /elements/"+stopped+"/pause", "")
-	await(t, "its last poll", func() bool { // which a stop would cut off, as a neighbour's begins
+	await(t, "its last poll", func() bool { // a stop would cut that poll off while another element's begins
 		return a.get("/elements/"+stopped+"/queues").Get("queues.0.running").Type == gjson.Null
 	})
 	a.expect(http.StatusOK, "POST /elements/"+stopped+"/stop", "")
@@ -78,7 +78,7 @@ func TestAKilledNodesElementsGoOnElsewhereAsTheyWere(t *testing.T) {
 	killed := time.Now()
 	assert.Equal(t, `["`+victim.name+`"]`, a.get("/elements").Get("missing").Raw)
 	await(t, "another node to answer", func() bool { return a.call("GET /elements/"+working, "").status == http.StatusOK })
-	after := r.settle(a, b)
+	after := r.awaitPlacement(a, b)
 	t.Logf("all elements were polled again %.1f s after the kill", time.Since(killed).Seconds())
 
 	for _, n := range []*node{a, b} {
@@ -115,7 +115,7 @@ func TestAKilledNodesElementsGoOnElsewhereAsTheyWere(t *testing.T) {
 
 	assert.Equal(t, `["`+victim.name+`"]`, a.get("/audit").Get("missing").Raw)
 	victim.launch().awaitStart()
-	assert.Equal(t, before, r.settle(nodes...))
+	assert.Equal(t, before, r.awaitPlacement(nodes...))
 	assert.Empty(t, cutShort(), "it is reported once")
 	assert.False(t, a.get("/audit").Get("missing").Exists())
 	verifyTrend(a, working)
@@ -124,7 +124,7 @@ func TestAKilledNodesElementsGoOnElsewhereAsTheyWere(t *testing.T) {
 func TestACallerIsToldOfAWriteWhoseNodeDies(t *testing.T) {
 	r := newRig(t, "10s")
 	nodes := r.start("a", "b")
-	element := r.settle(nodes...).on(nodes[1])[0]
+	element := r.awaitPlacement(nodes...).on(nodes[1])[0]
 	inFlight, replied := r.devices.hangOnOrder(element), make(chan reply)
 	nodes[0].expect(http.StatusOK, "PUT /elements/"+element+"/parameters/order", `{"value": 1}`)
 	<-inFlight
@@ -143,7 +143,7 @@ func TestACallerIsToldOfAWriteWhoseNodeDies(t *testing.T) {
 
 func TestAFrozenNodeSendsNothingWhenItIsResumed(t *testing.T) {
 	r, nodes := startWithVictim(t)
-	before := r.settle(nodes...)
+	before := r.awaitPlacement(nodes...)
 	victim, a, b := nodes[0], nodes[1], nodes[2]
 	load, element := r.load(a, before.sample(nodes...)), before.on(victim)[0]
 
@@ -154,12 +154,12 @@ func TestAFrozenNodeSendsNothingWhenItIsResumed(t *testing.T) {
 	}
 	<-inFlight
 	victim.signal(syscall.SIGSTOP)
-	r.settle(a, b)
+	r.awaitPlacement(a, b)
 	b.expect(http.StatusOK, "PUT /elements/"+element+"/parameters/order", `{"value": 7003}`)
 	load.progress(before.sample(victim))
 	victim.signal(syscall.SIGCONT)
 
-	assert.Equal(t, before, r.settle(nodes...))
+	assert.Equal(t, before, r.awaitPlacement(nodes...))
 	assert.Contains(t, victim.log(), "the lease has lapsed")
 	assert.EqualValues(t, 7003, victim.get("/elements/"+element+"/parameters/order").Get("value").Int())
 	assert.False(t, r.devices.hasOrder(element, 7002))
@@ -169,14 +169,14 @@ func TestAFrozenNodeSendsNothingWhenItIsResumed(t *testing.T) {
 	verifyTrend(a, before.sample(victim)[0])
 }
 
-func TestAProcessThatHasBeenReplacedHasNoSay(t *testing.T) {
+func TestAReplacedProcessServesNoRequest(t *testing.T) {
 	r := newRig(t, "5s")
 	nodes := r.start("a", "b")
-	a, old, elements := nodes[0], nodes[1], r.settle(nodes...).sample(nodes[1])
+	a, old, elements := nodes[0], nodes[1], r.awaitPlacement(nodes...).sample(nodes[1])
 	revoked := a.expect(http.StatusCreated, "POST /tokens", `{"name": "revoked", "role": "administrator"}`).Get("token").Str
 	old.signal(syscall.SIGSTOP)
-	r.settle(a)
-	r.settle(a, r.node("b").launch().awaitStart())
+	r.awaitPlacement(a)
+	r.awaitPlacement(a, r.node("b").launch().awaitStart())
 	a.expect(http.StatusNoContent, "DELETE /tokens/revoked", "")
 	old.signal(syscall.SIGCONT)
 	await(t, "it to find its name taken", func() bool { return strings.Contains(old.log(), "another node b is running") })
@@ -191,7 +191,7 @@ func TestAProcessThatHasBeenReplacedHasNoSay(t *testing.T) {
 
 func TestANodeThatIsCutOffStopsBeforeAnotherStarts(t *testing.T) {
 	r, nodes := startWithVictim(t)
-	before := r.settle(nodes...)
+	before := r.awaitPlacement(nodes...)
 	victim, a, b := nodes[0], nodes[1], nodes[2]
 	load, element := r.load(a, before.sample(nodes...)), before.on(victim)[0]
 	logouts := r.devices.seen(element).logouts
@@ -199,7 +199,7 @@ func TestANodeThatIsCutOffStopsBeforeAnotherStarts(t *testing.T) {
 	victim.cable.pull()
 	refused := victim.expect(http.StatusServiceUnavailable, "PUT /elements/"+element+"/parameters/order", `{"value": 7001}`)
 	assert.Contains(t, refused.text, "NATS")
-	r.settle(a, b)
+	r.awaitPlacement(a, b)
 	assert.Equal(t, logouts, r.devices.seen(element).logouts, "no logout goes out without the lease")
 	assert.False(t, victim.get("/cluster").Get("connected").Bool())
 	for _, path := range []string{"/healthz", "/elements/" + element} {
@@ -210,7 +210,7 @@ func TestANodeThatIsCutOffStopsBeforeAnotherStarts(t *testing.T) {
 	load.progress(before.sample(victim))
 
 	victim.cable.plug()
-	assert.Equal(t, before, r.settle(nodes...))
+	assert.Equal(t, before, r.awaitPlacement(nodes...))
 	await(t, "the new token", func() bool { return victim.as(viewer).call("GET /elements", "").status == http.StatusOK })
 	assert.False(t, r.devices.hasOrder(element, 7001), "a set that is not in JetStream is not carried out")
 	load.progress(before.sample(victim))
@@ -221,7 +221,7 @@ func TestANodeThatIsCutOffStopsBeforeAnotherStarts(t *testing.T) {
 func TestNodesRecoverFromARestartOfNATS(t *testing.T) {
 	r := newRig(t, shortLease)
 	nodes := r.start("a", "b", "c")
-	before := r.settle(nodes...)
+	before := r.awaitPlacement(nodes...)
 	sample := before.sample(nodes...)
 	load, alarm := r.load(nodes[0], sample), heatAlarm(nodes[0], sample[0]).Get("id").Str
 	nodes[1].expect(http.StatusOK, "POST /alarms/"+alarm+"/acknowledge", "")
@@ -239,7 +239,7 @@ func TestNodesRecoverFromARestartOfNATS(t *testing.T) {
 	late.stop()
 	r.startNATS()
 
-	assert.Equal(t, before, r.settle(nodes...))
+	assert.Equal(t, before, r.awaitPlacement(nodes...))
 	assert.True(t, nodes[2].get("/alarms/"+alarm).Get("acknowledged").Exists())
 	load.progress(sample)
 	load.verify(nodes[1])
@@ -248,7 +248,7 @@ func TestNodesRecoverFromARestartOfNATS(t *testing.T) {
 func TestNodesRecoverWhenNATSHasLostItsLatestWrites(t *testing.T) {
 	r := newRig(t, shortLease)
 	nodes := r.start("a", "b")
-	before, earlier := r.settle(nodes...), t.TempDir()
+	before, earlier := r.awaitPlacement(nodes...), t.TempDir()
 	outage := func() {
 		r.stopNATS()
 		for _, n := range nodes {
@@ -258,12 +258,12 @@ func TestNodesRecoverWhenNATSHasLostItsLatestWrites(t *testing.T) {
 	outage()
 	require.NoError(t, os.CopyFS(earlier, os.DirFS(r.natsDir)))
 	r.startNATS()
-	r.settle(nodes...)
+	r.awaitPlacement(nodes...)
 	outage()
 	r.natsDir = earlier // as after a power cut
 	r.startNATS()
 
-	assert.Equal(t, before, r.settle(nodes...))
+	assert.Equal(t, before, r.awaitPlacement(nodes...))
 	r.load(nodes[0], before.sample(nodes...)).verify(nodes[1])
 }
 
@@ -286,7 +286,7 @@ func TestNoNodePollsWithoutTheStateThatNATSHasLost(t *testing.T) {
 	founder := r.start("c")[0]
 	assert.Contains(t, b.launch().refusal(), advice, "a new cluster has the old one's name")
 	require.NoError(t, os.Remove(filepath.Join(b.dir, "data", "cluster-id")))
-	r.settle(founder, b.launch().awaitStart())
+	r.awaitPlacement(founder, b.launch().awaitStart())
 	a.expect(http.StatusServiceUnavailable, "GET /healthz", "")
 
 	founder.stop()
@@ -294,11 +294,11 @@ func TestNoNodePollsWithoutTheStateThatNATSHasLost(t *testing.T) {
 	r.stopNATS()
 	r.natsDir = kept
 	r.startNATS()
-	r.settle(a)
+	r.awaitPlacement(a)
 	assert.Equal(t, "kept", a.get("/elements/"+element+"/parameters/note").Get("value").Str)
 }
 
-func TestANodesFolderDoesNotRunAloneUnasked(t *testing.T) {
+func TestANodesFolderIsRefusedWithoutItsCluster(t *testing.T) {
 	r := newRig(t, longLease)
 	a, restored := r.start("a")[0], r.node("restored")
 	a.stop()
@@ -345,7 +345,7 @@ func TestTheClusterOutlivesOneOfThreeNATSServers(t *testing.T) {
 	for _, n := range nodes {
 		n.awaitStart()
 	}
-	before := r.settle(nodes...)
+	before := r.awaitPlacement(nodes...)
 	load := r.load(nodes[0], before.sample(nodes...))
 	leader := slices.IndexFunc(servers, func(s *nats.Server) bool {
 		return s.JetStreamIsStreamLeader(nats.DEFAULT_GLOBAL_ACCOUNT, "KV_pollux_state")
@@ -353,6 +353,6 @@ func TestTheClusterOutlivesOneOfThreeNATSServers(t *testing.T) {
 	natstest.Stop(servers[max(leader, 0)])
 	load.progress(before.sample(nodes...))
 	load.progress(before.sample(nodes...))
-	assert.Equal(t, before, r.settle(nodes...))
+	assert.Equal(t, before, r.awaitPlacement(nodes...))
 	load.verify(nodes[1])
 }

@@ -23,45 +23,52 @@ const (
 	elementsFault = "elements"
 )
 
-// natsFaults is what keeps this node from using NATS. Each node raises its own alarms for those, as without NATS they
-// can agree on nothing.
-type natsFaults struct {
+// faultReporter raises the alarms about the cluster. Each node raises its own alarms about NATS, because without NATS
+// the nodes cannot agree on who should.
+type faultReporter struct {
+	node    string
+	alarms  *alarms.Manager
+	view    *lease.View
 	changed chan struct{}
 
 	mu     sync.Mutex
 	causes map[string]string // by key
 }
 
-func (f *natsFaults) list() []string {
+func newFaultReporter(node string, active *alarms.Manager, view *lease.View) *faultReporter {
+	return &faultReporter{node: node, alarms: active, view: view, changed: make(chan struct{}, 1), causes: map[string]string{}}
+}
+
+func (f *faultReporter) list() []string {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	return slices.Sorted(maps.Values(f.causes))
 }
 
-// reportNATS raises one of the node's alarms about NATS, or with nil clears it. effect follows the node's name.
-func (n *Node) reportNATS(key, effect string, cause error) {
-	f := &n.faults
+// reportNATS raises one of the node's alarms about NATS, or clears it if cause is nil. The message is "node NAME
+// effect: cause".
+func (f *faultReporter) reportNATS(key, effect string, cause error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if cause != nil {
-		cause = fmt.Errorf("node %s %s: %w", n.Name(), effect, cause)
+		cause = fmt.Errorf("node %s %s: %w", f.node, effect, cause)
 		f.causes[key] = cause.Error()
 	} else {
 		delete(f.causes, key)
 	}
 	signal(f.changed)
-	n.Alarms.Report(alarms.Fault{Kind: alarms.OfNATS, Key: key}, cause)
+	f.alarms.Report(alarms.Fault{Kind: alarms.OfNATS, Key: key}, cause)
 }
 
-func (n *Node) reportLease(cause error) {
-	n.reportNATS(leaseFault, "has no lease, and polls nothing", cause)
+func (f *faultReporter) reportLease(cause error) {
+	f.reportNATS(leaseFault, "has no lease, and polls nothing", cause)
 }
 
-func (n *Node) reportState(cause error) {
-	n.reportNATS(stateFault, "cannot store saved values, states and alarms", cause)
+func (f *faultReporter) reportState(cause error) {
+	f.reportNATS(stateFault, "cannot store saved values, states and alarms", cause)
 }
 
-// ifFull keeps only the error of a full store. The others pass, or end in the lease's lapse.
+// ifFull returns err only if it means that NATS is full. Other errors are temporary, or make the lease lapse.
 func ifFull(err error) error {
 	if err = bus.Explain(err); errors.Is(err, bus.ErrFull) {
 		return err
@@ -69,32 +76,32 @@ func ifFull(err error) error {
 	return nil
 }
 
-// shareFaults tells the other nodes of this one's faults, so that the status has them whichever node is asked.
-func (n *Node) shareFaults(ctx context.Context, l *lease.Lease) {
-	for told := ""; ; {
-		if text := strings.Join(n.faults.list(), "; "); text != told {
-			told = text
-			_ = l.Report(ctx, func(r *lease.Report) { r.Fault = text }) // else the next renewal does
+// publish puts this node's faults in its lease, so that every node's status shows them.
+func (f *faultReporter) publish(ctx context.Context, l *lease.Lease) {
+	for published := ""; ; {
+		if text := strings.Join(f.list(), "; "); text != published {
+			published = text
+			_ = l.Report(ctx, func(r *lease.Report) { r.Fault = text }) // on failure the next renewal sends it
 		}
 		select {
-		case <-n.faults.changed:
+		case <-f.changed:
 		case <-ctx.Done():
 			return
 		}
 	}
 }
 
-// reportDeaths keeps an alarm for each dead node whose key names this one as its reporter. That is the node that ended
-// the lease, and when it has gone too, the first to take its place.
-func (n *Node) reportDeaths(ctx context.Context) {
+// reportDeaths keeps an alarm raised for each dead node whose key names this node as its reporter. The reporter is the
+// node that ended the dead node's lease. If the reporter goes too, another node takes over.
+func (f *faultReporter) reportDeaths(ctx context.Context) {
 	for {
-		members, changed := n.view.Members()
+		members, changed := f.view.Members()
 		var again <-chan time.Time
 		for _, m := range members {
-			if n.view.Adopt(ctx, m.Node, n.Name()) != nil {
+			if f.view.Adopt(ctx, m.Node, f.node) != nil {
 				again = time.After(retryWait)
 			}
-			n.Alarms.Report(alarms.Fault{Kind: alarms.OfNode, Key: m.Node}, n.death(m))
+			f.alarms.Report(alarms.Fault{Kind: alarms.OfNode, Key: m.Node}, f.death(m))
 		}
 		select {
 		case <-changed:
@@ -106,8 +113,8 @@ func (n *Node) reportDeaths(ctx context.Context) {
 }
 
 // death returns nil unless this node is to report the member's death.
-func (n *Node) death(m lease.Member) error {
-	if !m.Died() || m.Reporter != n.Name() {
+func (f *faultReporter) death(m lease.Member) error {
+	if !m.Died() || m.Reporter != f.node {
 		return nil
 	}
 	return fmt.Errorf("node %s has died, or cannot reach NATS; if it will not return, run `pollux cluster forget %[1]s`", m.Node)

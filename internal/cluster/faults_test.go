@@ -94,11 +94,11 @@ func TestOneSurvivorReportsADeadNodeUntilItIsBackOrForgotten(t *testing.T) {
 	r, log := newRig(t, longLease), newFaultLog(t)
 	survivors := map[string]*node{"a": log.launch(r.node("a")), "b": log.launch(r.node("b"))}
 	a, victim := survivors["a"], r.nodeWithLease("c", shortLease).launch().awaitStart()
-	r.settle(a, survivors["b"], victim)
+	r.awaitPlacement(a, survivors["b"], victim)
 
 	victim.signal(syscall.SIGKILL)
 	log.awaitOpen(1, "node", "c")
-	r.settle(a, survivors["b"])
+	r.awaitPlacement(a, survivors["b"])
 	for _, n := range survivors {
 		assert.Equal(t, `["c"]`, n.get("/cluster").Get("dead").Raw)
 		assert.Contains(t, n.get("/metrics").text, `pollux_cluster_nodes{state="dead"} 1`)
@@ -106,7 +106,7 @@ func TestOneSurvivorReportsADeadNodeUntilItIsBackOrForgotten(t *testing.T) {
 	}
 	victim.launch().awaitStart()
 	log.awaitOpen(0, "node", "c")
-	r.settle(a, survivors["b"], victim)
+	r.awaitPlacement(a, survivors["b"], victim)
 
 	victim.signal(syscall.SIGKILL)
 	reporter := log.awaitOpen(1, "node", "c")[0]
@@ -125,7 +125,7 @@ func TestOneSurvivorReportsADeadNodeUntilItIsBackOrForgotten(t *testing.T) {
 func TestEachNodeReportsTheLossOfNATS(t *testing.T) {
 	r, log := newRig(t, shortLease), newFaultLog(t)
 	a, b := log.launch(r.node("a")), log.launch(r.node("b"))
-	r.settle(a, b)
+	r.awaitPlacement(a, b)
 
 	r.stopNATS()
 	assert.ElementsMatch(t, []string{"a", "b"}, log.awaitOpen(2, "nats", "lease"))
@@ -139,7 +139,7 @@ func TestEachNodeReportsTheLossOfNATS(t *testing.T) {
 	log.awaitOpen(0, "nats", "lease")
 }
 
-func TestADrainThatCouldNotEndIsRefused(t *testing.T) {
+func TestADrainThatCouldNeverFinishIsRefused(t *testing.T) {
 	r := newRig(t, longLease)
 	nodes := r.start("a", "b")
 	a, b := nodes[0], nodes[1]

@@ -11,8 +11,9 @@ import (
 	"github.com/pollux-engine/pollux/internal/cluster/bus"
 )
 
-// Folder is a data folder. One that has been in a cluster names it in a file, since its saved values, states and users
-// are there: in another cluster, or alone, it would poll without them. To remove the file is to say that that is meant.
+// Folder is a node's data folder. Once it has joined a cluster, a file in it names that cluster, which now holds its
+// saved values, states and users. Alone or in another cluster it would poll without them, so that is refused until a
+// user removes the file.
 type Folder string
 
 func (f Folder) file() string { return filepath.Join(string(f), "cluster-id") }
@@ -26,10 +27,10 @@ func (f Folder) cluster() (string, error) {
 	return strings.TrimSpace(string(id)), err
 }
 
-func (f Folder) tieTo(id string) error { return os.WriteFile(f.file(), []byte(id+"\n"), 0o600) }
+func (f Folder) saveClusterID(id string) error { return os.WriteFile(f.file(), []byte(id+"\n"), 0o600) }
 
-// advise adds what to do about bus.ErrNotOurs.
-func (f Folder) advise(err error) error {
+// withAdvice adds the remedy to bus.ErrNotOurs, and leaves other errors as they are.
+func (f Folder) withAdvice(err error) error {
 	if !errors.Is(err, bus.ErrNotOurs) {
 		return err
 	}
@@ -37,7 +38,7 @@ func (f Folder) advise(err error) error {
 		"to go on without its saved values, states and users, remove %s and restart", err, f.file())
 }
 
-// CheckAlone refuses a cluster's folder to a Pollux that is not a node.
+// CheckAlone returns an error if the folder belongs to a cluster, and so must not be used by a single Pollux.
 func (f Folder) CheckAlone() error {
 	id, err := f.cluster()
 	if id == "" {
@@ -47,11 +48,11 @@ func (f Folder) CheckAlone() error {
 		"to run alone with what the folder held before it joined, remove %s", f, f.file())
 }
 
-// Backup ties a copy of the folder to the same cluster, if any.
+// Backup makes a copy of the folder belong to the same cluster, if there is one.
 func (f Folder) Backup(to string) error {
 	id, err := f.cluster()
 	if id == "" {
 		return err
 	}
-	return Folder(to).tieTo(id)
+	return Folder(to).saveClusterID(id)
 }

@@ -12,17 +12,18 @@ import (
 	"github.com/pollux-engine/pollux/internal/cluster/placement"
 )
 
-// sweepEvery is how often one node looks for what failures have left behind in NATS.
+// sweepEvery is how often one node deletes what failures have left behind in NATS.
 const sweepEvery = time.Hour
 
-// retired is the elements and IP:ports that have left the fleet from this node, and whose keys are yet to be deleted.
+// retired holds the elements and IP:ports that were on this node when they left the fleet. Their keys have yet to be
+// deleted.
 type retired struct {
 	elements, endpoints []string
 	deleting            sync.WaitGroup
 }
 
-// retire notes what a new plan no longer has. old may be nil.
-func (s *share) retire(old, plan *placement.Plan) {
+// retire notes the elements and IP:ports that were in the old plan and are not in the new one. old may be nil.
+func (r *reconciler) retire(old, plan *placement.Plan) {
 	if old == nil {
 		return
 	}
@@ -33,46 +34,48 @@ func (s *share) retire(old, plan *placement.Plan) {
 		}
 	}
 	for _, unit := range old.Own {
-		moved := false // its next node asks for its IP:ports
+		moved := false // if so, the new node asks for the unit's IP:ports
 		for _, name := range unit.Elements {
 			if node, known := plan.Node(name); !known {
-				s.retired.elements = append(s.retired.elements, name)
-			} else if node != s.Name() {
+				r.retired.elements = append(r.retired.elements, name)
+			} else if node != r.node.Name() {
 				moved = true
 			}
 		}
 		for _, endpoint := range unit.Endpoints {
 			if !moved && !kept[endpoint] {
-				s.retired.endpoints = append(s.retired.endpoints, endpoint)
+				r.retired.endpoints = append(r.retired.endpoints, endpoint)
 			}
 		}
 	}
 }
 
-// deleteRetired must wait until the retired elements have been released. What it fails to delete is left for a sweep.
-func (s *share) deleteRetired(ctx context.Context) {
-	elements, endpoints := s.retired.elements, s.retired.endpoints
-	if s.retired.elements, s.retired.endpoints = nil, nil; len(elements)+len(endpoints) == 0 {
+// deleteRetired must be called only after the retired elements have been released. A sweep deletes whatever it fails
+// to.
+func (r *reconciler) deleteRetired(ctx context.Context) {
+	elements, endpoints := r.retired.elements, r.retired.endpoints
+	r.retired.elements, r.retired.endpoints = nil, nil
+	if len(elements)+len(endpoints) == 0 {
 		return
 	}
-	s.retired.deleting.Go(func() {
-		_ = s.ledger.Drop(ctx, elements)
-		_ = bus.Each(endpoints, func(address string) error { return s.claims.Release(ctx, s.Ports, address) })
+	r.retired.deleting.Go(func() {
+		_ = r.node.records.Drop(ctx, elements)
+		_ = bus.Each(endpoints, func(address string) error { return r.node.claims.Release(ctx, r.node.Ports, address) })
 	})
 }
 
-// sweepRegularly sweeps soon after a lease has begun, and then every hour, while this is the first of the nodes.
+// sweepRegularly sweeps soon after a lease has begun, and then every hour. Only the first node by name does so.
 func (n *Node) sweepRegularly(ctx context.Context) {
-	for wait := n.Patience(); pause(ctx, wait); wait = sweepEvery {
+	for wait := n.Patience(); sleep(ctx, wait); wait = sweepEvery {
 		own := n.rosters.own.Load()
-		if own == nil || n.Live()[0] != n.Name() {
+		if own == nil || n.LiveNodes()[0] != n.Name() {
 			continue
 		}
 		var endpoints []string
 		for _, entry := range own.roster {
 			endpoints = append(endpoints, entry.Endpoints...)
 		}
-		err := errors.Join(n.ledger.Sweep(ctx, maps.Keys(own.definitions)), n.claims.Sweep(ctx, slices.Values(endpoints)))
+		err := errors.Join(n.records.Sweep(ctx, maps.Keys(own.definitions)), n.claims.Sweep(ctx, slices.Values(endpoints)))
 		if err != nil && ctx.Err() == nil {
 			n.log.Warn("what is no longer used cannot be deleted from NATS; it is tried again in an hour", "error", err)
 		}

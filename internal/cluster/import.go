@@ -14,12 +14,13 @@ import (
 	"github.com/pollux-engine/pollux/internal/fleet/store"
 )
 
-// importedKind is the kind of the record that marks a data folder whose records are now the cluster's.
+// importedKind is the kind of the record that marks a data folder as imported into a cluster.
 const importedKind = "imported"
 
 func isMark(r store.Record) bool { return r.Kind == importedKind }
 
-// checkImported keeps a single node that joins a cluster from leaving its saved values and users behind unnoticed.
+// checkImported refuses a single Pollux's folder that has not been imported, as its saved values and users would be
+// left behind.
 func checkImported(ctx context.Context, s *store.Store) error {
 	records, err := s.ReadAll(ctx)
 	if err == nil && len(records) > 0 && !slices.ContainsFunc(records, isMark) {
@@ -29,8 +30,8 @@ func checkImported(ctx context.Context, s *store.Store) error {
 	return err
 }
 
-// Import copies the records of a single node into a cluster in which no node runs, and returns how many there were.
-// The folder keeps its trends and logs, which its node goes on to serve in the cluster.
+// Import copies the records of a single Pollux into a cluster in which no node runs, and returns how many there were.
+// The folder keeps its trends and logs, and its node goes on serving them in the cluster.
 func Import(ctx context.Context, settings *config.Cluster, s *store.Store, replace bool) (int, error) {
 	records, err := s.ReadAll(ctx)
 	if err != nil {
@@ -45,25 +46,25 @@ func Import(ctx context.Context, settings *config.Cluster, s *store.Store, repla
 	}
 	defer b.Close()
 	view := lease.NewView(b.Nodes)
-	if err := awaitSilence(ctx, view); err != nil {
+	if err := awaitNoNodes(ctx, view); err != nil {
 		return 0, err
 	}
 	if imported && !replace {
 		return 0, fmt.Errorf("%s has been imported before, and to do so again would bring back the tokens, users and elements "+
 			"that have been deleted since; --replace does it all the same", s.Dir())
 	}
-	if err := newLedger(b, view, log).Import(ctx, records, replace); errors.Is(err, ownership.ErrDiffers) {
+	if err := newRecordStore(b, view, log).Import(ctx, records, replace); errors.Is(err, ownership.ErrDiffers) {
 		return 0, fmt.Errorf("nothing was imported: %w; --replace lets the folder's records win", err)
 	} else if err != nil {
 		return 0, err
 	}
-	if err := Folder(s.Dir()).tieTo(b.ID()); err != nil {
+	if err := Folder(s.Dir()).saveClusterID(b.ID()); err != nil {
 		return 0, err
 	}
 	return len(records), s.Commit(ctx, store.Record{Kind: importedKind, Data: []byte{}})
 }
 
-func awaitSilence(ctx context.Context, view *lease.View) error {
+func awaitNoNodes(ctx context.Context, view *lease.View) error {
 	stop, err := view.Watch(ctx)
 	if err != nil {
 		return err

@@ -29,7 +29,7 @@ type Options struct {
 	Settings *config.Cluster
 	Name     string // unless the settings give one
 	Version  string
-	Store    *store.Store // the node's own, which has the key
+	Store    *store.Store // the node's own store, which holds the encryption key
 	Log      *slog.Logger
 }
 
@@ -51,14 +51,14 @@ func Join(ctx context.Context, o Options) (*Node, error) {
 		Holder: lease.Holder{Node: cmp.Or(o.Settings.Node, o.Name)}, Process: rand.Text(),
 		Length: cmp.Or(time.Duration(o.Settings.Lease), lease.DefaultLength), Report: lease.Report{Version: o.Version},
 	}}
-	n.rosters.init()
+	n.rosters = newRosters(n)
 	n.ctx, n.leave = context.WithCancel(context.Background())
-	err = n.persist(ctx, "waiting for NATS", func(err error) bool { return errors.Is(err, bus.ErrUnreachable) }, func() (err error) {
+	err = retry(ctx, n.log, "waiting for NATS", func(err error) bool { return errors.Is(err, bus.ErrUnreachable) }, func() (err error) {
 		n.bus, err = bus.Open(ctx, o.Settings, id, o.Store, o.Log)
 		if err != nil {
-			return folder.advise(err)
+			return folder.withAdvice(err)
 		}
-		if n.seat, err = n.bus.State.Count(ctx, startsKey); err != nil {
+		if n.index, err = n.bus.State.Count(ctx, startsKey); err != nil {
 			n.bus.Close()
 		}
 		return err
@@ -67,15 +67,16 @@ func Join(ctx context.Context, o Options) (*Node, error) {
 		return nil, err
 	}
 	n.view = lease.NewView(n.bus.Nodes)
-	n.ledger = newLedger(n.bus, n.view, o.Log)
+	n.records = newRecordStore(n.bus, n.view, o.Log)
 	n.claims = endpoints.New(n, n.view, n.bus.State)
 	first, err := n.acquire(ctx, func(err error) bool { return !errors.Is(err, lease.ErrTaken) })
 	if err != nil {
 		n.bus.Close()
 		return nil, err
 	}
-	if n.lease.Store(first); id == "" {
-		if err := folder.tieTo(n.bus.ID()); err != nil {
+	n.lease.Store(first)
+	if id == "" {
+		if err := folder.saveClusterID(n.bus.ID()); err != nil {
 			n.Close()
 			return nil, err
 		}
@@ -83,18 +84,18 @@ func Join(ctx context.Context, o Options) (*Node, error) {
 	return n, nil
 }
 
-func newLedger(b *bus.Bus, view *lease.View, log *slog.Logger) *ownership.Ledger {
+func newRecordStore(b *bus.Bus, view *lease.View, log *slog.Logger) *ownership.Store {
 	return ownership.New(b, view, slices.Concat(access.Kinds(), fleet.SharedKinds()), log)
 }
 
-func (n *Node) acquire(ctx context.Context, mayPass func(error) bool) (l *lease.Lease, err error) {
+func (n *Node) acquire(ctx context.Context, retryable func(error) bool) (l *lease.Lease, err error) {
 	m := n.self
-	if own := n.rosters.own.Load(); own != nil { // so that the others leave its share to it
+	if own := n.rosters.own.Load(); own != nil { // so that the other nodes do not take this node's elements
 		m.Roster, m.File = own.digest, own.file
 	}
-	err = n.persist(ctx, "waiting for a lease", mayPass, func() (err error) {
+	err = retry(ctx, n.log, "waiting for a lease", retryable, func() (err error) {
 		if err := n.bus.Verify(ctx); err != nil {
-			return n.folder.advise(err)
+			return n.folder.withAdvice(err)
 		}
 		if l, err = n.view.Acquire(ctx, m); errors.Is(err, lease.ErrTaken) {
 			return fmt.Errorf("another %w; give each its own `cluster.node`", err)
@@ -102,7 +103,7 @@ func (n *Node) acquire(ctx context.Context, mayPass func(error) bool) (l *lease.
 		return bus.Explain(err)
 	})
 	if err == nil {
-		n.ledger.Use(l)
+		n.records.Use(l)
 	}
 	return l, err
 }

@@ -13,7 +13,8 @@ import (
 	"github.com/stretchr/testify/assert"
 )
 
-// load keeps setting elements' orders, which are saved and sent to their devices. Each element's count up from 1.
+// load keeps setting elements' orders, which are saved and sent to their devices. Each element's orders count up from
+// 1.
 type load struct {
 	*rig
 	end     context.CancelFunc
@@ -40,17 +41,17 @@ func (r *rig) load(through *node, elements []string) *load {
 	return l
 }
 
-// pace waits until an order that was taken has arrived, or polls have overtaken it, which means that it never will.
-// Orders go before polls, so more than a device can take would end those.
+// pace waits until an acknowledged order has reached the device, or two polls have, which means that it never will.
+// Orders go before polls, so sending them faster than the device takes them would stop all polling.
 func (l *load) pace(ctx context.Context, element string, order int) {
 	l.mu.Lock()
 	taken := slices.Contains(l.acknowledged[element], order)
 	l.mu.Unlock()
 	polls := l.devices.seen(element).polls
 	for taken && !l.devices.hasOrder(element, order) && l.devices.seen(element).polls <= polls+1 && ctx.Err() == nil {
-		time.Sleep(look / 5)
+		time.Sleep(checkInterval / 5)
 	}
-	time.Sleep(look)
+	time.Sleep(checkInterval)
 }
 
 func (l *load) note(element string, order int, got reply) {

@@ -28,12 +28,12 @@ func (n *node) awaitState(of, state string) {
 func TestJoiningDrainingAndLeavingFailNoPollAndNoSet(t *testing.T) {
 	r := newRig(t, longLease)
 	nodes := r.start("a", "b")
-	a, b, two := nodes[0], nodes[1], r.settle(nodes...)
+	a, b, two := nodes[0], nodes[1], r.awaitPlacement(nodes...)
 	sample := slices.Concat(two.on(a)[:4], two.on(b)[:4])
 	load := r.load(a, sample)
 
 	c := r.node("c").launch().awaitStart()
-	three := r.settle(a, b, c)
+	three := r.awaitPlacement(a, b, c)
 	for element, node := range three {
 		assert.Contains(t, []string{two[element], "c"}, node, "a joining node takes only its share")
 	}
@@ -43,22 +43,22 @@ func TestJoiningDrainingAndLeavingFailNoPollAndNoSet(t *testing.T) {
 
 	c.expect(http.StatusNoContent, "PUT /cluster/nodes/b/drain", "")
 	a.awaitState("b", "drained")
-	r.settle(a, c)
+	r.awaitPlacement(a, c)
 	b.stop()
 	b.launch().awaitStart().awaitState("b", "drained")
 	a.expect(http.StatusNoContent, "DELETE /cluster/nodes/b/drain", "")
-	assert.Equal(t, three, r.settle(a, b, c))
+	assert.Equal(t, three, r.awaitPlacement(a, b, c))
 
 	load.progress(sample)
 	load.verify(c)
 	assert.Empty(t, load.refused)
 
 	c.stop()
-	assert.Equal(t, two, r.settle(a, b))
+	assert.Equal(t, two, r.awaitPlacement(a, b))
 	assert.Empty(t, a.get("/alarms?parameter=order").Get("items").Array())
 	for _, element := range r.elements {
 		seen := r.devices.seen(element)
-		assert.Equal(t, seen.visit-1, seen.logouts, "%s logs out each time that it moves", element)
+		assert.Equal(t, seen.logins-1, seen.logouts, "%s logs out each time that it moves", element)
 		assert.Zero(t, seen.hungUp, element)
 	}
 	assert.NotContains(t, a.log()+b.log()+c.log(), "msg=failure")
@@ -75,7 +75,7 @@ func TestJoiningDrainingAndLeavingFailNoPollAndNoSet(t *testing.T) {
 func TestElementsOfSeveralNodesTakeTurnsAtTheDeviceThatTheyFailOverTo(t *testing.T) {
 	r := newRig(t, "5s")
 	nodes := r.start("a", "b", "c")
-	placed := r.settle(nodes...)
+	placed := r.awaitPlacement(nodes...)
 	victim, a, b := busiest(nodes, placed)
 	sample := placed.sample(nodes...)
 	for _, element := range sample {
@@ -89,7 +89,7 @@ func TestElementsOfSeveralNodesTakeTurnsAtTheDeviceThatTheyFailOverTo(t *testing
 		assert.Equal(t, r.devices.addresses[0], r.devices.seen(element).at)
 	}
 	victim.signal(syscall.SIGKILL)
-	r.settle(a, b)
+	r.awaitPlacement(a, b)
 	load.progress(sample)
 	load.verify(b)
 }
@@ -122,24 +122,24 @@ func TestASlowDeviceHoldsUpNoOtherElementOfANodeThatLeaves(t *testing.T) {
 	r := newRig(t, longLease)
 	nodes := r.start("a", "b")
 	a, b := nodes[0], nodes[1]
-	placed := r.settle(nodes...).on(b)
+	placed := r.awaitPlacement(nodes...).on(b)
 	slow, other := placed[0], placed[1]
 	arrived := r.devices.hangOnOrder(slow)
 	a.expect(http.StatusOK, "PUT /elements/"+slow+"/parameters/order", `{"value": 1}`)
 	<-arrived
-	before, hungUp := r.devices.seen(other).visit, r.devices.seen(slow).hungUp
+	before, hungUp := r.devices.seen(other).logins, r.devices.seen(slow).hungUp
 	b.signal(syscall.SIGTERM)
-	await(t, other+" to move", func() bool { return r.devices.seen(other).visit > before })
+	await(t, other+" to move", func() bool { return r.devices.seen(other).logins > before })
 	assert.Equal(t, hungUp, r.devices.seen(slow).hungUp, "it has moved only after the slow request was cut off")
 	<-b.exited
-	r.settle(a, b.launch().awaitStart())
+	r.awaitPlacement(a, b.launch().awaitStart())
 }
 
 func TestANodeWhoseDiskFailsCanBeDrained(t *testing.T) {
 	r := newRig(t, longLease)
 	nodes := r.start("a", "b")
 	a, b := nodes[0], nodes[1]
-	element := r.settle(nodes...).on(b)[0]
+	element := r.awaitPlacement(nodes...).on(b)[0]
 	alarm := heatAlarm(a, element).Get("id").Str
 	db, err := sql.Open("sqlite", filepath.Join(b.dir, "data", "pollux.db")+"?_pragma=busy_timeout(60000)")
 	require.NoError(t, err)
@@ -150,7 +150,7 @@ func TestANodeWhoseDiskFailsCanBeDrained(t *testing.T) {
 	a.expect(http.StatusOK, "PUT /elements/"+element+"/parameters/note", `{"value": "kept"}`)
 
 	a.expect(http.StatusNoContent, "PUT /cluster/nodes/b/drain", "")
-	r.settle(a)
+	r.awaitPlacement(a)
 	assert.Equal(t, "kept", a.get("/elements/"+element+"/parameters/note").Get("value").Str)
 }
 
@@ -166,7 +166,7 @@ func TestNodesWhoseFilesDifferPollEachElementOnce(t *testing.T) {
 	a.awaitStart()
 
 	r.elements = append(r.elements, "only-a", "one of the rivals")
-	placed := r.settle(b, a)
+	placed := r.awaitPlacement(b, a)
 	assert.Equal(t, "a", placed["only-a"])
 	assert.Equal(t, "a", b.get("/elements/only-a").Get("node").Str)
 	loser := map[string]string{"a": "rival-b", "b": "rival-a"}[placed["unit-11"]]
@@ -178,7 +178,7 @@ func TestNodesWhoseFilesDifferPollEachElementOnce(t *testing.T) {
 	r.configure(a, r.listing())
 	r.configure(b, r.listing())
 	b.expect(http.StatusOK, "POST /reload", "")
-	r.settle(a, b)
+	r.awaitPlacement(a, b)
 	await(t, "the files to agree", func() bool { return !a.get("/cluster").Get("warnings").Exists() })
 	await(t, "the removed element's alarm to end", func() bool { return b.get("/alarms/history?alarm="+alarm).Get("items.0.type").Str == "cleared" })
 }

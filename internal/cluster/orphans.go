@@ -14,32 +14,33 @@ import (
 	"github.com/pollux-engine/pollux/internal/monitor/alarms"
 )
 
-// The pause between two searches for orphans, while one is still claimed or NATS fails.
+// The pause between two searches for orphans grows from the first to the last, while an orphan is still claimed or NATS
+// fails.
 const (
 	firstSearchPause = time.Second
 	lastSearchPause  = 30 * time.Second
 )
 
-// orphans sees to the elements that no running node has, but whose records hold alarms or undelivered events: those that
-// have been deleted, or have left the last file while its node was down. One node claims them, clears their alarms,
-// and keeps them until the webhooks have heard all.
+// orphans cleans up after elements that no running node has, but whose records hold alarms or undelivered events. Such
+// an element has been deleted, or was removed from the last file while its node was down. One node claims it, clears
+// its alarms, and keeps the claim until the webhooks have all its events.
 type orphans struct {
-	*Node
+	node  *Node
 	due   chan struct{}
 	found atomic.Pointer[[]ownership.Leftover]
 
-	// These belong to the share's goroutine.
+	// Only the reconciler's goroutine uses these.
 	claimed  map[string]bool
 	searched *placement.Plan // the plan of the last search
-	absent   int             // how many nodes were expected back then
+	absent   int             // how many nodes were absent at the last search
 }
 
 func newOrphans(n *Node) *orphans {
-	return &orphans{Node: n, due: make(chan struct{}, 1), claimed: map[string]bool{}}
+	return &orphans{node: n, due: make(chan struct{}, 1), claimed: map[string]bool{}}
 }
 
-// search looks through the cluster's keys whenever that is due, and signals what it finds. That takes time in proportion
-// to the fleet, so it rests ten times as long as it works.
+// search scans the cluster's keys whenever that is due, and signals found if there are orphans. A scan takes time in
+// proportion to the fleet, so search pauses ten times as long as each scan took.
 func (o *orphans) search(ctx context.Context, found chan struct{}) {
 	for wait, again := firstSearchPause, (<-chan time.Time)(nil); ; {
 		select {
@@ -51,43 +52,45 @@ func (o *orphans) search(ctx context.Context, found chan struct{}) {
 			return
 		}
 		began := time.Now()
-		leftovers, complete, err := o.ledger.Leftovers(ctx, o.plan.Load().Elements())
+		leftovers, complete, err := o.node.records.Leftovers(ctx, o.node.plan.Load().Elements())
 		leftovers = slices.DeleteFunc(leftovers, func(l ownership.Leftover) bool { return !slices.ContainsFunc(l.Kinds, alarms.IsOwnKind) })
 		if err != nil && ctx.Err() == nil && wait == firstSearchPause {
-			o.log.Warn("the alarms of removed elements cannot be looked for; it is tried again", "error", err)
+			o.node.log.Warn("the alarms of removed elements cannot be looked for; it is tried again", "error", err)
 		}
-		if again = nil; !complete {
+		again = nil
+		if !complete {
 			again = time.After(wait)
 		}
 		if len(leftovers) > 0 {
 			o.found.Store(&leftovers)
 			signal(found)
 		}
-		pause(ctx, min(10*time.Since(began), lastSearchPause))
+		sleep(ctx, min(10*time.Since(began), lastSearchPause))
 	}
 }
 
-// watch asks for a search when the plan or the absent nodes have changed, if this is the first node that takes work.
+// watch asks for a search when the plan or the number of absent nodes has changed. Only the first node that is not
+// draining searches.
 func (o *orphans) watch(nodes []placement.Node, members []lease.Member) {
-	plan, absent := o.plan.Load(), len(slices.DeleteFunc(slices.Clone(members), func(m lease.Member) bool { return !isAbsent(m) }))
+	plan, absent := o.node.plan.Load(), len(slices.DeleteFunc(slices.Clone(members), func(m lease.Member) bool { return !isAbsent(m) }))
 	first := max(0, slices.IndexFunc(nodes, func(n placement.Node) bool { return !n.Draining }))
-	if (plan != o.searched || absent != o.absent) && len(nodes) > 0 && nodes[first].Name == o.Name() {
+	if (plan != o.searched || absent != o.absent) && len(nodes) > 0 && nodes[first].Name == o.node.Name() {
 		signal(o.due)
 	}
 	o.searched, o.absent = plan, absent
 }
 
 // isAbsent reports whether a node has stopped or is starting, and is expected back.
-func isAbsent(m lease.Member) bool { return !serves(m) && !m.Forgotten }
+func isAbsent(m lease.Member) bool { return !isServing(m) && !m.Forgotten }
 
-// claim takes on what has been found. The plan must be the one for these members.
+// claim claims the orphans that search has found. The plan must have been made for these members.
 func (o *orphans) claim(ctx context.Context, members []lease.Member, leaving func(element string) bool) (err error) {
 	found := o.found.Swap(nil)
 	if found == nil {
 		return nil
 	}
 	for _, l := range *found {
-		if o.Has(l.Element) || leaving(l.Element) || o.claimed[l.Element] {
+		if o.node.HasElement(l.Element) || leaving(l.Element) || o.claimed[l.Element] {
 			continue
 		}
 		mayReturn := slices.ContainsFunc(members, func(m lease.Member) bool { return o.mayBringBack(ctx, m, l) })
@@ -101,18 +104,20 @@ func (o *orphans) claim(ctx context.Context, members []lease.Member, leaving fun
 	return err
 }
 
-// mayBringBack reports whether an element went with an absent node. One that has the same file as this node cannot have it.
+// mayBringBack reports whether an absent node may have an element in its file. It cannot if its file is the same as
+// this node's.
 func (o *orphans) mayBringBack(ctx context.Context, m lease.Member, l ownership.Leftover) bool {
-	if !isAbsent(m) || l.Holder != (lease.Holder{}) && l.Holder.Node != m.Node || m.File == o.rosters.own.Load().file {
+	if !isAbsent(m) || l.Holder != (lease.Holder{}) && l.Holder.Node != m.Node || m.File == o.node.rosters.own.Load().file {
 		return false
 	}
-	roster, err := o.rosterOf(ctx, m)
+	roster, err := o.node.rosters.of(ctx, m)
 	return err != nil || slices.ContainsFunc(roster, func(e placement.Entry) bool { return e.Name == l.Element })
 }
 
-// finish claims an element and takes on its undelivered events. Unless it may return, its alarms and masks end.
+// finish claims an element and delivers its pending events. Unless the element may return, its alarms and masks are
+// cleared.
 func (o *orphans) finish(ctx context.Context, element string, mayReturn bool) error {
-	held, err := o.ledger.Take(element)
+	held, err := o.node.records.Take(element)
 	if held || err != nil { // a claim that fails may have arrived
 		o.claimed[element] = true
 	}
@@ -120,37 +125,37 @@ func (o *orphans) finish(ctx context.Context, element string, mayReturn bool) er
 		return err
 	}
 	if mayReturn {
-		return o.Alarms.Deliver(ctx, element)
+		return o.node.Alarms.Deliver(ctx, element)
 	}
-	return o.Alarms.EndElements(ctx, element)
+	return o.node.Alarms.EndElements(ctx, element)
 }
 
-// release gives up the orphans whose events have been delivered, and those that a node has again.
+// release gives up the orphans whose events have been delivered, and those that a node defines again.
 func (o *orphans) release(ctx context.Context) error {
 	if len(o.claimed) == 0 {
 		return nil
 	}
-	undelivered := o.Alarms.Undelivered(ctx)
-	names := slices.DeleteFunc(o.names(), func(name string) bool { return undelivered[name] && !o.Has(name) })
+	undelivered := o.node.Alarms.Undelivered(ctx)
+	names := slices.DeleteFunc(o.names(), func(name string) bool { return undelivered[name] && !o.node.HasElement(name) })
 	if len(names) == 0 {
 		return nil
 	}
-	if err := o.handOver(ctx, names); err != nil {
+	if err := o.node.releaseClaims(ctx, names); err != nil {
 		return err
 	}
 	for _, name := range names {
 		delete(o.claimed, name)
 	}
-	_ = o.ledger.Drop(ctx, names) // else a sweep does it
+	_ = o.node.records.Drop(ctx, names) // on failure a sweep deletes them
 	return nil
 }
 
 func (o *orphans) names() []string { return slices.Collect(maps.Keys(o.claimed)) }
 
-// handOver gives up claims, together with the elements' latest alarms and undelivered events.
-func (n *Node) handOver(ctx context.Context, names []string) error {
+// releaseClaims stores some elements' latest alarms and undelivered events, and gives up their claims.
+func (n *Node) releaseClaims(ctx context.Context, names []string) error {
 	if err := n.Alarms.HandOver(ctx, names); err != nil {
 		return err
 	}
-	return n.ledger.Release(names)
+	return n.records.Release(names)
 }

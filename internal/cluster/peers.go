@@ -10,11 +10,11 @@ import (
 	"github.com/pollux-engine/pollux/internal/cluster/relay"
 )
 
-// ErrUnplaced is an element that no node runs, or will as things are.
+// ErrUnplaced means that the plan gives an element to no node.
 var ErrUnplaced = errors.New("runs nowhere, since the nodes' files differ; see `pollux cluster status`")
 
-// Ask sends a request to a node's Peers. Without its lease a node asks no other: it does not hear of revoked
-// credentials then, and the others would believe what it says of the caller.
+// Ask sends a request to a node's Peers handler. A node without its lease asks no other node: it may have missed the
+// revocation of a credential, and the others would trust the caller that it names.
 func (n *Node) Ask(ctx context.Context, node string, request relay.Request) (*relay.Reply, error) {
 	to := relay.Peer{Node: node, Process: n.self.Process}
 	if node != n.Name() {
@@ -22,16 +22,16 @@ func (n *Node) Ask(ctx context.Context, node string, request relay.Request) (*re
 			return nil, err
 		}
 		m := n.view.Member(node)
-		to.Process, to.Patience = m.Process, m.Length
+		to.Process, to.Timeout = m.Process, m.Length
 	}
 	return n.relay.Do(ctx, to, request)
 }
 
-// Live returns the nodes that may be running elements, by name. This one is always among them.
-func (n *Node) Live() []string { return n.names(serves) }
+// LiveNodes returns the names of the nodes that may be running elements, sorted. This node is always among them.
+func (n *Node) LiveNodes() []string { return n.names(isServing) }
 
-// All returns the nodes that hold history: also those that have gone, until they are forgotten.
-func (n *Node) All() []string {
+// KnownNodes returns the nodes that may hold history. That includes nodes that have gone, until they are forgotten.
+func (n *Node) KnownNodes() []string {
 	return n.names(func(m lease.Member) bool { return !m.Forgotten })
 }
 
@@ -45,11 +45,11 @@ func (n *Node) names(wanted func(lease.Member) bool) (names []string) {
 	return names
 }
 
-// RunsItsShare reports whether the node runs all of its share.
-func (n *Node) RunsItsShare() bool { return n.settled.Load() }
+// RunsItsShare reports whether all the elements that the plan gives this node have started.
+func (n *Node) RunsItsShare() bool { return n.runsItsShare.Load() }
 
-// Has reports whether this or another node defines an element.
-func (n *Node) Has(element string) bool {
+// HasElement reports whether this or another node defines an element.
+func (n *Node) HasElement(element string) bool {
 	_, planned := n.planned(element)
 	return planned || n.Fleet.Defined(element) != nil
 }
@@ -61,7 +61,7 @@ func (n *Node) planned(element string) (node string, known bool) {
 	return "", false
 }
 
-// Owner returns the node that has claimed an element, or "" while it is between two.
+// Owner returns the node that has claimed an element, or "" while the element is moving.
 func (n *Node) Owner(ctx context.Context, element string) (string, error) {
 	if err := n.Permit(); err != nil {
 		return "", err
@@ -69,10 +69,10 @@ func (n *Node) Owner(ctx context.Context, element string) (string, error) {
 	if node, known := n.planned(element); known && node == "" {
 		return "", fmt.Errorf("element %q %w", element, ErrUnplaced)
 	}
-	return n.ledger.Holder(ctx, element)
+	return n.records.Holder(ctx, element)
 }
 
-// FirstUse reports whether no node has been shown a key within the last hour.
+// FirstUse records a key, and reports whether no node has recorded it within the last hour.
 func (n *Node) FirstUse(ctx context.Context, key string) (bool, error) {
 	switch _, err := n.bus.Recent.Swap(ctx, bus.Token(key), true, 0); {
 	case errors.Is(err, bus.ErrChanged):

@@ -9,47 +9,47 @@ import (
 	"github.com/pollux-engine/pollux/internal/cluster/lease"
 )
 
-// How long an element's requests and queued sets may take to finish when it moves, and when its node stops.
+// How long an element's requests and queued sets may take to finish: when it moves, and when its node stops.
 const (
-	movePatience = 30 * time.Second
-	exitPatience = 5 * time.Second
+	moveTimeout = 30 * time.Second
+	exitTimeout = 5 * time.Second
 )
 
-// exitLook is how long an element that has stopped waits for the others of a node that leaves.
-const exitLook = time.Second
+// exitReleaseInterval is how often a node that is leaving releases the elements that have stopped so far.
+const exitReleaseInterval = time.Second
 
-// dismiss lets an element finish what it is doing and stops it, without holding up any other.
-func (s *share) dismiss(name string) {
-	h := s.elements[name]
-	if h.leaving {
+// stopElement lets an element finish what it is doing and then stops it, in the background.
+func (r *reconciler) stopElement(name string) {
+	claimed := r.elements[name]
+	if claimed.leaving {
 		return
 	}
-	h.leaving = true
-	left := s.doors.close(name)
-	s.leaving.Go(func() {
-		ctx, cancel := context.WithTimeout(s.hurry, movePatience)
+	claimed.leaving = true
+	idle := r.node.inflight.close(name)
+	r.leaving.Go(func() {
+		ctx, cancel := context.WithTimeout(r.stopWait, moveTimeout)
 		defer cancel()
 		select {
-		case <-left:
+		case <-idle:
 		case <-ctx.Done():
 		}
-		if e := s.Fleet.Get(name); e != nil {
-			_ = e.WindDown(ctx) // Stop cuts short what is left, and reports it
+		if e := r.node.Fleet.Get(name); e != nil {
+			_ = e.WindDown(ctx) // Stop cancels what is left, and reports it
 			e.Stop()
-			pause(ctx, time.Duration(e.Definition().Settings().MinGap)) // the next node knows nothing of the last reply
+			sleep(ctx, time.Duration(e.Definition().Settings().MinGap)) // the next node does not know when the last reply came
 		}
-		h.stopped.Store(true)
-		signal(s.woken)
+		claimed.stopped.Store(true)
+		signal(r.wake)
 	})
 }
 
-// releaseStopped gives up the dismissed elements that have stopped, with all that they have saved.
-func (s *share) releaseStopped(ctx context.Context) error {
-	var names, removed []string // no node has the latter any more
-	for name, h := range s.elements {
-		if h.stopped.Load() {
+// releaseStopped stores the records of the leaving elements that have stopped, and gives up their claims.
+func (r *reconciler) releaseStopped(ctx context.Context) error {
+	var names, removed []string // removed holds those that no node defines any more
+	for name, claimed := range r.elements {
+		if claimed.stopped.Load() {
 			names = append(names, name)
-			if _, known := s.plan.Load().Node(name); !known {
+			if _, known := r.node.plan.Load().Node(name); !known {
 				removed = append(removed, name)
 			}
 		}
@@ -57,54 +57,54 @@ func (s *share) releaseStopped(ctx context.Context) error {
 	if len(names) == 0 {
 		return nil
 	}
-	s.Fleet.Release(names)
-	if err := s.Alarms.EndElements(ctx, removed...); err != nil {
+	r.node.Fleet.Release(names)
+	if err := r.node.Alarms.EndElements(ctx, removed...); err != nil {
 		return err
 	}
-	if err := s.handOver(ctx, names); err != nil {
+	if err := r.node.releaseClaims(ctx, names); err != nil {
 		return err
 	}
 	for _, name := range names {
-		delete(s.elements, name)
+		delete(r.elements, name)
 	}
 	return nil
 }
 
-// giveUp stops every element: gently while the lease holds, and else at once, when none can reach its device.
-// The claims end with the lease.
-func (s *share) giveUp() {
-	defer s.endWait()
-	defer time.AfterFunc(exitPatience, s.endWait).Stop()
-	s.settled.Store(false)
-	for name := range s.elements {
-		s.dismiss(name)
+// stopAll stops every element. While the lease holds, they may finish first. Without it they stop at once, as they
+// cannot reach their devices anyway. The claims end with the lease.
+func (r *reconciler) stopAll() {
+	defer r.endStopWait()
+	defer time.AfterFunc(exitTimeout, r.endStopWait).Stop()
+	r.node.runsItsShare.Store(false)
+	for name := range r.elements {
+		r.stopElement(name)
 	}
-	s.awaitStops()
-	names := slices.Collect(maps.Keys(s.elements))
-	s.Fleet.Release(names)
-	_ = s.Alarms.HandOver(s.lease.Context(), append(names, s.orphans.names()...)) // it is tried again when the node leaves or resumes
-	if s.ctx.Err() == nil {
-		<-s.doors.empty() // no request of this lease may be answered under the next
+	r.awaitStops()
+	names := slices.Collect(maps.Keys(r.elements))
+	r.node.Fleet.Release(names)
+	_ = r.node.Alarms.HandOver(r.lease.Context(), append(names, r.orphans.names()...)) // it is tried again when the node leaves or resumes
+	if r.node.ctx.Err() == nil {
+		<-r.node.inflight.idle() // no request of this lease may be answered under the next
 	}
 }
 
-// awaitStops returns when all the elements have stopped. The lease's end frees them in one write, but while a slow
-// device holds that up, the node withdraws from the plan and releases the others.
-func (s *share) awaitStops() {
+// awaitStops returns when all the elements have stopped. Normally the end of the lease then frees them all in one
+// write. If a slow device delays that, the node withdraws from the plan and releases the stopped elements one by one.
+func (r *reconciler) awaitStops() {
 	all := make(chan struct{})
 	go func() {
-		s.leaving.Wait()
+		r.leaving.Wait()
 		close(all)
 	}()
-	for ctx := s.lease.Context(); ; {
+	for ctx := r.lease.Context(); ; {
 		select {
 		case <-all:
 			return
-		case <-time.After(exitLook):
+		case <-time.After(exitReleaseInterval):
 		}
-		if s.lease.Report(ctx, func(r *lease.Report) { r.Leaving = true }) == nil {
-			_ = s.releaseStopped(ctx) // what is left goes with the lease
-			s.report(ctx)
+		if r.lease.Report(ctx, func(report *lease.Report) { report.Leaving = true }) == nil {
+			_ = r.releaseStopped(ctx) // the lease's end frees whatever is left
+			r.report(ctx)
 		}
 	}
 }

@@ -5,6 +5,7 @@ package cluster_test
 import (
 	"cmp"
 	"context"
+	"flag"
 	"fmt"
 	"io"
 	"net/http"
@@ -13,6 +14,7 @@ import (
 	"os/signal"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -40,9 +42,9 @@ const (
 	token  = "a-token-that-is-long-enough-0123456789"
 	key    = "000102030405060708090a0b0c0d0e0f101112131415161718191a1b1c1d1e1f"
 
-	// patience is only ever used up by a test that fails.
-	patience = 60 * time.Second
-	look     = 50 * time.Millisecond
+	// waitLimit is reached only by a test that fails.
+	waitLimit     = 60 * time.Second
+	checkInterval = 50 * time.Millisecond
 )
 
 func TestMain(m *testing.M) {
@@ -58,6 +60,11 @@ func TestMain(m *testing.M) {
 			os.Exit(1)
 		}
 		os.Exit(0)
+	}
+	// These tests mostly wait for leases to run out, so more of them can run at once than there are processors.
+	// The -parallel flag still overrides this.
+	if err := flag.Set("test.parallel", fmt.Sprint(2*runtime.GOMAXPROCS(0))); err != nil {
+		panic(err)
 	}
 	os.Exit(m.Run())
 }
@@ -155,7 +162,7 @@ func (r *rig) start(names ...string) (nodes []*node) {
 	for _, n := range nodes {
 		n.awaitStart()
 	}
-	r.settle(nodes...)
+	r.awaitPlacement(nodes...)
 	return nodes
 }
 
@@ -181,7 +188,8 @@ func (n *node) launch(environment ...string) *node {
 	n.t.Cleanup(func() {
 		_ = process.Process.Kill() // unless it has ended
 		<-exited
-		if assert.NotRegexp(n.t, "DATA RACE|panic", n.log()); n.t.Failed() {
+		assert.NotRegexp(n.t, "DATA RACE|panic", n.log())
+		if n.t.Failed() {
 			n.t.Logf("the log of %s:\n%s", n.name, n.log())
 		}
 	})
@@ -205,7 +213,7 @@ func (n *node) awaitStart() *node {
 func (n *node) refusal() string {
 	select {
 	case <-n.exited:
-	case <-time.After(patience):
+	case <-time.After(waitLimit):
 		require.FailNow(n.t, n.name+" goes on running")
 	}
 	assert.Equal(n.t, 1, n.process.ProcessState.ExitCode())
@@ -222,7 +230,7 @@ func (n *node) stop() {
 
 func await(t testing.TB, what string, holds func() bool) {
 	t.Helper()
-	for end := time.Now().Add(patience); !holds(); time.Sleep(look) {
+	for end := time.Now().Add(waitLimit); !holds(); time.Sleep(checkInterval) {
 		require.True(t, time.Now().Before(end), "waiting for "+what)
 	}
 }
@@ -255,7 +263,7 @@ func (n *node) open(ctx context.Context, line, body string, headers ...string) (
 }
 
 func (n *node) call(line, body string, headers ...string) reply {
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	ctx, cancel := context.WithTimeout(context.Background(), waitLimit)
 	defer cancel()
 	response, err := n.open(ctx, line, body, headers...)
 	if err != nil {
@@ -293,15 +301,16 @@ func (p placement) on(n *node) (elements []string) {
 	return elements
 }
 
-// settle waits until these nodes, and only they, each have a part of the fleet, and every active element is being polled.
-func (r *rig) settle(nodes ...*node) (placed placement) {
+// awaitPlacement waits until exactly these nodes share the fleet, and every active element is being polled.
+func (r *rig) awaitPlacement(nodes ...*node) (placed placement) {
 	r.t.Helper()
 	var active []string
 	await(r.t, "the nodes to share the fleet", func() bool {
 		list := nodes[0].call("GET /elements", "")
 		placed, active = placement{}, nil
 		for _, e := range list.Get("items").Array() {
-			if placed[e.Get("name").Str] = e.Get("node").Str; e.Get("state").Str == "active" {
+			placed[e.Get("name").Str] = e.Get("node").Str
+			if e.Get("state").Str == "active" {
 				active = append(active, e.Get("name").Str)
 			}
 		}

@@ -24,9 +24,9 @@ import (
 // resolveEvery is how often the devices' names are looked up for their placement.
 const resolveEvery = 5 * time.Minute
 
-var errRosterMoved = errors.New("a node is publishing a newer roster")
+var errRosterOutdated = errors.New("a node is publishing a newer roster")
 
-// ownRoster is what this node could run.
+// ownRoster is the list of elements that this node could run.
 type ownRoster struct {
 	roster      placement.Roster
 	digest      string
@@ -36,11 +36,12 @@ type ownRoster struct {
 
 // rosters holds this node's roster, and those of the others. Nodes with the same file share one.
 type rosters struct {
+	node      *Node
 	own       atomic.Pointer[ownRoster]
 	redefined chan struct{}
 	published chan struct{}
 
-	// Of publishRosters:
+	// Only publish uses these.
 	resolved   map[port.Address][]string
 	resolvedAt time.Time
 
@@ -48,53 +49,43 @@ type rosters struct {
 	known map[string]placement.Roster // by digest
 }
 
-func (r *rosters) init() {
-	r.redefined, r.published, r.known = make(chan struct{}, 1), make(chan struct{}, 1), map[string]placement.Roster{}
+func newRosters(n *Node) *rosters {
+	return &rosters{node: n, redefined: make(chan struct{}, 1), published: make(chan struct{}, 1), known: map[string]placement.Roster{}}
 }
-
-func signal(c chan struct{}) {
-	select {
-	case c <- struct{}{}:
-	default:
-	}
-}
-
-// Redefined is the fleet's Options.Redefined.
-func (n *Node) Redefined() { signal(n.rosters.redefined) }
 
 func rosterObject(node string) string { return "roster." + bus.Token(node) }
 
-// publishRosters tells the others what this node could run, each time that changes.
-func (n *Node) publishRosters(ctx context.Context, l *lease.Lease) {
+// publish stores this node's roster in NATS, and again each time that it changes.
+func (r *rosters) publish(ctx context.Context, l *lease.Lease) {
 	for stored := ""; ; {
-		next := n.makeRoster(ctx)
-		if next.digest != stored && n.persist(ctx, "the node's elements cannot be announced", always, func() error {
-			err := bus.Explain(n.bus.Objects.Put(ctx, rosterObject(n.Name()), next.roster))
-			n.reportNATS(rosterFault, "cannot announce its elements", ifFull(err))
+		next := r.build(ctx)
+		if next.digest != stored && retry(ctx, r.node.log, "the node's elements cannot be announced", always, func() error {
+			err := bus.Explain(r.node.bus.Objects.Put(ctx, rosterObject(r.node.Name()), next.roster))
+			r.node.faults.reportNATS(rosterFault, "cannot announce its elements", ifFull(err))
 			return err
 		}) != nil {
 			return
 		}
 		stored = next.digest
-		n.rosters.own.Store(next)
-		_ = l.Report(ctx, func(r *lease.Report) { r.Roster, r.File = next.digest, next.file })
-		signal(n.rosters.published)
+		r.own.Store(next)
+		_ = l.Report(ctx, func(report *lease.Report) { report.Roster, report.File = next.digest, next.file })
+		signal(r.published)
 		var stale <-chan time.Time
-		if len(n.rosters.resolved) > 0 {
-			stale = time.After(resolveEvery - time.Since(n.rosters.resolvedAt))
+		if len(r.resolved) > 0 {
+			stale = time.After(resolveEvery - time.Since(r.resolvedAt))
 		}
 		select {
 		case <-ctx.Done():
 			return
-		case <-n.rosters.redefined:
+		case <-r.redefined:
 		case <-stale:
 		}
 	}
 }
 
-func (n *Node) makeRoster(ctx context.Context) *ownRoster {
-	own := &ownRoster{definitions: n.Fleet.Definitions()}
-	n.resolve(ctx, own.definitions)
+func (r *rosters) build(ctx context.Context) *ownRoster {
+	own := &ownRoster{definitions: r.node.Fleet.Definitions()}
+	r.resolve(ctx, own.definitions)
 	file := sha256.New()
 	for _, name := range slices.Sorted(maps.Keys(own.definitions)) {
 		d, entry := own.definitions[name], placement.Entry{Name: name}
@@ -102,7 +93,7 @@ func (n *Node) makeRoster(ctx context.Context) *ownRoster {
 			if i == 0 {
 				entry.Address = a.HostPort()
 			}
-			entry.Endpoints = append(entry.Endpoints, endpointsOf(a, n.rosters.resolved[hostOf(a)])...)
+			entry.Endpoints = append(entry.Endpoints, endpointsOf(a, r.resolved[hostOf(a)])...)
 		}
 		own.roster = append(own.roster, entry)
 		if d.FromFile() {
@@ -122,7 +113,7 @@ func hostOf(a port.Address) port.Address {
 	return port.Address{Scheme: a.Network(), Host: a.Host, Port: a.Port}
 }
 
-// endpointsOf lets an IP stand for itself, and so a name that has never been resolved.
+// endpointsOf returns the resolved endpoints. An IP address, or a name that has never resolved, is its own endpoint.
 func endpointsOf(a port.Address, resolved []string) []string {
 	if len(resolved) == 0 {
 		return []string{a.Endpoint()}
@@ -130,16 +121,17 @@ func endpointsOf(a port.Address, resolved []string) []string {
 	return resolved
 }
 
-// resolve looks up the names that are new, or all when it is time. A name that fails keeps its last addresses.
-func (n *Node) resolve(ctx context.Context, definitions map[string]*fleet.Definition) {
-	r := &n.rosters
+// resolve looks up the host names that are new, or all of them once resolveEvery has passed. A name that fails keeps
+// its last addresses.
+func (r *rosters) resolve(ctx context.Context, definitions map[string]*fleet.Definition) {
 	all, resolved := time.Since(r.resolvedAt) >= resolveEvery, map[port.Address][]string{}
 	due := map[port.Address]bool{}
 	for _, d := range definitions {
 		for _, a := range d.EngineSettings().Devices() {
 			if _, err := netip.ParseAddr(a.Host); err != nil {
 				last, known := r.resolved[hostOf(a)]
-				if resolved[hostOf(a)] = last; all || !known {
+				resolved[hostOf(a)] = last
+				if all || !known {
 					due[hostOf(a)] = true
 				}
 			}
@@ -147,7 +139,7 @@ func (n *Node) resolve(ctx context.Context, definitions map[string]*fleet.Defini
 	}
 	var mu sync.Mutex
 	_ = bus.Each(slices.Collect(maps.Keys(due)), func(a port.Address) error {
-		endpoints, err := n.Ports.Endpoints(ctx, a)
+		endpoints, err := r.node.Ports.Endpoints(ctx, a)
 		if err == nil {
 			mu.Lock()
 			defer mu.Unlock()
@@ -155,17 +147,18 @@ func (n *Node) resolve(ctx context.Context, definitions map[string]*fleet.Defini
 		}
 		return err // the element reports it when it polls
 	})
-	if r.resolved = resolved; all {
+	r.resolved = resolved
+	if all {
 		r.resolvedAt = time.Now()
 	}
 }
 
-// rostersOf returns this node's roster and those of the members that serve, by digest.
-func (n *Node) rostersOf(ctx context.Context, members []lease.Member, own *ownRoster) (map[string]placement.Roster, error) {
+// ofMembers returns this node's roster and those of the serving members, by digest.
+func (r *rosters) ofMembers(ctx context.Context, members []lease.Member, own *ownRoster) (map[string]placement.Roster, error) {
 	rosters := map[string]placement.Roster{own.digest: own.roster}
 	for _, m := range members {
-		if serves(m) && m.Node != n.Name() {
-			roster, err := n.rosterOf(ctx, m)
+		if isServing(m) && m.Node != r.node.Name() {
+			roster, err := r.of(ctx, m)
 			if err != nil {
 				return nil, err
 			}
@@ -175,9 +168,8 @@ func (n *Node) rostersOf(ctx context.Context, members []lease.Member, own *ownRo
 	return rosters, nil
 }
 
-// rosterOf returns a member's roster.
-func (n *Node) rosterOf(ctx context.Context, m lease.Member) (placement.Roster, error) {
-	r := &n.rosters
+// of returns a member's roster.
+func (r *rosters) of(ctx context.Context, m lease.Member) (placement.Roster, error) {
 	if own := r.own.Load(); own != nil && own.digest == m.Roster {
 		return own.roster, nil
 	}
@@ -187,10 +179,10 @@ func (n *Node) rosterOf(ctx context.Context, m lease.Member) (placement.Roster, 
 	if known {
 		return roster, nil
 	}
-	if err := n.bus.Objects.Get(ctx, rosterObject(m.Node), &roster); err != nil {
+	if err := r.node.bus.Objects.Get(ctx, rosterObject(m.Node), &roster); err != nil {
 		return nil, err
 	} else if roster.Digest() != m.Roster {
-		return nil, errRosterMoved
+		return nil, errRosterOutdated
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()

@@ -68,24 +68,24 @@ func (n *Node) warnings(ctx context.Context, members []lease.Member) (warnings [
 		warnings = append(warnings, unplacedWarning(unplaced))
 	}
 	for _, m := range members {
-		if serves(m) && m.File != own.file {
+		if isServing(m) && m.File != own.file {
 			warnings = append(warnings, fmt.Sprintf("the files of %s and %s differ in their elements or protocols; "+
 				"an element runs as the file of its node has it", n.Name(), m.Node))
 		} else if names := n.stranded(ctx, m); len(names) > 0 {
-			warnings = append(warnings, fmt.Sprintf("%s has gone, and no other node has %s", m.Node, some(names)))
+			warnings = append(warnings, fmt.Sprintf("%s has gone, and no other node has %s", m.Node, listSome(names)))
 		}
 	}
 	return warnings
 }
 
-// stranded returns the elements that went with a node.
+// stranded returns the elements that only a node which has gone defines.
 func (n *Node) stranded(ctx context.Context, m lease.Member) (names []string) {
 	if !m.Ended || m.Roster == "" {
 		return nil
 	}
-	roster, _ := n.rosterOf(ctx, m) // without it there is nothing to say
+	roster, _ := n.rosters.of(ctx, m) // without the roster there is no warning
 	for _, entry := range roster {
-		if !n.Has(entry.Name) {
+		if !n.HasElement(entry.Name) {
 			names = append(names, entry.Name)
 		}
 	}
@@ -93,10 +93,10 @@ func (n *Node) stranded(ctx context.Context, m lease.Member) (names []string) {
 }
 
 func unplacedWarning(names []string) string {
-	return "nothing polls " + some(names) + ": the node that has the same endpoint lacks it in its file; give all nodes the same file"
+	return "nothing polls " + listSome(names) + ": the node that has the same endpoint lacks it in its file; give all nodes the same file"
 }
 
-func some(names []string) string {
+func listSome(names []string) string {
 	const most = 5
 	if len(names) <= most {
 		return strings.Join(names, ", ")
@@ -106,7 +106,7 @@ func some(names []string) string {
 
 // Forget stops expecting a node that has gone.
 func (n *Node) Forget(ctx context.Context, node string) error {
-	if !slices.Contains(n.All(), node) {
+	if !slices.Contains(n.KnownNodes(), node) {
 		return fmt.Errorf("node %q: %w", node, fleet.ErrNotFound)
 	}
 	if err := n.view.Forget(ctx, node); errors.Is(err, lease.ErrTaken) {

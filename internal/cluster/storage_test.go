@@ -21,7 +21,7 @@ func (r *rig) stream(name string) (jetstream.JetStream, jetstream.Stream) {
 	conn, err := natsclient.Connect(r.nats.Load().ClientURL())
 	require.NoError(r.t, err)
 	r.t.Cleanup(conn.Close)
-	js, err := jetstream.New(conn, jetstream.WithDefaultTimeout(patience))
+	js, err := jetstream.New(conn, jetstream.WithDefaultTimeout(waitLimit))
 	require.NoError(r.t, err)
 	stream, err := js.Stream(r.t.Context(), name)
 	require.NoError(r.t, err)
@@ -66,7 +66,7 @@ func TestWritesThatDoNotFitAreAFaultOnEveryNode(t *testing.T) {
 	r, log := newRig(t, longLease), newFaultLog(t)
 	r.limitNATS(1 << 20)
 	a, b := log.launch(r.node("a")), log.launch(r.node("b"))
-	element := r.settle(a, b).on(b)[0]
+	element := r.awaitPlacement(a, b).on(b)[0]
 	js, objects := r.stream("OBJ_pollux_objects")
 	_, err := js.Publish(t.Context(), "$O.pollux_objects.C.filler", make([]byte, 600_000))
 	require.NoError(t, err)
@@ -94,5 +94,5 @@ func TestAStoreTooFullForALeaseIsNamed(t *testing.T) {
 		return strings.Contains(faults, "has no lease, and polls nothing: the store of NATS is full")
 	})
 	require.NoError(t, objects.Purge(t.Context(), jetstream.WithPurgeSubject("$O.pollux_objects.C.filler")))
-	r.settle(a)
+	r.awaitPlacement(a)
 }

@@ -20,7 +20,8 @@ func (n *node) trend(path string) (items []gjson.Result) {
 		if page.status != http.StatusOK || page.Get("missing").Exists() {
 			return nil
 		}
-		if items, cursor = append(items, page.Get("items").Array()...), page.Get("next").Str; cursor == "" {
+		items, cursor = append(items, page.Get("items").Array()...), page.Get("next").Str
+		if cursor == "" {
 			return items
 		}
 		require.Less(n.t, len(items), 10_000, "the pages do not end")
@@ -38,9 +39,9 @@ func verifyTrend(n *node, element string) {
 			whole = n.trend(path + "&limit=1000&step=" + step)
 			paged = n.trend(fmt.Sprintf("%s&limit=%d&step=%s", path, 1+len(whole)/50, step)) // a slow run has more items
 			again := n.trend(path + "&limit=1000&step=" + step)
-			return whole != nil && paged != nil && slices.Equal(member(whole, "@this"), member(again, "@this"))
+			return whole != nil && paged != nil && slices.Equal(pluck(whole, "@this"), pluck(again, "@this"))
 		})
-		assert.Equal(t, member(whole, "@this"), member(paged, "@this"), step)
+		assert.Equal(t, pluck(whole, "@this"), pluck(paged, "@this"), step)
 		last, gaps := 0.0, 0
 		for _, item := range whole {
 			if value := item.Get("value"); value.Type == gjson.Null {

@@ -9,7 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// InFlight is how many requests a node has out at once when it has many to make.
+// InFlight is the most requests that a node has pending when it has many to make.
 const InFlight = 64
 
 // Bucket is a key-value bucket of sealed values, which are only ever written by compare-and-set.
@@ -19,8 +19,8 @@ type Bucket struct {
 	bus    *Bus
 }
 
-// Get reads a value and returns its revision, which is 0 where there is none. A replica may answer with an earlier
-// one, so only a Swap on that revision proves that it was the latest.
+// Get reads a value and returns its revision, or 0 if there is none. A replica may answer with an old value, so only a
+// successful Swap on that revision proves that it was the latest.
 func (b Bucket) Get(ctx context.Context, key string, into any) (revision uint64, err error) {
 	entry, err := b.kv.Get(ctx, key)
 	if errors.Is(err, jetstream.ErrKeyNotFound) {
@@ -31,8 +31,8 @@ func (b Bucket) Get(ctx context.Context, key string, into any) (revision uint64,
 	return entry.Revision(), b.bus.Unseal(entry.Value(), into)
 }
 
-// Latest is a slower Get that only the bucket's leader answers, for a value that is acted on without a Swap.
-// With nil for into, it gives only the revision.
+// Latest is a slower Get that only the bucket's leader answers. Use it for a value that is acted on without a Swap. If
+// into is nil, it returns only the revision.
 func (b Bucket) Latest(ctx context.Context, key string, into any) (revision uint64, err error) {
 	m, err := b.stream.last(ctx, key)
 	if err != nil || m.Seq == 0 || into == nil {
@@ -41,18 +41,19 @@ func (b Bucket) Latest(ctx context.Context, key string, into any) (revision uint
 	return m.Seq, b.bus.Unseal(m.Data, into)
 }
 
-// Swap replaces the value that has a revision, and returns the new one. After any error but ErrChanged,
-// the value may or may not have been replaced.
+// Swap replaces a value if it still has the given revision, and returns the new revision. After any error but
+// ErrChanged, the value may or may not have been replaced.
 func (b Bucket) Swap(ctx context.Context, key string, content any, revision uint64) (uint64, error) {
 	return b.kv.Update(ctx, key, b.bus.Seal(content), revision)
 }
 
-// Delete removes a key without a trace, unless it has been written since a revision.
+// Delete removes a key and leaves no deletion marker, unless the key has been written since the given revision.
 func (b Bucket) Delete(ctx context.Context, key string, revision uint64) error {
 	return b.stream.purge(ctx, key, revision+1)
 }
 
-// EachOther calls do, one at a time, for the keys with a prefix whose rest is not the Token of one of some names.
+// EachOther calls do, one at a time, for each key that has the prefix, except the keys prefix+Token(name) of the given
+// names.
 func (b Bucket) EachOther(ctx context.Context, prefix string, names iter.Seq[string], do func(key string) error) error {
 	keys, err := b.stream.subjects(ctx, prefix+"*")
 	if err != nil {
@@ -73,7 +74,8 @@ func (b Bucket) EachOther(ctx context.Context, prefix string, names iter.Seq[str
 	return nil
 }
 
-// Watch gives seen the bucket's values, and then each new one until ctx ends. It returns when it has given the former.
+// Watch calls seen with each of the bucket's values, and then with each new value until ctx ends. It returns once the
+// existing values have been passed.
 func Watch[T any](ctx context.Context, b Bucket, seen func(value T, revision uint64)) error {
 	watcher, err := b.kv.WatchAll(ctx, jetstream.IgnoreDeletes())
 	if err != nil {
@@ -81,11 +83,11 @@ func Watch[T any](ctx context.Context, b Bucket, seen func(value T, revision uin
 	}
 	caughtUp := make(chan struct{})
 	go func() {
-		for entry := range watcher.Updates() { // which the end of ctx closes
+		for entry := range watcher.Updates() { // the channel is closed when ctx ends
 			var value T
 			if entry == nil {
 				close(caughtUp)
-			} else if b.bus.Unseal(entry.Value(), &value) == nil { // anything else is not from a node
+			} else if b.bus.Unseal(entry.Value(), &value) == nil { // a value that does not unseal was not written by a node
 				seen(value, entry.Revision())
 			}
 		}

@@ -1,4 +1,4 @@
-// Package bus is a cluster's connection to NATS: its buckets and subjects, and the key that seals all that goes there.
+// Package bus is a cluster's connection to NATS: its buckets and subjects, and the encryption of everything sent there.
 package bus
 
 import (
@@ -29,7 +29,7 @@ const (
 	pingInterval   = 2 * time.Second // so that a connection that has gone silent is replaced within seconds
 )
 
-// Bus is an open connection. It reconnects by itself, and meanwhile fails what is asked of it.
+// Bus is an open connection. It reconnects by itself, and requests fail while it is disconnected.
 type Bus struct {
 	Conn *nats.Conn
 	// Nodes holds the leases, and State the claims and records. Recent forgets its keys after an hour.
@@ -41,8 +41,8 @@ type Bus struct {
 	js       jetstream.JetStream
 }
 
-// Open connects to the cluster with an id, and checks that it has the cluster's key. Without an id it takes the
-// cluster that is there, or makes its buckets.
+// Open connects to the cluster with the given id, and checks that this node has the cluster's key. With an empty id it
+// joins the cluster that NATS has, or creates one.
 func Open(ctx context.Context, c *config.Cluster, id string, sealer store.Sealer, log *slog.Logger) (*Bus, error) {
 	options, err := connectOptions(c, log)
 	if err != nil {
@@ -143,7 +143,8 @@ func (b *Bus) openObjects(ctx context.Context, settings jetstream.ObjectStoreCon
 func bucketError(name string, err error) error {
 	const notClustered = 10074
 	advice := "NATS needs JetStream, as with `nats-server -js`"
-	switch err = Explain(err); {
+	err = Explain(err)
+	switch {
 	case errors.Is(err, ErrUnreachable), errors.Is(err, ErrNotOurs), errors.Is(err, ErrFull):
 		return err
 	case errors.Is(err, &jetstream.APIError{ErrorCode: notClustered}):
@@ -155,13 +156,13 @@ func bucketError(name string, err error) error {
 // Close ends the connection.
 func (b *Bus) Close() { b.Conn.Close() }
 
-// Token turns any name into one token of a key or a subject.
+// Token hashes any name into one token of a key or a subject.
 func Token(name string) string {
 	sum := sha256.Sum256([]byte(name))
 	return hex.EncodeToString(sum[:16])
 }
 
-// Subject returns where a node's process listens.
+// Subject returns the subject on which a node's process listens.
 func (b *Bus) Subject(process string) string { return b.name + ".node." + Token(process) }
 
 // Seal encodes and encrypts a value, so that only a node with the key can read it, or could have written it.

@@ -32,7 +32,7 @@ func open(t *testing.T, s *server.Server, c config.Cluster) error {
 	return err
 }
 
-// assertRefused wants an error that no waiting will mend.
+// assertRefused checks for an error that retrying cannot fix.
 func assertRefused(t *testing.T, err error, reason string) {
 	t.Helper()
 	assert.ErrorContains(t, err, reason)
@@ -49,10 +49,10 @@ func TestPasswordsAndTokens(t *testing.T) {
 }
 
 func TestTLS(t *testing.T) {
-	lender := httptest.NewTLSServer(nil) // of a certificate for 127.0.0.1
-	lender.Close()
-	s := natstest.Start(t, server.Options{TLSConfig: &tls.Config{Certificates: lender.TLS.Certificates}, TLSTimeout: 60})
-	ca := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: lender.Certificate().Raw})
+	tlsServer := httptest.NewTLSServer(nil) // only for its certificate, which is valid for 127.0.0.1
+	tlsServer.Close()
+	s := natstest.Start(t, server.Options{TLSConfig: &tls.Config{Certificates: tlsServer.TLS.Certificates}, TLSTimeout: 60})
+	ca := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: tlsServer.Certificate().Raw})
 	assert.NoError(t, open(t, s, config.Cluster{TLS: &config.NATSTLS{CA: ca}}))
 	assertRefused(t, open(t, s, config.Cluster{}), "certificate")
 	assertRefused(t, open(t, natstest.Start(t, server.Options{}), config.Cluster{TLS: &config.NATSTLS{CA: ca}}), "secure connection not available")

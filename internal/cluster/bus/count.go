@@ -5,7 +5,8 @@ import (
 	"errors"
 )
 
-// Count adds one to the number under a key, which starts at zero, and returns the sum. No two callers get the same.
+// Count increments the number under a key, which starts at zero, and returns the result. No two callers get the same
+// number.
 func (b Bucket) Count(ctx context.Context, key string) (uint32, error) {
 	for {
 		var count uint32

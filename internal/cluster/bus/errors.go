@@ -17,15 +17,15 @@ import (
 var (
 	ErrUnreachable = errors.New("NATS cannot be reached")
 	ErrFull        = errors.New("the store of NATS is full")
-	// ErrChanged is a compare-and-set on a key that no longer has the revision that it was given.
+	// ErrChanged means that a compare-and-set failed, because the key has another revision.
 	ErrChanged = jetstream.ErrKeyRevisionMismatch
-	// ErrNoObject is an object that has been deleted, or was never stored.
+	// ErrNoObject means that an object has been deleted, or was never stored.
 	ErrNoObject = jetstream.ErrObjectNotFound
 )
 
-// Explain turns the ways in which NATS can be away into ErrUnreachable, a missing bucket into ErrNotOurs, and a lack of
-// room into ErrFull. It keeps nil and other errors as they are.
-// A request is only ever cancelled when its node has lost its lease, or nobody waits for it.
+// Explain maps the errors of an unavailable NATS to ErrUnreachable, a missing bucket to ErrNotOurs, and a lack of space
+// to ErrFull. It returns nil and other errors unchanged. A cancelled request counts as unreachable: either the node has
+// lost its lease, or nobody waits for the result.
 func Explain(err error) error {
 	const electing = 10008 // JetStream has no leader just now
 	refusal, refused := errors.AsType[*jetstream.APIError](err)
@@ -42,16 +42,16 @@ func Explain(err error) error {
 		return fmt.Errorf("%w: JetStream does not answer; is it enabled, and has it a leader?", ErrUnreachable)
 	case is(jetstream.ErrBucketNotFound), is(jetstream.ErrStreamNotFound):
 		return ErrNotOurs
-	case refused && lacksRoom(refusal):
+	case refused && isOutOfSpace(refusal):
 		return fmt.Errorf("%w (%s); free its disk, or raise `max_file_store` or the account's limit", ErrFull, refusal.Description)
-	case broken && network.Op != "remote error": // which is a TLS alert
+	case broken && network.Op != "remote error": // "remote error" is a TLS alert
 		return fmt.Errorf("%w: %w", ErrUnreachable, network.Err)
 	}
 	return err
 }
 
-// lacksRoom reports whether a write has met a limit of the server, the account, the stream or the disk.
-func lacksRoom(refusal *jetstream.APIError) bool {
+// isOutOfSpace reports whether a write has met a limit of the server, the account, the stream or the disk.
+func isOutOfSpace(refusal *jetstream.APIError) bool {
 	const accountLimit, serverLimit, storageLimit, storeFailed = 10002, 10023, 10047, 10077
 	switch refusal.ErrorCode {
 	case accountLimit, serverLimit, storageLimit:
@@ -65,5 +65,5 @@ func lacksRoom(refusal *jetstream.APIError) bool {
 // Refused reports whether NATS has answered that it did not store a write.
 func Refused(err error) bool {
 	refusal, refused := errors.AsType[*jetstream.APIError](err)
-	return errors.Is(err, ErrChanged) || refused && lacksRoom(refusal)
+	return errors.Is(err, ErrChanged) || refused && isOutOfSpace(refusal)
 }

@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	// format is the version of what nodes store and say to each other.
+	// format is the version of what nodes store and send to each other.
 	format      = 1
 	identityKey = "identity"
 )
@@ -24,10 +24,10 @@ type identity struct {
 	ID     string `json:"id"` // random
 }
 
-// ID tells the cluster from any other, also from an earlier one with its name.
+// ID distinguishes the cluster from any other, even from an earlier one with the same name.
 func (b *Bus) ID() string { return b.id }
 
-// identify founds the cluster unless one is expected, or has been founded, and then verifies it.
+// identify creates the cluster's identity if none is expected and none exists. Otherwise it checks the stored identity.
 func (b *Bus) identify(ctx context.Context) error {
 	if b.id == "" {
 		id := rand.Text()
@@ -41,7 +41,7 @@ func (b *Bus) identify(ctx context.Context) error {
 	return err
 }
 
-// checkVersion refuses a NATS before 2.10. That goes on counting the bytes of what was deleted, until its store is full.
+// checkVersion refuses a NATS before 2.10, which keeps counting deleted bytes until its store is full.
 func checkVersion(version string) error {
 	var major, minor int
 	if _, err := fmt.Sscanf(version, "%d.%d", &major, &minor); err == nil && (major < 2 || major == 2 && minor < 10) {

@@ -16,7 +16,7 @@ import (
 
 const (
 	chunkSize = 128 << 10
-	// chunksInFlight bounds what a lease's renewal can find ahead of it on a slow link.
+	// chunksInFlight limits how much data a lease renewal can have to wait behind on a slow link.
 	chunksInFlight = 4
 
 	// In an object store, an object is a description on one subject and its chunks on another.
@@ -24,20 +24,20 @@ const (
 	chunkSubjects = "C."
 )
 
-// Objects holds sealed values of any size, in the format of NATS's object store. It does not use the client's methods
-// for that, which limit the time of a whole object, fill the connection with it, and leave a marker for each deletion.
-// Here each chunk is a request with its own time limit.
+// Objects holds sealed values of any size, in the format of NATS's object store. It avoids the NATS client's own
+// methods: they put one time limit on a whole object, fill the connection with it, and leave a marker for each
+// deletion. Here each chunk is a request with its own time limit.
 type Objects struct {
-	stream stream
-	bus    *Bus
-	room   *semaphore.Weighted
+	stream   stream
+	bus      *Bus
+	inFlight *semaphore.Weighted
 }
 
 func infoSubject(name string) string {
 	return infoSubjects + base64.URLEncoding.EncodeToString([]byte(name))
 }
 
-// Put stores a value, in place of any with that name. A name is made of the tokens of a subject.
+// Put stores a value, and replaces any with the same name. The name must be a valid NATS subject.
 func (o Objects) Put(ctx context.Context, name string, content any) error {
 	old, err := o.info(ctx, name)
 	if err != nil {
@@ -54,10 +54,11 @@ func (o Objects) Put(ctx context.Context, name string, content any) error {
 	for chunk := range slices.Chunk(data, int(min(chunkSize, o.bus.Conn.MaxPayload()/2))) {
 		seq, err := o.publish(ctx, chunkSubjects+info.NUID, chunk, nil)
 		if err != nil {
-			_ = o.stream.purge(ctx, chunkSubjects+info.NUID, 0) // else Delete, or the next Put, does it
+			_ = o.stream.purge(ctx, chunkSubjects+info.NUID, 0) // on failure, Delete or the next Put purges them
 			return err
 		}
-		if info.Chunks++; first == 0 {
+		info.Chunks++
+		if first == 0 {
 			first = seq
 		}
 	}
@@ -66,16 +67,16 @@ func (o Objects) Put(ctx context.Context, name string, content any) error {
 	if Refused(err) {
 		_ = o.stream.purge(ctx, chunkSubjects+info.NUID, 0) // as above
 	} else if err == nil && old.NUID != "" {
-		_ = o.stream.purge(ctx, chunksOf(name, old), first) // likewise
+		_ = o.stream.purge(ctx, chunksOf(name, old), first) // as above
 	}
 	return err
 }
 
 func (o Objects) publish(ctx context.Context, subject string, data []byte, header nats.Header) (seq uint64, err error) {
-	if err := o.room.Acquire(ctx, 1); err != nil {
+	if err := o.inFlight.Acquire(ctx, 1); err != nil {
 		return 0, err
 	}
-	defer o.room.Release(1)
+	defer o.inFlight.Release(1)
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	ack, err := o.bus.js.PublishMsg(ctx, &nats.Msg{Subject: o.stream.prefix + subject, Header: header, Data: data})
@@ -85,7 +86,8 @@ func (o Objects) publish(ctx context.Context, subject string, data []byte, heade
 	return ack.Sequence, nil
 }
 
-// chunksOf returns the pattern of an object's chunks. Those that NATS's client has stored do not have its name.
+// chunksOf returns the subject pattern of an object's chunks. The subjects of chunks that the NATS client stored lack
+// the object's name.
 func chunksOf(name string, info jetstream.ObjectInfo) string {
 	if info.NUID == "" || strings.HasPrefix(info.NUID, name+".") {
 		return chunkSubjects + name + ".*"
@@ -93,7 +95,7 @@ func chunksOf(name string, info jetstream.ObjectInfo) string {
 	return chunkSubjects + info.NUID
 }
 
-// info has no NUID where there is no such object.
+// info returns an object's description. Its NUID is empty if there is no such object.
 func (o Objects) info(ctx context.Context, name string) (info jetstream.ObjectInfo, err error) {
 	m, err := o.stream.last(ctx, infoSubject(name))
 	if err == nil && m.Seq != 0 {
@@ -124,14 +126,14 @@ func (o Objects) Get(ctx context.Context, name string, into any) error {
 }
 
 func (o Objects) nextChunk(ctx context.Context, info jetstream.ObjectInfo, after uint64) (message, error) {
-	if err := o.room.Acquire(ctx, 1); err != nil {
+	if err := o.inFlight.Acquire(ctx, 1); err != nil {
 		return message{}, err
 	}
-	defer o.room.Release(1)
+	defer o.inFlight.Release(1)
 	return o.stream.next(ctx, chunkSubjects+info.NUID, after)
 }
 
-// Delete leaves nothing of an object, even of one that was never complete.
+// Delete removes all of an object, even one whose upload never finished.
 func (o Objects) Delete(ctx context.Context, name string) error {
 	info, err := o.info(ctx, name)
 	if err == nil {
@@ -149,7 +151,7 @@ func (o Objects) IsMarker(ctx context.Context, name string) (bool, error) {
 	return info.Deleted, err
 }
 
-// Names returns those of all that takes room: objects, uploads that are under way or broke off, and markers.
+// Names returns the names of everything that takes space: objects, unfinished uploads and deletion markers.
 func (o Objects) Names(ctx context.Context) ([]string, error) {
 	subjects, err := o.stream.subjects(ctx, ">")
 	var names []string

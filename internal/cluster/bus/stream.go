@@ -18,8 +18,8 @@ const listTimeout = 5 * time.Minute
 // errNoMessage is what NATS answers when a stream has no such message.
 var errNoMessage = &jetstream.APIError{ErrorCode: jetstream.JSErrCodeMessageNotFound}
 
-// stream is what a bucket is stored in, for what the client's buckets cannot do: to read from the leader, and to delete
-// without leaving a marker.
+// stream is the JetStream stream behind a bucket. It does what the NATS client's buckets cannot: it reads from the
+// leader, and deletes without leaving a marker.
 type stream struct {
 	jetstream.Stream
 	conn   *nats.Conn
@@ -32,7 +32,7 @@ func (b *Bus) openStream(ctx context.Context, name, prefix string) (stream, erro
 	return stream{s, b.Conn, name, prefix}, err
 }
 
-// message is a stored one. Its Seq is 0 where there is none.
+// message is a stored message. Its Seq is 0 if there is none.
 type message struct {
 	Seq  uint64 `json:"seq"`
 	Data []byte `json:"data"`
@@ -73,15 +73,15 @@ func (s stream) read(ctx context.Context, request readRequest) (message, error) 
 	return reply.Message, err
 }
 
-// purge deletes the messages of the subjects that match: those before a sequence number, or with 0 all.
+// purge deletes the messages of the matching subjects that come before a sequence number, or all of them if that is 0.
 func (s stream) purge(ctx context.Context, pattern string, before uint64) error {
-	if before == 1 { // which NATS takes for all
+	if before == 1 { // NATS would delete everything
 		return nil
 	}
 	return s.Purge(ctx, jetstream.WithPurgeSubject(s.prefix+pattern), jetstream.WithPurgeSequence(before))
 }
 
-// subjects returns those that match and have a message.
+// subjects returns the matching subjects that have a message.
 func (s stream) subjects(ctx context.Context, pattern string) ([]string, error) {
 	ctx, cancel := context.WithTimeout(ctx, listTimeout)
 	defer cancel()

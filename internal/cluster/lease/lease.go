@@ -12,15 +12,16 @@ import (
 	"time"
 
 	"github.com/pollux-engine/pollux/internal/cluster/bus"
+	"github.com/pollux-engine/pollux/internal/lib/lock"
 )
 
-// DefaultLength leaves three of the ten seconds after a crash for taking over.
+// DefaultLength lets a crashed node's lease expire after 7 s, which leaves 3 s to take its elements over within 10 s.
 const DefaultLength = 5 * time.Second
 
 // ErrLapsed means that this node may not act for the cluster.
 var ErrLapsed = errors.New("this node has no lease, as it has lost touch with NATS")
 
-// Holder is a node for the time of one lease. The zero Holder is nobody.
+// Holder identifies one lease of one node. The zero Holder means that there is no holder.
 type Holder struct {
 	Node  string `json:"node"`
 	Epoch uint64 `json:"epoch"` // counts the node's leases
@@ -33,8 +34,8 @@ type Member struct {
 	Length  time.Duration `json:"length"`
 	Since   time.Time     `json:"since"`
 	Ended   bool          `json:"ended,omitempty"`
-	// Reporter is set on a lease that has run out, and not on one that its node has given up.
-	// It names the one node that raises the alarm.
+	// Reporter names the node that raises the alarm about this one. It is set when the lease has run out, and not when
+	// the node ended it itself.
 	Reporter string `json:"reporter,omitempty"`
 	Report
 }
@@ -46,23 +47,23 @@ func (m Member) Died() bool { return m.Ended && m.Reporter != "" }
 type Report struct {
 	Version   string `json:"version"`
 	Draining  bool   `json:"draining,omitempty"`
-	Leaving   bool   `json:"leaving,omitempty"`   // it drains as it stops, and not after a restart
+	Leaving   bool   `json:"leaving,omitempty"`   // it is stopping; unlike Draining, this does not outlast a restart
 	Forgotten bool   `json:"forgotten,omitempty"` // it has gone for good
 	Elements  int    `json:"elements"`
 	Endpoints int    `json:"endpoints"`
-	Roster    string `json:"roster"`          // the digest of the elements that it could run; empty until it can
+	Roster    string `json:"roster"`          // the digest of its roster; empty until it can run elements
 	File      string `json:"file"`            // the digest of its file's elements and their protocols
 	Commits   uint64 `json:"commits"`         // how often it has changed fleet-wide records
-	Fault     string `json:"fault,omitempty"` // what NATS refuses it
+	Fault     string `json:"fault,omitempty"` // why it cannot use NATS, such as a full store
 }
 
 func (m Member) renewEvery() time.Duration { return m.Length / 5 }
 
-// expiry is the length and its margin, which covers clocks that run at different rates and the moment between a
-// check of the lease and the write that follows it.
+// expiry is the lease's length plus a margin. The margin covers clocks that run at different rates, and the time
+// between checking the lease and sending to a device.
 func (m Member) expiry() time.Duration { return m.Length * 7 / 5 }
 
-// Lease is one node's right to work, from Acquire until it lapses or is ended. It never comes back.
+// Lease is one node's right to work, from Acquire until it lapses or is ended. After that it never becomes valid again.
 type Lease struct {
 	Holder
 	view     *View
@@ -72,13 +73,14 @@ type Lease struct {
 	lapse    context.CancelFunc
 	timer    *time.Timer
 
-	turn     chan struct{} // held while writing the key; it guards the fields below
+	writing  lock.Mutex // held while the key is written; guards the fields below
 	member   Member
 	revision uint64
 }
 
-// Valid returns ErrLapsed unless the lease holds at this very moment. It reads the clock and not a flag, so it is
-// right in a process that has just been resumed. The wall clock counts too, as the other stops while a machine sleeps.
+// Valid returns ErrLapsed unless the lease holds at this very moment. It reads the clock and not a flag, so it is right
+// even in a process that has just been resumed. It checks the wall clock too, because the monotonic clock stops while a
+// machine sleeps.
 func (l *Lease) Valid() error {
 	now, deadline := time.Now(), *l.deadline.Load()
 	if !now.Before(deadline) || now.UnixNano() >= deadline.UnixNano() {
@@ -90,9 +92,10 @@ func (l *Lease) Valid() error {
 	return nil
 }
 
-// Deadline returns when the lease runs out, or has. One that it has shown to be past is never renewed.
+// Deadline returns when the lease runs out, or ran out. Once it has returned a time in the past, the lease is never
+// renewed.
 func (l *Lease) Deadline() time.Time {
-	_ = l.Valid() // which lets it lapse
+	_ = l.Valid() // marks an expired lease as lapsed
 	return *l.deadline.Load()
 }
 
@@ -113,19 +116,19 @@ func (l *Lease) extend(sent time.Time) {
 	l.timer.Reset(time.Until(deadline))
 }
 
-// keep renews the lease. All nodes do so at the same times of day: a renewal wakes NATS and every other node, which
-// costs far more than reading it, and so one wake-up serves for all. Clocks that differ lose only that saving.
-func (l *Lease) keep(interval time.Duration) {
+// renewRegularly renews the lease. All nodes renew at the same times of day, because each renewal wakes NATS and every
+// other node, and waking costs far more than the work. Clocks that differ lose only that saving.
+func (l *Lease) renewRegularly(interval time.Duration) {
 	defer l.timer.Stop()
 	ticker := time.NewTicker(interval - time.Duration(time.Now().UnixNano())%interval)
 	defer ticker.Stop()
-	for inStep := false; ; inStep = true {
+	for aligned := false; ; aligned = true {
 		select {
 		case <-l.ctx.Done():
 			return
 		case <-ticker.C:
 		}
-		if !inStep {
+		if !aligned {
 			ticker.Reset(interval)
 		}
 		err := l.Report(l.ctx, func(*Report) {}) // the deadline passes if this goes on failing
@@ -135,7 +138,8 @@ func (l *Lease) keep(interval time.Duration) {
 	}
 }
 
-// Report changes what the node tells the others, and renews the lease. After an error the next renewal tells them.
+// Report changes what the node tells the others, and renews the lease. After an error, the next renewal sends the
+// change.
 func (l *Lease) Report(ctx context.Context, change func(*Report)) error {
 	return l.write(ctx, func(m *Member) { change(&m.Report) })
 }
@@ -147,8 +151,8 @@ func (l *Lease) End(ctx context.Context) error {
 }
 
 func (l *Lease) write(ctx context.Context, change func(*Member)) error {
-	l.turn <- struct{}{}
-	defer func() { <-l.turn }()
+	l.writing.Lock()
+	defer l.writing.Unlock()
 	if err := l.Valid(); err != nil {
 		return err
 	}
@@ -159,8 +163,9 @@ func (l *Lease) write(ctx context.Context, change func(*Member)) error {
 	if !errors.Is(err, bus.ErrChanged) {
 		return err
 	}
-	// Either a renewal arrived whose answer did not, or the lease has been ended, or NATS has lost its latest writes.
-	// Claims may be among those, which other nodes would find free, so only a new lease is safe.
+	// The revision is wrong for one of three reasons. An earlier renewal arrived but its answer did not: then the lease
+	// goes on. Or another node has ended the lease. Or NATS has lost its latest writes, and perhaps this node's claims
+	// with them, so that only a new lease is safe.
 	var stored Member
 	revision, err := l.view.bucket.Latest(ctx, bus.Token(l.Node), &stored)
 	switch {
@@ -180,7 +185,7 @@ func (l *Lease) swap(ctx context.Context) error {
 	if err == nil {
 		l.revision = revision
 		l.extend(sent)
-		l.view.learn(l.member, revision)
+		l.view.update(l.member, revision)
 	}
 	return err
 }

@@ -62,9 +62,9 @@ func TestARenewalTellsALostAnswerFromAnEnd(t *testing.T) {
 func TestALeaseLapsesWhenNATSHasLostItsRenewals(t *testing.T) {
 	b := natstest.Connect(t, natstest.Start(t, server.Options{}))
 	l := acquire(t, b, "a", time.Hour)
-	l.turn <- struct{}{}
-	l.revision += 10 // which NATS has acknowledged, and no longer has
-	<-l.turn
+	l.writing.Lock()
+	l.revision += 10 // as if NATS had acknowledged renewals and then lost them
+	l.writing.Unlock()
 	assert.ErrorIs(t, l.Report(t.Context(), func(*Report) {}), ErrLapsed)
 	assert.ErrorIs(t, l.Valid(), ErrLapsed, "its claims may be lost too, and another node would find them free")
 }

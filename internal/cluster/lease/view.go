@@ -10,33 +10,35 @@ import (
 	"time"
 
 	"github.com/pollux-engine/pollux/internal/cluster/bus"
+	"github.com/pollux-engine/pollux/internal/lib/lock"
 )
 
 // ErrTaken means that another process is renewing the lease of the same name.
 var ErrTaken = errors.New("is running")
 
-// View is what this process knows of all the nodes. It may lag, but never takes a lease that holds for ended.
+// View is what this process knows of all the nodes. It may lag, but it never shows a valid lease as ended.
 type View struct {
 	bucket bus.Bucket
 
-	mu      sync.Mutex
-	members map[string]sighting
-	heard   time.Time     // when the watch last gave anything
-	changed chan struct{} // closed and replaced when a member is new or different
+	mu           sync.Mutex
+	members      map[string]observation
+	lastDelivery time.Time     // when the watch last delivered a value
+	changed      chan struct{} // closed and replaced when a member is new or different
 }
 
-type sighting struct {
+type observation struct {
 	Member
 	revision uint64
-	at       time.Time // since when this revision has been seen
+	at       time.Time // when this revision was first seen
 }
 
 // NewView returns an empty view of a bucket of leases.
 func NewView(bucket bus.Bucket) *View {
-	return &View{bucket: bucket, members: map[string]sighting{}, changed: make(chan struct{})}
+	return &View{bucket: bucket, members: map[string]observation{}, changed: make(chan struct{})}
 }
 
-// Members returns every node that has ever had a lease, by name, and a channel that is closed when that is out of date.
+// Members returns every node that has ever had a lease, sorted by name, and a channel that is closed at the next
+// change.
 func (v *View) Members() ([]Member, <-chan struct{}) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
@@ -50,7 +52,7 @@ func (v *View) Members() ([]Member, <-chan struct{}) {
 
 // Gone reports whether a holder is known to have stopped, so that its claims no longer count.
 func (v *View) Gone(h Holder) bool {
-	s := v.sight(h.Node)
+	s := v.lookUp(h.Node)
 	return h == Holder{} || s.Epoch > h.Epoch || s.Epoch == h.Epoch && s.Ended
 }
 
@@ -59,42 +61,43 @@ func (v *View) Reread(ctx context.Context, node string) error {
 	var m Member
 	revision, err := v.bucket.Latest(ctx, bus.Token(node), &m)
 	if err == nil {
-		v.learn(m, revision)
+		v.update(m, revision)
 	}
 	return err
 }
 
-// Member returns the process that has, or last had, a node's name.
-func (v *View) Member(node string) Member { return v.sight(node).Member }
+// Member returns what is known of the process that has, or last had, a node's name.
+func (v *View) Member(node string) Member { return v.lookUp(node).Member }
 
-func (v *View) sight(node string) sighting {
+func (v *View) lookUp(node string) observation {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	return v.members[node]
 }
 
-func (v *View) learn(m Member, revision uint64) {
-	m.Since = m.Since.UTC() // so that it compares equal however it came here
+func (v *View) update(m Member, revision uint64) {
+	m.Since = m.Since.UTC() // so that equal times compare equal
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	old := v.members[m.Node]
 	if revision <= old.revision {
 		return
 	}
-	if v.members[m.Node] = (sighting{m, revision, time.Now()}); m != old.Member {
+	v.members[m.Node] = (observation{m, revision, time.Now()})
+	if m != old.Member {
 		close(v.changed)
 		v.changed = make(chan struct{})
 	}
 }
 
-// Watch brings the view up to date, and keeps it so until stop. Every lease is timed from now: while NATS was away,
-// nobody could renew.
+// Watch brings the view up to date, and keeps it so until stop is called. It restarts the expiry timer of every lease,
+// because no node could renew while NATS was unreachable.
 func (v *View) Watch(ctx context.Context) (stop func(), err error) {
 	ctx, stop = context.WithCancel(ctx)
 	err = bus.Watch(ctx, v.bucket, func(m Member, revision uint64) {
-		v.learn(m, revision)
+		v.update(m, revision)
 		v.mu.Lock()
-		v.heard = time.Now()
+		v.lastDelivery = time.Now()
 		v.mu.Unlock()
 	})
 	if err != nil {
@@ -103,9 +106,9 @@ func (v *View) Watch(ctx context.Context) (stop func(), err error) {
 	}
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	v.heard = time.Now()
+	v.lastDelivery = time.Now()
 	for node, s := range v.members {
-		s.at = v.heard
+		s.at = v.lastDelivery
 		v.members[node] = s
 	}
 	return stop, nil
@@ -117,14 +120,14 @@ func (v *View) AwaitEnd(ctx context.Context, node string) error {
 	return err
 }
 
-func (v *View) awaitEnd(ctx context.Context, node string) (sighting, error) {
-	first := v.sight(node)
+func (v *View) awaitEnd(ctx context.Context, node string) (observation, error) {
+	first := v.lookUp(node)
 	if first.revision == 0 || first.Ended {
 		return first, nil
 	}
-	looks := time.Tick(first.renewEvery() / 4)
+	ticks := time.Tick(first.renewEvery() / 4)
 	for {
-		switch now := v.sight(node); {
+		switch now := v.lookUp(node); {
 		case now.Ended:
 			return now, nil
 		case now.revision != first.revision:
@@ -133,24 +136,24 @@ func (v *View) awaitEnd(ctx context.Context, node string) (sighting, error) {
 			return now, nil
 		}
 		select {
-		case <-looks:
+		case <-ticks:
 		case <-ctx.Done():
 			return first, ctx.Err()
 		}
 	}
 }
 
-// Acquire begins a lease for m, which gives its name, process, length and version. One that another process had under
-// that name must run out first. A node that was draining still is.
+// Acquire begins a lease for m, which gives its name, process, length and version. If another process has a lease under
+// that name, Acquire waits for it to run out. A node that was draining goes on draining.
 func (v *View) Acquire(ctx context.Context, m Member) (*Lease, error) {
-	l := &Lease{view: v, turn: make(chan struct{}, 1)}
+	l := &Lease{view: v, writing: lock.New()}
 	l.ctx, l.lapse = context.WithCancel(context.WithoutCancel(ctx))
 	abort := context.AfterFunc(ctx, l.lapse)
 	defer abort()
-	known := v.sight(m.Node).Epoch
-	v.doubt()
+	known := v.lookUp(m.Node).Epoch
+	v.resetRevisions()
 	stopWatch, err := v.Watch(l.ctx)
-	last := v.sight(m.Node)
+	last := v.lookUp(m.Node)
 	if err == nil && last.Process != m.Process {
 		last, err = v.awaitEnd(ctx, m.Node)
 	}
@@ -163,14 +166,14 @@ func (v *View) Acquire(ctx context.Context, m Member) (*Lease, error) {
 		l.lapse()
 		return nil, err
 	}
-	go l.keep(m.renewEvery())
-	go v.police(l.ctx, m, stopWatch)
+	go l.renewRegularly(m.renewEvery())
+	go v.expireLeases(l.ctx, m, stopWatch)
 	return l, nil
 }
 
-// doubt lets whatever the bucket has replace what has been seen. After a power cut NATS may lack its latest writes,
-// and no compare-and-set on their revisions would ever succeed.
-func (v *View) doubt() {
+// resetRevisions lets the bucket's values replace the known ones, even if they are older. After a power cut NATS may
+// lack its latest writes, and a compare-and-set on their revisions would never succeed.
+func (v *View) resetRevisions() {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	for node, s := range v.members {
@@ -179,8 +182,9 @@ func (v *View) doubt() {
 	}
 }
 
-// police ends the leases that have run out. This node's own renewals show whether the watch still works.
-func (v *View) police(ctx context.Context, own Member, stopWatch func()) {
+// expireLeases ends the other nodes' leases that have run out. It restarts the watch if not even this node's own
+// renewals arrive.
+func (v *View) expireLeases(ctx context.Context, own Member, stopWatch func()) {
 	timer := time.NewTimer(own.renewEvery())
 	defer timer.Stop()
 	for {
@@ -189,10 +193,10 @@ func (v *View) police(ctx context.Context, own Member, stopWatch func()) {
 			return
 		case <-timer.C:
 		}
-		expired, wait, deaf := v.overdue(own)
-		if deaf {
+		expired, wait, watchStalled := v.overdue(own)
+		if watchStalled {
 			stopWatch()
-			stopWatch, _ = v.Watch(ctx) // after a failure it is still deaf the next time
+			stopWatch, _ = v.Watch(ctx) // on failure it is tried again in the next round
 			expired = nil
 		}
 		for _, s := range expired {
@@ -203,7 +207,7 @@ func (v *View) police(ctx context.Context, own Member, stopWatch func()) {
 	}
 }
 
-func (v *View) overdue(own Member) (expired []sighting, wait time.Duration, deaf bool) {
+func (v *View) overdue(own Member) (expired []observation, wait time.Duration, watchStalled bool) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	wait = own.renewEvery()
@@ -216,21 +220,21 @@ func (v *View) overdue(own Member) (expired []sighting, wait time.Duration, deaf
 			wait = min(wait, left)
 		}
 	}
-	return expired, wait, time.Since(v.heard) > own.Length*3/5
+	return expired, wait, time.Since(v.lastDelivery) > own.Length*3/5
 }
 
-func (v *View) replace(ctx context.Context, s sighting) error {
+func (v *View) replace(ctx context.Context, s observation) error {
 	revision, err := v.bucket.Swap(ctx, bus.Token(s.Node), s.Member, s.revision)
 	if err == nil {
-		v.learn(s.Member, revision)
+		v.update(s.Member, revision)
 	}
 	return err
 }
 
-// Adopt makes a node the reporter of another, if that is dead and its reporter has gone. Of several that try, one succeeds.
+// Adopt makes a node the reporter of a dead node whose reporter has gone. If several nodes try, only one succeeds.
 func (v *View) Adopt(ctx context.Context, dead, reporter string) error {
-	s := v.sight(dead)
-	if !s.Died() || !v.sight(s.Reporter).Ended {
+	s := v.lookUp(dead)
+	if !s.Died() || !v.lookUp(s.Reporter).Ended {
 		return nil
 	}
 	s.Reporter = reporter
@@ -242,7 +246,7 @@ func (v *View) Forget(ctx context.Context, node string) error {
 	if err := v.Reread(ctx, node); err != nil {
 		return err
 	}
-	s := v.sight(node)
+	s := v.lookUp(node)
 	if !s.Ended {
 		return fmt.Errorf("node %s %w", node, ErrTaken)
 	}

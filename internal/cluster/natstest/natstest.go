@@ -23,7 +23,8 @@ func Run(options server.Options) (*server.Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.Start(); !s.ReadyForConnections(time.Minute) {
+	s.Start()
+	if !s.ReadyForConnections(time.Minute) {
 		return nil, errors.New("NATS did not start")
 	}
 	return s, nil
@@ -46,7 +47,7 @@ func Stop(s *server.Server) {
 	s.WaitForShutdown()
 }
 
-// Connect returns a bus that seals nothing, and ends with the test.
+// Connect returns a bus that does not encrypt, and is closed when the test ends.
 func Connect(t testing.TB, s *server.Server) *bus.Bus {
 	b, err := bus.Open(t.Context(), &config.Cluster{NATS: s.ClientURL()}, "", Plain{}, slog.New(slog.DiscardHandler))
 	require.NoError(t, err)

@@ -7,48 +7,48 @@ import (
 	"github.com/pollux-engine/pollux/internal/cluster/bus"
 )
 
-// Take claims an element, which is the right to run it and to write its records, unless a node whose lease lives has it.
-// It reports whether the element is held here now.
-func (l *Ledger) Take(element string) (bool, error) {
-	ctx, self, err := l.within()
+// Take claims an element, unless a node with a valid lease has it. A claim is the right to run the element and to write
+// its records. Take reports whether this node holds the claim now.
+func (s *Store) Take(element string) (bool, error) {
+	ctx, self, err := s.leaseContext()
 	if err != nil {
 		return false, err
 	}
 	key := elementKey(element)
-	l.mu.Lock()
-	d, held := l.held[key]
-	l.mu.Unlock()
-	if held && !d.unsure {
+	s.mu.Lock()
+	d, held := s.held[key]
+	s.mu.Unlock()
+	if held && !d.uncertain {
 		return true, nil
 	}
-	if d, err = l.fetch(ctx, key); err != nil || d.Holder != self && !l.view.Gone(d.Holder) {
+	if d, err = s.fetch(ctx, key); err != nil || d.Holder != self && !s.view.Gone(d.Holder) {
 		return false, bus.Explain(err)
 	}
-	if d, err = l.write(ctx, d, self, nil); errors.Is(err, bus.ErrChanged) {
+	if d, err = s.write(ctx, d, self, nil); errors.Is(err, bus.ErrChanged) {
 		return false, nil
 	}
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	d.Holder, d.unsure = self, err != nil // so that Release undoes a claim whose answer was lost
-	l.held[d.key] = d
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	d.Holder, d.uncertain = self, err != nil // so that Release undoes a claim whose answer was lost
+	s.held[d.key] = d
 	return err == nil, bus.Explain(err)
 }
 
-// Release stores what is pending for some elements, and gives them up in the same step. It can be repeated.
-func (l *Ledger) Release(elements []string) error {
-	ctx, _, err := l.within()
+// Release stores some elements' pending records, and gives up their claims in the same write. It is safe to repeat.
+func (s *Store) Release(elements []string) error {
+	ctx, _, err := s.leaseContext()
 	if err != nil {
 		return err
 	}
-	l.turn <- struct{}{}
-	defer l.endTurn()
-	return bus.Explain(bus.Each(elements, func(element string) error { return l.store(ctx, elementKey(element), true) }))
+	s.flushing.Lock()
+	defer s.flushing.Unlock()
+	return bus.Explain(bus.Each(elements, func(element string) error { return s.flushDocument(ctx, elementKey(element), true) }))
 }
 
-// Holder returns the node that has claimed an element and whose lease lives, or "".
-func (l *Ledger) Holder(ctx context.Context, element string) (string, error) {
-	d, err := l.fetch(ctx, elementKey(element))
-	if err != nil || l.view.Gone(d.Holder) {
+// Holder returns the node that has claimed an element and whose lease is valid, or "".
+func (s *Store) Holder(ctx context.Context, element string) (string, error) {
+	d, err := s.fetch(ctx, elementKey(element))
+	if err != nil || s.view.Gone(d.Holder) {
 		return "", bus.Explain(err)
 	}
 	return d.Holder.Node, nil

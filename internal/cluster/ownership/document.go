@@ -19,16 +19,16 @@ const (
 	fleetWide     = "fleet."
 )
 
-// head is the value of a document's key. As the claim and the records change in one compare-and-set, a node that has
-// lost a document can never write to it.
+// head is the value of a document's key. The claim and the records change in one compare-and-set, so a node that has
+// lost its claim can never write to the document.
 type head struct {
 	Holder   lease.Holder   `json:"holder,omitzero"`
 	Segments []segment      `json:"segments,omitempty"` // the oldest first
 	Tail     []store.Record `json:"tail,omitempty"`     // newer than the segments
 }
 
-// segment is an object of records, which never changes. Each is over twice the size of the next, so a write costs
-// in proportion to what it changes, and not to the size of a saved table.
+// segment is an immutable object of records. Each segment is over twice the size of the next, so the cost of a write
+// depends on what it changes, and not on the size of a saved table.
 type segment struct {
 	Name string `json:"name"`
 	Size int    `json:"size"`
@@ -39,34 +39,35 @@ type document struct {
 	key      string
 	revision uint64
 	head
-	unsure bool // it is not known whether the claim, or its release, arrived
+	uncertain bool // it is not known whether the claim, or its release, arrived
 }
 
 func elementKey(name string) string { return elementPrefix + bus.Token(name) }
 func kindKey(kind string) string    { return fleetWide + bus.Token(kind) }
 
-// fetch asks the leader for fleet-wide records. They are read once after each change, so a replica that lags would
-// leave a revoked token valid, or make a new element look deleted.
-func (l *Ledger) fetch(ctx context.Context, key string) (d document, err error) {
-	if d.key = key; strings.HasPrefix(key, fleetWide) {
-		return l.fetchLatest(ctx, key)
+// fetch reads a document's head. For fleet-wide records it asks the leader: they are read only once after each change,
+// so a lagging replica would leave a revoked token valid, or make a new element look deleted.
+func (s *Store) fetch(ctx context.Context, key string) (d document, err error) {
+	d.key = key
+	if strings.HasPrefix(key, fleetWide) {
+		return s.fetchLatest(ctx, key)
 	}
-	d.revision, err = l.bus.State.Get(ctx, key, &d.head)
+	d.revision, err = s.bus.State.Get(ctx, key, &d.head)
 	return d, err
 }
 
-func (l *Ledger) fetchLatest(ctx context.Context, key string) (d document, err error) {
+func (s *Store) fetchLatest(ctx context.Context, key string) (d document, err error) {
 	d.key = key
-	d.revision, err = l.bus.State.Latest(ctx, key, &d.head)
+	d.revision, err = s.bus.State.Latest(ctx, key, &d.head)
 	return d, err
 }
 
 // load returns a document's records.
-func (l *Ledger) load(ctx context.Context, d document) ([]store.Record, error) {
+func (s *Store) load(ctx context.Context, d document) ([]store.Record, error) {
 	var all []store.Record
-	for _, s := range d.Segments {
+	for _, seg := range d.Segments {
 		var records []store.Record
-		if err := l.bus.Objects.Get(ctx, s.Name, &records); err != nil {
+		if err := s.bus.Objects.Get(ctx, seg.Name, &records); err != nil {
 			return nil, err
 		}
 		all = append(all, records...)
@@ -79,25 +80,26 @@ func present(writes []store.Record) []store.Record {
 	return slices.DeleteFunc(store.Latest(writes), func(r store.Record) bool { return r.Data == nil })
 }
 
-// write adds records to a document and gives it a holder, unless it has changed: that is bus.ErrChanged.
-func (l *Ledger) write(ctx context.Context, d document, holder lease.Holder, records []store.Record) (document, error) {
-	next, err := l.extend(ctx, d, records)
+// write adds records to a document and sets its holder. It returns bus.ErrChanged if the document has changed since d
+// was read.
+func (s *Store) write(ctx context.Context, d document, holder lease.Holder, records []store.Record) (document, error) {
+	next, err := s.extend(ctx, d, records)
 	if err != nil {
 		return d, err
 	}
 	next.Holder = holder
-	revision, err := l.bus.State.Swap(ctx, d.key, next, d.revision)
+	revision, err := s.bus.State.Swap(ctx, d.key, next, d.revision)
 	if bus.Refused(err) {
-		l.discard(ctx, next.Segments, d.Segments)
+		s.discard(ctx, next.Segments, d.Segments)
 	}
 	if err != nil {
 		return d, err
 	}
-	l.discard(ctx, d.Segments, next.Segments)
+	s.discard(ctx, d.Segments, next.Segments)
 	return document{key: d.key, revision: revision, head: next}, nil
 }
 
-func (l *Ledger) extend(ctx context.Context, d document, records []store.Record) (head, error) {
+func (s *Store) extend(ctx context.Context, d document, records []store.Record) (head, error) {
 	h := d.head
 	h.Tail = h.compact(slices.Concat(h.Tail, records))
 	size := sizeOf(h.Tail)
@@ -106,7 +108,7 @@ func (l *Ledger) extend(ctx context.Context, d document, records []store.Record)
 	}
 	for n := len(h.Segments); n > 0 && h.Segments[n-1].Size <= 2*size; n-- {
 		var older []store.Record
-		if err := l.bus.Objects.Get(ctx, h.Segments[n-1].Name, &older); err != nil {
+		if err := s.bus.Objects.Get(ctx, h.Segments[n-1].Name, &older); err != nil {
 			return h, err
 		}
 		h.Segments = h.Segments[:n-1]
@@ -117,7 +119,7 @@ func (l *Ledger) extend(ctx context.Context, d document, records []store.Record)
 		return h, nil
 	}
 	added := segment{Name: segmentName(d), Size: size}
-	err := l.bus.Objects.Put(ctx, added.Name, h.Tail)
+	err := s.bus.Objects.Put(ctx, added.Name, h.Tail)
 	return head{Segments: slices.Concat(h.Segments, []segment{added})}, err
 }
 
@@ -137,10 +139,10 @@ func sizeOf(records []store.Record) (size int) {
 	return size
 }
 
-func (l *Ledger) discard(ctx context.Context, segments, except []segment) {
-	for _, s := range segments {
-		if !slices.Contains(except, s) {
-			_ = l.bus.Objects.Delete(ctx, s.Name) // else Sweep does it
+func (s *Store) discard(ctx context.Context, segments, except []segment) {
+	for _, seg := range segments {
+		if !slices.Contains(except, seg) {
+			_ = s.bus.Objects.Delete(ctx, seg.Name) // on failure Sweep deletes it
 		}
 	}
 }

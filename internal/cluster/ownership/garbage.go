@@ -15,7 +15,8 @@ import (
 
 const segmentPrefix = "segment."
 
-// segmentName says which write a segment is for, so that one whose write never arrived can be recognised.
+// segmentName returns a name that holds the document's key and revision, so that Sweep can recognise the segment of a
+// write that never arrived.
 func segmentName(d document) string {
 	return fmt.Sprintf("%s%s.%d.%s", segmentPrefix, d.key, d.revision, rand.Text())
 }
@@ -30,62 +31,62 @@ func parseSegmentName(name string) (key string, revision uint64, ok bool) {
 	return tokens[1] + "." + tokens[2], revision, err == nil
 }
 
-// Drop deletes the keys of those of some elements that have neither a claim nor records.
-func (l *Ledger) Drop(ctx context.Context, elements []string) error {
-	return bus.Explain(bus.Each(elements, func(element string) error { return l.drop(ctx, elementKey(element)) }))
+// Drop deletes the keys of the given elements that have neither a claim nor records.
+func (s *Store) Drop(ctx context.Context, elements []string) error {
+	return bus.Explain(bus.Each(elements, func(element string) error { return s.drop(ctx, elementKey(element)) }))
 }
 
-func (l *Ledger) drop(ctx context.Context, key string) error {
-	d, err := l.fetchLatest(ctx, key)
-	if err != nil || d.revision == 0 || !l.view.Gone(d.Holder) {
+func (s *Store) drop(ctx context.Context, key string) error {
+	d, err := s.fetchLatest(ctx, key)
+	if err != nil || d.revision == 0 || !s.view.Gone(d.Holder) {
 		return err
 	}
-	if records, err := l.load(ctx, d); errors.Is(err, bus.ErrNoObject) || err == nil && len(records) > 0 {
+	if records, err := s.load(ctx, d); errors.Is(err, bus.ErrNoObject) || err == nil && len(records) > 0 {
 		return nil
 	} else if err != nil {
 		return err
 	}
-	if len(d.Segments) > 0 { // they may go only when no claim can build on them
-		revision, err := l.bus.State.Swap(ctx, key, head{}, d.revision)
+	if len(d.Segments) > 0 { // empty the head first, so that no new claim refers to the segments
+		revision, err := s.bus.State.Swap(ctx, key, head{}, d.revision)
 		if errors.Is(err, bus.ErrChanged) {
 			return nil
 		} else if err != nil {
 			return err
 		}
-		l.discard(ctx, d.Segments, nil)
+		s.discard(ctx, d.Segments, nil)
 		d.revision = revision
 	}
-	return l.bus.State.Delete(ctx, key, d.revision)
+	return s.bus.State.Delete(ctx, key, d.revision)
 }
 
-// Sweep deletes what failures have left behind: segments that no document has, and the empty keys of elements that are
-// not among those in use. It is safe beside any write.
-func (l *Ledger) Sweep(ctx context.Context, inUse iter.Seq[string]) error {
-	names, err := l.bus.Objects.Names(ctx)
+// Sweep deletes what failures have left behind: segments that no document refers to, and the empty keys of elements
+// that are not in use. It is safe to run concurrently with any write.
+func (s *Store) Sweep(ctx context.Context, inUse iter.Seq[string]) error {
+	names, err := s.bus.Objects.Names(ctx)
 	if err != nil {
 		return bus.Explain(err)
 	}
 	for _, name := range names { // one at a time, as nobody waits for it
-		unused, err := l.isUnused(ctx, name)
+		unused, err := s.isUnused(ctx, name)
 		if err == nil && unused {
-			err = l.bus.Objects.Delete(ctx, name)
+			err = s.bus.Objects.Delete(ctx, name)
 		}
 		if err != nil {
 			return bus.Explain(err)
 		}
 	}
-	return l.bus.State.EachOther(ctx, elementPrefix, inUse, func(key string) error { return l.drop(ctx, key) })
+	return s.bus.State.EachOther(ctx, elementPrefix, inUse, func(key string) error { return s.drop(ctx, key) })
 }
 
-// isUnused reports whether an object is a segment that no document has, or can come to have.
-func (l *Ledger) isUnused(ctx context.Context, name string) (bool, error) {
+// isUnused reports whether an object is a segment that no document refers to, now or later.
+func (s *Store) isUnused(ctx context.Context, name string) (bool, error) {
 	if !strings.HasPrefix(name, segmentPrefix) {
 		return false, nil
 	}
 	key, builtOn, ok := parseSegmentName(name)
 	if !ok {
-		return l.bus.Objects.IsMarker(ctx, name)
+		return s.bus.Objects.IsMarker(ctx, name)
 	}
-	d, err := l.fetchLatest(ctx, key)
-	return d.revision > builtOn && !slices.ContainsFunc(d.Segments, func(s segment) bool { return s.Name == name }), err
+	d, err := s.fetchLatest(ctx, key)
+	return d.revision > builtOn && !slices.ContainsFunc(d.Segments, func(seg segment) bool { return seg.Name == name }), err
 }

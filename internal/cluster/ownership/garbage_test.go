@@ -19,13 +19,13 @@ import (
 
 var long = strings.Repeat("x", 2*largestTail)
 
-func objects(t testing.TB, l *Ledger) (subjects int, size uint64) {
-	return natstest.Subjects(t, l.bus, "OBJ_pollux_objects", ">")
+func objects(t testing.TB, s *Store) (subjects int, size uint64) {
+	return natstest.Subjects(t, s.bus, "OBJ_pollux_objects", ">")
 }
 
-func assertKeys(t *testing.T, l *Ledger, want int) {
+func assertKeys(t *testing.T, s *Store, want int) {
 	t.Helper()
-	keys, _ := natstest.Subjects(t, l.bus, "KV_pollux_state", "$KV.pollux_state.element.*")
+	keys, _ := natstest.Subjects(t, s.bus, "KV_pollux_state", "$KV.pollux_state.element.*")
 	assert.Equal(t, want, keys)
 }
 
@@ -51,7 +51,7 @@ func TestStorageStaysLevelUnderAChangingTable(t *testing.T) {
 
 func TestADeletedElementLeavesNothing(t *testing.T) {
 	for _, claimed := range []bool{true, false} {
-		a, b := newLedgers(t)
+		a, b := newStores(t)
 		require.True(t, take(t, a, "e"))
 		require.NoError(t, a.Commit(t.Context(), saved("1", long)))
 		if !claimed {
@@ -74,7 +74,7 @@ func TestADeletedElementLeavesNothing(t *testing.T) {
 }
 
 func TestANodeThatHasLostADeletedElementDoesNotBringItBack(t *testing.T) {
-	a, _ := newLedgers(t)
+	a, _ := newStores(t)
 	require.True(t, take(t, a, "e"))
 	require.NoError(t, a.lease.End(t.Context()))
 	a.Write(saved("1", "late"))
@@ -85,7 +85,7 @@ func TestANodeThatHasLostADeletedElementDoesNotBringItBack(t *testing.T) {
 }
 
 func TestASweepDeletesOnlyWhatCanNeverBeUsed(t *testing.T) {
-	a, b := newLedgers(t)
+	a, b := newStores(t)
 	for _, element := range []string{"e", "in use", "deleted"} {
 		require.True(t, take(t, a, element))
 	}

@@ -12,32 +12,33 @@ import (
 	"github.com/pollux-engine/pollux/internal/fleet/store"
 )
 
-// ErrDiffers is an import of a record that the cluster has with other content.
+// ErrDiffers means that the cluster already has an imported record, with other content.
 var ErrDiffers = errors.New("the cluster already has another")
 
-// Import adds a single node's records to a cluster in which no node runs. Unless they may replace what is there,
-// it writes nothing when one of them would. It can be repeated after an interruption.
-func (l *Ledger) Import(ctx context.Context, records []store.Record, replace bool) error {
+// Import adds a single Pollux's records to a cluster in which no node runs. Without replace, it writes nothing if a
+// record would overwrite a different one. It is safe to repeat after an interruption.
+func (s *Store) Import(ctx context.Context, records []store.Record, replace bool) error {
 	if !replace {
-		if err := each(records, func(key string, records []store.Record) error { return l.compare(ctx, key, records) }); err != nil {
+		if err := eachDocument(records, func(key string, records []store.Record) error { return s.compare(ctx, key, records) }); err != nil {
 			return err
 		}
 	}
-	return each(records, func(key string, records []store.Record) error {
-		d, err := l.fetch(ctx, key)
+	return eachDocument(records, func(key string, records []store.Record) error {
+		d, err := s.fetch(ctx, key)
 		if err == nil {
-			_, err = l.write(ctx, d, lease.Holder{}, records)
+			_, err = s.write(ctx, d, lease.Holder{}, records)
 		}
 		return bus.Explain(err)
 	})
 }
 
-func (l *Ledger) compare(ctx context.Context, key string, records []store.Record) error {
-	_, stored, err := l.readLatest(ctx, key)
+func (s *Store) compare(ctx context.Context, key string, records []store.Record) error {
+	_, stored, err := s.readLatest(ctx, key)
 	if err != nil {
 		return bus.Explain(err)
 	}
-	// Both orders give the same places in the same order, each with the content of one side where both have it.
+	// Both lists have the same records in the same order. Where a record is on both sides, each list has one side's
+	// content.
 	ours, theirs := store.Latest(slices.Concat(stored, records)), store.Latest(slices.Concat(records, stored))
 	for i, r := range ours {
 		switch {

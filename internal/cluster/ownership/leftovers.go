@@ -13,15 +13,15 @@ import (
 // Leftover is what is stored for an element that no node runs.
 type Leftover struct {
 	Element string
-	Holder  lease.Holder // whose lease has ended; zero if the element was released
+	Holder  lease.Holder // its lease has ended; zero if the element was released
 	Kinds   []string     // of its records
 }
 
-// Leftovers returns the elements other than the known ones that have records.
-// The list is not complete while a node whose lease lives has claimed such an element.
-func (l *Ledger) Leftovers(ctx context.Context, known iter.Seq[string]) (found []Leftover, complete bool, err error) {
+// Leftovers returns the elements that have records but are not among the known ones. The list is not complete while a
+// node with a valid lease has claimed such an element.
+func (s *Store) Leftovers(ctx context.Context, known iter.Seq[string]) (found []Leftover, complete bool, err error) {
 	var keys []string
-	if err := l.bus.State.EachOther(ctx, elementPrefix, known, func(key string) error {
+	if err := s.bus.State.EachOther(ctx, elementPrefix, known, func(key string) error {
 		keys = append(keys, key)
 		return nil
 	}); err != nil {
@@ -30,10 +30,10 @@ func (l *Ledger) Leftovers(ctx context.Context, known iter.Seq[string]) (found [
 	var mu sync.Mutex
 	complete = true
 	err = bus.Each(keys, func(key string) error {
-		d, records, err := l.readLatest(ctx, key)
+		d, records, err := s.readLatest(ctx, key)
 		mu.Lock()
 		defer mu.Unlock()
-		if err != nil || !l.view.Gone(d.Holder) {
+		if err != nil || !s.view.Gone(d.Holder) {
 			complete = false
 		} else if len(records) > 0 {
 			var kinds []string

@@ -9,18 +9,18 @@ import (
 	"github.com/cespare/xxhash/v2"
 )
 
-// Unit is elements that share endpoints, directly or through each other, and so run on one node.
+// Unit is a set of elements that must run on one node, because they share endpoints, directly or through each other.
 type Unit struct {
 	Elements  []string
 	Endpoints []string
 
-	key  string // stays the same while names move and most elements come and go
+	key  string // what is hashed; it does not change with DNS answers, nor when most elements come and go
 	node string
 }
 
-// Plan is where the elements belong.
+// Plan says which node runs each element.
 type Plan struct {
-	Own   []*Unit           // of the node that made the plan
+	Own   []*Unit           // the units of the node that made the plan
 	nodes map[string]string // by element
 }
 
@@ -30,7 +30,7 @@ func (p *Plan) Node(element string) (node string, known bool) {
 	return node, known
 }
 
-// Elements returns the names of all that any roster has.
+// Elements returns the names of all elements that any roster has.
 func (p *Plan) Elements() iter.Seq[string] { return maps.Keys(p.nodes) }
 
 // Unplaced returns, in order, the elements whose endpoint goes to a node that does not have them in its roster.
@@ -44,9 +44,9 @@ func (p *Plan) Unplaced() (names []string) {
 	return names
 }
 
-// Make places the elements of some rosters, given by digest, on nodes. A unit goes to a node that has the most of its
-// elements in its roster. Among those, one that is draining is the last resort, and rendezvous hashing chooses:
-// a node that comes or goes moves only its own share.
+// Make places the elements of the rosters, which are keyed by digest, on nodes. A unit goes to a node whose roster has
+// the most of its elements. Among those nodes, a draining one comes last, and rendezvous hashing decides. So a node
+// that joins or leaves moves only its own share.
 func Make(self string, nodes []Node, rosters map[string]Roster) *Plan {
 	units, unitOf := group(rosters)
 	counts := make(map[string]map[*Unit]int, len(rosters))
@@ -63,7 +63,8 @@ func Make(self string, nodes []Node, rosters map[string]Roster) *Plan {
 		plan.nodes[name] = ""
 	}
 	for _, unit := range units {
-		if unit.node = unit.choose(nodes, counts); unit.node == self {
+		unit.node = unit.choose(nodes, counts)
+		if unit.node == self {
 			plan.Own = append(plan.Own, unit)
 		}
 	}
@@ -102,7 +103,7 @@ func (p *Plan) assign(nodes []Node, rosters map[string]Roster, unitOf map[string
 
 // group returns the units, without their elements, and the unit of each element.
 func group(rosters map[string]Roster) (units []*Unit, unitOf map[string]*Unit) {
-	sets, user := forest{}, map[string]string{} // user is some element at each endpoint
+	sets, user := forest{}, map[string]string{} // user holds one element for each endpoint
 	for roster := range maps.Values(rosters) {
 		for _, entry := range roster {
 			for _, endpoint := range entry.Endpoints {
@@ -144,7 +145,8 @@ func (f forest) root(name string) string {
 }
 
 func (f forest) join(a, b string) {
-	if a, b = f.root(a), f.root(b); a != b {
+	a, b = f.root(a), f.root(b)
+	if a != b {
 		f[a] = b
 	}
 }

@@ -1,5 +1,5 @@
 // Package placement works out which node runs which elements. It is a pure function of what the nodes have published,
-// so nodes that know the same come to the same plan, whatever their own files and name servers say.
+// so all nodes compute the same plan, even if their own files and name servers differ.
 package placement
 
 import (
@@ -28,7 +28,7 @@ func (r Roster) Digest() string {
 	return hex.EncodeToString(sum.Sum(nil)[:16])
 }
 
-// Node is a node whose lease lives.
+// Node is a node with a valid lease.
 type Node struct {
 	Name     string
 	Roster   string // a digest

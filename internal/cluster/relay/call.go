@@ -13,16 +13,16 @@ import (
 	"github.com/nats-io/nats.go"
 )
 
-// Request is what a node is asked.
+// Request is an HTTP request for a node.
 type Request struct {
 	Method string
 	Target string // path and query
 	Header http.Header
-	Client string // the address that it first came from
+	Client string // the address of the original client
 	Body   []byte
 }
 
-// Reply is a node's answer. Its body must be closed, and gives an error where it is not whole.
+// Reply is a node's answer. Its body must be closed, and reading it fails if the reply is incomplete.
 type Reply struct {
 	Status int
 	Header http.Header
@@ -32,7 +32,7 @@ type Reply struct {
 // Do sends a request to a node, which may be this one, and returns when its reply begins.
 // The error is ErrNotSent, ErrUnknown, or that of ctx.
 func (r *Relay) Do(ctx context.Context, to Peer, request Request) (*Reply, error) {
-	p := &puller{relay: r, ctx: ctx, to: to, call: rand.Text()}
+	c := &clientCall{relay: r, ctx: ctx, to: to, call: rand.Text()}
 	if request.Header == nil {
 		request.Header = http.Header{}
 	}
@@ -42,99 +42,99 @@ func (r *Relay) Do(ctx context.Context, to Peer, request Request) (*Reply, error
 		step.Data, body = body[:n], body[n:]
 		more = len(body) > 0
 		step.More = more
-		if err := p.take(step); err != nil {
-			return nil, p.failure(err, more || unsent(err))
+		if err := c.sendStep(step); err != nil {
+			return nil, c.failure(err, more || unsent(err))
 		}
 	}
-	for p.last.Status == 0 {
-		if err := p.take(message{}); err != nil {
-			return nil, p.failure(err, false)
+	for c.last.Status == 0 {
+		if err := c.sendStep(message{}); err != nil {
+			return nil, c.failure(err, false)
 		}
 	}
-	return &Reply{p.last.Status, p.last.Header, p}, nil
+	return &Reply{c.last.Status, c.last.Header, c}, nil
 }
 
 func unsent(err error) bool {
 	return errors.Is(err, nats.ErrNoResponders) || errors.Is(err, nats.ErrReconnectBufExceeded) || errors.Is(err, nats.ErrMaxPayload)
 }
 
-// puller is a call at its caller.
-type puller struct {
+// clientCall is the caller's side of a call, and the body of its Reply.
+type clientCall struct {
 	relay *Relay
 	ctx   context.Context
 	to    Peer
 	call  string
 	last  answer
-	ended atomic.Bool // the handler needs no word from here any more
+	ended atomic.Bool // the handler has ended, or has been cancelled
 }
 
 var errBroken = errors.New("it broke its reply off")
 
-func (p *puller) failure(err error, unsent bool) error {
-	_ = p.Close()
-	p.last = answer{End: true, Broken: true} // a piece may be lost, so nothing follows it
+func (c *clientCall) failure(err error, unsent bool) error {
+	_ = c.Close()
+	c.last = answer{End: true, Broken: true} // a piece may be lost, so nothing follows it
 	switch {
-	case p.ctx.Err() != nil:
-		return p.ctx.Err()
+	case c.ctx.Err() != nil:
+		return c.ctx.Err()
 	case unsent:
-		return fmt.Errorf("node %s %w", p.to.Node, ErrNotSent)
+		return fmt.Errorf("node %s %w", c.to.Node, ErrNotSent)
 	}
-	return fmt.Errorf("node %s %w (%v)", p.to.Node, ErrUnknown, err) //nolint:errorlint // a timeout here is not the caller's
+	return fmt.Errorf("node %s %w (%v)", c.to.Node, ErrUnknown, err) //nolint:errorlint // a timeout here is not the caller's
 }
 
-func (p *puller) take(step message) error {
-	r := p.relay
-	step.Call, p.last = p.call, answer{}
-	if p.to.Process == r.process {
-		defer context.AfterFunc(p.ctx, func() { r.serve(message{Call: p.call, Cancel: true}) })()
-		p.last = r.serve(step)
-	} else if err := p.ask(step); err != nil {
+func (c *clientCall) sendStep(step message) error {
+	r := c.relay
+	step.Call, c.last = c.call, answer{}
+	if c.to.Process == r.process {
+		defer context.AfterFunc(c.ctx, func() { r.serve(message{Call: c.call, Cancel: true}) })()
+		c.last = r.serve(step)
+	} else if err := c.sendOverNATS(step); err != nil {
 		return err
 	}
-	if p.last.End {
-		p.ended.Store(true)
+	if c.last.End {
+		c.ended.Store(true)
 	}
-	if p.last.Broken {
+	if c.last.Broken {
 		return errBroken
 	}
 	return nil
 }
 
-func (p *puller) ask(step message) error {
-	b := p.relay.bus
-	ctx, cancel := context.WithTimeout(p.ctx, cmp.Or(p.to.Patience, p.relay.patience))
+func (c *clientCall) sendOverNATS(step message) error {
+	b := c.relay.bus
+	ctx, cancel := context.WithTimeout(c.ctx, cmp.Or(c.to.Timeout, c.relay.timeout))
 	defer cancel()
-	reply, err := b.Conn.RequestWithContext(ctx, b.Subject(p.to.Process), b.Seal(step))
+	reply, err := b.Conn.RequestWithContext(ctx, b.Subject(c.to.Process), b.Seal(step))
 	if err != nil {
 		return err
 	}
-	return b.Unseal(reply.Data, &p.last)
+	return b.Unseal(reply.Data, &c.last)
 }
 
-func (p *puller) Read(into []byte) (int, error) {
-	for len(p.last.Data) == 0 || p.last.Broken {
-		if p.last.Broken {
-			return 0, p.failure(errBroken, false)
-		} else if p.last.End {
+func (c *clientCall) Read(into []byte) (int, error) {
+	for len(c.last.Data) == 0 || c.last.Broken {
+		if c.last.Broken {
+			return 0, c.failure(errBroken, false)
+		} else if c.last.End {
 			return 0, io.EOF
-		} else if err := p.take(message{}); err != nil {
-			return 0, p.failure(err, false)
+		} else if err := c.sendStep(message{}); err != nil {
+			return 0, c.failure(err, false)
 		}
 	}
-	n := copy(into, p.last.Data)
-	p.last.Data = p.last.Data[n:]
+	n := copy(into, c.last.Data)
+	c.last.Data = c.last.Data[n:]
 	return n, nil
 }
 
-// Close ends the handler if it is still at work. It may be called beside Read.
-func (p *puller) Close() error {
-	r, cancel := p.relay, message{Call: p.call, Cancel: true}
-	if p.ended.Swap(true) {
+// Close cancels the handler if it is still running. It is safe to call concurrently with Read.
+func (c *clientCall) Close() error {
+	r, cancel := c.relay, message{Call: c.call, Cancel: true}
+	if c.ended.Swap(true) {
 		return nil
 	}
-	if p.to.Process == r.process {
+	if c.to.Process == r.process {
 		r.serve(cancel)
 		return nil
 	}
-	return r.bus.Conn.Publish(r.bus.Subject(p.to.Process), r.bus.Seal(cancel))
+	return r.bus.Conn.Publish(r.bus.Subject(c.to.Process), r.bus.Seal(cancel))
 }

@@ -23,36 +23,36 @@ var (
 	ErrUnknown = errors.New("did not answer") // it may have acted on the request
 )
 
-// abandoned is how long a call is kept without a word from its caller, whose own client may be slow to read.
-const abandoned = time.Minute
+// idleTimeout is how long a call is kept without a message from its caller, whose own client may be slow to read.
+const idleTimeout = time.Minute
 
-// Relay is one node's end. Its handler is only ever called by nodes that have the cluster's key.
+// Relay sends and serves one node's requests. Only nodes that have the cluster's key can reach its handler.
 type Relay struct {
 	bus      *bus.Bus
 	process  string
-	patience time.Duration // for one answer
+	timeout  time.Duration // for one answer
 	handler  http.Handler
 	listener *nats.Subscription
 	ctx      context.Context
 	stop     context.CancelFunc
 
 	mu    sync.Mutex
-	calls map[string]*call
+	calls map[string]*serverCall
 }
 
-// Peer is the process that has a node's name. One that had the name before may still be listening, and if both got a
-// request, the refusal of the one would hide that the other has carried it out.
+// Peer identifies a node by its process. An earlier process with the same name may still be listening. If both got a
+// request, the old one's refusal could hide that the new one has carried it out.
 type Peer struct {
 	Node, Process string
-	Patience      time.Duration // that it listens with, if that is not this node's
+	Timeout       time.Duration // the peer's own timeout, if it differs from this node's
 }
 
-// message is a step of a call, from its caller.
+// message is one step of a call, sent by the caller.
 type message struct {
 	Call   string `json:"call"`
-	Head   *head  `json:"head,omitempty"` // in the first
+	Head   *head  `json:"head,omitempty"` // only in the first message
 	Data   []byte `json:"data,omitempty"`
-	More   bool   `json:"more,omitempty"` // of the request's body
+	More   bool   `json:"more,omitempty"` // more of the request's body follows
 	Cancel bool   `json:"cancel,omitempty"`
 }
 
@@ -63,7 +63,7 @@ type head struct {
 	Client string      `json:"client"`
 }
 
-// answer is what has come of a call since its last step. It is empty while the handler has nothing to say.
+// answer is what the handler has written since the last step. It is empty if the handler has written nothing.
 type answer struct {
 	Status int         `json:"status,omitempty"`
 	Header http.Header `json:"header,omitempty"`
@@ -72,9 +72,9 @@ type answer struct {
 	Broken bool        `json:"broken,omitempty"` // the reply is not whole
 }
 
-// Listen serves a process's requests with handler. A node that says nothing for as long as patience has not answered.
-func Listen(b *bus.Bus, process string, patience time.Duration, handler http.Handler) (r *Relay, err error) {
-	r = &Relay{bus: b, process: process, patience: patience, handler: handler, calls: map[string]*call{}}
+// Listen serves a process's requests with handler. A request fails if its node sends nothing for as long as timeout.
+func Listen(b *bus.Bus, process string, timeout time.Duration, handler http.Handler) (r *Relay, err error) {
+	r = &Relay{bus: b, process: process, timeout: timeout, handler: handler, calls: map[string]*serverCall{}}
 	r.ctx, r.stop = context.WithCancel(context.Background())
 	r.listener, err = b.Conn.Subscribe(b.Subject(process), func(m *nats.Msg) { go r.receive(m) })
 	return r, err
@@ -82,14 +82,14 @@ func Listen(b *bus.Bus, process string, patience time.Duration, handler http.Han
 
 // Close ends the calls that are being served.
 func (r *Relay) Close() {
-	_ = r.listener.Unsubscribe() // which fails only when the connection is closed already
+	_ = r.listener.Unsubscribe() // it fails only when the connection is already closed
 	r.stop()
 }
 
 func (r *Relay) receive(m *nats.Msg) {
 	var step message
 	if r.bus.Unseal(m.Data, &step) == nil {
-		_ = m.Respond(r.bus.Seal(r.serve(step))) // the caller finds that no answer came
+		_ = m.Respond(r.bus.Seal(r.serve(step))) // on failure the caller times out
 	}
 }
 

@@ -8,8 +8,8 @@ import (
 	"time"
 )
 
-// call is a request being served, and the http.ResponseWriter of its handler.
-type call struct {
+// serverCall is a request that is being served, and the http.ResponseWriter of its handler.
+type serverCall struct {
 	ctx     context.Context
 	cancel  context.CancelFunc
 	idle    *time.Timer
@@ -24,19 +24,20 @@ type call struct {
 	size    int // of a piece
 }
 
-// serve takes one step of a call. Its caller takes one at a time.
+// serve handles one step of a call. A caller sends its steps one at a time.
 func (r *Relay) serve(step message) answer {
 	c := r.find(step)
 	if c == nil {
 		return answer{End: true, Broken: true}
 	}
-	c.idle.Reset(abandoned)
+	c.idle.Reset(idleTimeout)
 	if step.Cancel {
 		c.cancel()
 		return answer{End: true}
 	}
 	if c.head != nil {
-		if c.body = append(c.body, step.Data...); step.More {
+		c.body = append(c.body, step.Data...)
+		if step.More {
 			return answer{}
 		}
 		go c.run(r.handler, c.head, c.body)
@@ -48,22 +49,22 @@ func (r *Relay) serve(step message) answer {
 			c.cancel()
 		}
 		return a
-	case <-time.After(r.patience / 4):
+	case <-time.After(r.timeout / 4):
 		return answer{}
 	case <-c.ctx.Done():
 		return answer{End: true, Broken: true}
 	}
 }
 
-func (r *Relay) find(step message) *call {
+func (r *Relay) find(step message) *serverCall {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if step.Head == nil {
 		return r.calls[step.Call]
 	}
-	c := &call{head: step.Head, answers: make(chan answer), header: http.Header{}, size: r.pieceSize()}
+	c := &serverCall{head: step.Head, answers: make(chan answer), header: http.Header{}, size: r.pieceSize()}
 	c.ctx, c.cancel = context.WithCancel(r.ctx)
-	c.idle = time.AfterFunc(abandoned, c.cancel)
+	c.idle = time.AfterFunc(idleTimeout, c.cancel)
 	context.AfterFunc(c.ctx, func() {
 		c.idle.Stop()
 		r.mu.Lock()
@@ -74,27 +75,28 @@ func (r *Relay) find(step message) *call {
 	return c
 }
 
-func (c *call) run(handler http.Handler, h *head, body []byte) {
+func (c *serverCall) run(handler http.Handler, h *head, body []byte) {
 	defer func() {
 		c.next.End, c.next.Broken = true, recover() != nil || c.next.Broken // as net/http does for http.ErrAbortHandler
-		_ = c.FlushError()                                                  // nobody is left to tell
+		_ = c.FlushError()                                                  // it fails only when the caller has gone
 	}()
 	request, err := http.NewRequestWithContext(c.ctx, h.Method, h.Target, bytes.NewReader(body))
-	if c.next.Broken = err != nil; err == nil {
+	c.next.Broken = err != nil
+	if err == nil {
 		request.Header, request.RemoteAddr = h.Header, h.Client
 		handler.ServeHTTP(c, request)
 	}
 }
 
-func (c *call) Header() http.Header { return c.header }
+func (c *serverCall) Header() http.Header { return c.header }
 
-func (c *call) WriteHeader(status int) {
+func (c *serverCall) WriteHeader(status int) {
 	if !c.started {
 		c.started, c.next.Status, c.next.Header = true, status, c.header.Clone()
 	}
 }
 
-func (c *call) Write(data []byte) (written int, err error) {
+func (c *serverCall) Write(data []byte) (written int, err error) {
 	c.WriteHeader(http.StatusOK)
 	for written < len(data) && err == nil {
 		n := min(len(data)-written, c.size-len(c.next.Data))
@@ -107,7 +109,7 @@ func (c *call) Write(data []byte) (written int, err error) {
 }
 
 // FlushError is what http.ResponseController calls. It waits until the caller pulls.
-func (c *call) FlushError() error {
+func (c *serverCall) FlushError() error {
 	c.WriteHeader(http.StatusOK)
 	if c.next.Status == 0 && len(c.next.Data) == 0 && !c.next.End {
 		return c.ctx.Err()

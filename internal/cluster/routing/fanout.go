@@ -57,7 +57,7 @@ func (rt *Router) findRunning(r *api.ClusterRequest) error {
 		r.SkipAuditOfNotFound()
 		return rt.serveRunning(r)
 	}
-	return rt.find(r, rt.node.Live())
+	return rt.find(r, rt.node.LiveNodes())
 }
 
 func (rt *Router) findStored(r *api.ClusterRequest) error {
@@ -65,7 +65,7 @@ func (rt *Router) findStored(r *api.ClusterRequest) error {
 		r.SkipAuditOfNotFound()
 		return r.Serve()
 	}
-	return rt.find(r, rt.node.All())
+	return rt.find(r, rt.node.KnownNodes())
 }
 
 // findAlarm serves this node's own faults directly, so that they can be acknowledged while NATS is unreachable.
@@ -127,7 +127,7 @@ func (rt *Router) broadcast(r *api.ClusterRequest) error {
 	defer cancel()
 	var own *relay.Reply
 	var failures []string
-	for p := range rt.askAll(ctx, rt.node.Live(), same(request)) {
+	for p := range rt.askAll(ctx, rt.node.LiveNodes(), same(request)) {
 		switch {
 		case p.err != nil:
 			failures = append(failures, p.err.Error())

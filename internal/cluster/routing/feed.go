@@ -89,7 +89,7 @@ func (rt *Router) WatchFleet(ctx context.Context, r *api.ClusterRequest, f api.F
 }
 
 func (w *fleetWatch) followNodes(ctx context.Context) {
-	live := w.node.Live()
+	live := w.node.LiveNodes()
 	for _, node := range live {
 		s := cmp.Or(w.feeds[node], &nodeFeed{elements: map[string]api.Element{}})
 		w.feeds[node] = s
@@ -206,7 +206,7 @@ func (w *fleetWatch) sendChanges(f api.Feed) error {
 func (w *fleetWatch) sendElements(f api.Feed) error {
 	changes := api.FleetChanges{All: !w.started, Changed: []api.Element{}, Removed: []string{}}
 	for _, name := range slices.Sorted(maps.Keys(w.unassigned)) {
-		if !w.node.Has(name) || !w.request.Sees(name) {
+		if !w.node.HasElement(name) || !w.request.Sees(name) {
 			changes.Removed = append(changes.Removed, name)
 			delete(w.unassigned, name)
 			delete(w.changed, name)

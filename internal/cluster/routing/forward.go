@@ -39,8 +39,8 @@ func (rt *Router) forwardToNode(r *api.ClusterRequest) error {
 	if node == rt.node.Name() {
 		return r.Serve()
 	}
-	if !slices.Contains(rt.node.Live(), node) {
-		return api.Refuse(http.StatusNotFound, "there is no running node %q; these are running: %s", node, strings.Join(rt.node.Live(), ", "))
+	if !slices.Contains(rt.node.LiveNodes(), node) {
+		return api.Refuse(http.StatusNotFound, "there is no running node %q; these are running: %s", node, strings.Join(rt.node.LiveNodes(), ", "))
 	}
 	request, err := copyRequest(r)
 	if err != nil {

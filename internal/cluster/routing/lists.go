@@ -55,7 +55,7 @@ func (rt *Router) mergeSorted(r *api.ClusterRequest, direction int, choose choos
 		return err
 	}
 	cursor := r.HTTP.URL.Query().Get("cursor")
-	return rt.mergeLists(r, rt.node.Live(), func(string) string { return cursor }, sortedMerger(r.OrderBy, direction, choose))
+	return rt.mergeLists(r, rt.node.LiveNodes(), func(string) string { return cursor }, sortedMerger(r.OrderBy, direction, choose))
 }
 
 // mergeAlarms lets a node without its lease list its own faults, which explain why it knows no other alarms.
@@ -65,7 +65,7 @@ func (rt *Router) mergeAlarms(r *api.ClusterRequest) error {
 		r.HTTP.URL.Query().Get("element") != "" || len(rt.alarms.Faults()) == 0 {
 		return rt.mergeSorted(r, ascending, chooseFirst)
 	}
-	r.SetMissing(rt.node.Live())
+	r.SetMissing(rt.node.LiveNodes())
 	api.SetMissingHeader(r.Writer, r.Missing())
 	return r.Serve()
 }
@@ -79,7 +79,7 @@ func (rt *Router) mergeLog(r *api.ClusterRequest) error {
 	if err != nil {
 		return err
 	}
-	return rt.mergeLists(r, rt.node.All(), func(node string) string { return cursors[node] }, logMerger(r.OrderBy, cursors))
+	return rt.mergeLists(r, rt.node.KnownNodes(), func(node string) string { return cursors[node] }, logMerger(r.OrderBy, cursors))
 }
 
 // merger takes up to limit items from the fronts of some pages, and returns them with the cursor that follows them.

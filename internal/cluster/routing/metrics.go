@@ -22,7 +22,7 @@ func (rt *Router) mergeMetrics(r *api.ClusterRequest) error {
 	defer cancel()
 	var bodies []*bufio.Reader
 	var missing []string
-	for p := range rt.askAll(ctx, rt.node.Live(), same(newRequest(r, http.MethodGet, r.HTTP.URL.Path))) {
+	for p := range rt.askAll(ctx, rt.node.LiveNodes(), same(newRequest(r, http.MethodGet, r.HTTP.URL.Path))) {
 		if p.partial() {
 			missing = append(missing, p.node)
 		}

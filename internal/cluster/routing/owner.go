@@ -42,7 +42,7 @@ func (rt *Router) forwardToOwner(r *api.ClusterRequest) error {
 // the last attempt certainly changed nothing.
 func (rt *Router) askOwner(ctx context.Context, r *api.ClusterRequest, name string, request relay.Request) (*relay.Reply, error) {
 	for end := time.Now().Add(rt.node.Patience()); time.Now().Before(end); {
-		if !rt.node.Has(name) || !r.Sees(name) {
+		if !rt.node.HasElement(name) || !r.Sees(name) {
 			return nil, api.NoElement(name)
 		}
 		node, err := rt.node.Owner(ctx, name)

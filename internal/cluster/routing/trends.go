@@ -44,7 +44,7 @@ func (rt *Router) serveTrend(w http.ResponseWriter, r *http.Request) {
 func (rt *Router) ReadTrend(ctx context.Context, r *api.ClusterRequest, q trends.Query) (recordings []iter.Seq2[trends.Item, error]) {
 	body, _ := json.Marshal(trendRequest{q.ID, q.From, q.To}) // text, numbers and times always encode
 	missing := r.Missing()
-	others := slices.DeleteFunc(rt.node.All(), func(node string) bool { return node == rt.node.Name() || slices.Contains(missing, node) })
+	others := slices.DeleteFunc(rt.node.KnownNodes(), func(node string) bool { return node == rt.node.Name() || slices.Contains(missing, node) })
 	for p := range rt.askAll(ctx, others, same(relay.Request{Method: http.MethodPost, Target: trendPath, Body: body})) {
 		if p.failed() {
 			missing = append(missing, p.node)

@@ -21,26 +21,26 @@ import (
 	_ "github.com/pollux-engine/pollux/internal/lib/fixedseed"
 )
 
-func newLedgers(t *testing.T) (a, b *Ledger) {
+func newStores(t *testing.T) (a, b *Store) {
 	connection := natstest.Connect(t, natstest.Start(t, server.Options{}))
 	return join(t, connection, "a"), join(t, connection, "b")
 }
 
-func join(t testing.TB, b *bus.Bus, node string) *Ledger {
-	l := New(b, lease.NewView(b.Nodes), []string{"user"}, slog.New(slog.DiscardHandler))
-	renew(t, l, node)
-	return l
+func join(t testing.TB, b *bus.Bus, node string) *Store {
+	s := New(b, lease.NewView(b.Nodes), []string{"user"}, slog.New(slog.DiscardHandler))
+	renew(t, s, node)
+	return s
 }
 
-func renew(t testing.TB, l *Ledger, node string) {
-	held, err := l.view.Acquire(t.Context(), lease.Member{Holder: lease.Holder{Node: node}, Length: time.Hour})
+func renew(t testing.TB, s *Store, node string) {
+	held, err := s.view.Acquire(t.Context(), lease.Member{Holder: lease.Holder{Node: node}, Length: time.Hour})
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = held.End(context.Background()) })
-	l.Use(held)
+	s.Use(held)
 }
 
-func take(t require.TestingT, l *Ledger, element string) bool {
-	held, err := l.Take(element)
+func take(t require.TestingT, s *Store, element string) bool {
+	held, err := s.Take(element)
 	require.NoError(t, err)
 	return held
 }
@@ -49,14 +49,14 @@ func saved(key, data string) store.Record {
 	return store.Record{Kind: "saved", Owner: "e", Key: key, Data: []byte(data)}
 }
 
-func owned(t require.TestingT, l *Ledger, element string) []store.Record {
-	records, err := l.ReadOwned(context.Background(), element)
+func owned(t require.TestingT, s *Store, element string) []store.Record {
+	records, err := s.ReadOwned(context.Background(), element)
 	require.NoError(t, err)
 	return append([]store.Record{}, records...)
 }
 
 func TestRecordsFollowTheirElementThroughAnyWritesAndMoves(t *testing.T) {
-	a, b := newLedgers(t)
+	a, b := newStores(t)
 	rapid.Check(t, func(t *rapid.T) {
 		element, holder, other := rand.Text(), a, b
 		require.True(t, take(t, holder, element))
@@ -68,7 +68,8 @@ func TestRecordsFollowTheirElementThroughAnyWritesAndMoves(t *testing.T) {
 			}
 			holder.Write(r)
 			other.Write(store.Record{Kind: "saved", Owner: element, Key: "stray", Data: []byte{}})
-			switch writes = append(writes, r); rapid.IntRange(0, 2).Draw(t, "then") {
+			writes = append(writes, r)
+			switch rapid.IntRange(0, 2).Draw(t, "then") {
 			case 0:
 				require.NoError(t, holder.Sync(context.Background()))
 			case 1:
@@ -83,7 +84,7 @@ func TestRecordsFollowTheirElementThroughAnyWritesAndMoves(t *testing.T) {
 }
 
 func TestALargeTableIsKeptInFewSegments(t *testing.T) {
-	a, b := newLedgers(t)
+	a, b := newStores(t)
 	require.True(t, take(t, a, "e"))
 	for i := range 128 {
 		require.NoError(t, a.Commit(t.Context(), saved(fmt.Sprint(i), string(make([]byte, largestTail)))))
@@ -93,7 +94,7 @@ func TestALargeTableIsKeptInFewSegments(t *testing.T) {
 }
 
 func TestANodeThatHasLostAnElementCannotWriteToIt(t *testing.T) {
-	a, b := newLedgers(t)
+	a, b := newStores(t)
 	require.True(t, take(t, a, "e"))
 	require.True(t, take(t, a, "kept"))
 	require.NoError(t, a.Commit(t.Context(), saved("1", "old")))
@@ -112,7 +113,7 @@ func TestANodeThatHasLostAnElementCannotWriteToIt(t *testing.T) {
 }
 
 func TestAWriteWhoseAnswerWasLostIsBuiltOn(t *testing.T) {
-	a, b := newLedgers(t)
+	a, b := newStores(t)
 	require.True(t, take(t, a, "e"))
 	d := a.held[elementKey("e")]
 	_, err := a.write(t.Context(), d, d.Holder, []store.Record{saved("1", "arrived")})
@@ -122,16 +123,16 @@ func TestAWriteWhoseAnswerWasLostIsBuiltOn(t *testing.T) {
 }
 
 func TestAReleaseWhoseAnswerWasLostEndsTheClaim(t *testing.T) {
-	a, b := newLedgers(t)
+	a, b := newStores(t)
 	require.True(t, take(t, a, "e"))
 	a.Write(saved("1", "last"))
 	unanswered, cancel := context.WithCancel(t.Context())
 	cancel()
-	require.NoError(t, a.takeTurn(t.Context()))
-	require.Error(t, a.store(unanswered, elementKey("e"), true))
+	require.NoError(t, a.flushing.LockContext(t.Context()))
+	require.Error(t, a.flushDocument(unanswered, elementKey("e"), true))
 	_, err := a.write(t.Context(), a.held[elementKey("e")], lease.Holder{}, []store.Record{saved("1", "last")})
 	require.NoError(t, err)
-	a.endTurn()
+	a.flushing.Unlock()
 
 	require.True(t, take(t, b, "e"))
 	assert.False(t, take(t, a, "e"))
@@ -139,7 +140,7 @@ func TestAReleaseWhoseAnswerWasLostEndsTheClaim(t *testing.T) {
 }
 
 func TestADeletionDoesNotDependOnTheElementsNode(t *testing.T) {
-	a, b := newLedgers(t)
+	a, b := newStores(t)
 	require.True(t, take(t, a, "e"))
 	var rows, deletions []store.Record
 	for i := range 400 { // so many that they go to a segment, which their deletion replaces
@@ -156,7 +157,7 @@ func TestADeletionDoesNotDependOnTheElementsNode(t *testing.T) {
 }
 
 func TestAFleetWideChangeMustBuildOnTheLatest(t *testing.T) {
-	a, b := newLedgers(t)
+	a, b := newStores(t)
 	user := func(name string) store.Record { return store.Record{Kind: "user", Key: name, Data: []byte(name)} }
 	require.NoError(t, a.Commit(t.Context(), user("day")))
 	require.ErrorIs(t, b.Commit(t.Context(), user("night")), store.ErrConflict)
@@ -169,7 +170,7 @@ func TestAFleetWideChangeMustBuildOnTheLatest(t *testing.T) {
 }
 
 func TestFleetWideRecordsAreNotReadFromAReplica(t *testing.T) {
-	a, b := newLedgers(t)
+	a, b := newStores(t)
 	user := store.Record{Kind: "user", Key: "day", Data: []byte{1}}
 	require.NoError(t, a.Commit(t.Context(), user))
 	toAnyReplica, err := b.bus.Conn.SubscribeSync("$JS.API.DIRECT.GET.*.$KV.*.fleet.>")
@@ -191,7 +192,7 @@ func TestFleetWideRecordsAreNotReadFromAReplica(t *testing.T) {
 }
 
 func TestAnImportOverwritesNothingUnasked(t *testing.T) {
-	a, _ := newLedgers(t)
+	a, _ := newStores(t)
 	for range 2 {
 		require.NoError(t, a.Import(t.Context(), []store.Record{saved("1", "first")}, false))
 	}
