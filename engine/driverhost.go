@@ -100,6 +100,14 @@ func (h *driverHost) Enter() error {
 	return nil
 }
 
+func (h *driverHost) Yield() error {
+	h.x.groups.yieldToSets()
+	if h.x.halted {
+		return errHalted
+	}
+	return nil
+}
+
 func (h *driverHost) LogIn(op *protocols.Operation) error {
 	h.last = h.parent
 	failure := h.x.operations.logIn(op)

@@ -69,7 +69,8 @@ func (r *replyRunner) storeParts(parts []values.Part) ([]values.Part, error) {
 		last.mustHoldValues = exchange.Content
 	}
 	return parts, x.writer.Replies().StoreParts(&values.Reply{
-		Exchange: exchange, At: r.host.repliedAt, Good: reply.Err == nil, Excused: reply.Excused, NoValues: last.noValues, Pushed: r.host.pushed,
+		Exchange: exchange, At: r.host.repliedAt, Good: reply.Err == nil, Excused: reply.Excused, NoValues: last.noValues,
+		Restarted: reply.Restarted, Pushed: r.host.pushed,
 	}, parts)
 }
 
@@ -82,7 +83,9 @@ func (r *replyRunner) storeReadings() {
 	for _, table := range r.reply.Tables {
 		result.Tables = append(result.Tables, extract.Table{Param: table.Param, Cells: table.Cells})
 	}
+	x.Counters32 = r.reply.Counters32
 	written, problems := x.extracts.store(nil, result)
+	x.Counters32 = nil
 	clear(result.Fields)
 	clear(result.Tables)
 	result.Fields, result.Tables = result.Fields[:0], result.Tables[:0]

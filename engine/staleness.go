@@ -166,7 +166,7 @@ func (s *staleness) scriptsTurnedOff() (off []*protocols.QAction) {
 // hasValues reports whether anything is stale when an exchange fails or is late, or would be if it had been read.
 func (s *staleness) hasValues(exchange *protocols.Exchange, state values.ExchangeState) bool {
 	plan := s.run.e.plan
-	if state.HasValues || slices.ContainsFunc(exchange.Outputs, func(p *protocols.Param) bool { return plan.Param(p).Linked }) {
+	if state.HasValues || len(exchange.Readings) > 0 || slices.ContainsFunc(exchange.Outputs, func(p *protocols.Param) bool { return plan.Param(p).Linked }) {
 		return true
 	}
 	// What logic has queued may be a command, whose reply nobody reads.

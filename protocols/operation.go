@@ -38,10 +38,11 @@ type Exchange struct {
 	Operation *Operation
 	Number    int // its place in Protocol.Exchanges
 
-	Inputs  []*Param // whose values go into the request
-	Outputs []*Param // that take parts of the reply; none is nil
-	Content *Param   // the one of Outputs that takes the document; may be nil
-	Target  *Param   // the one of Inputs that says what to ask for, or nil; a row whose cell is empty is skipped
+	Inputs   []*Param // whose values go into the request
+	Outputs  []*Param // that take parts of the reply; none is nil
+	Readings []*Param // the scalars, columns and tables for which the driver decodes values itself
+	Content  *Param   // the one of Outputs that takes the document; may be nil
+	Target   *Param   // the one of Inputs that says what to ask for, or nil; a row whose cell is empty is skipped
 
 	IgnoreTimeout bool // a failure neither ends the operation nor counts against the element
 

@@ -21,6 +21,9 @@ type Host interface {
 	Store(*Reply) error
 	// LogIn runs a login operation, which fails if its logic does.
 	LogIn(*protocols.Operation) error
+	// Yield lets users' sets run between the requests of a long exchange. The port's slot must be free. If the context
+	// ends meanwhile, it returns an error, which Run returns at once.
+	Yield() error
 	// BeginPages starts a reply that comes in pages. Tables then keep their rows until the last page has been stored.
 	BeginPages() Pages
 }

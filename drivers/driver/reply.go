@@ -18,6 +18,10 @@ type Reply struct {
 	// Readings and Tables are what the driver has decoded. They are stale once the exchange fails.
 	Readings []Reading
 	Tables   []Table
+	// Counters32 are those of them that are rates of counters which wrap at 32 bits. Any other counter that falls was reset.
+	Counters32 []*protocols.Param
+	// Restarted says that the device has restarted since the exchange's last reply, so no rate reaches across.
+	Restarted bool
 
 	// Err says why the reply is a failure. Extracts do not read such a reply.
 	Err *Error

@@ -17,6 +17,8 @@ type Context struct {
 	Replying  bool      // the logic is that of a reply
 	LoggingIn bool
 
+	Counters32 []*protocols.Param // the rates whose counters, in the reply that is being stored, wrap at 32 bits
+
 	// Of work that a set or a job has caused:
 	Recorder Recorder         // nil for any other work
 	SetParam *protocols.Param // the one that the user set

@@ -25,7 +25,7 @@ type originNode struct {
 	// Of a root:
 	exchange   *protocols.Exchange
 	unanswered bool                // the last run stored no reply, so the reply's own parameters are old too
-	failures   uint32              // so far; a rate does not reach across one
+	breaks     uint32              // failures and restarts of the device so far; a rate does not reach across one
 	failedRows map[string][]Origin // by key: the readers that have failed; with none, the request itself has
 }
 
@@ -139,7 +139,7 @@ func (o *origins) setFailed(id Origin, failed bool) {
 		node.failed, node.readAt, o.flipped = failed, o.rootOf(id).readAt, true
 	}
 	if failed {
-		o.rootOf(id).failures++
+		o.rootOf(id).breaks++
 	}
 }
 

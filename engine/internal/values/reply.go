@@ -10,12 +10,13 @@ import (
 
 // Reply says what kind of reply is being stored.
 type Reply struct {
-	Exchange *protocols.Exchange
-	At       time.Time
-	Good     bool
-	Excused  bool // the protocol tolerates it, so no reading is to be expected of it
-	NoValues bool // it says that the device has no values
-	Pushed   bool // it raises its content's event even if that is the same
+	Exchange  *protocols.Exchange
+	At        time.Time
+	Good      bool
+	Excused   bool // the protocol tolerates it, so no reading is to be expected of it
+	NoValues  bool // it says that the device has no values
+	Restarted bool // the device has restarted, so no rate reaches back to an earlier reply
+	Pushed    bool // it raises its content's event even if that is the same
 }
 
 // Part is a parameter that takes a part of a reply.
@@ -44,6 +45,9 @@ func (r ReplyWriter) StoreParts(reply *Reply, parts []Part) error {
 	}
 	w.Origin = s.origins.root(reply.Exchange)
 	s.origins.setUnanswered(w.Origin, false)
+	if reply.Restarted {
+		s.origins.at(w.Origin).breaks++
+	}
 	times := &s.origins.times[reply.Exchange.Number]
 	times.count++
 	if reply.Good {

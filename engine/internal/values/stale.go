@@ -109,4 +109,7 @@ func (s *Store) claimUnread(x *protocols.Exchange) {
 	for _, p := range x.Outputs {
 		claim(p, true)
 	}
+	for _, p := range x.Readings {
+		claim(p, false)
+	}
 }
