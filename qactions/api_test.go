@@ -158,7 +158,7 @@ func TestSharedCodeAndEntryPoints(t *testing.T) {
 	assert.Equal(t, []string{"log shared", "log ownown", "log shared", "log OWN", "log shared", "log shared"}, e.calls)
 }
 
-func TestErrorsNameTheirPlace(t *testing.T) {
+func TestErrorsNameTheirPosition(t *testing.T) {
 	pool := inProcess(t)
 	for code, want := range map[string]string{
 		`throw "plain"`:                               `p.xml:3:78: plain`,
@@ -183,7 +183,7 @@ func TestErrorsNameTheirPlace(t *testing.T) {
 	}
 }
 
-func TestSetsBeforeAThrowStand(t *testing.T) {
+func TestSetsBeforeAThrowAreKept(t *testing.T) {
 	e := usual(t, `protocol.setParameter("out", "kept"); protocol.state.n = 1; null.x`, `protocol.setParameter(11, protocol.state.n)`).on(inProcess(t))
 	require.ErrorContains(t, e.fire("a"), "TypeError")
 	require.NoError(t, e.fire("b"))
@@ -224,7 +224,7 @@ func TestTheRowThatDoesNotFitThrowsAtTheCall(t *testing.T) {
 	assert.Equal(t, "2: too many rows", e.out(), "after linked logic has filled the table")
 }
 
-func TestARowThatGoesAfterItsCellWasSetLosesNoOtherSet(t *testing.T) {
+func TestARowDeletedAfterItsCellWasSetLosesNoOtherSet(t *testing.T) {
 	e := usual(t, `protocol.exists(100, 0); protocol.setParameter(11, 1); protocol.setCell(103, 0, 2); protocol.setParameter("out", "kept")`).on(inProcess(t)).fill(1)
 	e.onSet = func(*protocols.Param) error { return e.DeleteRows(nil, []string{"0"}) } // as under another entry point
 	require.NoError(t, e.fire("a"))

@@ -22,18 +22,19 @@ var ErrBackedOff = errors.New("backing off")
 type Backoff struct {
 	mu    sync.Mutex
 	tried bool
-	slow  map[*protocols.QAction]slowness // those whose last run was quick are left out
+	slow  map[*protocols.QAction]runHistory // QActions whose last run was quick have no entry
 }
 
-type slowness struct {
-	pace     pace
+type runHistory struct {
+	class    speedClass
 	overruns int // in a row
 	pause    time.Duration
 	until    time.Time
 }
 
-// admit returns what to expect of a run of q, or an error while q is paused. A nil Backoff admits everything.
-func (b *Backoff) admit(q *protocols.QAction, now time.Time) (pace, error) {
+// admit returns the speed class to expect of a run of q, or an error while q is paused. A nil Backoff admits
+// everything.
+func (b *Backoff) admit(q *protocols.QAction, now time.Time) (speedClass, error) {
 	if b == nil {
 		return untried, nil
 	}
@@ -46,14 +47,14 @@ func (b *Backoff) admit(q *protocols.QAction, now time.Time) (pace, error) {
 	case !found:
 		return quick, nil
 	case now.Before(s.until):
-		return s.pace, fmt.Errorf("%s: %w: the script ran over its limits %d times in a row, and is not run for another %s",
+		return s.class, fmt.Errorf("%s: %w: the script ran over its limits %d times in a row, and is not run for another %s",
 			q.Source.Pos, ErrBackedOff, s.overruns, max(s.until.Sub(now).Round(time.Second), time.Second))
 	}
-	return s.pace, nil
+	return s.class, nil
 }
 
 // record notes how a run of q ended.
-func (b *Backoff) record(q *protocols.QAction, last pace, overran bool) {
+func (b *Backoff) record(q *protocols.QAction, last speedClass, overran bool) {
 	if b == nil {
 		return
 	}
@@ -64,17 +65,18 @@ func (b *Backoff) record(q *protocols.QAction, last pace, overran bool) {
 		delete(b.slow, q)
 		return
 	}
-	s := slowness{pace: last}
+	s := runHistory{class: last}
 	if overran {
 		s = b.slow[q]
-		s.pace = verySlow
-		if s.overruns++; s.overruns >= allowedOverruns {
+		s.class = verySlow
+		s.overruns++
+		if s.overruns >= allowedOverruns {
 			s.pause = min(max(2*s.pause, firstPause), longestPause)
 			s.until = time.Now().Add(s.pause)
 		}
 	}
 	if b.slow == nil {
-		b.slow = map[*protocols.QAction]slowness{}
+		b.slow = map[*protocols.QAction]runHistory{}
 	}
 	b.slow[q] = s
 }

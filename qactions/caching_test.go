@@ -61,7 +61,7 @@ func readTrips(t *testing.T, e *element) (trips int) {
 	return trips
 }
 
-func TestLaterRunsBringWhatTheFirstAskedFor(t *testing.T) {
+func TestLaterRunsPrefetchWhatTheFirstAskedFor(t *testing.T) {
 	e := usual(t, `for (const id of [1, 11, 12]) { protocol.log(id); protocol.getParameter(id) }`).on(inProcess(t))
 	assert.Equal(t, 2, readTrips(t, e))
 	assert.Zero(t, readTrips(t, e))

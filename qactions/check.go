@@ -36,7 +36,7 @@ type Checker struct{ compiler compiler }
 // Close ends the worker.
 func (c *Checker) Close() { c.compiler.stop() }
 
-// Check does as the function Check.
+// Check is like the function Check, but reuses the worker.
 func (c *Checker) Check(p *protocols.Protocol) protocols.Findings {
 	check := &check{
 		protocol: p, compiler: &c.compiler, timeLeft: DefaultSettings().RequestResult,
@@ -44,7 +44,7 @@ func (c *Checker) Check(p *protocols.Protocol) protocols.Findings {
 		sets: map[protocols.Position][]*protocols.Param{},
 	}
 	for _, q := range p.QActions {
-		check.piece(q.Source, q.EntryPoints) // first, while a shared script's entry points are at hand
+		check.piece(q.Source, q.EntryPoints) // this comes first, because a shared script is checked only once and needs its entry points then
 	}
 	for _, q := range p.QActions {
 		check.qaction(q)
@@ -52,17 +52,17 @@ func (c *Checker) Check(p *protocols.Protocol) protocols.Findings {
 	return check.findings
 }
 
-// check is the checking of one protocol.
+// check holds the state of checking one protocol.
 type check struct {
-	protocol *protocols.Protocol
-	compiler *compiler
-	timeLeft time.Duration // for all its scripts together
-	givenUp  bool          // a script has ended the worker
-	warnings int
-	findings protocols.Findings
-	pieces   map[protocols.Position]*source.Outline    // nil for one that does not compile
-	scopes   map[string]*source.Outline                // by the files included; nil for one that does not compile
-	sets     map[protocols.Position][]*protocols.Param // by piece
+	protocol       *protocols.Protocol
+	compiler       *compiler
+	timeLeft       time.Duration // for all its scripts together
+	compilerFailed bool          // a script has crashed the compiler or used up its time
+	warnings       int
+	findings       protocols.Findings
+	pieces         map[protocols.Position]*source.Outline    // nil for one that does not compile
+	scopes         map[string]*source.Outline                // by the files included; nil for one that does not compile
+	sets           map[protocols.Position][]*protocols.Param // by piece
 }
 
 func (c *check) report(pos protocols.Position, severity protocols.Severity, code, message, remedy string) {
@@ -71,11 +71,11 @@ func (c *check) report(pos protocols.Position, severity protocols.Severity, code
 
 // compile returns nil for code that does not compile.
 func (c *check) compile(pieces []protocols.Source, entryPoints []string) *source.Outline {
-	if c.givenUp {
+	if c.compilerFailed {
 		return nil
 	}
 	o, err := c.compiler.outline(compileRequest{pieces, entryPoints}, &c.timeLeft)
-	c.givenUp = err != nil
+	c.compilerFailed = err != nil
 	switch {
 	case errors.Is(err, errNoCompiler):
 		c.report(pieces[0].Pos, protocols.Error, "script-limit", "the script cannot be compiled, since "+err.Error(),
@@ -96,7 +96,8 @@ func (c *check) compile(pieces []protocols.Source, entryPoints []string) *source
 func (c *check) piece(code protocols.Source, entryPoints []string) *source.Outline {
 	o, seen := c.pieces[code.Pos]
 	if !seen {
-		if o = c.compile([]protocols.Source{code}, entryPoints); o != nil {
+		o = c.compile([]protocols.Source{code}, entryPoints)
+		if o != nil {
 			c.references(code, o.References)
 			c.sets[code.Pos], o.References = c.targetsOf(o.References), nil
 		}
@@ -114,9 +115,9 @@ func (c *check) scope(includes []protocols.Source) *source.Outline {
 	if scope, seen := c.scopes[key.String()]; seen {
 		return scope
 	}
-	pieces, sound := slices.Concat(c.protocol.Shared, includes), len(includes) == 0 || c.scope(nil) != nil
+	pieces, valid := slices.Concat(c.protocol.Shared, includes), len(includes) == 0 || c.scope(nil) != nil
 	for _, piece := range pieces {
-		sound = c.piece(piece, nil) != nil && sound
+		valid = c.piece(piece, nil) != nil && valid
 	}
 	var scope *source.Outline
 	switch {
@@ -124,7 +125,7 @@ func (c *check) scope(includes []protocols.Source) *source.Outline {
 		scope = &source.Outline{Complete: true}
 	case len(pieces) == 1:
 		scope = c.piece(pieces[0], nil)
-	case sound:
+	case valid:
 		scope = c.compile(pieces, nil)
 	}
 	c.scopes[key.String()] = scope

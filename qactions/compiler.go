@@ -30,7 +30,7 @@ type compileRequest struct {
 	EntryPoints []string
 }
 
-// outline takes the time that it needs from left.
+// outline compiles the request, and subtracts the time that this took from left.
 func (c *compiler) outline(request compileRequest, left *time.Duration) (o source.Outline, err error) {
 	if !canStartWorkers.Load() {
 		return source.OutlineOf(request.Pieces, request.EntryPoints), nil
@@ -57,12 +57,12 @@ func (c *compiler) start() error {
 	return c.exchange(&compileRequest{}, &source.Outline{}, limits.WorkerAvailable, fmt.Sprintf("was not ready within %s", limits.WorkerAvailable))
 }
 
-// exchange gets the answer to a request, or ends the worker and says what it did.
+// exchange sends a request and reads the answer. If that fails, it ends the worker and returns the cause.
 func (c *compiler) exchange(request *compileRequest, answer *source.Outline, limit time.Duration, overtime string) error {
 	timer := time.AfterFunc(limit, c.child.Kill)
 	requests := json.NewEncoder(c.child)
 	requests.SetEscapeHTML(false)
-	_ = requests.Encode(request) // if it has died, reading tells
+	_ = requests.Encode(request) // if the worker has died, Decode reports that
 	err := c.answers.Decode(answer)
 	inTime := timer.Stop()
 	if err == nil && inTime {
@@ -78,17 +78,19 @@ func (c *compiler) exchange(request *compileRequest, answer *source.Outline, lim
 	}
 }
 
-// stop ends the worker, if there is one, and words how it ended.
+// stop ends the worker, if there is one, and describes how it ended.
 func (c *compiler) stop() string {
 	child := c.child
-	if *c = (compiler{}); child == nil {
+	*c = (compiler{})
+	if child == nil {
 		return ""
 	}
 	child.Kill()
 	return child.Wait()
 }
 
-// serveCompiler is the worker's side. It compiles beside its reading, so that it ends with its parent even when stuck.
+// serveCompiler is the worker's side. It compiles on another goroutine, so that it notices its parent's exit even when
+// the compiler is stuck.
 func serveCompiler(in io.Reader, out io.Writer, _ time.Duration, memory process.Memory) error {
 	for requests := json.NewDecoder(in); ; {
 		var request compileRequest

@@ -8,7 +8,7 @@ import (
 )
 
 // Confined is a copy of this program that is contained like a worker: it has a memory limit, and none of the
-// environment's secrets. It is the place for an InProcess pool whose scripts are not trusted.
+// environment's secrets. Run an InProcess pool there if its scripts are not trusted.
 type Confined = process.Child
 
 // StartConfined launches a copy that calls ServeIfConfined with the same role. The caller kills it and waits for it.

@@ -66,7 +66,7 @@ func TestTheWallClockLimitIsTheOutermostRuns(t *testing.T) {
 	})
 }
 
-func TestWaitingScriptsLeaveRoomForOthers(t *testing.T) {
+func TestWaitingScriptsDoNotBlockOthers(t *testing.T) {
 	for name, sleep := range map[string]time.Duration{"long sleeps": 10 * time.Second, "short sleeps": 20 * time.Millisecond} {
 		t.Run(name, func(t *testing.T) {
 			bubble(t, qactions.Settings{MaxAvailable: 1}, func(t *testing.T, pool *qactions.Pool) {
@@ -79,7 +79,7 @@ func TestWaitingScriptsLeaveRoomForOthers(t *testing.T) {
 	}
 }
 
-func TestMoreWaitersThanWorkersLeaveTheLastPlace(t *testing.T) {
+func TestMoreWaitersThanWorkersLeaveTheLastSlot(t *testing.T) {
 	bubble(t, qactions.Settings{MaxAvailable: 3, MaxWaiting: 2, WallClock: 10 * time.Second}, func(t *testing.T, pool *qactions.Pool) {
 		c, waiters := endlessWaiters(t, pool, 12, time.Second)
 		healthy := c.on(pool)
@@ -150,7 +150,7 @@ func TestAPreemptedRunTakesEffectOnce(t *testing.T) {
 	assert.Zero(t, pool.Status().Lost)
 }
 
-func TestAWaitingScriptThatHoldsMuchMemoryKeepsItsPlace(t *testing.T) {
+func TestAWaitingScriptThatHoldsMuchMemoryKeepsItsSlot(t *testing.T) {
 	t.Parallel()
 	pool := newPool(t, qactions.Settings{MaxAvailable: 1, RequestResult: time.Minute, Memory: 128 << 20})
 	c := usual(t, `const kept = new ArrayBuffer(32 << 20); protocol.checkTrigger(7); protocol.log(kept.byteLength)`, `return`)

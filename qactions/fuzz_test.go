@@ -81,11 +81,11 @@ func FuzzFrames(f *testing.F) {
 
 	f.Fuzz(func(t *testing.T, data []byte) {
 		pool := NewPool(Settings{Start: -1, MinAvailable: -1})
-		m := &member{pool: pool, ready: true, timer: time.NewTimer(time.Hour)}
+		m := &worker{pool: pool, ready: true, timer: time.NewTimer(time.Hour)}
 		defer m.timer.Stop()
 		r := &run{id: 1, lane: &lane{}, events: make(chan event, 2)}
 		r.prepare(&Call{Program: Compile(protocol), QAction: protocol.QActions[0], Host: strictHost{t}, State: &State{}}, time.Now())
-		m.lined = []*run{r}
+		m.pending = []*run{r}
 		for frames := wire.NewReader(bytes.NewReader(data)); ; {
 			kind, body, err := frames.Next()
 			if err != nil || m.receive(kind, body, time.Now()) != nil {
@@ -94,10 +94,14 @@ func FuzzFrames(f *testing.F) {
 			if len(r.events) == 0 {
 				continue
 			}
-			if e := <-r.events; e.done {
+			e := <-r.events
+			if e.done {
 				_, _ = r.conclude(e)
 				require.Nil(t, m.current())
-			} else if r.asking = false; r.serve(e.body) != wire.OK {
+				continue
+			}
+			r.inHostCall = false
+			if r.serve(e.body) != wire.OK {
 				require.Error(t, r.hostErr)
 			}
 		}

@@ -36,7 +36,7 @@ func jsonText(depth int) *rapid.Generator[string] {
 	})
 }
 
-// The first probes get lazy objects; the others use words that call for plain ones.
+// The first probes get lazy objects. The others use features that need plain ones.
 func jsonProbes() []string {
 	return []string{
 		`return parse()`,

@@ -52,7 +52,7 @@ func TestAScriptOverItsLimitsFailsAlone(t *testing.T) {
 	}
 }
 
-func TestSetsBeforeATimeoutStand(t *testing.T) {
+func TestSetsBeforeATimeoutAreKept(t *testing.T) {
 	t.Parallel()
 	pool := newPool(t, qactions.Settings{InProcess: true, RequestResult: shortLimit})
 	e := usual(t, `protocol.setParameter("b", 1); protocol.log("outer goes on")`, `protocol.setParameter("out", "kept");`+endless).on(pool)
@@ -85,7 +85,7 @@ func TestACrashIsBlamedOnItsOwnRun(t *testing.T) {
 	assert.EqualValues(t, 3, pool.Status().Failures)
 }
 
-func TestANestedCrashTakesItsCallerButNotTheBlame(t *testing.T) {
+func TestANestedCrashFailsItsCallerWithoutBlamingIt(t *testing.T) {
 	t.Parallel()
 	e := usual(t, `protocol.setParameter("b", 1)`, crash).on(newPool(t, qactions.Settings{MaxAvailable: 1, RequestResult: time.Minute}))
 	require.ErrorContains(t, e.fire("a"), "lost with its worker, because QAction 2 "+recursedText)

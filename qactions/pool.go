@@ -13,23 +13,23 @@ var ErrClosed = errors.New("the script pool is closed")
 
 // Pool runs scripts on its workers. It is safe for concurrent use.
 //
-// A worker gets one batch of runs at a time. Runs that arrive meanwhile form the next batch, so a burst costs
-// a few wake-ups and a lone run never waits for company.
+// A worker gets one batch of runs at a time. Runs that arrive meanwhile form the next batch, so a burst costs only a
+// few wake-ups, and a single run is sent at once.
 type Pool struct {
 	settings Settings
-	parallel int            // workers that it pays to keep computing at once
-	running  sync.WaitGroup // the goroutines that attend to workers
-	spare    sync.Pool      // of *run
+	parallel int            // how many workers can usefully compute at once
+	running  sync.WaitGroup // the goroutines that read from and write to workers
+	freeRuns sync.Pool      // of *run
 
-	mu          sync.Mutex // guards all below, and the pool's lanes, members and runs; never held while blocking
+	mu          sync.Mutex // guards all below, and the pool's lanes, workers and runs; never held while blocking
 	closed      bool
-	members     []*member // oldest first
+	workers     []*worker // oldest first
 	queue       queue
 	lastID      int64
 	startFailed time.Time
 	startTries  int // how often the last worker has died while starting, since one was ready
 	startError  string
-	recheck     *time.Timer // for what no frame from a worker will announce
+	recheck     *time.Timer // runs dispatch again when no frame from a worker will
 	runs        uint64
 	failures    uint64
 	lost        uint64
@@ -53,13 +53,13 @@ type Status struct {
 // NewPool starts a pool's first workers, without waiting for them.
 func NewPool(s Settings) *Pool {
 	p := &Pool{settings: s.withDefaults(), parallel: runtime.GOMAXPROCS(0)}
-	p.spare.New = func() any { return &run{events: make(chan event, 2)} }
+	p.freeRuns.New = func() any { return &run{events: make(chan event, 2)} }
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.recheck = time.AfterFunc(startRetry, p.lookAgain)
+	p.recheck = time.AfterFunc(startRetry, p.onRecheck)
 	p.recheck.Stop()
 	for range max(p.settings.Start, p.settings.MinAvailable) {
-		p.hire()
+		p.startWorker()
 	}
 	return p
 }
@@ -70,11 +70,11 @@ func (p *Pool) Close() {
 	p.closed = true
 	p.recheck.Stop()
 	p.queue.fail(ErrClosed)
-	for _, m := range slices.Clone(p.members) {
-		for _, r := range slices.Concat(m.stack, m.lined) {
+	for _, w := range slices.Clone(p.workers) {
+		for _, r := range slices.Concat(w.stack, w.pending) {
 			r.events <- event{err: ErrClosed}
 		}
-		m.dismiss()
+		w.stop()
 	}
 	p.mu.Unlock()
 	p.running.Wait()
@@ -84,11 +84,11 @@ func (p *Pool) Close() {
 func (p *Pool) Status() Status {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	s := Status{Workers: len(p.members), Queued: p.queue.length, Runs: p.runs, Failures: p.failures, Lost: p.lost, StartError: p.startError}
-	for _, m := range p.members {
-		if m.current() != nil {
+	s := Status{Workers: len(p.workers), Queued: p.queue.length, Runs: p.runs, Failures: p.failures, Lost: p.lost, StartError: p.startError}
+	for _, w := range p.workers {
+		if w.current() != nil {
 			s.Busy++
-			s.Queued += len(m.lined) + min(len(m.stack), 1) - 1
+			s.Queued += len(w.pending) + min(len(w.stack), 1) - 1
 		}
 	}
 	if p.runs > 0 {

@@ -105,7 +105,7 @@ func TestWorkersAreRecycled(t *testing.T) {
 	})
 }
 
-func TestAProgramThatWasForgottenIsSentAgain(t *testing.T) {
+func TestAProgramThatWasDroppedIsSentAgain(t *testing.T) {
 	bubble(t, qactions.Settings{}, func(t *testing.T, pool *qactions.Pool) {
 		old := sleepy(t).on(pool)
 		require.NoError(t, old.fire("b"))
@@ -135,7 +135,7 @@ func TestCancellingEndsARunWhereverItIs(t *testing.T) {
 			synctest.Wait()
 		}
 		cancelled("a", "trigger 7") // in the host
-		cancelled("b")              // lined up behind that
+		cancelled("b")              // pending behind that
 		time.Sleep(2 * time.Millisecond)
 		cancelled("b") // in the queue
 		runs.Wait()

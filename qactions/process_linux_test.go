@@ -45,7 +45,7 @@ func onlyChild(t *testing.T, parent int) int {
 	return children[0]
 }
 
-func TestAWorkerStandsApartAndIsReplaced(t *testing.T) {
+func TestAWorkerHasItsOwnProcessGroupAndIsReplaced(t *testing.T) {
 	t.Setenv("DEVICE_PASSWORD", "secret")
 	pool := newPool(t, qactions.Settings{MaxAvailable: 1})
 	e := usual(t, `protocol.checkTrigger(7)`).on(pool)

@@ -11,37 +11,38 @@ import (
 	"github.com/pollux-engine/pollux/qactions/internal/wire"
 )
 
-// maxLearnt bounds the values that go with every run. A script that reads more fetches them in bulk.
-const maxLearnt = 64
+// maxPrefetched bounds the values that are sent with every run. A script that reads more fetches them in bulk.
+const maxPrefetched = 64
 
 // Program is a protocol's scripts, shared by its elements. Each worker compiles a script when it first runs it.
 type Program struct {
 	protocol *protocols.Protocol
 	schema   atomic.Pointer[string]
-	habits   []habits  // by QAction
-	cells    sync.Pool // of *[]value.Value; a burst of runs decodes its rows in memory that is still in the cache
+	hints    []prefetchHints // by QAction
+	cells    sync.Pool       // of *[]value.Value; a burst of runs decodes its rows in memory that is still in the cache
 }
 
-// habits is what earlier runs of a QAction had to ask for. Later runs take it with them, and save the round trips.
-type habits struct {
+// prefetchHints lists what earlier runs of a QAction had to ask the host for. Later runs get it with their request,
+// which saves the round trips.
+type prefetchHints struct {
 	params atomic.Pointer[[]*protocols.Param]
 	state  atomic.Bool
 }
 
 // Compile prepares the scripts of a protocol that passed Check.
 func Compile(p *protocols.Protocol) *Program {
-	program := &Program{protocol: p, habits: make([]habits, len(p.QActions))}
+	program := &Program{protocol: p, hints: make([]prefetchHints, len(p.QActions))}
 	program.cells.New = func() any { return new([]value.Value) }
 	for i, q := range p.QActions {
 		inputs := slices.DeleteFunc(slices.Clone(q.Inputs), func(p *protocols.Param) bool { return !holdsValue(p) })
-		program.habits[i].params.Store(&inputs)
+		program.hints[i].params.Store(&inputs)
 	}
 	return program
 }
 
-// learn adds p to the values that go with a run. Of two concurrent additions one may be lost, and is learnt again.
-func (h *habits) learn(p *protocols.Param) {
-	if known := *h.params.Load(); len(known) < maxLearnt && !slices.Contains(known, p) {
+// add notes that p is to be sent with each run. Of two concurrent additions one may be lost; a later run adds it again.
+func (h *prefetchHints) add(p *protocols.Param) {
+	if known := *h.params.Load(); len(known) < maxPrefetched && !slices.Contains(known, p) {
 		known = append(slices.Clip(known), p)
 		h.params.Store(&known)
 	}
@@ -50,7 +51,7 @@ func (h *habits) learn(p *protocols.Param) {
 // holdsValue reports whether Host.Value applies to p.
 func holdsValue(p *protocols.Param) bool { return p.Array == nil && !p.IsColumn() }
 
-// describe gives the program its schema, which takes a host to tell what is linked.
+// describe builds the program's schema. It needs a host, which knows the parameters that have linked logic.
 func (p *Program) describe(host Host) error {
 	schema := wire.Schema{Shared: p.protocol.Shared}
 	for _, param := range p.protocol.Params {
@@ -59,14 +60,14 @@ func (p *Program) describe(host Host) error {
 	for _, t := range p.protocol.Triggers {
 		schema.Triggers = append(schema.Triggers, t.ID)
 	}
-	places := map[protocols.Position]int{}
+	includeIndexes := map[protocols.Position]int{}
 	for _, q := range p.protocol.QActions {
 		described := wire.QAction{Source: q.Source, EntryPoints: q.EntryPoints, Inputs: indexes(q.Inputs)}
 		for _, file := range q.Includes {
-			if _, seen := places[file.Pos]; !seen {
-				places[file.Pos], schema.Included = len(schema.Included), append(schema.Included, file)
+			if _, seen := includeIndexes[file.Pos]; !seen {
+				includeIndexes[file.Pos], schema.Included = len(schema.Included), append(schema.Included, file)
 			}
-			described.Includes = append(described.Includes, places[file.Pos])
+			described.Includes = append(described.Includes, includeIndexes[file.Pos])
 		}
 		if q.Precompile {
 			described.Source.Code = "" // it is among the shared code, and must not be evaluated twice

@@ -5,78 +5,80 @@ import (
 	"time"
 )
 
-// shareLife is how long a protocol goes unused before it may have been replaced by a reload.
-const shareLife = 15 * time.Minute
+// programIdleLimit is how long a program must be unused before it is dropped. A reload has probably replaced it.
+const programIdleLimit = 15 * time.Minute
 
-// share is one protocol's part of a pool.
-type share struct {
+// programQueue holds the lanes of one program.
+type programQueue struct {
 	id      int64
 	program *Program
-	lanes   [paces]lane
+	lanes   [speedClasses]lane
 	used    time.Time
 	retired bool
 }
 
-// lane holds a protocol's runs of one pace. Lanes get equal time on workers, so quick runs pass slow ones, and none starves.
+// lane holds a program's waiting runs of one speed class. Lanes get equal time on workers, so quick runs overtake slow
+// ones and no lane starves.
 type lane struct {
-	share   *share
-	pace    pace
-	waiting []*run
-	served  time.Duration // time on workers, on the scale of queue.floor
-	cost    time.Duration // of a recent run
+	parent     *programQueue
+	class      speedClass
+	waiting    []*run
+	workerTime time.Duration // time on workers; only differences between lanes matter
+	cost       time.Duration // the average time of its recent runs
 }
 
 // charge accounts for a run that has ended.
 func (l *lane) charge(spent time.Duration) {
-	l.served += spent
+	l.workerTime += spent
 	l.cost += (spent - l.cost) / 4
 }
 
 // queue holds the runs that wait for a worker, in lanes.
 type queue struct {
-	shares map[*Program]*share
-	active []*lane // those with waiting runs
-	length int
-	floor  time.Duration // where a lane that was idle joins in, so that it cannot save up a claim
+	programs      map[*Program]*programQueue
+	active        []*lane // those with waiting runs
+	length        int
+	minWorkerTime time.Duration // the least workerTime that a lane rejoins with, so that being idle earns no credit
 }
 
-// shareOf returns a program's share. Making one is the occasion to drop those that are no longer used.
-func (p *Pool) shareOf(program *Program, now time.Time) *share {
+// queueOf returns a program's queue. When it has to make one, it also drops those that are no longer used.
+func (p *Pool) queueOf(program *Program, now time.Time) *programQueue {
 	q := &p.queue
-	s := q.shares[program]
+	s := q.programs[program]
 	if s == nil {
-		for key, old := range q.shares {
-			if now.Sub(old.used) > shareLife && !p.hasRunsOf(old) {
+		for key, old := range q.programs {
+			if now.Sub(old.used) > programIdleLimit && !p.hasRunsOf(old) {
 				old.retired = true
-				delete(q.shares, key)
+				delete(q.programs, key)
 			}
 		}
-		if q.shares == nil {
-			q.shares = map[*Program]*share{}
+		if q.programs == nil {
+			q.programs = map[*Program]*programQueue{}
 		}
-		s = &share{id: p.nextID(), program: program}
-		for pace := range paces {
-			s.lanes[pace] = lane{share: s, pace: pace}
+		s = &programQueue{id: p.nextID(), program: program}
+		for class := range speedClasses {
+			s.lanes[class] = lane{parent: s, class: class}
 		}
-		q.shares[program] = s
+		q.programs[program] = s
 	}
 	s.used = now
 	return s
 }
 
-func (p *Pool) hasRunsOf(s *share) bool {
-	ofShare := func(r *run) bool { return r.lane.share == s }
-	return slices.ContainsFunc(p.queue.active, func(l *lane) bool { return l.share == s }) ||
-		slices.ContainsFunc(p.members, func(m *member) bool { return slices.ContainsFunc(slices.Concat(m.stack, m.lined), ofShare) })
+func (p *Pool) hasRunsOf(s *programQueue) bool {
+	ofProgram := func(r *run) bool { return r.lane.parent == s }
+	return slices.ContainsFunc(p.queue.active, func(l *lane) bool { return l.parent == s }) ||
+		slices.ContainsFunc(p.workers, func(w *worker) bool { return slices.ContainsFunc(slices.Concat(w.stack, w.pending), ofProgram) })
 }
 
 // add puts a new run last in its lane.
 func (q *queue) add(r *run) { q.insert(r, len(r.lane.waiting)) }
 
-// giveBack puts runs that a worker did not get to first in their lanes.
-func (q *queue) giveBack(runs []*run) {
+// requeue puts runs that a worker did not start back at the front of their lanes.
+func (q *queue) requeue(runs []*run) {
 	for _, r := range slices.Backward(runs) {
-		if r.member = nil; !r.abandoned {
+		r.worker = nil
+		if !r.abandoned {
 			q.insert(r, 0)
 		}
 	}
@@ -85,7 +87,7 @@ func (q *queue) giveBack(runs []*run) {
 func (q *queue) insert(r *run, at int) {
 	l := r.lane
 	if len(l.waiting) == 0 {
-		l.served = max(l.served, q.floor)
+		l.workerTime = max(l.workerTime, q.minWorkerTime)
 		q.active = append(q.active, l)
 	}
 	l.waiting = slices.Insert(l.waiting, at, r)
@@ -97,8 +99,8 @@ func (q *queue) take(l *lane) *run {
 	r := l.waiting[0]
 	l.waiting[0] = nil
 	l.waiting = l.waiting[1:]
-	q.floor = max(q.floor, l.served)
-	q.shrunk(l)
+	q.minWorkerTime = max(q.minWorkerTime, l.workerTime)
+	q.afterRemoval(l)
 	return r
 }
 
@@ -106,12 +108,13 @@ func (q *queue) take(l *lane) *run {
 func (q *queue) remove(r *run) {
 	if i := slices.Index(r.lane.waiting, r); i >= 0 {
 		r.lane.waiting = slices.Delete(r.lane.waiting, i, i+1)
-		q.shrunk(r.lane)
+		q.afterRemoval(r.lane)
 	}
 }
 
-func (q *queue) shrunk(l *lane) {
-	if q.length--; len(l.waiting) == 0 {
+func (q *queue) afterRemoval(l *lane) {
+	q.length--
+	if len(l.waiting) == 0 {
 		q.active = without(q.active, l)
 	}
 }

@@ -10,7 +10,8 @@ import (
 	"github.com/pollux-engine/pollux/qactions/internal/source"
 )
 
-// references warns of those that name nothing, and of calls that DataMiner answers otherwise.
+// references warns of references to parameters and triggers that do not exist, and of calls that behave differently in
+// DataMiner.
 func (c *check) references(code protocols.Source, references []source.Reference) {
 	triggers := map[string]bool{}
 	for _, t := range c.protocol.Triggers {
@@ -21,7 +22,7 @@ func (c *check) references(code protocols.Source, references []source.Reference)
 			return
 		}
 		warn := func(kind, message, remedy string) {
-			c.report(source.Place(code, r.Offset), protocols.Warning, kind, message, remedy)
+			c.report(source.PositionOf(code, r.Offset), protocols.Warning, kind, message, remedy)
 			c.warnings++
 		}
 		if r.Call == "checkTrigger" {
@@ -47,10 +48,11 @@ func (c *check) targetsOf(references []source.Reference) (targets []*protocols.P
 	return targets
 }
 
-// exceptionDiffers words what a call does otherwise than in DataMiner, whose scripts see an exception as it came in,
-// and not the Value that is stored for it. There an exception has the type of its parameter, so only those can be set.
+// exceptionDiffers describes how a call treats an exception value differently from DataMiner. There a script sees the
+// exception as the device sent it, and not the Value that is stored for it. There an exception also has the type of its
+// parameter, so a script can set only exceptions of that type.
 func exceptionDiffers(call string, p *protocols.Param) (message, remedy string) {
-	const cure = `, or give the Exception the same value and Value`
+	const alternative = `, or give the Exception the same value and Value`
 	reads := slices.Contains([]string{"getParameter", "getParameters", "getCell", "getColumn", "getRow", "getKeysForIndex"}, call)
 	sets := slices.Contains([]string{"setParameter", "setParameters", "setCell"}, call)
 	params := []*protocols.Param{p}
@@ -63,10 +65,10 @@ func exceptionDiffers(call string, p *protocols.Param) (message, remedy string) 
 			case incoming == e.Value:
 			case reads:
 				return fmt.Sprintf("for the exception %q of %s, %s gives %s, and in DataMiner %s", e.Match, p.Name, call, e.Value, e.Match),
-					fmt.Sprintf("compare with %s%s", e.Value, cure)
+					fmt.Sprintf("compare with %s%s", e.Value, alternative)
 			case sets && sameType:
 				return fmt.Sprintf("%s of %s to %s gives an ordinary value, and in DataMiner an exception", call, p.Name, e.Match),
-					fmt.Sprintf("set %s for the exception%s", e.Value, cure)
+					fmt.Sprintf("set %s for the exception%s", e.Value, alternative)
 			}
 		}
 	}

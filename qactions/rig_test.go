@@ -132,7 +132,8 @@ func (e *element) get(name string) value.Value { return e.values[e.FindParam(nam
 func (e *element) out() string                 { return e.get("out").String() }
 
 func (e *element) Value(p *protocols.Param) value.Value {
-	if e.reads++; e.onRead != nil {
+	e.reads++
+	if e.onRead != nil {
 		e.onRead()
 	}
 	return e.values[p]

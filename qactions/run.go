@@ -13,10 +13,10 @@ import (
 	"github.com/pollux-engine/pollux/qactions/internal/wire"
 )
 
-// maxUnasked is the longest text that goes with a run on the guess that the script will read it.
-const maxUnasked = 64 << 10
+// maxPrefetchedText is the longest text that is sent with a run before the script asks for it.
+const maxPrefetchedText = 64 << 10
 
-// Chain ties together the runs of one turn of linked logic: a Run made from inside a Host call passes the same
+// Chain ties together the runs of one execution of linked logic: a Run made from inside a Host call passes the same
 // Chain, and executes on the same worker. The zero value is ready. It is for one goroutine at a time.
 type Chain struct {
 	waiting *run // the innermost run that is in a Host call
@@ -25,26 +25,26 @@ type Chain struct {
 // run is the pool's side of one call.
 type run struct {
 	// Only Run's goroutine uses these.
-	call    *Call
-	answer  wire.Buffer
-	room    int64 // bytes that it may still add to tables
-	hostErr error // the latest that went to the script
+	call       *Call
+	answer     wire.Buffer
+	growthLeft int64 // bytes that it may still add to tables
+	hostErr    error // the latest error of the host that was passed to the script
 
 	// These do not change while the run is in the pool.
 	id      int64
 	qaction *protocols.QAction
 	request wire.Buffer
 	since   time.Time
-	events  chan event // has room for a question and for the end, so sending never blocks
+	events  chan event // buffers one question and the end, so sending never blocks
 
 	// Pool.mu guards these.
-	lane      *lane
-	member    *member
-	spent     time.Duration
-	tries     int // workers that died with it in line
-	asking    bool
-	acted     bool // something that it did has reached the host
-	abandoned bool
+	lane       *lane
+	worker     *worker
+	spent      time.Duration
+	tries      int // workers that died while it was pending
+	inHostCall bool
+	hasEffects bool // something that it did has reached the host
+	abandoned  bool
 }
 
 // event is a question from the script, its end, or the loss of its worker.
@@ -62,7 +62,8 @@ func (r *run) deliver(e event) {
 	}
 }
 
-// scriptError is a script's failure, worded with its place. It wraps the Host's error that caused it, if any.
+// scriptError is a script's failure, whose text starts with its position. It wraps the Host's error that caused it, if
+// any.
 type scriptError struct {
 	text  string
 	cause error
@@ -89,13 +90,13 @@ func (p *Pool) Run(ctx context.Context, c *Call) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	if c.Program.schema.Load() == nil { // entering describe would double a poll's stack
+	if c.Program.schema.Load() == nil { // checked here, since the large stack frame of describe would make every poll's stack grow
 		if err := c.Program.describe(c.Host); err != nil {
 			return Result{}, err
 		}
 	}
-	r := p.spare.Get().(*run)
-	r.room = p.settings.Memory
+	r := p.freeRuns.Get().(*run)
+	r.growthLeft = p.settings.Memory
 	r.prepare(c, began)
 	if !p.submit(r, expected) {
 		return Result{}, ErrClosed
@@ -109,7 +110,7 @@ func (p *Pool) Run(ctx context.Context, c *Call) (Result, error) {
 		r.request.Reset()
 		r.answer.Reset()
 		*r = run{events: r.events, request: r.request, answer: r.answer}
-		p.spare.Put(r)
+		p.freeRuns.Put(r)
 	}
 	return Result{Waited: waited, Took: time.Since(began) - waited}, err
 }
@@ -117,7 +118,7 @@ func (p *Pool) Run(ctx context.Context, c *Call) (Result, error) {
 // prepare builds the request, with the values that the script is likely to read.
 func (r *run) prepare(c *Call, now time.Time) {
 	r.call, r.qaction, r.since = c, c.QAction, now
-	habits := r.habits()
+	hints := r.hints()
 	request := wire.Request{
 		QAction: c.QAction.Index, Trigger: wire.None, Entry: max(slices.Index(c.QAction.Triggers, c.Trigger), 0), Element: c.Element,
 		MostRows: c.Host.MostRows(), HasRow: c.HasRow, RowKey: c.RowKey, OldRow: c.OldRow, NewRow: c.NewRow,
@@ -125,25 +126,25 @@ func (r *run) prepare(c *Call, now time.Time) {
 	if c.Trigger != nil {
 		request.Trigger = c.Trigger.Index
 	}
-	if habits.state.Load() && c.State != nil {
+	if hints.state.Load() && c.State != nil {
 		c.State.encode(&r.answer)
 		request.HasState, request.State = true, string(r.answer)
 	}
 	r.request.Request(&request)
 	if c.Trigger != nil && holdsValue(c.Trigger) {
-		r.offer(&r.request, c.Trigger, maxUnasked)
+		r.appendValue(&r.request, c.Trigger, maxPrefetchedText)
 	}
-	for _, p := range *habits.params.Load() {
+	for _, p := range *hints.params.Load() {
 		if p != c.Trigger {
-			r.offer(&r.request, p, maxUnasked)
+			r.appendValue(&r.request, p, maxPrefetchedText)
 		}
 	}
 }
 
-func (r *run) habits() *habits { return &r.call.Program.habits[r.qaction.Index] }
+func (r *run) hints() *prefetchHints { return &r.call.Program.hints[r.qaction.Index] }
 
-// offer appends a parameter with its value, unless that is text of over limit bytes.
-func (r *run) offer(to *wire.Buffer, p *protocols.Param, limit int) {
+// appendValue appends a parameter with its value, unless that is text of over limit bytes.
+func (r *run) appendValue(to *wire.Buffer, p *protocols.Param, limit int) {
 	if v := r.call.Host.Value(p); v.Kind() != value.KindText || len(v.String()) <= limit {
 		to.Int(p.Index)
 		to.Value(v)
@@ -151,21 +152,21 @@ func (r *run) offer(to *wire.Buffer, p *protocols.Param, limit int) {
 }
 
 // submit queues a run, or nests it in the run that caused it. It reports false when the pool is closed.
-func (p *Pool) submit(r *run, expected pace) bool {
+func (p *Pool) submit(r *run, expected speedClass) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.closed {
 		return false
 	}
-	r.id, r.lane = p.nextID(), &p.shareOf(r.call.Program, r.since).lanes[expected]
-	if chain := r.call.Chain; chain != nil && chain.waiting != nil && chain.waiting.member != nil {
-		m := chain.waiting.member
-		m.define(r.lane.share)
-		m.stack = append(m.stack, r)
-		mark := m.out.Begin(wire.Nest)
-		m.out.Int64(chain.waiting.id)
-		m.sendRuns(mark, r)
-		m.watch(r.since)
+	r.id, r.lane = p.nextID(), &p.queueOf(r.call.Program, r.since).lanes[expected]
+	if chain := r.call.Chain; chain != nil && chain.waiting != nil && chain.waiting.worker != nil {
+		w := chain.waiting.worker
+		w.define(r.lane.parent)
+		w.stack = append(w.stack, r)
+		mark := w.out.Begin(wire.Nest)
+		w.out.Int64(chain.waiting.id)
+		w.sendRuns(mark, r)
+		w.resetDeadline(r.since)
 		return true
 	}
 	p.queue.add(r)
@@ -191,7 +192,7 @@ func (p *Pool) await(ctx context.Context, r *run) (time.Duration, error) {
 				if e.overran {
 					r.call.Backoff.record(r.qaction, verySlow, true)
 				}
-				return 0, r.fault(e.err)
+				return 0, r.atScriptStart(e.err)
 			case e.done:
 				ended = true
 				return r.conclude(e)
@@ -212,21 +213,21 @@ func (p *Pool) reply(r *run, outcome byte, asked time.Time) {
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	m := r.member
-	if m == nil {
+	w := r.worker
+	if w == nil {
 		return // the worker is lost, and the next event says so
 	}
 	now := time.Now()
-	r.asking = false
-	mark := m.out.Begin(wire.Reply)
-	m.out.Int64(r.id)
-	m.out.Duration(now.Sub(asked))
-	m.out.Byte(outcome)
-	m.out.Text(message)
-	m.out.Part(r.answer)
-	m.out.End(mark)
-	m.flush()
-	m.watch(now)
+	r.inHostCall = false
+	mark := w.out.Begin(wire.Reply)
+	w.out.Int64(r.id)
+	w.out.Duration(now.Sub(asked))
+	w.out.Byte(outcome)
+	w.out.Text(message)
+	w.out.Part(r.answer)
+	w.out.End(mark)
+	w.flush()
+	w.resetDeadline(now)
 }
 
 // abandon withdraws a run that nobody waits for any more.
@@ -234,15 +235,15 @@ func (p *Pool) abandon(r *run) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	r.abandoned = true
-	m := r.member
-	if m == nil {
+	w := r.worker
+	if w == nil {
 		p.queue.remove(r)
 		return
 	}
-	m.out.Signal(wire.Cancel, r.id)
-	m.flush()
-	if slices.Contains(m.stack, r) {
-		m.watch(time.Now())
+	w.out.Signal(wire.Cancel, r.id)
+	w.flush()
+	if slices.Contains(w.stack, r) {
+		w.resetDeadline(time.Now())
 	}
 }
 
@@ -251,9 +252,9 @@ func (r *run) conclude(e event) (waited time.Duration, err error) {
 	d := wire.Decode(e.body)
 	took, outcome, message := d.Duration(), d.Byte(), d.Text()
 	waited = max(e.at.Sub(r.since)-took, 0)
-	r.call.Backoff.record(r.qaction, paceOf(took), outcome == wire.TimedOut || r.room < 0)
+	r.call.Backoff.record(r.qaction, speedClassOf(took), outcome == wire.TimedOut || r.growthLeft < 0)
 	if err := r.applyAll(d); err != nil {
-		return waited, r.fault(err)
+		return waited, r.atScriptStart(err)
 	}
 	switch outcome {
 	case wire.OK:
@@ -264,5 +265,5 @@ func (r *run) conclude(e event) (waited time.Duration, err error) {
 	return waited, &scriptError{text: strings.Clone(message), threw: outcome == wire.Threw}
 }
 
-// fault places an error that has no place within the script at the script's start.
-func (r *run) fault(err error) error { return fmt.Errorf("%s: %w", r.qaction.Source.Pos, err) }
+// atScriptStart gives the position of the script's start to an error that has no position of its own.
+func (r *run) atScriptStart(err error) error { return fmt.Errorf("%s: %w", r.qaction.Source.Pos, err) }

@@ -15,9 +15,9 @@ const (
 )
 
 var (
-	errNoState = errors.New("this call has no protocol.state")
-	errNoKeys  = errors.New("this host has no autoincrement columns")
-	errNoRoom  = errors.New("the script has added more to tables than its memory limit")
+	errNoState     = errors.New("this call has no protocol.state")
+	errNoKeys      = errors.New("this host has no autoincrement columns")
+	errTableGrowth = errors.New("the script has added more to tables than its memory limit")
 )
 
 // serve applies the effects that a script has buffered, then answers its question in r.answer.
@@ -31,13 +31,14 @@ func (r *run) serve(body string) (outcome byte) {
 	d := wire.Decode(body)
 	if err := r.applyAll(wire.Decode(d.Text())); err != nil {
 		r.hostErr = err
-		return wire.HostError // the script has gone on as if it had worked, so it is too late to catch
+		return wire.HostError // the script has continued as if the effect had worked, so it cannot catch this
 	}
 	err := r.respond(&d)
 	if err == nil {
 		return wire.OK
 	}
-	if r.hostErr = err; errors.Is(err, ErrAbandon) || errors.Is(err, errNoRoom) || errors.Is(err, wire.ErrMalformed) {
+	r.hostErr = err
+	if errors.Is(err, ErrAbandon) || errors.Is(err, errTableGrowth) || errors.Is(err, wire.ErrMalformed) {
 		return wire.HostError
 	}
 	return wire.Threw
@@ -56,12 +57,12 @@ func (r *run) respond(d *wire.Decoder) error {
 		if r.call.State == nil {
 			return errNoState
 		}
-		r.habits().state.Store(true)
+		r.hints().state.Store(true)
 		r.call.State.encode(to)
 	case wire.GetScalars:
 		for _, p := range r.call.Program.protocol.Params {
 			if holdsValue(p) {
-				r.offer(to, p, maxInBulk)
+				r.appendValue(to, p, maxInBulk)
 			}
 		}
 	default:
@@ -76,7 +77,7 @@ func (r *run) read(question byte, d *wire.Decoder, host Host, to *wire.Buffer) e
 	case d.Bad():
 		return wire.ErrMalformed
 	case question == wire.GetValue && holdsValue(p):
-		r.habits().learn(p)
+		r.hints().add(p)
 		to.Value(host.Value(p))
 	case question == wire.GetColumn && p.IsColumn():
 		host.Rows(p.Table, func(cells []value.Value) { to.Value(cells[p.Column]) })
@@ -114,7 +115,7 @@ func (r *run) applyAll(d wire.Decoder) error {
 	return nil
 }
 
-// apply passes one effect to the host. A worker runs users' code, so nothing that it sends is taken on trust.
+// apply passes one effect to the host. A worker runs users' code, so everything that it sends is checked.
 func (r *run) apply(d *wire.Decoder) error {
 	host := r.call.Host
 	switch effect := d.Byte(); effect {
@@ -138,8 +139,9 @@ func (r *run) apply(d *wire.Decoder) error {
 	case wire.SetCell:
 		before := len(d.Rest())
 		if p, to, key, v := r.param(d), r.writer(d), d.Text(), d.Value(); !d.Bad() && p.Table != nil && v.Kind() != value.KindKeep {
-			if r.room -= int64(before - len(d.Rest())); r.room < 0 {
-				return errNoRoom
+			r.growthLeft -= int64(before - len(d.Rest()))
+			if r.growthLeft < 0 {
+				return errTableGrowth
 			}
 			return to.setCell(p, key, v)
 		}
@@ -158,10 +160,12 @@ func (r *run) writeRows(d *wire.Decoder) error {
 	if d.Bad() || table.Array == nil || len(cells)%len(table.Array.Columns) != 0 {
 		return wire.ErrMalformed
 	}
-	// What a run has passed on is outside its worker's limit. A whole table has fitted within that.
+	// Rows that a run adds are stored outside its worker, so they are limited here. A whole table has already fitted
+	// within the worker's limit.
 	if !replace {
-		if r.room -= int64(before - len(d.Rest())); r.room < 0 {
-			return errNoRoom
+		r.growthLeft -= int64(before - len(d.Rest()))
+		if r.growthLeft < 0 {
+			return errTableGrowth
 		}
 	}
 	err := to.writeRows(table, cells, replace)

@@ -29,11 +29,14 @@ func (s *State) set(key, text string) error {
 	}
 	if text == "" {
 		s.texts.Delete(key)
-	} else if size += len(key) + len(text); size <= maxState {
-		s.texts.Set(strings.Clone(key), strings.Clone(text))
-	} else {
+		s.size = size
+		return nil
+	}
+	size += len(key) + len(text)
+	if size > maxState {
 		return fmt.Errorf("protocol.state would grow beyond %d MiB", maxState>>20)
 	}
+	s.texts.Set(strings.Clone(key), strings.Clone(text))
 	s.size = size
 	return nil
 }

@@ -89,7 +89,8 @@ func blank(v value.Value) bool { return v.IsEmpty() || v == value.Text("") }
 
 func bothText(a, b value.Value) bool { return a.Kind() == value.KindText && b.Kind() == value.KindText }
 
-// compare orders two texts, or else two numbers. An empty value, or text that is no number, has no place among them.
+// compare orders two texts, or else two numbers. An empty value, or text that is no number, cannot be ordered against a
+// number.
 func compare(a, b value.Value) (order int, ordered bool) {
 	if bothText(a, b) {
 		return strings.Compare(a.String(), b.String()), true

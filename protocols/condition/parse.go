@@ -90,7 +90,8 @@ func (p *parser[P]) expression(loosest int) (*Expression[P], error) {
 		}
 		token := p.next()
 		var right *Expression[P]
-		if right, err = p.expression(level + 1); err == nil {
+		right, err = p.expression(level + 1)
+		if err == nil {
 			left, err = join(left, token, operator, right)
 		}
 	}

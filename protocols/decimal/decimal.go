@@ -71,7 +71,8 @@ func split(v value.Value) (whole, scale float64) {
 	}
 	f := v.Float64()
 	for scale = 1; scale <= 1e15 && math.Abs(f*scale) < 1e15; scale *= 10 {
-		if whole = math.Round(f * scale); whole/scale == f {
+		whole = math.Round(f * scale)
+		if whole/scale == f {
 			return whole, scale
 		}
 	}

@@ -12,7 +12,7 @@ import (
 
 // CSV is a header and the records below it.
 type CSV struct {
-	Selection *CSVSelection // if it is set, only its records may be read, by the places that Columns gives
+	Selection *CSVSelection // if it is set, only its records may be read, by the indexes that Columns gives
 
 	text    string
 	header  csvHeader
@@ -32,7 +32,8 @@ type csvRecord struct {
 // The error is a *SyntaxError.
 func (d *CSV) Parse(text string) error {
 	d.Reset()
-	if d.text = Trim(text); !strings.Contains(d.text, "\n") {
+	d.text = Trim(text)
+	if !strings.Contains(d.text, "\n") {
 		d.text = strings.ReplaceAll(d.text, "\r", "\n")
 	}
 	if len(d.text) > maxText {
@@ -50,7 +51,8 @@ func (d *CSV) Parse(text string) error {
 	if errors.Is(err, csv.ErrBareQuote) {
 		layout.unquoted = !quotesFields(d.text[layout.start:], layout.separator)      // as in 19" rack
 		layout.spaced = layout.spaced || !layout.unquoted && layout.separator != '\t' // as in 1, "a"
-		if reader, err = d.readHeader(layout); err == nil {
+		reader, err = d.readHeader(layout)
+		if err == nil {
 			err = d.readRecords(reader, layout)
 		}
 	}
@@ -64,7 +66,8 @@ func quotesFields(text string, separator byte) bool {
 		if !found {
 			return false
 		}
-		if before = strings.TrimRight(before, " "); before == "" || before[len(before)-1] == separator || before[len(before)-1] == '\n' {
+		before = strings.TrimRight(before, " ")
+		if before == "" || before[len(before)-1] == separator || before[len(before)-1] == '\n' {
 			return true
 		}
 		text = after
@@ -121,7 +124,8 @@ func (d *CSV) readRecords(reader *csv.Reader, layout csvLayout) error {
 		case len(fields) < named && !ragged && d.text[end-1] != '\n':
 			return d.failAt(start, fmt.Sprintf("the text is cut off after %d of the record's %d fields", len(fields), named))
 		}
-		if ragged = ragged || len(fields) < named; len(d.records) >= most {
+		ragged = ragged || len(fields) < named
+		if len(d.records) >= most {
 			continue
 		}
 		if len(d.fields)+len(d.records) >= nodeLimit(d.text) {
@@ -182,13 +186,14 @@ type csvSource struct {
 
 func (s *csvSource) Read(to []byte) (int, error) {
 	n, err := s.text.Read(to)
-	if s.fields += bytes.Count(to[:n], s.separator[:]); s.fields > maxFields {
+	s.fields += bytes.Count(to[:n], s.separator[:])
+	if s.fields > maxFields {
 		return 0, errTooManyFields
 	}
 	return n, err
 }
 
-// Reset lets go of the text, and of the records' room if that is large.
+// Reset releases the text, and also the records' buffer if that is large.
 func (d *CSV) Reset() {
 	if len(d.text) > maxKeptText {
 		d.header = csvHeader{}
@@ -201,13 +206,13 @@ func (d *CSV) Reset() {
 // that a trailing separator makes.
 func (d *CSV) Header() []string { return d.header.names }
 
-// What Column returns instead of a place.
+// Column returns these instead of an index.
 const (
 	MissingColumn  = -1
 	RepeatedColumn = -2
 )
 
-// Column returns the place of the column with exactly that name or, without one, with it in another letter case.
+// Column returns the index of the column with exactly that name or, without one, with it in another letter case.
 func (d *CSV) Column(name string) int { return d.header.find(name) }
 
 // Columns returns what Column does for each of the names that were added to the Selection.

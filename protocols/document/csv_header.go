@@ -28,7 +28,7 @@ type csvHeader struct {
 	exact    map[string]int // the maps are empty until find needs them
 	folded   map[string]int
 	narrowed bool
-	selected []int // the place of each name in the selection
+	selected []int // the index of each name in the selection
 }
 
 func (h *csvHeader) set(fields []string, selection *CSVSelection) {
@@ -43,7 +43,8 @@ func (h *csvHeader) set(fields []string, selection *CSVSelection) {
 		h.names = append(h.names, strings.TrimSpace(name))
 	}
 	if last := len(h.names) - 1; last >= 0 {
-		if h.names[0] = uncomment(h.names[0]); h.names[last] == "" {
+		h.names[0] = uncomment(h.names[0])
+		if h.names[last] == "" {
 			h.names = h.names[:last]
 		}
 	}
@@ -61,14 +62,14 @@ func (h *csvHeader) find(name string) int {
 	if len(h.exact) == 0 {
 		h.exact = h.index(h.exact, func(name string) string { return name })
 	}
-	if place, ok := h.exact[name]; ok {
-		return place
+	if position, ok := h.exact[name]; ok {
+		return position
 	}
 	if len(h.folded) == 0 {
 		h.folded = h.index(h.folded, strings.ToLower)
 	}
-	if place, ok := h.folded[strings.ToLower(name)]; ok {
-		return place
+	if position, ok := h.folded[strings.ToLower(name)]; ok {
+		return position
 	}
 	if len(h.names) > 0 && strings.EqualFold(h.names[0], uncomment(name)) {
 		return 0
@@ -76,38 +77,39 @@ func (h *csvHeader) find(name string) int {
 	return MissingColumn
 }
 
-func (h *csvHeader) index(places map[string]int, key func(string) string) map[string]int {
-	if places == nil {
-		places = map[string]int{}
+func (h *csvHeader) index(indexes map[string]int, key func(string) string) map[string]int {
+	if indexes == nil {
+		indexes = map[string]int{}
 	}
-	for place, name := range h.names {
-		count := len(places)
-		if places[key(name)] = place; len(places) == count {
-			places[key(name)] = RepeatedColumn
+	for position, name := range h.names {
+		count := len(indexes)
+		indexes[key(name)] = position
+		if len(indexes) == count {
+			indexes[key(name)] = RepeatedColumn
 		}
 	}
-	return places
+	return indexes
 }
 
 // lacking counts the selected names that no column has.
 func (h *csvHeader) lacking() (count int) {
-	for _, place := range h.selected {
-		if place == MissingColumn {
+	for _, index := range h.selected {
+		if index == MissingColumn {
 			count++
 		}
 	}
 	return count
 }
 
-// narrow returns the places of the selected columns, and renumbers them for records that have only those.
+// narrow returns the indexes of the selected columns, and renumbers them for records that have only those.
 func (h *csvHeader) narrow() []int {
-	columns := slices.DeleteFunc(append([]int{}, h.selected...), func(place int) bool { return place < 0 })
+	columns := slices.DeleteFunc(append([]int{}, h.selected...), func(index int) bool { return index < 0 })
 	slices.Sort(columns)
 	columns = slices.Compact(columns)
 	h.narrowed = true
-	for i, place := range h.selected {
-		if place >= 0 {
-			h.selected[i], _ = slices.BinarySearch(columns, place)
+	for i, index := range h.selected {
+		if index >= 0 {
+			h.selected[i], _ = slices.BinarySearch(columns, index)
 		}
 	}
 	return columns

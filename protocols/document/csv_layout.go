@@ -37,7 +37,8 @@ func firstLines(text string, start int) iter.Seq[csvLine] {
 		for line := range strings.Lines(text[start:]) {
 			blank := !strings.ContainsFunc(line, func(r rune) bool { return r > ' ' && r != ',' && r != ';' && r != '|' && r != '"' })
 			if !blank {
-				if count++; !yield(csvLine{line, start, afterBlank}) || count == maxTitleLines {
+				count++
+				if !yield(csvLine{line, start, afterBlank}) || count == maxTitleLines {
 					return
 				}
 			}
@@ -142,7 +143,8 @@ func newLayout(text string, header csvLine, separator byte, declared bool) csvLa
 func spaceBeside(line string, separator byte, side int) (found bool) {
 	quoted := false
 	for i := range len(line) {
-		if quoted = quoted != (line[i] == '"'); quoted || line[i] != separator || i == 0 || skipSpace(line, i+1) == len(line) {
+		quoted = quoted != (line[i] == '"')
+		if quoted || line[i] != separator || i == 0 || skipSpace(line, i+1) == len(line) {
 			continue
 		}
 		if line[i+side] != ' ' {

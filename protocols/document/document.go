@@ -37,7 +37,7 @@ func errorAt(format, text string, offset int, message string) *SyntaxError {
 	return &SyntaxError{format, strings.Count(before, "\n") + 1, utf8.RuneCountInString(line) + 1, message}
 }
 
-// expected words an error by what should have come and the word that rest starts with.
+// expected builds an error message from what should have come and the word that rest starts with.
 func expected(what, rest string) string {
 	if rest == "" {
 		return "expected " + what + ", found the end of the text"

@@ -37,14 +37,15 @@ var (
 )
 
 // CheckHTMLPath returns the parts of an XPath that match the text of a page, but not the tree that is built of it.
-func CheckHTMLPath(path string) (doubts []Doubt) {
-	if path = xpathString.ReplaceAllString(path, "''"); rowOfTable.MatchString(path) {
-		doubts = append(doubts, Doubt{"table/tr matches nothing, since rows are always put in a tbody", "write table//tr"})
+func CheckHTMLPath(path string) (warnings []Warning) {
+	path = xpathString.ReplaceAllString(path, "''")
+	if rowOfTable.MatchString(path) {
+		warnings = append(warnings, Warning{"table/tr matches nothing, since rows are always put in a tbody", "write table//tr"})
 	}
 	if capitalsName.MatchString(path) {
-		doubts = append(doubts, Doubt{"a name in capitals matches nothing", "write names in lower case, whatever the page has"})
+		warnings = append(warnings, Warning{"a name in capitals matches nothing", "write names in lower case, whatever the page has"})
 	}
-	return doubts
+	return warnings
 }
 
 // htmlIndexer writes a tree's names and contents one after the other, and indexes that text.

@@ -20,7 +20,8 @@ func checkHTML(text string) error {
 		if kind == html.ErrorToken {
 			return c.finish(text, offset)
 		}
-		if c.token(kind, raw); c.nodes > MaxHTMLNodes {
+		c.token(kind, raw)
+		if c.nodes > MaxHTMLNodes {
 			return errorAt("HTML", text, offset, fmt.Sprintf("the page has more than %d nodes; use a regex, or ask for less", MaxHTMLNodes))
 		}
 		offset += len(raw)
@@ -118,7 +119,8 @@ func (c *htmlCheck) leaveInline() {
 		if tag.name == atom.A {
 			tag.tag = fmt.Sprint(tag.nodes)
 		}
-		if c.unended[tag.tag]++; c.unended[tag.tag] <= 3 {
+		c.unended[tag.tag]++
+		if c.unended[tag.tag] <= 3 {
 			c.repeated += tag.nodes
 		}
 	}

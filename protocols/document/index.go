@@ -6,12 +6,13 @@ import "fmt"
 const MaxNodes = 4_000_000
 
 const (
-	maxKept     = 1 << 16      // the entries that Reset keeps room for
+	maxKept     = 1 << 16      // the largest capacity that Reset keeps, in entries
 	maxKeptText = 16 * maxKept // the bytes of a text that has about as many; a longer one is indexed by its selection
 )
 
-// Asking a selection about each node costs time, so an index takes this many without. A table needs most of them anyway.
-const spareNodes, spareNodesForRows = maxKept / 2, 1_000_000
+// Asking a selection about each node costs time, so an index takes this many nodes before it starts to filter. A table
+// needs most of them anyway.
+const unfilteredNodes, unfilteredNodesForRows = maxKept / 2, 1_000_000
 
 func nodeLimit(text string) int { return max(MaxNodes, len(text)/8) }
 
@@ -19,15 +20,15 @@ func tooManyNodes(text string) string {
 	return fmt.Sprintf("reading it takes more than %d nodes; ask the device for less, or use paths that name each step", nodeLimit(text))
 }
 
-// grow makes room in a full index, unless that has reached its limit. A large one grows towards what the text up to
-// offset leads to expect, so that it is not copied time and again. It stops at spare on the way.
-func grow[T any](entries []T, text string, offset, spare int) ([]T, bool) {
+// grow enlarges a full index, unless that has reached its limit. The size of a large one is estimated from the text up
+// to offset, so that it is not copied again and again. If unfiltered lies on the way, growth pauses there.
+func grow[T any](entries []T, text string, offset, unfiltered int) ([]T, bool) {
 	size, limit := 2*len(entries)+1, nodeLimit(text)
 	if len(entries) >= limit {
 		return entries, false
 	}
-	if len(entries) < spare {
-		limit = spare
+	if len(entries) < unfiltered {
+		limit = unfiltered
 	}
 	if size > maxKept {
 		expected := int(1.1 * float64(len(entries)) * float64(len(text)) / float64(offset+1))
@@ -36,7 +37,7 @@ func grow[T any](entries []T, text string, offset, spare int) ([]T, bool) {
 	return append(make([]T, 0, min(size, limit)), entries...), true
 }
 
-// extend appends a zero entry to a buffer that has room.
+// extend appends a zero entry to a buffer that has spare capacity.
 func extend[T any](buffer []T) []T {
 	buffer = buffer[:len(buffer)+1]
 	buffer[len(buffer)-1] = *new(T) // in place: append would copy it from the stack, and stall on that
@@ -52,5 +53,5 @@ func Recycle[T any](buffer []T) []T {
 	return buffer[:0]
 }
 
-// rewind is Recycle for entries without pointers, which need no clearing.
+// rewind is like Recycle, for entries without pointers, which need no clearing.
 func rewind[T any](buffer []T) []T { return Recycle(buffer[:0]) }

@@ -33,7 +33,7 @@ type JSON struct {
 	names   []jsonName // of the open objects' members, while repeated ones are looked for
 }
 
-// jsonEntry places one value in the text. Entries are in the text's order, so those of a container follow it.
+// jsonEntry locates one value in the text. Entries are in the text's order, so those of a container follow it.
 type jsonEntry struct {
 	key, keyEnd int32 // a member's name, inside its quotes
 	start, end  int32
@@ -57,38 +57,41 @@ func (d *JSON) Parse(text string) error {
 }
 
 func (d *JSON) parse(text string, filter *jsonFilter) error {
-	var mistake *jsonMistake
+	var failure *jsonError
 	if !d.Lines {
-		if mistake = d.index(text, filter); mistake == nil {
+		failure = d.index(text, filter)
+		if failure == nil {
 			return nil
 		}
 	}
 	repairs := jsonRepairs(text, d.Lines)
 	repaired, ok := applyEdits(text, repairs)
-	if !ok && mistake != nil {
-		return mistake.in(text)
+	if !ok && failure != nil {
+		return failure.in(text)
 	} else if !ok {
 		return errorAt("JSON", text, 0, "its strings hold too many control characters")
 	}
-	if mistake = d.index(repaired, filter); mistake == nil {
+	failure = d.index(repaired, filter)
+	if failure == nil {
 		return nil
 	}
-	mistake.offset = offsetBefore(mistake.offset, repairs)
-	return mistake.in(text)
+	failure.offset = offsetBefore(failure.offset, repairs)
+	return failure.in(text)
 }
 
 // index reads strict JSON.
-func (d *JSON) index(text string, filter *jsonFilter) *jsonMistake {
+func (d *JSON) index(text string, filter *jsonFilter) *jsonError {
 	p := jsonParser{JSON: d, filter: filter, findsRepeats: d.Selection != nil && d.Selection.needsRaw}
-	if p.document(text); p.mistake == nil && len(p.repeats) > 0 {
+	p.document(text)
+	if p.failure == nil && len(p.repeats) > 0 {
 		text, _ = applyEdits(text, outermost(p.repeats))
 		p = jsonParser{JSON: d, filter: filter}
 		p.document(text)
 	}
-	return p.mistake
+	return p.failure
 }
 
-// Reset lets go of the text, and of the index if that is large.
+// Reset releases the text, and also the index if that is large.
 func (d *JSON) Reset() {
 	d.text, d.entries, d.found, d.names = "", rewind(d.entries), rewind(d.found), rewind(d.names)
 }

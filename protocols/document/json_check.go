@@ -9,8 +9,8 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// Doubt is a part of a path that is legal, but seldom does what its author means.
-type Doubt struct {
+// Warning describes a part of a path that is legal, but seldom does what its author means.
+type Warning struct {
 	Message, Remedy string
 }
 
@@ -18,7 +18,7 @@ type Doubt struct {
 var bracketIndex = regexp.MustCompile(`^[^#\[{@!\\][^\\]*\[(\d+|\*)\]$`)
 
 // CheckJSONPath returns an error for a GJSON path that cannot work, and else its doubtful parts.
-func CheckJSONPath(path string) ([]Doubt, error) {
+func CheckJSONPath(path string) ([]Warning, error) {
 	if path == "" {
 		return nil, errors.New("it is empty")
 	}
@@ -27,23 +27,23 @@ func CheckJSONPath(path string) ([]Doubt, error) {
 	if err != nil {
 		return nil, err
 	}
-	var doubts []Doubt
+	var warnings []Warning
 	for i, part := range parts {
 		name, known := modifier(part)
 		switch unknown := name != "" && !known; {
 		case unknown && strings.HasPrefix(part, name+":{"):
 			return nil, fmt.Errorf("GJSON has no modifier %s", name)
 		case unknown && !strings.Contains(part, `\`):
-			doubts = append(doubts, Doubt{fmt.Sprintf("GJSON has no modifier %s, so this is read as the name of a member", name),
+			warnings = append(warnings, Warning{fmt.Sprintf("GJSON has no modifier %s, so this is read as the name of a member", name),
 				`correct it, or write a backslash before the @ of a name and before each dot in it, as in \@odata\.id`})
 		case i == 0 && (part == "$" || strings.HasPrefix(part, "$[")):
-			doubts = append(doubts, Doubt{"$ is read as the name of a member", "start with the first name, or with @this for the whole document"})
+			warnings = append(warnings, Warning{"$ is read as the name of a member", "start with the first name, or with @this for the whole document"})
 		case bracketIndex.MatchString(part):
-			doubts = append(doubts, Doubt{part + " is read as the name of a member",
+			warnings = append(warnings, Warning{part + " is read as the name of a member",
 				"write an index after a dot, as in ports.0, or a backslash before each bracket of a name"})
 		}
 	}
-	return doubts, nil
+	return warnings, nil
 }
 
 // modifier returns the @name that a part of a path starts with, if any, and whether gjson has such a modifier.

@@ -17,16 +17,16 @@ type jsonParser struct {
 	filter       *jsonFilter // for the value that is being read; nil keeps all
 	findsRepeats bool
 	repeats      []edit
-	mistake      *jsonMistake
+	failure      *jsonError
 }
 
-// jsonMistake has a message, or what was expected.
-type jsonMistake struct {
+// jsonError is a syntax error. It has either a message or what was expected.
+type jsonError struct {
 	offset            int
 	message, expected string
 }
 
-func (m *jsonMistake) in(text string) error {
+func (m *jsonError) in(text string) error {
 	if m.expected != "" {
 		return errorAt("JSON", text, m.offset, expected(m.expected, text[m.offset:]))
 	}
@@ -34,12 +34,12 @@ func (m *jsonMistake) in(text string) error {
 }
 
 func (p *jsonParser) fail(offset int, message string) int {
-	p.mistake = &jsonMistake{offset: offset, message: message}
+	p.failure = &jsonError{offset: offset, message: message}
 	return failed
 }
 
 func (p *jsonParser) expected(offset int, what string) int {
-	p.mistake = &jsonMistake{offset: offset, expected: what}
+	p.failure = &jsonError{offset: offset, expected: what}
 	return failed
 }
 
@@ -48,15 +48,17 @@ func (p *jsonParser) document(text string) {
 	if len(text) > maxText {
 		p.fail(0, tooLong)
 	} else if i := p.value(skipSpace(text, 0), 0, &p.entries[0]); i != failed {
-		if i = skipSpace(text, i); i < len(text) {
+		i = skipSpace(text, i)
+		if i < len(text) {
 			p.expected(i, "the end of the text")
 		}
 	}
 }
 
-// makeRoom is for a full index.
-func (p *jsonParser) makeRoom(offset int) (ok bool) {
-	if p.entries, ok = grow(p.entries, p.text, offset, 0); !ok {
+// growIndex enlarges the index when it is full.
+func (p *jsonParser) growIndex(offset int) (ok bool) {
+	p.entries, ok = grow(p.entries, p.text, offset, 0)
+	if !ok {
 		p.fail(offset, tooManyNodes(p.text))
 	}
 	return ok
@@ -68,7 +70,8 @@ func (p *jsonParser) value(start, depth int, e *jsonEntry) (end int) {
 	switch c := byteAt(p.text, start); c {
 	case '"':
 		e.kind = String
-		if end = skipPlain(p.text, start+1) + 1; byteAt(p.text, end-1) != '"' {
+		end = skipPlain(p.text, start+1) + 1
+		if byteAt(p.text, end-1) != '"' {
 			end, e.escaped = p.quoted(start)
 		}
 	case '{':
@@ -96,27 +99,29 @@ func (p *jsonParser) container(start, depth int, closer byte) int {
 	}
 	text, index, filter, names := p.text, len(p.entries)-1, p.filter, len(p.names)
 	i := skipSpace(text, start+1)
-	for place, more := 0, byteAt(text, i) != closer; more; place++ {
-		if len(p.entries) == cap(p.entries) && !p.makeRoom(i) {
+	for position, more := 0, byteAt(text, i) != closer; more; position++ {
+		if len(p.entries) == cap(p.entries) && !p.growIndex(i) {
 			return failed
 		}
 		p.entries = extend(p.entries)
 		e := &p.entries[len(p.entries)-1]
 		if closer == '}' {
-			if i = p.name(i, e); i == failed {
+			i = p.name(i, e)
+			if i == failed {
 				return failed
 			}
 		}
-		if filter == nil || closer == '}' && len(filter.members.names) > 0 && len(p.entries) < p.Selection.spare && !opensContainer(byteAt(text, i)) {
+		if filter == nil || closer == '}' && len(filter.members.names) > 0 && len(p.entries) < p.Selection.unfiltered && !opensContainer(byteAt(text, i)) {
 			i = p.value(i, depth, e)
 		} else {
-			i = p.filtered(i, depth, filter, place, closer == '}')
+			i = p.filtered(i, depth, filter, position, closer == '}')
 		}
 		if i == failed {
 			return failed
 		}
 		i = skipSpace(text, i)
-		if more = byteAt(text, i) == ','; more {
+		more = byteAt(text, i) == ','
+		if more {
 			i = skipSpace(text, i+1)
 		}
 	}
@@ -133,9 +138,9 @@ func (p *jsonParser) container(start, depth int, closer byte) int {
 func opensContainer(c byte) bool { return c == '{' || c == '[' }
 
 // filtered reads a container's child into the last entry, which it takes back unless the filter needs it.
-func (p *jsonParser) filtered(start, depth int, filter *jsonFilter, place int, isMember bool) int {
+func (p *jsonParser) filtered(start, depth int, filter *jsonFilter, position int, isMember bool) int {
 	index := len(p.entries) - 1
-	inside, keep := filter.child(p.JSON, &p.entries[index], place, isMember)
+	inside, keep := filter.child(p.JSON, &p.entries[index], position, isMember)
 	p.filter = inside
 	end := p.value(start, depth, &p.entries[index])
 	if !keep && len(p.entries) == index+1 {
@@ -151,7 +156,8 @@ func (p *jsonParser) name(start int, e *jsonEntry) int {
 	}
 	i, escaped := skipPlain(p.text, start+1)+1, false
 	if byteAt(p.text, i-1) != '"' { // otherwise quoted would find the same, after a call
-		if i, escaped = p.quoted(start); i == failed {
+		i, escaped = p.quoted(start)
+		if i == failed {
 			return failed
 		}
 	}
@@ -162,7 +168,8 @@ func (p *jsonParser) name(start int, e *jsonEntry) int {
 		}
 		p.names = append(p.names, jsonName{start: int32(start), end: int32(i), escaped: escaped})
 	}
-	if i = skipSpace(p.text, i); byteAt(p.text, i) != ':' {
+	i = skipSpace(p.text, i)
+	if byteAt(p.text, i) != ':' {
 		return p.expected(i, "a colon")
 	}
 	return skipSpace(p.text, i+1)
@@ -171,7 +178,8 @@ func (p *jsonParser) name(start int, e *jsonEntry) int {
 func (p *jsonParser) quoted(start int) (end int, escaped bool) {
 	text := p.text
 	for i := start + 1; ; escaped = true {
-		switch i = skipPlain(text, i); {
+		i = skipPlain(text, i)
+		switch {
 		case i == len(text):
 			return p.expected(i, "a closing quote"), false
 		case text[i] == '"':
@@ -179,7 +187,8 @@ func (p *jsonParser) quoted(start int) (end int, escaped bool) {
 		case text[i] != '\\':
 			return p.fail(i, fmt.Sprintf("a string holds the control character %q", text[i])), false
 		}
-		if i = p.escape(i); i == failed {
+		i = p.escape(i)
+		if i == failed {
 			return failed, false
 		}
 	}
@@ -224,12 +233,14 @@ func (p *jsonParser) number(start int, e *jsonEntry) int {
 	if i-start <= value.ShortDigits {
 		e.scale = uint8(decimals + 1)
 	}
-	if e.digits = digits; text[start] == '-' {
+	e.digits = digits
+	if text[start] == '-' {
 		e.digits = -digits
 	}
 	if c := byteAt(text, i); c == 'e' || c == 'E' {
 		e.scale = 0
-		if c = byteAt(text, i+1); c == '+' || c == '-' {
+		c = byteAt(text, i+1)
+		if c == '+' || c == '-' {
 			i++
 		}
 		first, i = i+1, skipDigits(text, i+1)

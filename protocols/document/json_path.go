@@ -85,7 +85,8 @@ func (s *jsonStep) addLookup(part jsonPart) *jsonStep {
 	return step
 }
 
-// Read puts the Value at each path, counted from n, in its place in values. A path that finds nothing gives empty.
+// Read stores the Value at each path, counted from n, at the path's index in values. A path that finds nothing gives
+// empty.
 func (p *JSONPaths) Read(n JSONNode, values []value.Value) error {
 	clear(values)
 	d := n.doc

@@ -147,7 +147,7 @@ func (r *jsonRepairer) word(start int) int {
 	return end
 }
 
-// jsonName places a member's name, with its quotes.
+// jsonName locates a member's name, with its quotes.
 type jsonName struct {
 	start, end int32
 	next       int32 // where the next member starts
@@ -204,7 +204,8 @@ func outermost(edits []edit) iter.Seq[edit] {
 			if e.start < done {
 				continue
 			}
-			if done = e.end; !yield(e) {
+			done = e.end
+			if !yield(e) {
 				return
 			}
 		}

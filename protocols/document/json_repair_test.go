@@ -31,7 +31,8 @@ func drawAlmostJSON(t *rapid.T, depth int) (written, meant string) {
 		}
 		items, meanings = append(items, item), append(meanings, meaning)
 	}
-	if written = strings.Join(items, ", "); written != "" {
+	written = strings.Join(items, ", ")
+	if written != "" {
 		written += pick(t, "", ",", " ,\r\n")
 	}
 	return brackets[:1] + written + brackets[1:], brackets[:1] + strings.Join(meanings, ",") + brackets[1:]

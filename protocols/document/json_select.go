@@ -9,9 +9,9 @@ import (
 // JSONSelection lists the paths that will be read from a document, so that the index of a long text can leave out the
 // rest. Once a document has used it, it must not change, and is safe for concurrent use.
 type JSONSelection struct {
-	paths    [][]jsonPart
-	spare    int
-	needsRaw bool // gjson reads some path from the text, where it would take the first of a repeated member
+	paths      [][]jsonPart
+	unfiltered int
+	needsRaw   bool // gjson reads some path from the text, where it would take the first of a repeated member
 
 	once   sync.Once
 	filter *jsonFilter
@@ -19,7 +19,7 @@ type JSONSelection struct {
 
 // Add selects paths that are read from the root.
 func (s *JSONSelection) Add(paths *JSONPaths) {
-	s.spare = max(s.spare, spareNodes)
+	s.unfiltered = max(s.unfiltered, unfilteredNodes)
 	s.addBelow(nil, paths)
 }
 
@@ -29,7 +29,7 @@ func (s *JSONSelection) AddRows(list *JSONPaths, most int, columns *JSONPaths) {
 	s.Add(list)
 	s.needsRaw = s.needsRaw || len(columns.others) > 0
 	for _, parts := range list.plain {
-		s.spare = spareNodesForRows
+		s.unfiltered = unfilteredNodesForRows
 		row := append(slices.Clone(parts), jsonPart{rows: most})
 		s.paths = append(s.paths, row)
 		s.addBelow(row, columns)
@@ -80,8 +80,8 @@ func newJSONFilter(paths [][]jsonPart) *jsonFilter {
 	if len(each) > 0 {
 		f.each = newJSONFilter(each)
 	}
-	for place, name := range f.members.names {
-		f.members.steps[place] = newJSONFilter(slices.Concat(named[name], each))
+	for position, name := range f.members.names {
+		f.members.steps[position] = newJSONFilter(slices.Concat(named[name], each))
 		if index, err := strconv.Atoi(name); err == nil && isDigits(name) {
 			f.items = max(f.items, min(index, maxText-1)+1)
 		}
@@ -89,20 +89,20 @@ func newJSONFilter(paths [][]jsonPart) *jsonFilter {
 	return f
 }
 
-// child returns the filter inside the child at a place, and whether the child is kept when nothing inside it is.
-func (f *jsonFilter) child(d *JSON, e *jsonEntry, place int, isMember bool) (inside *jsonFilter, keep bool) {
+// child returns the filter inside the child at an index, and whether the child is kept when nothing inside it is.
+func (f *jsonFilter) child(d *JSON, e *jsonEntry, index int, isMember bool) (inside *jsonFilter, keep bool) {
 	named := -1
 	switch {
 	case isMember && len(f.members.names) > 0:
-		named = f.members.find(d.key(e), place)
-	case !isMember && place < f.items:
-		named, keep = f.members.find(strconv.Itoa(place), 0), true
+		named = f.members.find(d.key(e), index)
+	case !isMember && index < f.items:
+		named, keep = f.members.find(strconv.Itoa(index), 0), true
 	}
 	switch {
 	case named >= 0:
 		return f.members.steps[named], true
-	case place < f.rows || f.lookups:
-		return f.each, keep || place < f.rows
+	case index < f.rows || f.lookups:
+		return f.each, keep || index < f.rows
 	}
 	return &keepNothing, keep
 }

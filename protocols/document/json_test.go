@@ -196,7 +196,7 @@ func TestJSONValues(t *testing.T) {
 	}
 }
 
-func TestJSONErrorsNameThePlaceAndTheText(t *testing.T) {
+func TestJSONErrorsNameThePositionAndTheText(t *testing.T) {
 	for text, want := range map[string]string{
 		``:                              `line 1, column 1: expected a value, found the end of the text`,
 		"{\n \"é\": none}":              `line 2, column 7: expected a value, found "none"`,
@@ -232,9 +232,9 @@ func TestCheckJSONPath(t *testing.T) {
 		"a.b.0", "@this", `@odata\.id`, `Members@odata\.count`, `\@id`, `a.#(name=="x)].y")#.v`, `{a,"n":b.0}`, `[a,b].@reverse`,
 		`a|@flatten:{"deep":true}`, `temp (C)`, `size"`, `a\[0\]`, `!"(".@tostr`, "$id",
 	} {
-		doubts, err := CheckJSONPath(path)
+		warnings, err := CheckJSONPath(path)
 		require.NoError(t, err, path)
-		assert.Empty(t, doubts, path)
+		assert.Empty(t, warnings, path)
 	}
 	for path, want := range map[string]string{
 		"": "it is empty", "a.#(b==1": "a closing ) is missing", "a]": "its ] closes no bracket", "{a,b)": "its ) closes no bracket",
@@ -244,10 +244,10 @@ func TestCheckJSONPath(t *testing.T) {
 		assert.EqualError(t, err, want, path)
 	}
 	for path, want := range map[string]string{"a.@revers": "@revers", "@odata.id": "@odata", "$.a": "$ is", "ports[0].name": "ports[0] is"} {
-		doubts, err := CheckJSONPath(path)
+		warnings, err := CheckJSONPath(path)
 		require.NoError(t, err, path)
-		require.Len(t, doubts, 1, path)
-		assert.Contains(t, doubts[0].Message, want)
+		require.Len(t, warnings, 1, path)
+		assert.Contains(t, warnings[0].Message, want)
 	}
 }
 

@@ -8,14 +8,14 @@ type jsonWalk struct {
 	found []int32 // for each path, 1 + its entry; 0 while it is missing, and -1 once it is given up
 }
 
-func (w *jsonWalk) settle(slots []int, found int32) {
+func (w *jsonWalk) record(slots []int, found int32) {
 	for _, slot := range slots {
 		w.found[slot] = found
 	}
 }
 
 func (w *jsonWalk) visit(step *jsonStep, index int32) {
-	w.settle(step.slots, index+1)
+	w.record(step.slots, index+1)
 	entries := w.doc.entries
 	switch end := entries[index].next; {
 	case entries[index].kind == Object && len(step.members.names) > 0:
@@ -24,14 +24,14 @@ func (w *jsonWalk) visit(step *jsonStep, index int32) {
 			if step.lengths>>(uint32(e.keyEnd-e.key)%64)&1 == 0 && !e.keyEscaped {
 				continue
 			}
-			if place := step.members.find(w.doc.key(e), guess); place >= 0 {
-				if next := step.members.steps[place]; len(next.below) == len(next.slots) {
-					w.settle(next.slots, i+1) // all that visit would do, without the call
+			if position := step.members.find(w.doc.key(e), guess); position >= 0 {
+				if next := step.members.steps[position]; len(next.below) == len(next.slots) {
+					w.record(next.slots, i+1) // all that visit would do, without the call
 				} else {
-					w.settle(next.below, 0)
+					w.record(next.below, 0)
 					w.visit(next, i)
 				}
-				guess = place + 1
+				guess = position + 1
 			}
 		}
 	case entries[index].kind == Array:
@@ -39,8 +39,8 @@ func (w *jsonWalk) visit(step *jsonStep, index int32) {
 			if next := step.items[item]; next != nil {
 				w.visit(next, i)
 			}
-			for place, lookup := range step.lookups.steps {
-				sought -= w.lookUp(step.lookups.names[place], lookup, JSONNode{w.doc, i})
+			for position, lookup := range step.lookups.steps {
+				sought -= w.lookUp(step.lookups.names[position], lookup, JSONNode{w.doc, i})
 			}
 			i = entries[i].next
 		}
@@ -55,7 +55,7 @@ func (w *jsonWalk) lookUp(name string, lookup *jsonLookup, item JSONNode) (chose
 	}
 	switch member.Kind() {
 	case String, True, False:
-		if place := lookup.byText.find(member.Text(), 0); place >= 0 && w.choose(lookup.byText.steps[place], item.index) {
+		if position := lookup.byText.find(member.Text(), 0); position >= 0 && w.choose(lookup.byText.steps[position], item.index) {
 			chosen++
 		}
 	case Number:

@@ -73,7 +73,8 @@ func (d *Metrics) Parse(text string) error {
 		case err != nil:
 			return metricsError(Trim(text), read, "expected a name, perhaps {labels}, and a number")
 		}
-		if d.add(samples); len(d.series) > MaxSeries {
+		d.add(samples)
+		if len(d.series) > MaxSeries {
 			return metricsError(Trim(text), read, fmt.Sprintf("more than %d series are read", MaxSeries))
 		}
 	}
@@ -86,17 +87,20 @@ func sampleLines(text string) iter.Seq2[int, string] {
 		number := 0
 		for line := range strings.Lines(text) {
 			number++
-			if line = strings.TrimSpace(line); line != "" && line[0] != '#' && !yield(number, line) {
+			line = strings.TrimSpace(line)
+			if line != "" && line[0] != '#' && !yield(number, line) {
 				return
 			}
 		}
 	}
 }
 
-// metricsError is for the line after so many samples. The parser's own errors have no place, and quote without a limit.
+// metricsError returns an error for the line that follows the samples read so far. The parser's own errors have no
+// position, and quote text of any length.
 func metricsError(text string, read int, message string) error {
 	for number, line := range sampleLines(text) {
-		if read--; read < 0 {
+		read--
+		if read < 0 {
 			return &SyntaxError{"Prometheus text", number, 1, fmt.Sprintf("%s, at %.*q", message, maxExcerpt, line)}
 		}
 	}
@@ -116,9 +120,10 @@ func (d *Metrics) add(samples textparse.Parser) {
 	}
 }
 
-// Reset lets go of the series, and of their room if that is large.
+// Reset releases the series, and also their buffer if that is large.
 func (d *Metrics) Reset() {
-	if d.series, d.buffer = Recycle(d.series), d.buffer[:0]; cap(d.buffer) > maxKeptText {
+	d.series, d.buffer = Recycle(d.series), d.buffer[:0]
+	if cap(d.buffer) > maxKeptText {
 		d.buffer = nil
 	}
 }

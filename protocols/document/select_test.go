@@ -36,7 +36,7 @@ func requireSameJSONWhenFiltered(t require.TestingT, text string, fieldPaths []s
 		}
 		return all
 	}
-	for _, selection.spare = range []int{0, 5} {
+	for _, selection.unfiltered = range []int{0, 5} {
 		require.Equal(t, read(nil), read(selection.root()))
 	}
 }
@@ -67,7 +67,7 @@ func requireSameXMLWhenPruned(t require.TestingT, text string, fieldPaths []stri
 	selection.AddRows(rows, 1000, false, columns)
 	read := func(spare int) [][]value.Value {
 		doc := XML{Selection: &selection}
-		selection.spare = spare
+		selection.unfiltered = spare
 		require.NoError(t, doc.Parse(text))
 		all := [][]value.Value{make([]value.Value, len(fieldPaths))}
 		require.NoError(t, fields.Read(doc.Root(), all[0]))
@@ -110,7 +110,7 @@ func TestTheIndexOfALongTextHoldsWhatIsRead(t *testing.T) {
 	xmlDoc := XML{Selection: &XMLSelection{}}
 	xmlDoc.Selection.Add(NewXPaths(mustXPath(t, "//v"), mustXPath(t, "/r/a"), mustXPath(t, "/r/a/@k")))
 	require.NoError(t, xmlDoc.Parse("<r>"+strings.Repeat("<a/>", filler/4)+"<v>1</v></r>"))
-	assert.Less(t, len(xmlDoc.entries), spareNodes+5)
+	assert.Less(t, len(xmlDoc.entries), unfilteredNodes+5)
 
 	csvDoc := CSV{Selection: &CSVSelection{}}
 	columns := csvDoc.Selection.Add([]string{"c", "absent", "B"}, 1)

@@ -6,12 +6,12 @@ import "strings"
 type XML struct {
 	Selection *XMLSelection // if it is set, only its paths may be read
 
-	text      string
-	entries   []xmlEntry
-	buffer    []byte  // the tokenizer's copy of the text
-	positions []int32 // by entry, as far as a siblingCount has needed them
-	walk      xmlWalk
-	allowance allowance
+	text       string
+	entries    []xmlEntry
+	buffer     []byte  // the tokenizer's copy of the text
+	positions  []int32 // by entry, as far as a siblingCount has needed them
+	walk       xmlWalk
+	timeBudget timeBudget
 }
 
 type xmlKind uint8
@@ -25,7 +25,7 @@ const (
 	commentNode
 )
 
-// xmlEntry places one node in the text. Entries are in the text's order: an element, its attributes, its children.
+// xmlEntry locates one node in the text. Entries are in the text's order: an element, its attributes, its children.
 type xmlEntry struct {
 	name, nameEnd int32
 	start, end    int32 // the content of any node but an element
@@ -47,14 +47,14 @@ func (d *XML) Parse(text string) error {
 	return p.document()
 }
 
-// Reset lets go of the text, and of the index if that is large.
+// Reset releases the text, and also the index if that is large.
 func (d *XML) Reset() {
 	d.text, d.entries, d.positions = "", rewind(d.entries), rewind(d.positions)
 	if cap(d.buffer) > maxKeptText {
 		d.buffer = nil
 	}
 	d.walk.reset()
-	d.allowance = allowance{}
+	d.timeBudget = timeBudget{}
 }
 
 // Root returns the document node, whose child is the root element. The last Parse must have succeeded.

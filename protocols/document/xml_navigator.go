@@ -10,7 +10,7 @@ import (
 type navigator struct{ XMLNode }
 
 func (n XMLNode) navigator() *navigator {
-	n.doc.allowance.resume(len(n.doc.entries))
+	n.doc.timeBudget.resume(len(n.doc.entries))
 	return &navigator{n}
 }
 
@@ -60,7 +60,7 @@ func (n *navigator) NamespaceURL() string {
 		return ""
 	}
 	for at := *n; at.index != 0; at.MoveToParent() {
-		n.doc.allowance.step()
+		n.doc.timeBudget.step()
 		if namespace, ok := at.Attr(declaration); ok {
 			return namespace
 		}
@@ -71,8 +71,8 @@ func (n *navigator) NamespaceURL() string {
 // Value looks at the clock unless the node is simple, since it may gather the whole document's text.
 func (n *navigator) Value() string {
 	text := n.Text()
-	if len(text) > stepsPerLook || n.entry().next-n.index > maxScanned {
-		n.doc.allowance.check()
+	if len(text) > stepsPerCheck || n.entry().next-n.index > maxScanned {
+		n.doc.timeBudget.check()
 	}
 	return text
 }
@@ -102,7 +102,7 @@ func (n *navigator) moveIf(ok bool, index int32) bool {
 }
 
 func (n *navigator) MoveToNextAttribute() bool {
-	n.doc.allowance.step()
+	n.doc.timeBudget.step()
 	entries, next := n.doc.entries, n.index+1
 	for int(next) < len(entries) && entries[next].kind == namespaceNode {
 		next++
@@ -124,14 +124,14 @@ func (n *navigator) MoveToFirst() bool {
 }
 
 func (n *navigator) MoveToNext() bool {
-	n.doc.allowance.step()
+	n.doc.timeBudget.step()
 	e := n.entry()
 	return n.moveIf(!e.inTag() && e.next < n.doc.entries[e.parent].next, e.next)
 }
 
 // MoveToPrevious climbs from the entry before this one, which is the last inside the previous sibling.
 func (n *navigator) MoveToPrevious() bool {
-	n.doc.allowance.step()
+	n.doc.timeBudget.step()
 	entries, parent, previous := n.doc.entries, n.entry().parent, n.index-1
 	if previous <= parent {
 		return false

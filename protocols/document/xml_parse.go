@@ -62,7 +62,7 @@ func (p *xmlParser) document() error {
 
 func (p *xmlParser) token() bool {
 	start := p.input.Offset()
-	if len(p.entries) == cap(p.entries) && !p.makeRoom(start) {
+	if len(p.entries) == cap(p.entries) && !p.growIndex(start) {
 		return false
 	}
 	kind, _ := p.lexer.Next()
@@ -94,16 +94,17 @@ func (p *xmlParser) token() bool {
 	return p.finish(end)
 }
 
-// makeRoom is for a full index. A token adds one entry at most.
-func (p *xmlParser) makeRoom(offset int) (ok bool) {
-	spare := 0
+// growIndex enlarges the index when it is full. A token adds one entry at most.
+func (p *xmlParser) growIndex(offset int) (ok bool) {
+	unfiltered := 0
 	if s := p.Selection; p.pruner == nil && s != nil && !s.whole {
-		if spare = s.spare; len(p.entries) >= spare {
+		unfiltered = s.unfiltered
+		if len(p.entries) >= unfiltered {
 			p.pruner, p.entries = newXMLPruner(p.XML, p.open), slices.Grow(p.entries, MaxDepth)
 			return true
 		}
 	}
-	p.entries, ok = grow(p.entries, p.text, offset, spare)
+	p.entries, ok = grow(p.entries, p.text, offset, unfiltered)
 	return ok || p.fail(offset, tooManyNodes(p.text))
 }
 

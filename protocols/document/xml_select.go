@@ -9,9 +9,9 @@ import (
 // XMLSelection lists the paths that will be read from a document, so that the index of a long text can leave out the
 // rest. Once a document has used it, it must not change, and is safe for concurrent use.
 type XMLSelection struct {
-	root, anywhere xmlFilter // for the paths that start at the document, and at any depth
-	filters, spare int
-	whole          bool // some path may need any node
+	root, anywhere      xmlFilter // for the paths that start at the document, and at any depth
+	filters, unfiltered int
+	whole               bool // some path may need any node
 }
 
 // xmlFilter stands for the nodes that a sequence of names leads to.
@@ -28,7 +28,7 @@ const unlimited = math.MaxInt
 
 // Add selects the values of paths that are read from the document.
 func (s *XMLSelection) Add(paths *XPaths) {
-	s.spare = max(s.spare, spareNodes)
+	s.unfiltered = max(s.unfiltered, unfilteredNodes)
 	for _, path := range paths.paths {
 		s.add(path.plain, 1, true)
 	}
@@ -36,7 +36,7 @@ func (s *XMLSelection) Add(paths *XPaths) {
 
 // AddRows selects the first most nodes of a path, perhaps with their text, and the values of paths that are read from them.
 func (s *XMLSelection) AddRows(rows *XPath, most int, text bool, columns *XPaths) {
-	s.spare = spareNodesForRows
+	s.unfiltered = unfilteredNodesForRows
 	s.add(rows.plain, most, text)
 	if list := rows.plain; list != nil && len(list.steps) > 1 { // for FindsParent
 		s.add(&plainPath{descends: list.descends, steps: list.steps[:len(list.steps)-1]}, 1, false)
@@ -76,7 +76,8 @@ func (s *XMLSelection) add(path *plainPath, reads int, text bool) {
 			reads, text = unlimited, true
 			break
 		}
-		if f = s.below(f, step); step.kind == attributeNode {
+		f = s.below(f, step)
+		if step.kind == attributeNode {
 			break
 		}
 		if step.position > 0 || step.test != "" { // the filter does not know which nodes pass
@@ -100,7 +101,8 @@ func (s *XMLSelection) below(parent *xmlFilter, step plainStep) *xmlFilter {
 		s.filters++
 		f.id = s.filters
 	}
-	if f.counted, f.reach = max(f.counted, step.position), max(f.reach, step.position); step.position == 0 {
+	f.counted, f.reach = max(f.counted, step.position), max(f.reach, step.position)
+	if step.position == 0 {
 		f.reach = unlimited
 	}
 	return f
@@ -145,16 +147,17 @@ func (p *xmlPruner) start(name string, offset int) {
 	e := prunedElement{offset: offset, filters: len(p.filters), keep: len(p.open) == 1, text: parent.text}
 	p.filters = append(p.filters, &p.selection.anywhere)
 	for _, above := range p.filters[parent.filters:e.filters] {
-		place := above.elements.find(name, 0)
-		if place < 0 {
+		index := above.elements.find(name, 0)
+		if index < 0 {
 			continue
 		}
-		f := above.elements.steps[place]
+		f := above.elements.steps[index]
 		count := &p.counts[f.id]
 		if count.parent != parent.offset {
 			count.parent, count.siblings = parent.offset, 0
 		}
-		if count.siblings++; count.siblings <= f.reach {
+		count.siblings++
+		if count.siblings <= f.reach {
 			read := p.read(f)
 			e.keep, e.text = e.keep || read || count.siblings <= f.counted, e.text || read && f.text
 			p.filters = append(p.filters, f)
@@ -171,7 +174,7 @@ func (p *xmlPruner) read(f *xmlFilter) bool {
 func (p *xmlPruner) attribute(name string) {
 	e := p.current()
 	for _, above := range p.filters[e.filters:] {
-		if place := above.attributes.find(name, 0); place >= 0 && p.read(above.attributes.steps[place]) {
+		if index := above.attributes.find(name, 0); index >= 0 && p.read(above.attributes.steps[index]) {
 			e.keep = true
 		}
 	}

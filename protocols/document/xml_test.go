@@ -149,7 +149,7 @@ func FuzzXML(f *testing.F) {
 	})
 }
 
-func TestXMLErrorsNameThePlaceAndTheText(t *testing.T) {
+func TestXMLErrorsNameThePositionAndTheText(t *testing.T) {
 	var many strings.Builder
 	for c := 'a'; c <= 'z'; c++ {
 		many.WriteString(" " + string(c) + `="" _` + string(c) + `=""`)

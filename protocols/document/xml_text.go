@@ -39,7 +39,8 @@ func reference(s string) (r rune, size int) {
 	if !ok {
 		return 0, 0
 	}
-	switch size = len(name) + len("&;"); name {
+	size = len(name) + len("&;")
+	switch name {
 	case "amp":
 		return '&', size
 	case "lt":
@@ -57,7 +58,8 @@ func reference(s string) (r rune, size int) {
 		digits, base = digits[1:], 16
 	}
 	code, err := strconv.ParseUint(digits, base, 31)
-	if r = rune(code); !ok || err != nil || !utf8.ValidRune(r) {
+	r = rune(code)
+	if !ok || err != nil || !utf8.ValidRune(r) {
 		return 0, 0
 	}
 	return r, size
@@ -73,7 +75,8 @@ func decodeXML(content string, attribute bool) string {
 		switch {
 		case c == '&' && !literal:
 			var r rune
-			if r, size = reference(content[i:]); size > 0 {
+			r, size = reference(content[i:])
+			if size > 0 {
 				text.WriteRune(r)
 				break
 			}

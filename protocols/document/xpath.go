@@ -181,7 +181,7 @@ func (p *XPath) evaluate(n XMLNode) (result xpathResult, err error) {
 		result = xpathResult{nodes: w.every}
 	}
 	p.expressions.Put(expression)
-	n.doc.allowance.check()
+	n.doc.timeBudget.check()
 	return result, nil
 }
 

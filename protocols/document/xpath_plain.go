@@ -19,7 +19,7 @@ const fromDocument = -1
 type plainStep struct {
 	kind     xmlKind
 	name     string
-	position int    // its place among those of its name, from 1
+	position int    // its position among its siblings of that name, from 1
 	test     string // the child or @attribute that must equal want
 	want     string
 }
@@ -52,7 +52,8 @@ func parsePlainPath(text string) *plainPath {
 			step.want = match[4][1 : len(match[4])-1]
 		}
 		p.steps = append(p.steps, step)
-		if text = text[len(match[0]):]; text == "" {
+		text = text[len(match[0]):]
+		if text == "" {
 			return p
 		} else if text[0] != '/' {
 			return nil

@@ -206,17 +206,17 @@ func TestPathsOnManySiblingsTakeStepsInProportion(t *testing.T) {
 	for text, want := range map[string]int{"/r/a | /r/b": 2 * pairs, "//a[. = '1']|/r/a|/r/c": pairs, "/r/a[last()]": 1, "//r//*": 2 * pairs} {
 		root := parseXML(t, "<r>"+strings.Repeat("<a>1</a><b/>", pairs)+"</r>")
 		assert.Len(t, indexes(t, mustXPath(t, text), root), want, text)
-		assert.Less(t, root.doc.allowance.steps, 20*pairs, text)
+		assert.Less(t, root.doc.timeBudget.steps, 20*pairs, text)
 	}
 }
 
 func TestAPathEndsWhenTheDocumentsTimeIsUp(t *testing.T) {
 	for _, text := range []string{"/r/a[count(preceding-sibling::a) = 5]", "/r/a[. = /r]", "/r/a[count(../a) > 1]", "/r/a[position() > 1]"} {
 		root := parseXML(t, "<r>"+strings.Repeat("<a>1</a>", 5000)+"</r>")
-		allowance := &root.doc.allowance
-		allowance.spent = time.Hour
+		timeBudget := &root.doc.timeBudget
+		timeBudget.spent = time.Hour
 		_, err := mustXPath(t, text).FindAll(nil, root)
 		assert.ErrorContains(t, err, "takes too long", text)
-		assert.LessOrEqual(t, allowance.steps, stepsPerLook, text)
+		assert.LessOrEqual(t, timeBudget.steps, stepsPerCheck, text)
 	}
 }

@@ -98,7 +98,7 @@ func (s *xmlStep) add(step plainStep) *xmlStep {
 	return next
 }
 
-// Read puts each path's Value, counted from n, in its place in values.
+// Read stores each path's Value, counted from n, at the path's index in values.
 func (s *XPaths) Read(n XMLNode, values []value.Value) (err error) {
 	for slot, index := range s.first(n) {
 		values[slot] = n.doc.value(index)
@@ -206,7 +206,8 @@ func (w *xmlWalk) visit(step *xmlStep, index int32) {
 			w.every = append(w.every, index)
 		case w.firsts[slot] == notFound:
 			w.firsts[slot], w.furthest = index, max(w.furthest, index)
-			if w.missing--; w.missing == 0 {
+			w.missing--
+			if w.missing == 0 {
 				w.limit = w.furthest
 			}
 		default:
@@ -224,26 +225,27 @@ func (w *xmlWalk) inside(step *xmlStep, parent int32, deep bool) {
 	if step.counters > 0 {
 		w.counts = append(w.counts, make([]int32, step.counters)...)
 	}
-	element, attribute := 0, 0 // the guesses
+	element, attribute := 0, 0 // the indexes at which to look for the next name first
 	for i, end := parent+1, d.entries[parent].next; i < end && i < w.limit; {
 		e := &d.entries[i]
 		switch e.kind {
 		case elementNode:
-			if place := step.elements.find(d.name(e), element); place >= 0 {
-				w.element(step.elements.steps[place], i, counters)
-				element = place + 1
+			if index := step.elements.find(d.name(e), element); index >= 0 {
+				w.element(step.elements.steps[index], i, counters)
+				element = index + 1
 			}
 		case attributeNode:
-			if place := step.attributes.find(d.name(e), attribute); place >= 0 {
-				w.visit(step.attributes.steps[place], i)
-				attribute = place + 1
+			if index := step.attributes.find(d.name(e), attribute); index >= 0 {
+				w.visit(step.attributes.steps[index], i)
+				attribute = index + 1
 			}
 		case textNode:
 			if step.text != nil {
 				w.visit(step.text, i)
 			}
 		}
-		if i++; !deep {
+		i++
+		if !deep {
 			i = e.next
 		}
 	}
@@ -273,9 +275,9 @@ func (w *xmlWalk) test(subject string, test *xmlTest, index int32) {
 	passed := make([]int, 0, 4) // several children may have the same text
 	for i := index + 1; i < d.entries[index].next; i = d.entries[i].next {
 		if e := &d.entries[i]; e.kind == kind && d.name(e) == name {
-			if place := test.byText.find(XMLNode{d, i}.Text(), 0); place >= 0 && !slices.Contains(passed, place) {
-				passed = append(passed, place)
-				w.visit(test.byText.steps[place], index)
+			if position := test.byText.find(XMLNode{d, i}.Text(), 0); position >= 0 && !slices.Contains(passed, position) {
+				passed = append(passed, position)
+				w.visit(test.byText.steps[position], index)
 			}
 		}
 	}

@@ -153,7 +153,8 @@ func (v *Value) UnmarshalJSON(data []byte) error {
 		return json.Unmarshal(data, &v.text)
 	default:
 		var ok bool
-		if *v, ok = ParseNumber(s); !ok {
+		*v, ok = ParseNumber(s)
+		if !ok {
 			return errors.New("a value is text, a number, true, false or null")
 		}
 	}

@@ -10,7 +10,7 @@ import (
 // Group is the rows that have the same values in the groupby columns.
 type Group struct {
 	Key   string // those values, with dots between them
-	Index int    // its place in Groups.All
+	Index int    // its index in Groups.All
 	// Ambiguous is set when other values give the same key, as 1.2 and 3 do beside 1 and 2.3. It then has no figures.
 	Ambiguous bool
 
@@ -24,7 +24,7 @@ type Groups struct {
 
 	of     *protocols.Aggregation
 	byKey  map[string]*Group
-	values []value.Value // room for those of one row
+	values []value.Value // a reusable buffer for the groupby values of one row
 }
 
 // NewGroups returns the groups of a table without rows.
@@ -79,7 +79,7 @@ func (g *Groups) NeedsRow(group *Group) bool {
 	return !group.total.IsEmpty() || hasZero && !g.of.AvoidZero
 }
 
-// Results calls set with each parameter that takes something of a group, and its value. nil is a group without rows.
+// Results calls set with each result parameter and its value for a group. A nil group stands for one without rows.
 func (g *Groups) Results(group *Group, set func(*protocols.Param, value.Value)) {
 	total := &Total{}
 	if group != nil {

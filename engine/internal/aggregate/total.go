@@ -26,7 +26,8 @@ func (t *Total) Add(a *protocols.Aggregation, row protocols.Values) {
 		t.unknown++
 		return
 	}
-	if t.counted++; a.Type == protocols.Count {
+	t.counted++
+	if a.Type == protocols.Count {
 		return
 	}
 	if t.counted == 1 || value.Compare(v, t.least) < 0 {
@@ -49,7 +50,8 @@ func isReading(p *protocols.Param, v value.Value) bool {
 // IsEmpty reports whether no row has counted.
 func (t *Total) IsEmpty() bool { return t.counted == 0 }
 
-// Figures returns the figure of a type, its weight, the minimum and the maximum. One that there is none of is empty.
+// Figures returns the result for that type of aggregation, its weight, the minimum and the maximum. A figure that does
+// not exist is empty.
 func (t *Total) Figures(kind protocols.AggregateType) [4]value.Value {
 	var figure value.Value
 	weight := value.Int(t.counted)

@@ -25,15 +25,15 @@ func checkParam(param *protocols.Param) (findings protocols.Findings) {
 	}
 	language := formatOf(e.Format)
 	for _, path := range e.Paths {
-		doubts, err := language.check(path, param)
+		warnings, err := language.check(path, param)
 		if path == "" {
 			err = errors.New("it is empty")
 		}
 		if err != nil {
 			report(protocols.Error, "bad-path", fmt.Sprintf(`%s="%s" cannot be used: %v`, e.Format, path, err), language.remedy())
 		}
-		for _, doubt := range doubts {
-			report(protocols.Warning, "doubtful-path", fmt.Sprintf(`in %s="%s", %s`, e.Format, path, doubt.Message), doubt.Remedy)
+		for _, warning := range warnings {
+			report(protocols.Warning, "doubtful-path", fmt.Sprintf(`in %s="%s", %s`, e.Format, path, warning.Message), warning.Remedy)
 		}
 	}
 	return findings

@@ -12,7 +12,7 @@ import (
 
 type csvFormat struct{}
 
-func (csvFormat) check(string, *protocols.Param) ([]document.Doubt, error) { return nil, nil }
+func (csvFormat) check(string, *protocols.Param) ([]document.Warning, error) { return nil, nil }
 
 func (csvFormat) remedy() string { return "write a name from the header" }
 
@@ -54,10 +54,10 @@ func (t csvTable) find(s *source) (int, error) {
 	if err != nil || t.optional && len(doc.Header()) == 0 {
 		return 0, err
 	}
-	s.csvPlaces = doc.Columns(t.columns)
-	for slot, place := range s.csvPlaces {
-		if place == document.RepeatedColumn || place == document.MissingColumn && !t.owners[slot].Optional {
-			return 0, badColumn(t.names[slot], place, doc)
+	s.csvColumns = doc.Columns(t.columns)
+	for slot, index := range s.csvColumns {
+		if index == document.RepeatedColumn || index == document.MissingColumn && !t.owners[slot].Optional {
+			return 0, badColumn(t.names[slot], index, doc)
 		}
 	}
 	if t.where != nil {
@@ -66,21 +66,21 @@ func (t csvTable) find(s *source) (int, error) {
 	return doc.Len(), nil
 }
 
-func badColumn(name string, place int, doc *document.CSV) error {
-	if place == document.RepeatedColumn {
+func badColumn(name string, index int, doc *document.CSV) error {
+	if index == document.RepeatedColumn {
 		return fmt.Errorf("the column %q is repeated in the CSV header %.200q", name, doc.HeaderLine())
 	}
 	return fmt.Errorf("the column %q is not in the CSV header %.200q", name, doc.HeaderLine())
 }
 
 func (t csvTable) selectRecords(s *source, doc *document.CSV) (int, error) {
-	place := doc.Columns(t.whereColumn)[0]
-	if place < 0 {
-		return 0, badColumn(t.where.Header, place, doc)
+	index := doc.Columns(t.whereColumn)[0]
+	if index < 0 {
+		return 0, badColumn(t.where.Header, index, doc)
 	}
 	s.csvRows = s.csvRows[:0]
 	for i := range doc.Len() {
-		if record := doc.Record(i); place < len(record) && strings.TrimSpace(record[place]) == t.where.Value {
+		if record := doc.Record(i); index < len(record) && strings.TrimSpace(record[index]) == t.where.Value {
 			s.csvRows = append(s.csvRows, i)
 		}
 	}
@@ -97,9 +97,9 @@ func (t csvTable) record(s *source, row int) int {
 
 func (t csvTable) read(s *source, row int, values []value.Value) error {
 	record := s.csv.doc.Record(t.record(s, row))
-	for slot, place := range s.csvPlaces {
-		if uint(place) < uint(len(record)) && record[place] != "" {
-			values[slot] = value.Text(record[place])
+	for slot, index := range s.csvColumns {
+		if uint(index) < uint(len(record)) && record[index] != "" {
+			values[slot] = value.Text(record[index])
 		} else {
 			values[slot] = value.Value{}
 		}

@@ -8,7 +8,7 @@ import (
 
 // format checks and compiles the paths of one language. Only paths that have passed check are compiled.
 type format interface {
-	check(path string, param *protocols.Param) ([]document.Doubt, error)
+	check(path string, param *protocols.Param) ([]document.Warning, error)
 	remedy() string
 	fields(b *batch, s *selections) reader
 	// table takes the table's own Extract, the columns in its format, and whether others read the text of a row.
@@ -45,7 +45,7 @@ type rows interface {
 	text(s *source, row int) string
 }
 
-// selections are all that a plan reads, so that a long document takes memory for no more.
+// selections list all that a plan reads, so that the index of a long document holds nothing else.
 type selections struct {
 	json, lines document.JSONSelection
 	xml         document.XMLSelection
@@ -63,15 +63,15 @@ type source struct {
 	csv         parsed[document.CSV, *document.CSV]
 	metrics     parsed[document.Metrics, *document.Metrics]
 
-	spareJSON document.JSON
-	jsonRows  []document.JSONNode
-	keyed     bool           // jsonRows are an object's members
-	jsonKeys  map[string]int // their places, while repeated ones are looked for
-	xmlRows   []document.XMLNode
-	csvPlaces []int
-	csvRows   []int // the records that a where has selected
-	series    []document.Series
-	textRows  []string
+	spareJSON  document.JSON
+	jsonRows   []document.JSONNode
+	keyed      bool           // jsonRows are an object's members
+	jsonKeys   map[string]int // their indexes in jsonRows, while repeated ones are looked for
+	xmlRows    []document.XMLNode
+	csvColumns []int
+	csvRows    []int // the records that a where has selected
+	series     []document.Series
+	textRows   []string
 }
 
 func (s *source) limitTo(read *selections) {

@@ -18,7 +18,7 @@ type locator interface {
 // blank is what a field gives for a document that has nothing: count(//alarm) is 0 on any page.
 type blank struct {
 	value value.Value
-	legal bool // a good reply cannot be told from such a document
+	legal bool // a good reply may give this value too
 }
 
 func (p *Plan) findBlanks() {
@@ -27,14 +27,14 @@ func (p *Plan) findBlanks() {
 		r := p.Read(nothing)
 		for i, f := range r.Fields {
 			if e := f.Param.Extract; e.Format == format {
-				p.blanks[i] = blank{f.Value, format != protocols.JSON && !slices.ContainsFunc(e.Paths, isSure)}
+				p.blanks[i] = blank{f.Value, format != protocols.JSON && !slices.ContainsFunc(e.Paths, hasRequiredOperand)}
 			}
 		}
 		r.Release()
 	}
 }
 
-func isSure(path string) bool {
+func hasRequiredOperand(path string) bool {
 	operands, sure := checkedXPath(path).Operands()
 	return sure && len(operands) > 0
 }
@@ -60,7 +60,7 @@ func (r *Result) FoundAny() bool {
 // RequireAny makes every Extract of a document in which none has found its path fail, unless all are optional.
 func (r *Result) RequireAny(isOptional func(*protocols.Param) bool) {
 	var required []*protocols.Param
-	var err error // one that is there already says more
+	var err error // an error that a field already has is more specific
 	note := func(p *protocols.Param, own error, mayBeBlank bool) {
 		if !mayBeBlank && !isOptional(p) {
 			required = append(required, p)

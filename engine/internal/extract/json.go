@@ -14,7 +14,7 @@ const keyPath = "@key"
 
 type jsonFormat struct{}
 
-func (jsonFormat) check(path string, param *protocols.Param) ([]document.Doubt, error) {
+func (jsonFormat) check(path string, param *protocols.Param) ([]document.Warning, error) {
 	if path == keyPath && readsRow(param) {
 		return nil, nil
 	}
@@ -124,14 +124,14 @@ func (t *jsonTable) find(s *source) (int, error) {
 	for row := range list.Children() {
 		s.jsonRows = append(s.jsonRows, row)
 	}
-	if s.keyed && !namesRise(s.jsonRows) {
+	if s.keyed && !namesAscend(s.jsonRows) {
 		s.dropRepeatedMembers()
 	}
 	return len(s.jsonRows), nil
 }
 
-// namesRise reports whether each name is longer or sorts later than the one before, as ids mostly do. None is then repeated.
-func namesRise(members []document.JSONNode) bool {
+// namesAscend reports whether each name is longer or sorts later than the one before, as ids mostly do. None is then repeated.
+func namesAscend(members []document.JSONNode) bool {
 	previous := ""
 	for _, member := range members {
 		name := member.Key()
@@ -143,22 +143,23 @@ func namesRise(members []document.JSONNode) bool {
 	return true
 }
 
-// dropRepeatedMembers leaves, of the rows with one name, the last in the place of the first, as JavaScript does.
+// dropRepeatedMembers keeps one row for each name: the last one, at the index of the first, as JavaScript does.
 func (s *source) dropRepeatedMembers() {
 	if s.jsonKeys == nil {
 		s.jsonKeys = make(map[string]int, len(s.jsonRows))
 	}
 	count := 0
 	for _, row := range s.jsonRows {
-		place, repeated := s.jsonKeys[row.Key()]
+		index, repeated := s.jsonKeys[row.Key()]
 		if !repeated {
-			place, s.jsonKeys[row.Key()] = count, count
+			index, s.jsonKeys[row.Key()] = count, count
 			count++
 		}
-		s.jsonRows[place] = row
+		s.jsonRows[index] = row
 	}
 	clear(s.jsonRows[count:])
-	if s.jsonRows = s.jsonRows[:count]; count > fewCells {
+	s.jsonRows = s.jsonRows[:count]
+	if count > fewCells {
 		s.jsonKeys = nil
 	}
 	clear(s.jsonKeys)
@@ -179,7 +180,8 @@ func (t *jsonTable) read(s *source, row int, values []value.Value) error {
 		return err
 	}
 	for _, slot := range t.keySlots {
-		if values[slot] = value.Int(int64(row)); s.keyed {
+		values[slot] = value.Int(int64(row))
+		if s.keyed {
 			values[slot] = value.Text(s.jsonRows[row].Key())
 		}
 	}

@@ -15,13 +15,14 @@ const (
 	maxCellText = 256 << 20
 )
 
-// A fill of more cells than manyCells, or than its text could spell out, has its keys tried before it gets memory.
+// The keys of a large fill are checked before its cells are allocated. A fill is large if it has more than manyCells
+// cells, or more than fewCells and more than its text could hold.
 const fewCells, manyCells = 1 << 16, 1 << 20
 
 var errTooManyRows = fmt.Errorf("the document has more than %d rows", MaxRows)
 
-// admit refuses, before its cells are allocated, a large fill that could not be stored.
-func (r *Result) admit(t *table, count, maxCells int) error {
+// checkSize refuses, before its cells are allocated, a large fill that could not be stored.
+func (r *Result) checkSize(t *table, count, maxCells int) error {
 	width := len(t.param.Array.Columns)
 	switch cells := count * width; {
 	case count > MaxRows:

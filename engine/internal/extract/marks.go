@@ -36,9 +36,9 @@ func (n writtenNumber) needs(mark, other byte) bool {
 	return err != nil
 }
 
-// refuseUnclearPoints fails what reads 1.200 from a document whose other numbers have only decimal commas.
-// Alone that is 1.2, but such a device most likely means 1200.
-func (r *Result) refuseUnclearPoints() {
+// refuseAmbiguousPoints fails a field or table that reads a number like 1.200 from a document whose other numbers have
+// only decimal commas. Alone that number is 1.2, but such a device most likely means 1200.
+func (r *Result) refuseAmbiguousPoints() {
 	var comma string
 	for n := range r.writtenNumbers() {
 		if n.needs(',', '.') {
@@ -62,7 +62,7 @@ func (r *Result) refuseUnclearPoints() {
 	}
 }
 
-// writtenNumbers leaves out secrets, which no message may quote.
+// writtenNumbers yields the texts that go into number parameters. It leaves out secrets, which no message may quote.
 func (r *Result) writtenNumbers() iter.Seq[writtenNumber] {
 	isNumber := func(p *protocols.Param) bool { return p.Numeric && !p.Secret && p.Extract.Time == "" }
 	return func(yield func(writtenNumber) bool) {
@@ -75,11 +75,11 @@ func (r *Result) writtenNumbers() iter.Seq[writtenNumber] {
 		for i := range r.Tables {
 			t := &r.Tables[i]
 			columns := t.Param.Array.Columns
-			for place, column := range columns {
+			for index, column := range columns {
 				if !readsRow(column) || !isNumber(column) {
 					continue
 				}
-				for at := place; at < len(t.Cells); at += len(columns) {
+				for at := index; at < len(t.Cells); at += len(columns) {
 					if cell := &t.Cells[at]; cell.Kind() == value.KindText && !yield(writtenNumber{column, cell.String(), &t.Err}) {
 						return
 					}

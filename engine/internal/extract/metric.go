@@ -15,7 +15,7 @@ const samplePath = "@value"
 
 type metricFormat struct{}
 
-func (metricFormat) check(path string, param *protocols.Param) ([]document.Doubt, error) {
+func (metricFormat) check(path string, param *protocols.Param) ([]document.Warning, error) {
 	switch ofRow := strings.HasPrefix(path, "@"); {
 	case !readsRow(param) && ofRow:
 		return nil, errors.New("only a column has a row to read from")

@@ -37,7 +37,7 @@ type layout struct {
 
 // target makes one parameter's value from those of its paths.
 type target struct {
-	place       int // in Result.Fields, or in a row
+	index       int // in Result.Fields, or in a row
 	first, last int // its paths
 	join        string
 }
@@ -74,7 +74,8 @@ func Compile(from *protocols.Param) (*Plan, error) {
 		b := shared[kind]
 		if alone := mayFail(param.Extract); alone || b == nil {
 			b = &batch{format: param.Extract.Format}
-			if batches = append(batches, b); !alone {
+			batches = append(batches, b)
+			if !alone {
 				shared[kind] = b
 			}
 		}
@@ -121,14 +122,14 @@ func readsRow(column *protocols.Param) bool {
 func compileTable(param *protocols.Param, s *selections) table {
 	t := table{param: param}
 	own, onText := batch{format: param.Extract.Format}, batch{format: protocols.Regex}
-	for place, column := range param.Array.Columns {
+	for index, column := range param.Array.Columns {
 		switch {
 		case !readsRow(column):
-			t.kept = append(t.kept, place)
+			t.kept = append(t.kept, index)
 		case column.Extract.Format != own.format:
-			onText.add(place, column.Extract)
+			onText.add(index, column.Extract)
 		default:
-			own.add(place, column.Extract)
+			own.add(index, column.Extract)
 		}
 	}
 	t.rows = formatOf(own.format).table(param.Extract, &own, len(onText.paths) > 0, s)
@@ -144,8 +145,8 @@ type batch struct {
 	targets []target
 }
 
-func (b *batch) add(place int, e *protocols.Extract) {
-	b.targets = append(b.targets, target{place, len(b.paths), len(b.paths) + len(e.Paths), e.Join})
+func (b *batch) add(index int, e *protocols.Extract) {
+	b.targets = append(b.targets, target{index, len(b.paths), len(b.paths) + len(e.Paths), e.Join})
 	for _, path := range e.Paths {
 		b.paths, b.owners = append(b.paths, path), append(b.owners, e)
 	}

@@ -12,7 +12,7 @@ import (
 
 type regexFormat struct{}
 
-func (regexFormat) check(path string, _ *protocols.Param) ([]document.Doubt, error) {
+func (regexFormat) check(path string, _ *protocols.Param) ([]document.Warning, error) {
 	_, err := regexp.Compile(path)
 	return nil, err
 }

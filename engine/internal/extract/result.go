@@ -17,7 +17,7 @@ type Result struct {
 	plan   *Plan
 	source source
 	values []value.Value   // of one group's paths
-	cells  [][]value.Value // the room of each table
+	cells  [][]value.Value // a reusable buffer for each table
 }
 
 // Field is the value of a scalar, or of a column that has its own from. A missing or null field is empty.
@@ -48,7 +48,7 @@ func (p *Plan) ReadWithin(text string, maxCells int) *Result {
 		cells, err := r.readTable(&p.tables[i], &r.cells[i], maxCells)
 		r.Tables = append(r.Tables, Table{p.tables[i].param, cells, err})
 	}
-	r.refuseUnclearPoints()
+	r.refuseAmbiguousPoints()
 	return r
 }
 
@@ -77,7 +77,7 @@ func (r *Result) readFields(g *group) {
 	err := g.reader.read(&r.source, 0, values)
 	for i := range g.targets {
 		t := &g.targets[i]
-		if field := &r.Fields[t.place]; err != nil {
+		if field := &r.Fields[t.index]; err != nil {
 			field.Err = err
 		} else {
 			field.Value = t.value(values)
@@ -85,27 +85,28 @@ func (r *Result) readFields(g *group) {
 	}
 }
 
-func (r *Result) readTable(t *table, room *[]value.Value, maxCells int) ([]value.Value, error) {
+func (r *Result) readTable(t *table, buffer *[]value.Value, maxCells int) ([]value.Value, error) {
 	count, err := t.rows.find(&r.source)
 	if err != nil {
 		return nil, err
 	}
-	if err := r.admit(t, count, maxCells); err != nil {
+	if err := r.checkSize(t, count, maxCells); err != nil {
 		return nil, err
 	}
 	width, size := len(t.param.Array.Columns), r.newTextSize(t)
-	measures := count*width > size.most/(len(r.source.text)+1) // hardly a cell is longer than the text
-	*room = slices.Grow(*room, count*width)[:count*width]
+	countsText := count*width > size.most/(len(r.source.text)+1) // only then can the limit be passed, as a cell is seldom longer than the text
+	*buffer = slices.Grow(*buffer, count*width)[:count*width]
 	for i := range count {
-		cells := (*room)[i*width:][:width]
-		if err = r.readRow(t, i, cells); err == nil && measures {
+		cells := (*buffer)[i*width:][:width]
+		err = r.readRow(t, i, cells)
+		if err == nil && countsText {
 			err = size.add(cells)
 		}
 		if err != nil {
 			return nil, err
 		}
 	}
-	return *room, nil
+	return *buffer, nil
 }
 
 func (r *Result) readRow(t *table, row int, cells []value.Value) error {
@@ -120,15 +121,15 @@ func (r *Result) readRow(t *table, row int, cells []value.Value) error {
 		t.patterns.match(t.rows.text(&r.source, row), r.values)
 		fill(cells, t.onText.targets, r.values)
 	}
-	for _, place := range t.kept {
-		cells[place] = value.Keep()
+	for _, index := range t.kept {
+		cells[index] = value.Keep()
 	}
 	return nil
 }
 
 func fill(cells []value.Value, targets []target, values []value.Value) {
 	for i := range targets {
-		cells[targets[i].place] = targets[i].value(values)
+		cells[targets[i].index] = targets[i].value(values)
 	}
 }
 

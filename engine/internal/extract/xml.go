@@ -13,13 +13,13 @@ import (
 type xmlFormat struct{ html bool }
 
 // check also tries the path on a small document, which shows a wrong argument and a table's path that selects no nodes.
-func (f xmlFormat) check(path string, param *protocols.Param) (doubts []document.Doubt, err error) {
+func (f xmlFormat) check(path string, param *protocols.Param) (warnings []document.Warning, err error) {
 	if f.html {
-		doubts = document.CheckHTMLPath(path)
+		warnings = document.CheckHTMLPath(path)
 	}
 	compiled, err := document.CompileXPath(path)
 	if err != nil || compiled.IsPlain() {
-		return doubts, err
+		return warnings, err
 	}
 	var sample document.XML
 	if err := sample.Parse("<sample/>"); err != nil {
@@ -30,7 +30,7 @@ func (f xmlFormat) check(path string, param *protocols.Param) (doubts []document
 	} else {
 		_, err = compiled.Value(sample.Root())
 	}
-	return doubts, errors.Unwrap(err) // the finding names the path itself
+	return warnings, errors.Unwrap(err) // the finding names the path itself
 }
 
 func (xmlFormat) remedy() string {

@@ -19,7 +19,8 @@ func (s *scanner) columns() {
 	}
 }
 
-// columnsUnder also takes the next line for a header as long as one only groups the columns.
+// columnsUnder hides the cells under the header at start. While a header only groups the columns, it takes the next
+// line for a header too.
 func (s *scanner) columnsUnder(start int, delimiter byte) {
 	const mostHeaders = 4
 	for range mostHeaders {
@@ -41,7 +42,8 @@ func (s *scanner) columnsUnder(start int, delimiter byte) {
 func groupsColumns(header, next, delimiter string) bool {
 	names, last := 0, ""
 	for name := range strings.SplitSeq(header, delimiter) {
-		if name = strings.Trim(name, "\" \r"); name != "" && name != last {
+		name = strings.Trim(name, "\" \r")
+		if name != "" && name != last {
 			names, last = names+1, name
 		}
 	}
@@ -51,7 +53,8 @@ func groupsColumns(header, next, delimiter string) bool {
 func (s *scanner) cellsUnder(header string, headerStart int, delimiter byte) {
 	secret, column := map[int]string{}, 0
 	for name := range strings.SplitSeq(header, string(delimiter)) {
-		if name = strings.Trim(name, "#\" \r"); s.secret(name) {
+		name = strings.Trim(name, "#\" \r")
+		if s.secret(name) {
 			secret[column] = name
 		}
 		column++
@@ -62,7 +65,8 @@ func (s *scanner) cellsUnder(header string, headerStart int, delimiter byte) {
 			start := min(s.skip(min(s.skip(from, " "), to), `"`), to)
 			s.add(name, start, max(start, s.skipBack(to, "\"\r")), false)
 		}
-		if column++; s.at(to) == '\n' {
+		column++
+		if s.at(to) == '\n' {
 			column = 0
 		}
 		from = to + 1

@@ -27,12 +27,12 @@ var encodings = [...]encoding{
 	{ampersand, '&', unescapeXML},
 }
 
-// shift pairs the places, in the decoded text and in the original, that follow an escape.
+// shift pairs the offsets, in the decoded text and in the original, that follow an escape.
 type shift struct{ plain, original int }
 
 type shifts []shift
 
-// origin returns the place in the original of a place in the decoded text.
+// origin returns the offset in the original of an offset in the decoded text.
 func (s shifts) origin(at int) int {
 	i := sort.Search(len(s), func(i int) bool { return s[i].plain > at })
 	if i == 0 {
@@ -104,7 +104,8 @@ func unescapeJSON(text string) (string, int) {
 			return string(r), size
 		}
 		low, _ := hexAfter(text[size:], `\u`, 4)
-		if r = utf16.DecodeRune(r, low); r != utf8.RuneError {
+		r = utf16.DecodeRune(r, low)
+		if r != utf8.RuneError {
 			return string(r), 2 * size
 		}
 	} else if len(text) > 1 {

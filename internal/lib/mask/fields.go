@@ -15,7 +15,8 @@ func (s *scanner) userinfo(from int) {
 func (s *scanner) nameBefore(separator int) (name string, from int, quoted bool) {
 	to := s.skipBack(separator, spaces)
 	last := s.at(to - 1)
-	if quoted = last == '"' || last == '\''; quoted || last == ']' {
+	quoted = last == '"' || last == '\''
+	if quoted || last == ']' {
 		to--
 	}
 	for from = to; to-from < maxName && (isNameByte(s.at(from-1)) || quoted && (oneOf(s.at(from-1), " []()") || s.at(from-1) >= utf8.RuneSelf)); {
@@ -41,7 +42,7 @@ func (s *scanner) pair(separator int) {
 	}
 }
 
-// member hides a value as JSON writes it. True, false and null tell nothing.
+// member hides a value as JSON writes it. True, false and null are no secrets, and stay.
 func (s *scanner) member(name string, from int) {
 	switch s.at(from) {
 	case '"', '\'':
@@ -71,7 +72,7 @@ func (s *scanner) closingQuote(opening int) int {
 	return len(s.text)
 }
 
-// closingBracket returns the place after the object or list that opens at i.
+// closingBracket returns the offset after the object or list that opens at i.
 func (s *scanner) closingBracket(i int) int {
 	for depth := 0; i < len(s.text); i++ {
 		switch s.text[i] {
@@ -80,7 +81,8 @@ func (s *scanner) closingBracket(i int) int {
 		case '{', '[':
 			depth++
 		case '}', ']':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return i + 1
 			}
 		}
@@ -88,7 +90,7 @@ func (s *scanner) closingBracket(i int) int {
 	return len(s.text)
 }
 
-// insideString reports whether a double quote is open at a place. Places must be asked for in order.
+// insideString reports whether a double quote is open at an offset. The offsets of successive calls must not decrease.
 func (s *scanner) insideString(at int) bool {
 	for ; s.counted < at; s.counted++ {
 		switch s.text[s.counted] {
@@ -183,7 +185,8 @@ func (s *scanner) wordEnd(from int, stops string) int {
 	for ; to < len(s.text) && !oneOf(s.text[to], spaces+`"<`); to++ {
 		c := s.text[to]
 		if c == '\\' && s.insideString(to) {
-			if to++; !oneOf(s.at(to), `\/u`) || strings.HasPrefix(s.text[to:], "u0026") {
+			to++
+			if !oneOf(s.at(to), `\/u`) || strings.HasPrefix(s.text[to:], "u0026") {
 				return to - 1
 			}
 		} else if oneOf(c, stops) && (c == '&' || c == '}' || s.startsField(to+1)) {

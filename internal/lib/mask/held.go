@@ -10,10 +10,10 @@ import (
 // so a change must not cost the patterns of all the others. New ones go in a set of their own, and sets of about
 // one size are merged, which keeps their number logarithmic.
 type heldSecrets struct {
-	holders  map[string]int // how many values each one is
+	holders  map[string]int // how many parameters and cells hold each secret
 	sets     []*patternSet  // largest first
-	added    []string       // since sets was brought up to date
-	released int            // since sets was made anew; those are still in it
+	added    []string       // secrets that are not yet in sets
+	released int            // how many secrets in sets are no longer held
 }
 
 func (h *heldSecrets) hold(secret string) {
@@ -21,7 +21,8 @@ func (h *heldSecrets) hold(secret string) {
 		h.holders = map[string]int{}
 	}
 	secret = strings.Clone(secret)
-	if h.holders[secret]++; h.holders[secret] == 1 {
+	h.holders[secret]++
+	if h.holders[secret] == 1 {
 		h.added = append(h.added, secret)
 	}
 }
@@ -32,7 +33,8 @@ func (h *heldSecrets) release(secret string) {
 		return
 	}
 	delete(h.holders, secret)
-	if h.released++; h.released > len(h.holders) {
+	h.released++
+	if h.released > len(h.holders) {
 		h.sets, h.added, h.released = nil, slices.Collect(maps.Keys(h.holders)), 0
 	}
 }

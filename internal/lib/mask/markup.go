@@ -16,7 +16,8 @@ func (s *scanner) element(opening int) {
 	if !oneOf(s.at(end), spaces+">") || !s.secret(name) {
 		return
 	}
-	if end = s.attributes(name, end); s.at(end) == '>' && s.at(end-1) != '/' {
+	end = s.attributes(name, end)
+	if s.at(end) == '>' && s.at(end-1) != '/' {
 		s.content(name, end+1, s.endTag(tag, end+1))
 	}
 }
@@ -48,7 +49,7 @@ func (s *scanner) attributes(element string, at int) int {
 func (s *scanner) endTag(tag string, from int) int {
 	if s.unclosed < maxUnclosed {
 		if n := strings.Index(s.text[from:], "</"+tag); n >= 0 {
-			return s.pastNamesakes(tag, from, from+n)
+			return s.skipNested(tag, from, from+n)
 		}
 		s.unclosed++
 	}
@@ -58,15 +59,17 @@ func (s *scanner) endTag(tag string, from int) int {
 	return s.until(from, "<")
 }
 
-// pastNamesakes moves on from the first end tag that starts like an element's, when that closes one inside it.
-// It reads no text twice: an element that lies in one which it has been through is hidden with that.
-func (s *scanner) pastNamesakes(tag string, from, end int) int {
+// skipNested returns the end tag that closes an element, given the first end tag that starts with its name. The two
+// differ if the element holds others whose names start alike. No text is read twice: an element inside one that has
+// already been matched is hidden along with that one.
+func (s *scanner) skipNested(tag string, from, end int) int {
 	if from < s.matched {
 		return end
 	}
 	for at, depth := from, 0; ; at = s.matched {
 		opening := s.until(at, "<")
-		if s.matched = s.until(opening, ">"); opening == len(s.text) {
+		s.matched = s.until(opening, ">")
+		if opening == len(s.text) {
 			return end
 		}
 		switch markup := s.text[opening+1 : s.matched]; {
@@ -85,7 +88,7 @@ func (s *scanner) content(name string, from, to int) {
 	s.add(name, from, max(from, s.skipBack(to, spaces)), false)
 }
 
-// labelled hides the value that goes with name="password", given the place of that label:
+// labelled hides the value that goes with name="password", given the offset of that label:
 // a value attribute or member that follows, an element's content, or a part of a multipart form.
 func (s *scanner) labelled(opening int) {
 	if !oneOf(s.at(opening), `"'`) {

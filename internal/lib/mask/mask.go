@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// Hidden stands in the place of a secret.
+	// Hidden stands instead of a secret.
 	Hidden = "***"
 
 	// Cut is a noncharacter that marks where text was cut short. The start of a secret before it is hidden too.
@@ -122,7 +122,7 @@ func search(text string, marks mark, depth int, find func(string, mark) []span) 
 	return spans
 }
 
-// withoutRepeats keeps, of the named values that start in one place, the first: the outer notation knows where it ends.
+// withoutRepeats keeps, of the named values that start at one offset, the first: the outer notation knows where it ends.
 func withoutRepeats(spans []span) []span {
 	if len(spans) < 2 {
 		return spans

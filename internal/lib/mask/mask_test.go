@@ -224,7 +224,7 @@ func FuzzText(f *testing.F) {
 		if shown := knowing().Text(text, Names{Exact: []string{"a"}}); utf8.ValidString(text) {
 			assert.True(t, utf8.ValidString(shown), "%q", shown)
 		}
-		if known := normal(secret); known != "" && !strings.ContainsAny(known, `*"`) {
+		if known := normalize(secret); known != "" && !strings.ContainsAny(known, `*"`) {
 			assert.NotContains(t, m.Text(text+secret+text, Names{}), known)
 		}
 	})

@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	maxNamed = 64 // values that one text can make known
+	maxNamed = 64 // the most secrets that are learned from one text
 	maxWord  = 10 // letters in what is taken for an ordinary word
 )
 

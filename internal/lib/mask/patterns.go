@@ -11,7 +11,7 @@ import (
 // patternSet finds the copies of some secrets. It never changes.
 type patternSet struct {
 	patterns []pattern // by text
-	filter   []uint64  // a bit for each pattern's first MinLength bytes, so that most places in a text cost one look-up
+	filter   []uint64  // a bit for each pattern's first MinLength bytes, so that most offsets in a text cost one look-up
 	shift    int
 }
 
@@ -72,11 +72,12 @@ func (set *patternSet) appendCopies(spans []span, text string, marks mark) []spa
 	}
 	end := 0
 	for part := range strings.SplitSeq(text, Cut) {
-		if end += len(part); end == len(text) {
+		end += len(part)
+		if end == len(text) {
 			break
 		}
-		if stub := set.stub(part); stub.to > 0 {
-			spans = append(spans, span{from: end - (stub.to - stub.from), to: end})
+		if prefix := set.cutPrefix(part); prefix.to > 0 {
+			spans = append(spans, span{from: end - (prefix.to - prefix.from), to: end})
 		}
 		end += len(Cut)
 	}
@@ -89,7 +90,8 @@ func (set *patternSet) appendWhole(spans []span, text string) []span {
 			continue
 		}
 		if p := set.longestAtStart(text[at:]); p != nil {
-			if spans = append(spans, p.span(text, at)); spans[len(spans)-1].to == len(text) {
+			spans = append(spans, p.span(text, at))
+			if spans[len(spans)-1].to == len(text) {
 				break
 			}
 		}
@@ -120,8 +122,9 @@ func (set *patternSet) longestAtStart(text string) *pattern {
 	return nil
 }
 
-// stub returns the longest end of text that a pattern starts with. One shorter than Hidden gives nothing away.
-func (set *patternSet) stub(text string) span {
+// cutPrefix returns the longest end of text that a pattern starts with. One that is shorter than Hidden reveals too
+// little to hide.
+func (set *patternSet) cutPrefix(text string) span {
 	for at := max(0, len(text)-2*maxLength); at <= len(text)-len(Hidden); at++ {
 		if at+MinLength <= len(text) {
 			if word, bit := set.bit(text[at:]); set.filter[word]&bit == 0 {
@@ -135,7 +138,7 @@ func (set *patternSet) stub(text string) span {
 	return span{}
 }
 
-// span returns what to hide of a text that has the pattern at a place.
+// span returns what to hide of a text that has the pattern at an offset.
 func (p *pattern) span(text string, at int) span {
 	s := span{from: p.start(text, at), to: at + len(p.text)}
 	if p.partial {

@@ -16,7 +16,7 @@ type scanner struct {
 	names     Names
 	multiline bool
 	spans     []span
-	harmless  [32]string
+	notSecret [32]string
 
 	counted  int  // quotes are counted up to here
 	inString bool // an odd number of them is open there
@@ -51,12 +51,12 @@ func fields(text string, marks mark, names Names) []span {
 	return s.spans
 }
 
-// secret is Names.Secret, with a memory for the names that each row of a table repeats.
+// secret is Names.Secret with a small cache, since each row of a table repeats the same names.
 func (s *scanner) secret(name string) bool {
 	if name == "" || len(s.names.Exact)+len(s.names.Added) == 0 && (len(name) < len("pw") || strings.Trim(name, "0123456789.-T") == "") {
 		return false
 	}
-	seen := &s.harmless[(len(name)+int(name[0])*5+int(name[len(name)-1])*3)%len(s.harmless)]
+	seen := &s.notSecret[(len(name)+int(name[0])*5+int(name[len(name)-1])*3)%len(s.notSecret)]
 	if *seen == name {
 		return false
 	}
@@ -68,12 +68,13 @@ func (s *scanner) secret(name string) bool {
 }
 
 func (s *scanner) add(name string, from, to int, bare bool) {
-	if to = from + len(strings.TrimSuffix(s.text[from:to], Cut)); from < to {
+	to = from + len(strings.TrimSuffix(s.text[from:to], Cut))
+	if from < to {
 		s.spans = append(s.spans, span{from, to, name, bare})
 	}
 }
 
-// at returns the byte at a place, or 0 outside the text.
+// at returns the byte at an offset, or 0 outside the text.
 func (s *scanner) at(i int) byte {
 	if i < 0 || i >= len(s.text) {
 		return 0
@@ -83,7 +84,7 @@ func (s *scanner) at(i int) byte {
 
 func oneOf(c byte, set string) bool { return strings.IndexByte(set, c) >= 0 }
 
-// skip returns the first place from i on that holds none of set.
+// skip returns the first offset from i on whose byte is not in set.
 func (s *scanner) skip(i int, set string) int {
 	for oneOf(s.at(i), set) {
 		i++
@@ -91,7 +92,7 @@ func (s *scanner) skip(i int, set string) int {
 	return i
 }
 
-// skipBack returns the place after the last one before i that holds none of set.
+// skipBack returns the offset after the last byte before i that is not in set.
 func (s *scanner) skipBack(i int, set string) int {
 	for oneOf(s.at(i-1), set) {
 		i--
@@ -99,7 +100,7 @@ func (s *scanner) skipBack(i int, set string) int {
 	return i
 }
 
-// until returns the first place from i on that holds one of set, or the text's end.
+// until returns the first offset from i on whose byte is in set, or the text's end.
 func (s *scanner) until(i int, set string) int {
 	if n := strings.IndexAny(s.text[i:], set); n >= 0 {
 		return i + n

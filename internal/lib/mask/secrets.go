@@ -23,8 +23,8 @@ type Secrets struct {
 	masker  *Masker
 }
 
-// normal returns the part of a secret that its copies have, or "" when it is too short to tell them.
-func normal(secret string) string {
+// normalize returns the part of a secret to search for, or "" when it is so short that it would match by chance.
+func normalize(secret string) string {
 	if trimmed := strings.TrimSpace(secret); len(trimmed) >= MinLength {
 		secret = trimmed
 	} else if len(secret) < MinLength || trimmed == "" {
@@ -33,16 +33,18 @@ func normal(secret string) string {
 	return secret[:min(len(secret), maxLength)]
 }
 
-// Pin adds a secret for good.
+// Pin adds a secret permanently.
 func (s *Secrets) Pin(secret string) {
-	if secret = normal(secret); secret != "" && !slices.Contains(s.pinned, secret) {
+	secret = normalize(secret)
+	if secret != "" && !slices.Contains(s.pinned, secret) {
 		s.pinned, s.masker = append(s.pinned, strings.Clone(secret)), nil
 	}
 }
 
 // Hold adds a secret until Release has been called as often.
 func (s *Secrets) Hold(secret string) {
-	if secret = normal(secret); secret != "" {
+	secret = normalize(secret)
+	if secret != "" {
 		s.held.hold(secret)
 		s.masker = nil
 	}
@@ -50,7 +52,8 @@ func (s *Secrets) Hold(secret string) {
 
 // Release ends a Hold. The secret becomes a learned one.
 func (s *Secrets) Release(secret string) {
-	if secret = normal(secret); secret != "" {
+	secret = normalize(secret)
+	if secret != "" {
 		s.held.release(secret)
 		s.Learn(secret)
 	}
@@ -65,7 +68,8 @@ func (s *Secrets) ReleaseAll() {
 // Learn adds secrets that Trim may take out again.
 func (s *Secrets) Learn(secrets ...string) {
 	for _, secret := range secrets {
-		if secret = normal(secret); secret == "" {
+		secret = normalize(secret)
+		if secret == "" {
 			continue
 		}
 		if s.learned == nil {

@@ -5,7 +5,7 @@ import "slices"
 
 // Map maps text to text. The zero value is empty.
 type Map struct {
-	places  map[string]int
+	indexes map[string]int
 	entries []entry
 }
 
@@ -15,11 +15,11 @@ type entry struct {
 }
 
 // Len returns the number of keys.
-func (m *Map) Len() int { return len(m.places) }
+func (m *Map) Len() int { return len(m.indexes) }
 
 // Get returns the text of key.
 func (m *Map) Get(key string) (string, bool) {
-	if i, ok := m.places[key]; ok {
+	if i, ok := m.indexes[key]; ok {
 		return m.entries[i].text, true
 	}
 	return "", false
@@ -27,29 +27,29 @@ func (m *Map) Get(key string) (string, bool) {
 
 // Set stores the text of key. A new key goes last.
 func (m *Map) Set(key, text string) {
-	if i, ok := m.places[key]; ok {
+	if i, ok := m.indexes[key]; ok {
 		m.entries[i].text = text
 		return
 	}
-	if m.places == nil {
-		m.places = map[string]int{}
+	if m.indexes == nil {
+		m.indexes = map[string]int{}
 	}
-	m.places[key] = len(m.entries)
+	m.indexes[key] = len(m.entries)
 	m.entries = append(m.entries, entry{key: key, text: text})
 }
 
 // Delete removes key.
 func (m *Map) Delete(key string) {
-	i, ok := m.places[key]
+	i, ok := m.indexes[key]
 	if !ok {
 		return
 	}
-	delete(m.places, key)
+	delete(m.indexes, key)
 	m.entries[i] = entry{deleted: true}
-	if len(m.entries) > 2*len(m.places) {
+	if len(m.entries) > 2*len(m.indexes) {
 		m.entries = slices.DeleteFunc(m.entries, func(e entry) bool { return e.deleted })
 		for i, e := range m.entries {
-			m.places[e.key] = i
+			m.indexes[e.key] = i
 		}
 	}
 }

@@ -13,8 +13,8 @@ import (
 // executable names the running binary itself, even after an upgrade has replaced the file.
 func executable() (string, error) { return "/proc/self/exe", nil }
 
-// confine limits the memory that the process can add to what it started with, and reports whether it could.
-func confine(memory int64) bool {
+// setMemoryLimit limits the memory that the process can add to what it started with, and reports whether it could.
+func setMemoryLimit(memory int64) bool {
 	_ = os.WriteFile("/proc/self/comm", []byte("pollux-worker"), 0) // only for ps, which would say "exe"
 	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
 		return false // the race detector's shadow memory would count

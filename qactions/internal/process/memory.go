@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	outOfMemory = "out of memory" // as the Go runtime words it
+	outOfMemory = "out of memory" // the Go runtime's own message
 	checkPeriod = 50 * time.Millisecond
 
 	mapped = "/memory/classes/total:bytes" // never shrinks, like what RLIMIT_DATA counts
@@ -22,7 +22,7 @@ type Memory struct{ limit, start int64 }
 func limitMemory(limit int64) Memory {
 	m := Memory{limit, measure(mapped)}
 	debug.SetMemoryLimit(m.start + limit/4*3)
-	if !confine(limit) {
+	if !setMemoryLimit(limit) {
 		go func() {
 			for range time.Tick(checkPeriod) {
 				m.Check()
@@ -47,8 +47,9 @@ func (m Memory) Check() {
 	}
 }
 
-// Settle gives back what the start of a worker process has left, which an idle one would keep for good.
-func (m Memory) Settle() {
+// FreeStartupGarbage returns the garbage of a worker's start to the system. An idle worker would otherwise never
+// collect it.
+func (m Memory) FreeStartupGarbage() {
 	if m.limit > 0 {
 		debug.FreeOSMemory()
 	}
@@ -57,8 +58,8 @@ func (m Memory) Settle() {
 // Large reports whether the heap takes a considerable part of the limit.
 func (m Memory) Large() bool { return m.limit > 0 && measure(inUse) > m.limit/8 }
 
-// Reclaim keeps what a large run has left from counting against the next: it collects the garbage, or, when the
-// process has come close to the limit, makes way for a new one.
+// Reclaim keeps the garbage of a large run from counting against the next run. It collects the garbage, or exits if the
+// process has come close to its limit, so that the pool starts a new one.
 func (m Memory) Reclaim() {
 	switch {
 	case m.limit == 0:

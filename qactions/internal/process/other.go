@@ -9,7 +9,7 @@ import (
 
 func executable() (string, error) { return os.Executable() }
 
-// confine reports false: only Linux counts a Go heap against RLIMIT_DATA.
-func confine(int64) bool { return false }
+// setMemoryLimit reports false: only Linux counts a Go heap against RLIMIT_DATA.
+func setMemoryLimit(int64) bool { return false }
 
 func launch(cmd *exec.Cmd) error { return cmd.Start() }

@@ -16,20 +16,20 @@ import (
 // marker is the environment variable that makes a process a worker. It holds the time and memory limits.
 const marker = "POLLUX_SCRIPT_WORKER"
 
-// TooDeep is how Wait words a stack overflow.
+// TooDeep is how Wait describes a stack overflow.
 const TooDeep = "recursed too deeply inside a built-in function"
 
-// maxLastWords is how much of a worker's standard error is kept to tell why it died.
-const maxLastWords = 4 << 10
+// maxStderr is how much of a worker's standard error is kept to tell why it died.
+const maxStderr = 4 << 10
 
 // Child is a worker process. Reading and writing it reach its standard output and input.
 type Child struct {
 	io.Reader
 	io.Writer
-	cmd       *exec.Cmd
-	pipes     []*os.File
-	memory    int64
-	lastWords head
+	cmd    *exec.Cmd
+	pipes  []*os.File
+	memory int64
+	stderr prefixBuffer
 }
 
 // Start launches a worker for a role.
@@ -44,7 +44,7 @@ func Start(role string, timeLimit time.Duration, memory int64) (*Child, error) {
 	c := &Child{memory: memory}
 	c.cmd = &exec.Cmd{
 		Path: path, Args: []string{os.Args[0], "--" + role}, Env: environment(timeLimit, memory),
-		Stderr: &c.lastWords, SysProcAttr: ownGroup(),
+		Stderr: &c.stderr, SysProcAttr: ownGroup(),
 	}
 	return c, c.start()
 }
@@ -92,11 +92,11 @@ func (c *Child) Kill() {
 	_ = c.cmd.Process.Kill() // fails only when it has already ended
 }
 
-// Wait waits for the process to end, and words why it did.
+// Wait waits for the process to end, and describes why it did.
 func (c *Child) Wait() string {
 	_ = c.cmd.Wait() // ProcessState says the same
 	c.closePipes()
-	return explain(string(c.lastWords), c.cmd.ProcessState.String(), c.memory)
+	return explain(string(c.stderr), c.cmd.ProcessState.String(), c.memory)
 }
 
 // explain turns the Go runtime's crash report into a few words. It quotes none of it, as it may hold a device's data.
@@ -113,10 +113,10 @@ func explain(report, status string, memory int64) string {
 	return fmt.Sprintf("crashed its interpreter (%s)", status)
 }
 
-// head keeps the start of what is written to it.
-type head []byte
+// prefixBuffer keeps the start of what is written to it.
+type prefixBuffer []byte
 
-func (h *head) Write(p []byte) (int, error) {
-	*h = append(*h, p[:min(len(p), maxLastWords-len(*h))]...)
+func (h *prefixBuffer) Write(p []byte) (int, error) {
+	*h = append(*h, p[:min(len(p), maxStderr-len(*h))]...)
 	return len(p), nil
 }

@@ -40,7 +40,7 @@ func (s *Sandbox) parseCSV(c goja.FunctionCall) goja.Value {
 }
 
 func (s *Sandbox) csvRecord(header, fields []string, columns []int) *goja.Object {
-	members := s.json.room(len(columns))
+	members := s.json.reserve(len(columns))
 	for _, column := range columns {
 		field := goja.Null()
 		if column < len(fields) {

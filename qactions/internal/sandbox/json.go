@@ -15,7 +15,7 @@ import (
 type jsonReader struct {
 	sandbox   *Sandbox
 	lazy      bool // the running script cannot tell a lazyObject from a plain one
-	documents lender[document.JSON, *document.JSON]
+	documents readerPool[document.JSON, *document.JSON]
 	objects   arena[lazyObject]
 	members   []member // the block from which lazy objects take theirs
 }
@@ -28,7 +28,7 @@ func (r *jsonReader) release() {
 }
 
 func (r *jsonReader) parse(c goja.FunctionCall) goja.Value {
-	d := r.documents.borrow()
+	d := r.documents.get()
 	if err := d.Parse(document.Trim(c.Argument(0).ToString().String())); err != nil {
 		panic(r.sandbox.Error("SyntaxError", err.Error()))
 	}

@@ -35,23 +35,24 @@ type member struct {
 	value goja.Value // nil until it is read
 }
 
-// room returns an empty list with room for so many members. It is handed out again unless keep follows.
-func (r *jsonReader) room(count int) []member {
+// reserve returns an empty list with capacity for count members. The next call returns the same memory unless commit is
+// called first.
+func (r *jsonReader) reserve(count int) []member {
 	if cap(r.members)-len(r.members) < count {
 		r.members = make([]member, 0, max(count, memberBlock))
 	}
 	return r.members[len(r.members):]
 }
 
-func (r *jsonReader) keep(members []member) []member {
+func (r *jsonReader) commit(members []member) []member {
 	r.members = r.members[:len(r.members)+len(members)]
 	return members
 }
 
-// object returns an object of members that come from room and have their values.
+// object returns an object of members that come from reserve and have their values.
 func (r *jsonReader) object(members []member) *goja.Object {
 	if r.lazy && len(members) > 0 && len(members) <= maxScanned {
-		return r.sandbox.VM.NewDynamicObject(r.objects.add(lazyObject{reader: r, members: r.keep(members)}))
+		return r.sandbox.VM.NewDynamicObject(r.objects.add(lazyObject{reader: r, members: r.commit(members)}))
 	}
 	defer clear(members)
 	object := r.sandbox.VM.NewObject()
@@ -63,7 +64,7 @@ func (r *jsonReader) object(members []member) *goja.Object {
 
 func (o *lazyObject) index() {
 	r := o.reader
-	members := r.room(maxScanned)
+	members := r.reserve(maxScanned)
 	for child := range o.node.Children() {
 		if len(members) == maxScanned {
 			clear(members)
@@ -72,7 +73,7 @@ func (o *lazyObject) index() {
 		}
 		members = append(members, member{key: child.Key(), node: child})
 	}
-	o.members = r.keep(members)
+	o.members = r.commit(members)
 }
 
 func (o *lazyObject) read(m *member) goja.Value {

@@ -30,7 +30,7 @@ func (s *Sandbox) parseMetrics(c goja.FunctionCall) goja.Value {
 		if v := series.Value(); v.IsNumber() {
 			sample = s.VM.ToValue(v.Float64())
 		}
-		all[i] = s.json.object(append(s.json.room(3),
+		all[i] = s.json.object(append(s.json.reserve(3),
 			member{key: "name", value: s.fromText(series.Name())}, member{key: "labels", value: labels}, member{key: "value", value: sample}))
 	}
 	return s.VM.NewArray(all...)

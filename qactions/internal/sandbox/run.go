@@ -61,9 +61,9 @@ func (s *Sandbox) Run(script *Script, entry int, finisher Finisher) *Failure {
 		result = call(function, s.protocol, s.VM.ToValue(entry))
 	})
 	if err == nil && s.depth == 1 {
-		err = s.unsettled(result)
+		err = s.promiseError(result)
 	}
-	if !cutShort(err) && finisher.Unfinished() {
+	if !aborted(err) && finisher.Unfinished() {
 		err = cmp.Or(err, s.guard(finisher.Finish))
 	}
 	if err == nil {
@@ -75,15 +75,16 @@ func (s *Sandbox) Run(script *Script, entry int, finisher Finisher) *Failure {
 func (s *Sandbox) leave(global *goja.Object, lazy bool) {
 	s.VM.SetGlobalObject(global)
 	s.json.lazy = lazy
-	if s.depth--; s.depth == 0 {
+	s.depth--
+	if s.depth == 0 {
 		s.unhandled = nil
 		s.json.release()
 		s.xml.release()
 	}
 }
 
-// unsettled returns the first rejection that nothing handled, or an error for a result that can never arrive.
-func (s *Sandbox) unsettled(result goja.Value) error {
+// promiseError returns the first rejection that nothing handled, or an error for a promise that can never be settled.
+func (s *Sandbox) promiseError(result goja.Value) error {
 	if len(s.unhandled) > 0 {
 		return s.guard(func() { panic(s.unhandled[0].Result()) })
 	}

@@ -41,7 +41,7 @@ type Sandbox struct {
 	entered  func()
 
 	depth     int // of runs: a run's sets may start others
-	spoilt    bool
+	corrupted bool
 	unhandled []*goja.Promise
 	json      jsonReader
 	xml       xmlReader
@@ -101,8 +101,8 @@ func (s *Sandbox) guard(f func()) (err error) {
 		if fault := recover(); fault != nil {
 			err = fmt.Errorf("crashed its interpreter (%v)", fault)
 		}
-		if cutShort(err) {
-			s.spoilt = true
+		if aborted(err) {
+			s.corrupted = true
 		}
 	}()
 	s.entered = f
@@ -110,14 +110,15 @@ func (s *Sandbox) guard(f func()) (err error) {
 	return err
 }
 
-// cutShort reports whether err is a failure other than a throw.
-func cutShort(err error) bool {
+// aborted reports whether err is a failure other than a throw.
+func aborted(err error) bool {
 	_, thrown := err.(*goja.Exception) //nolint:errorlint // unwrapping an exception would run a script's code
 	return err != nil && !thrown
 }
 
-// Spoilt reports whether a run was cut short. That may leave the runtime's insides untidy, so it must not be reused.
-func (s *Sandbox) Spoilt() bool { return s.spoilt }
+// Corrupted reports whether a run was aborted. That may leave the runtime in an inconsistent state, so it must not be
+// reused.
+func (s *Sandbox) Corrupted() bool { return s.corrupted }
 
 // Interrupt stops the running script at its next instruction, beyond any catch. Any goroutine may call it.
 // Once the run has returned and no Interrupt can follow, call Resume.

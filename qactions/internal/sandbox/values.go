@@ -74,7 +74,8 @@ func Absent(v goja.Value) bool { return v == nil || goja.IsUndefined(v) }
 
 // AsArray returns v with its length if it is an array.
 func AsArray(v goja.Value) (array *goja.Object, length int64, ok bool) {
-	if array, ok = v.(*goja.Object); !ok || array.ClassName() != "Array" {
+	array, ok = v.(*goja.Object)
+	if !ok || array.ClassName() != "Array" {
 		return nil, 0, false
 	}
 	return array, array.Get("length").ToInteger(), true
@@ -105,11 +106,11 @@ func (s *Sandbox) Error(class, message string) *goja.Object {
 
 // Expected returns the TypeError for a bad argument, to panic with.
 func (s *Sandbox) Expected(what string, got goja.Value) *goja.Object {
-	return s.Error("TypeError", fmt.Sprintf("expected %s, but got %s", what, sortOf(got)))
+	return s.Error("TypeError", fmt.Sprintf("expected %s, but got %s", what, typeName(got)))
 }
 
-// sortOf names a value's type. It leaves out the value, which may be a secret.
-func sortOf(v goja.Value) string {
+// typeName names a value's type. It leaves out the value, which may be a secret.
+func typeName(v goja.Value) string {
 	switch {
 	case Absent(v):
 		return "undefined"
@@ -144,7 +145,7 @@ func (s *Sandbox) text(v goja.Value, what string) string {
 	return v.String()
 }
 
-// Show words values for a log: strings as they are, errors by name and message, other objects as JSON.
+// Show formats values for a log: strings as they are, errors by name and message, other objects as JSON.
 func (s *Sandbox) Show(values ...goja.Value) string {
 	if len(values) == 1 && goja.IsString(values[0]) {
 		return values[0].String()

@@ -12,7 +12,7 @@ import (
 type xmlReader struct {
 	sandbox   *Sandbox
 	methods   *goja.Object
-	documents lender[document.XML, *document.XML]
+	documents readerPool[document.XML, *document.XML]
 	paths     document.XPathCache
 	nodes     arena[xmlNode]
 
@@ -35,7 +35,7 @@ func (r *xmlReader) newMethods() *goja.Object {
 }
 
 func (r *xmlReader) parse(c goja.FunctionCall) goja.Value {
-	d := r.documents.borrow()
+	d := r.documents.get()
 	r.check(d.Parse(document.Trim(r.sandbox.text(c.Argument(0), "XML text"))))
 	return r.wrap(d.Root())
 }
@@ -78,7 +78,8 @@ func (r *xmlReader) path(c goja.FunctionCall) *document.XPath {
 
 func (r *xmlReader) find(c goja.FunctionCall) goja.Value {
 	found, ok, err := r.path(c).Find(r.this(c))
-	if r.check(err); !ok {
+	r.check(err)
+	if !ok {
 		return goja.Null()
 	}
 	return r.wrap(found)

@@ -44,7 +44,7 @@ func OutlineOf(pieces []protocols.Source, entryPoints []string) Outline {
 
 func (u *Unit) references(receivers []string) (found []Reference) {
 	add := func(e ast.Expression, call string) {
-		if name, ok := written(e); ok {
+		if name, ok := literalText(e); ok {
 			found = append(found, Reference{int(e.Idx0()) - 1 - u.pieces[0].start, name, call})
 		}
 	}
@@ -61,7 +61,7 @@ func (u *Unit) references(receivers []string) (found []Reference) {
 			"deleteRow", "exists", "getKeys", "rowCount", "clearAllKeys", "getColumn", "getCell", "setCell", "addRowReturnKey", "getKeysForIndex":
 			add(first, method)
 		case "getParameters", "setParameters":
-			for _, item := range listed(first) {
+			for _, item := range literalItems(first) {
 				add(item, method)
 			}
 		case "checkTrigger":
@@ -86,8 +86,8 @@ func protocolNames(declared map[string]*ast.ParameterList, entryPoints []string)
 	return receivers
 }
 
-// listed returns an array literal's items, or an object literal's keys.
-func listed(e ast.Expression) (items []ast.Expression) {
+// literalItems returns an array literal's items, or an object literal's keys.
+func literalItems(e ast.Expression) (items []ast.Expression) {
 	switch e := e.(type) {
 	case *ast.ArrayLiteral:
 		return e.Value
@@ -104,8 +104,8 @@ func listed(e ast.Expression) (items []ast.Expression) {
 	return items
 }
 
-// written returns the text of a literal number or string.
-func written(e ast.Expression) (string, bool) {
+// literalText returns the text of a literal number or string.
+func literalText(e ast.Expression) (string, bool) {
 	switch e := e.(type) {
 	case *ast.NumberLiteral:
 		return value.Shorten(fmt.Sprint(e.Value), maxMessage), true

@@ -1,4 +1,4 @@
-// Package source joins a script and the code in its scope into one program, and maps places in it back to the files.
+// Package source joins a script and the code in its scope into one program, and maps positions in it back to the files.
 package source
 
 import (
@@ -17,7 +17,7 @@ import (
 	"github.com/pollux-engine/pollux/protocols"
 )
 
-// Error is a problem at a place in a script.
+// Error is a problem at a position in a script.
 type Error struct {
 	Pos     protocols.Position
 	Message string
@@ -48,7 +48,7 @@ func Body(pieces ...protocols.Source) (*Unit, *Error) {
 	return u, u.compile()
 }
 
-// Script compiles a function that takes protocol and the place of an entry point. It evaluates the scope afresh,
+// Script compiles a function that takes protocol and the index of an entry point. It evaluates the scope afresh,
 // runs the script, and calls the entry point if there are any.
 //
 // The script stands first, at its own line and column, so that an Error's stack property agrees with the file.
@@ -118,7 +118,7 @@ func (u *Unit) explain(err error) *Error {
 // Start returns where the first piece begins.
 func (u *Unit) Start() protocols.Position { return u.pieces[0].Pos }
 
-// Innermost returns the place of the first frame of a call stack that is in this unit's files, else Start.
+// Innermost returns the position of the first frame of a call stack that is in this unit's files, else Start.
 func (u *Unit) Innermost(stack []goja.StackFrame) protocols.Position {
 	for _, frame := range stack {
 		if frame.SrcName() != u.name() {
@@ -149,14 +149,14 @@ func (u *Unit) pieceAt(offset int) piece {
 	return found
 }
 
-// at returns the place in a file of an offset in the text, or the nearest one.
+// at returns the position in a file of an offset in the text, or the nearest one.
 func (u *Unit) at(offset int) protocols.Position {
 	p := u.pieceAt(offset)
-	return Place(p.Source, offset-p.start)
+	return PositionOf(p.Source, offset-p.start)
 }
 
-// Place returns the place in its file of an offset in some code, or the nearest one.
-func Place(p protocols.Source, offset int) protocols.Position {
+// PositionOf returns the position in its file of an offset in some code, or the nearest one.
+func PositionOf(p protocols.Source, offset int) protocols.Position {
 	before := p.Code[:min(max(offset, 0), len(strings.TrimRight(p.Code, " \t\r\n")))]
 	pos := p.Pos
 	if last := strings.LastIndexByte(before, '\n'); last >= 0 {

@@ -9,14 +9,14 @@ type Input struct {
 	Rows  [][]value.Value // of a table
 }
 
-// Input returns the input at a place.
-func (v *View) Input(place int) Input {
-	v.holdInputs()
-	return v.inputs[place]
+// Input returns the input at an index.
+func (v *View) Input(index int) Input {
+	v.snapshotInputs()
+	return v.inputs[index]
 }
 
-// holdInputs reads the inputs, once. Every write starts with it, as it or its linked logic may change them.
-func (v *View) holdInputs() {
+// snapshotInputs reads the inputs, once. Every write starts with it, as it or its linked logic may change them.
+func (v *View) snapshotInputs() {
 	for len(v.inputs) < len(v.inputParams) {
 		var input Input
 		switch p := v.model.Params[v.inputParams[len(v.inputs)]]; {

@@ -26,8 +26,8 @@ type Param struct {
 	Columns []*Param // of a table
 	Filled  []*Param // those of them that fillArray writes by position
 
-	places map[string]int // of a table's columns, by name as written and in lower case
-	typed  protocols.Param
+	columnIndexes map[string]int // of a table's columns, by name as written and in lower case
+	typed         protocols.Param
 }
 
 // NewModel resolves a schema's references.
@@ -57,15 +57,16 @@ func (m *Model) resolve(p *Param) {
 		p.Table = m.Params[p.Param.Table]
 	}
 	if p.Param.Columns != nil {
-		p.places = map[string]int{}
+		p.columnIndexes = map[string]int{}
 	}
-	for place, index := range p.Param.Columns {
-		column := m.Params[index]
-		if p.Columns = append(p.Columns, column); !column.Custom || place == p.Key {
+	for index, paramIndex := range p.Param.Columns {
+		column := m.Params[paramIndex]
+		p.Columns = append(p.Columns, column)
+		if !column.Custom || index == p.Key {
 			p.Filled = append(p.Filled, column)
 		}
 		for _, name := range []string{strconv.Itoa(column.ID), strings.ToLower(column.Name), column.Name} {
-			p.places[name] = place
+			p.columnIndexes[name] = index
 		}
 	}
 }
@@ -97,12 +98,13 @@ func (m *Model) Trigger(id int64) (index int, ok bool) {
 	return index, ok
 }
 
-// Place returns where in a table the column with that name or id is.
-func (p *Param) Place(name string) (place int, ok bool) {
-	if place, ok = p.places[name]; !ok {
-		place, ok = p.places[strings.ToLower(name)]
+// ColumnIndex returns where in a table the column with that name or id is.
+func (p *Param) ColumnIndex(name string) (index int, ok bool) {
+	index, ok = p.columnIndexes[name]
+	if !ok {
+		index, ok = p.columnIndexes[strings.ToLower(name)]
 	}
-	return place, ok
+	return index, ok
 }
 
 // IsTable reports whether p is a table.

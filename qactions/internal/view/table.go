@@ -16,40 +16,40 @@ const (
 	maxKeptKeys = 4096
 )
 
-// mirror is what is known of a table: the rows that were read one by one, or all of it.
-type mirror struct {
+// tableCache is what is known of a table: the rows that were read one by one, or all of it.
+type tableCache struct {
 	rows     ordered.Map // encoded cells by key; unless it is complete, "" notes that there is no such row
 	complete bool
 	count    int // at the latest read
 	reads    int
-	indexes  map[int]index // by column
+	indexes  map[int]columnLookup // by column
 }
 
-// mirrorOf returns what is known of a table, having fetched all of it if single reads have come to cost as much.
-func (v *View) mirrorOf(table *Param) *mirror {
-	m := v.tables[table]
-	if m == nil {
+// cacheOf returns what is known of a table, having fetched all of it if single reads have come to cost as much.
+func (v *View) cacheOf(table *Param) *tableCache {
+	c := v.tables[table]
+	if c == nil {
 		if v.tables == nil {
-			v.tables = map[*Param]*mirror{}
+			v.tables = map[*Param]*tableCache{}
 		}
-		m = &mirror{}
-		v.tables[table] = m
+		c = &tableCache{}
+		v.tables[table] = c
 	}
-	if !m.complete && m.reads >= fewReads+m.count/rowsPerRead {
-		v.fetch(table, m)
+	if !c.complete && c.reads >= fewReads+c.count/rowsPerRead {
+		v.fetch(table, c)
 	}
-	return m
+	return c
 }
 
-func (v *View) fetch(table *Param, m *mirror) {
+func (v *View) fetch(table *Param, c *tableCache) {
 	v.begin(wire.GetTable, table)
 	answer := v.ask()
-	*m = mirror{complete: true}
+	*c = tableCache{complete: true}
 	var cells []value.Value
 	for answer.More() {
 		start := answer.Rest()
 		cells = answer.Values(cells[:0])
-		m.rows.Set(cells[table.Key].String(), start[:len(start)-len(answer.Rest())])
+		c.rows.Set(cells[table.Key].String(), start[:len(start)-len(answer.Rest())])
 	}
 }
 
@@ -68,37 +68,37 @@ func (v *View) Row(table *Param, key string) []value.Value {
 
 // encodedRow returns "" for a row that does not exist.
 func (v *View) encodedRow(table *Param, key string) string {
-	m := v.mirrorOf(table)
-	row, known := m.rows.Get(key)
-	if !known && !m.complete {
+	c := v.cacheOf(table)
+	row, known := c.rows.Get(key)
+	if !known && !c.complete {
 		v.begin(wire.GetRow, table).Text(key)
 		answer := v.ask()
-		m.count, row = int(answer.Int64()), answer.Rest()
-		m.reads++
-		m.rows.Set(key, row)
+		c.count, row = int(answer.Int64()), answer.Rest()
+		c.reads++
+		c.rows.Set(key, row)
 	}
 	return row
 }
 
 // RowCount returns how many rows a table has.
 func (v *View) RowCount(table *Param) int {
-	m := v.mirrorOf(table)
-	if m.complete {
-		return m.rows.Len()
+	c := v.cacheOf(table)
+	if c.complete {
+		return c.rows.Len()
 	}
 	v.begin(wire.GetCount, table)
 	answer := v.ask()
-	m.count = int(answer.Int64())
-	m.reads++
-	return m.count
+	c.count = int(answer.Int64())
+	c.reads++
+	return c.count
 }
 
 // Column returns a column's cells in row order.
 func (v *View) Column(column *Param) (list []value.Value) {
-	m := v.mirrorOf(column.Table)
-	if m.complete {
+	c := v.cacheOf(column.Table)
+	if c.complete {
 		var cells []value.Value
-		for _, row := range m.rows.All {
+		for _, row := range c.rows.All {
 			cells = decodeRow(cells, row)
 			list = append(list, cells[column.Column])
 		}
@@ -108,18 +108,18 @@ func (v *View) Column(column *Param) (list []value.Value) {
 	for answer := v.ask(); answer.More(); {
 		list = append(list, answer.Value())
 	}
-	m.count = len(list)
-	m.reads += 1 + m.count/rowsPerRead/2
+	c.count = len(list)
+	c.reads += 1 + c.count/rowsPerRead/2
 	return list
 }
 
 // Rows returns all of a table.
 func (v *View) Rows(table *Param) (rows [][]value.Value) {
-	m := v.mirrorOf(table)
-	if !m.complete {
-		v.fetch(table, m)
+	c := v.cacheOf(table)
+	if !c.complete {
+		v.fetch(table, c)
 	}
-	for _, row := range m.rows.All {
+	for _, row := range c.rows.All {
 		rows = append(rows, decodeRow(nil, row))
 	}
 	return rows
@@ -127,7 +127,7 @@ func (v *View) Rows(table *Param) (rows [][]value.Value) {
 
 // SetCell sets a cell of a row that exists, through its column or the column's write twin.
 func (v *View) SetCell(column *Param, key string, to value.Value, when Time) error {
-	v.holdInputs()
+	v.snapshotInputs()
 	table := column.Table
 	if !column.Linked {
 		row := v.encodedRow(table, key)
@@ -152,13 +152,13 @@ func (v *View) WriteRows(table *Param, cells []value.Value, replace bool, when T
 	if err := v.checkKeys(table, cells); err != nil {
 		return err
 	}
-	v.holdInputs()
+	v.snapshotInputs()
 	if replace {
 		delete(v.tables, table)
-	} else if m := v.tables[table]; m != nil {
-		m.indexes = nil
+	} else if c := v.tables[table]; c != nil {
+		c.indexes = nil
 		for row := range slices.Chunk(cells, len(table.Columns)) {
-			v.write(m, table, table.KeyOf(row[table.Key]), row)
+			v.write(c, table, table.KeyOf(row[table.Key]), row)
 		}
 	}
 	mark := v.effect(wire.WriteRows, table.Index)
@@ -177,7 +177,7 @@ func (v *View) NextKey(table *Param) value.Value {
 	return answer.Value()
 }
 
-// checkKeys finds what the host would refuse, so that the script hears of it at the call.
+// checkKeys finds the keys that the host would refuse, so that the script gets the error at the call.
 func (v *View) checkKeys(table *Param, cells []value.Value) error {
 	width := len(table.Columns)
 	if v.keys == nil {
@@ -193,17 +193,18 @@ func (v *View) checkKeys(table *Param, cells []value.Value) error {
 		if key == "" {
 			return fmt.Errorf("row %d for %s has no key", i+1, table)
 		}
-		if seen[key] = struct{}{}; len(seen) <= i {
+		seen[key] = struct{}{}
+		if len(seen) <= i {
 			return fmt.Errorf("row %d for %s repeats the key %q", i+1, table, key)
 		}
 	}
 	return nil
 }
 
-// write does to the mirror what the host will do. A row of which nothing is known stays unknown.
-func (v *View) write(m *mirror, table *Param, key string, changes []value.Value) {
-	row, known := m.rows.Get(key)
-	if !known && !m.complete {
+// write does to the cache what the host will do. A row of which nothing is known stays unknown.
+func (v *View) write(c *tableCache, table *Param, key string, changes []value.Value) {
+	row, known := c.rows.Get(key)
+	if !known && !c.complete {
 		return
 	}
 	if row == "" {
@@ -219,32 +220,32 @@ func (v *View) write(m *mirror, table *Param, key string, changes []value.Value)
 			v.cells[i] = table.Columns[i].convert(change)
 		}
 	}
-	v.storeCells(m, key)
+	v.storeCells(c, key)
 }
 
-// storeCells makes v.cells a row of the mirror.
-func (v *View) storeCells(m *mirror, key string) {
+// storeCells makes v.cells a row of the cache.
+func (v *View) storeCells(c *tableCache, key string) {
 	v.encoded.Values(v.cells)
-	m.rows.Set(key, string(v.encoded))
+	c.rows.Set(key, string(v.encoded))
 	v.encoded.Reset()
 	clear(v.cells)
 }
 
 // DeleteRows removes rows, and skips keys that are not there.
 func (v *View) DeleteRows(table *Param, keys []string) {
-	v.holdInputs()
-	m := v.tables[table]
-	if m != nil {
-		m.indexes = nil
+	v.snapshotInputs()
+	c := v.tables[table]
+	if c != nil {
+		c.indexes = nil
 	}
 	mark := v.effect(wire.DeleteRows, table.Index)
 	v.Effects.Int(len(keys))
 	for _, key := range keys {
 		v.Effects.Text(key)
-		if m != nil && m.complete {
-			m.rows.Delete(key)
-		} else if m != nil {
-			m.rows.Set(key, "")
+		if c != nil && c.complete {
+			c.rows.Delete(key)
+		} else if c != nil {
+			c.rows.Set(key, "")
 		}
 	}
 	v.commit(mark, table.Linked)

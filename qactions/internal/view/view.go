@@ -1,6 +1,6 @@
-// Package view is a running script's picture of its element. It saves round trips to the host by remembering what
-// it has read, and by buffering the writes that run no linked logic. A script cannot tell: it reads its own writes,
-// and the buffer is applied in order before anything else is asked of the host.
+// Package view is a running script's cache of its element. It saves round trips to the host by keeping what it has
+// read, and by buffering the writes that run no linked logic. A script cannot tell: it reads its own writes, and the
+// buffer is applied in order before anything else is asked of the host.
 package view
 
 import (
@@ -12,8 +12,8 @@ const (
 	// maxBuffered is the size at which effects are sent without waiting for the script's end.
 	maxBuffered = 1 << 20
 
-	// Single reads are made until they have cost about as much as fetching everything would: a few,
-	// and one more for so many rows or values.
+	// Single reads are made until they have cost about as much as fetching everything would. That is after fewReads,
+	// plus one for each rowsPerRead rows.
 	fewReads    = 3
 	rowsPerRead = 64
 )
@@ -39,10 +39,10 @@ type View struct {
 	host     Host
 	model    *Model
 	question wire.Buffer
-	values   []known // by parameter
-	held     []int   // which of them are valid
+	values   []cachedValue // by parameter
+	cached   []int         // which of them are valid
 	misses   int
-	tables   map[*Param]*mirror
+	tables   map[*Param]*tableCache
 	mostRows int // no table has more, once the effects have been applied
 
 	inputParams []int
@@ -54,7 +54,7 @@ type View struct {
 	encoded wire.Buffer
 }
 
-type known struct {
+type cachedValue struct {
 	value value.Value
 	valid bool
 }
@@ -63,38 +63,38 @@ type known struct {
 func (v *View) Begin(host Host, model *Model, request *wire.Request, values wire.Decoder) {
 	v.host, v.model, v.mostRows, v.inputParams = host, model, request.MostRows, model.Inputs[request.QAction]
 	if len(v.values) < len(model.Params) {
-		v.values = make([]known, len(model.Params))
+		v.values = make([]cachedValue, len(model.Params))
 	}
-	v.learn(values)
+	v.cacheAll(values)
 }
 
-// End lets go of what a run has left.
+// End releases what a run has cached.
 func (v *View) End() {
 	v.Effects.Reset()
 	v.question.Reset()
 	v.inputs = nil
-	v.forget()
+	v.invalidate()
 }
 
-// forget drops all that is known of the element.
-func (v *View) forget() {
-	for _, index := range v.held {
-		v.values[index] = known{}
+// invalidate drops all that is known of the element.
+func (v *View) invalidate() {
+	for _, index := range v.cached {
+		v.values[index] = cachedValue{}
 	}
-	v.held, v.misses, v.tables = v.held[:0], 0, nil
+	v.cached, v.misses, v.tables = v.cached[:0], 0, nil
 }
 
-func (v *View) learn(pairs wire.Decoder) {
+func (v *View) cacheAll(pairs wire.Decoder) {
 	for pairs.More() {
-		v.remember(pairs.Index(len(v.values)), pairs.Value())
+		v.cache(pairs.Index(len(v.values)), pairs.Value())
 	}
 }
 
-func (v *View) remember(index int, latest value.Value) {
+func (v *View) cache(index int, latest value.Value) {
 	if !v.values[index].valid {
-		v.held = append(v.held, index)
+		v.cached = append(v.cached, index)
 	}
-	v.values[index] = known{latest, true}
+	v.values[index] = cachedValue{latest, true}
 }
 
 // begin starts a question about p.
@@ -127,7 +127,8 @@ func (v *View) effect(kind byte, index int) (mark int) {
 	return mark
 }
 
-// commit ends the effect that starts at mark. One that takes place now may be refused, and may change anything.
+// commit ends the effect that starts at mark. With now it is applied at once; the host may then refuse it, and its
+// linked logic may change any value.
 func (v *View) commit(mark int, now bool) {
 	if !now {
 		if len(v.Effects) > maxBuffered {
@@ -138,7 +139,7 @@ func (v *View) commit(mark int, now bool) {
 	effect := string(v.Effects[mark:])
 	v.Effects = v.Effects[:mark]
 	v.host.Linked(func() {
-		v.forget()
+		v.invalidate()
 		v.question = append(*v.begin(wire.Do, nil), effect...)
 		answer := v.ask()
 		v.mostRows = int(answer.Int64())
@@ -148,31 +149,32 @@ func (v *View) commit(mark int, now bool) {
 // Value returns a scalar, or what a column's write twin holds.
 func (v *View) Value(p *Param) value.Value {
 	if !v.values[p.Index].valid {
-		if v.misses++; v.misses == fewReads+1+len(v.model.Params)/rowsPerRead/8 {
-			v.learn(v.Ask(wire.GetScalars))
+		v.misses++
+		if v.misses == fewReads+1+len(v.model.Params)/rowsPerRead/8 {
+			v.cacheAll(v.Ask(wire.GetScalars))
 		}
 	}
 	if !v.values[p.Index].valid {
 		v.begin(wire.GetValue, p)
 		answer := v.ask()
-		v.remember(p.Index, answer.Value())
+		v.cache(p.Index, answer.Value())
 	}
 	return v.values[p.Index].value
 }
 
 // Set sets a scalar.
 func (v *View) Set(p *Param, to value.Value, when Time) {
-	v.holdInputs()
+	v.snapshotInputs()
 	mark := v.effect(wire.Set, p.Index)
 	v.Effects.Int64(int64(when))
 	v.Effects.Value(to)
-	v.remember(p.Index, p.convert(to))
+	v.cache(p.Index, p.convert(to))
 	v.commit(mark, p.Linked)
 }
 
 // CheckTrigger fires the trigger at an index.
 func (v *View) CheckTrigger(index int) {
-	v.holdInputs()
+	v.snapshotInputs()
 	v.commit(v.effect(wire.CheckTrigger, index), true)
 }
 

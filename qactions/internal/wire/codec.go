@@ -16,7 +16,8 @@ type Buffer []byte
 
 // Reset empties the buffer.
 func (b *Buffer) Reset() {
-	if *b = (*b)[:0]; cap(*b) > maxKept {
+	*b = (*b)[:0]
+	if cap(*b) > maxKept {
 		*b = nil
 	}
 }
@@ -170,7 +171,8 @@ func (d *Decoder) Text() string {
 // Value reads a value.
 func (d *Decoder) Value() value.Value {
 	v, rest, ok := value.Decode(d.rest)
-	if d.rest = rest; !ok {
+	d.rest = rest
+	if !ok {
 		d.Fail()
 	}
 	return v

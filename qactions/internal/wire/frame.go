@@ -71,7 +71,7 @@ const (
 const (
 	headerSize = 5
 	readSize   = 64 << 10
-	maxGuess   = 64 << 20 // memory that a header alone can claim
+	maxGuess   = 64 << 20 // the most memory that is allocated before a frame's body has arrived
 )
 
 // ErrMalformed reports a frame that breaks the format.
@@ -107,5 +107,5 @@ func (r *Reader) Next() (Kind, string, error) {
 	return kind, body.String(), nil
 }
 
-// Overtime words the end of a script that used up its time, whichever side notices.
+// Overtime describes the end of a script that used up its time, whichever side notices.
 func Overtime(limit time.Duration) string { return "ran over its time limit (" + limit.String() + ")" }

@@ -26,18 +26,18 @@ type Param struct {
 	Default       value.Value `json:",omitzero"` // of a column: what a new row starts with
 	Linked        bool        // a write to it is not buffered
 	Table         int         // of a column or its write twin, else None
-	Column        int         // the place in the table, or None
+	Column        int         // the index in the table, or None
 	Twin          bool        // it is a column's write twin
 	Custom        bool        // of a column: fillArray passes over it
 	AutoIncrement bool        // of a table
 	Columns       []int       // of a table
-	Key           int         // of a table: the place of its key column
+	Key           int         // of a table: the index of its key column
 }
 
 // QAction is what a worker knows of a script.
 type QAction struct {
 	Source      protocols.Source
-	Includes    []int // places in Included
+	Includes    []int // indexes in Included
 	EntryPoints []string
 	Inputs      []int
 }
@@ -63,12 +63,14 @@ func (b *Buffer) Request(r *Request) {
 	b.Int(r.Entry)
 	b.Text(r.Element)
 	b.Int(r.MostRows)
-	if b.Bool(r.HasRow); r.HasRow {
+	b.Bool(r.HasRow)
+	if r.HasRow {
 		b.Text(r.RowKey)
 		b.Values(r.OldRow)
 		b.Values(r.NewRow)
 	}
-	if b.Bool(r.HasState); r.HasState {
+	b.Bool(r.HasState)
+	if r.HasState {
 		b.Text(r.State)
 	}
 }
@@ -77,10 +79,12 @@ func (b *Buffer) Request(r *Request) {
 func (d *Decoder) Request(s *Schema) Request {
 	r := Request{QAction: d.Index(len(s.QActions)), Trigger: d.Index(len(s.Params)-None) + None, Entry: int(d.Int64()), Element: d.Text()}
 	r.MostRows = int(d.Int64())
-	if r.HasRow = d.Bool(); r.HasRow {
+	r.HasRow = d.Bool()
+	if r.HasRow {
 		r.RowKey, r.OldRow, r.NewRow = d.Text(), d.Values(nil), d.Values(nil)
 	}
-	if r.HasState = d.Bool(); r.HasState {
+	r.HasState = d.Bool()
+	if r.HasState {
 		r.State = d.Text()
 	}
 	return r

@@ -1,4 +1,4 @@
-package worker
+package runner
 
 import (
 	"time"
@@ -10,8 +10,8 @@ const (
 	// slowAfter is how long a run may hold up those behind it, before they are handed back to the pool.
 	slowAfter = 25 * time.Millisecond
 
-	// maxTransit bounds what a round trip adds to script time. Without the charge a loop of them would hardly
-	// use any; without the bound a busy engine would use it up.
+	// maxTransit bounds what a round trip to the host adds to script time. If round trips were free, a loop of them
+	// would hardly use any script time. Without the bound, a busy engine would use it all up.
 	maxTransit = 200 * time.Microsecond
 )
 
@@ -33,20 +33,22 @@ func (r *run) spentBy(now time.Time) time.Duration {
 	return r.spent + now.Sub(r.resumed)
 }
 
-// stop has a run end with that outcome. One that is waiting finds out when it wakes.
+// stop makes a run end with that outcome. A run that is waiting for the host notices when it wakes.
 func (s *server) stop(r *run, outcome byte) {
 	if r.stopped == wire.OK {
 		r.stopped = outcome
 	}
 	if !r.resumed.IsZero() {
-		r.stage.Interrupt()
+		r.env.Interrupt()
 	}
 }
 
-// arm makes sure of a tick within wait. The timer is only ever brought forward, so a batch sets it once.
+// arm makes sure that tick is called within wait. The timer is only ever moved to an earlier time, so a batch sets it
+// once.
 func (s *server) arm(now time.Time, wait time.Duration) {
-	if at := now.Add(wait); !s.closed && (s.armed.IsZero() || at.Before(s.armed)) {
-		if s.armed = at; s.timer == nil {
+	if at := now.Add(wait); !s.closed && (s.timerAt.IsZero() || at.Before(s.timerAt)) {
+		s.timerAt = at
+		if s.timer == nil {
 			s.timer = time.AfterFunc(wait, s.tick)
 		} else {
 			s.timer.Reset(wait)
@@ -55,9 +57,9 @@ func (s *server) arm(now time.Time, wait time.Duration) {
 }
 
 func (s *server) disarm() {
-	if !s.armed.IsZero() {
+	if !s.timerAt.IsZero() {
 		s.timer.Stop()
-		s.armed = time.Time{}
+		s.timerAt = time.Time{}
 	}
 }
 
@@ -66,7 +68,7 @@ func (s *server) tick() {
 	defer s.flush()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.armed = time.Time{}
+	s.timerAt = time.Time{}
 	if len(s.stack) == 0 {
 		return
 	}
@@ -74,7 +76,7 @@ func (s *server) tick() {
 	if age := now.Sub(outer.began); age < slowAfter {
 		s.arm(now, slowAfter-age)
 	} else if !outer.slow {
-		outer.slow, outer.reported, s.lined = true, true, nil
+		outer.slow, outer.reported, s.pending = true, true, nil
 		s.unsent.Signal(wire.Slow, outer.id, int64(outer.spentBy(now)))
 	}
 	if left := s.limit - top.spentBy(now); left <= 0 {

@@ -1,4 +1,4 @@
-package worker
+package runner
 
 import (
 	"math"
@@ -18,18 +18,18 @@ const (
 )
 
 // timestamp returns the time that an optional argument gives a write.
-func (st *stage) timestamp(v goja.Value) view.Time {
+func (env *environment) timestamp(v goja.Value) view.Time {
 	if sandbox.Absent(v) || goja.IsNull(v) {
 		return view.Now
 	}
 	if date, ok := v.(*goja.Object); !goja.IsNumber(v) && (!ok || date.ClassName() != "Date") {
-		panic(st.Expected("a time: a Date, or milliseconds since 1970", v))
+		panic(env.Expected("a time: a Date, or milliseconds since 1970", v))
 	}
 	ms := v.ToFloat()
 	if math.IsNaN(ms) || ms > latest {
-		st.throw("RangeError", "expected a time, but got an invalid date")
+		env.throw("RangeError", "expected a time, but got an invalid date")
 	} else if ms < float64(earliest) {
-		st.throw("RangeError", "expected a time after 1970, but got %.0f milliseconds; multiply Unix seconds by 1000", ms)
+		env.throw("RangeError", "expected a time after 1970, but got %.0f milliseconds; multiply Unix seconds by 1000", ms)
 	}
 	return view.Time(ms)
 }

@@ -1,4 +1,4 @@
-package worker
+package runner
 
 import (
 	"github.com/dop251/goja"
@@ -20,7 +20,7 @@ func (r *run) stateObject() *goja.Object {
 		if !r.HasState {
 			pairs = r.view.Ask(wire.GetState)
 		}
-		r.state.object = r.stage.VM.NewObject()
+		r.state.object = r.env.VM.NewObject()
 		r.mergeState(pairs)
 	}
 	return r.state.object
@@ -31,8 +31,9 @@ func (r *run) mergeState(pairs wire.Decoder) {
 	old, texts := r.state.texts, map[string]string{}
 	for pairs.More() {
 		key, text := pairs.Text(), pairs.Text()
-		if texts[key] = text; old[key] != text {
-			sandbox.Define(r.state.object, key, r.stage.Unpack(text))
+		texts[key] = text
+		if old[key] != text {
+			sandbox.Define(r.state.object, key, r.env.Unpack(text))
 		}
 	}
 	for key := range old {
@@ -51,7 +52,7 @@ func (r *run) Finish() {
 	keys, texts := r.state.object.Keys(), map[string]string{}
 	for _, key := range keys {
 		if v := r.state.object.Get(key); v != nil {
-			texts[key] = r.stage.Pack(v)
+			texts[key] = r.env.Pack(v)
 		}
 	}
 	for key, text := range r.state.texts {

@@ -1,4 +1,4 @@
-package worker
+package runner
 
 import (
 	"encoding/json"
@@ -31,8 +31,8 @@ func (p *program) load() error {
 func (p *program) script(index int) (script *sandbox.Script, failure *sandbox.Failure) {
 	if q := &p.schema.QActions[index]; p.scripts[index] == nil {
 		scope := slices.Clone(p.schema.Shared)
-		for _, place := range q.Includes {
-			scope = append(scope, p.schema.Included[place])
+		for _, index := range q.Includes {
+			scope = append(scope, p.schema.Included[index])
 		}
 		p.scripts[index], failure = sandbox.Compile(q.Source, scope, q.EntryPoints)
 	}

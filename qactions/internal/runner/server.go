@@ -1,5 +1,6 @@
-// Package worker executes the runs that a pool sends, and gives scripts their protocol object.
-package worker
+// Package runner is the code that runs inside a worker. It executes the runs that a pool sends, and gives scripts their
+// protocol object.
+package runner
 
 import (
 	"errors"
@@ -12,15 +13,15 @@ import (
 	"github.com/pollux-engine/pollux/qactions/internal/wire"
 )
 
-// server is a worker. One goroutine reads frames, one executes runs, and a timer watches over them.
+// server serves one pool. One goroutine reads frames, one executes runs, and a timer enforces the time limit.
 type server struct {
 	limit  time.Duration
 	memory process.Memory
 	wake   chan struct{} // tells the executing goroutine that something has arrived
 
 	// Only the executing goroutine uses these.
-	stages []*stage
-	spare  []*run
+	environments []*environment
+	freeRuns     []*run
 
 	writing lock.Mutex // guards the next two, and is held during a write that may block
 	out     io.Writer
@@ -29,11 +30,11 @@ type server struct {
 	mu       sync.Mutex // guards all below; never held while blocking
 	closed   bool
 	programs map[int64]*program
-	lined    []job
+	pending  []job
 	stack    []*run // being executed, with the innermost nested run last
 	unsent   wire.Buffer
 	timer    *time.Timer
-	armed    time.Time // when the timer fires; zero when it will not
+	timerAt  time.Time // when the timer fires; zero when it will not
 }
 
 // job is a run that has not started.
@@ -78,7 +79,7 @@ func (s *server) signal() {
 func (s *server) close() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.closed, s.lined = true, nil
+	s.closed, s.pending = true, nil
 	for _, r := range s.stack {
 		s.stop(r, wire.Cancelled)
 	}
@@ -86,7 +87,7 @@ func (s *server) close() {
 	s.signal()
 }
 
-// receive files a frame where the executing goroutine will find it, and reports whether it was well formed.
+// receive stores a frame where the executing goroutine will find it, and reports whether it was well formed.
 func (s *server) receive(kind wire.Kind, d wire.Decoder) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -97,19 +98,19 @@ func (s *server) receive(kind wire.Kind, d wire.Decoder) bool {
 		delete(s.programs, d.Int64())
 	case wire.Batch:
 		for d.More() {
-			s.lined = append(s.lined, s.readJob(&d))
+			s.pending = append(s.pending, s.readJob(&d))
 		}
 	case wire.Nest:
-		s.post(d.Int64(), letter{nested: new(s.readJob(&d))}, &d)
+		s.deliver(d.Int64(), hostMessage{nested: new(s.readJob(&d))}, &d)
 	case wire.Reply:
-		s.post(d.Int64(), letter{inHost: d.Duration(), outcome: d.Byte(), message: d.Text(), answer: d.Text()}, &d)
+		s.deliver(d.Int64(), hostMessage{inHost: d.Duration(), outcome: d.Byte(), message: d.Text(), answer: d.Text()}, &d)
 	case wire.Cancel:
 		s.cancel(d.Int64())
 	default:
 		d.Fail()
 	}
 	if d.Bad() {
-		s.lined = nil
+		s.pending = nil
 	}
 	return !d.Bad()
 }
@@ -122,28 +123,28 @@ func (s *server) readJob(d *wire.Decoder) job {
 	return j
 }
 
-func (s *server) post(to int64, l letter, d *wire.Decoder) {
+func (s *server) deliver(to int64, m hostMessage, d *wire.Decoder) {
 	for _, r := range s.stack {
 		if r.id == to && !d.Bad() {
-			r.mail = append(r.mail, l)
+			r.inbox = append(r.inbox, m)
 		}
 	}
 }
 
-// cancel stops a run wherever it is. One that has just ended is nowhere.
+// cancel stops a run that is pending, executing or nested. It does nothing for one that has just ended.
 func (s *server) cancel(id int64) {
-	for i := range s.lined {
-		if s.lined[i].id == id {
-			s.lined[i].cancelled = true
+	for i := range s.pending {
+		if s.pending[i].id == id {
+			s.pending[i].cancelled = true
 		}
 	}
 	for _, r := range s.stack {
 		if r.id == id {
 			s.stop(r, wire.Cancelled)
 		}
-		for _, l := range r.mail {
-			if l.nested != nil && l.nested.id == id {
-				l.nested.cancelled = true
+		for _, m := range r.inbox {
+			if m.nested != nil && m.nested.id == id {
+				m.nested.cancelled = true
 			}
 		}
 	}
@@ -151,20 +152,20 @@ func (s *server) cancel(id int64) {
 
 // execute runs batch after batch. The ends of a batch's runs are sent together.
 func (s *server) execute() {
-	s.stageAt(0)
-	s.memory.Settle()
+	s.environmentAt(0)
+	s.memory.FreeStartupGarbage()
 	s.mu.Lock()
 	s.unsent.Signal(wire.Ready)
 	for !s.closed {
-		if len(s.lined) == 0 {
-			s.lined = nil
+		if len(s.pending) == 0 {
+			s.pending = nil
 			s.disarm()
 			s.mu.Unlock()
 			s.flush()
 			<-s.wake
 		} else {
-			r := s.admit(s.lined[0])
-			s.lined = s.lined[1:]
+			r := s.push(s.pending[0])
+			s.pending = s.pending[1:]
 			s.mu.Unlock()
 			r.execute(0)
 		}

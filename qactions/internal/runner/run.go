@@ -1,4 +1,4 @@
-package worker
+package runner
 
 import (
 	"fmt"
@@ -19,35 +19,36 @@ type run struct {
 
 	// Only the executing goroutine uses these.
 	wire.Request
-	view    view.View
-	level   int // of its stage
-	state   state
-	refusal goja.Value // what was thrown for the host's latest error
+	view          view.View
+	level         int // of its environment
+	state         state
+	hostException goja.Value // the exception that was thrown for the host's latest error
 
 	// server.mu guards these.
-	stage    *stage
-	mail     []letter
+	env      *environment
+	inbox    []hostMessage
 	spent    time.Duration
 	resumed  time.Time // zero unless the script is executing
 	stopped  byte      // the outcome that it is to end with, if not OK
-	reason   string    // the host's words, when that stopped it
+	reason   string    // the host's error text, when that stopped it
 	slow     bool
 	reported bool // the pool knows that it has started
 }
 
-// letter is what a waiting run receives: a run to execute meanwhile, or the reply.
-type letter struct {
+// hostMessage is what a waiting run receives: a run to execute meanwhile, or the reply.
+type hostMessage struct {
 	nested          *job
 	inHost          time.Duration
 	outcome         byte
 	message, answer string
 }
 
-// admit puts a job on the stack. It needs server.mu held, so that a Cancel finds the job in one place or the other.
-func (s *server) admit(j job) *run {
+// push puts a job on the stack. The caller holds server.mu, so that a Cancel finds the job either pending or on the
+// stack.
+func (s *server) push(j job) *run {
 	r := &run{}
-	if last := len(s.spare) - 1; last >= 0 {
-		r, s.spare = s.spare[last], s.spare[:last]
+	if last := len(s.freeRuns) - 1; last >= 0 {
+		r, s.freeRuns = s.freeRuns[last], s.freeRuns[:last]
 	}
 	r.job, r.server, r.began, r.reported = j, s, time.Now(), j.announce || len(s.stack) > 0
 	if j.cancelled {
@@ -56,13 +57,14 @@ func (s *server) admit(j job) *run {
 	if j.announce {
 		s.unsent.Signal(wire.Started, j.id, 0)
 	}
-	if s.stack = append(s.stack, r); len(s.stack) == 1 {
+	s.stack = append(s.stack, r)
+	if len(s.stack) == 1 {
 		s.arm(r.began, slowAfter)
 	}
 	return r
 }
 
-// execute performs the run on the stage at level, and reports its end.
+// execute performs the run in the environment at level, and reports its end.
 func (r *run) execute(level int) {
 	s := r.server
 	if r.announce {
@@ -74,7 +76,7 @@ func (r *run) execute(level int) {
 	now := time.Now()
 	r.pause(now)
 	s.stack = s.stack[:len(s.stack)-1]
-	outcome, message := r.conclusion(failure)
+	outcome, message := r.outcome(failure)
 	mark := r.begin(wire.Done)
 	s.unsent.Duration(now.Sub(r.began))
 	s.unsent.Byte(outcome)
@@ -88,14 +90,15 @@ func (r *run) execute(level int) {
 	if urgent {
 		s.flush()
 	}
-	if r.stage != nil {
-		r.stage.Resume()
-		s.tidyStages(r.level)
+	if r.env != nil {
+		r.env.Resume()
+		s.dropEnvironments(r.level)
 	}
 	r.view.End()
 	slow := r.slow
 	*r = run{view: r.view}
-	if s.spare = append(s.spare, r); slow {
+	s.freeRuns = append(s.freeRuns, r)
+	if slow {
 		s.memory.Reclaim()
 	}
 }
@@ -108,35 +111,37 @@ func (r *run) perform(level int) *sandbox.Failure {
 	if err := r.program.load(); err != nil {
 		return &sandbox.Failure{Message: err.Error()}
 	}
-	if r.Request = d.Request(&r.program.schema); d.Bad() {
+	r.Request = d.Request(&r.program.schema)
+	if d.Bad() {
 		return &sandbox.Failure{Message: wire.ErrMalformed.Error()}
 	}
 	script, failure := r.program.script(r.QAction)
 	if failure != nil {
 		return failure
 	}
-	if r.level = level; script.Async && s.stageAt(level).run != nil {
+	r.level = level
+	if script.Async && s.environmentAt(level).run != nil {
 		r.level++ // its promises would wait for the outer run to return
 	}
-	stage := s.stageAt(r.level)
+	env := s.environmentAt(r.level)
 	r.view.Begin(r, r.program.model, &r.Request, d)
 
 	s.mu.Lock()
-	r.stage = stage
+	r.env = env
 	s.resume(r, time.Now())
 	stopped := r.stopped != wire.OK
 	s.mu.Unlock()
 	if stopped {
 		return &sandbox.Failure{}
 	}
-	outer := stage.run
-	stage.run = r
-	defer func() { stage.run = outer }()
-	return stage.Run(script, r.Entry, r)
+	outer := env.run
+	env.run = r
+	defer func() { env.run = outer }()
+	return env.Run(script, r.Entry, r)
 }
 
-// conclusion words how the run ended.
-func (r *run) conclusion(f *sandbox.Failure) (outcome byte, message string) {
+// outcome describes how the run ended.
+func (r *run) outcome(f *sandbox.Failure) (outcome byte, message string) {
 	if f == nil && r.stopped != wire.HostError {
 		return wire.OK, ""
 	} else if f == nil {
@@ -149,7 +154,7 @@ func (r *run) conclusion(f *sandbox.Failure) (outcome byte, message string) {
 	case outcome == wire.HostError:
 		message = r.reason
 	case outcome == wire.Cancelled:
-	case f.Thrown != nil && f.Thrown == r.refusal:
+	case f.Thrown != nil && f.Thrown == r.hostException:
 		outcome = wire.HostError
 	default:
 		outcome = wire.Threw
@@ -172,7 +177,7 @@ func (r *run) Ask(effects, question wire.Buffer) string {
 	s.mu.Lock()
 	asked := time.Now()
 	if r.stopped != wire.OK {
-		r.view.Effects = effects // they stand, and go with the run's end
+		r.view.Effects = effects // the effects still apply, and are sent with the run's end
 		s.mu.Unlock()
 		r.abort()
 	}
@@ -191,31 +196,31 @@ func (r *run) Ask(effects, question wire.Buffer) string {
 		r.abort()
 	}
 	if reply.outcome == wire.Threw {
-		r.refusal = r.stage.Error("Error", reply.message)
-		panic(r.refusal)
+		r.hostException = r.env.Error("Error", reply.message)
+		panic(r.hostException)
 	}
 	return reply.answer
 }
 
 // await returns the reply to a question, with the clock running again.
-func (r *run) await(asked time.Time) (reply letter, stopped bool) {
+func (r *run) await(asked time.Time) (reply hostMessage, stopped bool) {
 	s := r.server
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for replied := false; !replied && (len(r.mail) > 0 || r.stopped == wire.OK); {
+	for replied := false; !replied && (len(r.inbox) > 0 || r.stopped == wire.OK); {
 		switch {
-		case len(r.mail) == 0:
+		case len(r.inbox) == 0:
 			s.mu.Unlock()
 			<-s.wake
 			s.mu.Lock()
-		case r.mail[0].nested != nil:
-			nested := s.admit(*r.mail[0].nested)
-			r.mail = r.mail[1:]
+		case r.inbox[0].nested != nil:
+			nested := s.push(*r.inbox[0].nested)
+			r.inbox = r.inbox[1:]
 			s.mu.Unlock()
 			nested.execute(r.level)
 			s.mu.Lock()
 		default:
-			reply, r.mail, replied = r.mail[0], r.mail[1:], true
+			reply, r.inbox, replied = r.inbox[0], r.inbox[1:], true
 		}
 	}
 	now := time.Now()
@@ -231,7 +236,7 @@ func (r *run) await(asked time.Time) (reply letter, stopped bool) {
 
 // abort unwinds a stopped script from inside one of its calls. The interruption cuts short any catch or finally.
 func (r *run) abort() {
-	stopped := r.stage.VM.NewTypeError("stopped")
-	r.stage.Interrupt()
+	stopped := r.env.VM.NewTypeError("stopped")
+	r.env.Interrupt()
 	panic(stopped)
 }
