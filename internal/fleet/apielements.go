@@ -22,11 +22,11 @@ type apiElement struct {
 const incarnationMember = "incarnation"
 
 // sealDefinition returns the record of an element made through the API, and gives its definition that revision.
-func (f *Fleet) sealDefinition(d *Definition) []byte {
+func (s recordStore) sealDefinition(d *Definition) []byte {
 	var members map[string]json.RawMessage
 	_ = json.Unmarshal(encode(d.Given), &members) // it is an object
 	members[incarnationMember] = encode(d.Incarnation)
-	sealed := f.seal(members)
+	sealed := s.seal(members)
 	d.Revision = revisionOf(sealed)
 	return sealed
 }
@@ -40,20 +40,20 @@ func revisionOf(sealed []byte) string {
 
 // readAPIElements keeps the settings that have not changed as they are, so that their elements go on running.
 func (f *Fleet) readAPIElements(ctx context.Context) error {
-	records, err := f.options.Records.Read(ctx, elementKind)
+	records, err := f.records.Read(ctx, elementKind)
 	apiElements := make(map[string]*apiElement, len(records))
 	for _, record := range records {
 		g, revision := f.apiElements[record.Key], revisionOf(record.Data)
 		if g == nil || g.revision != revision {
 			var extra struct{ Incarnation string }
 			g = &apiElement{settings: &config.Element{}, revision: revision}
-			err = errors.Join(err, f.unseal(record, g.settings, &extra))
+			err = errors.Join(err, f.records.unseal(record, g.settings, &extra))
 			g.incarnation = extra.Incarnation
 		}
 		apiElements[record.Key] = g
 	}
 	if err == nil { // after the elements, since a name is retired before its element is deleted
-		err = f.readRetired(ctx)
+		err = f.retired.read(ctx)
 	}
 	if err == nil {
 		f.apiElements = apiElements
@@ -62,10 +62,10 @@ func (f *Fleet) readAPIElements(ctx context.Context) error {
 }
 
 // definitionRecord returns the record of a definition, or for nil the one that deletes it.
-func (f *Fleet) definitionRecord(name string, d *Definition) store.Record {
+func (s recordStore) definitionRecord(name string, d *Definition) store.Record {
 	record := store.Record{Kind: elementKind, Key: name}
 	if d != nil {
-		record.Data = f.sealDefinition(d)
+		record.Data = s.sealDefinition(d)
 	}
 	return record
 }

@@ -16,9 +16,9 @@ func emptyProtocol() *protocols.Protocol {
 
 // brokenDefinition returns a definition that keeps an element listed, but runs nothing and leaves its saved values
 // alone.
-func (f *Fleet) brokenDefinition(d *Definition, fault error) *Definition {
+func (r *runner) brokenDefinition(d *Definition, fault error) *Definition {
 	broken := *d
-	broken.Protocol, broken.Fault, broken.AlarmRules, broken.TrendRules = f.empty(), fault, nil, nil
+	broken.Protocol, broken.Fault, broken.AlarmRules, broken.TrendRules = r.empty(), fault, nil, nil
 	return &broken
 }
 

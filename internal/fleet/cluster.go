@@ -34,7 +34,7 @@ func (f *Fleet) Take(ctx context.Context, definitions []*Definition) error {
 	if !f.open {
 		return ErrClosed
 	}
-	return f.replace(ctx, nil, slices.DeleteFunc(definitions, func(d *Definition) bool {
+	return f.runner.replace(ctx, nil, slices.DeleteFunc(definitions, func(d *Definition) bool {
 		return f.defined[d.Name] != d || f.Get(d.Name) != nil
 	}), nil)
 }
@@ -43,18 +43,7 @@ func (f *Fleet) Take(ctx context.Context, definitions []*Definition) error {
 func (f *Fleet) Release(names []string) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.release(names)
-}
-
-func (f *Fleet) release(names []string) {
-	var stopping []*Element
-	for _, name := range names {
-		if e := f.Get(name); e != nil {
-			stopping = append(stopping, e)
-		}
-	}
-	f.removeAll(stopping, func(*Element) Removal { return Released })
-	f.publish(nil, stopping)
+	f.runner.release(names)
 }
 
 // redefineInCluster is redefine in a cluster, where the report is about the whole fleet. An element whose address changes
@@ -65,7 +54,8 @@ func (f *Fleet) redefineInCluster(ctx context.Context, changes map[string]*Defin
 	var stopping []*Element
 	for name, d := range changes {
 		old := f.defined[name]
-		switch f.define(name, d); {
+		f.define(name, d)
+		switch {
 		case old == nil && d != nil:
 			report.Added = append(report.Added, name)
 		case old != nil && d == nil:
@@ -86,7 +76,7 @@ func (f *Fleet) redefineInCluster(ctx context.Context, changes map[string]*Defin
 	lastPolls, cancel := context.WithTimeout(ctx, lastPollWait)
 	defer cancel()
 	inParallel(stopping, func(e *Element) { _ = e.WindDown(lastPolls) }) // Stop cuts short what is left
-	f.release(moved)
+	f.runner.release(moved)
 	_, err = f.redefineLocal(ctx, here, why)
 	f.known.Store(new(maps.Clone(f.defined)))
 	f.options.Redefined()

@@ -40,27 +40,13 @@ func (f *Fleet) Control(ctx context.Context, name string, command Command) error
 	}
 	e.control.Lock()
 	defer e.control.Unlock()
-	f.options.Records.Write(store.Record{Kind: stateKind, Owner: name, Data: []byte(state)})
+	f.records.Write(store.Record{Kind: stateKind, Owner: name, Data: []byte(state)})
 	if command == Restart {
 		e.Stop()
 	}
-	f.setState(e, state)
-	if err := f.options.Records.Sync(ctx); err != nil {
+	f.runner.setState(e, state)
+	if err := f.records.Sync(ctx); err != nil {
 		return fmt.Errorf("element %q is %s, but that is not stored yet: %w", name, state, err)
 	}
 	return nil
-}
-
-func (f *Fleet) setState(e *Element, state config.State) {
-	switch state {
-	case config.Stopped:
-		e.Stop()
-		for _, hook := range f.options.Hooks {
-			hook.Idle(e)
-		}
-	case config.Paused:
-		e.Pause()
-	default:
-		e.Start()
-	}
 }

@@ -43,7 +43,8 @@ func (f *Fleet) Apply(ctx context.Context, changes Changes) error {
 	apply := func() error { return f.apply(ctx, changes) }
 	err := f.retryOnConflict(ctx, apply)
 	if errors.Is(err, ErrOutdated) && f.options.Redefined != nil { // the caller may have read from a node that is ahead
-		if err = f.refresh(ctx); err == nil {
+		err = f.refresh(ctx)
+		if err == nil {
 			err = f.retryOnConflict(ctx, apply)
 		}
 	}
@@ -55,21 +56,23 @@ func (f *Fleet) apply(ctx context.Context, changes Changes) error {
 	if err != nil {
 		return err
 	}
-	records, err := f.deletions(ctx, changes.Delete)
+	records, err := f.records.deletions(ctx, changes.Delete)
 	if err != nil {
 		return err
 	}
 	for name, d := range defined {
-		records = append(records, f.definitionRecord(name, d))
+		records = append(records, f.records.definitionRecord(name, d))
 	}
-	if err := f.retire(ctx, changes.Delete); err != nil {
+	retiring := slices.DeleteFunc(slices.Clone(changes.Delete), func(name string) bool { return f.apiElements[name].incarnation != "" })
+	if err := f.retired.add(ctx, retiring); err != nil {
 		return err
 	}
-	if err := f.options.Records.Commit(ctx, records...); err != nil {
+	if err := f.records.Commit(ctx, records...); err != nil {
 		return err
 	}
 	for name, d := range defined {
-		if delete(f.apiElements, name); d != nil {
+		delete(f.apiElements, name)
+		if d != nil {
 			f.apiElements[name] = &apiElement{d.Given, d.Incarnation, d.Revision}
 		}
 		if d != nil && changes.Stored != nil {
@@ -82,9 +85,9 @@ func (f *Fleet) apply(ctx context.Context, changes Changes) error {
 // applyStored carries out changes that are on disk.
 func (f *Fleet) applyStored(ctx context.Context, defined map[string]*Definition, deleted []string) error {
 	_, err := f.redefine(ctx, defined, Deleted)
-	late, readErr := f.deletions(ctx, deleted) // what they saved as they stopped
-	f.options.Records.Write(late...)
-	return errors.Join(err, readErr, f.options.Records.Sync(ctx))
+	late, readErr := f.records.deletions(ctx, deleted) // what they saved as they stopped
+	f.records.Write(late...)
+	return errors.Join(err, readErr, f.records.Sync(ctx))
 }
 
 // plan returns the definitions that the changes lead to, with nil for a deletion.
@@ -151,21 +154,11 @@ func (f *Fleet) Latest(name string) *Definition {
 
 // CheckUnused returns ErrExists if anything that a new element would take over is stored under one of the names.
 func (f *Fleet) CheckUnused(ctx context.Context, names []string) error {
-	records, err := f.deletions(ctx, slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == "" }))
+	records, err := f.records.deletions(ctx, slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == "" }))
 	if i := slices.IndexFunc(records, func(r store.Record) bool { return r.Kind != identityKind }); i >= 0 {
 		return fmt.Errorf("element %q: %w, or its values are still stored", records[i].Owner, ErrExists)
 	}
 	return err
-}
-
-// deletions returns the records that delete all that the elements own.
-func (f *Fleet) deletions(ctx context.Context, names []string) ([]store.Record, error) {
-	if len(names) == 0 {
-		return nil, nil
-	}
-	records, err := f.options.Records.ReadOwned(ctx, names...)
-	deletions, _ := f.deletionsOf(records)
-	return deletions, err
 }
 
 // Configure moves the fleet to a new configuration, and restarts only the elements that it changes. Nothing changes
@@ -225,7 +218,7 @@ func (f *Fleet) defineAll(c catalog) (defined map[string]*Definition, invalid ma
 		d, err := c.define(*g.settings)
 		d.Incarnation, d.Revision = g.incarnation, g.revision
 		if err != nil {
-			defined[name], invalid[name] = f.brokenDefinition(d, err), err
+			defined[name], invalid[name] = f.runner.brokenDefinition(d, err), err
 		} else {
 			defined[name], g.settings = d, d.Given
 		}

@@ -90,12 +90,11 @@ func (e *Element) Generations() lineage.Generations { return e.generations }
 // Fleet is the set of elements. Its methods are safe for concurrent use, and looking at elements never waits.
 type Fleet struct {
 	options Options
-	engine  *engine.Engine
-	running atomic.Pointer[[]*Element]             // sorted by name; replaced, never changed
+	records recordStore
+	runner  *runner
+	retired *retiredNames
 	known   atomic.Pointer[map[string]*Definition] // in a cluster, a copy of defined that needs no lock
-	retired atomic.Pointer[map[string]bool]        // see afterRetirement
 
-	empty   func() *protocols.Protocol
 	loading sync.Mutex // of uploads: one at a time, since each may take a worker's whole memory
 
 	// mu is held for writing during a whole change of definitions, and is taken before an element's control.
@@ -111,12 +110,14 @@ type Fleet struct {
 // New returns a fleet without elements.
 func New(options Options) *Fleet {
 	f := &Fleet{options: options, apiElements: map[string]*apiElement{}, defined: map[string]*Definition{}}
-	f.empty = sync.OnceValue(emptyProtocol)
-	f.running.Store(new([]*Element))
+	f.records = recordStore{options.Records, options.Sealer, options.Outlasting}
+	f.retired = &retiredNames{records: options.Records}
+	f.runner = &runner{records: f.records, retired: f.retired, hooks: options.Hooks, log: options.Log, empty: sync.OnceValue(emptyProtocol)}
+	f.runner.running.Store(new([]*Element))
 	f.known.Store(new(map[string]*Definition))
-	f.retired.Store(&map[string]bool{})
-	options.Engine.ValueStore = valueStore{f}
-	f.engine = engine.New(options.Engine)
+	f.retired.names.Store(&map[string]bool{})
+	options.Engine.ValueStore = valueStore{f.runner}
+	f.runner.engine = engine.New(options.Engine)
 	return f
 }
 
@@ -143,24 +144,18 @@ func (f *Fleet) Close() {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.open = false
-	f.removeAll(f.List(), func(*Element) Removal { return Released })
-	f.engine.Close()
+	f.runner.removeAll(f.List(), func(*Element) Removal { return Released })
+	f.runner.engine.Close()
 }
 
 // Engine returns the engine that the elements run on.
-func (f *Fleet) Engine() *engine.Engine { return f.engine }
+func (f *Fleet) Engine() *engine.Engine { return f.runner.engine }
 
 // List returns the elements in order of name. The list must not be changed.
-func (f *Fleet) List() []*Element { return *f.running.Load() }
+func (f *Fleet) List() []*Element { return f.runner.list() }
 
 // Get returns the element of that name, or nil.
-func (f *Fleet) Get(name string) *Element {
-	list := f.List()
-	if i, found := search(list, name); found {
-		return list[i]
-	}
-	return nil
-}
+func (f *Fleet) Get(name string) *Element { return f.runner.get(name) }
 
 // After returns the part of List that follows a name.
 func (f *Fleet) After(name string) []*Element {

@@ -29,9 +29,9 @@ type inherited struct {
 // identify updates an element's identity record. It deletes the records of a deleted element of the same name, which a
 // node that was cut off can leave. It keeps the saved values and state of an element of the file, so that such an
 // element can be moved to the API.
-func (f *Fleet) identify(d *Definition, records []store.Record) (inherited, error) {
+func (r *runner) identify(d *Definition, records []store.Record) (inherited, error) {
 	var stored identity
-	if i := slices.IndexFunc(records, func(r store.Record) bool { return r.Kind == identityKind }); i >= 0 {
+	if i := slices.IndexFunc(records, func(record store.Record) bool { return record.Kind == identityKind }); i >= 0 {
 		if err := json.Unmarshal(records[i].Data, &stored); err != nil && d.Fault == nil {
 			return inherited{}, fmt.Errorf("the stored %s record cannot be read: %w", identityKind, err)
 		} else if err != nil {
@@ -42,38 +42,25 @@ func (f *Fleet) identify(d *Definition, records []store.Record) (inherited, erro
 	now, in := identity{d.Incarnation, stored.Lineage}, inherited{records: records}
 	switch stored.Incarnation {
 	case d.Incarnation:
-	case f.incarnationInFile(d.Name):
-		changes, in.records = f.deletionsOf(records, savedKind, configuredKind, stateKind)
+	case r.retired.incarnationInFile(d.Name):
+		changes, in.records = r.records.deletionsOf(records, savedKind, configuredKind, stateKind)
 	default:
 		now.Lineage = lineage.Lineage{}
-		changes, in.records = f.deletionsOf(records)
+		changes, in.records = r.records.deletionsOf(records)
 	}
 	if d.Fault == nil {
-		now.Lineage, in.reuses = now.Follow(d.Protocol, f.hasData(d))
+		now.Lineage, in.reuses = now.Follow(d.Protocol, r.hasData(d))
 	}
 	if now.Incarnation != stored.Incarnation || !now.Equal(stored.Lineage) {
-		f.options.Records.Write(append(changes, store.Record{Kind: identityKind, Owner: d.Name, Data: encode(now)})...)
+		r.records.Write(append(changes, store.Record{Kind: identityKind, Owner: d.Name, Data: encode(now)})...)
 	}
 	in.generations = now.Generations()
 	return in, nil
 }
 
-// deletionsOf splits a deleted element's records into deletions, and the records that stay: those of an outlasting
-// kind, or of a kind in keep.
-func (f *Fleet) deletionsOf(records []store.Record, keep ...string) (deletions, outlasting []store.Record) {
-	for _, r := range records {
-		if slices.Contains(f.options.Outlasting, r.Kind) || slices.Contains(keep, r.Kind) {
-			outlasting = append(outlasting, r)
-		} else {
-			deletions = append(deletions, store.Record{Kind: r.Kind, Owner: r.Owner, Key: r.Key})
-		}
-	}
-	return deletions, outlasting
-}
-
 // hasData returns a test of whether an element monitors, trends or saves a parameter.
-func (f *Fleet) hasData(d *Definition) func(*protocols.Param) bool {
-	watched := f.watch(d)
+func (r *runner) hasData(d *Definition) func(*protocols.Param) bool {
+	watched := r.watch(d)
 	var savedByAction []*protocols.Param
 	for _, action := range d.Protocol.Actions {
 		if action.Type == protocols.Save {
@@ -117,8 +104,8 @@ func (f *Fleet) predictLeftBehind(changes map[string]*Definition) []LeftBehind {
 	left := leftBehind{}
 	for name, d := range changes {
 		if old := f.defined[name]; old != nil && d != nil && old.Protocol != d.Protocol {
-			before, _ := lineage.Lineage{}.Follow(old.Protocol, f.hasData(old))
-			_, reuses := before.Follow(d.Protocol, f.hasData(d))
+			before, _ := lineage.Lineage{}.Follow(old.Protocol, f.runner.hasData(old))
+			_, reuses := before.Follow(d.Protocol, f.runner.hasData(d))
 			left.add(d.Protocol, reuses)
 		}
 	}

@@ -79,8 +79,8 @@ func TestAReloadAndAnUploadSayWhatIsLeftBehind(t *testing.T) {
 // released writes an element made through the API, with a saved site, as the first release did.
 func (r *rig) released(name string) {
 	r.store.Write(
-		store.Record{Kind: elementKind, Key: name, Data: r.seal(map[string]any{"name": name})},
-		store.Record{Kind: savedKind, Owner: name, Key: "1", Data: r.seal(map[string]any{"protocol": "Notes", "name": "site", "param": 1, "value": "Ghent"})},
+		store.Record{Kind: elementKind, Key: name, Data: r.records.seal(map[string]any{"name": name})},
+		store.Record{Kind: savedKind, Owner: name, Key: "1", Data: r.records.seal(map[string]any{"protocol": "Notes", "name": "site", "param": 1, "value": "Ghent"})},
 	)
 }
 
@@ -160,7 +160,7 @@ func TestANodeThatMissesADeletionStillEndsTheOldElement(t *testing.T) {
 	r.set("a", "site", "Ghent")
 	successor := *r.Get("a").Definition()
 	successor.Incarnation = "next"
-	r.store.Write(r.definitionRecord("a", &successor))
+	r.store.Write(r.records.definitionRecord("a", &successor))
 	r.history = nil
 	require.NoError(t, r.Refresh(t.Context()))
 	assert.Equal(t, []string{"deleted a", "added a"}, r.history)
@@ -179,7 +179,7 @@ func TestElementsGoOnWhenAReloadCannotReadTheirRecords(t *testing.T) {
 	r := newRig(t, "{name: a}, {name: b, state: paused}, {name: c, state: stopped}, {name: gone}")
 	r.set("a", "site", "Ghent")
 	const next = "{name: a, min_gap: 1s}, {name: b, state: paused, min_gap: 1s}, {name: c, state: stopped, min_gap: 1s}, {name: new}"
-	r.options.Records = unreadable{r.store}
+	r.runner.records.Records = unreadable{r.store}
 	_, err := r.Configure(t.Context(), r.load(next))
 	require.ErrorIs(t, err, errUnreadable)
 	assert.Equal(t, "a=active b=paused c=stopped", r.states())
@@ -187,7 +187,7 @@ func TestElementsGoOnWhenAReloadCannotReadTheirRecords(t *testing.T) {
 	assert.Equal(t, "Ghent", r.value("a", "site"))
 	r.set("a", "site", "Paris")
 
-	r.options.Records = r.store
+	r.runner.records.Records = r.store
 	assert.Equal(t, []string{"a", "b", "c"}, r.reload(next).Restarted)
 	assert.Equal(t, "a=active b=paused c=stopped new=active", r.states())
 	assert.Equal(t, "Paris", r.value("a", "site"))

@@ -3,6 +3,7 @@ package fleet
 import (
 	"context"
 	"maps"
+	"sync/atomic"
 
 	"github.com/pollux-engine/pollux/internal/fleet/store"
 )
@@ -20,20 +21,13 @@ func (f *Fleet) Incarnation(name string) string {
 	if d := f.Defined(name); d != nil {
 		return d.Incarnation
 	}
-	return f.incarnationInFile(name)
-}
-
-func (f *Fleet) incarnationInFile(name string) string {
-	if (*f.retired.Load())[name] {
-		return afterRetirement
-	}
-	return ""
+	return f.retired.incarnationInFile(name)
 }
 
 // withIncarnation returns a definition from the file with its incarnation set. If the file takes the name of an element
 // that still exists in the API, the definition continues that element.
 func (f *Fleet) withIncarnation(d *Definition) *Definition {
-	incarnation := f.incarnationInFile(d.Name)
+	incarnation := f.retired.incarnationInFile(d.Name)
 	if g := f.apiElements[d.Name]; g != nil {
 		incarnation = g.incarnation
 	}
@@ -44,31 +38,41 @@ func (f *Fleet) withIncarnation(d *Definition) *Definition {
 	return d
 }
 
-// retire marks the names of elements without an incarnation as retired. Call it before deleting the elements; it does
-// no harm if the deletion then fails.
-func (f *Fleet) retire(ctx context.Context, names []string) error {
+// retiredNames is the set of retired names; see afterRetirement. Reading it needs no lock.
+type retiredNames struct {
+	records store.Records
+	names   atomic.Pointer[map[string]bool] // replaced, never changed
+}
+
+func (r *retiredNames) incarnationInFile(name string) string {
+	if (*r.names.Load())[name] {
+		return afterRetirement
+	}
+	return ""
+}
+
+// add retires names. Call it before deleting their elements; it does no harm if the deletion then fails.
+func (r *retiredNames) add(ctx context.Context, names []string) error {
 	var records []store.Record
 	for _, name := range names {
-		if f.apiElements[name].incarnation == "" {
-			records = append(records, store.Record{Kind: retiredKind, Key: name, Data: []byte(afterRetirement)})
-		}
+		records = append(records, store.Record{Kind: retiredKind, Key: name, Data: []byte(afterRetirement)})
 	}
 	if len(records) == 0 {
 		return nil
 	}
-	if err := f.options.Records.Commit(ctx, records...); err != nil {
+	if err := r.records.Commit(ctx, records...); err != nil {
 		return err
 	}
-	retired := maps.Clone(*f.retired.Load())
+	retired := maps.Clone(*r.names.Load())
 	for _, record := range records {
 		retired[record.Key] = true
 	}
-	f.retired.Store(&retired)
+	r.names.Store(&retired)
 	return nil
 }
 
-func (f *Fleet) readRetired(ctx context.Context) error {
-	records, err := f.options.Records.Read(ctx, retiredKind)
+func (r *retiredNames) read(ctx context.Context) error {
+	records, err := r.records.Read(ctx, retiredKind)
 	if err != nil {
 		return err
 	}
@@ -76,6 +80,6 @@ func (f *Fleet) readRetired(ctx context.Context) error {
 	for _, record := range records {
 		retired[record.Key] = true
 	}
-	f.retired.Store(&retired)
+	r.names.Store(&retired)
 	return nil
 }

@@ -37,14 +37,14 @@ type startState struct {
 
 // initialState reads an element's records. Stored values win over the settings, except for a setting that has changed
 // since the last start: that replaces the stored value.
-func (f *Fleet) initialState(d *Definition, in inherited) (startState, error) {
+func (s recordStore) initialState(d *Definition, in inherited) (startState, error) {
 	if d.Fault != nil {
 		return startState{state: config.Stopped}, nil
 	}
-	p, err := f.readStored(d, in)
+	p, err := s.readStored(d, in)
 	name, now := d.Name, configuredBy(d)
 	if err == nil && (now.State != p.configured.State || !maps.Equal(now.Parameters, p.configured.Parameters)) {
-		changes := []store.Record{{Kind: configuredKind, Owner: name, Data: f.seal(now)}}
+		changes := []store.Record{{Kind: configuredKind, Owner: name, Data: s.seal(now)}}
 		if now.State != p.configured.State {
 			p.state, changes = "", append(changes, store.Record{Kind: stateKind, Owner: name})
 		}
@@ -52,25 +52,25 @@ func (f *Fleet) initialState(d *Definition, in inherited) (startState, error) {
 			v, isSet := now.Parameters[saved.Param]
 			if old, was := p.configured.Parameters[saved.Param]; isSet && !saved.Row && (!was || old != v) {
 				p.saved[i] = engine.Saved{Param: saved.Param, Value: v}
-				changes = append(changes, f.savedRecord(name, d.Protocol, in.generations, p.saved[i]))
+				changes = append(changes, s.savedRecord(name, d.Protocol, in.generations, p.saved[i]))
 			}
 		}
-		f.options.Records.Write(changes...)
+		s.Write(changes...)
 	}
 	p.state = cmp.Or(p.state, now.State, config.Active)
 	return p, err
 }
 
-func (f *Fleet) readStored(d *Definition, in inherited) (p startState, err error) {
+func (s recordStore) readStored(d *Definition, in inherited) (p startState, err error) {
 	for _, record := range in.records {
 		switch record.Kind {
 		case stateKind:
 			p.state = config.State(record.Data)
 		case configuredKind:
-			err = f.unseal(record, &p.configured)
+			err = s.unseal(record, &p.configured)
 		case savedKind:
 			var v savedValue
-			err = f.unseal(record, &v)
+			err = s.unseal(record, &v)
 			if saved, ok := v.forProtocol(d.Protocol, in.generations); ok {
 				p.saved = append(p.saved, saved)
 			}

@@ -41,7 +41,8 @@ func TestASavedValueWinsUntilTheConfiguredOneChanges(t *testing.T) {
 			{"{name: a, parameters: {site: Liège}}", "Liège"},
 			{"{name: a}", "Liège"},
 		} {
-			if next(step[0]); step[0] != "" {
+			next(step[0])
+			if step[0] != "" {
 				assert.Equal(t, step[1], r.value("a", "site"), step[0])
 			}
 		}
@@ -157,6 +158,6 @@ func TestADamagedRecordStopsOnlyItsElement(t *testing.T) {
 func TestASavedRowsKeyIsNotStoredInClear(t *testing.T) {
 	r := newRig(t, "{name: a}")
 	p := r.Get("a").Protocol()
-	record := r.savedRecord("a", p, nil, engine.Saved{Param: p.Params[0].ID, Row: true, Key: "session-token"})
+	record := r.records.savedRecord("a", p, nil, engine.Saved{Param: p.Params[0].ID, Row: true, Key: "session-token"})
 	assert.NotContains(t, record.Key+string(record.Data), "session-token")
 }

@@ -79,7 +79,7 @@ func (f *Fleet) storeUpload(ctx context.Context, name string, p *protocols.Proto
 	} else if err != nil {
 		return Report{}, err
 	}
-	if err := f.options.Records.Commit(ctx, store.Record{Kind: protocolKind, Key: name, Data: data}); err != nil {
+	if err := f.records.Commit(ctx, store.Record{Kind: protocolKind, Key: name, Data: data}); err != nil {
 		return Report{}, err
 	}
 	f.catalog, f.digests[name] = next, sha256.Sum256(data)
@@ -138,7 +138,7 @@ func loadUpload(loader *engine.Loader, files map[string][]byte) (*protocols.Prot
 
 // readUploads loads the stored protocols, but for those that it has loaded before.
 func (f *Fleet) readUploads(ctx context.Context, c *catalog) error {
-	records, err := f.options.Records.Read(ctx, protocolKind)
+	records, err := f.records.Read(ctx, protocolKind)
 	if err != nil {
 		return err
 	}
@@ -162,7 +162,8 @@ func (f *Fleet) readUploads(ctx context.Context, c *catalog) error {
 		if old := c.uploaded[record.Key]; old != nil && p != nil && old.Digest == p.Digest {
 			p = old
 		}
-		if uploaded[record.Key] = p; err != nil {
+		uploaded[record.Key] = p
+		if err != nil {
 			f.options.Log.Error("an uploaded protocol no longer loads; upload it again", "protocol", record.Key, "findings", findings)
 		}
 	}

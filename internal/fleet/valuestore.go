@@ -2,8 +2,6 @@ package fleet
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
 	"maps"
 	"strconv"
 
@@ -12,17 +10,6 @@ import (
 	"github.com/pollux-engine/pollux/internal/fleet/store"
 	"github.com/pollux-engine/pollux/protocols"
 	"github.com/pollux-engine/pollux/protocols/value"
-)
-
-// The kinds of record. Those with values or settings are sealed, since any value can be, or hold a copy of, a secret.
-const (
-	savedKind      = "saved"      // a parameter by id[.generation], or a row by that and /RowID
-	stateKind      = "state"      // the state that an operator last asked for
-	configuredKind = "configured" // the element's configured state and parameters at its last start
-	identityKind   = "identity"   // the incarnation and lineage that the other records belong to
-	retiredKind    = "retired"    // fleet-wide, by name: see afterRetirement
-	elementKind    = "element"    // fleet-wide, by name: the settings of an element made through the API
-	protocolKind   = "protocol"   // fleet-wide, by name: the files of an uploaded protocol
 )
 
 // savedValue is the stored form of engine.Saved.
@@ -71,20 +58,20 @@ func (v savedValue) forProtocol(p *protocols.Protocol, generations lineage.Gener
 }
 
 // valueStore stores the engine's saved values as records.
-type valueStore struct{ *Fleet }
+type valueStore struct{ runner *runner }
 
-func (k valueStore) Keep(element string, values []engine.Saved) {
-	e := k.Get(element) // an element is listed from before it starts until after it has stopped
+func (v valueStore) Keep(element string, values []engine.Saved) {
+	e := v.runner.get(element) // an element is listed from before it starts until after it has stopped
 	records := make([]store.Record, len(values))
 	for i, saved := range values {
-		records[i] = k.savedRecord(element, e.Protocol(), e.generations, saved)
+		records[i] = v.runner.records.savedRecord(element, e.Protocol(), e.generations, saved)
 	}
-	k.options.Records.Write(records...)
+	v.runner.records.Write(records...)
 }
 
-func (k valueStore) Sync(ctx context.Context) error { return k.options.Records.Sync(ctx) }
+func (v valueStore) Sync(ctx context.Context) error { return v.runner.records.Sync(ctx) }
 
-func (f *Fleet) savedRecord(element string, p *protocols.Protocol, generations lineage.Generations, saved engine.Saved) store.Record {
+func (s recordStore) savedRecord(element string, p *protocols.Protocol, generations lineage.Generations, saved engine.Saved) store.Record {
 	record := store.Record{Kind: savedKind, Owner: element, Key: strconv.Itoa(saved.Param)}
 	if generation := generations[saved.Param]; generation > 0 {
 		record.Key += "." + strconv.Itoa(generation)
@@ -96,25 +83,7 @@ func (f *Fleet) savedRecord(element string, p *protocols.Protocol, generations l
 		record.Key += "/" + store.RowOf(saved.Key).String()
 	}
 	if !saved.Removed {
-		record.Data = f.seal(newSavedValue(p, saved, generations))
+		record.Data = s.seal(newSavedValue(p, saved, generations))
 	}
 	return record
-}
-
-func encode(content any) []byte {
-	data, _ := json.Marshal(content) // every stored type can be written
-	return data
-}
-
-func (f *Fleet) seal(content any) []byte { return f.options.Sealer.Seal(encode(content)) }
-
-func (f *Fleet) unseal(record store.Record, into ...any) error {
-	data, err := f.options.Sealer.Unseal(record.Data)
-	for i := 0; i < len(into) && err == nil; i++ {
-		err = json.Unmarshal(data, into[i])
-	}
-	if err != nil {
-		return fmt.Errorf("the stored %s record %q cannot be read: %w", record.Kind, record.Key, err)
-	}
-	return nil
 }

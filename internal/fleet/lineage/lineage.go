@@ -70,7 +70,8 @@ func (l Lineage) Follow(protocol *protocols.Protocol, hasData func(*protocols.Pa
 		now := describe(p)
 		was, known := current[p.ID]
 		if !known {
-			if now.Generation, known = next.formerGeneration(now); !known && !hasData(p) {
+			now.Generation, known = next.formerGeneration(now)
+			if !known && !hasData(p) {
 				continue
 			}
 		} else if reason := l.difference(was, protocol, p); reason == "" {

@@ -29,7 +29,8 @@ func openStore(c *config.Config) (*store.Store, error) {
 // join joins the cluster, if there is one, and so decides where the records are kept. By default a node is named after
 // its host and its API's port.
 func (s *Server) join(ctx context.Context, c *config.Config) error {
-	if s.records = s.store; c.Cluster == nil {
+	s.records = s.store
+	if c.Cluster == nil {
 		return cluster.Folder(c.Data).CheckAlone()
 	}
 	host, err := os.Hostname()

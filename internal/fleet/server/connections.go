@@ -35,7 +35,8 @@ func (c *connections) track(conn net.Conn, state http.ConnState) {
 			}
 			c.drop(idle)
 		}
-		if c.open[conn] = struct{}{}; len(c.open) > c.limit+overLimitSlack {
+		c.open[conn] = struct{}{}
+		if len(c.open) > c.limit+overLimitSlack {
 			c.drop(conn)
 		}
 	case http.StateIdle:

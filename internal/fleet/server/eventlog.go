@@ -65,7 +65,8 @@ func (l *eventLog) StateChanged(e *engine.Element, state engine.State, _ stream.
 	if l.stopping || state == engine.Active && !l.inactive[e.Name()] { // the latter is its first start
 		return
 	}
-	if l.inactive[e.Name()] = true; state == engine.Active {
+	l.inactive[e.Name()] = true
+	if state == engine.Active {
 		delete(l.inactive, e.Name())
 	}
 	level := slog.LevelInfo

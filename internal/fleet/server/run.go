@@ -25,7 +25,8 @@ func Run(ctx context.Context, options Options) error {
 	signal.Notify(hangups, syscall.SIGHUP)
 	defer signal.Stop(hangups)
 	c, findings := config.Load(options.File)
-	if config.WriteFindings(options.Log, findings); c == nil {
+	config.WriteFindings(options.Log, findings)
+	if c == nil {
 		return fmt.Errorf("%s: %w", options.File, fleet.ErrBadConfig)
 	}
 	runtime.GC() // so that the elements reuse the parsed file's memory instead of fragmenting the heap
@@ -82,11 +83,13 @@ func (s *Server) reload(ctx context.Context) (fleet.Report, error) {
 		return fleet.Report{}, fmt.Errorf("the configuration file is %w: this Pollux was started without one", fleet.ErrNotFound)
 	}
 	c, findings := config.Load(s.options.File)
-	if config.WriteFindings(s.options.Log, findings); c == nil {
+	config.WriteFindings(s.options.Log, findings)
+	if c == nil {
 		return fleet.Report{Findings: findings}, fmt.Errorf("%w, and the running version stays", fleet.ErrBadConfig)
 	}
 	report, err := s.fleet.Configure(ctx, c)
-	if report.Findings = append(findings, report.Findings...); err != nil {
+	report.Findings = append(findings, report.Findings...)
+	if err != nil {
 		return report, err
 	}
 	report.NeedsRestart = needsRestart(s.started, c)

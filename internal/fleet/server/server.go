@@ -76,7 +76,8 @@ func (s *Server) start(ctx context.Context, c *config.Config) (err error) {
 	}
 	s.closers = append(s.closers, s.store.Close)
 	s.store.LogTo(s.log)
-	if s.listener, err = listen(c, s.log); err == nil {
+	s.listener, err = listen(c, s.log)
+	if err == nil {
 		s.closers = append(s.closers, s.listener.close)
 		err = s.join(ctx, c)
 	}

@@ -71,7 +71,8 @@ func (s *Store) loadKey(ctx context.Context) error {
 	if err = s.useKey(text); err != nil {
 		return fmt.Errorf("%s: %w", source, err)
 	}
-	if s.newKey = first; first {
+	s.newKey = first
+	if first {
 		_, err = s.writer.ExecContext(ctx, `INSERT INTO key_check VALUES (?)`, s.Seal([]byte(databaseFile)))
 		return err
 	}

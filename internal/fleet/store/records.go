@@ -26,7 +26,8 @@ func RetryOnConflict(change, reread func() error) error {
 	const tries = 20
 	err := change()
 	for try := 1; try < tries && errors.Is(err, ErrConflict); try++ {
-		if err = reread(); err == nil {
+		err = reread()
+		if err == nil {
 			err = change()
 		}
 	}
@@ -134,7 +135,8 @@ func (s *Store) finishCommit(earlier map[recordID][]byte, err error) {
 		s.pending = earlier
 	}
 	log, report, wasFailing := s.log, s.report, s.failing
-	if s.failing = err != nil; s.failing {
+	s.failing = err != nil
+	if s.failing {
 		s.flushLater()
 	}
 	s.mu.Unlock()

@@ -3,7 +3,6 @@ package alarms
 import (
 	"context"
 	"iter"
-	"strings"
 
 	"github.com/pollux-engine/pollux/internal/fleet/config"
 	"github.com/pollux-engine/pollux/protocols"
@@ -35,24 +34,12 @@ func (m *Manager) Active(f Filter, after string) iter.Seq[*Alarm] {
 		for last, n := after, len(batch); n == len(batch); last = batch[len(batch)-1].id {
 			n = m.index.after(last, batch[:])
 			for _, next := range batch[:n] {
-				if alarm := m.pick(&f, next); alarm != nil && !yield(alarm) {
+				if alarm := m.index.pick(&f, next); alarm != nil && !yield(alarm) {
 					return
 				}
 			}
 		}
 	}
-}
-
-// pick returns a copy of an alarm if it is active and passes the filter.
-func (m *Manager) pick(f *Filter, a indexed) (alarm *Alarm) {
-	if (f.Element == "" || f.Element == a.element) && f.sees(a.element) {
-		m.withAlarm(a.id, func(c *cell) {
-			if c.Severity >= f.MinSeverity && (f.Parameter == "" || strings.EqualFold(f.Parameter, c.Parameter)) {
-				alarm = new(c.Alarm)
-			}
-		})
-	}
-	return alarm
 }
 
 // Tally counts active alarms.
@@ -73,7 +60,7 @@ func (m *Manager) Tally(sees func(element string) bool) Tally {
 	for severity := config.Warning; severity <= config.Timeout; severity++ {
 		t.BySeverity[severity] = 0
 	}
-	m.each(func(monitor *monitor) {
+	m.monitors.each(func(monitor *monitor) {
 		if sees == nil || sees(monitor.element) {
 			t.add(monitor)
 		}
@@ -118,32 +105,21 @@ func (m *Manager) Limits(d *config.Definition, p *protocols.Param, row config.Ro
 
 // Get returns an active alarm.
 func (m *Manager) Get(id string) (alarm Alarm, found bool) {
-	found = m.withAlarm(id, func(c *cell) { alarm = c.Alarm })
+	found = m.index.withAlarm(id, func(c *cell) { alarm = c.Alarm })
 	return alarm, found
 }
 
 // Acknowledge says that someone has seen an alarm, and returns it when that is on disk.
 func (m *Manager) Acknowledge(ctx context.Context, id string, remark Remark) (alarm Alarm, err error) {
-	if !m.withAlarm(id, func(c *cell) {
+	if !m.index.withAlarm(id, func(c *cell) {
 		c.Acknowledged = &Acknowledgement{Remark: remark, Time: now(), Severity: c.Severity}
 		c.record(Acknowledged, c.Acknowledged.Time, remark, nil)
-		if alarm = c.Alarm; c.Location.Scope == OfSet || c.Location.Scope == OfPanic {
+		alarm = c.Alarm
+		if c.Location.Scope == OfSet || c.Location.Scope == OfPanic {
 			c.clear("acknowledged")
 		}
 	}) {
 		err = ErrNotFound
 	}
 	return alarm, m.syncUnless(ctx, alarm.Element, err)
-}
-
-// withAlarm runs f for an alarm under its monitor's lock, if it is active.
-func (m *Manager) withAlarm(id string, f func(*cell)) (found bool) {
-	if c := m.index.get(id); c != nil {
-		c.monitor.run(func(*monitor) {
-			if found = c.ID == id; found {
-				f(c)
-			}
-		})
-	}
-	return found
 }

@@ -240,7 +240,7 @@ func TestRecordsCatchUpWithTheHistoryAfterACrash(t *testing.T) {
 
 func TestATimeoutLastsUntilTheFirstSuccess(t *testing.T) {
 	run(t, withRules(`{parameter: "*", monitored: false}`), func(t *testing.T, r rig) {
-		assert.False(t, r.Watcher.with("e", func(*monitor) {}))
+		assert.False(t, r.Watcher.monitors.with("e", func(*monitor) {}))
 		r.Fail(time.Minute)
 		before := r.only()
 		assert.Contains(t, r.exchange(before.ID, ""), "500")

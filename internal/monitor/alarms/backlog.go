@@ -32,7 +32,8 @@ func (b *backlog) add(e *entry) {
 	b.last++
 	e.Seq, b.entries = b.last, append(b.entries, e)
 	if x := e.cause; x != nil && !x.queued {
-		if x.queued = true; b.bytes+x.size <= maxExchangeBytes {
+		x.queued = true
+		if b.bytes+x.size <= maxExchangeBytes {
 			b.exchanges, b.bytes = append(b.exchanges, x), b.bytes+x.size
 		} else {
 			x.events = nil
@@ -55,7 +56,8 @@ func (b *backlog) beginBatch(last int64) []*entry {
 // endBatch returns the entries to publish.
 func (b *backlog) endBatch(written bool) (fresh []*entry) {
 	n := b.writing
-	if b.writing = 0; !written {
+	b.writing = 0
+	if !written {
 		return nil
 	}
 	b.written = b.entries[n-1].Seq

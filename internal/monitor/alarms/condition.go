@@ -14,17 +14,17 @@ type Condition struct {
 // Raise gives an element the alarm of a condition, or brings that alarm's text and severity up to date.
 // It does not block, so it may be called under the element's mutex.
 func (m *Manager) Raise(element string, journal *stream.Journal, condition Condition) {
-	m.ensure(element, func(monitor *monitor) { monitor.raise(journal, condition) })
+	m.monitors.ensure(element, func(monitor *monitor) { monitor.raise(journal, condition) })
 }
 
 // Clear ends the alarm of a condition, if the element has it. why goes into the history. It does not block.
 func (m *Manager) Clear(element string, kind Scope, why string) {
-	m.with(element, func(monitor *monitor) { monitor.clear(kind, why) })
+	m.monitors.with(element, func(monitor *monitor) { monitor.clear(kind, why) })
 }
 
 // Raised returns the alarm of a condition, which has no ID if the element does not have it. It does not block.
 func (m *Manager) Raised(element string, kind Scope) (alarm Alarm) {
-	m.with(element, func(monitor *monitor) {
+	m.monitors.with(element, func(monitor *monitor) {
 		if c := monitor.cells[location{Scope: kind}]; c != nil && c.active() {
 			alarm = c.Alarm
 		}

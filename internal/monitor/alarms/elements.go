@@ -27,19 +27,15 @@ func (m *Manager) Watch(d *config.Definition) func(*protocols.Param) bool {
 func (m *Manager) Added(e *fleet.Element, records []store.Record) {
 	m.adopt(e.Name(), records)
 	records = m.clearPredecessorAlarms(e, records)
-	if incarnation := e.Definition().Incarnation; incarnation != "" {
-		m.mu.Lock()
-		m.incarnations[e.Name()] = incarnation
-		m.mu.Unlock()
-	}
+	m.monitors.setIncarnation(e.Name(), e.Definition().Incarnation)
 	m.restore(e.Name(), records)
 	p := m.plans.of(e.Definition())
 	applyPlan := func(monitor *monitor) {
 		monitor.endReusedIDs(e.Generations())
 		monitor.applyPlan(e.Protocol(), p)
 	}
-	if !m.with(e.Name(), applyPlan) && p != nil {
-		m.ensure(e.Name(), applyPlan)
+	if !m.monitors.with(e.Name(), applyPlan) && p != nil {
+		m.monitors.ensure(e.Name(), applyPlan)
 	}
 }
 
@@ -70,7 +66,7 @@ func (m *Manager) clearPredecessorAlarms(e *fleet.Element, records []store.Recor
 }
 
 func (m *Manager) restore(element string, records []store.Record) {
-	if m.with(element, func(*monitor) {}) {
+	if m.monitors.with(element, func(*monitor) {}) {
 		return
 	}
 	var alarms []state
@@ -90,7 +86,7 @@ func (m *Manager) restore(element string, records []store.Record) {
 	if len(alarms)+len(masks) == 0 {
 		return
 	}
-	m.ensure(element, func(monitor *monitor) {
+	m.monitors.ensure(element, func(monitor *monitor) {
 		for _, s := range alarms {
 			monitor.restore(s)
 		}
@@ -115,7 +111,7 @@ func (m *Manager) Removed(e *fleet.Element, why fleet.Removal) {
 	case fleet.Deleted:
 		m.end(e.Name())
 	case fleet.Released:
-		if m.release(e.Name()) {
+		if m.monitors.release(e.Name()) {
 			m.catchUp(context.Background())
 		}
 	}
@@ -156,7 +152,7 @@ func (m *Manager) endOwners(records []store.Record) {
 }
 
 func (m *Manager) end(element string) {
-	m.with(element, func(monitor *monitor) {
+	m.monitors.with(element, func(monitor *monitor) {
 		for _, c := range monitor.cells {
 			c.clear("the element is gone")
 		}
@@ -164,22 +160,12 @@ func (m *Manager) end(element string) {
 			monitor.unmask(mask, Remark{})
 		}
 	})
-	m.release(element)
-}
-
-func (m *Manager) release(element string) bool {
-	m.mu.Lock()
-	released := m.monitors[element]
-	delete(m.monitors, element)
-	delete(m.incarnations, element)
-	m.mu.Unlock()
-	defer m.version.Add(1)
-	return released != nil && released.run((*monitor).release)
+	m.monitors.release(element)
 }
 
 // Changed implements engine.Observer.
 func (m *Manager) Changed(e *engine.Element, changes []engine.Change) {
-	m.with(e.Name(), func(monitor *monitor) {
+	m.monitors.with(e.Name(), func(monitor *monitor) {
 		var scratch limits
 		for i := range changes {
 			monitor.changed(e, &changes[i], &scratch)
@@ -196,7 +182,7 @@ func (m *Manager) StateChanged(e *engine.Element, s engine.State, seq stream.Seq
 	case engine.Paused:
 		m.Clear(e.Name(), OfStale, "the element was paused")
 	case engine.Stopped:
-		m.with(e.Name(), func(monitor *monitor) { monitor.suspend(e.Protocol()) })
+		m.monitors.with(e.Name(), func(monitor *monitor) { monitor.suspend(e.Protocol()) })
 	}
 }
 

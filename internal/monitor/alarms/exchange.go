@@ -35,7 +35,7 @@ func newExchange(seq stream.Seq, events []stream.Event) *exchange {
 // returns those for the severity at that event.
 func (m *Manager) Exchange(ctx context.Context, f Filter, alarm, event string) (element string, events []stream.Event, err error) {
 	var incarnation, id string
-	active := event == "" && m.withAlarm(alarm, func(c *cell) { element, incarnation, id = c.Element, c.Incarnation, c.Exchange })
+	active := event == "" && m.index.withAlarm(alarm, func(c *cell) { element, incarnation, id = c.Element, c.Incarnation, c.Exchange })
 	m.history.catchUp(ctx)
 	db := m.history.table.db.Reader()
 	if !active {
@@ -53,14 +53,4 @@ func (m *Manager) Exchange(ctx context.Context, f Filter, alarm, event string) (
 		err = json.Unmarshal(data, &events)
 	}
 	return element, events, store.Explain(err)
-}
-
-func (m *Manager) exchangesInUse() map[string]bool {
-	ids := map[string]bool{}
-	m.each(func(monitor *monitor) {
-		for _, c := range monitor.cells {
-			ids[c.Exchange] = true
-		}
-	})
-	return ids
 }

@@ -52,7 +52,7 @@ func (f Fault) severity() Severity {
 func (m *Manager) Report(f Fault, cause error) {
 	at := location{Scope: f.Kind, Row: store.RowOf(f.Key)}
 	if cause == nil {
-		m.with(NoElement, func(monitor *monitor) {
+		m.monitors.with(NoElement, func(monitor *monitor) {
 			if c := monitor.cells[at]; c != nil && (c.timer == nil || c.unconfirmed) {
 				c.unconfirmed = false
 				c.clearAfter(faultClearDelay, "")
@@ -60,7 +60,7 @@ func (m *Manager) Report(f Fault, cause error) {
 		})
 		return
 	}
-	m.ensure(NoElement, func(monitor *monitor) {
+	m.monitors.ensure(NoElement, func(monitor *monitor) {
 		c := monitor.cells[at]
 		if c == nil {
 			c = monitor.add(state{Alarm: Alarm{Node: m.node, Key: f.Key}, metadata: metadata{Location: at}})
@@ -93,7 +93,7 @@ func (c *cell) clearAfter(wait time.Duration, why string) {
 
 // Faults returns the active alarms about Pollux itself, masked or not.
 func (m *Manager) Faults() (faults []Alarm) {
-	m.with(NoElement, func(monitor *monitor) {
+	m.monitors.with(NoElement, func(monitor *monitor) {
 		for _, c := range monitor.cells {
 			faults = append(faults, c.Alarm)
 		}
@@ -104,7 +104,7 @@ func (m *Manager) Faults() (faults []Alarm) {
 // Health returns the kinds of fault that this process has at this moment, and whether it is healthy all the same.
 func (m *Manager) Health() (kinds []Scope, healthy bool) {
 	healthy = true
-	m.with(NoElement, func(monitor *monitor) {
+	m.monitors.with(NoElement, func(monitor *monitor) {
 		for _, c := range monitor.cells {
 			if c.timer == nil { // else it is only waiting to clear
 				kinds, healthy = append(kinds, c.Kind), healthy && c.Severity < config.Critical
@@ -122,7 +122,7 @@ func (m *Manager) restoreFaults(ctx context.Context) error {
 		return err
 	}
 	for _, e := range open {
-		m.ensure(NoElement, func(monitor *monitor) {
+		m.monitors.ensure(NoElement, func(monitor *monitor) {
 			if earlier := monitor.cells[e.Location]; earlier != nil {
 				earlier.clear("Pollux has restarted")
 			}

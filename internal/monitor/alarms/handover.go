@@ -59,7 +59,7 @@ func (m *Manager) Resume(l Lease) error {
 	w.writeMu.Lock()
 	defer w.writeMu.Unlock()
 	last := m.history.last()
-	discarded, err := m.unrecorded(ctx, m.unconfirmedEntries(ctx))
+	discarded, err := w.unrecorded(ctx, w.unconfirmedEntries(ctx))
 	if err != nil {
 		return err
 	}
@@ -75,25 +75,25 @@ func (m *Manager) Resume(l Lease) error {
 
 // unconfirmedEntries returns the entries that may or may not be in their elements' records. It leaves out entries that
 // webhooks get from the history: those were written before this node used an outbox, and they stay.
-func (m *Manager) unconfirmedEntries(ctx context.Context) []*entry {
-	after := m.history.progress.position(recordsReader)
-	unwritten := slices.DeleteFunc(m.history.unwritten(), func(e *entry) bool { return e.Seq <= after || !e.viaOutbox })
-	written, err := m.history.table.read(ctx, `seq > ? AND element != '' AND NOT notify`, after)
+func (w *recordWriter) unconfirmedEntries(ctx context.Context) []*entry {
+	after := w.history.progress.position(recordsReader)
+	unwritten := slices.DeleteFunc(w.history.unwritten(), func(e *entry) bool { return e.Seq <= after || !e.viaOutbox })
+	written, err := w.history.table.read(ctx, `seq > ? AND element != '' AND NOT notify`, after)
 	if err != nil { // which must not keep the node from polling
-		m.log.Error("the alarm history cannot be read, so it may keep changes that did not reach NATS", "error", store.Explain(err))
+		w.history.log.Error("the alarm history cannot be read, so it may keep changes that did not reach NATS", "error", store.Explain(err))
 	}
 	return append(written, unwritten...)
 }
 
-func (m *Manager) unrecorded(ctx context.Context, entries []*entry) (seqs []int64, err error) {
+func (w *recordWriter) unrecorded(ctx context.Context, entries []*entry) (seqs []int64, err error) {
 	checkpoints := map[string]checkpoint{}
 	for _, e := range entries {
 		checkpoints[e.Alarm.Element] = checkpoint{}
 	}
-	records, err := m.records.ReadOwned(ctx, slices.Collect(maps.Keys(checkpoints))...)
+	records, err := w.records.ReadOwned(ctx, slices.Collect(maps.Keys(checkpoints))...)
 	for _, r := range records {
 		var c checkpoint
-		if r.Kind == checkpointKind && r.Key == m.node && json.Unmarshal(r.Data, &c) == nil {
+		if r.Kind == checkpointKind && r.Key == w.node && json.Unmarshal(r.Data, &c) == nil {
 			checkpoints[r.Owner] = c
 		}
 	}
@@ -146,7 +146,7 @@ func (m *Manager) EndElements(ctx context.Context, elements ...string) error {
 func (m *Manager) HandOver(ctx context.Context, elements []string) error {
 	m.history.catchUp(ctx)
 	m.outbox.release(elements)
-	return m.syncRecords(ctx)
+	return m.recordWriter.flushAndSync(ctx)
 }
 
 // Undelivered returns the elements whose events this node has yet to deliver.

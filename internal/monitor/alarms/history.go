@@ -43,7 +43,8 @@ type history struct {
 func (h *history) add(e *entry) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if h.backlog.add(e); h.backlog.overfull() {
+	h.backlog.add(e)
+	if h.backlog.overfull() {
 		h.backlog.condense(h.progress.positions())
 	}
 	if h.failing {
@@ -106,7 +107,8 @@ func (h *history) write(ctx context.Context, last int64) error {
 		stall := time.AfterFunc(stallLimit, func() { _ = h.fail(fmt.Errorf("the disk has taken nothing for %s", stallLimit)) })
 		err := h.table.insert(ctx, batch)
 		stall.Stop()
-		if h.endBatch(err == nil); err != nil {
+		h.endBatch(err == nil)
+		if err != nil {
 			return err
 		}
 	}
@@ -144,7 +146,8 @@ func (h *history) fail(err error) error {
 	h.publish(h.backlog.publishUnwritten())
 	h.flushAfter(retryDelay)
 	h.mu.Unlock()
-	if h.report(err); !wasFailing {
+	h.report(err)
+	if !wasFailing {
 		h.log.Error("alarms cannot be saved; they are sent, kept in memory and tried again", "error", err)
 	}
 	return err

@@ -179,7 +179,8 @@ func TestACondensedBacklogLeavesEveryAlarmAsItIs(t *testing.T) {
 			open := map[string]bool{}
 			for _, e := range seen {
 				require.Equal(t, e.Type != Raised, open[e.Alarm.ID], "%s of %s", e.Type, e.Alarm.ID)
-				if open[e.Alarm.ID] = true; e.Type == Cleared {
+				open[e.Alarm.ID] = true
+				if e.Type == Cleared {
 					delete(open, e.Alarm.ID)
 				}
 			}

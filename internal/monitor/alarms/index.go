@@ -69,3 +69,28 @@ func (x *index) after(id string, batch []indexed) int {
 	x.sort()
 	return copy(batch, x.order[sort.Search(len(x.order), func(i int) bool { return x.order[i].id > id }):])
 }
+
+// withAlarm runs f for an alarm under its monitor's lock, if it is active.
+func (x *index) withAlarm(id string, f func(*cell)) (found bool) {
+	if c := x.get(id); c != nil {
+		c.monitor.run(func(*monitor) {
+			found = c.ID == id
+			if found {
+				f(c)
+			}
+		})
+	}
+	return found
+}
+
+// pick returns a copy of an alarm if it is active and passes the filter.
+func (x *index) pick(f *Filter, a indexed) (alarm *Alarm) {
+	if (f.Element == "" || f.Element == a.element) && f.sees(a.element) {
+		x.withAlarm(a.id, func(c *cell) {
+			if c.Severity >= f.MinSeverity && (f.Parameter == "" || strings.EqualFold(f.Parameter, c.Parameter)) {
+				alarm = new(c.Alarm)
+			}
+		})
+	}
+	return alarm
+}

@@ -15,7 +15,8 @@ func (r rig) paged(f Filter, limit int) (ids []string) {
 	for after := ""; ; after = ids[len(ids)-1] {
 		before := len(ids)
 		for alarm := range r.Watcher.Active(f, after) {
-			if ids = append(ids, alarm.ID); len(ids) == before+limit {
+			ids = append(ids, alarm.ID)
+			if len(ids) == before+limit {
 				break
 			}
 		}

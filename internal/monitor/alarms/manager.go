@@ -5,9 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"maps"
 	"slices"
-	"sync"
 	"sync/atomic"
 	"time"
 	"weak"
@@ -38,10 +36,7 @@ type Manager struct {
 	plans        plans
 	version      atomic.Uint64
 	index        index
-
-	mu           sync.RWMutex // never held together with a monitor's
-	monitors     map[string]*monitor
-	incarnations map[string]string // of the elements that have one, for monitors that are made later
+	monitors     *monitorSet
 }
 
 // Options is what a manager runs on.
@@ -56,7 +51,8 @@ type Options struct {
 // Open starts a manager. Call it before elements' records are read, because it completes what a crash left half
 // written.
 func Open(ctx context.Context, o Options) (*Manager, error) {
-	m := &Manager{records: o.Records, node: o.Node, log: o.Log, monitors: map[string]*monitor{}, incarnations: map[string]string{}}
+	m := &Manager{records: o.Records, node: o.Node, log: o.Log}
+	m.monitors = newMonitorSet(m)
 	m.plans.known = map[planKey]weak.Pointer[plan]{}
 	m.assemble(o)
 	last, err := m.history.progress.load(ctx)
@@ -82,7 +78,7 @@ func (m *Manager) assemble(o Options) {
 		m.outbox = &outbox{records: o.Records, log: o.Log, limit: maxUndelivered, lost: m.webhooks.outboxFull, held: map[string]bool{}}
 	}
 	m.history = &history{
-		table:    &table{db: o.Store, log: o.Log, inUse: m.exchangesInUse, lost: m.webhooks.entriesDeleted},
+		table:    &table{db: o.Store, log: o.Log, inUse: m.monitors.exchangesInUse, lost: m.webhooks.entriesDeleted},
 		progress: &progress{db: o.Store}, log: o.Log, report: m.Reporter(Fault{OfDisk, "alarm history"}), writeMu: lock.New(),
 		publish: func(entries []*entry) {
 			m.recordWriter.add(entries)
@@ -103,7 +99,7 @@ func (m *Manager) Configure(settings config.Alarms) {
 
 // Close puts all that has happened on disk, and stops the webhooks. Elements must have stopped.
 func (m *Manager) Close() error {
-	m.each((*monitor).release)
+	m.monitors.each((*monitor).release)
 	err := m.history.close()
 	if err != nil {
 		m.clearUnsaved()
@@ -139,38 +135,8 @@ func (m *Manager) Version() uint64 { return m.version.Load() }
 
 // Severity returns the worst severity among an element's alarms that are not masked.
 func (m *Manager) Severity(element string) (worst Severity) {
-	m.with(element, func(monitor *monitor) { worst = monitor.severity() })
+	m.monitors.with(element, func(monitor *monitor) { worst = monitor.severity() })
 	return worst
-}
-
-// with runs f under the lock of an element's monitor, if it has one.
-func (m *Manager) with(element string, f func(*monitor)) (found bool) {
-	m.mu.RLock()
-	monitor := m.monitors[element]
-	m.mu.RUnlock()
-	return monitor != nil && monitor.run(f)
-}
-
-// ensure is with, but makes the monitor if there is none.
-func (m *Manager) ensure(element string, f func(*monitor)) {
-	m.mu.Lock()
-	found := m.monitors[element]
-	if found == nil {
-		found = &monitor{manager: m, element: element, incarnation: m.incarnations[element]}
-		m.monitors[element] = found
-	}
-	m.mu.Unlock()
-	found.run(f)
-}
-
-// each runs f for every monitor, under its lock.
-func (m *Manager) each(f func(*monitor)) {
-	m.mu.RLock()
-	monitors := slices.Collect(maps.Values(m.monitors))
-	m.mu.RUnlock()
-	for _, monitor := range monitors {
-		monitor.run(f)
-	}
 }
 
 func (m *monitor) run(f func(*monitor)) bool {
@@ -194,14 +160,7 @@ func (m *Manager) syncUnless(ctx context.Context, element string, err error) err
 
 // Sync waits until all that has happened is on disk. In a cluster it gets to NATS even when the disk fails.
 func (m *Manager) Sync(ctx context.Context) error {
-	return errors.Join(m.history.flush(ctx, false), m.syncRecords(ctx))
-}
-
-func (m *Manager) syncRecords(ctx context.Context) error {
-	if err := m.recordWriter.flush(); err != nil {
-		return err
-	}
-	return m.records.Sync(ctx)
+	return errors.Join(m.history.flush(ctx, false), m.recordWriter.flushAndSync(ctx))
 }
 
 // catchUp brings the history and the records up to date, as far as the disk and NATS allow. They report their own failures.
@@ -213,7 +172,8 @@ func (m *Manager) catchUp(ctx context.Context) {
 // catchUpToRead is catchUp for a query, which must not wait long when NATS is unreachable.
 func (m *Manager) catchUpToRead(ctx context.Context) {
 	const maxWait = 2 * time.Second
-	if m.history.catchUp(ctx); m.outbox == nil {
+	m.history.catchUp(ctx)
+	if m.outbox == nil {
 		return
 	}
 	ctx, cancel := context.WithTimeout(ctx, maxWait)

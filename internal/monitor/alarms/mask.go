@@ -31,7 +31,7 @@ type mask struct {
 
 // MaskAlarm masks an alarm's location, replacing any earlier mask there, and returns when that is on disk.
 func (m *Manager) MaskAlarm(ctx context.Context, id string, length time.Duration, remark Remark) (made Mask, err error) {
-	if !m.withAlarm(id, func(c *cell) {
+	if !m.index.withAlarm(id, func(c *cell) {
 		made, err = c.monitor.mask(c.Location, Mask{Parameter: c.Parameter, Key: c.Key, Until: now().Add(length), Remark: remark})
 	}) {
 		return made, ErrNotFound
@@ -41,7 +41,7 @@ func (m *Manager) MaskAlarm(ctx context.Context, id string, length time.Duration
 
 // MaskElement is MaskAlarm for all of an element.
 func (m *Manager) MaskElement(ctx context.Context, element string, length time.Duration, remark Remark) (made Mask, err error) {
-	m.ensure(element, func(monitor *monitor) {
+	m.monitors.ensure(element, func(monitor *monitor) {
 		made, err = monitor.mask(location{Scope: OfElement}, Mask{Until: now().Add(length), Remark: remark})
 	})
 	return made, m.syncUnless(ctx, element, err)
@@ -50,7 +50,7 @@ func (m *Manager) MaskElement(ctx context.Context, element string, length time.D
 // Unmask ends a mask early, and returns when that is on disk.
 func (m *Manager) Unmask(ctx context.Context, which Mask, remark Remark) error {
 	err := ErrNotFound
-	m.with(which.Element, func(monitor *monitor) {
+	m.monitors.with(which.Element, func(monitor *monitor) {
 		for _, mask := range monitor.masks {
 			if mask.ID == which.ID {
 				monitor.unmask(mask, remark)
@@ -63,7 +63,7 @@ func (m *Manager) Unmask(ctx context.Context, which Mask, remark Remark) error {
 
 // Masks returns the masks in force, in the order of their ids.
 func (m *Manager) Masks() (masks []Mask) {
-	m.each(func(monitor *monitor) {
+	m.monitors.each(func(monitor *monitor) {
 		for _, mask := range monitor.masks {
 			masks = append(masks, mask.Mask)
 		}

@@ -108,7 +108,8 @@ func (m *monitor) suspend(protocol *protocols.Protocol) {
 		if at.Scope != OfValue && at.Scope != OfTimeout {
 			continue
 		}
-		if c.markStale(); at.Row.IsZero() || !c.active() {
+		c.markStale()
+		if at.Row.IsZero() || !c.active() {
 			continue
 		}
 		if m.awaitedTables == nil {

@@ -164,7 +164,8 @@ func (o *outbox) enqueue(entries []*entry, records []store.Record) (overfull []s
 			d := &delivery{name, o.order, e.Event}
 			record := d.deletion()
 			record.Data = encode(d)
-			if records = append(records, record); o.held[e.Alarm.Element] {
+			records = append(records, record)
+			if o.held[e.Alarm.Element] {
 				q.waiting = append(q.waiting, d)
 			}
 		}
@@ -177,7 +178,8 @@ func (o *outbox) enqueue(entries []*entry, records []store.Record) (overfull []s
 }
 
 func (q *deliveryQueue) condense(limit int) (skipped []*delivery) {
-	if q.condensed = min(q.condensed, len(q.waiting)); len(q.waiting) > max(limit, 2*q.condensed) {
+	q.condensed = min(q.condensed, len(q.waiting))
+	if len(q.waiting) > max(limit, 2*q.condensed) {
 		q.waiting, skipped = condense(q.waiting, func(d *delivery) *Event { return &d.Event })
 		q.condensed = len(q.waiting)
 	}
@@ -220,7 +222,8 @@ func (o *outbox) end(a *attempt, taken bool) {
 	defer o.mu.Unlock()
 	defer close(a.ended)
 	q := o.queues[a.Webhook]
-	if q.attempt = nil; !taken || a.lease != o.lease {
+	q.attempt = nil
+	if !taken || a.lease != o.lease {
 		return
 	}
 	o.records.Write(a.deletion())
@@ -239,7 +242,8 @@ func (o *outbox) release(elements []string) {
 	}
 	gone := func(d *delivery) bool { return !o.held[d.Event.Alarm.Element] }
 	for _, q := range o.queues {
-		if q.waiting = slices.DeleteFunc(q.waiting, gone); q.attempt != nil && gone(q.attempt.delivery) {
+		q.waiting = slices.DeleteFunc(q.waiting, gone)
+		if q.attempt != nil && gone(q.attempt.delivery) {
 			q.attempt.cancel()
 			attempts = append(attempts, q.attempt)
 		}

@@ -113,7 +113,7 @@ func (n *node) take(element string) {
 
 func (n *node) lapse() {
 	n.lease.lapse()
-	n.release("e")
+	n.monitors.release("e")
 	assert.Error(n.tb, n.HandOver(n.tb.Context(), []string{"e"}))
 }
 
@@ -124,7 +124,7 @@ func TestUndeliveredEventsMoveWithTheirElementEvenFromAFailingDisk(t *testing.T)
 		a.become("e", config.Minor)
 		setFailing(t, a.disk, true)
 		a.become("e", config.Major)
-		a.release("e")
+		a.monitors.release("e")
 		require.NoError(t, a.HandOver(t.Context(), []string{"e"}))
 		b.take("e")
 		b.become("e", config.Normal)
@@ -191,7 +191,7 @@ func TestAWebhooksAlarmMovesWithTheEventsThatWaitForIt(t *testing.T) {
 		a.become("e", config.Warning)
 		time.Sleep(time.Minute)
 		assert.Len(t, a.Faults(), 1)
-		a.release("e")
+		a.monitors.release("e")
 		require.NoError(t, a.HandOver(t.Context(), []string{"e"}))
 		b.take("e")
 		time.Sleep(2 * notify.MaxWait)
@@ -253,7 +253,7 @@ func TestAHandOverDoesNotWaitForTheNextRetry(t *testing.T) {
 		a.become("e", config.Warning)
 		time.Sleep(40 * time.Second)
 		start := time.Now()
-		a.release("e")
+		a.monitors.release("e")
 		require.NoError(t, a.HandOver(t.Context(), []string{"e"}))
 		assert.Zero(t, time.Since(start))
 	})

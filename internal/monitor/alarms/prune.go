@@ -58,7 +58,8 @@ func (t *table) deleteEntries(ctx context.Context, where string, argument int64)
 		var lastNotified int64
 		deleted = 0
 		if err := scan(ctx, t.db.Writer(), func(seq int64, notify bool) bool {
-			if deleted++; notify {
+			deleted++
+			if notify {
 				lastNotified = max(lastNotified, seq)
 			}
 			return true

@@ -25,10 +25,11 @@ func (m *Manager) History(ctx context.Context, q Query) (events []Event, err err
 		q.Before = math.MaxInt64
 	}
 	for size := min(q.Limit, batchSize); ; size = batchSize { // the caller's scope may hide any number of entries
-		where, arguments := m.recordedOnly(q.conditions())
+		where, arguments := m.recordWriter.recordedOnly(q.conditions())
 		batch, err := m.history.table.read(ctx, where+` ORDER BY seq DESC LIMIT ?`, append(arguments, size)...)
 		for _, e := range batch {
-			if q.Before = e.Seq; len(events) < q.Limit && q.seesPast(e.Alarm.Element, e.Incarnation) {
+			q.Before = e.Seq
+			if len(events) < q.Limit && q.seesPast(e.Alarm.Element, e.Incarnation) {
 				events = append(events, e.Event)
 			}
 		}
@@ -55,10 +56,10 @@ func (q *Query) conditions() (where string, arguments []any) {
 }
 
 // recordedOnly restricts an SQL condition, in a cluster, to the entries that are in their elements' records.
-func (m *Manager) recordedOnly(where string, arguments []any) (string, []any) {
-	if m.outbox == nil {
+func (w *recordWriter) recordedOnly(where string, arguments []any) (string, []any) {
+	if w.outbox == nil {
 		return where, arguments
 	}
-	upTo, except := m.history.progress.recorded()
+	upTo, except := w.history.progress.recorded()
 	return where + ` AND (seq <= ? OR element = '') AND seq NOT IN (SELECT value FROM json_each(?))`, append(arguments, upTo, jsonList(except))
 }

@@ -64,7 +64,8 @@ func (w *recordWriter) flush() (err error) {
 	w.writeMu.Lock()
 	defer w.writeMu.Unlock()
 	for batch := range slices.Chunk(w.takeQueue(), batchSize) {
-		if w.write(batch); err == nil {
+		w.write(batch)
+		if err == nil {
 			err = w.sync()
 		}
 	}
@@ -137,4 +138,11 @@ func (w *recordWriter) close() error {
 		return err
 	}
 	return nil
+}
+
+func (w *recordWriter) flushAndSync(ctx context.Context) error {
+	if err := w.flush(); err != nil {
+		return err
+	}
+	return w.records.Sync(ctx)
 }

@@ -76,7 +76,8 @@ func (t *table) insertExchanges(ctx context.Context, exchanges []*exchange) (don
 			if err != nil {
 				return done, err
 			}
-			if encoded, size = append(encoded, data), size+int64(len(data))+rowOverhead; size >= bytesAtOnce {
+			encoded, size = append(encoded, data), size+int64(len(data))+rowOverhead
+			if size >= bytesAtOnce {
 				break
 			}
 		}

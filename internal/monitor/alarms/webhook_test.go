@@ -31,7 +31,8 @@ func newReceiver(t *testing.T) *receiver {
 		assert.Equal(t, []string{"/", e.ID, "yes"}, []string{r.URL.Path, r.Header.Get("Idempotency-Key"), r.Header.Get("X-Test")})
 		hook.mu.Lock()
 		defer hook.mu.Unlock()
-		if hook.attempts++; hook.status == http.StatusOK {
+		hook.attempts++
+		if hook.status == http.StatusOK {
 			hook.taken = append(hook.taken, e)
 		}
 		w.Header().Set("Connection", "close")

@@ -28,7 +28,8 @@ func (a *averager) add(p archive.Point) bool {
 		a.at, a.inGap = p.Time, true
 	}
 	a.advance(p.Time)
-	if a.inForce = (value.Value{}); p.Value.IsNumber() && !p.Exception {
+	a.inForce = (value.Value{})
+	if p.Value.IsNumber() && !p.Exception {
 		a.inForce = p.Value
 	}
 	return !a.stopped
@@ -39,7 +40,8 @@ func (a *averager) finish(end int64) {
 	if a.at == 0 {
 		return
 	}
-	if a.advance(max(end, a.at) + 1); a.at%a.step != 0 {
+	a.advance(max(end, a.at) + 1)
+	if a.at%a.step != 0 {
 		a.emit(a.at - a.at%a.step)
 	}
 }
@@ -54,7 +56,8 @@ func (a *averager) advance(to int64) {
 			a.at = to
 			return
 		}
-		if a.at = until; until == start+a.step {
+		a.at = until
+		if until == start+a.step {
 			a.emit(start)
 		}
 	}

@@ -185,7 +185,8 @@ func (r *Recorder) endAll(e *element) {
 func (r *Recorder) end(e *element, at trendKey, now int64) {
 	t := e.trends[at]
 	delete(e.trends, at)
-	if r.live--; t.series == nil {
+	r.live--
+	if t.series == nil {
 		return
 	}
 	r.countEnded(e, at, t)

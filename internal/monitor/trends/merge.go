@@ -82,7 +82,8 @@ func merge(sources []iter.Seq2[Item, error], from int64, visit func(archive.Poin
 			continue
 		}
 		p.Time = at
-		if last = p; !visit(p) {
+		last = p
+		if !visit(p) {
 			return nil
 		}
 	}

@@ -84,7 +84,8 @@ func drawHistory(random *rand.Rand, start int64, overlaps bool) (h history) {
 		}
 		if next := random.IntN(6); next < len(h.nodes) && next != owner && !late {
 			end := archive.Point{Time: at}
-			if late = overlaps && random.IntN(2) == 0; late {
+			late = overlaps && random.IntN(2) == 0
+			if late {
 				end.Time += random.Int64N(13_000)
 			}
 			h.nodes[owner], owner = append(h.nodes[owner], end), next
@@ -106,7 +107,8 @@ func record(r *Recorder, id archive.ID, points []archive.Point) {
 func readInPages(t *testing.T, r *Recorder, q Query, limit int) (all []Item) {
 	for range 1000 {
 		page := read(t, r, q)
-		if all = append(all, page[:min(limit, len(page))]...); len(page) <= limit {
+		all = append(all, page[:min(limit, len(page))]...)
+		if len(page) <= limit {
 			return all
 		}
 		q.From, q.After = page[limit-1].Time, page[limit-1].Time

@@ -45,7 +45,8 @@ type endedTrend struct {
 // admit starts a trend's series if its element's quota has room. A row that returns while it still counts as ended
 // always has room.
 func (r *Recorder) admit(e *element, at trendKey, t *trend) bool {
-	if t.weight = archive.SeriesFor(t.Point); len(e.ended) > 0 {
+	t.weight = archive.SeriesFor(t.Point)
+	if len(e.ended) > 0 {
 		hash := maphash.Comparable(r.seed, at)
 		if before, found := e.ended[hash]; found {
 			delete(e.ended, hash)

@@ -77,7 +77,8 @@ func (r *Recorder) SuggestStep(ctx context.Context, q Query) (time.Duration, err
 	var first time.Time
 	count := 0
 	err := r.scan(ctx, q, func(p archive.Point) bool {
-		if count++; count == 1 {
+		count++
+		if count == 1 {
 			first = timeOf(p.Time)
 		}
 		return count <= maxPoints
@@ -108,7 +109,8 @@ func (r *Recorder) scanOwn(ctx context.Context, q Query, visit func(archive.Poin
 			return err
 		}
 		err := r.open()
-		if opened = r.archive; opened != nil {
+		opened = r.archive
+		if opened != nil {
 			r.readers.Add(1)
 		}
 		return err

@@ -205,7 +205,8 @@ func (r *Recorder) flush() (err error) {
 	} else if err == nil && r.failing {
 		r.log.Info("trends are being saved again")
 	}
-	if r.failing = err != nil; r.failing {
+	r.failing = err != nil
+	if r.failing {
 		r.report(fmt.Errorf("trends cannot be saved: %w", err))
 	} else {
 		r.report(nil)
@@ -240,7 +241,8 @@ func (r *Recorder) takeQueue() bool {
 }
 
 func (r *Recorder) write() (err error) {
-	if err = r.open(); err == nil {
+	err = r.open()
+	if err == nil {
 		r.unwritten, err = r.archive.Append(r.unwritten)
 	}
 	return err

@@ -68,7 +68,8 @@ func read(tb testing.TB, recorder *Recorder, q Query) (items []Item) {
 func values(items []Item) string {
 	list := make([]string, len(items))
 	for i, item := range items {
-		if list[i] = item.Value.String(); item.Value.IsEmpty() {
+		list[i] = item.Value.String()
+		if item.Value.IsEmpty() {
 			list[i] = "gap"
 		}
 	}
@@ -203,7 +204,8 @@ func TestAveragesAreWeightedByTime(t *testing.T) {
 			}
 			a.add(p)
 			for range rapid.IntRange(1, 30).Draw(t, "length") {
-				if at++; n >= 0 {
+				at++
+				if n >= 0 {
 					steps[(at-1)/a.step] = append(steps[(at-1)/a.step], n)
 				}
 			}

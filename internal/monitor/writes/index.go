@@ -114,7 +114,8 @@ func (x *index) newest(wanted func(element string) bool, before string, limit in
 		if before != "" {
 			end = h.position(before)
 		}
-		if found = append(found, h.entries[min(max(end-limit, h.position(oldest)), end):end]...); len(found) >= 2*limit {
+		found = append(found, h.entries[min(max(end-limit, h.position(oldest)), end):end]...)
+		if len(found) >= 2*limit {
 			trim()
 		}
 	}

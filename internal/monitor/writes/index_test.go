@@ -15,7 +15,8 @@ func TestTheBusiestElementLosesItsOldestFinishedWrites(t *testing.T) {
 		for range count {
 			made++
 			e := &entry{Write: Write{ID: fmt.Sprintf("%09d", made), Element: element, Outcome: o}}
-			if x.add(e); o.Final {
+			x.add(e)
+			if o.Final {
 				x.finish(e)
 			}
 			deleted += len(x.prune())

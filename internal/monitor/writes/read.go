@@ -52,7 +52,8 @@ func (m *Manager) view(ctx context.Context, pick func() []*entry) []Write {
 	shown, latest := make([]Write, len(entries)), uint64(0)
 	var unstored []*Write
 	for i, e := range entries {
-		if shown[i] = e.Write; e.Final && e.change > m.stored {
+		shown[i] = e.Write
+		if e.Final && e.change > m.stored {
 			unstored, latest = append(unstored, &shown[i]), max(latest, e.change)
 		}
 	}

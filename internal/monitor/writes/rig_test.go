@@ -73,7 +73,8 @@ type process struct {
 
 // step is a moment at which the process may be killed. It reports whether it lives.
 func (p *process) step() bool {
-	if p.stepsLeft--; p.stepsLeft == 0 {
+	p.stepsLeft--
+	if p.stepsLeft == 0 {
 		p.killed = true
 	}
 	return !p.killed

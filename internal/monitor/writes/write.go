@@ -60,7 +60,8 @@ func newWrite(e *engine.Element, set engine.Set) Write {
 
 func (w *Write) advance(o engine.Outcome) {
 	o.Detail = clip(o.Detail)
-	if w.Outcome = o; o.Final {
+	w.Outcome = o
+	if o.Final {
 		w.FinishedAt = now()
 	}
 }

@@ -149,7 +149,8 @@ func (m *Manager) Read(ctx context.Context, id string, offset, limit int) (Batch
 	if err != nil || j.Status != RowsRemain && j.Status != Complete || offset >= j.TotalRows || limit == 0 {
 		return Batch{j, []json.RawMessage{}}, err
 	}
-	if j.RowsRead, j.Status = min(offset+limit, j.TotalRows), RowsRemain; j.RowsRead == j.TotalRows {
+	j.RowsRead, j.Status = min(offset+limit, j.TotalRows), RowsRemain
+	if j.RowsRead == j.TotalRows {
 		j.Status = Complete
 	}
 	rows, err := m.table.readRows(ctx, j.Order, offset, j.RowsRead)

@@ -62,7 +62,8 @@ func (a *Archive) Append(samples []Sample) (rest []Sample, err error) {
 		if err := a.commit(samples[:size], size == len(samples)); err != nil {
 			return samples, err
 		}
-		if samples = samples[size:]; len(samples) == 0 {
+		samples = samples[size:]
+		if len(samples) == 0 {
 			return nil, nil
 		}
 	}

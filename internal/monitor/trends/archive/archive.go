@@ -118,7 +118,8 @@ func (a *Archive) openDB() (err error) {
 
 func (a *Archive) closeDB() error {
 	db := a.db
-	if a.db = nil; db == nil {
+	a.db = nil
+	if db == nil {
 		return nil
 	}
 	return db.Close()

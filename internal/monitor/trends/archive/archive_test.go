@@ -116,7 +116,8 @@ func TestEveryValueComesBackExactly(t *testing.T) {
 		written[id] = nil
 		for i, v := range rapid.SliceOfN(values, 1, 30).Draw(r, "values") {
 			p := Point{Time: start + int64(i), Value: v, Exception: rapid.IntRange(0, 5).Draw(r, "exception") == 5}
-			if f.add(series, p); p.Value != last.Value || p.Exception != last.Exception {
+			f.add(series, p)
+			if p.Value != last.Value || p.Exception != last.Exception {
 				written[id] = append(written[id], p)
 			}
 			last = p

@@ -18,7 +18,8 @@ func (a *Archive) Scan(ctx context.Context, id ID, from, to int64, visit func(Po
 	var inForce Point
 	started, more := false, true
 	start := func() {
-		if started = true; !inForce.Value.IsEmpty() {
+		started = true
+		if !inForce.Value.IsEmpty() {
 			more = visit(inForce)
 		}
 	}
@@ -30,7 +31,8 @@ func (a *Archive) Scan(ctx context.Context, id ID, from, to int64, visit func(Po
 			return more
 		}
 		inForce = p
-		if started = started || p.Time == from; started && more {
+		started = started || p.Time == from
+		if started && more {
 			more = visit(p)
 		}
 		return more
