@@ -8,19 +8,19 @@ import (
 
 func alarmsCommand() *cobra.Command {
 	var comment string
-	cmd := callsServer(&cobra.Command{
+	cmd := asClientCommand(&cobra.Command{
 		Use: "alarms [ELEMENT]", Short: "List the active alarms", Example: "  pollux alarms encoder-1", Args: cobra.MaximumNArgs(1),
 	}, func(c client.Commands, cmd *cobra.Command, args []string) error {
 		return c.Alarms(cmd.Context(), append(args, "")[0])
 	})
 	cmd.AddCommand(
-		callsServer(&cobra.Command{
+		asClientCommand(&cobra.Command{
 			Use: "acknowledge ID", Aliases: []string{"ack"}, Short: "Say that you have seen an alarm", Args: cobra.ExactArgs(1),
 			Example: `  pollux alarms acknowledge "$ID" --comment "fan ordered"`,
 		}, func(c client.Commands, cmd *cobra.Command, args []string) error {
 			return c.Acknowledge(cmd.Context(), args[0], comment)
 		}),
-		callsServer(&cobra.Command{
+		asClientCommand(&cobra.Command{
 			Use: "mask ID DURATION", Short: "Silence an alarm for a time", Args: cobra.ExactArgs(2),
 			Example: `  pollux alarms mask "$ID" 2h --comment maintenance`,
 		}, func(c client.Commands, cmd *cobra.Command, args []string) error {

@@ -23,7 +23,8 @@ To restore, stop Pollux and put the copy in the place of the data folder.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if data == "" {
 				folder, findings := config.DataFolder(file)
-				if config.WriteFindings(cmd.ErrOrStderr(), findings); findings.HasErrors() {
+				config.WriteFindings(cmd.ErrOrStderr(), findings)
+				if findings.HasErrors() {
 					return exitStatus(1)
 				}
 				data = folder

@@ -16,7 +16,7 @@ import (
 
 func clusterCommand() *cobra.Command {
 	var timeout time.Duration
-	drain := callsServer(&cobra.Command{
+	drain := asClientCommand(&cobra.Command{
 		Use: "drain NODE", Short: "Move a node's elements to the others, and wait until it has none",
 		Example: "  pollux cluster drain node-2", Args: cobra.ExactArgs(1),
 	}, func(c client.Commands, cmd *cobra.Command, args []string) error {
@@ -25,22 +25,22 @@ func clusterCommand() *cobra.Command {
 	drain.Flags().DurationVar(&timeout, "timeout", 2*time.Minute, "give up waiting after this `time`; the node goes on draining")
 	cmd := &cobra.Command{Use: "cluster", Short: "Manage the nodes that share a fleet", Example: "  pollux cluster status"}
 	cmd.AddCommand(
-		callsServer(&cobra.Command{Use: "status", Short: "List the nodes", Example: "  pollux cluster status", Args: cobra.NoArgs},
+		asClientCommand(&cobra.Command{Use: "status", Short: "List the nodes", Example: "  pollux cluster status", Args: cobra.NoArgs},
 			func(c client.Commands, cmd *cobra.Command, _ []string) error { return c.ClusterStatus(cmd.Context()) }),
 		drain,
-		callsServer(&cobra.Command{
+		asClientCommand(&cobra.Command{
 			Use: "undrain NODE", Short: "Let a drained node take its share again", Example: "  pollux cluster undrain node-2", Args: cobra.ExactArgs(1),
 		}, func(c client.Commands, cmd *cobra.Command, args []string) error {
 			return c.Undrain(cmd.Context(), args[0])
 		}),
-		callsServer(&cobra.Command{
+		asClientCommand(&cobra.Command{
 			Use: "forget NODE", Short: "Stop expecting a node that has gone for good", Example: "  pollux cluster forget node-2", Args: cobra.ExactArgs(1),
 		}, func(c client.Commands, cmd *cobra.Command, args []string) error {
 			return c.Forget(cmd.Context(), args[0])
 		}),
 		importCommand(),
 	)
-	return onlyGroups(cmd)
+	return requireSubcommand(cmd)
 }
 
 func importCommand() *cobra.Command {
@@ -58,7 +58,8 @@ stay in it, and are served again when it runs as a node.`,
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			c, findings := config.Load(append(args, defaultConfig)[0])
-			if config.WriteFindings(cmd.ErrOrStderr(), findings); c == nil {
+			config.WriteFindings(cmd.ErrOrStderr(), findings)
+			if c == nil {
 				return exitStatus(1)
 			}
 			records, err := server.Import(cmd.Context(), c, replace)

@@ -80,8 +80,9 @@ func addCompletion(root *cobra.Command) {
 	for commands := root.Commands(); len(commands) > 0; commands = slices.Concat(commands[1:], commands[0].Commands()) {
 		command := commands[0]
 		if example, ok := examples[command.CommandPath()]; ok {
-			if command.Example = example; command.HasSubCommands() {
-				onlyGroups(command)
+			command.Example = example
+			if command.HasSubCommands() {
+				requireSubcommand(command)
 			}
 		}
 		arguments := argumentChoices(command.CommandPath())

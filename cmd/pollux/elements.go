@@ -8,7 +8,7 @@ import (
 
 func elementsCommand() *cobra.Command {
 	var filter client.ElementFilter
-	cmd := callsServer(&cobra.Command{
+	cmd := asClientCommand(&cobra.Command{
 		Use:     "elements",
 		Short:   "List the elements of a running fleet",
 		Example: "  pollux elements --state timeout --label site=ghent",
@@ -23,7 +23,7 @@ func elementsCommand() *cobra.Command {
 	for verb, short := range map[string]string{
 		"start": "Start an element", "stop": "Stop an element", "pause": "Stop an element's timers", "restart": "Stop and start an element",
 	} {
-		cmd.AddCommand(callsServer(&cobra.Command{
+		cmd.AddCommand(asClientCommand(&cobra.Command{
 			Use: verb + " ELEMENT", Short: short, Example: "  pollux elements " + verb + " encoder-1", Args: cobra.ExactArgs(1),
 		}, func(c client.Commands, cmd *cobra.Command, args []string) error {
 			return c.Control(cmd.Context(), args[0], verb)

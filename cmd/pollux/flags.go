@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/pflag"
 )
 
-// addPositive adds a flag for a time or a size. It refuses zero, which would pass for a flag that was left out.
+// addPositive adds a flag for a duration or a size. It refuses zero, which could not be told from an omitted flag.
 func addPositive[T ~int64, P interface {
 	*T
 	encoding.TextUnmarshaler
@@ -51,8 +51,8 @@ var (
 	junitOutput = output{"a JUnit report", regexp.MustCompile(`^\W*(<\?xml.*?>\s*)?<testsuite`)}
 )
 
-// addFlag adds a flag that names such a file. It may replace only another of its kind, since a slip such as
-// `pollux test --junit encoder.xml` would destroy a protocol.
+// addFlag adds a flag that names such a file. The file may replace only another of its kind, since a mistake such as
+// `pollux test --junit encoder.xml` would otherwise destroy a protocol.
 func (o output) addFlag(command *cobra.Command, to *string, name, usage string) {
 	command.Flags().Func(name, usage, func(path string) error {
 		*to = path

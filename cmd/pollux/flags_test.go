@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func TestAnOutputReplacesOnlyItsOwnKind(t *testing.T) {
+func TestAnOutputFileReplacesOnlyAFileOfItsKind(t *testing.T) {
 	const protocol = `<?xml version="1.0"?><Protocol><Name>Mine</Name></Protocol>`
 	for _, line := range []string{"poll testdata/ledger.xml --record", "test nginx --junit"} {
 		file := filepath.Join(t.TempDir(), "file.xml")
@@ -32,7 +32,7 @@ func TestAnOutputReplacesOnlyItsOwnKind(t *testing.T) {
 	assert.Contains(t, stderr, "is not replaced")
 }
 
-func TestZeroDoesNotPassForAFlagLeftOut(t *testing.T) {
+func TestAZeroFlagValueIsRefused(t *testing.T) {
 	t.Setenv("POLLUX_TOKEN", "") // so that no server is called
 	for _, line := range []string{
 		"poll testdata/ledger.xml --timeout 0s", "poll testdata/ledger.xml --max-body 0", "test nginx --timeout 0s",

@@ -10,7 +10,7 @@ import (
 
 func getCommand() *cobra.Command {
 	var key string
-	cmd := callsServer(&cobra.Command{
+	cmd := asClientCommand(&cobra.Command{
 		Use:   "get ELEMENT [PARAMETER|TABLE]",
 		Short: "Print an element's values, one value, or a table",
 		Example: `  pollux get encoder-1

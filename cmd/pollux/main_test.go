@@ -108,7 +108,7 @@ func TestACopyOfABuiltInProtocolIsWholeOrAbsent(t *testing.T) {
 	assert.FileExists(t, mine)
 }
 
-func TestAMistakeInSeveralSetsIsToldOnce(t *testing.T) {
+func TestAnErrorInSeveralSetsIsReportedOnce(t *testing.T) {
 	_, _, stderr := pollux(t, "poll", "testdata/ledger.xml", "--set", "a", "--set", "b")
 	assert.Equal(t, "pollux: --set takes name=value, or name[key]=value for a cell\n", stderr)
 }

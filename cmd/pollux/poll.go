@@ -81,7 +81,8 @@ func addDeviceFlags(command *cobra.Command, o *poll.Options) {
 	flags.StringVar(&o.Key, "key", "", "the PEM `file` of its key")
 }
 
-// devicePassword is never a flag, which other users of the host could read.
+// devicePassword returns the device's password. There is no flag for it, since other users of the host can read a
+// command line.
 func devicePassword(cmd *cobra.Command, username string) (string, error) {
 	password, given := os.LookupEnv("POLLUX_PASSWORD")
 	if given || username == "" || !term.IsTerminal(int(os.Stdin.Fd())) {

@@ -41,7 +41,8 @@ func protocolsCommand() *cobra.Command {
 	return command
 }
 
-// copyBuiltIn looks before it writes, so that one protocol's scripts and tests never end up beside another.
+// copyBuiltIn checks the destination before it writes, so that one protocol's scripts and tests never end up beside
+// another.
 func copyBuiltIn(out io.Writer, name, dir string) error {
 	folder, ok := library.Folder(name)
 	if !ok {

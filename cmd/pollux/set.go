@@ -12,13 +12,13 @@ import (
 
 var negativeNumber = regexp.MustCompile(`^-[\d.]`)
 
-// shield keeps a negative number from being read as flags. No real argument can hold it.
-const shield = "\x00"
+// numberPrefix is put before a negative number, so that it is not parsed as flags. No real argument can contain it.
+const numberPrefix = "\x00"
 
 func setCommand() *cobra.Command {
 	var set client.Set
 	var noWait bool
-	cmd := callsServer(&cobra.Command{
+	cmd := asClientCommand(&cobra.Command{
 		Use:   "set ELEMENT PARAMETER [VALUE]",
 		Short: "Set a parameter or a cell, or press a button",
 		Long: `Set a parameter or a cell, or press a button, and wait for the outcome.
@@ -30,8 +30,9 @@ The exit status is 1 if that is failed, unknown or unconfirmed.`,
 		DisableFlagParsing: true,
 		Args:               parseAmongNumbers,
 	}, func(c client.Commands, cmd *cobra.Command, _ []string) error {
-		arg := func(i int) string { return strings.TrimPrefix(cmd.Flags().Arg(i), shield) }
-		if set.Key = strings.TrimPrefix(set.Key, shield); cmd.Flags().NArg() == 3 {
+		arg := func(i int) string { return strings.TrimPrefix(cmd.Flags().Arg(i), numberPrefix) }
+		set.Key = strings.TrimPrefix(set.Key, numberPrefix)
+		if cmd.Flags().NArg() == 3 {
 			set.Value = new(arg(2))
 		}
 		set.Wait = !noWait
@@ -45,7 +46,7 @@ The exit status is 1 if that is failed, unknown or unconfirmed.`,
 func parseAmongNumbers(cmd *cobra.Command, args []string) error {
 	shielded := make([]string, len(args))
 	for i, arg := range args {
-		shielded[i] = negativeNumber.ReplaceAllString(arg, shield+"$0")
+		shielded[i] = negativeNumber.ReplaceAllString(arg, numberPrefix+"$0")
 	}
 	if err := cmd.Flags().Parse(shielded); err != nil {
 		return err

@@ -16,7 +16,7 @@ func streamCommand() *cobra.Command {
 		follow  bool
 		har     string
 	)
-	cmd := callsServer(&cobra.Command{
+	cmd := asClientCommand(&cobra.Command{
 		Use:   "stream ELEMENT",
 		Short: "Show an element's Stream Viewer events, and follow them live",
 		Example: `  pollux stream encoder-1
@@ -30,7 +30,8 @@ func streamCommand() *cobra.Command {
 		if options.Filter, err = terminal.NewFilter(types, text); err != nil {
 			return err
 		}
-		if options.JSON = c.JSON; follow {
+		options.JSON = c.JSON
+		if follow {
 			return c.Follow(cmd.Context(), args[0], options)
 		}
 		return c.History(cmd.Context(), args[0], options)

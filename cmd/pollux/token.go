@@ -15,7 +15,7 @@ func tokenCommand() *cobra.Command {
 		grant access.Grant
 		life  config.Duration
 	)
-	create := withGrant(&grant, callsServer(&cobra.Command{
+	create := withGrant(&grant, asClientCommand(&cobra.Command{
 		Use: "create NAME", Short: "Make a token and print it; it cannot be read again", Args: cobra.ExactArgs(1),
 		Example: "  pollux token create prometheus --role viewer --expires 90d",
 	}, func(c client.Commands, cmd *cobra.Command, args []string) error {
@@ -25,16 +25,16 @@ func tokenCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "token", Short: "Manage the API tokens of a running fleet", Example: "  pollux token create prometheus"}
 	cmd.AddCommand(
 		create,
-		callsServer(&cobra.Command{Use: "list", Short: "List the tokens", Example: "  pollux token list", Args: cobra.NoArgs},
+		asClientCommand(&cobra.Command{Use: "list", Short: "List the tokens", Example: "  pollux token list", Args: cobra.NoArgs},
 			func(c client.Commands, cmd *cobra.Command, _ []string) error { return c.Tokens(cmd.Context()) }),
-		callsServer(&cobra.Command{
+		asClientCommand(&cobra.Command{
 			Use: "revoke NAME", Short: "Revoke a token, and end its streams", Example: "  pollux token revoke prometheus", Args: cobra.ExactArgs(1),
 		}, func(c client.Commands, cmd *cobra.Command, args []string) error {
 			return c.RevokeToken(cmd.Context(), args[0])
 		}),
-		callsServer(&cobra.Command{
+		asClientCommand(&cobra.Command{
 			Use: "link", Short: "Print a link that signs in to the console as POLLUX_TOKEN, once", Example: "  pollux token link", Args: cobra.NoArgs,
 		}, func(c client.Commands, cmd *cobra.Command, _ []string) error { return c.Link(cmd.Context()) }),
 	)
-	return onlyGroups(cmd)
+	return requireSubcommand(cmd)
 }

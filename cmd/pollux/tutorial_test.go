@@ -48,7 +48,8 @@ func besideTheDemo(t *testing.T) *secondTerminal {
 	s := &secondTerminal{t: t}
 	for lines := bufio.NewScanner(output); lines.Scan(); {
 		if line := lines.Text(); strings.HasPrefix(line, "  ") && !strings.HasPrefix(line, "  http") {
-			if s.printed = append(s.printed, line); strings.Contains(line, " stream ") {
+			s.printed = append(s.printed, line)
+			if strings.Contains(line, " stream ") {
 				return s
 			}
 		}

@@ -11,32 +11,32 @@ func userCommand() *cobra.Command {
 	var grant access.Grant
 	cmd := &cobra.Command{Use: "user", Short: "Manage the users of a running fleet", Example: "  pollux user add ann --role operator"}
 	cmd.AddCommand(
-		callsServer(&cobra.Command{Use: "list", Short: "List the users", Example: "  pollux user list", Args: cobra.NoArgs},
+		asClientCommand(&cobra.Command{Use: "list", Short: "List the users", Example: "  pollux user list", Args: cobra.NoArgs},
 			func(c client.Commands, cmd *cobra.Command, _ []string) error { return c.Users(cmd.Context()) }),
-		withGrant(&grant, callsServer(&cobra.Command{
+		withGrant(&grant, asClientCommand(&cobra.Command{
 			Use: "add NAME", Short: "Add a user; the password is asked for, or read from standard input", Args: cobra.ExactArgs(1),
 			Example: "  pollux user add ann --role operator --label site=ghent",
 		}, func(c client.Commands, cmd *cobra.Command, args []string) error {
 			return c.AddUser(cmd.Context(), args[0], grant, cmd.InOrStdin())
 		})),
-		withGrant(&grant, callsServer(&cobra.Command{
+		withGrant(&grant, asClientCommand(&cobra.Command{
 			Use: "grant NAME", Short: "Replace a user's role and scope", Args: cobra.ExactArgs(1),
 			Example: "  pollux user grant ann --role viewer --element 'encoder-*'",
 		}, func(c client.Commands, cmd *cobra.Command, args []string) error {
 			return c.SetGrant(cmd.Context(), args[0], grant)
 		})),
-		callsServer(&cobra.Command{
+		asClientCommand(&cobra.Command{
 			Use: "password NAME", Short: "Replace a user's password, and end that user's sessions", Args: cobra.ExactArgs(1),
 			Example: "  pollux user password ann",
 		}, func(c client.Commands, cmd *cobra.Command, args []string) error {
 			return c.SetPassword(cmd.Context(), args[0], cmd.InOrStdin())
 		}),
-		callsServer(&cobra.Command{Use: "remove NAME", Short: "Remove a user", Example: "  pollux user remove ann", Args: cobra.ExactArgs(1)},
+		asClientCommand(&cobra.Command{Use: "remove NAME", Short: "Remove a user", Example: "  pollux user remove ann", Args: cobra.ExactArgs(1)},
 			func(c client.Commands, cmd *cobra.Command, args []string) error {
 				return c.RemoveUser(cmd.Context(), args[0])
 			}),
 	)
-	return onlyGroups(cmd)
+	return requireSubcommand(cmd)
 }
 
 // withGrant adds the flags for a role and a scope.
@@ -47,8 +47,8 @@ func withGrant(grant *access.Grant, cmd *cobra.Command) *cobra.Command {
 	return cmd
 }
 
-// onlyGroups makes a mistyped subcommand an error, where cobra would print help and succeed.
-func onlyGroups(cmd *cobra.Command) *cobra.Command {
+// requireSubcommand makes a mistyped subcommand an error, where cobra would print help and succeed.
+func requireSubcommand(cmd *cobra.Command) *cobra.Command {
 	cmd.Args, cmd.RunE = cobra.NoArgs, func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
 	return cmd
 }

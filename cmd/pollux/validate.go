@@ -24,10 +24,12 @@ The exit status is 1 if there is an error; warnings alone leave it 0.`,
 		RunE: func(cmd *cobra.Command, files []string) error {
 			all := protocols.Findings{}
 			for i, findings := range config.ValidateEach(files...) {
-				if all = append(all, findings...); asJSON {
+				all = append(all, findings...)
+				if asJSON {
 					continue
 				}
-				if config.WriteFindings(cmd.OutOrStdout(), findings); len(findings) == 0 {
+				config.WriteFindings(cmd.OutOrStdout(), findings)
+				if len(findings) == 0 {
 					fmt.Fprintf(cmd.ErrOrStderr(), "%s: ok\n", files[i])
 				}
 			}

@@ -9,7 +9,7 @@ import (
 )
 
 func writesCommand() *cobra.Command {
-	return callsServer(&cobra.Command{
+	return asClientCommand(&cobra.Command{
 		Use:     "writes [ELEMENT]",
 		Short:   "List the sets and what became of them",
 		Example: "  pollux writes encoder-1",

@@ -84,8 +84,8 @@ func (o Options) heading(columns ...string) {
 
 func (o Options) row(cells ...string) { fmt.Fprintln(o.Out, "|", strings.Join(cells, " | "), "|") }
 
-// brief writes a time with two or three digits.
-func brief(d time.Duration) string {
+// shortDuration writes a time with two or three digits.
+func shortDuration(d time.Duration) string {
 	number, unit := d.Seconds(), "s"
 	for _, smaller := range []string{"ms", "µs"} {
 		if number < 1 {

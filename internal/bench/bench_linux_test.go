@@ -81,7 +81,7 @@ func TestWrongValuesAreNoticed(t *testing.T) {
 	})
 }
 
-func TestRowSetsThePeersBestBesideOurs(t *testing.T) {
+func TestARowComparesPolluxWithThePeersBest(t *testing.T) {
 	peers := []cost{{90 * time.Microsecond, 300 << 20, 1}, {60 * time.Microsecond, 400 << 20, 1}}
 	ours := []cost{{20 * time.Microsecond, 100 << 20, 1}, {1500 * time.Microsecond, 200 << 20, 0.97}}
 	assert.Equal(t, "60 µs|20 µs (3.0x)|1.5 ms (0.0x)|300 MiB|100 MiB (3.0x)|200 MiB (1.5x)|97%", strings.Join(compare(peers, ours), "|"))

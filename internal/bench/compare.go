@@ -12,8 +12,8 @@ import (
 	"github.com/pollux-engine/pollux/internal/bench/workload"
 )
 
-// contender is a poller in one configuration.
-type contender struct {
+// candidate is a poller in one configuration.
+type candidate struct {
 	name    string
 	measure func(context.Context, *rig) (cost, error)
 }
@@ -30,7 +30,7 @@ func comparing(ways ...workload.Way) func(Options, context.Context, []workload.W
 		}
 		var rows [][]string
 		for _, w := range workloads {
-			costs, err := o.contest(ctx, w, o.contenders(w, ways))
+			costs, err := o.measureAll(ctx, w, o.candidates(w, ways))
 			if err != nil {
 				return err
 			}
@@ -52,33 +52,34 @@ func prefixed(prefix string, names []string) (all []string) {
 	return all
 }
 
-// contenders lists the peer's configurations, and then Pollux's.
-func (o Options) contenders(w workload.Workload, ways []workload.Way) (all []contender) {
+// candidates lists the peer's configurations, and then Pollux's.
+func (o Options) candidates(w workload.Workload, ways []workload.Way) (all []candidate) {
 	if o.Telegraf != "" {
 		for _, parser := range w.TelegrafParsers() {
-			all = append(all, contender{"Telegraf " + parser.Name, func(ctx context.Context, r *rig) (cost, error) {
+			all = append(all, candidate{"Telegraf " + parser.Name, func(ctx context.Context, r *rig) (cost, error) {
 				return o.measureTelegraf(ctx, r, parser)
 			}})
 		}
 	}
 	for _, way := range ways {
-		all = append(all, contender{"Pollux " + string(way), func(ctx context.Context, r *rig) (cost, error) {
+		all = append(all, candidate{"Pollux " + string(way), func(ctx context.Context, r *rig) (cost, error) {
 			return o.measurePollux(ctx, r, way)
 		}})
 	}
 	return all
 }
 
-// contest returns each contender's median round. They take turns, so that a slow spell of the machine hits them alike.
-func (o Options) contest(ctx context.Context, w workload.Workload, contenders []contender) (medians []cost, err error) {
-	rounds := make([][]cost, len(contenders))
+// measureAll returns each candidate's median round. The candidates alternate, so that a slow period of the machine
+// affects them all alike.
+func (o Options) measureAll(ctx context.Context, w workload.Workload, candidates []candidate) (medians []cost, err error) {
+	rounds := make([][]cost, len(candidates))
 	for range o.Rounds {
-		for i, c := range contenders {
+		for i, c := range candidates {
 			var got cost
 			if err := withRig(w, func(r *rig) (err error) { got, err = c.measure(ctx, r); return err }); err != nil {
 				return nil, fmt.Errorf("%s: %w", c.name, err)
 			}
-			fmt.Fprintf(o.Progress, "%-16s %-20s %8s a poll %9s %4.0f%% served\n", w.Name, c.name, brief(got.perPoll), megabytes(got.memory), 100*got.served)
+			fmt.Fprintf(o.Progress, "%-16s %-20s %8s a poll %9s %4.0f%% served\n", w.Name, c.name, shortDuration(got.perPoll), megabytes(got.memory), 100*got.served)
 			rounds[i] = append(rounds[i], got)
 		}
 	}
@@ -89,9 +90,10 @@ func (o Options) contest(ctx context.Context, w workload.Workload, contenders []
 	return medians, nil
 }
 
-// compare words a row: the peer's least CPU and least memory, ours with their ratios to those, and the least share that we served.
+// compare formats a row: the peer's lowest CPU and memory, Pollux's figures with their ratios to those, and the lowest
+// share of polls that Pollux served.
 func compare(peers, ours []cost) []string {
-	cpu := figures(peers, ours, func(c cost) time.Duration { return c.perPoll }, brief)
+	cpu := figures(peers, ours, func(c cost) time.Duration { return c.perPoll }, shortDuration)
 	memory := figures(peers, ours, func(c cost) uint64 { return c.memory }, megabytes)
 	worst := slices.MinFunc(ours, func(a, b cost) int { return cmp.Compare(a.served, b.served) })
 	return slices.Concat(cpu, memory, []string{fmt.Sprintf("%.0f%%", 100*worst.served)})
@@ -138,7 +140,7 @@ func (o Options) measureTelegraf(ctx context.Context, r *rig, parser workload.Te
 	return r.measure(ctx, o.Window)
 }
 
-// verifyTelegraf has it read the last device's first reply, and looks for each row's last counter in what it prints.
+// verifyTelegraf lets Telegraf read the last device's first reply, and looks for each row's last counter in its output.
 func (o Options) verifyTelegraf(ctx context.Context, r *rig, parser workload.TelegrafParser) error {
 	if err := r.write("test.conf", r.TelegrafConfig(parser, r.farm.Live[r.Devices-1:])); err != nil {
 		return err
@@ -150,7 +152,8 @@ func (o Options) verifyTelegraf(ctx context.Context, r *rig, parser workload.Tel
 	fields, rest := r.Fields(), string(printed)
 	for _, record := range r.Records(1) {
 		want, found := fields[len(fields)-1].Name+"="+record[len(fields)-1], false
-		if _, rest, found = strings.Cut(rest, want); !found {
+		_, rest, found = strings.Cut(rest, want)
+		if !found {
 			return fmt.Errorf("it did not read %s, but printed: %.1000s", want, printed)
 		}
 	}

@@ -30,7 +30,7 @@ func (o Options) soak(ctx context.Context, r *rig) error {
 		}
 		if now := readings[i]; i > 0 {
 			c := r.costBetween(readings[i-1], now)
-			o.row(now.at.Sub(readings[0].at).Round(time.Second).String(), brief(c.perPoll), fmt.Sprintf("%.0f%%", 100*c.served),
+			o.row(now.at.Sub(readings[0].at).Round(time.Second).String(), shortDuration(c.perPoll), fmt.Sprintf("%.0f%%", 100*c.served),
 				megabytes(c.memory), strconv.Itoa(now.Descriptors))
 		}
 		if i < soakSteps {
@@ -43,7 +43,8 @@ func (o Options) soak(ctx context.Context, r *rig) error {
 	return errors.Join(checkFlat(readings[len(readings)-2*third:][:third], readings[len(readings)-third:]), p.verify(ctx))
 }
 
-// checkFlat allows a tenth, by which the collector's cycle and dead devices' connections move the figures.
+// checkFlat fails on growth of more than a tenth. Garbage collection and dead devices' connections move the figures by
+// up to that much.
 func checkFlat(earlier, later []reading) error {
 	peak := func(readings []reading) (memory uint64, descriptors int) {
 		for _, r := range readings {
@@ -59,8 +60,8 @@ func checkFlat(earlier, later []reading) error {
 	return nil
 }
 
-// exhaust runs more elements than there are descriptors, and fails unless all are polled and the API answers.
-func (o Options) exhaust(ctx context.Context, r *rig) error {
+// exhaustDescriptors runs more elements than there are descriptors, and fails unless all are polled and the API answers.
+func (o Options) exhaustDescriptors(ctx context.Context, r *rig) error {
 	limited := []string{"sh", "-c", fmt.Sprintf(`ulimit -n %d && exec "$0" "$@"`, fewDescriptors), o.Pollux}
 	p, err := r.startPollux(ctx, limited, workload.Extract)
 	if err != nil {

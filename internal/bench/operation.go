@@ -44,11 +44,11 @@ func (o Options) operate(ctx context.Context, r *rig) error {
 		return err
 	}
 	o.heading("What", "Time")
-	o.row("Start, until the API answers", brief(time.Since(began)))
+	o.row("Start, until the API answers", shortDuration(time.Since(began)))
 	if err := p.awaitValues(ctx); err != nil {
 		return err
 	}
-	o.row("Start, until every element has its values", brief(time.Since(began)))
+	o.row("Start, until every element has its values", shortDuration(time.Since(began)))
 	if err := r.pass(ctx, r.Period/2); err != nil { // from here on it polls at the full rate
 		return err
 	}
@@ -57,7 +57,7 @@ func (o Options) operate(ctx context.Context, r *rig) error {
 		return err
 	}
 	for _, percent := range []int{50, 99, 100} {
-		o.row(fmt.Sprintf("A set, until the device has it: percentile %d", percent), brief(times[(len(times)-1)*percent/100]))
+		o.row(fmt.Sprintf("A set, until the device has it: percentile %d", percent), shortDuration(times[(len(times)-1)*percent/100]))
 	}
 	return errors.Join(o.timeRoutes(ctx, p, device.URL), o.timeCommands(ctx, p), p.verify(ctx))
 }
@@ -88,7 +88,7 @@ func (p *pollux) timeSets(ctx context.Context, arrivals <-chan time.Time) (times
 		select {
 		case at := <-arrivals:
 			times = append(times, at.Sub(began))
-		case <-time.After(patience):
+		case <-time.After(waitLimit):
 			return nil, errors.New("a set did not reach the device")
 		}
 	}

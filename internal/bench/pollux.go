@@ -151,7 +151,8 @@ func (p *pollux) list(ctx context.Context, path string) (items []record, err err
 		if err := json.Unmarshal(text, &page); err != nil {
 			return nil, err
 		}
-		if items = append(items, page.Items...); page.Next == "" {
+		items = append(items, page.Items...)
+		if page.Next == "" {
 			return items, nil
 		}
 		query = "?limit=10000&cursor=" + page.Next

@@ -14,8 +14,8 @@ import (
 	"github.com/pollux-engine/pollux/internal/bench/workload"
 )
 
-// patience is how long anything is waited for.
-const patience = time.Minute
+// waitLimit bounds every wait.
+const waitLimit = time.Minute
 
 // rig is a workload's devices, with a folder for one poller.
 type rig struct {
@@ -93,7 +93,7 @@ func (r *rig) pass(ctx context.Context, d time.Duration) error {
 
 // await tries check until it passes. It gives up with check's last error.
 func (r *rig) await(ctx context.Context, check func() error) error {
-	for deadline := time.Now().Add(patience); ; {
+	for deadline := time.Now().Add(waitLimit); ; {
 		err := check()
 		if err == nil || time.Now().After(deadline) {
 			return err
@@ -149,7 +149,7 @@ func (r *rig) costBetween(first, last reading) cost {
 	return cost{(last.CPU - first.CPU) / time.Duration(max(polls, 1)), last.Memory, float64(polls) / float64(r.Devices) / periods}
 }
 
-// measure lets the poller open its connections and find its rhythm, and then watches it for whole periods.
+// measure lets the poller open its connections and reach a steady state, and then measures it for whole periods.
 func (r *rig) measure(ctx context.Context, window time.Duration) (cost, error) {
 	if err := r.awaitReplies(ctx, 1); err != nil {
 		return cost{}, err

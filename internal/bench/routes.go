@@ -31,8 +31,9 @@ func (o Options) timeRoutes(ctx context.Context, p *pollux, device string) (fail
 		words := append(strings.SplitN(call, " ", 3), "")
 		began := time.Now()
 		reply, err := p.call(ctx, words[0], expand(words[1]), expand(words[2]))
-		if failures = errors.Join(failures, err); err == nil {
-			o.row(fmt.Sprintf("`%s %s`", words[0], words[1]), brief(time.Since(began)))
+		failures = errors.Join(failures, err)
+		if err == nil {
+			o.row(fmt.Sprintf("`%s %s`", words[0], words[1]), shortDuration(time.Since(began)))
 		}
 		if match := firstID.FindSubmatch(reply); match != nil {
 			variables[variable] = string(match[1])
@@ -53,7 +54,7 @@ func (o Options) timeCommands(ctx context.Context, p *pollux) (failures error) {
 		if printed, err := cmd.CombinedOutput(); err != nil {
 			failures = errors.Join(failures, fmt.Errorf("pollux %s: %w: %.300s", line, err, printed))
 		} else {
-			o.row("`pollux "+line+"`", brief(time.Since(began)))
+			o.row("`pollux "+line+"`", shortDuration(time.Since(began)))
 		}
 	}
 	return failures

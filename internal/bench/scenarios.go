@@ -63,6 +63,6 @@ func Scenarios() []Scenario {
 			comparing(workload.QAction, workload.GetParameter, workload.SetRow, workload.SetCell)},
 		{"operation", "Start, sets, routes and commands in a large fleet", list{fleet}, eachWorkload(Options.operate)},
 		{"soak", "Memory and descriptors over time", list{usual("mixed", 300, 10, workload.JSON, withDead(100))}, eachWorkload(Options.soak)},
-		{"descriptors", "More devices than descriptors", list{usual("status", 2*fewDescriptors, 0, workload.JSON)}, eachWorkload(Options.exhaust)},
+		{"descriptors", "More devices than descriptors", list{usual("status", 2*fewDescriptors, 0, workload.JSON)}, eachWorkload(Options.exhaustDescriptors)},
 	}
 }

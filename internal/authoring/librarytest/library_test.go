@@ -11,7 +11,7 @@ import (
 	"github.com/pollux-engine/pollux/protocols/library"
 )
 
-// TestBuiltInProtocolsAreComplete holds them to what authors who copy them should find.
+// TestBuiltInProtocolsAreComplete checks that each built-in protocol is a complete model for authors who copy it.
 func TestBuiltInProtocolsAreComplete(t *testing.T) {
 	manual, err := os.ReadFile("../../../docs/built-in-protocols.md")
 	require.NoError(t, err)

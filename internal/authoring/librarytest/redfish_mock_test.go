@@ -17,7 +17,7 @@ const (
 	lockAfter    = 3
 )
 
-// controller is a management controller with the habits of real ones: it has few session slots, refuses a login
+// controller is a management controller with the quirks of real ones: it has few session slots, refuses a login
 // that carries a cookie, and locks the account after wrong passwords.
 type controller struct {
 	*mock

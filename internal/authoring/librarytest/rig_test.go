@@ -26,8 +26,8 @@ import (
 	"github.com/pollux-engine/pollux/qactions"
 )
 
-// patience bounds every wait. It is long because a passing test never uses it up.
-const patience = time.Minute
+// waitLimit bounds every wait. It is long because a passing test never uses it up.
+const waitLimit = time.Minute
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
@@ -59,7 +59,7 @@ type rig struct {
 
 func newRig(t *testing.T) *rig {
 	r := &rig{t: t, failures: map[*engine.Element][]string{}, alarms: map[*engine.Element]*alarms.Manager{}}
-	scripts := qactions.NewPool(qactions.Settings{InProcess: true, RequestResult: patience})
+	scripts := qactions.NewPool(qactions.Settings{InProcess: true, RequestResult: waitLimit})
 	ports := port.NewRegistry(port.Options{})
 	r.engine = engine.New(engine.Options{Scripts: scripts, Ports: ports, Observer: r})
 	t.Cleanup(func() {
@@ -103,7 +103,7 @@ func parameter(name, text string) option {
 // add returns a paused element: it polls only when the test says so.
 func (r *rig) add(p *protocols.Protocol, address string, options ...option) element {
 	r.t.Helper()
-	settings := engine.Settings{Name: address, Protocol: p, Addresses: []string{address}, Timing: protocols.Timing{Timeout: patience}}
+	settings := engine.Settings{Name: address, Protocol: p, Addresses: []string{address}, Timing: protocols.Timing{Timeout: waitLimit}}
 	for _, apply := range options {
 		apply(&settings)
 	}
@@ -133,7 +133,7 @@ type element struct {
 // wait lets the queues empty, and returns the failures since the last wait, one a line.
 func (e element) wait() string {
 	e.t.Helper()
-	ctx, cancel := context.WithTimeout(e.t.Context(), 2*patience)
+	ctx, cancel := context.WithTimeout(e.t.Context(), 2*waitLimit)
 	defer cancel()
 	require.NoError(e.t, e.WaitIdle(ctx))
 	e.mu.Lock()
@@ -153,7 +153,7 @@ func (e element) poll() {
 	require.Empty(e.t, e.tryPoll())
 }
 
-// pollUntil is for what a real server does in its own time.
+// pollUntil polls until a condition holds, for changes that a real server makes asynchronously.
 func (e element) pollUntil(done func() bool) {
 	e.t.Helper()
 	eventually(e.t, func() bool {
@@ -166,8 +166,8 @@ func eventually(t *testing.T, done func() bool) {
 	t.Helper()
 	ticker := time.NewTicker(50 * time.Millisecond)
 	defer ticker.Stop()
-	for deadline := time.Now().Add(patience); !done(); <-ticker.C {
-		require.True(t, time.Now().Before(deadline), "it did not happen within %v", patience)
+	for deadline := time.Now().Add(waitLimit); !done(); <-ticker.C {
+		require.True(t, time.Now().Before(deadline), "it did not happen within %v", waitLimit)
 	}
 }
 

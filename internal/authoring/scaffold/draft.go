@@ -30,7 +30,7 @@ type draft struct {
 	Fields []field
 	Tables []table
 
-	masker *mask.Masker // hides what the engine will
+	masker *mask.Masker // masks the same values as the engine will
 }
 
 type field struct {
@@ -60,7 +60,8 @@ func (d draft) Scripted() bool {
 // ScriptExpect returns Expect as a regular expression of JavaScript.
 func (d draft) ScriptExpect() string {
 	pattern, folded := strings.CutPrefix(d.Expect, "(?i)")
-	if pattern = "/" + strings.ReplaceAll(pattern, "/", `\/`) + "/"; folded {
+	pattern = "/" + strings.ReplaceAll(pattern, "/", `\/`) + "/"
+	if folded {
 		pattern += "i"
 	}
 	return pattern
@@ -91,7 +92,8 @@ func newDraft(name string, at request, s *survey.Survey) draft {
 			id++
 			t.From, t.Format = id, protocols.JSON
 		}
-		if d.Tables = append(d.Tables, t); !slices.Contains(d.Pages, t.Label) {
+		d.Tables = append(d.Tables, t)
+		if !slices.Contains(d.Pages, t.Label) {
 			d.Pages = append(d.Pages, t.Label)
 		}
 	}

@@ -11,8 +11,8 @@ import (
 
 // A test stays short enough to read.
 const (
-	mostRows    = 12  // of a table that it lists in full
-	longestText = 200 // that it compares
+	maxListedRows   = 12  // of a table that it lists in full
+	maxComparedText = 200 // that it compares
 )
 
 // ExpectedValues returns the test's lines for the single values, and for the first and last row of each long table.
@@ -56,7 +56,7 @@ func (d draft) hasSecretKey(t table) bool {
 	return slices.ContainsFunc(t.Keys, func(key string) bool { return strings.Contains(d.masker.Text(key, mask.Names{}), mask.Hidden) })
 }
 
-func (t table) isShort() bool { return len(t.Keys) <= mostRows }
+func (t table) isShort() bool { return len(t.Keys) <= maxListedRows }
 
 // ExpectedRows returns the cells of each row as `name: value`.
 func (d draft) ExpectedRows(t table) [][]string {
@@ -75,7 +75,7 @@ func (d draft) expect(lines []string, f field, name string, row int) []string {
 	v := f.Value(row)
 	text := v.String()
 	switch {
-	case f.IsSecret() || d.masker.Copies(text) != text || len(text) > longestText || len(name) > longestText:
+	case f.IsSecret() || d.masker.Copies(text) != text || len(text) > maxComparedText || len(name) > maxComparedText:
 		return lines
 	case (f.Paths == nil || f.Format == protocols.JSON) && strings.IndexAny(text, "{[") == 0: // JSON text may be rewritten
 		return lines

@@ -27,7 +27,8 @@ func editorFiles(namespace string) []file {
 func write(dir string, files []file) (written []string, err error) {
 	for _, f := range files {
 		path := filepath.Join(dir, f.name)
-		switch err = create(path, f.content); {
+		err = create(path, f.content)
+		switch {
 		case err == nil:
 			written = append(written, f.name)
 			continue

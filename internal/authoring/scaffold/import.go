@@ -37,9 +37,9 @@ type starter struct {
 
 func (s starter) file() string { return fmt.Sprintf("QAction_%d.js", s.ID) }
 
-// adopt copies a DataMiner protocol as it is, adds a script for each C# QAction, and lists what needs attention.
+// importProtocol copies a DataMiner protocol as it is, adds a script for each C# QAction, and lists what needs attention.
 // Scripts that stand beside the original, or in the folder, are kept.
-func (o Options) adopt(original source, out io.Writer) error {
+func (o Options) importProtocol(original source, out io.Writer) error {
 	starters, err := startersFor(o.From, original.data)
 	if err != nil {
 		return err

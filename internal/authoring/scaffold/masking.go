@@ -31,7 +31,7 @@ type replyMasker struct {
 	names mask.Names
 }
 
-// newMasker knows the password, and the secrets in the request and in the reply.
+// newMasker returns a masker for the password, and for the secrets in the request and in the reply.
 func (o Options) newMasker(s source) *replyMasker {
 	m := &replyMasker{names: mask.Names{Exact: o.SecretNames}}
 	m.known.Learn(append(mask.Named(s.text, m.names), o.Device.Password)...)
@@ -57,7 +57,7 @@ func (m *replyMasker) survey(reply string, taken []string) (string, *survey.Surv
 	}
 	reply = quoteHidden(reply)
 	found, err := survey.Read(reply, taken...)
-	if legible, ok := errors.AsType[*survey.LegibleError](err); ok {
+	if legible, ok := errors.AsType[*survey.UnmaskedError](err); ok {
 		reply = quoteHidden(m.labelled(reply, legible.Secrets))
 		found, err = survey.Read(reply, taken...)
 	}
@@ -124,7 +124,8 @@ func (m *replyMasker) labelled(reply string, secrets map[string][]string) string
 		start := max(0, strings.Index(reply, label)-1) // with its opening quote
 		reply = reply[:start] + values.ReplaceAllStringFunc(reply[start:], func(found string) string {
 			text := strings.TrimSpace(html.UnescapeString(strings.Trim(found, `<>"`)))
-			if left[text]--; left[text] < 0 {
+			left[text]--
+			if left[text] < 0 {
 				return found
 			} else if found[0] == '>' {
 				return ">" + mask.Hidden + "<"

@@ -21,9 +21,9 @@ var (
 	// placeholder is what a protocol takes for a parameter's value.
 	placeholder = regexp.MustCompile(`(?i)\{(\s*id:[\w\s]*\})`)
 	formStart   = regexp.MustCompile(`^[^=&\s<{"]+=`)
-	// ofOneRequest names the headers that a browser adds, and that no poll should repeat.
-	ofOneRequest = regexp.MustCompile(`(?i)^(accept-encoding|content-length|if-none-match|if-modified-since)$`)
-	notInXML     = regexp.MustCompile(`[\x00-\x08\x0b\x0c\x0e-\x1f\x{fffe}\x{ffff}]`)
+	// browserHeaders names the headers that a browser adds, and that no poll should repeat.
+	browserHeaders = regexp.MustCompile(`(?i)^(accept-encoding|content-length|if-none-match|if-modified-since)$`)
+	notInXML       = regexp.MustCompile(`[\x00-\x08\x0b\x0c\x0e-\x1f\x{fffe}\x{ffff}]`)
 )
 
 // request is what the protocol asks the device. Its texts have {id:N} in the place of each secret.
@@ -78,7 +78,7 @@ func (o Options) plainRequest(uri string) (port.Request, error) {
 		if !found || !httpguts.ValidHeaderFieldName(key) || !httpguts.ValidHeaderFieldValue(text) || !utf8.ValidString(text) {
 			return r, fmt.Errorf("header %d is not one line of `Name: value`", i+1) // it may hold a secret, so it is not quoted
 		}
-		if !ofOneRequest.MatchString(key) {
+		if !browserHeaders.MatchString(key) {
 			r.Headers = append(r.Headers, port.Header{Key: key, Value: strings.TrimSpace(text)})
 		}
 	}
@@ -118,9 +118,13 @@ func (r *request) setBody(secrets *secretFinder) error {
 	case format == httpdriver.EscapeForm && !strings.Contains(contentType(r.Headers), "urlencoded"):
 		format = httpdriver.EscapeNone
 	}
-	if text, ok := secrets.inBody(body, format); !ok {
+	text, ok := secrets.inBody(body, format)
+	if !ok {
 		r.BodyID = secrets.add("body", "the whole body", r.plain.Body)
-	} else if r.Body = text; text != body {
+		return nil
+	}
+	r.Body = text
+	if text != body {
 		r.Escape = format
 	}
 	return nil

@@ -34,7 +34,7 @@ type Options struct {
 	PollFlags []string       // the same, as flags of `pollux poll`
 }
 
-const mostTables = 12 // that the summary lists
+const maxListedTables = 12 // that the summary lists
 
 // Run writes the folder, and says on out what to do next.
 func Run(ctx context.Context, o Options, out io.Writer) error {
@@ -49,7 +49,7 @@ func Run(ctx context.Context, o Options, out io.Writer) error {
 		return errors.New(terminal.Safe(o.newMasker(s).text(err.Error())))
 	}
 	if s.data != nil && protocolStart.MatchString(s.text) {
-		return o.adopt(s, out)
+		return o.importProtocol(s, out)
 	}
 	if s.data != nil && gjson.Get(s.text, "log.entries.0.request.url").Exists() {
 		return fmt.Errorf("%s is a recording, not one reply; serve it with `pollux simulate`, and give --from one of its URLs there", o.From)
@@ -79,7 +79,7 @@ func (o Options) generate(s source, out io.Writer) error {
 	if err := o.write(append(files, editorFiles("")...), out); err != nil {
 		return err
 	}
-	o.advise(d, found.Notes, s.origin, out)
+	o.printNextSteps(d, found.Notes, s.origin, out)
 	return nil
 }
 
@@ -91,10 +91,10 @@ func (o Options) write(files []file, out io.Writer) error {
 	return err
 }
 
-func (o Options) advise(d draft, notes []string, origin string, out io.Writer) {
+func (o Options) printNextSteps(d draft, notes []string, origin string, out io.Writer) {
 	fmt.Fprintf(out, "The protocol reads %s and %s.\n", english.Plural(len(d.Fields), "value", ""), english.Plural(len(d.Tables), "table", ""))
 	for i, t := range d.Tables {
-		if i == mostTables {
+		if i == maxListedTables {
 			fmt.Fprintf(out, "  and %d more\n", len(d.Tables)-i)
 			break
 		}
@@ -108,7 +108,7 @@ func (o Options) advise(d draft, notes []string, origin string, out io.Writer) {
 		notes = append(notes, fmt.Sprintf("It sends this %s at every poll, so the request must only read.", d.Verb))
 	}
 	for _, secret := range d.Secrets {
-		notes = append(notes, fmt.Sprintf("The parameter %s is %s. Its value is in no file.", secret.Name, secret.Place))
+		notes = append(notes, fmt.Sprintf("The parameter %s is %s. Its value is in no file.", secret.Name, secret.Location))
 	}
 	for _, note := range notes {
 		fmt.Fprintln(out, terminal.Safe(note))

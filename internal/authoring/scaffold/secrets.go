@@ -19,7 +19,8 @@ import (
 )
 
 var (
-	// credentialNames tell nothing in a reply. In a request they often carry a key, and in a header nearly always.
+	// credentialNames are not secret names in a reply. In a request they often carry a key, and in a header nearly
+	// always.
 	credentialNames = protocols.SecretNames{"key", "auth", "authentication", "sid", "session", "sessionid", "appid", "sig", "signature", "credential", "credentials"}
 	credentialText  = regexp.MustCompile(`^[\w+/=.:%~-]{8,}$`)
 	authScheme      = regexp.MustCompile(`(?i)^(bearer|basic|token|apikey|api-key|key) +`)
@@ -27,10 +28,10 @@ var (
 
 // secretParam is a secret of the request, which becomes a parameter.
 type secretParam struct {
-	ID    int
-	Name  string
-	Place string // where it goes, in words
-	value string
+	ID       int
+	Name     string
+	Location string // where it goes, in words
+	value    string
 }
 
 // secretFinder takes the secrets out of the parts of a request, and leaves {id:N} in their place.
@@ -59,13 +60,14 @@ func (f *secretFinder) add(part, place, secret string) int {
 	if count > 1 {
 		name += strconv.Itoa(count)
 	}
-	f.found = append(f.found, secretParam{ID: 2 + len(f.found), Name: name, Place: place, value: secret})
+	f.found = append(f.found, secretParam{ID: 2 + len(f.found), Name: name, Location: place, value: secret})
 	return 1 + len(f.found)
 }
 
 func reference(id int) string { return fmt.Sprintf("{id:%d}", id) }
 
-// isSecret judges a field. Under a name such as key, it tells a credential from a word such as temperature.
+// isSecret reports whether a field holds a secret. Under a name such as key, it distinguishes a credential from a word
+// such as temperature.
 func (f *secretFinder) isSecret(name, text string) bool {
 	switch {
 	case text == "":
@@ -78,27 +80,27 @@ func (f *secretFinder) isSecret(name, text string) bool {
 	return credentialNames.Has(name) && credentialText.MatchString(text) && (strings.ContainsAny(text, "0123456789") || len(text) >= 20)
 }
 
-// places returns where a text has secrets, in order and apart.
-func (f *secretFinder) places(text string) (places []mask.Place) {
+// findSecrets returns where a text has secrets, in order and apart.
+func (f *secretFinder) findSecrets(text string) (findSecrets []mask.Place) {
 	found := append(f.masker.Find(text, f.names), f.masker.Find(text, mask.Names{Added: credentialNames})...)
 	slices.SortStableFunc(found, func(a, b mask.Place) int { return a.From - b.From })
 	for _, p := range found {
-		switch last := len(places) - 1; {
+		switch last := len(findSecrets) - 1; {
 		case p.Name != "" && p.Name != "@" && !f.isSecret(p.Name, text[p.From:p.To]): // @ is a URL's user and password
-		case last >= 0 && p.From <= places[last].To:
-			places[last].To = max(places[last].To, p.To)
+		case last >= 0 && p.From <= findSecrets[last].To:
+			findSecrets[last].To = max(findSecrets[last].To, p.To)
 		default:
-			places = append(places, p)
+			findSecrets = append(findSecrets, p)
 		}
 	}
-	return places
+	return findSecrets
 }
 
 // inText replaces the secrets anywhere in a text. unescape undoes what the engine will do to a parameter's value there.
 func (f *secretFinder) inText(part, text string, unescape func(string) string) string {
 	var result strings.Builder
 	done := 0
-	for _, p := range f.places(text) {
+	for _, p := range f.findSecrets(text) {
 		place := fmt.Sprintf("%s in the %s", cmp.Or(p.Name, "the password"), part)
 		result.WriteString(text[done:p.From] + reference(f.add(part, place, unescape(text[p.From:p.To]))))
 		done = p.To
@@ -141,12 +143,13 @@ func (f *secretFinder) inHeader(h port.Header) string {
 	return scheme + reference(f.add("header", place, h.Value[len(scheme):]))
 }
 
-// inBody is not ok if the body has a secret that the engine's escaping would not put back as it is.
+// inBody replaces the secrets in a body. It reports false if the engine's escaping would not reproduce one of them
+// exactly.
 func (f *secretFinder) inBody(body string, format httpdriver.Escape) (text string, ok bool) {
 	if format == httpdriver.EscapeForm {
 		return f.inForm("body", body), true
 	}
-	for _, p := range f.places(body) {
+	for _, p := range f.findSecrets(body) {
 		switch secret := body[p.From:p.To]; {
 		case format == httpdriver.EscapeJSON && json.Valid([]byte(`"`+secret+`"`)):
 		case format == httpdriver.EscapeXML && !strings.Contains(secret, "<") && !strings.Contains(body, "<![CDATA["):

@@ -44,7 +44,8 @@ func (o Options) source(ctx context.Context) (s source, err error) {
 	if err != nil {
 		return s, err
 	}
-	if s.request, err = o.newRequest(uri); err == nil && s.origin != "" {
+	s.request, err = o.newRequest(uri)
+	if err == nil && s.origin != "" {
 		s.text, err = fetch(ctx, o.Device, s.origin, s.plain)
 	}
 	return s, err

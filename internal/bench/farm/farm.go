@@ -25,7 +25,7 @@ type Farm struct {
 	shards     []shard
 }
 
-// shard is a process that serves some of the devices. It answers an order with their URLs,
+// shard is a process that serves some of the devices. It answers an assignment with their URLs,
 // and every later message with how often each live one has replied.
 type shard struct {
 	process *meter.Process
@@ -33,8 +33,8 @@ type shard struct {
 	from    *json.Decoder
 }
 
-// order gives a shard the devices from First up to End. Those from Workload.Devices on are dead.
-type order struct {
+// assignment gives a shard the devices from First up to End. Those from Workload.Devices on are dead.
+type assignment struct {
 	Workload   workload.Workload
 	First, End int
 }
@@ -47,7 +47,7 @@ func Start(w workload.Workload) (*Farm, error) {
 		var more []string
 		s, err := f.launch()
 		if err == nil {
-			err = s.ask(order{w, first, min(first+shardSize, total)}, &more)
+			err = s.ask(assignment{w, first, min(first+shardSize, total)}, &more)
 		}
 		if err != nil {
 			f.Close()
@@ -74,7 +74,8 @@ func (f *Farm) launch() (s shard, err error) {
 	if err != nil {
 		return s, err
 	}
-	if s.process, err = meter.Start(cmd, meter.Devices); err == nil {
+	s.process, err = meter.Start(cmd, meter.Devices)
+	if err == nil {
 		s.to, s.from = json.NewEncoder(to), json.NewDecoder(from)
 		f.shards = append(f.shards, s)
 	}

@@ -33,7 +33,7 @@ func ServeIfShard() {
 }
 
 func serve(in *json.Decoder, out *json.Encoder) error {
-	var o order
+	var o assignment
 	if err := in.Decode(&o); err != nil {
 		return err
 	}

@@ -151,7 +151,8 @@ func (c *Client) list(ctx context.Context, path string, filters url.Values, warn
 		if len(page.Missing) > 0 {
 			fmt.Fprintf(warnings, "pollux: the list is incomplete: it lacks the part of node %s\n", terminal.Safe(strings.Join(page.Missing, ", ")))
 		}
-		if items = append(items, page.Items...); page.Next == "" {
+		items = append(items, page.Items...)
+		if page.Next == "" {
 			return items, nil
 		}
 		query.Set("cursor", page.Next)

@@ -13,7 +13,7 @@ import (
 	"github.com/pollux-engine/pollux/internal/cli/terminal"
 )
 
-const drainLook = 200 * time.Millisecond
+const drainPollInterval = 200 * time.Millisecond
 
 // ClusterStatus prints the nodes, and what is wrong with them. It fails if a node is dead, or this one cannot use NATS.
 func (c Commands) ClusterStatus(ctx context.Context) error {
@@ -71,7 +71,7 @@ func (c Commands) Drain(ctx context.Context, node string, timeout time.Duration)
 	if _, err := c.call(ctx, http.MethodPut, pathOf("cluster", "nodes", node, "drain"), nil); err != nil {
 		return err
 	}
-	looks, over := time.Tick(drainLook), time.After(timeout)
+	looks, over := time.Tick(drainPollInterval), time.After(timeout)
 	for {
 		reply, err := c.call(ctx, http.MethodGet, "/cluster", nil)
 		if err != nil {

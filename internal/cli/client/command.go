@@ -22,7 +22,7 @@ type Commands struct {
 
 func (c Commands) printJSON(reply any) error { return terminal.WriteIndentedJSON(c.Out, reply) }
 
-// printList prints every page of a list. A line is the cells of one item; without items, it says none.
+// printList prints every page of a list. line gives the cells of one item, and none is printed for an empty list.
 func (c Commands) printList(ctx context.Context, path string, query url.Values, none string, headings []string, line func(gjson.Result) []string) error {
 	items, err := c.list(ctx, path, query, c.Err)
 	if err != nil {
@@ -46,7 +46,7 @@ func (c Commands) printItems(items []json.RawMessage, none string, headings []st
 	return terminal.WriteTable(c.Out, headings, lines)
 }
 
-// change makes a request, and prints its reply or else what done makes of that.
+// change makes a request, and prints either the reply as JSON or the message that done builds from it.
 func (c Commands) change(ctx context.Context, method, path string, body any, done func(gjson.Result) string) error {
 	reply, err := c.call(ctx, method, path, body)
 	if err != nil {

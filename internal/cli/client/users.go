@@ -86,11 +86,11 @@ func (c Commands) Tokens(ctx context.Context) error {
 	})
 }
 
-// CreateToken makes a token and prints only its secret. A life of 0 has no end.
-func (c Commands) CreateToken(ctx context.Context, name string, grant access.Grant, life time.Duration) error {
+// CreateToken makes a token and prints only its secret. A lifetime of 0 never expires.
+func (c Commands) CreateToken(ctx context.Context, name string, grant access.Grant, lifetime time.Duration) error {
 	token := access.Token{Name: name, Grant: grant}
-	if life != 0 {
-		token.Expires = time.Now().Add(life)
+	if lifetime != 0 {
+		token.Expires = time.Now().Add(lifetime)
 	}
 	return c.change(ctx, http.MethodPost, "/tokens", token, func(made gjson.Result) string { return made.Get("token").String() })
 }

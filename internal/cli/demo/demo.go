@@ -48,7 +48,7 @@ func Run(ctx context.Context, o Options, out, log io.Writer) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, s.Close()) }()
-	if err := instruct(context.WithoutCancel(ctx), out, s, token, site); err != nil {
+	if err := printInstructions(context.WithoutCancel(ctx), out, s, token, site); err != nil {
 		return err
 	}
 	if o.Quiet {
@@ -58,7 +58,7 @@ func Run(ctx context.Context, o Options, out, log io.Writer) (err error) {
 	return show(ctx, out, s.Fleet(), site.devices[:Showcase])
 }
 
-// start moves to a free port, if it may, when it cannot listen where c says.
+// start starts the server. If it cannot listen where c says, it falls back to a free port where that is allowed.
 func start(ctx context.Context, c *config.Config, options server.Options, mayMove bool) (*server.Server, error) {
 	s, err := server.Start(ctx, c, options)
 	if failure, ok := errors.AsType[*net.OpError](err); ok && failure.Op == "listen" && mayMove {

@@ -131,7 +131,7 @@ func TestEverySettingIsReadBackOnASharedPort(t *testing.T) {
 	v.shows("receiver-2/parameters/keyAge", "Not scrambled")
 }
 
-func TestOnlyTheUsualAddressGivesWayToAFreePort(t *testing.T) {
+func TestOnlyTheDefaultAddressFallsBackToAFreePort(t *testing.T) {
 	taken, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(t, err)
 	defer taken.Close()
@@ -149,16 +149,17 @@ func TestOnlyTheUsualAddressGivesWayToAFreePort(t *testing.T) {
 
 func TestTheSamplerShowsSetsFailuresAndFewPolls(t *testing.T) {
 	began := time.Now()
-	s := sampler{due: began.Add(turn), every: 4 * turn}
+	s := sampler{due: began.Add(pollGap), every: 4 * pollGap}
 	var shown []stream.Seq
 	for i, e := range []stream.Event{
 		{Type: stream.State, Name: "active"},
 		{Type: stream.Timer, Time: began}, {Type: stream.Request, Parent: 2}, {Type: stream.Error, Parent: 3},
-		{Type: stream.Timer, Time: began.Add(turn)}, {Type: stream.Set}, {Type: stream.Request, Parent: 5}, {Type: stream.Trigger, Parent: 6},
-		{Type: stream.Timer, Time: began.Add(4 * turn)}, {Type: stream.Timer, Time: began.Add(5 * turn)},
+		{Type: stream.Timer, Time: began.Add(pollGap)}, {Type: stream.Set}, {Type: stream.Request, Parent: 5}, {Type: stream.Trigger, Parent: 6},
+		{Type: stream.Timer, Time: began.Add(4 * pollGap)}, {Type: stream.Timer, Time: began.Add(5 * pollGap)},
 		{Type: stream.State, Name: "timeout"},
 	} {
-		if e.Seq = stream.Seq(i + 1); s.wants(&e) {
+		e.Seq = stream.Seq(i + 1)
+		if s.wants(&e) {
 			shown = append(shown, e.Seq)
 		}
 	}

@@ -28,10 +28,10 @@ In a second terminal:
   %[4]s stream encoder-1
 `
 
-// pduPlace is where the PDU stands in the showcase.
-const pduPlace = 2
+// pduIndex is where the PDU stands in the showcase.
+const pduIndex = 2
 
-func instruct(ctx context.Context, out io.Writer, s *server.Server, token string, site *site) error {
+func printInstructions(ctx context.Context, out io.Writer, s *server.Server, token string, site *site) error {
 	link, err := s.SignInLink(ctx)
 	if err != nil {
 		return err
@@ -42,7 +42,7 @@ func instruct(ctx context.Context, out io.Writer, s *server.Server, token string
 	}
 	command, folder := invocation(program)
 	_, err = fmt.Fprintf(out, instructions, len(site.devices), link, environment(runtime.GOOS, s.URL(), token, folder),
-		command, site.devices[pduPlace].address)
+		command, site.devices[pduIndex].address)
 	return err
 }
 

@@ -17,8 +17,8 @@ import (
 const (
 	// firstValues is how long the table of values waits for a device.
 	firstValues = 3 * time.Second
-	// turn is the time between two polls that are shown.
-	turn = 5 * time.Second
+	// pollGap is the time between two polls that are shown.
+	pollGap = 5 * time.Second
 	// causesKept is how many of the events shown last are remembered, so that their effects are shown too.
 	causesKept = 64
 )
@@ -28,12 +28,12 @@ func show(ctx context.Context, out io.Writer, f *fleet.Fleet, devices []device) 
 	if err := showValues(ctx, out, f, devices); err != nil {
 		return err
 	}
-	fmt.Fprintf(out, "\nEvery set and failure, and one poll every %s:\n", turn)
+	fmt.Fprintf(out, "\nEvery set and failure, and one poll every %s:\n", pollGap)
 	printer := terminal.NewPrinter(out, terminal.Options{NameWidth: len(devices[len(devices)-1].element)})
 	followers, following := errgroup.WithContext(ctx)
 	for i, d := range devices {
 		journal := f.Get(d.element).Stream()
-		chosen := sampler{due: time.Now().Add(time.Duration(i+1) * turn), every: time.Duration(len(devices)) * turn}
+		chosen := sampler{due: time.Now().Add(time.Duration(i+1) * pollGap), every: time.Duration(len(devices)) * pollGap}
 		followers.Go(func() error {
 			return journal.Follow(following, 0, func(events []stream.Event) error {
 				return printer.Print(d.element, slices.DeleteFunc(events, func(e stream.Event) bool { return !chosen.wants(&e) }))
@@ -72,7 +72,7 @@ type sampler struct {
 	state string
 }
 
-// wants chooses sets, now and then a timer, whatever those cause, and each failure and change of state.
+// wants selects every set, an occasional timer, the events that those cause, and each failure and change of state.
 func (s *sampler) wants(e *stream.Event) bool {
 	switch {
 	case e.Type == stream.State:

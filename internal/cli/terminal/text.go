@@ -42,7 +42,8 @@ func Shorten(text string, columns int) string {
 	}
 	width, fits := 0, 0
 	for characters := uniseg.NewGraphemes(text); characters.Next(); {
-		if width += characters.Width(); width > columns {
+		width += characters.Width()
+		if width > columns {
 			return text[:fits] + "…"
 		} else if width < columns {
 			_, fits = characters.Positions()

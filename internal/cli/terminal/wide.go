@@ -53,7 +53,8 @@ func divide(lines [][]string, key, width int) [][]int {
 		if c == key {
 			continue
 		}
-		if used += len(gap) + more; used > width && len(parts[len(parts)-1]) > 1 {
+		used += len(gap) + more
+		if used > width && len(parts[len(parts)-1]) > 1 {
 			parts, used = append(parts, []int{key}), widths[key]+len(gap)+more
 		}
 		parts[len(parts)-1] = append(parts[len(parts)-1], c)

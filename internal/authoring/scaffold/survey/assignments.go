@@ -56,7 +56,7 @@ func assignments(line, before string) (found []*node) {
 	return found
 }
 
-// checkPatterns takes its path from an assignment whose pattern first matches something else, such as a comment.
+// checkPatterns removes the path of an assignment whose pattern matches something else first, such as a comment.
 func checkPatterns(nodes []*node, text string) []*node {
 	text = strings.ReplaceAll(text, "\r\n", "\n")
 	seen := map[string]bool{}

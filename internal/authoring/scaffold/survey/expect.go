@@ -8,7 +8,7 @@ import (
 	"github.com/pollux-engine/pollux/protocols"
 )
 
-// isEnvelope reports whether a device's report of an error is likely to have that name too.
+// isEnvelope reports whether a name is likely to appear in a device's error reply too.
 func isEnvelope(name string) bool {
 	return slices.Contains([]string{
 		"", "status", "state", "code", "error", "errors", "message", "msg", "success", "ok", "id", "jsonrpc", "version", "time", "timestamp",
@@ -16,11 +16,12 @@ func isEnvelope(name string) bool {
 	}, strings.Join(split(name), ""))
 }
 
-// expectation returns a regular expression that this reply matches, and a sign-in page or a report of an error would
-// not. It asks for one name only, the outermost that is the reply's own, since any field may be missing from the next.
+// expectation returns a regular expression that this reply matches, and that a sign-in page or an error reply would
+// not. It requires only one name, the outermost that is specific to this reply, since any field may be missing from the
+// next reply.
 func (w *walker) expectation(text string) string {
 	var candidates []string
-	for _, name := range w.landmarks() {
+	for _, name := range w.stableNames() {
 		quoted := regexp.QuoteMeta(name)
 		switch w.Format {
 		case protocols.JSON:
@@ -54,11 +55,12 @@ func (w *walker) expectation(text string) string {
 	return ""
 }
 
-// landmarks returns names that the next reply will have too, the best first. The rows of a list may all go.
-func (w *walker) landmarks() (names []string) {
+// stableNames returns names that the next reply will have too, the best first. Names inside a list do not qualify,
+// since the list may be empty next time.
+func (w *walker) stableNames() (names []string) {
 	var paths []path
 	for _, f := range w.Fields {
-		if f.Doubt != noValueDoubt && f.Type != Secret {
+		if f.TextReason != noValueDoubt && f.Type != Secret {
 			paths = append(paths, f.steps)
 		}
 	}

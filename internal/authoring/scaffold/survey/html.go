@@ -22,7 +22,7 @@ var (
 	labelledText = lazily(`^(\pL[^:]*:) \S`)
 )
 
-// isPage also knows a part of a page, unless that reads well as XML.
+// isPage reports whether a text is an HTML page, or a fragment of one that does not parse well as XML.
 func isPage(text string) bool {
 	return webPage.MatchString(text) || pageFragment.MatchString(text) && (tableCell.MatchString(text) || new(document.XML).Parse(text) != nil)
 }
@@ -114,11 +114,11 @@ func literal(text string) string {
 
 // only narrows a path to the wanted one of the nodes that it selects, and returns its place among them.
 func (p *page) only(path string, wanted document.XMLNode) (string, int) {
-	place := slices.Index(p.all(p.doc.Root(), path), wanted)
-	if place > 0 {
-		path = fmt.Sprintf("(%s)[%d]", path, place+1)
+	position := slices.Index(p.all(p.doc.Root(), path), wanted)
+	if position > 0 {
+		path = fmt.Sprintf("(%s)[%d]", path, position+1)
 	}
-	return path, place
+	return path, position
 }
 
 // add takes the value that format leads to from the wanted node of a path.
@@ -126,7 +126,7 @@ func (p *page) add(name, path string, wanted document.XMLNode, format string) {
 	if len(p.found) > MaxFields {
 		p.err = cmp.Or(p.err, errTooManyFields)
 	}
-	if path, place := p.only(path, wanted); place >= 0 {
+	if path, position := p.only(path, wanted); position >= 0 {
 		path = strings.Replace(format, "%s", path, 1)
 		p.found = append(p.found, &node{step: step{strings.TrimSpace(strings.TrimSuffix(name, ":")), path}, value: p.value(p.doc.Root(), path)})
 	}

@@ -42,13 +42,13 @@ func (p *page) table(table document.XMLNode) (problem string) {
 		path = fmt.Sprintf("(%s)[%d]", path, slices.Index(namesakes, table)+1)
 	}
 	path += fmt.Sprintf("/*/tr[td][*[%d]][not(%s)]", len(header), conditions[0])
-	places := map[document.XMLNode]int{}
+	positions := map[document.XMLNode]int{}
 	for i, row := range rows {
-		places[row] = i
+		positions[row] = i
 	}
 	items := &node{kind: list, step: step{p.tableName(table, rows[:top]), path}}
 	for _, row := range p.all(p.doc.Root(), path) {
-		items.children = append(items.children, p.row(row, header, places[row]))
+		items.children = append(items.children, p.row(row, header, positions[row]))
 	}
 	if len(items.children) == 0 { // its columns are known all the same
 		items.template = p.row(rows[top], header, 0)
@@ -78,8 +78,8 @@ func (p *page) isHeader(row document.XMLNode, below []document.XMLNode) bool {
 	return len(under) == len(cells) && slices.ContainsFunc(under, func(cell document.XMLNode) bool { return p.text(cell) != "" && p.label(cell) == "" })
 }
 
-func (p *page) row(row document.XMLNode, header []document.XMLNode, place int) *node {
-	n := &node{kind: record, step: step{name: strconv.Itoa(place)}}
+func (p *page) row(row document.XMLNode, header []document.XMLNode, position int) *node {
+	n := &node{kind: record, step: step{name: strconv.Itoa(position)}}
 	for i, cell := range header {
 		path := fmt.Sprintf("normalize-space(*[%d])", i+1)
 		name := cmp.Or(strings.TrimSuffix(p.label(cell), ":"), "column "+strconv.Itoa(i+1))

@@ -31,16 +31,16 @@ func jsonNode(from document.JSONNode) *node {
 	case document.Array:
 		n.kind = list
 	}
-	places := map[string]int{}
+	positions := map[string]int{}
 	for child := range from.Children() {
 		member := jsonNode(child)
 		if n.kind == record {
 			member.step = jsonStep(child.Key())
-			if place, repeated := places[member.name]; repeated { // the last counts
-				n.children[place] = member
+			if position, repeated := positions[member.name]; repeated { // the last counts
+				n.children[position] = member
 				continue
 			}
-			places[member.name] = len(n.children)
+			positions[member.name] = len(n.children)
 		}
 		n.children = append(n.children, member)
 	}
@@ -59,7 +59,7 @@ func isWritable(name string) bool {
 	return strings.TrimSpace(name) != "" && !strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsGraphic(r) })
 }
 
-// jsonPath guards white space at either end, which a protocol's attributes lose.
+// jsonPath protects white space at either end of a path, which a protocol's attributes would trim.
 func jsonPath(p path) string {
 	text := joinSteps(p, ".")
 	switch {

@@ -40,12 +40,14 @@ func keyRank(name string) int {
 	return noKey
 }
 
-// chooseKey prefers fields that are named like identifiers. A reading that happens to differ in every row is no key:
-// the rows' alarms and trends would not outlast its next change. Without any, a row is known by its place.
+// chooseKey prefers fields that are named like identifiers. A reading that happens to differ in every row is not used,
+// since the rows would lose their alarms and trends when it changes. If no field qualifies, the key is the row's
+// position.
 func (t *Table) chooseKey() {
 	if !t.keyed {
 		for _, key := range t.keyCandidates() {
-			if t.key = key; t.tryKey() {
+			t.key = key
+			if t.tryKey() {
 				t.putKeyFirst()
 				return
 			}
@@ -108,7 +110,7 @@ func (t *Table) labelColumns() []*Field {
 	values := t.valueColumn()
 	for _, f := range t.Columns {
 		switch word := lastWord(f.steps.lastName()); {
-		case values == nil || f == values || f.Type != Text || f.Doubt != "" || word == "unit" || word == "units":
+		case values == nil || f == values || f.Type != Text || f.TextReason != "" || word == "unit" || word == "units":
 		case slices.Contains([]string{"type", "kind", "param", "parameter", "metric", "sensor", "tag", "field", "property", "item", "setting", "k", "n"}, word):
 			named = append(named, f)
 		case len(t.rows) > 1 && !namesReading(f.steps.lastName()):
@@ -129,7 +131,7 @@ func (w *walker) findLabelledSecrets(t *Table) {
 			label, text := f.samples[i].String(), strings.TrimSpace(values.samples[i].String())
 			if isLabel(label) && protocols.SecretName(label) && text != "" && text != mask.Hidden && !isBoolean(text) &&
 				(!protocols.MeasureName(label) || !isNumber(text)) {
-				w.legible[label] = append(w.legible[label], text)
+				w.unmasked[label] = append(w.unmasked[label], text)
 			}
 		}
 	}
@@ -169,7 +171,7 @@ func (t *Table) tryKey() bool {
 			parts = append(parts, f.samples[i].String())
 		}
 		if t.key == nil {
-			parts = append(parts, r.place)
+			parts = append(parts, r.position)
 		}
 		key := strings.Join(parts, KeySeparator)
 		t.Keys, seen[key] = append(t.Keys, key), true
@@ -186,7 +188,7 @@ func (t *Table) putKeyFirst() {
 	if t.hasPlainKey() {
 		key = t.key[0]
 		key.keepText()
-		key.Doubt = ""
+		key.TextReason = ""
 		t.Columns = slices.DeleteFunc(t.Columns, func(f *Field) bool { return f == key })
 	}
 	for i, text := range t.Keys {

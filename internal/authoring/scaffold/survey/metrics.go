@@ -79,7 +79,7 @@ func labelNames(series []document.Series) []string {
 	return sorted
 }
 
-// metricTable is optional, since exporters leave out a metric that has no series.
+// metricTable makes a metric's table. The table is optional, since exporters leave out a metric that has no series.
 func (w *walker) metricTable(series []document.Series, labels []string) {
 	words := split(series[0].Name())
 	t := &Table{Path: selector(series[0].Name()), Optional: true, rows: make([]row, len(series))}
@@ -127,7 +127,7 @@ func (t *Table) keyByLabels(series []document.Series, complete bool) {
 	if !complete || !t.tryKey() {
 		t.key, paths, format = nil, []string{`^(.*) \S*$`}, protocols.Regex
 		for i, s := range series {
-			t.rows[i].place = s.String()
+			t.rows[i].position = s.String()
 		}
 		t.tryKey()
 	}

@@ -54,7 +54,7 @@ func singular(words []string) []string {
 	return words
 }
 
-// isPlural reports whether many is to one as ports or PortList is to port.
+// isPlural reports whether many is the plural of one, as ports and PortList are of port.
 func isPlural(many, one string) bool {
 	if len(many) <= len(one) {
 		return false

@@ -20,8 +20,8 @@ var (
 	// withUnit knows its units, since 1080p, 5G and 12 Main are no quantities.
 	withUnit = lazily(`^(.*\d)(\s|\x{a0})?(%(?:RH)?|°[CF]?|[CFK]|dB[a-zA-Zµμ/]{0,4}|rpm|RPM|pp[mb]|fps|lx|min|h|km/h|m/s|[µμum]g/m[³3]|m[³3]|` +
 		`[kKMGT]i?B(?:/s)?|[nµμumckMGTh]?(?:V|A|Ah|W|Wh|VA|VAh|var|varh|Hz|B|bps|bit/s|b/s|B/s|sym/s|s|m|Pa|bar|Ω))$`)
-	twoMeanings = lazily(`^[-+]?[1-9]\d{0,2}\.\d{3}$`) // where other numbers have a decimal comma
-	localTime   = lazily(`^(?:\d{4}[-/]\d\d[-/]\d\d|\d\d?[./-]\d\d?[./-]\d{4})[T ,]+\d\d?:\d\d`)
+	ambiguousNumber = lazily(`^[-+]?[1-9]\d{0,2}\.\d{3}$`) // where other numbers have a decimal comma
+	localTime       = lazily(`^(?:\d{4}[-/]\d\d[-/]\d\d|\d\d?[./-]\d\d?[./-]\d{4})[T ,]+\d\d?:\d\d`)
 )
 
 // isNumber is false for a whole number that would lose digits.
@@ -89,15 +89,15 @@ func (f *Field) decimalMark(numbers []string) (mark string, ok bool) {
 	}
 	point, comma := readWith('.'), readWith(',')
 	if point && comma {
-		f.Doubt = commaDoubt
+		f.TextReason = commaDoubt
 	} else if point {
 		return ".", true
 	}
 	return ",", comma && !point
 }
 
-// doubtPoints keeps 1.300 as text in a reply whose other numbers have a decimal comma.
-func doubtPoints(fields []*Field) {
+// keepAmbiguousAsText keeps 1.300 as text in a reply whose other numbers have a decimal comma.
+func keepAmbiguousAsText(fields []*Field) {
 	if !slices.ContainsFunc(fields, func(f *Field) bool { return f.Decimal == "," }) {
 		return
 	}
@@ -108,9 +108,9 @@ func doubtPoints(fields []*Field) {
 				points = append(points, digits)
 			}
 		}
-		if f.Type == Number && f.Decimal+f.Time == "" && len(points) > 0 && every(points, twoMeanings().MatchString) {
+		if f.Type == Number && f.Decimal+f.Time == "" && len(points) > 0 && every(points, ambiguousNumber().MatchString) {
 			f.keepText()
-			f.Doubt = commaDoubt
+			f.TextReason = commaDoubt
 		}
 	}
 }
@@ -126,8 +126,9 @@ func (f *Field) inferTime(texts []string) bool {
 			return true
 		}
 	}
-	if f.Time = ""; every(texts, localTime().MatchString) {
-		f.Doubt = zoneDoubt
+	f.Time = ""
+	if every(texts, localTime().MatchString) {
+		f.TextReason = zoneDoubt
 	}
 	return false
 }

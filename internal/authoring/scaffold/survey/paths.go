@@ -43,7 +43,8 @@ func (w *walker) locate(t *Table) {
 		return
 	}
 	t.Columns[0].Format = w.Format
-	switch t.Path = w.pathFromRoot(t.steps); {
+	t.Path = w.pathFromRoot(t.steps)
+	switch {
 	case w.Format == protocols.CSV:
 		t.Path = "rows"
 	case t.outer != nil:

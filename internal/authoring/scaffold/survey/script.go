@@ -21,16 +21,17 @@ func (t *Table) script() string {
 	chain, holder := t.chain(), "reply"
 	var key []string
 	for depth, table := range chain {
-		place, row, list := "place"+strconv.Itoa(depth+1), "row"+strconv.Itoa(depth+1), member(holder, table.steps)
+		position, row, list := "place"+strconv.Itoa(depth+1), "row"+strconv.Itoa(depth+1), member(holder, table.steps)
 		if depth > 0 { // a reply without the outermost list is a failure, and leaves the rows as they are
 			list += " ?? []"
 		}
-		line(depth+1, "for (const [%s, %s] of Object.entries(%s)) {", place, row, list)
+		line(depth+1, "for (const [%s, %s] of Object.entries(%s)) {", position, row, list)
 		for _, f := range table.key {
 			key = append(key, member(row, f.steps))
 		}
-		if holder = row; table.key == nil {
-			key = append(key, place)
+		holder = row
+		if table.key == nil {
+			key = append(key, position)
 		}
 	}
 	line(len(chain)+1, "rows.push({")

@@ -40,7 +40,7 @@ const (
 type Field struct {
 	Name, Label string
 	Type        Type
-	Doubt       string // why it is Text for want of evidence, and what to do
+	TextReason  string // why it is Text for want of evidence, and what to do
 	Unit        string
 	Decimal     string // for its Extract, as are Time, Format and Paths
 	Time        string
@@ -90,7 +90,8 @@ func (f *Field) Value(row int) value.Value {
 // param returns what the engine needs of the field to read a number.
 func (f *Field) param() *protocols.Param {
 	p := &protocols.Param{Extract: &protocols.Extract{Time: f.Time}}
-	if p.Display.Units = f.Unit; f.Decimal != "" {
+	p.Display.Units = f.Unit
+	if f.Decimal != "" {
 		p.Extract.Decimal = f.Decimal[0]
 	}
 	return p
@@ -99,7 +100,7 @@ func (f *Field) param() *protocols.Param {
 var sectionLine = regexp.MustCompile(`^\[[A-Za-z][\w .-]*\]\r?\n`)
 
 // Read surveys JSON, XML, HTML, Prometheus text, CSV, or lines of `name: value`. The taken names are not given to any
-// field. Where a secret has been masked, the field is a Secret; where it has not, the error is a *LegibleError.
+// field. Where a secret has been masked, the field is a Secret; where it has not, the error is a *UnmaskedError.
 func Read(text string, taken ...string) (*Survey, error) {
 	text = document.Trim(text)
 	w := newWalker(taken)
@@ -125,8 +126,8 @@ func (w *walker) read(text string) error {
 	if err := w.walk(nil, nil, []sample{{node: root}}); err != nil {
 		return err
 	}
-	if len(w.legible) > 0 {
-		return &LegibleError{w.legible}
+	if len(w.unmasked) > 0 {
+		return &UnmaskedError{w.unmasked}
 	}
 	w.finish(root)
 	return nil

@@ -18,12 +18,12 @@ const (
 	zoneDoubt    = "The time has no offset from UTC. For a time, make the type double, and give the Extract time and zone."
 )
 
-// LegibleError refuses a reply in which secrets have not been masked.
-type LegibleError struct {
+// UnmaskedError refuses a reply in which secrets have not been masked.
+type UnmaskedError struct {
 	Secrets map[string][]string // by the name that they stand under
 }
 
-func (e *LegibleError) Error() string {
+func (e *UnmaskedError) Error() string {
 	return fmt.Sprintf("the field %.60q is named like a secret, but cannot be masked; save the reply in a file without its value",
 		slices.Min(slices.Collect(maps.Keys(e.Secrets))))
 }
@@ -38,8 +38,8 @@ func (f *Field) texts() (texts []string) {
 	return texts
 }
 
-// inferType chooses the narrowest type that loses nothing of any sample. It returns the secrets that are still legible.
-func (f *Field) inferType() (legible []string) {
+// inferType chooses the narrowest type that loses nothing of any sample. It returns the secrets that are not masked.
+func (f *Field) inferType() (unmasked []string) {
 	name, texts := f.steps.lastName(), f.texts()
 	secret := protocols.SecretName(name)
 	if secret {
@@ -58,7 +58,7 @@ func (f *Field) inferType() (legible []string) {
 	case slices.Contains(texts, mask.Hidden):
 		f.Type = Secret
 	case len(texts) == 0:
-		f.Doubt = noValueDoubt
+		f.TextReason = noValueDoubt
 	case f.inferTime(texts), f.inferNumber():
 		f.Type = Number
 	}

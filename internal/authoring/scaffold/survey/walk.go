@@ -20,22 +20,22 @@ type sample struct {
 
 // row is a row of a table.
 type row struct {
-	outer int    // the row of the outer table that holds it
-	place string // its position there, or its name in a map
+	outer    int    // the row of the outer table that holds it
+	position string // its position there, or its name in a map
 }
 
-// walker lays the rows of each list over each other, to find the fields that any of them has.
+// walker merges the rows of each list, to find the fields that any of them has.
 type walker struct {
 	Survey
-	names   map[string]bool // that are taken, in lower case
-	fields  int
-	legible map[string][]string // secrets that are not masked, by their name
+	names    map[string]bool // that are taken, in lower case
+	fields   int
+	unmasked map[string][]string // secrets that are not masked, by their name
 }
 
 var errTooManyFields = fmt.Errorf("the reply has more than %d different fields; ask the device for a part of it", MaxFields)
 
 func newWalker(taken []string) *walker {
-	w := &walker{names: map[string]bool{}, legible: map[string][]string{}}
+	w := &walker{names: map[string]bool{}, unmasked: map[string][]string{}}
 	for _, name := range taken {
 		w.names[strings.ToLower(name)] = true
 	}
@@ -58,7 +58,8 @@ func all(samples []sample, holds func(*node) bool) bool {
 	return !slices.ContainsFunc(samples, func(s sample) bool { return !holds(s.node) })
 }
 
-// holdsRows leaves it to a column to hold, as JSON text, a row's list of plain values or a row that is a list.
+// holdsRows reports whether a list becomes a table. A row's list of plain values, and a row that is itself a list,
+// become a column of JSON text instead.
 func (w *walker) holdsRows(in *Table, at path, samples []sample) bool {
 	if len(samples) == 0 || in != nil && len(at) == 0 {
 		return false
@@ -102,7 +103,8 @@ func (w *walker) members(in *Table, at path, records []sample) error {
 }
 
 func (w *walker) count(fields int) error {
-	if w.fields += fields; w.fields > MaxFields {
+	w.fields += fields
+	if w.fields > MaxFields {
 		return errTooManyFields
 	}
 	return nil
@@ -111,7 +113,8 @@ func (w *walker) count(fields int) error {
 func (w *walker) field(in *Table, at path, samples []sample) error {
 	f := &Field{Format: w.Format, steps: at, samples: make(map[int]value.Value, len(samples))}
 	for _, s := range samples {
-		if f.Format = cmp.Or(s.node.format, f.Format); !s.node.isNull() {
+		f.Format = cmp.Or(s.node.format, f.Format)
+		if !s.node.isNull() {
 			f.samples[s.row], f.Unit = s.node.value, s.node.unit
 		}
 	}
@@ -120,8 +123,8 @@ func (w *walker) field(in *Table, at path, samples []sample) error {
 	} else {
 		in.Columns = append(in.Columns, f)
 	}
-	if legible := f.inferType(); len(legible) > 0 {
-		w.legible[at.lastName()] = append(w.legible[at.lastName()], legible...)
+	if unmasked := f.inferType(); len(unmasked) > 0 {
+		w.unmasked[at.lastName()] = append(w.unmasked[at.lastName()], unmasked...)
 	}
 	// A page's text gains and loses white space with its layout.
 	f.Padded = f.Type == Text && (f.isPadded() || f.Format == protocols.HTML && in == nil)
@@ -134,11 +137,11 @@ func (w *walker) table(outer *Table, at path, lists []sample) error {
 	var items []sample
 	for _, l := range lists {
 		for i, item := range l.node.children {
-			place := item.name
+			position := item.name
 			if !t.keyed && w.Format != protocols.HTML {
-				place = strconv.Itoa(i + w.firstPosition())
+				position = strconv.Itoa(i + w.firstPosition())
 			}
-			items, t.rows = append(items, sample{len(t.rows), item}), append(t.rows, row{l.row, place})
+			items, t.rows = append(items, sample{len(t.rows), item}), append(t.rows, row{l.row, position})
 		}
 	}
 	if template := lists[0].node.template; template != nil {
@@ -162,7 +165,7 @@ func (w *walker) firstPosition() int {
 // finish gives everything its key, name and path.
 func (w *walker) finish(root *node) {
 	wrappers := w.wrappers(root)
-	doubtPoints(w.allFields())
+	keepAmbiguousAsText(w.allFields())
 	for _, f := range w.Fields {
 		f.Name, f.Label = w.name(nil, wordsOf(f.steps, wrappers))
 		f.Paths = []string{w.pathFromRoot(f.steps)}
@@ -199,16 +202,16 @@ func (w *walker) allFields() []*Field {
 
 // noteTexts names the fields that are text only for want of evidence, one note for each cause.
 func (w *walker) noteTexts() {
-	const mostNames = 10
+	const maxNames = 10
 	for _, doubt := range []string{noValueDoubt, commaDoubt, zoneDoubt} {
 		var names []string
 		for _, f := range w.allFields() {
-			if f.Doubt == doubt {
+			if f.TextReason == doubt {
 				names = append(names, f.Name)
 			}
 		}
-		if len(names) > mostNames {
-			names = append(names[:mostNames], fmt.Sprintf("and %d more", len(names)-mostNames))
+		if len(names) > maxNames {
+			names = append(names[:maxNames], fmt.Sprintf("and %d more", len(names)-maxNames))
 		}
 		if len(names) > 0 {
 			w.note("Left as text: %s. %s", strings.Join(names, ", "), doubt)
@@ -216,7 +219,8 @@ func (w *walker) noteTexts() {
 	}
 }
 
-// wrappers counts the records round everything else, such as an XML root or a SOAP envelope, which tell no names apart.
+// wrappers counts the records that enclose everything else, such as an XML root or a SOAP envelope. Their names are
+// left out of the fields' names.
 func (w *walker) wrappers(n *node) (count int) {
 	for ; n.kind == record && len(n.children) == 1 && n.children[0].kind == record; n = n.children[0] {
 		count++

@@ -104,7 +104,7 @@ func isIdentified(element *node) bool {
 	return slices.ContainsFunc(element.children, func(n *node) bool { return slices.Contains(identifiers, strings.ToLower(n.path)) })
 }
 
-// dropBlankText takes their text from elements that only hold attributes or other elements.
+// dropBlankText removes the blank text of elements that hold only attributes or other elements.
 func dropBlankText(elements []*node, haveElements bool) {
 	haveText, haveAttributes := false, false
 	for _, element := range elements {

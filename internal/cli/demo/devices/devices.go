@@ -11,7 +11,7 @@ import (
 // maxRequest is the largest body that a device reads.
 const maxRequest = 4096
 
-// drift is a device's own sense of time.
+// drift makes a device's readings vary with time.
 type drift struct {
 	since time.Time
 	phase float64 // keeps two devices from moving in step
