@@ -46,7 +46,8 @@ func (p *Param) onlyDiscreets() bool {
 func (p *Param) choices() string {
 	names := make([]string, len(p.Discreets))
 	for i, d := range p.Discreets {
-		if names[i] = d.Value.String(); d.Display != "" && d.Display != names[i] {
+		names[i] = d.Value.String()
+		if d.Display != "" && d.Display != names[i] {
 			names[i] += " (" + d.Display + ")"
 		}
 	}

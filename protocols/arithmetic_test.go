@@ -52,7 +52,7 @@ func TestRounding(t *testing.T) {
 	}
 }
 
-func TestAnOtherIsAnException(t *testing.T) {
+func TestAnOtherTagBecomesAnException(t *testing.T) {
 	p := load(t, `<Params><Param id="1"><Name>a</Name><Type>read</Type>`+
 		double(`<Factor>2</Factor><Others><Other id="2"><Display>No signal</Display><Value>999</Value></Other></Others>`)+
 		`<Alarm><Monitored>true</Monitored><WaH>50</WaH></Alarm></Param>

@@ -2,29 +2,15 @@ package protocols
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 
 	"github.com/pollux-engine/pollux/internal/lib/markup"
 	"github.com/pollux-engine/pollux/protocols/value"
 )
 
-// scriptReference matches a script's first argument if that is a literal id or name.
-const scriptReference = `\s*\(\s*["'\x60]?([^"'\x60,()]+?)["'\x60]?\s*,`
-
-// paramsInCalls is described at Builder.ParamsInCalls.
-func (l *loader) paramsInCalls(function, rest string) map[*Param]bool {
-	found := map[*Param]bool{}
-	call := regexp.MustCompile(`\b` + function + scriptReference + rest)
-	for _, match := range call.FindAllStringSubmatch(l.allScripts(), -1) {
-		found[l.protocol.FindParam(match[1])] = true
-	}
-	return found
-}
-
 // checkDifferences warns at each line that runs in both products, but gives other values, alarms or requests than
 // DataMiner's documentation says. The manual's table of differences lists them.
-func (l *loader) checkDifferences() {
+func (l checker) checkDifferences() {
 	replies, setByCell := l.replyParams(), l.paramsInCalls("setCell", "")
 	l.params.each(func(p *Param, n *markup.Node) {
 		l.interpreteDifferences(p, n.Child("Interprete"), replies[p])
@@ -36,7 +22,7 @@ func (l *loader) checkDifferences() {
 	l.actions.each(l.actionDifferences)
 }
 
-func (l *loader) interpreteDifferences(p *Param, n *markup.Node, holdsReply bool) {
+func (l checker) interpreteDifferences(p *Param, n *markup.Node, holdsReply bool) {
 	if p.IsColumn() && n.Child("DefaultValue").Given() {
 		l.Differs(n.Child("DefaultValue"), "the cell of a new row takes this value", "it stays empty", "remove it, and give the cell its value where the row is added")
 	}
@@ -52,13 +38,13 @@ func (l *loader) interpreteDifferences(p *Param, n *markup.Node, holdsReply bool
 	}
 }
 
-// scalesSet warns because the result reaches the device.
-func (l *loader) scalesSet(at *markup.Node) {
+// scalesSet warns of a Scale on a write parameter, since its result is sent to the device.
+func (l checker) scalesSet(at *markup.Node) {
 	l.Differs(at, "a set is mapped back from low and high to lowData and highData", "the direction is not documented",
 		"check what the device is sent, and write the calculation as a <Sequence>")
 }
 
-func (l *loader) alarmDifferences(p *Param, n *markup.Node) {
+func (l checker) alarmDifferences(p *Param, n *markup.Node) {
 	if p.Alarm == nil || !p.Alarm.Monitored {
 		return
 	}
@@ -84,7 +70,7 @@ func (t Thresholds) reachedBy(v value.Value) bool {
 		slices.ContainsFunc(t.High[:], func(high value.Value) bool { return high.IsNumber() && value.Compare(v, high) >= 0 })
 }
 
-func (l *loader) tableDifferences(t *Param, n *markup.Node, setByCell map[*Param]bool) {
+func (l checker) tableDifferences(t *Param, n *markup.Node, setByCell map[*Param]bool) {
 	if hasOption(n, "autoadd") && slices.ContainsFunc(t.Array.Columns, func(column *Param) bool { return setByCell[column] }) {
 		l.Differs(n.Attr("options"), "setCell throws for a row that is not there", "autoAdd adds the row", "call setRow, which adds it")
 	}
@@ -111,7 +97,7 @@ func (p *Param) isEntered() bool {
 	return p.Extract == nil && p.Twin != nil && (p.Custom || p.Twin.Setter)
 }
 
-func (l *loader) actionDifferences(a *Action, n *markup.Node) {
+func (l checker) actionDifferences(a *Action, n *markup.Node) {
 	switch {
 	case a.Type == StopCurrentGroup:
 		l.Differs(n.Child("Type"), "the rest of the running group is skipped", "this action stops only groups of serial pairs",

@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// graph says which items set off which others.
+// graph says which items run or trigger which others.
 type graph map[*Item][]*Item
 
 // link adds an edge to each item that is not nil.
@@ -39,7 +39,7 @@ func (g graph) reach(from *Item, reached map[*Item]bool) {
 func (g graph) loops(from *Item, found func(loop []*Item)) {
 	const done = -1
 	var path []*Item
-	depth := map[*Item]int{} // for an item on the path, its place there
+	depth := map[*Item]int{} // for an item on the path, its index there
 	var visit func(*Item)
 	visit = func(item *Item) {
 		if at, seen := depth[item]; seen {

@@ -8,8 +8,8 @@ import (
 	"github.com/pollux-engine/pollux/protocols/schema"
 )
 
-// checkIgnored warns of markup that the schema accepts in silence, at the places where DataMiner would act on it.
-func (l *loader) checkIgnored(root *markup.Node) {
+// checkIgnored warns of markup that the schema accepts in silence, where DataMiner would act on it.
+func (l checker) checkIgnored(root *markup.Node) {
 	l.timers.each(func(_ *Timer, n *markup.Node) {
 		period := n.Child("Time")
 		if open := period.Attr("dataDisplay"); open.Given() && !strings.EqualFold(strings.TrimSpace(open.Text), period.Text) {
@@ -31,7 +31,7 @@ func (l *loader) checkIgnored(root *markup.Node) {
 }
 
 // ignoredInputRules warns of the rules by which DataMiner changes or refuses what a user enters.
-func (l *loader) ignoredInputRules(n *markup.Node) {
+func (l checker) ignoredInputRules(n *markup.Node) {
 	const why, remedy = "on a set in Pollux", "remove it, and check the value in a QAction"
 	control := n.Child("Type")
 	for _, rule := range [...]*markup.Node{control.Attr("case"), n.Child("Discreets").Attr("dependencyId")} {
@@ -45,7 +45,7 @@ func (l *loader) ignoredInputRules(n *markup.Node) {
 	if digits, ok := option(control, "number"); ok && !strings.EqualFold(digits, "false") {
 		l.Warn(control.Attr("options"), schema.CodeNoEffect, "the option number has no effect "+why, remedy)
 	}
-	// Without dependencyId they list the fields that a context menu asks for.
+	// Without dependencyId, dependencyValues lists the fields that a context menu asks for.
 	discreets := n.All("Discreets", "Discreet")
 	first := slices.IndexFunc(discreets, func(d *markup.Node) bool { return d.Attr("dependencyValues").Given() })
 	if first >= 0 && !n.Child("Discreets").Attr("dependencyId").Given() {

@@ -2,9 +2,9 @@ package protocols
 
 import "cmp"
 
-// checkTriggerLoops warns of linked logic that sets itself off. That is no error: a condition may end it, and else
-// the engine does.
-func (l *loader) checkTriggerLoops() {
+// checkTriggerLoops warns of linked logic that triggers itself. That is no error: a condition may end the loop, and otherwise
+// the engine ends it.
+func (l checker) checkTriggerLoops() {
 	p, g, start := l.protocol, graph{}, &Item{}
 	link(g, start, p.Triggers...)
 	for _, t := range p.Triggers {
@@ -12,7 +12,7 @@ func (l *loader) checkTriggerLoops() {
 		g.linkEffects(&t.Item, t.Else...)
 	}
 	for _, a := range p.Actions {
-		// A copy comes to rest by itself: the second time, it changes nothing.
+		// A loop through a copy ends by itself, since the second copy changes nothing.
 		if a.Type == Go || a.Type.computes() && a.Type != Copy {
 			link(g, &a.Item, a.Params...)
 		}
@@ -26,7 +26,7 @@ func (l *loader) checkTriggerLoops() {
 	})
 }
 
-func (l *loader) checkLoginLoops() {
+func (l checker) checkLoginLoops() {
 	operations, g, start := l.protocol.Operations, graph{}, &Item{}
 	link(g, start, operations...)
 	for _, op := range operations {
@@ -41,7 +41,7 @@ func (l *loader) checkLoginLoops() {
 }
 
 // logicKind returns the word for a parameter, an action or a trigger.
-func (l *loader) logicKind(item *Item) string {
+func (l checker) logicKind(item *Item) string {
 	switch {
 	case l.params.has(item):
 		return l.params.kind

@@ -9,7 +9,7 @@ import (
 
 // checkReplies warns when two entry points store replies in one parameter: they do not wait for each other, so one's
 // logic may read the other's reply.
-func (l *loader) checkReplies() {
+func (l checker) checkReplies() {
 	type use struct {
 		exchange   *Exchange
 		connection int
@@ -36,7 +36,7 @@ func (l *loader) checkReplies() {
 }
 
 // replyParams returns the parameters in which some reply is stored.
-func (l *loader) replyParams() map[*Param]bool {
+func (l checker) replyParams() map[*Param]bool {
 	replies := map[*Param]bool{}
 	for _, x := range l.protocol.Exchanges {
 		for _, p := range x.Outputs {
@@ -46,8 +46,9 @@ func (l *loader) replyParams() map[*Param]bool {
 	return replies
 }
 
-// checkRanges refuses a Range that would filter a device's readings. What a script sets, it never did.
-func (l *loader) checkRanges() {
+// checkRanges refuses a Range that would filter a device's readings. It allows one on a parameter that scripts set,
+// which DataMiner does not filter either.
+func (l checker) checkRanges() {
 	replies := l.replyParams()
 	l.params.each(func(p *Param, n *markup.Node) {
 		if filter := n.Child("Interprete", "Range"); filter != nil && p.Type != Write && (p.Extract != nil || replies[p]) {
@@ -65,7 +66,7 @@ func (g *Group) exchanges() (all []*Exchange) {
 }
 
 // checkComputedReplies refuses a reply that goes to a column which cannot be set.
-func (l *loader) checkComputedReplies() {
+func (l checker) checkComputedReplies() {
 	for _, x := range l.protocol.Exchanges {
 		for _, p := range x.Outputs {
 			if p.Computed != nil {

@@ -13,7 +13,7 @@ import (
 var literalTrigger = regexp.MustCompile(`checkTrigger\s*\(\s*(\d+)\s*\)`)
 
 // checkUnused warns of items that nothing can reach.
-func (l *loader) checkUnused() {
+func (l checker) checkUnused() {
 	scripts := l.allScripts()
 	g, start := l.flow()
 	l.linkScriptTriggers(g, start, scripts)
@@ -40,14 +40,14 @@ func (l *loader) checkUnused() {
 			l.Warn(n, CodeUnused, fmt.Sprintf("nothing runs QAction %d", q.ID), `give it triggers, or options="precompile" to share its code`)
 		}
 	})
-	if len(l.drivers) > 0 { // else the markup that uses a parameter may not have been read
+	if !l.skippedMarkup { // markup that was not read may use any parameter
 		l.checkUnusedParams(scripts)
 	}
 }
 
 func warnUnreached[T any](x *List[T], reached map[*Item]bool, remedy string) {
 	for i, item := range x.headers {
-		// An item whose id is wrong or taken has its error already.
+		// An item whose id is wrong or taken has been reported already.
 		if !reached[item] && x.byID[item.ID] == x.items[i] {
 			x.report.Warn(x.nodes[i], CodeUnused, fmt.Sprintf("nothing runs %s %d", x.kind, item.ID), remedy)
 		}
@@ -55,7 +55,7 @@ func warnUnreached[T any](x *List[T], reached map[*Item]bool, remedy string) {
 }
 
 // flow returns what runs what, and an item that leads to all that runs by itself or on an event.
-func (l *loader) flow() (g graph, start *Item) {
+func (l checker) flow() (g graph, start *Item) {
 	p := l.protocol
 	g, start = graph{}, &Item{}
 	link(g, start, p.Ping)
@@ -67,7 +67,8 @@ func (l *loader) flow() (g graph, start *Item) {
 		g.linkEffects(&t.Item, t.Else...)
 	})
 	for _, t := range p.Timers {
-		if link(g, &t.Item, t.Groups...); t.Initial {
+		link(g, &t.Item, t.Groups...)
+		if t.Initial {
 			link(g, start, t)
 		}
 	}
@@ -81,26 +82,16 @@ func (l *loader) flow() (g graph, start *Item) {
 		link(g, &op.Item, op.Login, op.Logout)
 	}
 	for _, a := range p.Actions {
-		if link(g, &a.Item, a.Groups...); a.Type != Stop {
+		link(g, &a.Item, a.Groups...)
+		if a.Type != Stop {
 			link(g, &a.Item, a.Timers...)
 		}
 	}
 	return g, start
 }
 
-func (l *loader) allScripts() string {
-	var code strings.Builder
-	for _, q := range l.protocol.QActions {
-		code.WriteString(q.Source.Code + "\n")
-	}
-	for _, source := range l.scriptFiles {
-		code.WriteString(source.Code + "\n")
-	}
-	return code.String()
-}
-
 // linkScriptTriggers adds the triggers that scripts fire: all of them, if some script computes the id.
-func (l *loader) linkScriptTriggers(g graph, start *Item, scripts string) {
+func (l checker) linkScriptTriggers(g graph, start *Item, scripts string) {
 	calls := literalTrigger.FindAllStringSubmatch(scripts, -1)
 	if len(calls) < strings.Count(scripts, "checkTrigger") {
 		link(g, start, l.protocol.Triggers...)
@@ -112,7 +103,7 @@ func (l *loader) linkScriptTriggers(g graph, start *Item, scripts string) {
 }
 
 // checkUnusedParams leaves read parameters alone: a configuration, or a script with a computed name, may fill them.
-func (l *loader) checkUnusedParams(scripts string) {
+func (l checker) checkUnusedParams(scripts string) {
 	words := map[string]bool{}
 	for word := range strings.FieldsFuncSeq(strings.ToLower(scripts), func(r rune) bool {
 		return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r)

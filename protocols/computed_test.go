@@ -29,7 +29,7 @@ func twoTables(lastColumn, actionType string) []byte {
 
 func aggregate(options string) string { return `<Type options="` + options + `">aggregate</Type>` }
 
-func TestNoOptionOfAnActionIsPassedOver(t *testing.T) {
+func TestNoOptionOfAnActionIsIgnored(t *testing.T) {
 	for kind, want := range map[string]string{
 		`<Type>aggregate</Type>`:                                "has no options",
 		aggregate("type:sum"):                                   "needs the options type and return",
@@ -76,7 +76,7 @@ func TestFindingsOfComputedColumns(t *testing.T) {
 	}
 }
 
-func TestWhatIsMadeFromASecretIsOne(t *testing.T) {
+func TestAValueDerivedFromASecretIsSecret(t *testing.T) {
 	p, findings := loadBytes(twoTables(`type="concatenation" value="0,2"`, aggregate("type:sum;groupby:2;return:202")))
 	require.NotNil(t, p, "%v", findings)
 	assert.True(t, p.ParamByID(104).Secret)

@@ -38,7 +38,7 @@ func TestEachDifferenceEndsWhenTheFileNoLongerReliesOnIt(t *testing.T) {
 	}
 }
 
-func TestIgnoredMarkupIsPointedOutWhereItWouldMatter(t *testing.T) {
+func TestIgnoredMarkupGetsAWarningWhereItWouldMatter(t *testing.T) {
 	const fileWith = `<Protocol><Name>a</Name>
 		<PortSettings><SlowPoll><DefaultValue>3</DefaultValue></SlowPoll>{port}</PortSettings>{root}
 		<Params>
@@ -49,7 +49,7 @@ func TestIgnoredMarkupIsPointedOutWhereItWouldMatter(t *testing.T) {
 		</Params>
 		<Timers><Timer id="1"><Time {time}>1000</Time></Timer></Timers></Protocol>`
 	const base, choice = `<SlowPollBase><DefaultValue>number</DefaultValue></SlowPollBase>`, `<Discreet dependencyValues="4"><Value>a</Value></Discreet>`
-	for _, c := range []struct{ place, markup, named string }{
+	for _, c := range []struct{ slot, markup, named string }{
 		{"time", `dataDisplay="30000"`, "dataDisplay"},
 		{"time", `dataDisplay="1000"`, ""},
 		{"port", base + `<PingInterval><DefaultValue>60000</DefaultValue></PingInterval>`, "SlowPollBase"},
@@ -75,9 +75,9 @@ func TestIgnoredMarkupIsPointedOutWhereItWouldMatter(t *testing.T) {
 		{"write", `<Discreets dependencyId="4">` + choice + `</Discreets>`, "dependencyId"},
 		{"write", `<Discreets>` + choice + choice + `</Discreets>`, "dependencyValues"},
 	} {
-		file := strings.Replace(fileWith, "{"+c.place+"}", c.markup, 1)
-		for _, place := range strings.Fields("port root attributes type read write table time") {
-			file = strings.Replace(file, "{"+place+"}", "", 1)
+		file := strings.Replace(fileWith, "{"+c.slot+"}", c.markup, 1)
+		for _, slot := range strings.Fields("port root attributes type read write table time") {
+			file = strings.Replace(file, "{"+slot+"}", "", 1)
 		}
 		_, findings := loadBytes([]byte(file))
 		if c.named == "" {

@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// Position is a place in a file. Lines and columns count from 1.
+// Position is a location in a file. Lines and columns count from 1.
 type Position struct {
 	File   string `json:"file"`
 	Line   int    `json:"line"`

@@ -90,7 +90,7 @@ func TestChecksRunBesideErrorsAndGetTheirLines(t *testing.T) {
 	assert.Equal(t, script, findings[1].Source)
 }
 
-func TestALongLineIsCutRoundTheFinding(t *testing.T) {
+func TestALongLineIsCutAroundTheFinding(t *testing.T) {
 	padding := strings.Repeat("<Vendor>é</Vendor>", 1000)
 	_, findings := loadBytes([]byte("<Protocol><Name>a</Name>" + padding + "<Vendr/>" + padding + "</Protocol>"))
 	require.Len(t, findings, 1)
@@ -104,7 +104,7 @@ func TestSourceLinesHideSecrets(t *testing.T) {
 	assert.Equal(t, `<Session password="***" id='1'><Request url="/?key=k&amp;api_key=***"><Header key="X-Token">**</Header>`, findings[0].Source)
 }
 
-func TestAWriteParameterBetweenColumnsIsPointedOut(t *testing.T) {
+func TestAWriteParameterBetweenColumnsGetsAWarning(t *testing.T) {
 	_, findings := loadBytes([]byte(`<Protocol><Name>a</Name><Params><Param id="1"><Name>t</Name><Type>array</Type><ArrayOptions>
 		<ColumnOption idx="0" pid="2"/><ColumnOption idx="1" pid="3"/><ColumnOption idx="2" pid="4"/></ArrayOptions></Param>
 		<Param id="2"><Name>a</Name><Type>read</Type></Param><Param id="3"><Name>b</Name><Type>write</Type></Param>

@@ -10,8 +10,8 @@ import (
 	"github.com/pollux-engine/pollux/protocols/value"
 )
 
-// survive loads a file, and uses whatever loads.
-func survive(t *testing.T, file string) {
+// loadAndUse loads a file, and uses whatever loads.
+func loadAndUse(t *testing.T, file string) {
 	p, findings := loadBytes([]byte(file))
 	require.Equal(t, findings.HasErrors(), p == nil)
 	for _, f := range findings {
@@ -43,10 +43,10 @@ func FuzzLoad(f *testing.F) {
 	for _, file := range samples(f) {
 		f.Add(file)
 	}
-	f.Fuzz(survive)
+	f.Fuzz(loadAndUse)
 }
 
-// Random bytes seldom leave XML well-formed, so this takes out, or spoils, each part of a file in turn.
+// Random bytes seldom leave XML well-formed, so this removes or corrupts each part of a file, one at a time.
 func TestNoMissingOrWrongPartPanics(t *testing.T) {
 	file := readFile(t, "testdata/complete/protocol.xml")
 	for pattern, replacements := range map[string][]string{
@@ -57,7 +57,7 @@ func TestNoMissingOrWrongPartPanics(t *testing.T) {
 	} {
 		for _, at := range regexp.MustCompile(pattern).FindAllStringSubmatchIndex(file, -1) {
 			for _, replacement := range replacements {
-				survive(t, file[:at[2]]+replacement+file[at[3]:])
+				loadAndUse(t, file[:at[2]]+replacement+file[at[3]:])
 			}
 		}
 	}

@@ -29,7 +29,8 @@ func (p *Param) Interpret(v value.Value, operands Values) (result value.Value, e
 		}
 	}
 	if (p.Numeric || len(p.Sequence) > 0) && v.Kind() != value.KindKeep {
-		if v, ok = p.ReadNumber(v); !ok {
+		v, ok = p.ReadNumber(v)
+		if !ok {
 			return v, false, false
 		}
 		for i := range p.Sequence {

@@ -8,7 +8,7 @@ import (
 	"github.com/pollux-engine/pollux/protocols/value"
 )
 
-// IsException reports whether a stored value stands for one of the parameter's exceptions, and so is no measurement.
+// IsException reports whether a stored value stands for one of the parameter's exceptions, and so is not a measurement.
 func (p *Param) IsException(v value.Value) bool {
 	for i := range p.Exceptions {
 		if p.Exceptions[i].Value == v {

@@ -23,7 +23,8 @@ type folder func(name string) (shown string, file fs.File, err error)
 // Language is the protocol language with the markup of some drivers. It refuses a connection type that none of them has.
 //
 // Without any drivers it accepts DataMiner's markup for connections and does not read it. The protocol then has no
-// operations, and only the parameters that say so are secret. It can be inspected, but not run.
+// operations, and only the parameters that say so are secret. It can be inspected, but not run:
+// see [Protocol.NeedsDrivers].
 type Language struct{ Drivers []Markup }
 
 // Load is [Language.Load] without drivers. To run the protocol, use engine.Load.
@@ -92,9 +93,9 @@ func (l *loader) load(data []byte, readErr error, checks []Check) (*Protocol, Fi
 		l.add(start, Error, CodeUnreadable, "the file cannot be read: "+readErr.Error(), "check its name and permissions")
 	default:
 		if root := l.parse(data); root != nil {
-			l.schema.Check(root, l.Report)
+			l.skippedMarkup = l.schema.Check(root, l.Report)
 			l.build(root)
-			l.check(root)
+			checker{l}.check(root)
 			for _, check := range checks {
 				l.findings = append(l.findings, check(l.protocol)...)
 			}
@@ -118,7 +119,7 @@ func (l *loader) decode(file string, data []byte) *markup.Text {
 	l.texts[file] = text
 	l.protocol.Files = append(l.protocol.Files, file)
 	if text.Guessed >= 0 {
-		line, column := text.Place(text.Guessed)
+		line, column := text.Position(text.Guessed)
 		l.add(Position{file, line, column}, Warning, CodeEncoding, "the file is not UTF-8, so it was read as Windows-1252", "save it as UTF-8")
 	}
 	return text

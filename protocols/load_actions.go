@@ -15,6 +15,9 @@ import (
 // defaultSleep is the milliseconds of a sleep action without a value.
 const defaultSleep = 5000
 
+// actionLoader reads the actions.
+type actionLoader struct{ *loader }
+
 // target returns the On that an action of this type must have.
 func (t ActionType) target() string {
 	switch t {
@@ -33,7 +36,7 @@ func (t ActionType) computes() bool {
 	return slices.Contains([]ActionType{Copy, CopyReverse, Append, AppendData, Increment, Multiply, Pow}, t)
 }
 
-func (l *loader) action(a *Action, n *markup.Node) {
+func (l actionLoader) action(a *Action, n *markup.Node) {
 	on, kind := n.Child("On"), n.Child("Type")
 	a.Condition, a.Type = l.condition(n), ActionType(kind.Value())
 	a.Reschedule = kind.Attr("reschedule").IsTrue()
@@ -66,7 +69,7 @@ func (l *loader) action(a *Action, n *markup.Node) {
 }
 
 // actionOptions reads the attributes that only some types have.
-func (l *loader) actionOptions(a *Action, on, kind *markup.Node) {
+func (l actionLoader) actionOptions(a *Action, on, kind *markup.Node) {
 	var used []string
 	switch a.Type {
 	case Aggregate:
@@ -84,17 +87,8 @@ func (l *loader) actionOptions(a *Action, on, kind *markup.Node) {
 	}
 }
 
-// targetIDs returns the id attribute of an On tag, which every target but the protocol needs.
-func (l *loader) targetIDs(on *markup.Node) *markup.Node {
-	ids := on.Attr("id")
-	if on.Value() != "" && on.Text != "protocol" && len(ids.Split(";,")) == 0 {
-		l.Fail(on, schema.CodeMissing, "<On> has no id attribute", "add it: the id of the "+on.Text)
-	}
-	return ids
-}
-
 // operand reads the id and value attributes of an action's Type.
-func (l *loader) operand(a *Action, kind *markup.Node) {
+func (l actionLoader) operand(a *Action, kind *markup.Node) {
 	source, given := kind.Attr("id"), kind.Attr("value")
 	if a.Type.computes() {
 		a.Source = l.scalarAt(source)
@@ -112,7 +106,8 @@ func (l *loader) operand(a *Action, kind *markup.Node) {
 		l.Overruled(given, source)
 		a.Value = l.actionNumber(given, 1)
 	case Sleep:
-		if a.Value = l.actionNumber(given, defaultSleep); a.Value.Float64() < 0 || a.Value.Float64() > math.MaxInt32 {
+		a.Value = l.actionNumber(given, defaultSleep)
+		if a.Value.Float64() < 0 || a.Value.Float64() > math.MaxInt32 {
 			l.BadValue(given, given.Text, "write a number of milliseconds, up to 24 days")
 		}
 	case Copy, CopyReverse:
@@ -126,7 +121,7 @@ func (l *loader) operand(a *Action, kind *markup.Node) {
 	}
 }
 
-func (l *loader) actionNumber(n *markup.Node, fallback int64) value.Value {
+func (l actionLoader) actionNumber(n *markup.Node, fallback int64) value.Value {
 	text := strings.TrimSpace(n.Value())
 	v, ok := value.ParseNumber(text)
 	if !ok && text != "" {

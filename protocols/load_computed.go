@@ -13,7 +13,7 @@ import (
 var separatorOption = regexp.MustCompile(`(?i)(?:^|;)\s*separator=([^;]*)`)
 
 // computedColumns reads a table's concatenation and displaykey columns, once all columns have their Extracts.
-func (l *loader) computedColumns(t *Param, param *markup.Node) {
+func (l tableLoader) computedColumns(t *Param, param *markup.Node) {
 	options := param.All("ArrayOptions", "ColumnOption")
 	for _, option := range options {
 		column, _ := l.columnAt([]*markup.Node{option}, idx(option))
@@ -29,7 +29,7 @@ func (l *loader) computedColumns(t *Param, param *markup.Node) {
 	}
 }
 
-func (l *loader) concatenation(column *Param, option *markup.Node, options []*markup.Node) {
+func (l tableLoader) concatenation(column *Param, option *markup.Node, options []*markup.Node) {
 	fail := func(why, remedy string) {
 		l.Fail(option, CodeTableColumn, "the concatenation "+column.Label()+" "+why, remedy)
 	}
@@ -72,7 +72,7 @@ func isComputed(options []*markup.Node, at int) bool {
 }
 
 // joinKey gives a key column an Extract that joins its parts' paths, since a row needs its key before it has cells.
-func (l *loader) joinKey(key *Param, option *markup.Node, parts []*Param, separator string) {
+func (l tableLoader) joinKey(key *Param, option *markup.Node, parts []*Param, separator string) {
 	e := &Extract{Pos: l.position(option.At), Join: separator}
 	for _, part := range parts {
 		own := part.Extract
@@ -86,7 +86,7 @@ func (l *loader) joinKey(key *Param, option *markup.Node, parts []*Param, separa
 	key.Extract = e
 }
 
-func (l *loader) displayKeyColumn(column *Param, option *markup.Node) {
+func (l tableLoader) displayKeyColumn(column *Param, option *markup.Node) {
 	shape, kind := column.Table.Array, option.Attr("type")
 	if column.IsKey() || column.Numeric || column.Extract != nil || slices.Contains(shape.Naming.Params(), column) {
 		l.NoEffect(kind, "on a key, a number, a column with an Extract or a part of the display key", "write retrieved")
@@ -99,7 +99,8 @@ func (l *loader) displayKeyColumn(column *Param, option *markup.Node) {
 		l.Warn(kind, CodeTableColumn, "the displaykey column keeps its place in a script's rows, where DataMiner leaves it out", "give it the last idx")
 	}
 	column.ShowsKey, column.Trending, column.Alarm = true, false, nil
-	if column.Computed = shape.Naming; column.Computed == nil {
+	column.Computed = shape.Naming
+	if column.Computed == nil {
 		column.Computed = Template{{Param: shape.Columns[shape.Key]}}
 	}
 }

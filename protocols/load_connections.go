@@ -16,8 +16,11 @@ const firstVirtual = 1000
 // defaultType is the type of connection 0 in a protocol without a Type tag.
 const defaultType = "http"
 
-// header reads what stands in the Protocol tag beside the lists of items.
-func (l *loader) header(root *markup.Node) {
+// connectionLoader reads the connections and threads, and the other tags that describe the protocol as a whole.
+type connectionLoader struct{ *loader }
+
+// loadHeader reads the tags in the Protocol tag other than the lists of items.
+func (l connectionLoader) loadHeader(root *markup.Node) {
 	p, kind, display := l.protocol, root.Child("Type"), root.Child("Display")
 	p.Name, p.Version, p.Description = root.Child("Name").Value(), root.Child("Version").Value(), root.Child("Description").Value()
 	p.DefaultPage = display.Attr("defaultPage").Value()
@@ -36,7 +39,7 @@ func (l *loader) header(root *markup.Node) {
 }
 
 // firstConnection returns connection 0. The schema has checked its type, if the file gives one.
-func (l *loader) firstConnection(root *markup.Node) Connection {
+func (l connectionLoader) firstConnection(root *markup.Node) Connection {
 	if kind := root.Child("Type"); kind.Given() {
 		c, _ := l.connection(kind.Text)
 		return c
@@ -49,7 +52,7 @@ func (l *loader) firstConnection(root *markup.Node) Connection {
 }
 
 // connection returns a connection of a type, and whether the type is known. Without drivers every type is.
-func (l *loader) connection(kind string) (c Connection, known bool) {
+func (l connectionLoader) connection(kind string) (c Connection, known bool) {
 	c = Connection{Type: strings.ToLower(kind), Driver: -1}
 	if i := slices.IndexFunc(l.syntaxes, func(s schema.Syntax) bool { return slices.Contains(s.Types, c.Type) }); i >= 0 {
 		c.Driver = l.useDriver(i)
@@ -57,7 +60,7 @@ func (l *loader) connection(kind string) (c Connection, known bool) {
 	return c, c.Driver >= 0 || len(l.drivers) == 0
 }
 
-func (l *loader) moreConnections(advanced *markup.Node) {
+func (l connectionLoader) moreConnections(advanced *markup.Node) {
 	for _, text := range advanced.Split(";") {
 		kind, name, _ := strings.Cut(text, ":")
 		kind = strings.TrimSpace(kind)
@@ -71,8 +74,8 @@ func (l *loader) moreConnections(advanced *markup.Node) {
 	}
 }
 
-// morePortSettings gives each tag to the connection of its name, else to the one in its place.
-func (l *loader) morePortSettings(nodes []*markup.Node) {
+// morePortSettings gives each tag to the connection of its name, else to the one with the same index.
+func (l connectionLoader) morePortSettings(nodes []*markup.Node) {
 	more, byName := l.protocol.Connections[1:], map[string]int{}
 	for i, c := range slices.Backward(more) {
 		byName[strings.ToLower(c.Name)] = i
@@ -102,20 +105,7 @@ func (c *Connection) configure(settings *markup.Node) {
 	}
 }
 
-// realConnection returns the connection whose address a connection number uses.
-func (l *loader) realConnection(at *markup.Node, number int) int {
-	if number >= firstVirtual {
-		return 0
-	}
-	if number < 0 || number >= len(l.protocol.Connections) {
-		l.Fail(at, CodeUnknownID, fmt.Sprintf("%s refers to connection %d, which does not exist", at.Label(), number),
-			"add it to the advanced attribute of <Type>; numbers from 1000 up are extra queues on connection 0")
-		return 0
-	}
-	return number
-}
-
-func (l *loader) thread(n *markup.Node) {
+func (l connectionLoader) thread(n *markup.Node) {
 	id, hasID := n.Attr("id").Int()
 	t := &Thread{
 		Item:        Item{ID: id, Index: len(l.protocol.Threads), Name: n.Attr("name").Value(), Pos: l.position(n.At)},
@@ -140,21 +130,5 @@ func (l *loader) thread(n *markup.Node) {
 		case !taken && number != 0: // groups of connection 0 leave the main queue only by threadId
 			l.queues[number] = queue
 		}
-	}
-}
-
-// place gives a group its connection and its queue.
-func (l *loader) place(g *Group, n *markup.Node) {
-	connection, thread := n.Attr("connection"), n.Attr("threadId")
-	number, _ := connection.Int()
-	g.Connection = l.realConnection(connection, number)
-	var found bool
-	if id, ok := thread.Int(); ok {
-		if g.Queue, found = l.threadsByID[id]; !found {
-			l.Fail(thread, CodeUnknownID, fmt.Sprintf("%s refers to thread %d, which does not exist", thread.Label(), id),
-				"correct the id, or add that thread")
-		}
-	} else if g.Queue, found = l.queues[number]; !found && number >= firstVirtual {
-		l.NoEffect(connection, "without a thread, so the group runs on the main queue", fmt.Sprintf(`add <Thread connection="%d"/>`, number))
 	}
 }

@@ -7,7 +7,10 @@ import (
 	"github.com/pollux-engine/pollux/internal/lib/markup"
 )
 
-func (l *loader) extract(p *Param, param *markup.Node) {
+// extractLoader reads the Extract tags.
+type extractLoader struct{ *loader }
+
+func (l extractLoader) extract(p *Param, param *markup.Node) {
 	n := param.Child("Extract")
 	if n == nil {
 		return
@@ -41,12 +44,12 @@ func (l *loader) extract(p *Param, param *markup.Node) {
 	if from != nil {
 		from.Extracts = append(from.Extracts, p)
 	}
-	if message, remedy := extractMistake(p, n); message != "" {
+	if message, remedy := extractError(p, n); message != "" {
 		l.Fail(n, CodeExtract, "<Extract> "+message, remedy)
 	}
 }
 
-func (l *loader) where(n *markup.Node) *Where {
+func (l extractLoader) where(n *markup.Node) *Where {
 	if n == nil {
 		return nil
 	}
@@ -57,7 +60,7 @@ func (l *loader) where(n *markup.Node) *Where {
 	return &Where{strings.TrimSpace(header), strings.TrimSpace(wanted)}
 }
 
-func extractMistake(p *Param, n *markup.Node) (message, remedy string) {
+func extractError(p *Param, n *markup.Node) (message, remedy string) {
 	e, table := p.Extract, p.Type == Array
 	switch {
 	case p.Type == Fixed || p.Type == Write && p.Table != nil:
@@ -84,8 +87,8 @@ func extractMistake(p *Param, n *markup.Node) (message, remedy string) {
 	return "", ""
 }
 
-// checkColumnExtracts holds a column's Extract against its table's, and a table's against its key.
-func (l *loader) checkColumnExtracts(p *Param, param *markup.Node) {
+// checkColumnExtracts checks that a column's Extract fits its table's, and that a table with an Extract gets keys.
+func (l extractLoader) checkColumnExtracts(p *Param, param *markup.Node) {
 	if p.Extract == nil {
 		return
 	}

@@ -20,9 +20,12 @@ type groupItemReader struct {
 	read func(*Group, *markup.Node) GroupItem
 }
 
-func (l *loader) group(g *Group, n *markup.Node) {
+// groupLoader reads the groups, and the timers that run them.
+type groupLoader struct{ *loader }
+
+func (l groupLoader) group(g *Group, n *markup.Node) {
 	g.Condition = l.condition(n)
-	l.place(g, n)
+	l.assignQueue(g, n)
 	var members []*markup.Node // without the unknown tags
 	if content := n.Child("Content"); content != nil {
 		for _, member := range content.Children {
@@ -41,7 +44,7 @@ func (l *loader) group(g *Group, n *markup.Node) {
 }
 
 // groupItem reads a tag in a group's Content. The item is blank if what it names does not exist.
-func (l *loader) groupItem(g *Group, n *markup.Node) (item GroupItem, known bool) {
+func (l groupLoader) groupItem(g *Group, n *markup.Node) (item GroupItem, known bool) {
 	switch n.Name {
 	case "Action":
 		item.Action = l.actions.Find(n)
@@ -60,7 +63,7 @@ func (l *loader) groupItem(g *Group, n *markup.Node) (item GroupItem, known bool
 }
 
 // checkDriver refuses an operation in a group whose connection belongs to another driver.
-func (l *loader) checkDriver(g *Group, op *Operation, at *markup.Node) {
+func (l groupLoader) checkDriver(g *Group, op *Operation, at *markup.Node) {
 	if c := l.protocol.Connections[g.Connection]; op != nil && c.Driver >= 0 && c.Driver != op.Driver {
 		l.Fail(at, schema.CodeBadValue, fmt.Sprintf("group %d cannot run %s, since connection %d is of type %s", g.ID, op, g.Connection, c.Type),
 			"name a connection of the right type in the connection attribute of <Group>")
@@ -68,7 +71,7 @@ func (l *loader) checkDriver(g *Group, op *Operation, at *markup.Node) {
 }
 
 // checkMixedGroup warns of the first member that does not fit the group's Type or, without one, the first member.
-func (l *loader) checkMixedGroup(g *Group, kind string, members []*markup.Node) {
+func (l groupLoader) checkMixedGroup(g *Group, kind string, members []*markup.Node) {
 	if len(members) == 0 {
 		return
 	}
@@ -88,7 +91,7 @@ func (l *loader) checkMixedGroup(g *Group, kind string, members []*markup.Node) 
 }
 
 // pollTag returns the tag that a group of type poll is meant to list: that of its first operation, else the first driver's.
-func (l *loader) pollTag(members []*markup.Node) string {
+func (l groupLoader) pollTag(members []*markup.Node) string {
 	for _, n := range members {
 		if n.Name != "Action" && n.Name != "Trigger" {
 			return n.Name
@@ -100,7 +103,7 @@ func (l *loader) pollTag(members []*markup.Node) string {
 	return "Operation"
 }
 
-func (l *loader) timer(t *Timer, n *markup.Node) {
+func (l groupLoader) timer(t *Timer, n *markup.Node) {
 	t.Condition = l.condition(n)
 	t.Period, t.Interval = n.Child("Time").Milliseconds(), n.Child("Interval").Milliseconds()
 	for _, member := range n.All("Content", "Group") {
@@ -117,5 +120,53 @@ func (l *loader) timer(t *Timer, n *markup.Node) {
 		t.Earliest, t.Latest = time.Duration(min(from, to))*time.Second, time.Duration(max(from, to))*time.Second
 	} else if start != "" && start != "true" && start != "false" {
 		l.BadValue(initial, initial.Text, "write true, false, or random=FROM:TO in seconds")
+	}
+}
+
+// indexGroups fills the index of groups by name, and finds the group that a slow poll sends.
+func (l groupLoader) indexGroups() {
+	p := l.protocol
+	p.groupsByName = make(map[string]*Group, len(p.Groups))
+	for _, g := range slices.Backward(p.Groups) {
+		if g.Name != "" {
+			p.groupsByName[strings.ToLower(g.Name)] = g
+		}
+	}
+	p.Ping = p.groupsByID[-1]
+	if p.Ping != nil {
+		return
+	}
+	// Only a group that a timer polls is safe: any other may be a write, which must not be sent over and over.
+	for _, t := range p.Timers {
+		for _, g := range t.Groups {
+			if (p.Ping == nil || g.Index < p.Ping.Index) && g.polls() {
+				p.Ping = g
+			}
+		}
+	}
+}
+
+func (g *Group) polls() bool {
+	return slices.ContainsFunc(g.Items, func(item GroupItem) bool { return item.Operation != nil })
+}
+
+// assignQueue gives a group its connection and its queue.
+func (l groupLoader) assignQueue(g *Group, n *markup.Node) {
+	connection, thread := n.Attr("connection"), n.Attr("threadId")
+	number, _ := connection.Int()
+	g.Connection = l.realConnection(connection, number)
+	id, hasThread := thread.Int()
+	queue, found := l.queues[number]
+	if hasThread {
+		queue, found = l.threadsByID[id]
+	}
+	g.Queue = queue
+	switch {
+	case found:
+	case hasThread:
+		l.Fail(thread, CodeUnknownID, fmt.Sprintf("%s refers to thread %d, which does not exist", thread.Label(), id),
+			"correct the id, or add that thread")
+	case number >= firstVirtual:
+		l.NoEffect(connection, "without a thread, so the group runs on the main queue", fmt.Sprintf(`add <Thread connection="%d"/>`, number))
 	}
 }

@@ -9,12 +9,13 @@ import (
 )
 
 // extractNumbers reads the attributes of an Extract that say how the device writes a number.
-func (l *loader) extractNumbers(p *Param, n *markup.Node) {
+func (l extractLoader) extractNumbers(p *Param, n *markup.Node) {
 	e := p.Extract
 	if mark := n.Attr("decimal").Value(); mark != "" {
 		e.Decimal = mark[0]
 	}
-	switch e.Time = n.Attr("time").Value(); strings.ToLower(e.Time) {
+	e.Time = n.Attr("time").Value()
+	switch strings.ToLower(e.Time) {
 	case "", rfc3339, unixSeconds, unixMillis:
 		e.Time = strings.ToLower(e.Time)
 	default:
@@ -24,16 +25,17 @@ func (l *loader) extractNumbers(p *Param, n *markup.Node) {
 	}
 	if name := n.Attr("zone").Value(); name != "" {
 		var err error
-		if e.Zone, err = time.LoadLocation(name); err != nil || name == "Local" {
+		e.Zone, err = time.LoadLocation(name)
+		if err != nil || name == "Local" {
 			l.BadValue(n.Attr("zone"), name, "write UTC, or a name such as Europe/Berlin")
 		}
 	}
-	if message, remedy := numberMistake(p, n); message != "" {
+	if message, remedy := numberError(p, n); message != "" {
 		l.Fail(n, CodeExtract, "<Extract> "+message, remedy)
 	}
 }
 
-func numberMistake(p *Param, n *markup.Node) (message, remedy string) {
+func numberError(p *Param, n *markup.Node) (message, remedy string) {
 	const makeDouble = "make its Interprete/Type double"
 	e, wraps := p.Extract, n.Attr("wrap").Value() != ""
 	switch {

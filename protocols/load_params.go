@@ -16,13 +16,29 @@ import (
 // hexBytes is how a fixed parameter's Value writes characters that XML cannot hold: 0x0D0x0A.
 var hexBytes = regexp.MustCompile(`^(0x[0-9A-Fa-f]{2})+$`)
 
+// paramLoader reads the parameters.
+type paramLoader struct{ *loader }
+
+// loadParams fills the parameters in passes, since each pass needs what the earlier ones found for all of them.
+func (l paramLoader) loadParams() {
+	tables, extracts := tableLoader(l), extractLoader(l)
+	l.params.each(l.paramType)
+	l.params.each(l.param)
+	l.pairParams()
+	l.params.each(tables.table)
+	l.params.each(tables.columnReferences)
+	l.params.each(extracts.extract)
+	l.params.each(tables.computedColumns)
+	l.params.each(extracts.checkColumnExtracts)
+}
+
 // paramType reads what others need to know of a parameter that they refer to.
-func (l *loader) paramType(p *Param, n *markup.Node) {
+func (l paramLoader) paramType(p *Param, n *markup.Node) {
 	p.Type = ParamType(cmp.Or(n.Child("Type").Value(), string(Read)))
 	p.Numeric = n.Child("Interprete", "Type").Value() == "double"
 }
 
-func (l *loader) param(p *Param, n *markup.Node) {
+func (l paramLoader) param(p *Param, n *markup.Node) {
 	p.Description = n.Child("Description").Value()
 	p.HistorySet = n.Attr("historySet").IsTrue()
 	p.Setter, p.Saved, p.Trending = n.Attr("setter").IsTrue(), n.Attr("save").IsTrue(), n.Attr("trending").IsTrue()
@@ -45,20 +61,11 @@ func (l *loader) param(p *Param, n *markup.Node) {
 	l.alarm(p, n.Child("Alarm"))
 }
 
-// typed returns text, which stands at a tag or attribute, in the parameter's type.
-func (l *loader) typed(p *Param, at *markup.Node, text string) value.Value {
-	v, ok := p.Convert(value.Text(text))
-	if !ok {
-		l.BadValue(at, text, "write a number, since "+p.Label()+" is of type double")
-	}
-	return v
-}
-
-func (l *loader) interprete(p *Param, n *markup.Node) {
+func (l paramLoader) interprete(p *Param, n *markup.Node) {
 	trim := n.Child("Type").Attr("trim").Value()
 	p.trimLeft, p.trimRight = strings.Contains(trim, "left"), strings.Contains(trim, "right")
 	if fallback := n.Child("DefaultValue"); fallback != nil {
-		p.Default = l.typed(p, fallback, fallback.Text)
+		p.Default = l.typedValue(p, fallback, fallback.Text)
 	}
 	if fixed := n.Child("Value"); fixed != nil && p.Type == Fixed {
 		p.Default = l.fixedValue(p, fixed)
@@ -70,29 +77,17 @@ func (l *loader) interprete(p *Param, n *markup.Node) {
 		e := Exception{Match: match, Display: exception.Child("Display").Value()}
 		e.number, _ = value.ParseNumber(match)
 		if stored != nil {
-			e.Value = l.typed(p, stored, stored.Text)
+			e.Value = l.typedValue(p, stored, stored.Text)
 		} else {
 			e.Value, _ = p.Convert(value.Text(match))
 		}
 		p.Exceptions = append(p.Exceptions, e)
 	}
 	l.others(p, n)
-	l.arithmetic(p, n)
+	sequenceLoader(l).arithmetic(p, n)
 }
 
-func (l *loader) fixedValue(p *Param, n *markup.Node) value.Value {
-	if hexBytes.MatchString(n.Text) {
-		bytes, _ := hex.DecodeString(strings.ReplaceAll(n.Text, "0x", ""))
-		if !p.Numeric {
-			return value.Text(string(bytes))
-		} else if len(bytes) == 1 {
-			return value.Int(int64(bytes[0]))
-		}
-	}
-	return l.typed(p, n, n.Text)
-}
-
-func (l *loader) display(p *Param, param *markup.Node) {
+func (l paramLoader) display(p *Param, param *markup.Node) {
 	n, interprete := param.Child("Display"), param.Child("Interprete")
 	p.Display = Display{
 		Shown:    n.Child("RTDisplay").IsTrue(),
@@ -111,7 +106,8 @@ func (l *loader) display(p *Param, param *markup.Node) {
 	}
 	span := cmp.Or(n.Child("Range"), interprete.Child("Range"))
 	low, high := number(span.Child("Low")), number(span.Child("High"))
-	if p.Display.Low, p.Display.High = low, high; low.IsNumber() && high.IsNumber() && value.Compare(low, high) > 0 {
+	p.Display.Low, p.Display.High = low, high
+	if low.IsNumber() && high.IsNumber() && value.Compare(low, high) > 0 {
 		l.Fail(span, schema.CodeBadValue, fmt.Sprintf("<Range> runs from %s down to %s", low, high), "swap Low and High")
 	}
 }
@@ -124,19 +120,19 @@ func number(n *markup.Node) value.Value {
 	return v
 }
 
-func (l *loader) discreets(p *Param, nodes []*markup.Node) {
+func (l paramLoader) discreets(p *Param, nodes []*markup.Node) {
 	for _, n := range nodes {
 		d, stored := Discreet{Display: n.Child("Display").Value()}, n.Child("Value")
 		if p.Display.Control == "pagebutton" || stored.Attr("type") != nil { // the value names a page or a link
 			d.Value = value.Text(stored.Value())
 		} else {
-			d.Value = l.typed(p, stored, stored.Value())
+			d.Value = l.typedValue(p, stored, stored.Value())
 		}
 		p.Discreets = append(p.Discreets, d)
 	}
 }
 
-func (l *loader) alarm(p *Param, n *markup.Node) {
+func (l paramLoader) alarm(p *Param, n *markup.Node) {
 	if n == nil {
 		return
 	}
@@ -145,7 +141,7 @@ func (l *loader) alarm(p *Param, n *markup.Node) {
 			if strings.HasPrefix(text, "$") {
 				values = append(values, value.Text(text))
 			} else {
-				values = append(values, l.typed(p, n.Child(name), text))
+				values = append(values, l.typedValue(p, n.Child(name), text))
 			}
 		}
 		return values
@@ -157,5 +153,41 @@ func (l *loader) alarm(p *Param, n *markup.Node) {
 	}
 	if disorder := p.Thresholds().Disorder(); disorder != "" {
 		l.Warn(n, CodeLimitOrder, p.Label()+": "+disorder, "let the limits rise in the order CL, MaL, MiL, WaL, WaH, MiH, MaH, CH")
+	}
+}
+
+func (l paramLoader) fixedValue(p *Param, n *markup.Node) value.Value {
+	if hexBytes.MatchString(n.Text) {
+		bytes, _ := hex.DecodeString(strings.ReplaceAll(n.Text, "0x", ""))
+		if !p.Numeric {
+			return value.Text(string(bytes))
+		} else if len(bytes) == 1 {
+			return value.Int(int64(bytes[0]))
+		}
+	}
+	return l.typedValue(p, n, n.Text)
+}
+
+// others reads each Other as an exception for the text of its fixed parameter.
+func (l paramLoader) others(p *Param, interprete *markup.Node) {
+	for _, n := range interprete.All("Others", "Other") {
+		fixed := l.params.Find(n.Attr("id"))
+		if fixed == nil {
+			continue
+		}
+		text := l.params.nodes[fixed.Index].Child("Interprete", "Value")
+		if fixed.Type != Fixed || text == nil {
+			l.WrongParam(n.Attr("id"), fixed, "which has no fixed value", "name a fixed parameter whose Value is what the device sends")
+			continue
+		}
+		symbol := l.fixedValue(&Param{}, text)
+		if _, isNumber := symbol.ToNumber(); isNumber || !p.Numeric {
+			l.NoEffect(n, "for a value that fits the parameter's type", "write it as an <Exception>")
+			continue
+		}
+		stored := n.Child("Value")
+		p.Exceptions = append(p.Exceptions, Exception{
+			Match: strings.TrimSpace(symbol.String()), Value: l.typedValue(p, stored, stored.Value()), Display: n.Child("Display").Value(),
+		})
 	}
 }

@@ -10,7 +10,10 @@ import (
 	"github.com/pollux-engine/pollux/internal/lib/markup"
 )
 
-func (l *loader) qaction(q *QAction, n *markup.Node) {
+// qactionLoader reads the QActions and their script files.
+type qactionLoader struct{ *loader }
+
+func (l qactionLoader) qaction(q *QAction, n *markup.Node) {
 	q.Condition = l.condition(n)
 	q.Row, q.Queued = n.Attr("row").IsTrue(), hasOption(n, "queued")
 	q.Inputs = l.params.FindAll(n.Attr("inputParameters"))
@@ -26,13 +29,14 @@ func (l *loader) qaction(q *QAction, n *markup.Node) {
 		}
 	}
 	// In DataMiner any QAction may be precompiled. Sharing one whose body is its work would do that work in every script.
-	if q.Precompile = hasOption(n, "precompile") && (len(q.Triggers) == 0 || len(q.EntryPoints) > 0); q.Precompile {
+	q.Precompile = hasOption(n, "precompile") && (len(q.Triggers) == 0 || len(q.EntryPoints) > 0)
+	if q.Precompile {
 		l.protocol.Shared = append(l.protocol.Shared, q.Source)
 	}
 }
 
 // qactionTriggers links a QAction to its parameters, each with its entry point.
-func (l *loader) qactionTriggers(q *QAction, n *markup.Node) {
+func (l qactionLoader) qactionTriggers(q *QAction, n *markup.Node) {
 	triggers, functions := l.ids(n.Attr("triggers")), n.Attr("entryPoint").Split(";")
 	if len(functions) > 1 && len(functions) != len(triggers) {
 		l.Fail(n.Attr("entryPoint"), CodeEntryPoints, fmt.Sprintf("the entry points of QAction %d number %d, and its triggers %d", q.ID, len(functions), len(triggers)),
@@ -45,7 +49,8 @@ func (l *loader) qactionTriggers(q *QAction, n *markup.Node) {
 			continue
 		}
 		before := len(p.QActions)
-		if p.QActions = appendOnce(p.QActions, q); len(p.QActions) == before {
+		p.QActions = appendOnce(p.QActions, q)
+		if len(p.QActions) == before {
 			continue
 		}
 		q.Triggers = append(q.Triggers, p)
@@ -57,7 +62,7 @@ func (l *loader) qactionTriggers(q *QAction, n *markup.Node) {
 }
 
 // source returns the tag's own text or, when that is blank or C#, the file QAction_<id>.js.
-func (l *loader) source(q *QAction, n *markup.Node) Source {
+func (l qactionLoader) source(q *QAction, n *markup.Node) Source {
 	encoding := n.Attr("encoding")
 	csharp := encoding.Value() == "csharp"
 	if encoding != nil && encoding.Rejected {
@@ -71,26 +76,26 @@ func (l *loader) source(q *QAction, n *markup.Node) Source {
 	if err == nil {
 		return source
 	}
-	say := l.Warn
+	report := l.Warn
 	if n.Attr("triggers").Given() {
-		say = l.Fail
+		report = l.Fail
 	}
 	switch {
 	case !errors.Is(err, fs.ErrNotExist):
 		l.Fail(n, CodeScriptFile, fmt.Sprintf("%s cannot be read: %v", name, err), "put a readable file in the protocol's folder")
 	case csharp:
-		say(n, CodeCSharp, fmt.Sprintf("QAction %d is C#, which Pollux does not run", q.ID), "port it to JavaScript in "+name+" beside the protocol")
+		report(n, CodeCSharp, fmt.Sprintf("QAction %d is C#, which Pollux does not run", q.ID), "port it to JavaScript in "+name+" beside the protocol")
 	case !n.Attr("include").Given():
-		say(n, CodeScriptFile, fmt.Sprintf("QAction %d has no script", q.ID), "write it in the tag, or in "+name+" beside the protocol")
+		report(n, CodeScriptFile, fmt.Sprintf("QAction %d has no script", q.ID), "write it in the tag, or in "+name+" beside the protocol")
 	default: // its code is in the included files
 		return Source{Pos: q.Pos}
 	}
-	q.EntryPoints = nil // so that no check goes looking for them
+	q.EntryPoints = nil // so that no check reports them as missing
 	return Source{Pos: q.Pos}
 }
 
 // scriptFile reads a file in the protocol's folder, once however many QActions name it.
-func (l *loader) scriptFile(name string) (Source, error) {
+func (l qactionLoader) scriptFile(name string) (Source, error) {
 	name = path.Clean(strings.ReplaceAll(name, `\`, "/"))
 	if !fs.ValidPath(name) || strings.Contains(name, ":") {
 		return Source{}, errors.New("it lies outside the protocol's folder")

@@ -26,7 +26,7 @@ func (p *Protocol) AddSecretNames(names SecretNames) {
 // markSecrets spreads Secret from the parameters that are marked as passwords, or are used as secrets, to their twins
 // and to the parameters that actions copy or append into them, or that are calculated from them.
 func markSecrets(p *Protocol) {
-	sources, names := madeFrom(p), p.SecretNames
+	sources, names := derivedParams(p), p.SecretNames
 	for _, a := range p.Actions {
 		if a.Source != nil && (a.Source.Type == Read || a.Source.Type == Write) {
 			for _, target := range a.Params {
@@ -37,7 +37,8 @@ func markSecrets(p *Protocol) {
 	var found []*Param
 	for _, param := range p.Params {
 		extracted := names.extractedBy(param)
-		if param.SecretKey = extracted && param.IsKey(); param.Secret || extracted && !param.IsKey() {
+		param.SecretKey = extracted && param.IsKey()
+		if param.Secret || extracted && !param.IsKey() {
 			found, param.Secret = append(found, param), false
 		}
 	}
@@ -53,15 +54,15 @@ func markSecrets(p *Protocol) {
 		if param := found[i]; param != nil && !param.Secret {
 			param.Secret = true
 			found = append(append(found, param.Twin), sources[param]...)
-			if param.IsKey() && param.Table.Array.OnDelete != nil && param.Table.Array.OnDelete.Table == nil { // it is given the key
+			if param.IsKey() && param.Table.Array.OnDelete != nil && param.Table.Array.OnDelete.Table == nil { // that parameter receives the key
 				found = append(found, param.Table.Array.OnDelete)
 			}
 		}
 	}
 }
 
-// madeFrom lists, for each parameter, those that hold its value in another form, which masking would not find.
-func madeFrom(p *Protocol) map[*Param][]*Param {
+// derivedParams lists, for each parameter, those that hold its value in another form, which masking would not find.
+func derivedParams(p *Protocol) map[*Param][]*Param {
 	made := map[*Param][]*Param{}
 	for _, a := range p.Actions {
 		if a.Type == CopyReverse {
@@ -81,7 +82,7 @@ func madeFrom(p *Protocol) map[*Param][]*Param {
 	}
 	for _, param := range p.Params {
 		for _, part := range param.Computed.Params() {
-			if !param.ShowsKey { // which leaves out its secret parts
+			if !param.ShowsKey { // a display key leaves out its secret parts
 				made[part] = append(made[part], param)
 			}
 		}

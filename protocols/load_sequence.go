@@ -1,7 +1,6 @@
 package protocols
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,8 +14,11 @@ import (
 // storedDecimals is how many decimals DataMiner keeps of a parameter that does not say.
 const storedDecimals = 6
 
+// sequenceLoader reads the calculations on a parameter's value: Scale, Sequence, Factor, OffSet and Rounding.
+type sequenceLoader struct{ *loader }
+
 // arithmetic reads all that Interprete calculates with a value.
-func (l *loader) arithmetic(p *Param, n *markup.Node) {
+func (l sequenceLoader) arithmetic(p *Param, n *markup.Node) {
 	if scale := n.Child("Scale"); scale != nil {
 		p.stages.scale = l.scaleSteps(p, scale,
 			number(scale.Attr("lowData")), number(scale.Attr("highData")), number(scale.Attr("low")), number(scale.Attr("high")))
@@ -27,9 +29,9 @@ func (l *loader) arithmetic(p *Param, n *markup.Node) {
 }
 
 // scaleSteps maps the device's range on the user's or, for a write parameter, the user's on the device's.
-func (l *loader) scaleSteps(p *Param, at *markup.Node, lowData, highData, low, high value.Value) []Step {
+func (l sequenceLoader) scaleSteps(p *Param, at *markup.Node, lowData, highData, low, high value.Value) []Step {
 	if slices.ContainsFunc([]value.Value{lowData, highData, low, high}, value.Value.IsEmpty) {
-		return nil // that has its error already
+		return nil // that has been reported already
 	}
 	if lowData == highData || low == high {
 		l.Fail(at, schema.CodeBadValue, at.Label()+" has a range that ends where it begins", "let lowData differ from highData, and low from high")
@@ -49,8 +51,8 @@ func newStep(name string, operand value.Value) Step {
 	return Step{Operation: name, Operand: operand, calculate: calculate}
 }
 
-// sequence reads a Sequence, in which factor and offset without an operand take those tags'. Any of them may be nil.
-func (l *loader) sequence(n, factor, offset *markup.Node) (steps []Step) {
+// sequence reads a Sequence, in which factor and offset without an operand use the Factor and OffSet tags. Any of the nodes may be nil.
+func (l sequenceLoader) sequence(n, factor, offset *markup.Node) (steps []Step) {
 	hasFactor, hasOffset := factor.Value() != "", offset.Value() != "" || offset.Attr("id").Value() != ""
 	var usedFactor, usedOffset bool
 	for _, text := range n.Split(";") {
@@ -84,13 +86,14 @@ func (l *loader) sequence(n, factor, offset *markup.Node) (steps []Step) {
 }
 
 // step reads one operation of a Sequence: div:10, div:id:101, div:param:1002 or log10.
-func (l *loader) step(at *markup.Node, text string) (Step, bool) {
+func (l sequenceLoader) step(at *markup.Node, text string) (Step, bool) {
 	name, operand, _ := strings.Cut(strings.ToLower(strings.Join(strings.Fields(text), "")), ":")
 	calculate, binary := operation(name)
 	s, ok := Step{Operation: name, calculate: calculate}, calculate != nil
 	if source, id, indirect := strings.Cut(operand, ":"); ok && binary && indirect {
 		number, err := strconv.Atoi(id)
-		if ok = err == nil && (source == "id" || source == "param"); ok {
+		ok = err == nil && (source == "id" || source == "param")
+		if ok {
 			s.Param = l.scalar(at, number)
 		}
 	} else if ok && binary {
@@ -108,7 +111,7 @@ func (l *loader) step(at *markup.Node, text string) (Step, bool) {
 }
 
 // rounding rounds to the digits that DataMiner would store: none of a set on a whole-number RawType.
-func (l *loader) rounding(p *Param, interprete *markup.Node) []Step {
+func (l sequenceLoader) rounding(p *Param, interprete *markup.Node) []Step {
 	n := interprete.Child("Rounding")
 	if n.Value() == "" {
 		return nil
@@ -124,80 +127,5 @@ func (l *loader) rounding(p *Param, interprete *markup.Node) []Step {
 	}
 	mode := decimal.Rounding(n.Text)
 	round := func(v, _ value.Value) value.Value { return decimal.Round(v, decimals, mode) }
-	return []Step{{Operation: rounds, calculate: round}}
-}
-
-// others reads each Other as an exception for the text of its fixed parameter.
-func (l *loader) others(p *Param, interprete *markup.Node) {
-	for _, n := range interprete.All("Others", "Other") {
-		fixed := l.params.Find(n.Attr("id"))
-		if fixed == nil {
-			continue
-		}
-		text := l.params.nodes[fixed.Index].Child("Interprete", "Value")
-		if fixed.Type != Fixed || text == nil {
-			l.WrongParam(n.Attr("id"), fixed, "which has no fixed value", "name a fixed parameter whose Value is what the device sends")
-			continue
-		}
-		symbol := l.fixedValue(&Param{}, text)
-		if _, isNumber := symbol.ToNumber(); isNumber || !p.Numeric {
-			l.NoEffect(n, "for a value that fits the parameter's type", "write it as an <Exception>")
-			continue
-		}
-		stored := n.Child("Value")
-		p.Exceptions = append(p.Exceptions, Exception{
-			Match: strings.TrimSpace(symbol.String()), Value: l.typed(p, stored, stored.Value()), Display: n.Child("Display").Value(),
-		})
-	}
-}
-
-// checkFactor refuses a pair that scales twice the same way, so that a set would be far off.
-func (l *loader) checkFactor(p *Param, n *markup.Node) {
-	if p.Type != Write || p.Twin == nil {
-		return
-	}
-	own, twins := n.Child("Interprete", "Factor"), l.params.nodes[p.Twin.Index].Child("Interprete", "Factor")
-	if factor := number(own); factor.IsNumber() && factor == number(twins) && decimal.Mul(factor, factor) != value.Int(1) {
-		l.Fail(own, schema.CodeBadValue, "a set is multiplied by the same <Factor> as a reading, so it will not read back",
-			"give the write parameter the inverse factor")
-	}
-}
-
-// setInfo reads a set info action. Its targets get a step that changes nothing, so that their values are always
-// interpreted.
-func (l *loader) setInfo(a *Action, kind *markup.Node) {
-	scale, sequence := kind.Attr("scale"), kind.Attr("sequence")
-	if !scale.Given() && !sequence.Given() {
-		l.Fail(kind, schema.CodeMissing, `"set info" has nothing to set`, "add a scale or a sequence attribute")
-	}
-	a.Info = &Info{setsScale: scale.Given(), setsSequence: sequence.Given(), scales: map[*Param][]Step{}}
-	if sequence.Value() != "-" {
-		a.Info.sequence = l.sequence(sequence, nil, nil)
-	}
-	ends := l.scaleEnds(scale)
-	for _, p := range a.Params {
-		if !p.Numeric || p.Rate != nil {
-			l.WrongParam(cmp.Or(scale, sequence, kind), p, "which is no plain number", "use set info on a parameter of type double without a rate")
-		}
-		a.Info.scales[p] = l.scaleSteps(p, scale, ends[0], ends[1], ends[2], ends[3])
-		if len(p.Sequence) == 0 {
-			p.Sequence = []Step{newStep("offset", value.Int(0))}
-		}
-	}
-}
-
-// scaleEnds returns lowData, highData, low and high, which are empty for no scale.
-func (l *loader) scaleEnds(n *markup.Node) (ends [4]value.Value) {
-	if !n.Given() || n.Text == "-" {
-		return ends
-	}
-	if texts := markup.Split(n.Text, ";"); len(texts) == len(ends) {
-		for i, text := range texts {
-			ends[i], _ = value.ParseNumber(text)
-		}
-	}
-	if slices.ContainsFunc(ends[:], value.Value.IsEmpty) {
-		l.BadValue(n, n.Text, "write the numbers lowData;highData;low;high, or - for no scale")
-	}
-	return ends
+	return []Step{{Operation: roundOperation, calculate: round}}
 }

@@ -10,8 +10,11 @@ import (
 	"github.com/pollux-engine/pollux/internal/lib/markup"
 )
 
+// tableLoader reads the ArrayOptions of tables.
+type tableLoader struct{ *loader }
+
 // table gives a table its columns, and the columns their table.
-func (l *loader) table(t *Param, param *markup.Node) {
+func (l tableLoader) table(t *Param, param *markup.Node) {
 	if t.Type != Array {
 		return
 	}
@@ -24,7 +27,7 @@ func (l *loader) table(t *Param, param *markup.Node) {
 	}
 	saveAll, names := t.Saved, map[string]bool{}
 	for _, option := range options {
-		if column := l.params.Find(option.Attr("pid")); column != nil && l.claim(t, column, option, names) {
+		if column := l.params.Find(option.Attr("pid")); column != nil && l.addColumn(t, column, option, names) {
 			column.Saved = (saveAll || column.Saved || hasOption(option, "save")) && !hasOption(option, "volatile") && !hasOption(n, "volatile")
 			column.Custom = option.Attr("type").Value() == "custom"
 		}
@@ -32,11 +35,11 @@ func (l *loader) table(t *Param, param *markup.Node) {
 	t.Saved = slices.ContainsFunc(t.Array.Columns, func(column *Param) bool { return column.Saved })
 	l.tableKey(t, n, options)
 	l.autoIncrement(t, n, options)
-	l.adoptWriters(t, options)
+	l.addWriteTwins(t, options)
 }
 
 // columnOptions returns the ColumnOption tags by idx.
-func (l *loader) columnOptions(n *markup.Node) []*markup.Node {
+func (l tableLoader) columnOptions(n *markup.Node) []*markup.Node {
 	all := n.All("ColumnOption")
 	options := slices.DeleteFunc(slices.Clone(all), func(option *markup.Node) bool { return idx(option) < 0 })
 	slices.SortStableFunc(options, func(a, b *markup.Node) int { return idx(a) - idx(b) })
@@ -60,8 +63,8 @@ func idx(option *markup.Node) int {
 	return -1
 }
 
-// claim makes a parameter a part of the table, and reports whether it is one of the columns that hold cells.
-func (l *loader) claim(t, column *Param, option *markup.Node, names map[string]bool) bool {
+// addColumn makes a parameter a part of the table, and reports whether it is one of the columns that hold cells.
+func (l tableLoader) addColumn(t, column *Param, option *markup.Node, names map[string]bool) bool {
 	fail := func(why, remedy string) bool {
 		l.Fail(option.Attr("pid"), CodeTableColumn, column.Label()+" "+why, remedy)
 		return false
@@ -83,19 +86,7 @@ func (l *loader) claim(t, column *Param, option *markup.Node, names map[string]b
 	return true
 }
 
-// columnAt returns the parameter of the ColumnOption with that idx. It is nil when that could not be resolved.
-func (l *loader) columnAt(options []*markup.Node, at int) (column *Param, found bool) {
-	i := slices.IndexFunc(options, func(option *markup.Node) bool { return idx(option) == at })
-	if i < 0 {
-		return nil, false
-	}
-	if id, ok := options[i].Attr("pid").Int(); ok {
-		column = l.params.byID[id]
-	}
-	return column, true
-}
-
-func (l *loader) tableKey(t *Param, n *markup.Node, options []*markup.Node) {
+func (l tableLoader) tableKey(t *Param, n *markup.Node, options []*markup.Node) {
 	at, _ := n.Attr("index").Int()
 	switch key, found := l.columnAt(options, at); {
 	case !found:
@@ -116,7 +107,7 @@ func (l *loader) tableKey(t *Param, n *markup.Node, options []*markup.Node) {
 }
 
 // autoIncrement reads a column of that type, which only the key can have.
-func (l *loader) autoIncrement(t *Param, n *markup.Node, options []*markup.Node) {
+func (l tableLoader) autoIncrement(t *Param, n *markup.Node, options []*markup.Node) {
 	key, _ := n.Attr("index").Int()
 	for _, option := range options {
 		if option.Attr("type").Value() != "autoincrement" {
@@ -136,9 +127,9 @@ func (l *loader) autoIncrement(t *Param, n *markup.Node, options []*markup.Node)
 	}
 }
 
-// adoptWriters puts the columns' write twins in the table. No write parameter has cells, so one that is listed
+// addWriteTwins puts the columns' write twins in the table. No write parameter has cells, so one that is listed
 // between read columns moves those behind it.
-func (l *loader) adoptWriters(t *Param, options []*markup.Node) {
+func (l tableLoader) addWriteTwins(t *Param, options []*markup.Node) {
 	for _, column := range t.Array.Columns {
 		if column.Twin != nil {
 			column.Twin.Table, column.Twin.Column = t, column.Column
@@ -154,7 +145,7 @@ func (l *loader) adoptWriters(t *Param, options []*markup.Node) {
 }
 
 // columnReferences reads what a table says of its columns and writers, once every table has them.
-func (l *loader) columnReferences(t *Param, param *markup.Node) {
+func (l tableLoader) columnReferences(t *Param, param *markup.Node) {
 	if t.Array == nil {
 		return
 	}
@@ -178,7 +169,7 @@ func cutSeparator(text string) (separator, rest string) {
 }
 
 // naming returns a display key made of ids and text, or nil if it needs a column of another table.
-func (l *loader) naming(t *Param, at *markup.Node, parts []string, between string) (key Template) {
+func (l tableLoader) naming(t *Param, at *markup.Node, parts []string, between string) (key Template) {
 	for i, part := range parts {
 		if i > 0 && between != "" {
 			key = append(key, Part{Text: between})
@@ -196,7 +187,7 @@ func (l *loader) naming(t *Param, at *markup.Node, parts []string, between strin
 	return key
 }
 
-func (l *loader) rowWriter(n *markup.Node) *Param {
+func (l tableLoader) rowWriter(n *markup.Node) *Param {
 	p := l.params.Find(n)
 	if p != nil && p.Type != Write {
 		l.WrongParam(n, p, "which is no write parameter", "name the write parameter whose logic handles the row")

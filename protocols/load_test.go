@@ -34,11 +34,11 @@ func TestConnectionsAndThreads(t *testing.T) {
 	}, p.Connections)
 	assert.Equal(t, []string{"General", "Ports"}, p.PageOrder)
 	require.Len(t, p.Threads, 2)
-	var places [][2]int
+	var queues [][2]int
 	for _, g := range p.Groups {
-		places = append(places, [2]int{g.Connection, g.Queue})
+		queues = append(queues, [2]int{g.Connection, g.Queue})
 	}
-	assert.Equal(t, [][2]int{{0, 1}, {0, 2}, {1, 1}}, places)
+	assert.Equal(t, [][2]int{{0, 1}, {0, 2}, {1, 1}}, queues)
 }
 
 func TestParameters(t *testing.T) {
@@ -92,7 +92,7 @@ func TestDisplayKeys(t *testing.T) {
 	}
 }
 
-func TestNamesakesPairByTheNearestID(t *testing.T) {
+func TestParametersOfOneNamePairByTheNearestID(t *testing.T) {
 	p := load(t, `<Params>
 		<Param id="202"><Name>label</Name><Type>read</Type></Param><Param id="102"><Name>label</Name><Type>read</Type></Param>
 		<Param id="252"><Name>label</Name><Type>write</Type></Param></Params>`)

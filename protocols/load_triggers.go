@@ -47,7 +47,10 @@ func appendOnce[T any](list []*T, item *T) []*T {
 	return append(list, item)
 }
 
-func (l *loader) loadTriggers() {
+// triggerLoader reads the triggers, and attaches each to what fires it.
+type triggerLoader struct{ *loader }
+
+func (l triggerLoader) loadTriggers() {
 	p := l.protocol
 	events := []Event{
 		l.params.Event("change", func(p *Param) *[]*Trigger { return &p.OnChange }),
@@ -68,7 +71,7 @@ func (l *loader) loadTriggers() {
 	}
 }
 
-func (l *loader) attach(t *Trigger, n *markup.Node, events []Event) {
+func (l triggerLoader) attach(t *Trigger, n *markup.Node, events []Event) {
 	on, time := n.Child("On"), n.Child("Time")
 	if on.Value() == "" {
 		if !on.Given() && time.Value() != "" {
@@ -95,7 +98,7 @@ func (l *loader) attach(t *Trigger, n *markup.Node, events []Event) {
 	}
 }
 
-func (l *loader) effects(t *Trigger, n *markup.Node) {
+func (l triggerLoader) effects(t *Trigger, n *markup.Node) {
 	kind := n.Child("Type")
 	if kind != nil && kind.Rejected {
 		return
@@ -112,7 +115,8 @@ func (l *loader) effects(t *Trigger, n *markup.Node) {
 		case !otherwise.IsTrue():
 			t.Then = append(t.Then, effect)
 		default:
-			if t.Else = append(t.Else, effect); !n.Child("Condition").Given() {
+			t.Else = append(t.Else, effect)
+			if !n.Child("Condition").Given() {
 				l.NoEffect(otherwise, "without a <Condition>, so the item never runs", "add the condition, or remove else")
 			}
 		}

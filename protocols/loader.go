@@ -9,6 +9,8 @@ import (
 
 // loader builds a Protocol from a tree that package schema has checked and normalised. It goes on after an error,
 // leaving out what it cannot resolve, so that one pass finds every problem.
+//
+// It holds the state of one load. The work on each kind of item is done by a type that embeds it, such as tableLoader.
 type loader struct {
 	*Report
 	folder   folder
@@ -17,7 +19,9 @@ type loader struct {
 	drivers  []Markup        // of the Language
 	syntaxes []schema.Syntax // of the drivers
 	schema   *schema.Table
-	used     []int // for each of Protocol.Drivers, its place in drivers
+	used     []int // for each of Protocol.Drivers, its index in drivers
+
+	skippedMarkup bool // the file has markup for drivers, and there are none
 
 	params   *List[Param]
 	groups   *List[Group]
@@ -52,31 +56,26 @@ func newLoader(lang Language, file string, f folder) *loader {
 // build makes every item before it fills any, since an item may refer to one further down.
 func (l *loader) build(root *markup.Node) {
 	l.declareItems(root)
-	l.header(root)
-	l.params.each(l.paramType)
-	l.params.each(l.param)
-	l.pairParams()
-	l.params.each(l.table)
-	l.params.each(l.columnReferences)
-	l.params.each(l.extract)
-	l.params.each(l.computedColumns)
-	l.params.each(l.checkColumnExtracts)
+	connectionLoader{l}.loadHeader(root)
+	paramLoader{l}.loadParams()
 	for i, driver := range l.drivers {
 		driver.Load(&Builder{Report: l.Report, Root: root, Params: l.params, Groups: l.groups, Protocol: l.protocol, loader: l, driver: i})
 	}
-	l.groups.each(l.group)
-	l.timers.each(l.timer)
-	l.actions.each(l.action)
-	l.loadTriggers()
-	l.qactions.each(l.qaction)
-	l.nameGroups()
+	l.groups.each(groupLoader{l}.group)
+	l.timers.each(groupLoader{l}.timer)
+	l.actions.each(actionLoader{l}.action)
+	triggerLoader{l}.loadTriggers()
+	l.qactions.each(qactionLoader{l}.qaction)
+	groupLoader{l}.indexGroups()
 	for _, f := range l.finally {
 		f()
 	}
-	l.protocol.listExchanges()
-	slices.Sort(l.protocol.Hosts)
-	l.protocol.Hosts = slices.Compact(l.protocol.Hosts)
-	markSecrets(l.protocol)
+	p := l.protocol
+	p.NeedsDrivers = len(l.drivers) == 0 && (l.skippedMarkup || !p.Virtual || len(p.Connections) > 1)
+	p.listExchanges()
+	slices.Sort(p.Hosts)
+	p.Hosts = slices.Compact(p.Hosts)
+	markSecrets(p)
 }
 
 func (l *loader) declareItems(root *markup.Node) {
@@ -101,44 +100,13 @@ func (p *Protocol) listExchanges() {
 	}
 }
 
-// useDriver returns the place in Protocol.Drivers of one of the Language's drivers, and adds it there if need be.
+// useDriver returns the index in Protocol.Drivers of one of the Language's drivers, and adds it there if need be.
 func (l *loader) useDriver(driver int) int {
 	if !slices.Contains(l.used, driver) {
 		l.used = append(l.used, driver)
 		l.protocol.Drivers = append(l.protocol.Drivers, l.drivers[driver])
 	}
 	return slices.Index(l.used, driver)
-}
-
-// check looks for mistakes that only show in the protocol as a whole.
-func (l *loader) check(root *markup.Node) {
-	l.checkTriggerLoops()
-	l.checkLoginLoops()
-	l.checkReplies()
-	l.checkRanges()
-	l.checkComputedReplies()
-	l.params.each(l.checkFactor)
-	l.checkUnused()
-	l.checkDifferences()
-	l.checkIgnored(root)
-}
-
-// scalar returns the parameter with an id that stands where one value is needed, or nil.
-func (l *loader) scalar(at *markup.Node, id int) *Param {
-	p := l.params.Get(at, id)
-	if p != nil && p.Type == Array {
-		l.WrongParam(at, p, "which is a table", "name a single parameter or a column")
-		return nil
-	}
-	return p
-}
-
-// scalarAt is scalar for the id that is the text of n.
-func (l *loader) scalarAt(n *markup.Node) *Param {
-	if id, ok := n.Int(); ok {
-		return l.scalar(n, id)
-	}
-	return nil
 }
 
 func optionalInt(n *markup.Node) *int {

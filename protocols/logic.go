@@ -9,7 +9,7 @@ import (
 // Trigger runs actions or other triggers. Whatever fires it points to it.
 type Trigger struct {
 	Item
-	Guard      *Condition // from Time's id, case, value and nr; when false, the trigger does not go off at all
+	Guard      *Condition // from Time's id, case, value and nr; when false, the trigger does not fire at all
 	Condition  *Condition // chooses between Then and Else
 	Then, Else []Effect
 }
@@ -127,11 +127,11 @@ type QAction struct {
 	Inputs      []*Param // inputParameters
 	Sets        []*Param // that its code names in calls to set them; the check that compiles it fills this in
 	Row         bool     // runs for each changed row or cell
-	Queued      bool     // runs later, in its own turn at the entry point
+	Queued      bool     // runs later, as a task of its own at the entry point
 	Precompile  bool     // its code is in Protocol.Shared
 }
 
-// Source is JavaScript code, with the place of its first character.
+// Source is JavaScript code, with the position of its first character.
 type Source struct {
 	Pos  Position
 	Code string

@@ -6,7 +6,7 @@ import (
 )
 
 // Markup is a driver's part of the protocol language: its connection types, its tags, and how they are loaded.
-// One value serves every file, also several at once. The example shows a small one.
+// One value serves every file, also several at once. The example adds a small connection type.
 type Markup interface {
 	// Syntax describes the driver's types, tags and attributes. Files are checked against it, and the XSD has it.
 	Syntax() schema.Syntax
@@ -35,8 +35,8 @@ type Builder struct {
 	Params *List[Param]
 	Groups *List[Group] // they have only their Item until a GroupItem or Finally function runs
 
-	// Protocol is what is being built. A driver adds to its Hosts and Secrets. In a Finally function it may also
-	// append groups, triggers and actions that its markup implies, each with its Index.
+	// Protocol is what is being built. A driver adds to its Hosts and Secrets. In an ActionType or Finally function it
+	// may also append groups, triggers and actions that its markup implies, each with its Index.
 	Protocol *Protocol
 
 	loader *loader
@@ -81,7 +81,7 @@ func (b *Builder) GroupItem(tag string, read func(g *Group, tag *Node) GroupItem
 	b.loader.groupItems = append(b.loader.groupItems, groupItemReader{tag, read})
 }
 
-// TriggerTime lets triggers go off at an event; see [List.Event]. The Syntax must have its words for On and Time.
+// TriggerTime lets triggers fire at an event; see [List.Event]. The Syntax must have its words for On and Time.
 func (b *Builder) TriggerTime(e Event) { b.loader.events = append(b.loader.events, e) }
 
 // ActionType registers the function that reads an action of a type which the Syntax adds. The action has its
@@ -109,7 +109,7 @@ func (b *Builder) MakeRate(p *Param) {
 }
 
 // NameField says that a parameter's value is sent or received under a name, such as that of a header. The parameter
-// becomes secret if the name is one of the [SecretNames]; a nil p is passed over. For one that is always secret, set Secret.
+// becomes secret if the name is one of the [SecretNames]; a nil p is skipped. For one that is always secret, set Secret.
 func (b *Builder) NameField(name string, p *Param) {
 	if p != nil {
 		b.Protocol.fields = append(b.Protocol.fields, namedField{name, p})

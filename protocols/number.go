@@ -60,7 +60,8 @@ func (p *Param) writtenNumber(v value.Value) (value.Value, error) {
 		return number, err
 	}
 	digits, hasUnit := strings.CutSuffix(strings.TrimSpace(v.String()), unit)
-	switch hasUnit = hasUnit && unit != ""; {
+	hasUnit = hasUnit && unit != ""
+	switch {
 	case hasUnit && scaled:
 		return number, fmt.Errorf("%w: with a Sequence no unit may follow it, so take the digits with a regex", err)
 	case hasUnit:
@@ -77,4 +78,4 @@ func (p *Param) writtenNumber(v value.Value) (value.Value, error) {
 }
 
 // changesUnit reports whether the steps do more than round, which comes last.
-func changesUnit(steps []Step) bool { return len(steps) > 0 && steps[0].Operation != rounds }
+func changesUnit(steps []Step) bool { return len(steps) > 0 && steps[0].Operation != roundOperation }

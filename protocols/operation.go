@@ -5,7 +5,7 @@ import "fmt"
 // Operation is one piece of traffic that a group runs, or that a device pushes, such as an HTTP session.
 // It has what the engine needs to know of every driver's operations. The rest is in Spec.
 type Operation struct {
-	Item             // Index is its place in Protocol.Operations; ID is unique only within its Kind
+	Item             // Index is its index in Protocol.Operations; ID is unique only within its Kind
 	Kind      string // the markup's word, for messages and stored records: "session"
 	Driver    int    // in Protocol.Drivers
 	Exchanges []*Exchange
@@ -34,9 +34,9 @@ func (i *Item) Describe(kind string) string {
 
 // Exchange is one request of an operation with its reply. Values are stale, or fresh, by exchange.
 type Exchange struct {
-	Item      // Index is its place in Operation.Exchanges, which is the order of sending
+	Item      // Index is its index in Operation.Exchanges, which is the order of sending
 	Operation *Operation
-	Number    int // its place in Protocol.Exchanges
+	Number    int // its index in Protocol.Exchanges
 
 	Inputs   []*Param // whose values go into the request
 	Outputs  []*Param // that take parts of the reply; none is nil

@@ -36,16 +36,16 @@ type Param struct {
 	Default     value.Value // DefaultValue or a fixed parameter's Value, already of the parameter's type
 	Twin        *Param      // the other half of a read and write pair
 	Setter      bool        // a set is copied to the read twin
-	Saved       bool        // outlasts a restart; on a table, some of its columns do
+	Saved       bool        // is kept across a restart; on a table, some of its columns do
 	Secret      bool        // never shown
 	SecretKey   bool        // a key column that is read from a secret name: its keys are masked if they are long enough
 	Trending    bool
 	HistorySet  bool // scripts set it with timestamps
-	Custom      bool // a column that fillArray passes over
+	Custom      bool // a column that fillArray skips
 	ShowsKey    bool // a column that shows users the display key; its cells hold nothing
 	DynamicIP   *int // the connection whose address this parameter holds
 
-	// A column, and a column's write twin, belong to Table. Column is the place in Table.Columns
+	// A column, and a column's write twin, belong to Table. Column is the index in Table.Columns
 	// of the column, or of the write twin's read twin; it is -1 for any other parameter. Columns holds no write parameters.
 	Table  *Param
 	Column int
@@ -61,7 +61,7 @@ type Param struct {
 	Display    Display
 	Alarm      *Alarm
 
-	// The linked logic of a change. Triggers with id="each" are already in place.
+	// The linked logic of a change. Triggers with id="each" are already included.
 	OnChange      []*Trigger
 	AfterResponse []*Trigger // change after response
 	Extracts      []*Param   // those whose Extract names this parameter in from
@@ -90,7 +90,7 @@ func (p *Param) FindColumn(ref string) *Param {
 // ArrayOptions is the shape of a table.
 type ArrayOptions struct {
 	Columns  []*Param // by idx
-	Key      int      // the place of the key column
+	Key      int      // the index of the key column
 	Naming   Template // the display key; nil when that is the key
 	OnAdd    *Param   // the write parameter that adds a row, if the protocol names one
 	OnDelete *Param   // the write parameter that deletes a row, likewise
@@ -118,7 +118,7 @@ type Extract struct {
 	From   *Param // nil on a column that is read from its table's row
 	Format Format
 	Paths  []string // one, or with join several
-	Join   string   // stands between the values of several paths
+	Join   string   // goes between the values of several paths
 	PerRow bool     // on a table: replace only the rows that came from the same row of a forEach session
 
 	KeyJoin  string // with PerRow: unless "", each key is that of the forEach row, this text, and the row's own
@@ -171,7 +171,7 @@ type Display struct {
 	Positions []Placement
 }
 
-// Placement is a place on a page.
+// Placement is a position on a page.
 type Placement struct {
 	Page        string
 	Row, Column int

@@ -24,6 +24,10 @@ type Protocol struct {
 	Hosts       []string  // the origins that the file writes out, as scheme://host[:port]; requests may go to them
 	Secrets     []string  // the passwords that the file writes out, to be masked
 
+	// NeedsDrivers says that it was loaded without drivers, and has a connection or markup that only a driver can read.
+	// Such a protocol is incomplete, and cannot be run.
+	NeedsDrivers bool
+
 	Params     []*Param
 	Operations []*Operation // by driver, then in file order
 	Exchanges  []*Exchange  // of all operations, by Number
@@ -52,7 +56,7 @@ type Protocol struct {
 // Item is what everything with an id has in common.
 type Item struct {
 	ID    int
-	Index int // its place in its list of the Protocol
+	Index int // its index in its list of the Protocol
 	Name  string
 	Pos   Position
 }
@@ -67,7 +71,7 @@ type Connection struct {
 	Timing
 }
 
-// Timing says how patient to be with a device. A zero or nil field is not given.
+// Timing holds the timeouts and retries for a device. A zero or nil field is not given.
 type Timing struct {
 	Timeout        time.Duration // of one attempt
 	Retries        *int

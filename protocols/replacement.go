@@ -22,7 +22,7 @@ func (r *Replacement) Apply(text string, limit int) (string, bool) {
 	if len(text) < r.start+r.end {
 		return text, true
 	}
-	out := boundedText{room: limit}
+	out := boundedText{limit: limit}
 	for i, part := range [...]string{text[:r.start], text[r.start : len(text)-r.end], text[len(text)-r.end:]} {
 		var err error
 		if isEnd := i != 1; isEnd == r.atEnds {
@@ -37,21 +37,21 @@ func (r *Replacement) Apply(text string, limit int) (string, bool) {
 	return out.text.String(), true
 }
 
-// boundedText is a writer that refuses to grow past its room.
+// boundedText is a writer that refuses to grow past its limit.
 type boundedText struct {
-	text strings.Builder
-	room int
+	text  strings.Builder
+	limit int
 }
 
 func (b *boundedText) Write(data []byte) (int, error) {
-	if b.text.Len()+len(data) > b.room {
+	if b.text.Len()+len(data) > b.limit {
 		return 0, io.ErrShortBuffer
 	}
 	return b.text.Write(data)
 }
 
 // replacement reads options such as 0D0A-09;20-20;use_offset.
-func (l *loader) replacement(kind *markup.Node) *Replacement {
+func (l actionLoader) replacement(kind *markup.Node) *Replacement {
 	const remedy = "write the old bytes, a semicolon and the new bytes in hex, as in 2C;2E, with hyphens between several"
 	n := kind.Attr("options")
 	if !n.Given() {

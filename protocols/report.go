@@ -32,9 +32,9 @@ func newReport(file string) *Report {
 	return &Report{file: file, texts: map[string]*markup.Text{}, counts: map[Severity]int{}}
 }
 
-// position returns the place of a byte offset in the protocol file.
+// position returns the position of a byte offset in the protocol file.
 func (r *Report) position(offset int) Position {
-	line, column := r.texts[r.file].Place(offset)
+	line, column := r.texts[r.file].Position(offset)
 	return Position{r.file, line, column}
 }
 
@@ -58,7 +58,7 @@ func (r *Report) WrongParam(at *Node, p *Param, why, remedy string) {
 	r.Fail(at, CodeWrongParameter, fmt.Sprintf("%s refers to %s, %s", at.Label(), p.Label(), why), remedy)
 }
 
-// NoEffect warns of a tag or attribute that does nothing where it stands. why completes "it has no effect".
+// NoEffect warns of a tag or attribute that does nothing where it is written. why completes "it has no effect".
 func (r *Report) NoEffect(at *Node, why, remedy string) {
 	r.Warn(at, schema.CodeNoEffect, at.Label()+" has no effect "+why, remedy)
 }
@@ -88,7 +88,7 @@ func (r *Report) add(at Position, severity Severity, code, message, remedy strin
 	r.findings = append(r.findings, Finding{Position: at, Severity: severity, Code: code, Message: message, Remedy: remedy})
 }
 
-// sorted returns the findings by place, the protocol file's first, each once and with its line.
+// sorted returns the findings by position, the protocol file's first, each once and with its line.
 func (r *Report) sorted() Findings {
 	rank := func(f Finding) string { return strings.TrimPrefix(f.File, r.file) }
 	slices.SortStableFunc(r.findings, func(a, b Finding) int {

@@ -16,7 +16,7 @@ func SecretName(name string) bool {
 		}
 		return -1
 	}, name)
-	letters = strings.ReplaceAll(letters, "tokentype", "") // OAuth's, which says Bearer
+	letters = strings.ReplaceAll(letters, "tokentype", "") // OAuth's token_type only says Bearer
 	has := func(part string) bool { return strings.Contains(letters, part) }
 	return slices.ContainsFunc([]string{
 		"token", "secret", "password", "passwd", "passphrase", "passcode", "pwd", "authorization", "cookie",
@@ -64,7 +64,8 @@ func (list SecretNames) Has(name string) bool {
 		for from := range own {
 			rest := listed
 			for i := from; i < len(own) && strings.HasPrefix(rest, own[i]); i++ {
-				if rest = rest[len(own[i]):]; rest == "" {
+				rest = rest[len(own[i]):]
+				if rest == "" {
 					return true
 				}
 			}

@@ -2,13 +2,13 @@ package protocols
 
 import "slices"
 
-// rounds is the Operation of the step that a Rounding tag adds.
-const rounds = "round"
+// roundOperation is the Operation of the step that a Rounding tag adds.
+const roundOperation = "round"
 
 // stages are the parts that a parameter's Sequence is put together from.
 type stages struct{ scale, sequence, rounding []Step }
 
-// steps puts the scale on the device's side: first for a reading, and last for a set.
+// steps joins the stages. The scale is next to the device's value: it comes first for a reading, and last for a set.
 func (s *stages) steps(isSet bool) []Step {
 	if isSet {
 		return slices.Concat(s.sequence, s.scale, s.rounding)

@@ -11,7 +11,7 @@ import (
 	"github.com/pollux-engine/pollux/protocols/value"
 )
 
-// The values of Extract.Time that are no layouts.
+// The values of Extract.Time that are not layouts.
 const (
 	rfc3339     = "rfc3339"
 	unixSeconds = "unix"

@@ -26,7 +26,7 @@ type exchangeKey struct {
 // Load implements [protocols.Markup].
 func (Markup) Load(b *protocols.Builder) {
 	l := &loader{b, b.Operations("session", b.Root.All("HTTP", "Session")), map[exchangeKey]*protocols.Exchange{}}
-	for op := range l.sessions.All() { // first for all of them, since a login may stand further down
+	for op := range l.sessions.All() { // first for all of them, since a login may be defined further down
 		op.Spec = &Session{Operation: op}
 	}
 	for op, n := range l.sessions.All() {

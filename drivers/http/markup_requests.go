@@ -57,7 +57,8 @@ func (l *loader) data(r *Request, n *protocols.Node) {
 	r.Data = l.content(n, n.Text, r.DataEscape != EscapeNone)
 	switch {
 	case len(r.Parameters) > 0:
-		if r.Data = nil; n.Given() || n.Attr("pid").Given() {
+		r.Data = nil
+		if n.Given() || n.Attr("pid").Given() {
 			l.NoEffect(n, "beside <Parameters>", "keep one; a query goes in the url, with {id:N} for values")
 		}
 	case !n.Attr("escape").Given() && placeholder.MatchString(n.Text):

@@ -83,3 +83,20 @@ func TestACursorMustBeTextThatTheLastRequestSends(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatTheEngineLearnsOfASession(t *testing.T) {
+	p, findings := loadXML(`<Protocol><Name>a</Name><Params>
+		<Param id="1"><Name>a</Name><Type>read</Type></Param><Param id="2"><Name>b</Name><Type>read</Type></Param>
+		<Param id="3"><Name>c</Name><Type>read</Type></Param></Params>
+		<HTTP><Session id="4" name="status" loginMethod="credentials" userName="admin" password="written out"><Connection>
+			<Request pid="3"><Headers><Header key="A" pid="1"/></Headers><Data pid="2"/></Request>
+			<Response statusCode="2"><Headers><Header key="B" pid="3"/></Headers><Content pid="1"/></Response>
+		</Connection></Session></HTTP></Protocol>`)
+	require.NotNil(t, p, "%v", findings)
+	a, b, c, x := p.Params[0], p.Params[1], p.Params[2], p.Exchanges[0]
+	assert.Equal(t, "session 4 (status)", x.Operation.String())
+	assert.Equal(t, []*protocols.Param{c, b, a}, x.Inputs)
+	assert.Equal(t, []*protocols.Param{b, a, c}, x.Outputs)
+	assert.Equal(t, []*protocols.Param{c, a}, []*protocols.Param{x.Target, x.Content})
+	assert.Equal(t, []string{"written out"}, p.Secrets)
+}

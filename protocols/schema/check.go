@@ -22,21 +22,27 @@ const (
 	CodeUnsupported      = "unsupported"
 )
 
-// Reporter hears of problems. Both methods take what was found and what to do.
+// Reporter receives the problems. The message says what was found, and the remedy what to do.
 type Reporter interface {
 	Fail(at *markup.Node, code, message, remedy string)
 	Warn(at *markup.Node, code, message, remedy string)
 }
 
-// Check holds a Protocol tag against the table, and tidies it for reading: values are trimmed, enumerated ones get
-// the table's spelling, and wrong ones are removed and marked as Rejected.
-func (t *Table) Check(root *markup.Node, report Reporter) {
-	checker{report}.node(root, &t.root)
+// Check validates a Protocol tag against the table, and normalises it for reading: values are trimmed, enumerated ones
+// get the table's spelling, and wrong ones are removed and marked as Rejected.
+// It reports whether it accepted markup that only a driver can read, which a table with drivers never does.
+func (t *Table) Check(root *markup.Node, report Reporter) (needsDrivers bool) {
+	c := checker{Reporter: report}
+	c.node(root, &t.root)
+	return c.needsDrivers
 }
 
-type checker struct{ Reporter }
+type checker struct {
+	Reporter
+	needsDrivers bool
+}
 
-func (c checker) node(n *markup.Node, e *entry) {
+func (c *checker) node(n *markup.Node, e *entry) {
 	if e.use != run {
 		if strings.TrimSpace(n.Text) != "" || len(n.Children)+len(n.Attrs) > 0 {
 			c.notRun(n, e.use, n.Label(), e.note)
@@ -63,7 +69,7 @@ func (c checker) node(n *markup.Node, e *entry) {
 	}
 }
 
-func (c checker) part(n *markup.Node, parent *entry, seen []bool) {
+func (c *checker) part(n *markup.Node, parent *entry, seen []bool) {
 	i := parent.find(n.Name, n.IsAttr)
 	if i < 0 {
 		c.unknown(n, parent)
@@ -76,7 +82,7 @@ func (c checker) part(n *markup.Node, parent *entry, seen []bool) {
 	c.node(n, &parent.parts[i])
 }
 
-func (c checker) unknown(n *markup.Node, parent *entry) {
+func (c *checker) unknown(n *markup.Node, parent *entry) {
 	remedy := suggest(n.Name, parent.partNames(n.IsAttr))
 	switch {
 	case n.IsAttr:
@@ -99,9 +105,11 @@ func suggest(name string, known []string) string {
 	return "remove it"
 }
 
-func (c checker) notRun(n *markup.Node, u use, what, remedy string) {
+func (c *checker) notRun(n *markup.Node, u use, what, remedy string) {
 	switch u {
-	case idle:
+	case reserved:
+		c.needsDrivers = true
+	case ignored:
 		c.Warn(n, CodeNoEffect, what+" has no effect in Pollux", remedy)
 	case refused:
 		c.Fail(n, CodeUnsupported, "Pollux does not run "+what, remedy)
@@ -109,7 +117,7 @@ func (c checker) notRun(n *markup.Node, u use, what, remedy string) {
 	}
 }
 
-func (c checker) text(n *markup.Node, e *entry) {
+func (c *checker) text(n *markup.Node, e *entry) {
 	k := e.kind
 	if k.options { // a list may end with a separator option whose value is a space
 		n.Text = strings.TrimLeftFunc(n.Text, unicode.IsSpace)
@@ -129,13 +137,14 @@ func (c checker) text(n *markup.Node, e *entry) {
 	}
 }
 
-func (c checker) word(n *markup.Node, k *Kind) {
+func (c *checker) word(n *markup.Node, k *Kind) {
 	if w := k.lookup(n.Text); w != nil {
 		n.Text = w.text
-		if w.use == reserved { // no driver is there to read it, so the loader is to pass over it
-			n.Text, n.Rejected = "", true
-		} else if w.use != run {
+		if w.use != run {
 			c.notRun(n, w.use, fmt.Sprintf("%s %q", n.Label(), w.text), w.remedy)
+		}
+		if w.use == reserved { // no driver is there to read it, so the loader must skip it
+			n.Text, n.Rejected = "", true
 		}
 		return
 	}
@@ -149,7 +158,7 @@ func (c checker) word(n *markup.Node, k *Kind) {
 	n.Text, n.Rejected = "", true
 }
 
-func (c checker) options(n *markup.Node, k *Kind) {
+func (c *checker) options(n *markup.Node, k *Kind) {
 	for _, name := range slices.Sorted(maps.Keys(Options(n.Text))) {
 		if w := k.lookup(name); w != nil {
 			c.notRun(n, w.use, fmt.Sprintf("the option %q of %s", w.text, n.Parent.Label()), w.remedy)

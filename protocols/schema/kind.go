@@ -12,7 +12,7 @@ import (
 
 // Kind is what the text of a tag or attribute may be.
 type Kind struct {
-	verbatim bool // white space round it counts
+	verbatim bool // white space around it counts
 
 	wanted  string // for messages: "a whole number"
 	valid   func(string) bool
@@ -29,10 +29,10 @@ type word struct {
 	remedy string
 }
 
-// Text is any text, without the white space round it.
+// Text is any text, without the white space around it.
 func Text() *Kind { return &Kind{} }
 
-// Verbatim is any text, with the white space round it.
+// Verbatim is any text, with the white space around it.
 func Verbatim() *Kind { return &Kind{verbatim: true} }
 
 // Boolean is true or false.
@@ -81,7 +81,7 @@ func OptionsOf(words string) *Kind { return (&Kind{options: true}).with(run, wor
 func (k *Kind) Refusing(words, remedy string) *Kind { return k.with(refused, words, remedy) }
 
 // Ignoring adds words that get a warning that they have no effect, with what to do instead.
-func (k *Kind) Ignoring(words, remedy string) *Kind { return k.with(idle, words, remedy) }
+func (k *Kind) Ignoring(words, remedy string) *Kind { return k.with(ignored, words, remedy) }
 
 // forDrivers adds words that only a driver can run.
 func (k *Kind) forDrivers(words string) *Kind { return k.with(reserved, words, "") }
@@ -93,7 +93,7 @@ func (k *Kind) with(u use, words, remedy string) *Kind {
 	return k
 }
 
-// or adds words that may stand in place of a valid text.
+// or adds words that are allowed beside the valid texts.
 func (k *Kind) or(words string) *Kind { return k.with(run, words, "") }
 
 func (k *Kind) opened() *Kind {

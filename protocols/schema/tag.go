@@ -14,8 +14,8 @@ type use uint8
 
 const (
 	run      use = iota
-	silent       // only for presentation or a catalogue: accepted with all that it holds
-	idle         // accepted with a warning: DataMiner acts on it, but no request or value depends on it
+	accepted     // only for presentation or a catalogue: allowed with all that it holds
+	ignored      // allowed with a warning: DataMiner acts on it, but no request or value depends on it
 	refused      // it would change what is polled or computed, and Pollux does not run it
 	reserved     // DataMiner's markup for a connection type: see NewTable
 )
@@ -88,10 +88,10 @@ func GroupItem(name, note string, parts ...Entries) Entries {
 
 // Accept returns tags that are allowed with any content, and are not checked. The list has spaces between the names,
 // and those that start with @ are attributes.
-func Accept(list string) Entries { return names(silent, list, "") }
+func Accept(list string) Entries { return names(accepted, list, "") }
 
 // Ignore is Accept with a warning that they have no effect.
-func Ignore(list, remedy string) Entries { return names(idle, list, remedy) }
+func Ignore(list, remedy string) Entries { return names(ignored, list, remedy) }
 
 // Refuse is Accept with an error that Pollux does not run them.
 func Refuse(list, remedy string) Entries { return names(refused, list, remedy) }

@@ -18,7 +18,7 @@ func byName(nodes []*markup.Node) map[string]*markup.Node {
 	return named
 }
 
-// xsdWalk reads the XSD back, and holds each declaration against its entry in the table.
+// xsdWalk reads the XSD back, and compares each declaration with its entry in the table.
 type xsdWalk struct {
 	*testing.T
 	types map[string]*markup.Node

@@ -18,7 +18,7 @@ func decode(t require.TestingT, file string) *markup.Text {
 	return text
 }
 
-func TestPlacesAndLinesAgreeWithCounting(t *testing.T) {
+func TestPositionsAndLinesAgreeWithCounting(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		lines := rapid.SliceOfN(rapid.StringOfN(rapid.RuneFrom([]rune("aé€")), 0, 200, -1), 1, 8).Draw(t, "lines")
 		text, offset := decode(t, strings.Join(lines, "\r\n")), 0
@@ -26,7 +26,7 @@ func TestPlacesAndLinesAgreeWithCounting(t *testing.T) {
 			column := 0
 			for at := range content + "\n" {
 				column++
-				gotLine, gotColumn := text.Place(offset + at)
+				gotLine, gotColumn := text.Position(offset + at)
 				if got := text.Line(i+1, column, 1000); gotLine != i+1 || gotColumn != column || got != content {
 					t.Fatalf("%d:%d is at %d:%d, in %q", i+1, column, gotLine, gotColumn, got)
 				}

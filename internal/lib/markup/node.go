@@ -102,7 +102,8 @@ func (n *Node) Split(separators string) []string { return Split(n.Value(), separ
 // Split cuts text at any of the separators, and returns the pieces that are not blank, trimmed.
 func Split(text, separators string) (pieces []string) {
 	for piece := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(separators, r) }) {
-		if piece = strings.TrimSpace(piece); piece != "" {
+		piece = strings.TrimSpace(piece)
+		if piece != "" {
 			pieces = append(pieces, piece)
 		}
 	}

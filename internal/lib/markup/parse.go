@@ -35,7 +35,8 @@ func (p *parser) newNode(name string, at int) *Node {
 	}
 	n := &p.spare[0]
 	p.spare = p.spare[1:]
-	if n.Name, n.At = p.names[name], at; n.Name == "" {
+	n.Name, n.At = p.names[name], at
+	if n.Name == "" {
 		n.Name, p.names[name] = name, name
 	}
 	return n
@@ -102,7 +103,7 @@ func (p *parser) start(token xml.StartElement, from, to int) *Problem {
 	return p.attributes(n, token.Attr, p.text.Content[:to])
 }
 
-// attributes finds each attribute in the tag's own text, since the decoder gives no places.
+// attributes finds each attribute in the tag's own text, since the decoder gives no offsets.
 func (p *parser) attributes(n *Node, attrs []xml.Attr, source string) *Problem {
 	at, seen := n.At, map[xml.Name]bool{}
 	for _, attr := range attrs {
@@ -132,7 +133,7 @@ func (p *parser) end(name string, at int) *Problem {
 	}
 	n := p.open[depth]
 	if n.Name != name {
-		line, _ := p.text.Place(n.At)
+		line, _ := p.text.Position(n.At)
 		return &Problem{At: at, Message: fmt.Sprintf("</%s> stands where %s of line %d must be closed", name, n.Label(), line)}
 	}
 	n.Text, p.open = string(p.texts[depth]), p.open[:depth]

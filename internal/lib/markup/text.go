@@ -1,4 +1,4 @@
-// Package markup reads text files as people save them, and XML into a tree that knows where everything stands.
+// Package markup reads text files as people save them, and XML into a tree that knows the position of each tag and attribute.
 package markup
 
 import (
@@ -16,7 +16,7 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// stride is the number of bytes between two marks. It bounds the cost of finding a place, also in a file of one line.
+// stride is the number of bytes between two marks. It bounds the cost of finding a position, also in a file of one line.
 const stride = 128
 
 var declaredEncoding = regexp.MustCompile(`^\s*<\?xml[^>]*\sencoding\s*=\s*["']\s*([^"'\s]+)`)
@@ -26,10 +26,10 @@ type Text struct {
 	Content string
 	Guessed int // in a file that was not UTF-8 and named no other encoding, the offset where ASCII ends; else -1
 
-	marks []place // of every stride-th byte
+	marks []position // of every stride-th byte
 }
 
-type place struct{ line, column int }
+type position struct{ line, column int }
 
 // Decode reads data by its byte order mark, else its XML declaration, else as UTF-8, else as Windows-1252.
 func Decode(data []byte) (*Text, error) {
@@ -37,17 +37,19 @@ func Decode(data []byte) (*Text, error) {
 	if err != nil {
 		return nil, err
 	}
-	if data, _, err = transform.Bytes(unicode.BOMOverride(named.NewDecoder()), data); err != nil {
+	data, _, err = transform.Bytes(unicode.BOMOverride(named.NewDecoder()), data)
+	if err != nil {
 		return nil, err
 	}
 	t := &Text{Content: strings.ReplaceAll(strings.ReplaceAll(string(data), "\r\n", "\n"), "\r", "\n"), Guessed: -1}
 	if !utf8.ValidString(t.Content) {
 		t.Guessed = strings.IndexFunc(t.Content, func(r rune) bool { return r >= utf8.RuneSelf })
-		if t.Content, err = charmap.Windows1252.NewDecoder().String(t.Content); err != nil {
+		t.Content, err = charmap.Windows1252.NewDecoder().String(t.Content)
+		if err != nil {
 			return nil, err
 		}
 	}
-	at := place{1, 1}
+	at := position{1, 1}
 	for i := 0; i <= len(t.Content); i += stride {
 		t.marks = append(t.marks, at)
 		at = at.after(t.Content[i:min(i+stride, len(t.Content))])
@@ -55,7 +57,7 @@ func Decode(data []byte) (*Text, error) {
 	return t, nil
 }
 
-// namedEncoding returns the encoding that the start of an XML file gives away, and Nop for UTF-8 or none.
+// namedEncoding returns the encoding that the start of an XML file reveals, and Nop for UTF-8 or none.
 func namedEncoding(data []byte) (encoding.Encoding, error) {
 	switch {
 	case bytes.HasPrefix(data, []byte("<\x00")):
@@ -75,10 +77,10 @@ func namedEncoding(data []byte) (encoding.Encoding, error) {
 	return named, nil
 }
 
-func (p place) after(text string) place {
+func (p position) after(text string) position {
 	for i := range len(text) {
 		if text[i] == '\n' {
-			p = place{p.line + 1, 1}
+			p = position{p.line + 1, 1}
 		} else if utf8.RuneStart(text[i]) {
 			p.column++
 		}
@@ -86,19 +88,19 @@ func (p place) after(text string) place {
 	return p
 }
 
-func (p place) before(q place) bool {
+func (p position) before(q position) bool {
 	return p.line < q.line || p.line == q.line && p.column < q.column
 }
 
-// Place returns the line and column of a byte offset. Both count from 1, and columns count characters.
-func (t *Text) Place(offset int) (line, column int) {
+// Position returns the line and column of a byte offset. Both count from 1, and columns count characters.
+func (t *Text) Position(offset int) (line, column int) {
 	at := t.marks[offset/stride].after(t.Content[offset-offset%stride : offset])
 	return at.line, at.column
 }
 
 // Line returns a line, cut down to about width bytes on either side of a column. It is "" beyond the last line.
 func (t *Text) Line(line, column, width int) string {
-	want := place{line, column}
+	want := position{line, column}
 	mark := max(sort.Search(len(t.marks), func(i int) bool { return !t.marks[i].before(want) })-1, 0)
 	offset, at := mark*stride, t.marks[mark]
 	for ; offset < len(t.Content) && at.before(want) && (at.line < line || t.Content[offset] != '\n'); offset++ {

@@ -7,15 +7,15 @@ import (
 )
 
 // pairParams joins read and write parameters of one name, and fills the index by name.
-func (l *loader) pairParams() {
-	namesakes := make(map[string][]*Param, len(l.protocol.Params))
+func (l paramLoader) pairParams() {
+	sameName := make(map[string][]*Param, len(l.protocol.Params))
 	for _, p := range l.protocol.Params {
 		if name := strings.ToLower(p.Name); name != "" {
-			namesakes[name] = append(namesakes[name], p)
+			sameName[name] = append(sameName[name], p)
 		}
 	}
-	l.protocol.paramsByName = make(map[string]*Param, len(namesakes))
-	for name, params := range namesakes {
+	l.protocol.paramsByName = make(map[string]*Param, len(sameName))
+	for name, params := range sameName {
 		first := params[0]
 		pair(params)
 		if first.Type == Write && first.Twin != nil {
@@ -39,10 +39,10 @@ func (l *loader) pairParams() {
 }
 
 // pair gives each write parameter the nearest free read parameter below its id, else one above it.
-func pair(namesakes []*Param) {
-	slices.SortStableFunc(namesakes, func(a, b *Param) int { return a.ID - b.ID })
+func pair(sameName []*Param) {
+	slices.SortStableFunc(sameName, func(a, b *Param) int { return a.ID - b.ID })
 	var waiting []*Param // all of one type
-	for _, p := range namesakes {
+	for _, p := range sameName {
 		switch last := len(waiting) - 1; {
 		case p.Type != Read && p.Type != Write:
 		case last >= 0 && waiting[last].Type != p.Type:
@@ -52,30 +52,4 @@ func pair(namesakes []*Param) {
 			waiting = append(waiting, p)
 		}
 	}
-}
-
-// nameGroups fills the index of groups by name, and finds the group that a slow poll sends.
-func (l *loader) nameGroups() {
-	p := l.protocol
-	p.groupsByName = make(map[string]*Group, len(p.Groups))
-	for _, g := range slices.Backward(p.Groups) {
-		if g.Name != "" {
-			p.groupsByName[strings.ToLower(g.Name)] = g
-		}
-	}
-	if p.Ping = p.groupsByID[-1]; p.Ping != nil {
-		return
-	}
-	// Only a group that a timer polls will do: another may be a write, which must not be sent over and over.
-	for _, t := range p.Timers {
-		for _, g := range t.Groups {
-			if (p.Ping == nil || g.Index < p.Ping.Index) && g.polls() {
-				p.Ping = g
-			}
-		}
-	}
-}
-
-func (g *Group) polls() bool {
-	return slices.ContainsFunc(g.Items, func(item GroupItem) bool { return item.Operation != nil })
 }

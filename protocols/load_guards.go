@@ -11,22 +11,8 @@ import (
 	"github.com/pollux-engine/pollux/protocols/value"
 )
 
-// condition compiles the Condition tag of an item, if it has one.
-func (l *loader) condition(item *markup.Node) *Condition {
-	n := item.Child("Condition")
-	if !n.Given() {
-		return nil
-	}
-	expression, err := condition.Parse(n.Text, func(id int) *Param { return l.scalar(n, id) })
-	if err != nil {
-		l.Fail(n, CodeCondition, "the condition does not compile: "+err.Error(), `write comparisons such as id:1 > 5 AND id:2 == "on"`)
-		return nil
-	}
-	return &Condition{Text: n.Text, expression: expression}
-}
-
 // guard compiles the id, case, value and nr attributes of a trigger's Time.
-func (l *loader) guard(trigger *markup.Node) *Condition {
+func (l triggerLoader) guard(trigger *markup.Node) *Condition {
 	n := trigger.Child("Time")
 	relation, operand := n.Attr("case"), n.Attr("value")
 	if !relation.Given() && !operand.Given() {
@@ -51,7 +37,7 @@ func (l *loader) guard(trigger *markup.Node) *Condition {
 }
 
 // guardSubject returns the parameter that a Time tests: the one in its id, else the one that the trigger is on.
-func (l *loader) guardSubject(trigger *markup.Node) *Param {
+func (l triggerLoader) guardSubject(trigger *markup.Node) *Param {
 	time, on := trigger.Child("Time"), trigger.Child("On")
 	if time.Attr("id").Given() {
 		return l.scalarAt(time.Attr("id"))
@@ -63,7 +49,7 @@ func (l *loader) guardSubject(trigger *markup.Node) *Param {
 	return nil
 }
 
-func (l *loader) guardOperand(n *markup.Node, operator condition.Operator) (operand *condition.Expression[*Param], text string) {
+func (l triggerLoader) guardOperand(n *markup.Node, operator condition.Operator) (operand *condition.Expression[*Param], text string) {
 	if n.Parent.Attr("nr").IsTrue() {
 		if _, ok := n.Int(); !ok {
 			l.BadValue(n, n.Text, "write a parameter's id, since nr is true")

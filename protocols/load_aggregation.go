@@ -26,7 +26,7 @@ type aggregateLoader struct {
 }
 
 // aggregation returns nil after an error.
-func (l *loader) aggregation(action *Action, on, kind *markup.Node) *Aggregation {
+func (l actionLoader) aggregation(action *Action, on, kind *markup.Node) *Aggregation {
 	if len(action.Params) != 1 || !action.Params[0].IsColumn() {
 		if len(action.Params) > 0 {
 			l.Fail(on.Attr("id"), CodeWrongParameter, `"aggregate" works on one column`, "write the id of the column that holds the values")
@@ -38,14 +38,14 @@ func (l *loader) aggregation(action *Action, on, kind *markup.Node) *Aggregation
 		return nil
 	}
 	a := aggregateLoader{
-		loader: l, Aggregation: &Aggregation{Column: action.Params[0]}, at: kind.Attr("options"),
+		loader: l.loader, Aggregation: &Aggregation{Column: action.Params[0]}, at: kind.Attr("options"),
 		defaults: map[*Param]string{}, seen: map[string]bool{},
 	}
 	for _, option := range markup.Split(a.at.Text, ";") {
 		name, argument, _ := strings.Cut(option, ":")
 		a.option(strings.ToLower(strings.TrimSpace(name)), strings.TrimSpace(argument))
 	}
-	for _, check := range []func(){a.checkType, a.placeGroups, a.checkResults, a.setDefaults} {
+	for _, check := range []func(){a.checkType, a.assignGroupColumns, a.checkResults, a.setDefaults} {
 		if !a.failed {
 			check()
 		}
@@ -157,7 +157,7 @@ func (a *aggregateLoader) valueFilters(list string) (filters []Filter) {
 			column, item = a.columnOf(at), text
 		}
 		if column != nil {
-			filters = append(filters, Filter{Param: column, Operator: "==", Value: a.typed(column, a.at, item)})
+			filters = append(filters, Filter{Param: column, Operator: "==", Value: a.typedValue(column, a.at, item)})
 		}
 	}
 	return filters
@@ -171,7 +171,7 @@ func (a *aggregateLoader) equationValue(argument string) {
 		a.fail(schema.CodeUnsupported, "Pollux does not run an equationvalue that names a row", "copy that cell to a parameter, and name this")
 	} else if a.checkOperator(operator) {
 		if p := a.input(id); p != nil {
-			a.Where = append(a.Where, Filter{Param: p, Operator: operator, Value: a.typed(p, a.at, text)})
+			a.Where = append(a.Where, Filter{Param: p, Operator: operator, Value: a.typedValue(p, a.at, text)})
 		}
 	}
 }
@@ -202,8 +202,8 @@ func (a *aggregateLoader) checkType() {
 	}
 }
 
-// placeGroups gives each of several groupby columns its place in the results, which return may list first.
-func (a *aggregateLoader) placeGroups() {
+// assignGroupColumns gives each of several groupby columns its column in the results, which return may list first.
+func (a *aggregateLoader) assignGroupColumns() {
 	unplaced := 0
 	for _, g := range a.GroupBy {
 		if g.Into == nil {
@@ -232,7 +232,7 @@ func (a *aggregateLoader) checkResults() {
 	}
 	outputs := a.outputs()
 	for i, p := range outputs {
-		if why, remedy := a.unfit(p); why != "" {
+		if why, remedy := a.whyNoResult(p); why != "" {
 			a.fail(CodeWrongParameter, "a result cannot go to "+p.Label()+", "+why, remedy)
 		} else if slices.Contains(outputs[:i], p) {
 			a.fail(CodeWrongParameter, "two results go to "+p.Label(), "give each a parameter of its own")
@@ -263,8 +263,8 @@ func (a *Aggregation) outputs() (all []*Param) {
 	return all
 }
 
-// unfit says why a parameter cannot take a result, or returns "".
-func (a *aggregateLoader) unfit(p *Param) (why, remedy string) {
+// whyNoResult says why a parameter cannot take a result, or returns "".
+func (a *aggregateLoader) whyNoResult(p *Param) (why, remedy string) {
 	switch {
 	case p.Type != Read && p.Type != Dummy:
 		return "which is of type " + string(p.Type), "name a read parameter"
@@ -282,7 +282,7 @@ func (a *aggregateLoader) unfit(p *Param) (why, remedy string) {
 func (a *aggregateLoader) setDefaults() {
 	for i := range a.Results {
 		if r := &a.Results[i]; a.defaults[r.Param] != "" {
-			r.Default = a.typed(r.Param, a.at, a.defaults[r.Param])
+			r.Default = a.typedValue(r.Param, a.at, a.defaults[r.Param])
 			delete(a.defaults, r.Param)
 		}
 	}
