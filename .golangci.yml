@@ -29,7 +29,7 @@ linters:
           allow: [github.com/pollux-engine/pollux/internal/lib]
           list-mode: lax
         drivers:
-          files: ["${base-path}/drivers/**", "!$test"]
+          files: ["${base-path}/drivers/**", "!$test", "!**/drivertest/**"]
           deny:
             - {pkg: github.com/pollux-engine/pollux/engine, desc: drivers know only port and protocols}
             - {pkg: github.com/pollux-engine/pollux/qactions, desc: drivers know only port and protocols}
