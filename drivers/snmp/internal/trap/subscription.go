@@ -1,0 +1,189 @@
+package trap
+
+import (
+	"crypto/subtle"
+	"net/netip"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"github.com/pollux-engine/pollux/drivers/snmp/internal/usm"
+	"github.com/pollux-engine/pollux/drivers/snmp/pdu"
+)
+
+// The limits of each subscription. What is beyond them is dropped and counted.
+const (
+	MaxRate         = 2000    // traps a second, after a burst of MaxPending
+	MaxPending      = 5000    // traps that have been delivered and are not done
+	MaxPendingBytes = 8 << 20 // their size
+)
+
+// maxReports is how many v3 reports a second one subscription causes.
+const maxReports = 200
+
+// Trap is a trap or an inform, for one subscription. It holds neither a community nor a key.
+type Trap struct {
+	Source   netip.Addr
+	Time     time.Time
+	Version  pdu.Version
+	PDU      pdu.PDU  // whole, for the Stream Viewer
+	OID      pdu.OID  // which trap it is
+	Bindings pdu.List // after sysUpTime and the trap's OID
+
+	size         int
+	subscription *Subscription
+	inform       *inform
+}
+
+// Done must be called once for each trap that Deliver has taken. acted says whether the trap's logic has run. An inform
+// is answered only then.
+func (t *Trap) Done(acted bool) { t.subscription.finish(t, acted) }
+
+// Config says which traps an element takes. Its functions must be quick, and safe for concurrent use.
+type Config struct {
+	Community string   // of v1 and v2c traps; "" takes none
+	User      usm.User // of v3 traps; the zero value takes none
+
+	Wants   func(pdu.OID) bool
+	Deliver func(*Trap) bool // false drops the trap
+	Dropped func()           // if set, it is called for the first drop after a trap was delivered
+}
+
+// Sources are the addresses whose traps count.
+type Sources struct {
+	Addresses []netip.Addr
+	Match     func(netip.Addr) bool // if set, it takes further addresses; it is asked for every datagram
+}
+
+// Subscription is one element's share of the traps.
+type Subscription struct {
+	receiver *Receiver
+	config   Config
+	sources  Sources // guarded by the receiver's lock
+
+	traps, reports *rate.Limiter
+	keys           keyCache
+	dropped        atomic.Uint64
+	dropping       atomic.Bool
+
+	mu           sync.Mutex
+	pending      int
+	pendingBytes int
+	informs      recentInforms
+}
+
+// Subscribe returns a subscription that has no sources yet. It fails only for an invalid user.
+func (r *Receiver) Subscribe(c Config) (*Subscription, error) {
+	if c.User != (usm.User{}) {
+		if err := c.User.Check(); err != nil {
+			return nil, err
+		}
+	}
+	s := &Subscription{
+		receiver: r, config: c, traps: rate.NewLimiter(MaxRate, MaxPending), reports: rate.NewLimiter(maxReports, maxReports),
+	}
+	s.keys.user = c.User
+	return s, nil
+}
+
+// SetSources replaces the addresses whose traps count.
+func (s *Subscription) SetSources(sources Sources) {
+	r := s.receiver
+	without := func(list []*Subscription) []*Subscription {
+		return slices.DeleteFunc(slices.Clone(list), func(other *Subscription) bool { return other == s })
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, a := range s.sources.Addresses {
+		r.byAddress[a] = without(r.byAddress[a])
+		if len(r.byAddress[a]) == 0 {
+			delete(r.byAddress, a)
+		}
+	}
+	if s.sources.Match != nil {
+		r.byPattern = without(r.byPattern)
+	}
+	s.sources = Sources{Match: sources.Match}
+	for _, a := range sources.Addresses {
+		a = plain(a)
+		if !slices.Contains(s.sources.Addresses, a) {
+			s.sources.Addresses = append(s.sources.Addresses, a)
+			r.byAddress[a] = append(slices.Clip(r.byAddress[a]), s)
+		}
+	}
+	if sources.Match != nil {
+		r.byPattern = append(r.byPattern, s)
+	}
+}
+
+// Close ends the subscription. A datagram that is being handled may still be delivered.
+func (s *Subscription) Close() { s.SetSources(Sources{}) }
+
+// Dropped returns how many traps were beyond the subscription's limits.
+func (s *Subscription) Dropped() uint64 { return s.dropped.Load() }
+
+// named reports whether a message has the subscription's community, or its user's name.
+func (s *Subscription) named(m pdu.Message) bool {
+	if m.Version == pdu.V3 {
+		return m.User == s.config.User.Name && m.User != ""
+	}
+	return subtle.ConstantTimeCompare([]byte(m.Community), []byte(s.config.Community)) == 1 && m.Community != ""
+}
+
+// admit reports whether the limits leave room for a datagram. If not, it counts a drop.
+func (s *Subscription) admit(now time.Time, size int) bool {
+	s.mu.Lock()
+	room := s.pending < MaxPending && s.pendingBytes+size <= MaxPendingBytes
+	s.mu.Unlock()
+	if !room || !s.traps.AllowN(now, 1) {
+		s.drop()
+		return false
+	}
+	return true
+}
+
+func (s *Subscription) drop() {
+	s.dropped.Add(1)
+	s.receiver.stats.dropped.Add(1)
+	if !s.dropping.Swap(true) && s.config.Dropped != nil {
+		s.config.Dropped()
+	}
+}
+
+// deliver passes a trap on, unless it repeats an inform.
+func (s *Subscription) deliver(t *Trap, a *arrival) {
+	s.mu.Lock()
+	if a.ack != nil {
+		t.inform = s.informs.add(t, a.ack)
+		if t.inform == nil {
+			s.mu.Unlock()
+			return
+		}
+	}
+	s.pending++
+	s.pendingBytes += t.size
+	s.mu.Unlock()
+	if !s.config.Deliver(t) {
+		s.finish(t, false)
+		s.drop()
+		return
+	}
+	s.dropping.Store(false)
+}
+
+func (s *Subscription) finish(t *Trap, acted bool) {
+	s.mu.Lock()
+	s.pending--
+	s.pendingBytes -= t.size
+	var waiting []*acknowledgement
+	if t.inform != nil {
+		waiting = s.informs.finish(t.inform, acted)
+	}
+	s.mu.Unlock()
+	for _, ack := range waiting {
+		ack.done(acted)
+	}
+}
