@@ -81,9 +81,9 @@ func (f *secretFinder) isSecret(name, text string) bool {
 }
 
 // findSecrets returns where a text has secrets, in order and apart.
-func (f *secretFinder) findSecrets(text string) (findSecrets []mask.Place) {
+func (f *secretFinder) findSecrets(text string) (findSecrets []mask.Match) {
 	found := append(f.masker.Find(text, f.names), f.masker.Find(text, mask.Names{Added: credentialNames})...)
-	slices.SortStableFunc(found, func(a, b mask.Place) int { return a.From - b.From })
+	slices.SortStableFunc(found, func(a, b mask.Match) int { return a.From - b.From })
 	for _, p := range found {
 		switch last := len(findSecrets) - 1; {
 		case p.Name != "" && p.Name != "@" && !f.isSecret(p.Name, text[p.From:p.To]): // @ is a URL's user and password

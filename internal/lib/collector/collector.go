@@ -17,18 +17,18 @@ const (
 	step          = 5 // percent; each change stops the program for a moment
 )
 
-// Policy gives the heap room for the garbage of an Interval, as far as its bounds allow.
+// Policy sets GOGC so that the heap has headroom for the garbage of one Interval, within the bounds below.
 type Policy struct {
-	Interval    time.Duration
-	FirstRoom   float64 // in bytes, until there is a rate to go by
-	LeastRoom   float64
-	Least, Most int // GOGC
+	Interval               time.Duration
+	FirstHeadroom          float64 // in bytes, until an allocation rate has been measured
+	MinHeadroom            float64
+	MinPercent, MaxPercent int // GOGC
 }
 
-// Follow applies the policy to this process until ctx ends.
-func (p Policy) Follow(ctx context.Context) {
+// Run applies the policy to this process until ctx ends.
+func (p Policy) Run(ctx context.Context) {
 	live, before := readHeap()
-	current := p.percent(live, p.FirstRoom)
+	current := p.percent(live, p.FirstHeadroom)
 	defer debug.SetGCPercent(debug.SetGCPercent(current))
 	period := min(p.Interval, longestPeriod)
 	ticks := time.NewTicker(period)
@@ -48,10 +48,10 @@ func (p Policy) Follow(ctx context.Context) {
 	}
 }
 
-// percent returns the target that leaves so much room beside the live heap.
-func (p Policy) percent(live, room float64) int {
-	percent := int(min(100*max(room, p.LeastRoom)/max(live, 1), float64(p.Most)))
-	return max(percent-percent%step, p.Least)
+// percent returns the GOGC that leaves that much headroom above the live heap.
+func (p Policy) percent(live, headroom float64) int {
+	percent := int(min(100*max(headroom, p.MinHeadroom)/max(live, 1), float64(p.MaxPercent)))
+	return max(percent-percent%step, p.MinPercent)
 }
 
 func readHeap() (live, allocated float64) {

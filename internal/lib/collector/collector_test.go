@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/assert"
 )
 
-func TestPercentGivesRoomWithinBounds(t *testing.T) {
-	p := Policy{LeastRoom: 100, Least: 20, Most: 100}
+func TestPercentGivesHeadroomWithinBounds(t *testing.T) {
+	p := Policy{MinHeadroom: 100, MinPercent: 20, MaxPercent: 100}
 	assert.Equal(t, 40, p.percent(1000, 400))
 	assert.Equal(t, 40, p.percent(1000, 440), "in steps")
 	assert.Equal(t, 50, p.percent(200, 0))
@@ -21,7 +21,7 @@ func TestPercentGivesRoomWithinBounds(t *testing.T) {
 	assert.Equal(t, 100, p.percent(0, 100), "before the first collection")
 }
 
-func TestFollowSetsTheTargetAndPutsItBack(t *testing.T) {
+func TestRunSetsTheTargetAndPutsItBack(t *testing.T) {
 	defer debug.SetGCPercent(debug.SetGCPercent(123))
 	live := make([]byte, 64<<20) // beside this, what the test itself allocates is nothing
 	defer runtime.KeepAlive(live)
@@ -34,7 +34,7 @@ func TestFollowSetsTheTargetAndPutsItBack(t *testing.T) {
 	}
 	synctest.Test(t, func(t *testing.T) {
 		ctx, cancel := context.WithCancel(t.Context())
-		go Policy{Interval: time.Second, FirstRoom: 1 << 40, Least: 50, Most: 200}.Follow(ctx)
+		go Policy{Interval: time.Second, FirstHeadroom: 1 << 40, MinPercent: 50, MaxPercent: 200}.Run(ctx)
 		assert.Equal(t, 200, current())
 		time.Sleep(time.Second)
 		assert.Equal(t, 50, current())

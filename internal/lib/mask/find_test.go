@@ -6,10 +6,10 @@ import (
 	"github.com/stretchr/testify/assert"
 )
 
-func TestFindPlacesNamedValuesAndCopies(t *testing.T) {
+func TestFindLocatesNamedValuesAndCopies(t *testing.T) {
 	var secrets Secrets
 	secrets.Learn("known-secret")
-	assert.ElementsMatch(t, []Place{{From: 8, To: 11, Name: "pw"}, {From: 20, To: 32}},
+	assert.ElementsMatch(t, []Match{{From: 8, To: 11, Name: "pw"}, {From: 20, To: 32}},
 		secrets.Masker().Find(`{"pw": "abc", "a": "known-secret"}`, Names{}))
 }
 
