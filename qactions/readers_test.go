@@ -17,3 +17,13 @@ func TestScriptsReadRepliesAsExtractsDo(t *testing.T) {
 		{`return [["<html>"], ["up 1", "up{"]].map(a => { try { Prometheus.parse(...a) } catch (e) { return e.name } })`, `["SyntaxError","SyntaxError"]`},
 	}...)
 }
+
+func TestAnXMLMethodActsOnItsOwnReceiver(t *testing.T) {
+	expect(t, [][2]string{
+		{`const [a, b] = XML.parse('<r><p id="1"/><p id="2"/></r>').findAll("/r/p"); return [a, a, b, a].map(n => n.attr("id"))`, `["1","1","2","1"]`},
+		{`const n = XML.parse("<a/>"); n.find("a"); return [{}, 1, undefined].map(o => { try { n.find.call(o, "a") } catch (e) { return e.name } })`,
+			`["TypeError","TypeError","TypeError"]`},
+		{`const all = XML.parse("<r>" + Array.from({length: 5000}, (_, i) => "<p>" + i + "</p>").join("") + "</r>").findAll("/r/p");
+			return all.every((n, i) => n.text === String(i))`, `true`},
+	}...)
+}

@@ -13,7 +13,12 @@ import (
 	"github.com/pollux-engine/pollux/qactions/internal/source"
 )
 
-const maxMessage = 4 << 10
+const (
+	maxMessage = 4 << 10
+
+	// maxFunctions bounds Sandbox.functions, which would otherwise keep the scripts of replaced protocols.
+	maxFunctions = 256
+)
 
 // Script is a compiled QAction.
 type Script struct {
@@ -56,9 +61,7 @@ func (s *Sandbox) Run(script *Script, entry int, finisher Finisher) *Failure {
 
 	var result goja.Value
 	err := s.guard(func() {
-		function, err := s.VM.RunProgram(script.unit.Program)
-		Rethrow(err)
-		result = call(function, s.protocol, s.VM.ToValue(entry))
+		result = call(s.functionOf(script), s.protocol, s.VM.ToValue(entry))
 	})
 	if err == nil && s.depth == 1 {
 		err = s.promiseError(result)
@@ -70,6 +73,21 @@ func (s *Sandbox) Run(script *Script, entry int, finisher Finisher) *Failure {
 		return nil
 	}
 	return s.explain(err, script.unit)
+}
+
+// functionOf returns the function that wraps a script. Runs can share it, since it holds no state and no script can
+// refer to it: it has no name, and strict mode has no callee.
+func (s *Sandbox) functionOf(script *Script) goja.Value {
+	if function, ok := s.functions[script]; ok {
+		return function
+	}
+	function, err := s.VM.RunProgram(script.unit.Program)
+	Rethrow(err)
+	if len(s.functions) == maxFunctions {
+		clear(s.functions)
+	}
+	s.functions[script] = function
+	return function
 }
 
 func (s *Sandbox) leave(global *goja.Object, lazy bool) {

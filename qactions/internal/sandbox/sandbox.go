@@ -40,6 +40,8 @@ type Sandbox struct {
 	enter    goja.Callable
 	entered  func()
 
+	functions map[*Script]goja.Value
+
 	depth     int // of runs: a run's sets may start others
 	corrupted bool
 	unhandled []*goja.Promise
@@ -49,7 +51,7 @@ type Sandbox struct {
 
 // New builds a sandbox. bind makes the protocol object, and log receives what console is given.
 func New(bind func(*Sandbox) *goja.Object, log func(string)) (*Sandbox, error) {
-	s := &Sandbox{VM: goja.New()}
+	s := &Sandbox{VM: goja.New(), functions: map[*Script]goja.Value{}}
 	s.VM.SetMaxCallStackSize(maxCallDepth)
 	s.VM.SetParserOptions(parser.WithDisableSourceMaps) // eval and Function would read files
 	s.VM.SetPromiseRejectionTracker(s.trackRejection)
