@@ -85,13 +85,10 @@ func kindOf(p *protocols.Protocol, index int) driver.Kind { return p.Drivers[ind
 
 // checkDrivers refuses a protocol that was not loaded with the drivers that it needs.
 func checkDrivers(p *protocols.Protocol) error {
-	complete := !slices.ContainsFunc(p.Drivers, func(m protocols.Markup) bool {
+	complete := !p.NeedsDrivers && !slices.ContainsFunc(p.Drivers, func(m protocols.Markup) bool {
 		_, isKind := m.(driver.Kind)
 		return !isKind
 	})
-	for i, c := range p.Connections {
-		complete = complete && (c.Driver >= 0 || i == 0 && p.Virtual)
-	}
 	if !complete {
 		return fmt.Errorf("protocol %s was loaded without its drivers; load it with engine.Load or engine.LoadFS", p.Name)
 	}
