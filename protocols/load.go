@@ -119,7 +119,7 @@ func (l *loader) decode(file string, data []byte) *markup.Text {
 	l.texts[file] = text
 	l.protocol.Files = append(l.protocol.Files, file)
 	if text.Guessed >= 0 {
-		line, column := text.Place(text.Guessed)
+		line, column := text.Position(text.Guessed)
 		l.add(Position{file, line, column}, Warning, CodeEncoding, "the file is not UTF-8, so it was read as Windows-1252", "save it as UTF-8")
 	}
 	return text

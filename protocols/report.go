@@ -34,7 +34,7 @@ func newReport(file string) *Report {
 
 // position returns the position of a byte offset in the protocol file.
 func (r *Report) position(offset int) Position {
-	line, column := r.texts[r.file].Place(offset)
+	line, column := r.texts[r.file].Position(offset)
 	return Position{r.file, line, column}
 }
 

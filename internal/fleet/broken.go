@@ -10,7 +10,7 @@ import (
 // emptyProtocol stands in for the protocol of an element that cannot run.
 func emptyProtocol() *protocols.Protocol {
 	const name = "protocol.xml"
-	p, _ := protocols.LoadFS(fstest.MapFS{name: {Data: []byte(`<Protocol><Name>unavailable</Name><Type>virtual</Type></Protocol>`)}}, name)
+	p, _ := new(engine.Loader).LoadTested(fstest.MapFS{name: {Data: []byte(`<Protocol><Name>unavailable</Name><Type>virtual</Type></Protocol>`)}}, name)
 	return p
 }
 

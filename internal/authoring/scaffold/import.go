@@ -95,7 +95,7 @@ func startersFor(name string, data []byte) (starters []starter, err error) {
 	}
 	root, malformed := markup.Parse(text)
 	if malformed != nil {
-		line, column := text.Place(malformed.At)
+		line, column := text.Position(malformed.At)
 		return nil, fmt.Errorf("%s:%d:%d: malformed XML: %s", name, line, column, terminal.Safe(malformed.Message))
 	}
 	names := map[int]string{}
@@ -108,7 +108,7 @@ func startersFor(name string, data []byte) (starters []starter, err error) {
 		if id, ok := idIn(n.Attr("id").Value()); ok && strings.EqualFold(strings.TrimSpace(n.Attr("encoding").Value()), "csharp") {
 			s := newStarter(n, names)
 			s.ID = id
-			s.Line, _ = text.Place(n.At)
+			s.Line, _ = text.Position(n.At)
 			starters = append(starters, s)
 		}
 	}

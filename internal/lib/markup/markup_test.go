@@ -26,7 +26,7 @@ func TestPositionsAndLinesAgreeWithCounting(t *testing.T) {
 			column := 0
 			for at := range content + "\n" {
 				column++
-				gotLine, gotColumn := text.Place(offset + at)
+				gotLine, gotColumn := text.Position(offset + at)
 				if got := text.Line(i+1, column, 1000); gotLine != i+1 || gotColumn != column || got != content {
 					t.Fatalf("%d:%d is at %d:%d, in %q", i+1, column, gotLine, gotColumn, got)
 				}

@@ -133,7 +133,7 @@ func (p *parser) end(name string, at int) *Problem {
 	}
 	n := p.open[depth]
 	if n.Name != name {
-		line, _ := p.text.Place(n.At)
+		line, _ := p.text.Position(n.At)
 		return &Problem{At: at, Message: fmt.Sprintf("</%s> stands where %s of line %d must be closed", name, n.Label(), line)}
 	}
 	n.Text, p.open = string(p.texts[depth]), p.open[:depth]

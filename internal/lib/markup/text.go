@@ -92,8 +92,8 @@ func (p position) before(q position) bool {
 	return p.line < q.line || p.line == q.line && p.column < q.column
 }
 
-// Place returns the line and column of a byte offset. Both count from 1, and columns count characters.
-func (t *Text) Place(offset int) (line, column int) {
+// Position returns the line and column of a byte offset. Both count from 1, and columns count characters.
+func (t *Text) Position(offset int) (line, column int) {
 	at := t.marks[offset/stride].after(t.Content[offset-offset%stride : offset])
 	return at.line, at.column
 }
