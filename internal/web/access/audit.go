@@ -27,7 +27,8 @@ type AuditEntry struct {
 	Node    string    `json:"node,omitempty" doc:"In a cluster, the node whose log has the entry, and which counts its id."`
 }
 
-// refused reports whether the request changed nothing. 499 stands for a client that hung up, maybe too late.
+// refused reports whether the request changed nothing. Status 499 does not count: the client may have disconnected
+// after the change.
 func (e *AuditEntry) refused() bool { return e.Status >= 400 && e.Status < 499 }
 
 // AuditQuery picks entries. An empty field matches all.
@@ -49,7 +50,8 @@ func NewAudit(s *store.Store) *Audit {
 	return &Audit{store: s, kept: auditKept, pruneEvery: pruneEvery, refusals: refusals{byUser: map[string]*refusalBudget{}}}
 }
 
-// Record gives an entry its id and time, and returns when it is on disk. Of a flood of refusals, most are only counted.
+// Record gives an entry its id and time, and returns when it is on disk. If one user's requests are refused very often,
+// most of those entries are only counted.
 func (a *Audit) Record(ctx context.Context, e AuditEntry) error {
 	if e.refused() && !a.refusals.admit(&e) {
 		return nil
@@ -60,7 +62,7 @@ func (a *Audit) Record(ctx context.Context, e AuditEntry) error {
 	if err == nil {
 		e.ID, err = result.LastInsertId()
 	}
-	if err == nil && e.ID > a.kept && e.ID%a.pruneEvery == 0 { // whoever writes most comes by here most
+	if err == nil && e.ID > a.kept && e.ID%a.pruneEvery == 0 { // the user who writes most is pruned most often
 		_, err = a.store.Writer().ExecContext(ctx,
 			`DELETE FROM audit WHERE user = ?1 AND id <= (SELECT id FROM audit WHERE user = ?1 ORDER BY id DESC LIMIT 1 OFFSET ?2)`, e.User, a.kept)
 	}

@@ -19,17 +19,17 @@ func (h Holder) String() string {
 	return h.Name
 }
 
-// Caller is someone who has shown a token or a session.
+// Caller is a user or token that has been authenticated, by a token or a session.
 type Caller struct {
 	Holder
 	Grant
 	Expires time.Time `json:"expires,omitzero" doc:"When this session or token ends."`
 
 	hash    string // of the holder's password or token
-	session string // the secret of the session, if one was shown
+	session string // the secret of the session, if the request had one
 }
 
-// Fixed reports whether the caller has shown the token from the environment, which nothing can revoke.
+// Fixed reports whether the caller has sent the token from the environment, which cannot be revoked.
 func (c Caller) Fixed() bool { return c.Holder == Holder{KindToken, FixedToken} && c.session == "" }
 
 func (x *index) holder(h Holder) (Caller, bool) {
@@ -41,7 +41,7 @@ func (x *index) holder(h Holder) (Caller, bool) {
 	return Caller{Holder: h, Grant: token.Grant, Expires: token.Expires, hash: token.Hash}, ok && !expired(token.Expires)
 }
 
-// ByToken returns whoever a token stands for, or ErrUnknown.
+// ByToken returns the caller that a token belongs to, or ErrUnknown.
 func (d *Directory) ByToken(secret string) (Caller, error) {
 	return d.index.Load().byToken(digest(secret))
 }
@@ -53,10 +53,10 @@ func (x *index) byToken(hash string) (Caller, error) {
 	return Caller{}, ErrUnknown
 }
 
-// StillAdmits reports whether the credential that c showed gives what it gave then.
-func (d *Directory) StillAdmits(c Caller) bool { return d.index.Load().stillAdmits(c) }
+// StillValid reports whether the caller's credential is still valid, with the same grant.
+func (d *Directory) StillValid(c Caller) bool { return d.index.Load().stillValid(c) }
 
-func (x *index) stillAdmits(c Caller) bool {
+func (x *index) stillValid(c Caller) bool {
 	again, err := x.byToken(c.hash)
 	if c.session != "" {
 		again, err = x.bySession(c.session, false)
@@ -64,9 +64,9 @@ func (x *index) stillAdmits(c Caller) bool {
 	return err == nil && again.equal(c.Grant)
 }
 
-// While returns a context that ends when the caller's credential expires, is revoked or gets another grant.
-// It is for replies that outlast the check of their request.
-func (d *Directory) While(ctx context.Context, c Caller) (context.Context, context.CancelFunc) {
+// WhileValid returns a context that ends when the caller's credential expires, is revoked or gets another grant. It is
+// for replies that go on long after their request was checked.
+func (d *Directory) WhileValid(ctx context.Context, c Caller) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancel(ctx)
 	go func() {
 		defer cancel()
@@ -74,7 +74,7 @@ func (d *Directory) While(ctx context.Context, c Caller) (context.Context, conte
 		if !c.Expires.IsZero() {
 			expiry = time.After(time.Until(c.Expires))
 		}
-		for now := d.index.Load(); now.stillAdmits(c); now = d.index.Load() {
+		for now := d.index.Load(); now.stillValid(c); now = d.index.Load() {
 			select {
 			case <-now.replaced:
 			case <-expiry:

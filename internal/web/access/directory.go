@@ -12,12 +12,11 @@ import (
 	"sync/atomic"
 	"unicode/utf8"
 
-	"golang.org/x/sync/semaphore"
-
 	"github.com/pollux-engine/pollux/internal/fleet/store"
+	"github.com/pollux-engine/pollux/internal/lib/lock"
 )
 
-// The kinds of record that a Directory keeps. Whoever shares them among nodes calls Reload when one changes.
+// The kinds of record that a Directory keeps. In a cluster, call Reload when another node has changed one.
 const (
 	KindUser    = "user"
 	KindToken   = "token"
@@ -27,15 +26,12 @@ const (
 // Kinds returns those kinds.
 func Kinds() []string { return []string{KindUser, KindToken, KindSession} }
 
-// hashers is how many passwords are hashed at once, so that sign-ins cannot take the processors from polling.
-const hashers = 1
-
 // Directory holds the users, tokens and sessions. Checking a token or a session does no I/O and takes no lock.
 type Directory struct {
 	records  store.Records
 	index    atomic.Pointer[index]
-	writing  *semaphore.Weighted // held from reading the index until its successor is in place
-	hashing  *semaphore.Weighted
+	writing  lock.Mutex // held from reading the index until the new index is stored
+	hashing  lock.Mutex // one password at a time, so that sign-ins cannot take the processors from polling
 	failures throttle
 	fixed    *storedToken // from the environment; never stored
 }
@@ -51,7 +47,7 @@ type index struct {
 
 // Open reads the directory. A fixedToken that is not empty is an administrator's for as long as the process runs.
 func Open(ctx context.Context, records store.Records, fixedToken string) (*Directory, error) {
-	d := &Directory{records: records, writing: semaphore.NewWeighted(1), hashing: semaphore.NewWeighted(hashers)}
+	d := &Directory{records: records, writing: lock.New(), hashing: lock.New()}
 	if fixedToken != "" {
 		d.fixed = &storedToken{Token{Name: FixedToken, Grant: Grant{Role: Administrator}}, digest(fixedToken)}
 	}
@@ -60,10 +56,10 @@ func Open(ctx context.Context, records store.Records, fixedToken string) (*Direc
 
 // Reload reads the records again, after something else has changed them.
 func (d *Directory) Reload(ctx context.Context) error {
-	if err := d.writing.Acquire(ctx, 1); err != nil {
+	if err := d.writing.LockContext(ctx); err != nil {
 		return err
 	}
-	defer d.writing.Release(1)
+	defer d.writing.Unlock()
 	return d.read(ctx)
 }
 
@@ -84,8 +80,9 @@ func (d *Directory) change(ctx context.Context, plan func(*index) ([]store.Recor
 	return d.changeWith(ctx, d.records.Commit, plan)
 }
 
-// writeSoon is for a new session: people must be able to look at their alarms when the disk is full.
-func (d *Directory) writeSoon(ctx context.Context, records ...store.Record) error {
+// commitOrQueue stores a new session, or queues it if that fails. Users must be able to sign in and see their alarms
+// when the disk is full.
+func (d *Directory) commitOrQueue(ctx context.Context, records ...store.Record) error {
 	err := d.records.Commit(ctx, records...)
 	if err == nil || errors.Is(err, store.ErrConflict) {
 		return err
@@ -97,10 +94,10 @@ func (d *Directory) writeSoon(ctx context.Context, records ...store.Record) erro
 type committer func(context.Context, ...store.Record) error
 
 func (d *Directory) changeWith(ctx context.Context, commit committer, plan func(*index) ([]store.Record, error)) error {
-	if err := d.writing.Acquire(ctx, 1); err != nil {
+	if err := d.writing.LockContext(ctx); err != nil {
 		return err
 	}
-	defer d.writing.Release(1)
+	defer d.writing.Unlock()
 	return store.RetryOnConflict(func() error { return d.tryChange(ctx, commit, plan) }, func() error { return d.read(ctx) })
 }
 
@@ -110,7 +107,7 @@ func (d *Directory) tryChange(ctx context.Context, commit committer, plan func(*
 	if err != nil || len(records) == 0 {
 		return err
 	}
-	// A caller that hangs up must not leave the records and the index apart.
+	// A client that disconnects must not leave the stored records different from the index.
 	if err := commit(context.WithoutCancel(ctx), records...); err != nil {
 		return err
 	}

@@ -11,7 +11,7 @@ import (
 	"strings"
 )
 
-// The errors that callers tell apart.
+// The errors that callers check for.
 var (
 	ErrUnknown  = errors.New("the credentials are wrong, expired or revoked")
 	ErrTooOften = errors.New("too many failed sign-ins; wait a minute")
@@ -104,4 +104,4 @@ func (g Grant) equal(other Grant) bool {
 	return g.Role == other.Role && slices.Equal(g.Elements, other.Elements) && maps.Equal(g.Labels, other.Labels)
 }
 
-func (g Grant) rulesAll() bool { return g.Role == Administrator && g.Unlimited() }
+func (g Grant) isFleetAdmin() bool { return g.Role == Administrator && g.Unlimited() }

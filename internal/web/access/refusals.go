@@ -12,7 +12,7 @@ import (
 
 const (
 	refusalsAtOnce = 100
-	refusalPeriod  = time.Minute // for each further one
+	refusalPeriod  = time.Minute // after those, one more is listed each period
 	maxRefusalText = 200         // bytes of one field
 )
 
@@ -27,8 +27,8 @@ type refusalBudget struct {
 	unlisted int
 }
 
-// admit cuts the entry of a refused request short, and reports whether it is to be listed. The first that is over the
-// limit says so, and the next that is listed says how many were not.
+// admit shortens the entry of a refused request, and reports whether to list it. The first entry over the limit says
+// that the next ones are only counted. The next entry that is listed gives that count.
 func (r *refusals) admit(e *AuditEntry) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()

@@ -11,9 +11,9 @@ import (
 )
 
 const (
-	sessionLife = 7 * 24 * time.Hour
-	linkLife    = time.Hour
-	maxSessions = 100 // of one holder; a further one ends the one that is nearest to its end
+	sessionLifetime = 7 * 24 * time.Hour
+	linkLifetime    = time.Hour
+	maxSessions     = 100 // for one user or token; one more ends the session that expires first
 )
 
 // session is a console's sign-in, or a link that can be traded for one.
@@ -21,8 +21,8 @@ type session struct {
 	Holder  Holder    `json:"holder"`
 	Expires time.Time `json:"expires"`
 	Link    bool      `json:"link,omitempty"`
-	// Seal hashes the session's secret with the hash of the holder's password or token. So a session ends when
-	// that changes, and a token from the environment leaves nothing on disk to guess it from.
+	// Seal is a hash of the session's secret and of the holder's password hash or token hash. So the session ends when
+	// the password or token changes, and nothing on disk helps to guess a token from the environment.
 	Seal string `json:"seal"`
 }
 
@@ -37,7 +37,7 @@ type Credentials struct {
 // SignIn opens a session and returns its secret. Failures are limited for each name and each client, which is
 // the address that the attempt came from.
 func (d *Directory) SignIn(ctx context.Context, with Credentials, client string) (caller Caller, secret string, err error) {
-	forgive, ok := d.failures.attempt(client, with.Name)
+	succeeded, ok := d.failures.attempt(client, with.Name)
 	if !ok {
 		return Caller{}, "", ErrTooOften
 	}
@@ -52,15 +52,15 @@ func (d *Directory) SignIn(ctx context.Context, with Credentials, client string)
 	if err != nil {
 		return Caller{}, "", err
 	}
-	forgive()
-	if secret, err = d.open(ctx, caller, session{Expires: time.Now().Add(sessionLife)}); err != nil {
+	succeeded()
+	if secret, err = d.open(ctx, caller, session{Expires: time.Now().Add(sessionLifetime)}); err != nil {
 		return Caller{}, "", err
 	}
 	caller, err = d.BySession(secret)
 	return caller, secret, err
 }
 
-// SignOut ends the session that the caller showed, if any.
+// SignOut ends the caller's session, if it has one.
 func (d *Directory) SignOut(ctx context.Context, c Caller) error {
 	return d.change(ctx, func(*index) ([]store.Record, error) {
 		return []store.Record{{Kind: KindSession, Key: digest(c.session)}}, nil
@@ -73,10 +73,10 @@ func (d *Directory) NewLink(ctx context.Context, h Holder) (string, error) {
 	if !ok {
 		return "", fmt.Errorf("%s %q %w", h.Kind, h.Name, ErrNotFound)
 	}
-	return d.open(ctx, caller, session{Expires: time.Now().Add(linkLife), Link: true})
+	return d.open(ctx, caller, session{Expires: time.Now().Add(linkLifetime), Link: true})
 }
 
-// BySession returns whoever a session stands for, or ErrUnknown.
+// BySession returns the caller that a session belongs to, or ErrUnknown.
 func (d *Directory) BySession(secret string) (Caller, error) {
 	return d.index.Load().bySession(secret, false)
 }
@@ -105,7 +105,7 @@ func (d *Directory) redeem(ctx context.Context, code string) (caller Caller, err
 func (d *Directory) open(ctx context.Context, c Caller, s session) (string, error) {
 	secret := rand.Text()
 	s.Holder, s.Seal, s.Expires = c.Holder, digest(secret+c.hash), s.Expires.UTC()
-	return secret, d.changeWith(ctx, d.writeSoon, func(now *index) ([]store.Record, error) {
+	return secret, d.changeWith(ctx, d.commitOrQueue, func(now *index) ([]store.Record, error) {
 		records, err := put(KindSession, digest(secret), s)
 		for _, key := range now.surplusSessions(c.Holder) {
 			records = append(records, store.Record{Kind: KindSession, Key: key})
@@ -114,7 +114,7 @@ func (d *Directory) open(ctx context.Context, c Caller, s session) (string, erro
 	})
 }
 
-// surplusSessions returns the keys of the sessions that have expired, and of those that must go before h gets another.
+// surplusSessions returns the keys of all expired sessions, and of those that must end so that h can have one more.
 func (x *index) surplusSessions(h Holder) []string {
 	var surplus, held []string
 	for key, s := range x.sessions {

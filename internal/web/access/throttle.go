@@ -21,9 +21,9 @@ type throttle struct {
 	names   map[string]int
 }
 
-// attempt counts a sign-in as failed before it is checked, so that attempts in parallel are limited too.
-// Calling forgive takes that back.
-func (t *throttle) attempt(client, name string) (forgive func(), ok bool) {
+// attempt counts a sign-in as failed before it is checked, so that parallel attempts are limited too. Calling succeeded
+// removes it from the count.
+func (t *throttle) attempt(client, name string) (succeeded func(), ok bool) {
 	network := networkOf(client)
 	t.mu.Lock()
 	defer t.mu.Unlock()

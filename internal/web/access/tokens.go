@@ -83,7 +83,8 @@ func (d *Directory) EnsureAdministrator(ctx context.Context, file string) (made 
 	secret, written := newTokenSecret(), false
 	token := Token{Name: FirstToken, Grant: Grant{Role: Administrator}, Created: time.Now().UTC()}
 	err = d.change(ctx, func(*index) ([]store.Record, error) {
-		if made = !d.hasAdministrator(); !made && written { // another node has made one meanwhile
+		made = !d.hasAdministrator()
+		if !made && written { // another node has made one meanwhile
 			return nil, os.Remove(file)
 		} else if !made {
 			return nil, nil
@@ -99,8 +100,8 @@ func (d *Directory) EnsureAdministrator(ctx context.Context, file string) (made 
 }
 
 func (d *Directory) hasAdministrator() bool {
-	return slices.ContainsFunc(d.Users(), func(u User) bool { return u.rulesAll() }) ||
-		slices.ContainsFunc(d.Tokens(), func(t Token) bool { return t.rulesAll() && !expired(t.Expires) })
+	return slices.ContainsFunc(d.Users(), func(u User) bool { return u.isFleetAdmin() }) ||
+		slices.ContainsFunc(d.Tokens(), func(t Token) bool { return t.isFleetAdmin() && !expired(t.Expires) })
 }
 
 func expired(at time.Time) bool { return !at.IsZero() && !time.Now().Before(at) }

@@ -84,16 +84,16 @@ func (d *Directory) SetPassword(ctx context.Context, name, password string) erro
 	})
 }
 
-// ChangePassword is SetPassword for a user who shows the present one, which counts as an attempt to sign in.
+// ChangePassword is SetPassword for a user who gives the current password. Checking it counts as an attempt to sign in.
 func (d *Directory) ChangePassword(ctx context.Context, name, current, password, client string) error {
-	forgive, ok := d.failures.attempt(client, name)
+	succeeded, ok := d.failures.attempt(client, name)
 	if !ok {
 		return ErrTooOften
 	}
 	if _, err := d.checkPassword(ctx, name, current); err != nil {
 		return err
 	}
-	forgive()
+	succeeded()
 	return d.SetPassword(ctx, name, password)
 }
 
@@ -118,22 +118,22 @@ func (d *Directory) hashPassword(ctx context.Context, password string) (string, 
 	if utf8.RuneCountInString(password) < minPassword || len(password) > maxPassword {
 		return "", fmt.Errorf("%w password: use at least %d characters and at most %d bytes", ErrInvalid, minPassword, maxPassword)
 	}
-	if err := d.hashing.Acquire(ctx, 1); err != nil {
+	if err := d.hashing.LockContext(ctx); err != nil {
 		return "", err
 	}
-	defer d.hashing.Release(1)
+	defer d.hashing.Unlock()
 	hash, err := bcrypt.GenerateFromPassword([]byte(password), bcrypt.DefaultCost)
 	return string(hash), err
 }
 
-// decoyHash is checked for a name that is not known, so that the time taken does not tell which names are.
+// decoyHash is checked for an unknown name, so that the time taken does not reveal which names exist.
 const decoyHash = "$2a$10$AAAAAAAAAAAAAAAAAAAAAOAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA"
 
 func (d *Directory) checkPassword(ctx context.Context, name, password string) (Caller, error) {
-	if err := d.hashing.Acquire(ctx, 1); err != nil {
+	if err := d.hashing.LockContext(ctx); err != nil {
 		return Caller{}, err
 	}
-	defer d.hashing.Release(1)
+	defer d.hashing.Unlock()
 	caller, known := d.index.Load().holder(Holder{KindUser, name})
 	if !known {
 		caller.hash = decoyHash

@@ -80,7 +80,7 @@ func (w *confirmingWriter) Write(data []byte) (int, error) {
 		if err := w.auth.confirmCredentials(w.call); err != nil {
 			return 0, err
 		}
-		if !w.auth.directory.StillAdmits(w.call.caller) {
+		if !w.auth.directory.StillValid(w.call.caller) {
 			return 0, access.ErrUnknown
 		}
 		w.confirmed = true

@@ -173,7 +173,7 @@ func TestChangingTheFleet(t *testing.T) {
 	assert.Contains(t, r.expect(http.StatusUnprocessableEntity, "POST /reload", "").Get("errors.0.location").String(), "pollux.yaml:3:")
 }
 
-func TestAnElementThatCannotRunCanBeFoundAndMended(t *testing.T) {
+func TestAnElementThatCannotRunCanBeFoundAndFixed(t *testing.T) {
 	r := newRig(t, `elements: [{name: ghent-1, protocol: ./switch.xml}]`)
 	r.expect(http.StatusCreated, "POST /elements", `{"name": "x", "protocol": "./switch.xml"}`)
 	r.configure("")

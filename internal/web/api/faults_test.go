@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// breakDisk makes every write of state and of alarms fail, until mend is called.
-func (r *rig) breakDisk() (mend func()) {
+// breakDisk makes every write of state and of alarms fail, until repair is called.
+func (r *rig) breakDisk() (repair func()) {
 	execute := func(statements string) {
 		db, err := sql.Open("sqlite", filepath.Join(r.dir, "data", "pollux.db")+"?_pragma=busy_timeout(60000)")
 		require.NoError(r.t, err)
@@ -30,7 +30,7 @@ func TestAFailingDiskIsAnAlarmAMetricAndUnhealthy(t *testing.T) {
 	assert.JSONEq(t, `{"status": "ok"}`, r.get("/healthz").text)
 	assert.Contains(t, r.get("/metrics").text, `pollux_faults{kind="disk"} 0`)
 
-	mend := r.breakDisk()
+	repair := r.breakDisk()
 	r.call("POST /elements/ghent-1/pause", "")
 	r.await(func() bool { return len(r.walk("/alarms?limit=1", "id")) == 2 }) // of the state, and then of that alarm's history
 	assert.Contains(t, r.as("").expect(http.StatusServiceUnavailable, "GET /healthz", "").text, "disk")
@@ -46,7 +46,7 @@ func TestAFailingDiskIsAnAlarmAMetricAndUnhealthy(t *testing.T) {
 	r.expect(http.StatusCreated, "POST "+alarm+"/mask", `{"duration": "1h"}`)
 	assert.Empty(t, scoped.walk("/masks?limit=1", "id"))
 
-	mend()
+	repair()
 	r.await(func() bool { return len(r.walk("/alarms?limit=1", "id")) == 0 })
 	r.get("/healthz")
 	assert.Equal(t, []string{"cleared", "masked", "acknowledged", "raised"}, r.walk("/alarms/history?alarm="+fault.Get("id").Str, "type"))

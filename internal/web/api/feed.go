@@ -53,7 +53,7 @@ func (s *feeds) contextOf(c *call) (context.Context, context.CancelFunc) {
 	if c.relayed {
 		ctx, cancel = context.WithCancel(c)
 	} else {
-		ctx, cancel = s.auth.directory.While(c, c.caller)
+		ctx, cancel = s.auth.directory.WhileValid(c, c.caller)
 	}
 	disarm := context.AfterFunc(s.ctx, cancel)
 	return ctx, func() {

@@ -31,7 +31,7 @@ func TestMain(m *testing.M) {
 
 const (
 	rootToken = "the-administrators-own-token"
-	patience  = time.Minute // for what takes milliseconds on an idle machine
+	waitLimit = time.Minute // for what takes milliseconds on an idle machine
 
 	twoSites = `elements: [{name: ghent-1, labels: {site: ghent}}, {name: paris-1, labels: {site: paris}}]`
 	status   = `{"level": 41.5, "ports": [
@@ -111,7 +111,7 @@ func (r *rig) open(line, body string, headers ...string) *http.Response {
 	for i := 0; i < len(headers); i += 2 {
 		request.Header.Set(headers[i], headers[i+1])
 	}
-	response, err := (&http.Client{Timeout: patience}).Do(request)
+	response, err := (&http.Client{Timeout: waitLimit}).Do(request)
 	require.NoError(r.t, err)
 	return response
 }
@@ -173,7 +173,8 @@ func (r *rig) walk(path, member string) (found []string) {
 		for _, item := range page.Get("items").Array() {
 			found = append(found, item.Get(member).String())
 		}
-		if cursor = page.Get("next").String(); cursor == "" {
+		cursor = page.Get("next").String()
+		if cursor == "" {
 			return found
 		}
 	}
@@ -229,5 +230,5 @@ func (r *rig) deviceHangs() <-chan struct{} {
 
 func (r *rig) await(condition func() bool) {
 	r.t.Helper()
-	require.Eventually(r.t, condition, patience, 5*time.Millisecond)
+	require.Eventually(r.t, condition, waitLimit, 5*time.Millisecond)
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/pollux-engine/pollux/internal/web/access"
 )
 
-// Prefix stands before the path of every route but health and metrics.
+// Prefix starts the path of every route except health and metrics.
 const Prefix = "/api/v1"
 
 // need is the role and scope that a route requires. No caller satisfies the zero value.

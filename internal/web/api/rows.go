@@ -93,7 +93,7 @@ func listRows(c *call, in *rowsQuery) (*huma.StreamResponse, error) {
 	if in.Format == "csv" {
 		return exportRows(c, table, query)
 	}
-	after, err := DecodeCursor[*rows.Place](in.Page)
+	after, err := DecodeCursor[*rows.Cursor](in.Page)
 	if err != nil {
 		return nil, err
 	}

@@ -38,7 +38,7 @@ func TestAStandInNamesItsRowInEveryRoute(t *testing.T) {
 	r.restart()
 	assert.Eventually(t, func() bool {
 		return r.get("/elements/e/parameters/speed/trend?step=raw&key=" + url.QueryEscape(keys[1])).Get("items.#(value==33)").Exists()
-	}, patience, 10*time.Millisecond, "the trend of a row that has gone")
+	}, waitLimit, 10*time.Millisecond, "the trend of a row that has gone")
 	r.poll("e")
 	assert.Equal(t, keys, r.walk(rows+"?limit=1", "id"))
 }

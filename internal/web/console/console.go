@@ -1,4 +1,4 @@
-// Package console serves the web console. Its source is in web, and `npm run build` there writes dist.
+// Package console serves the web console. Its source is in ui, and `npm run build` there writes dist.
 package console
 
 import (
@@ -18,8 +18,8 @@ const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src
 	"worker-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; " +
 	"require-trusted-types-for 'script'; trusted-types worker"
 
-// Before returns a handler that serves the console's files, and leaves every other request to api.
-// The files hold no data, so they need no credentials. Each view is in the fragment of the one page's address.
+// Before returns a handler that serves the console's files, and passes every other request to api. The files hold no
+// data, so they need no credentials. The console is one page, and its views differ only in the URL's fragment.
 func Before(api http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		name := r.URL.Path

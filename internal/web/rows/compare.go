@@ -28,7 +28,7 @@ func class(v value.Value) int {
 	return 1
 }
 
-// compareText orders text as people do: eth2 before eth10, and a beside A. Only equal texts compare as equal.
+// compareText uses natural order: eth2 comes before eth10, and a is next to A. Only equal texts compare as equal.
 func compareText(a, b string) int {
 	restA, restB := a, b
 	for restA != "" && restB != "" {

@@ -11,7 +11,7 @@ import (
 	"github.com/pollux-engine/pollux/protocols/value"
 )
 
-// Reading is a scalar's or a cell's value with what is known of it, as the API gives it.
+// Reading is a scalar's or a cell's value with its state and times, as the API gives it.
 type Reading struct {
 	Value     value.Value `json:"value"`
 	Display   string      `json:"display"`
@@ -35,11 +35,13 @@ func timeOrNull(t time.Time) *time.Time {
 	return new(t.UTC())
 }
 
-// Names returns a distinct name for each parameter: its own, or its id when it has none or an earlier one has it.
+// Names returns a distinct name for each parameter. It uses the id for one that has no name, or whose name an earlier
+// one has.
 func Names(params []*protocols.Param) []string {
 	names, taken := make([]string, len(params)), map[string]bool{"": true}
 	for i, p := range params {
-		if names[i] = p.Name; taken[p.Name] {
+		names[i] = p.Name
+		if taken[p.Name] {
 			names[i] = strconv.Itoa(p.ID)
 		}
 		taken[names[i]] = true

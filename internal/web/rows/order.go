@@ -8,28 +8,30 @@ import (
 )
 
 func (q *Query) readOrdered(e *engine.Element, w Window) (page Page) {
-	places := q.places(e)
+	keys := q.sortKeys(e)
 	if w.After != nil {
-		places = slices.DeleteFunc(places, func(p sortKey) bool { return q.compareKeys(p, sortKey{key: w.After.Key, cells: w.After.Sort}) <= 0 })
+		keys = slices.DeleteFunc(keys, func(p sortKey) bool { return q.compareKeys(p, sortKey{key: w.After.Key, cells: w.After.Sort}) <= 0 })
 	}
-	more := len(places)-w.Offset > w.Limit
-	places = window(places, w.Offset, w.Limit, q.compareKeys)
-	for _, place := range places {
-		if row, found := q.fetch(e, place, w); found {
+	more := len(keys)-w.Offset > w.Limit
+	keys = window(keys, w.Offset, w.Limit, q.compareKeys)
+	for _, at := range keys {
+		if row, found := q.fetch(e, at, w); found {
 			page.Rows = append(page.Rows, row)
 		}
 	}
 	if more {
-		last := places[len(places)-1]
-		page.Next = &Place{Key: last.key, Sort: last.cells}
+		last := keys[len(keys)-1]
+		page.Next = &Cursor{Key: last.key, Sort: last.cells}
 	}
 	return page
 }
 
-// fetch looks where the row was, since finding it by a stand-in takes a scan. If it has moved, its key must do.
-func (q *Query) fetch(e *engine.Element, place sortKey, w Window) (one Row, found bool) {
-	e.ScanRows(q.table, place.index, func(row engine.Row) bool {
-		if found = row.Key() == place.key; found {
+// fetch first tries the row's last known index, because finding a row by a masked key takes a scan. If the row has
+// moved, it looks up the key.
+func (q *Query) fetch(e *engine.Element, at sortKey, w Window) (one Row, found bool) {
+	e.ScanRows(q.table, at.index, func(row engine.Row) bool {
+		found = row.Key() == at.key
+		if found {
 			one = q.copyOf(row, w)
 		}
 		return false
@@ -37,34 +39,35 @@ func (q *Query) fetch(e *engine.Element, place sortKey, w Window) (one Row, foun
 	if found {
 		return one, true
 	}
-	found = e.VisitRow(q.table, place.key, func(row engine.Row) { one = q.copyOf(row, w) })
+	found = e.VisitRow(q.table, at.key, func(row engine.Row) { one = q.copyOf(row, w) })
 	return one, found
 }
 
-// sortKey is what decides a row's place in an order.
+// sortKey holds what decides a row's position in an order.
 type sortKey struct {
 	key   string
 	cells []value.Value
 	index int // in the table
 }
 
-func (q *Query) places(e *engine.Element) []sortKey {
+func (q *Query) sortKeys(e *engine.Element) []sortKey {
 	count := e.RowCount(q.table)
-	places, cells := make([]sortKey, 0, count), make([]value.Value, 0, count*len(q.order))
+	keys, cells := make([]sortKey, 0, count), make([]value.Value, 0, count*len(q.order))
 	index := -1
 	e.ScanRows(q.table, 0, func(row engine.Row) bool {
-		if index++; q.matches(row) {
+		index++
+		if q.matches(row) {
 			for _, o := range q.order {
 				cells = append(cells, row.Value(o.column))
 			}
-			places = append(places, sortKey{row.Key(), cells[len(cells)-len(q.order):], index})
+			keys = append(keys, sortKey{row.Key(), cells[len(cells)-len(q.order):], index})
 		}
 		return true
 	})
-	return places
+	return keys
 }
 
-// compareKeys puts empty cells last in either direction, and settles a tie by key.
+// compareKeys puts empty cells last in either direction, and breaks a tie by key.
 func (q *Query) compareKeys(a, b sortKey) int {
 	for i, o := range q.order {
 		order := compare(a.cells[i], b.cells[i])

@@ -139,8 +139,8 @@ func (q *Query) matches(row engine.Row) bool {
 	return contains(row.DisplayKey(), q.search)
 }
 
-// holds follows the protocol's conditions: an empty cell equals only nothing, and is neither greater nor less.
-// Nor is an exception's value, which is no measurement.
+// holds compares as the protocol's conditions do. An empty cell equals only an empty operand. Neither an empty cell nor
+// an exception value is greater or less than anything.
 func (f filter) holds(cell value.Value) bool {
 	switch f.operator {
 	case "~":

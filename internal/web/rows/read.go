@@ -11,22 +11,22 @@ import (
 type Row struct {
 	Cells []value.Value
 
-	// With Window.Details, these take the place of Cells.
+	// With Window.Details, these are set instead of Cells.
 	Key, DisplayKey string
 	Readings        []engine.Reading
 }
 
-// Place is where a page ended. It names rows, so the next page joins on although rows came or went meanwhile.
-type Place struct {
+// Cursor is where a page ended. It holds row keys, so the next page continues there even if rows were added or removed.
+type Cursor struct {
 	Key   string        `json:"k"`           // of the page's last row
 	Sort  []value.Value `json:"s,omitempty"` // its cells in the columns of the order
-	Index int           `json:"i,omitempty"` // without an order: its place in the table,
+	Index int           `json:"i,omitempty"` // without an order: its index in the table,
 	Then  string        `json:"t,omitempty"` // and the key of the next row that matched
 }
 
 // Window is the part of a query's result to read.
 type Window struct {
-	After         *Place
+	After         *Cursor
 	Offset, Limit int
 	Details       bool
 	Whole         bool // long text is not cut
@@ -35,7 +35,7 @@ type Window struct {
 // Page is what a window holds. Next is nil at the end.
 type Page struct {
 	Rows []Row
-	Next *Place
+	Next *Cursor
 }
 
 // Read returns a window of the query's rows. Polling waits while a table is scanned, so scans only test and copy.
@@ -46,7 +46,7 @@ func (q *Query) Read(e *engine.Element, w Window) (Page, error) {
 	if len(q.order) > 0 {
 		return q.readOrdered(e, w), nil
 	}
-	return q.readInPlace(e, w), nil
+	return q.readUnordered(e, w), nil
 }
 
 // One returns the row with a key.
@@ -94,11 +94,12 @@ func (q *Query) copyOf(row engine.Row, w Window) Row {
 	return Row{Key: row.Key(), DisplayKey: row.DisplayKey(), Readings: readings}
 }
 
-func (q *Query) readInPlace(e *engine.Element, w Window) Page {
+func (q *Query) readUnordered(e *engine.Element, w Window) Page {
 	if w.After == nil {
 		return q.scan(e, 0, w, nil).page
 	}
-	// The last row is usually where it was. Else it has moved, or it has gone and so has the one after it.
+	// The previous page's last row is usually at the same index. If not, search from the start for it or for the row
+	// after it. If both have gone, continue at the index.
 	for _, from := range []int{max(w.After.Index, 0), 0} {
 		if s := q.scan(e, from, w, w.After); s.seek == nil {
 			return s.page
@@ -109,12 +110,12 @@ func (q *Query) readInPlace(e *engine.Element, w Window) Page {
 
 // scanner collects a page in the table's own order.
 type scanner struct {
-	seek *Place // until it is found, no row counts
+	seek *Cursor // rows are skipped until this one is found
 	page Page
-	last Place
+	last Cursor
 }
 
-func (q *Query) scan(e *engine.Element, from int, w Window, seek *Place) *scanner {
+func (q *Query) scan(e *engine.Element, from int, w Window, seek *Cursor) *scanner {
 	s, index := &scanner{seek: seek}, from-1
 	e.ScanRows(q.table, from, func(row engine.Row) bool {
 		index++
@@ -125,8 +126,9 @@ func (q *Query) scan(e *engine.Element, from int, w Window, seek *Place) *scanne
 		case len(s.page.Rows) == w.Limit:
 			s.last.Then, s.page.Next = row.Key(), &s.last
 		default:
-			if s.page.Rows = append(s.page.Rows, q.copyOf(row, w)); len(s.page.Rows) == w.Limit {
-				s.last = Place{Key: row.Key(), Index: index}
+			s.page.Rows = append(s.page.Rows, q.copyOf(row, w))
+			if len(s.page.Rows) == w.Limit {
+				s.last = Cursor{Key: row.Key(), Index: index}
 			}
 		}
 		return s.page.Next == nil

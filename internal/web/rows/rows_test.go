@@ -63,7 +63,8 @@ func TestPagesHoldEveryLastingRowOnceWhileOthersGo(t *testing.T) {
 				key, _ := strconv.Atoi(row.Cells[0].String())
 				got = append(got, key)
 			}
-			if w.After = page.Next; w.After == nil {
+			w.After = page.Next
+			if w.After == nil {
 				break
 			}
 			gone := rapid.IntRange(0, len(keys)-1).Draw(t, "gone")

@@ -5,8 +5,8 @@ import (
 	"slices"
 )
 
-// window returns what sorting items and cutting out limit of them from offset would, without sorting the rest.
-// It reorders items.
+// window returns the items that would be at offset to offset+limit after sorting, without sorting the others. It
+// reorders items.
 func window[T any](items []T, offset, limit int, compare func(a, b T) int) []T {
 	offset = min(offset, len(items))
 	splitAt(items, offset, compare)

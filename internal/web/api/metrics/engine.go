@@ -1,4 +1,4 @@
-// Package metrics gives Prometheus the engine's own figures, and the elements' values.
+// Package metrics gives Prometheus the engine's own metrics, and the elements' values.
 package metrics
 
 import (
@@ -12,13 +12,13 @@ import (
 	"github.com/pollux-engine/pollux/qactions"
 )
 
-// NewRegistry returns the figures of the engine, its ports and workers, the Go runtime and the process.
-// They are read when they are scraped, so they cost nothing in between. While complete says that this node lacks
-// elements, their alarms are not counted, since a zero would read as good news.
+// NewRegistry returns the metrics of the engine, its ports and workers, the Go runtime and the process. They are read
+// only when they are scraped. While complete returns false, this node lacks some elements, and the alarm counts are
+// left out: a zero would look as if all were well.
 func NewRegistry(f *fleet.Fleet, ports *port.Registry, scripts *qactions.Pool, active *alarms.Manager, complete func() bool) *prometheus.Registry {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
-		collector(func(out figures) {
+		collector(func(out metricSink) {
 			out.elements(f.List())
 			if tally := active.Tally(nil); complete() {
 				out.alarms(tally)
@@ -31,23 +31,23 @@ func NewRegistry(f *fleet.Fleet, ports *port.Registry, scripts *qactions.Pool, a
 	return registry
 }
 
-// collector describes nothing beforehand, as the fleet may not be open yet when it is registered.
-type collector func(figures)
+// collector describes no metrics in advance, because the fleet may not be open yet when it is registered.
+type collector func(metricSink)
 
 func (collector) Describe(chan<- *prometheus.Desc)       {}
 func (c collector) Collect(out chan<- prometheus.Metric) { c(out) }
 
-type figures chan<- prometheus.Metric
+type metricSink chan<- prometheus.Metric
 
-func (out figures) counter(name, help string, n uint64) {
+func (out metricSink) counter(name, help string, n uint64) {
 	out <- prometheus.MustNewConstMetric(prometheus.NewDesc("pollux_"+name+"_total", help, nil, nil), prometheus.CounterValue, float64(n))
 }
 
-func (out figures) gauge(name, help string, labels prometheus.Labels, n float64) {
+func (out metricSink) gauge(name, help string, labels prometheus.Labels, n float64) {
 	out <- prometheus.MustNewConstMetric(prometheus.NewDesc("pollux_"+name, help, nil, labels), prometheus.GaugeValue, n)
 }
 
-func (out figures) elements(elements []*fleet.Element) {
+func (out metricSink) elements(elements []*fleet.Element) {
 	counts := map[engine.State]float64{engine.Active: 0, engine.Timeout: 0, engine.Paused: 0, engine.Stopped: 0, engine.Broken: 0}
 	for _, e := range elements {
 		counts[e.State()]++
@@ -57,13 +57,13 @@ func (out figures) elements(elements []*fleet.Element) {
 	}
 }
 
-func (out figures) alarms(tally alarms.Tally) {
+func (out metricSink) alarms(tally alarms.Tally) {
 	for severity, count := range tally.BySeverity {
 		out.gauge("alarms", "Active alarms that are not masked, by severity.", prometheus.Labels{"severity": severity.String()}, float64(count))
 	}
 }
 
-func (out figures) faults(active []alarms.Alarm) {
+func (out metricSink) faults(active []alarms.Alarm) {
 	counts := map[alarms.Scope]float64{}
 	for _, alarm := range active {
 		counts[alarm.Kind]++
@@ -73,7 +73,7 @@ func (out figures) faults(active []alarms.Alarm) {
 	}
 }
 
-func (out figures) work(c engine.Counters) {
+func (out metricSink) work(c engine.Counters) {
 	out.counter("groups", "Groups run.", c.Groups)
 	out.counter("requests", "Requests sent to devices, retries included.", c.Requests)
 	out.counter("failures", "Failed sessions and failed logic.", c.Failures)
@@ -81,7 +81,7 @@ func (out figures) work(c engine.Counters) {
 	out.counter("sets", "Sets by users.", c.Sets)
 }
 
-func (out figures) ports(queues []port.QueueStatus) {
+func (out metricSink) ports(queues []port.QueueStatus) {
 	var busy, waiting, longest int
 	for _, q := range queues {
 		if q.Busy {
@@ -95,7 +95,7 @@ func (out figures) ports(queues []port.QueueStatus) {
 	out.gauge("port_longest_queue", "Requests that wait for the port with the most.", nil, float64(longest))
 }
 
-func (out figures) workers(s qactions.Status) {
+func (out metricSink) workers(s qactions.Status) {
 	out.gauge("script_workers", "Worker processes for scripts.", nil, float64(s.Workers))
 	out.gauge("script_workers_busy", "Workers that are running a script.", nil, float64(s.Busy))
 	out.gauge("script_runs_waiting", "Script runs that wait for a worker.", nil, float64(s.Queued))

@@ -17,7 +17,7 @@ import (
 // MediaType is that of Prometheus's text format.
 const MediaType = "text/plain; version=0.0.4; charset=utf-8"
 
-// Header stands before the values.
+// Header is the text before the values.
 const Header = "# HELP pollux_value A parameter's or a cell's numeric value, while it is not stale.\n# TYPE pollux_value gauge\n"
 
 // sample is a value that was copied out of its element, so that no element waits for the scraper.
@@ -27,8 +27,8 @@ type sample struct {
 	value value.Value
 }
 
-// WriteValues writes the elements' numeric values that are not stale and no exceptions. It holds one element's at a time, where
-// client_golang would gather and sort those of the whole fleet. Write parameters hold requests, and are left out.
+// WriteValues writes the elements' numeric values, except stale ones, exception values and write parameters. It holds
+// only one element's values at a time. client_golang would gather and sort those of the whole fleet.
 func WriteValues(w io.Writer, elements iter.Seq[*fleet.Element]) error {
 	out := bufio.NewWriterSize(w, 64<<10)
 	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
@@ -46,7 +46,8 @@ func WriteValues(w io.Writer, elements iter.Seq[*fleet.Element]) error {
 		start, named := `pollux_value{element="`+label(e.Name())+`",parameter="`, names[e.Protocol()]
 		samples = appendSamples(samples[:0], e.Element)
 		for _, s := range samples {
-			if line = append(append(line[:0], start...), named[s.param]...); s.param.Table != nil {
+			line = append(append(line[:0], start...), named[s.param]...)
+			if s.param.Table != nil {
 				line = append(append(line, `",key="`...), label(s.key)...)
 			}
 			line = append(s.value.Append(append(line, `"} `...)), '\n')
