@@ -13,8 +13,12 @@ func New() Mutex { return Mutex{held: make(chan struct{}, 1)} }
 // Lock waits for the mutex.
 func (m Mutex) Lock() { m.held <- struct{}{} }
 
-// LockContext waits for the mutex until ctx ends, and then returns the context's error.
+// LockContext waits for the mutex until ctx ends, and then returns the context's error. A context that has
+// already ended never gets the mutex.
 func (m Mutex) LockContext(ctx context.Context) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
 	select {
 	case m.held <- struct{}{}:
 		return nil

@@ -46,3 +46,12 @@ func TestAWaiterWhoseContextEndsDoesNotHoldTheMutex(t *testing.T) {
 		assert.NoError(t, m.LockContext(t.Context()))
 	})
 }
+
+func TestAnEndedContextNeverGetsAFreeMutex(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	m := New()
+	for range 100 { // a select alone would choose at random
+		require.ErrorIs(t, m.LockContext(ctx), context.Canceled)
+	}
+}
