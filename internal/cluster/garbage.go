@@ -66,7 +66,7 @@ func (r *reconciler) deleteRetired(ctx context.Context) {
 
 // sweepRegularly sweeps soon after a lease has begun, and then every hour. Only the first node by name does so.
 func (n *Node) sweepRegularly(ctx context.Context) {
-	for wait := n.Patience(); sleep(ctx, wait); wait = sweepEvery {
+	for wait := n.RecoveryTime(); sleep(ctx, wait); wait = sweepEvery {
 		own := n.rosters.own.Load()
 		if own == nil || n.LiveNodes()[0] != n.Name() {
 			continue

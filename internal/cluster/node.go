@@ -90,8 +90,8 @@ func (n *Node) PortOptions() port.Options {
 // Permit returns an error unless the node holds its lease at this very moment.
 func (n *Node) Permit() error { return n.lease.Load().Valid() }
 
-// Patience is how long the cluster may take to recover, such as to move an element, before that is an error.
-func (n *Node) Patience() time.Duration { return 2 * n.self.Length }
+// RecoveryTime is how long the cluster may take to recover, such as to move an element, before that is an error.
+func (n *Node) RecoveryTime() time.Duration { return 2 * n.self.Length }
 
 // Run starts the node's work. It returns when the node runs its share of the elements, or after two lease lengths.
 func (n *Node) Run(parts Parts) (err error) {
@@ -111,7 +111,7 @@ func (n *Node) Run(parts Parts) (err error) {
 	n.running.Go(func() { n.run(sync.OnceFunc(func() { close(ready) })) })
 	select {
 	case <-ready:
-	case <-time.After(n.Patience()):
+	case <-time.After(n.RecoveryTime()):
 	}
 	return nil
 }

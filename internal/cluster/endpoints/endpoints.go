@@ -38,7 +38,7 @@ const (
 type Node interface {
 	Lease() *lease.Lease // the latest
 	Ask(ctx context.Context, node string, request relay.Request) (*relay.Reply, error)
-	Patience() time.Duration // how long to keep trying while NATS is unreachable
+	RecoveryTime() time.Duration // how long to keep trying while NATS is unreachable
 }
 
 // Claims claims and hands over IP:ports for one node.
@@ -97,7 +97,7 @@ func (c *Claims) obtain(ctx context.Context, l *lease.Lease, address string, nex
 			continue
 		case err == nil || errors.Is(err, bus.ErrChanged):
 			answered = time.Now()
-		case !errors.Is(err, bus.ErrUnreachable) || time.Since(answered) > c.node.Patience():
+		case !errors.Is(err, bus.ErrUnreachable) || time.Since(answered) > c.node.RecoveryTime():
 			return false, fmt.Errorf("it cannot be claimed for this node: %w", err)
 		}
 		select {

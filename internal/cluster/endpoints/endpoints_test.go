@@ -58,8 +58,8 @@ type node struct {
 	client *port.Client
 }
 
-func (n *node) Lease() *lease.Lease     { return n.lease }
-func (n *node) Patience() time.Duration { return time.Minute }
+func (n *node) Lease() *lease.Lease         { return n.lease }
+func (n *node) RecoveryTime() time.Duration { return time.Minute }
 
 func (n *node) Ask(ctx context.Context, name string, request relay.Request) (*relay.Reply, error) {
 	return n.relay.Do(ctx, relay.Peer{Node: name, Process: name}, request)

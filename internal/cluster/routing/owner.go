@@ -41,7 +41,7 @@ func (rt *Router) forwardToOwner(r *api.ClusterRequest) error {
 // askOwner sends a request to an element's node, and waits while the element is moving. It resends the request only if
 // the last attempt certainly changed nothing.
 func (rt *Router) askOwner(ctx context.Context, r *api.ClusterRequest, name string, request relay.Request) (*relay.Reply, error) {
-	for end := time.Now().Add(rt.node.Patience()); time.Now().Before(end); {
+	for end := time.Now().Add(rt.node.RecoveryTime()); time.Now().Before(end); {
 		if !rt.node.HasElement(name) || !r.Sees(name) {
 			return nil, api.NoElement(name)
 		}
