@@ -40,7 +40,8 @@ type View interface {
 	Secrets(Message) []string
 
 	// Describe returns a message as it may be shown. The stream masks the known secrets in the result. Describe must
-	// hide the others: those shorter than 8 bytes, and those that it encodes in a way of its own, as a hex dump does.
+	// hide the others: those shorter than 8 bytes, and those that it encodes in a way of its own,
+	// such as a value that it shows in hex.
 	Describe(Message, Masker) Description
 }
 
@@ -60,6 +61,17 @@ type Description struct {
 	StatusLine  string // how a response begins
 	Headers     []Header
 	Body        string
+	Bindings    []Binding // the decoded values of a binary message
+	Bytes       string    // a binary message itself, for the hex view
+}
+
+// Binding is a typed value under an object identifier, as SNMP carries it.
+type Binding struct {
+	OID   string `json:"oid"`
+	Name  string `json:"name,omitempty"` // of the parameter that it belongs to
+	Type  string `json:"type"`
+	Value string `json:"value"`
+	Data  string `json:"-"` // the value as it was encoded, for a recording
 }
 
 // Header is a named part of a message.

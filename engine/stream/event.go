@@ -2,6 +2,7 @@ package stream
 
 import (
 	"bytes"
+	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"slices"
@@ -35,6 +36,9 @@ type Event struct {
 	Body       string  `json:"body,omitempty"`
 	BodySize   int     `json:"body_size,omitempty"` // in bytes, before any cut
 	BodyCut    bool    `json:"body_cut,omitempty"`
+
+	Bindings []Binding `json:"bindings,omitempty"`
+	Hex      string    `json:"hex,omitempty"` // the bytes of a binary message, two digits each
 
 	WaitedMS float64       `json:"waited_ms,omitempty"`
 	TookMS   float64       `json:"took_ms,omitempty"`
@@ -73,6 +77,15 @@ func (e Event) MarshalJSON() ([]byte, error) {
 		ID   int    `json:"id"`
 		Name string `json:"name"`
 	}{plain(e), e.ID, e.Name})
+}
+
+// Binding is one of the decoded values of a binary message.
+type Binding = driver.Binding
+
+// Bytes returns the binary message that Hex holds.
+func (e *Event) Bytes() []byte {
+	data, _ := hex.DecodeString(e.Hex) // the stream has encoded it
+	return data
 }
 
 // Header is one header line.

@@ -1,6 +1,10 @@
 package stream
 
-import "github.com/pollux-engine/pollux/protocols/value"
+import (
+	"encoding/hex"
+
+	"github.com/pollux-engine/pollux/protocols/value"
+)
 
 // Text that is stored outside the journal, such as an alarm's value, was masked with the secrets known at that time.
 // A secret can become known later, so these methods mask the text again when it is shown. They do not change stand-ins.
@@ -28,6 +32,10 @@ func (j *Journal) MaskEventAgain(e *Event) {
 	for i := range e.Headers {
 		e.Headers[i].Value = j.MaskAgain(e.Headers[i].Value)
 	}
+	for i, b := range e.Bindings {
+		e.Bindings[i] = maskBinding(b, j.MaskAgain)
+	}
+	e.Hex = hex.EncodeToString([]byte(j.MaskAgain(string(e.Bytes()))))
 	for i := range e.Changes {
 		c := &e.Changes[i]
 		c.Key, c.Value = j.Key(nil, c.Key), j.MaskValueAgain(c.Value)

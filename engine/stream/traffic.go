@@ -1,6 +1,7 @@
 package stream
 
 import (
+	"encoding/hex"
 	"strings"
 
 	"github.com/pollux-engine/pollux/drivers/driver"
@@ -40,10 +41,26 @@ func (r renderer) traffic(d *decoded, e *Event) {
 	for _, h := range described.Headers {
 		e.Headers = append(e.Headers, Header{Name: shown(h.Name), Value: shown(h.Value)})
 	}
+	for _, b := range described.Bindings {
+		e.Bindings = append(e.Bindings, maskBinding(b, shown))
+	}
+	e.Hex = hex.EncodeToString([]byte(strings.TrimSuffix(r.MaskKnown(described.Bytes), mask.Cut)))
 	e.Body = r.MaskKnown(described.Body)
 	if e.BodyCut {
 		e.Body = strings.TrimSuffix(e.Body, mask.Cut)
 	}
+}
+
+// maskBinding also hides a secret that the value shows in another form than its data, such as in hex.
+func maskBinding(b Binding, masked func(string) string) Binding {
+	b.OID, b.Value = masked(b.OID), masked(b.Value)
+	if data := masked(b.Data); data != showCuts(b.Data) {
+		b.Data = data
+		if !strings.Contains(b.Value, mask.Hidden) {
+			b.Value = mask.Hidden
+		}
+	}
+	return b
 }
 
 // Mask implements driver.Masker.

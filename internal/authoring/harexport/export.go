@@ -14,7 +14,7 @@ const (
 	unknownSize = -1
 )
 
-// FromEvents returns the exchanges among an element's events, which are already masked. It leaves out a request
+// FromEvents returns the HTTP exchanges among an element's events, which are already masked. It leaves out a request
 // whose outcome is not among them.
 func FromEvents(events []stream.Event) []har.Entry {
 	outcomes := map[stream.Seq]*stream.Event{}
@@ -25,11 +25,16 @@ func FromEvents(events []stream.Event) []har.Entry {
 	}
 	var entries []har.Entry
 	for i, e := range events {
-		if outcome := outcomes[e.Seq]; e.Type == stream.Request && outcome != nil {
+		if outcome := outcomes[e.Seq]; isHTTPRequest(&events[i]) && outcome != nil {
 			entries = append(entries, newEntry(&events[i], outcome))
 		}
 	}
 	return entries
+}
+
+func isHTTPRequest(e *stream.Event) bool {
+	scheme, _, _ := strings.Cut(e.URL, "://")
+	return e.Type == stream.Request && (strings.EqualFold(scheme, "http") || strings.EqualFold(scheme, "https"))
 }
 
 func newEntry(request, outcome *stream.Event) har.Entry {

@@ -34,11 +34,23 @@ func TestEventsComeBackAsExchanges(t *testing.T) {
 
 func TestAnEntryRepeatsTheHeadersThatHARHasFieldsFor(t *testing.T) {
 	entries := FromEvents([]stream.Event{
-		{Seq: 1, Type: stream.Request, Body: "a=1", BodySize: 3, Headers: stream.Headers{{Name: "Content-Type", Value: "text/plain"}}},
+		{Seq: 1, Type: stream.Request, URL: "https://a/", Body: "a=1", BodySize: 3, Headers: stream.Headers{{Name: "Content-Type", Value: "text/plain"}}},
 		{Seq: 2, Parent: 1, Type: stream.Response, Headers: stream.Headers{{Name: "content-type", Value: "text/xml"}, {Name: "Location", Value: "/next"}}},
 	})
 	require.Len(t, entries, 1)
 	assert.Equal(t, "text/plain", entries[0].Request.PostData.MimeType)
 	assert.Equal(t, "text/xml", entries[0].Response.Content.MimeType)
 	assert.Equal(t, "/next", entries[0].Response.RedirectURL)
+}
+
+func TestOtherTrafficIsLeftOut(t *testing.T) {
+	entries := FromEvents([]stream.Event{
+		{Seq: 1, Type: stream.Request, Method: "Get", URL: "snmp://a:161"},
+		{Seq: 2, Parent: 1, Type: stream.Response, StatusLine: "Response"},
+		{Seq: 3, Type: stream.Request, Method: "GET", URL: "http://a:80/"},
+		{Seq: 4, Type: stream.Response, StatusLine: "Trap"},
+		{Seq: 5, Parent: 3, Type: stream.Response, Status: 200},
+	})
+	require.Len(t, entries, 1)
+	assert.Equal(t, 200, entries[0].Response.Status)
 }

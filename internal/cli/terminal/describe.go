@@ -1,6 +1,7 @@
 package terminal
 
 import (
+	"encoding/hex"
 	"fmt"
 	"slices"
 	"strconv"
@@ -50,12 +51,15 @@ func styleOf(e *stream.Event) style {
 func (p painter) subject(e *stream.Event) []string {
 	switch e.Type {
 	case stream.Request:
-		words := []string{Safe(e.Method), Safe(e.URL), size(e)}
+		words := []string{Safe(e.Method), Safe(e.URL), bindingSummary(e), size(e)}
 		if e.Attempt > 1 {
 			words = append(words, p.paint(yellow, "attempt "+strconv.Itoa(e.Attempt)))
 		}
 		return words
 	case stream.Response:
+		if e.Status == 0 { // only HTTP numbers its replies
+			return []string{Safe(e.StatusLine), bindingSummary(e), size(e), Safe(e.Message)}
+		}
 		_, reason, _ := strings.Cut(e.StatusLine, strconv.Itoa(e.Status)+" ")
 		return []string{p.paint(styleOf(e), strconv.Itoa(e.Status)), Safe(reason), size(e), Safe(e.Message)}
 	case stream.Error:
@@ -92,6 +96,30 @@ func literal(v value.Value) string {
 		return v.String()
 	}
 	return `"` + Shorten(v.String(), maxValueWidth) + `"`
+}
+
+// bindingSummary shows the first of a message's bindings.
+func bindingSummary(e *stream.Event) string {
+	if len(e.Bindings) == 0 {
+		return ""
+	}
+	first := e.Bindings[0]
+	first.Value = Shorten(first.Value, maxValueWidth)
+	if len(e.Bindings) == 1 {
+		return Safe(bindingLine(first))
+	}
+	return fmt.Sprintf("%s and %d more", Safe(bindingLine(first)), len(e.Bindings)-1)
+}
+
+func bindingLine(b stream.Binding) string {
+	line := b.OID
+	if b.Name != "" {
+		line += " (" + b.Name + ")"
+	}
+	if b.Type == "Null" { // a request for the value
+		return line
+	}
+	return strings.TrimSuffix(line+" = "+b.Type+" "+b.Value, " ")
 }
 
 func size(e *stream.Event) string {
@@ -145,7 +173,7 @@ func duration(ms float64) string {
 	return fmt.Sprintf("%.2f s", ms/1000)
 }
 
-// details returns the lines of an event's headers and body.
+// details returns the lines of an event's headers, body, bindings and bytes.
 func details(e *stream.Event) (lines []string) {
 	for _, h := range e.Headers {
 		lines = append(lines, Safe(h.Name+": "+h.Value))
@@ -155,6 +183,12 @@ func details(e *stream.Event) (lines []string) {
 	}
 	for line := range strings.Lines(e.Body) {
 		lines = append(lines, Safe(strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    ")))
+	}
+	for _, b := range e.Bindings {
+		lines = append(lines, Safe(bindingLine(b)))
+	}
+	for line := range strings.Lines(hex.Dump(e.Bytes())) {
+		lines = append(lines, strings.TrimSuffix(line, "\n"))
 	}
 	if e.BodyCut {
 		lines = append(lines, "… cut from "+size(e))

@@ -1,6 +1,7 @@
 package terminal
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,7 +12,7 @@ import (
 // Filter chooses events. The zero Filter lets all through.
 type Filter struct {
 	Types []stream.Type // any of these
-	Text  string        // anywhere in the event, headers and body included, in any letter case
+	Text  string        // anywhere in the event, headers, body, bindings and bytes included, in any letter case
 }
 
 // NewFilter returns the Filter for the names of types, and the text, that a user gave.
@@ -44,6 +45,12 @@ func (f Filter) Match(e *stream.Event) bool {
 	}
 	for _, h := range e.Headers {
 		texts = append(texts, h.Name+": "+h.Value)
+	}
+	for _, b := range e.Bindings {
+		texts = append(texts, bindingLine(b))
+	}
+	if e.Hex != "" {
+		texts = append(texts, fmt.Sprintf("% x", e.Bytes()))
 	}
 	for _, c := range e.Changes {
 		texts = append(texts, c.Name, c.Key, c.Value.String())
