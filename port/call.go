@@ -59,11 +59,13 @@ func (c *Call) Took() time.Duration { return c.current.took }
 
 // Send writes the request to the queue's socket, which it opens if need be. Only Do's exchange may call it.
 func (c *Call) Send(ctx context.Context, request []byte) error {
-	if c.canReuse() && !c.anySource() && !c.queue.conn.Idle() {
+	if c.queue.conn != nil && !c.anySource() && !c.queue.conn.Idle() {
 		c.Discard()
 	}
-	if failed := c.connect(ctx); failed != nil {
-		return failed
+	if !c.reuseConn() {
+		if failed := c.connect(ctx); failed != nil {
+			return failed
+		}
 	}
 	if failed := c.beforeSend(ctx); failed != nil {
 		return failed

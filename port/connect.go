@@ -34,26 +34,22 @@ func (c *Call) connKey() connKey {
 	return key
 }
 
-// canReuse reports whether the queue has a connection that the call may use. A request that may not be resent gets
-// a new one: if the device closed an old one just then, nobody could tell whether the request had arrived.
-func (c *Call) canReuse() bool {
-	return c.queue.conn != nil && (c.Resend || c.anySource()) && !c.reconnect && c.queue.connKey == c.connKey()
-}
-
-// connect gives the queue a connection for the call: the one that it has, or a new one.
-func (c *Call) connect(ctx context.Context) *Error {
-	c.current.reused = c.canReuse()
-	if c.current.reused {
-		return nil
+// reuseConn reports whether the call uses the queue's connection, and closes it if not. A request that may not be resent
+// gets a new one: if the device closed an old one just then, nobody could tell whether the request had arrived.
+func (c *Call) reuseConn() bool {
+	q := c.queue
+	c.current.reused = q.conn != nil && (c.Resend || c.anySource()) && !c.reconnect && q.connKey == c.connKey()
+	if !c.current.reused {
+		q.closeConn()
 	}
-	c.Discard()
-	return c.openConn(ctx)
+	return c.current.reused
 }
 
 // lastChance reports whether a failure to connect will end the attempt, as it has no other address to try.
 func (c *Call) lastChance() bool { return c.current.untried == 1 || c.handle.proxy() != nil }
 
-func (c *Call) openConn(ctx context.Context) *Error {
+// connect opens the queue's connection.
+func (c *Call) connect(ctx context.Context) *Error {
 	q, key := c.queue, c.connKey()
 	address, peer, onFailure := strings.TrimPrefix(q.address, udpPrefix), c.handle.hostPort(), nextAddress
 	if p := c.handle.proxy(); p != nil {

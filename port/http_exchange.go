@@ -21,11 +21,13 @@ func (x *httpCall) attempt(ctx context.Context) *Error {
 // exchange sends the request on the queue's connection, or on a new one, and reads the reply.
 func (x *httpCall) exchange(ctx context.Context) *Error {
 	c := &x.call
-	if c.lastChance() && !c.canReuse() { // the tap is not shown a dead address while another one may work
-		x.report()
-	}
-	if failed := c.connect(ctx); failed != nil {
-		return failed
+	if !c.reuseConn() {
+		if c.lastChance() { // the tap is not shown a dead address while another one may work
+			x.report()
+		}
+		if failed := c.connect(ctx); failed != nil {
+			return failed
+		}
 	}
 	if failed := c.beforeSend(ctx); failed != nil {
 		return failed

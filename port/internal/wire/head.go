@@ -130,7 +130,7 @@ func (r *reader) readHead() ([]byte, error) {
 // smallBodySize guesses the size of the body after a head, or returns 0 if it is unknown or over blockSize.
 // The guess only sizes an allocation, before the head is parsed.
 func smallBodySize(head []byte) int {
-	_, rest, _ := bytes.Cut(head, []byte("ength:")) // as in Content-Length and content-length
+	_, rest, _ := bytes.Cut(head, []byte("gth:")) // the end of Content-Length; a rare first letter is found fastest
 	value, _, _ := bytes.Cut(rest, []byte("\n"))
 	if len(value) == 0 {
 		return 0
