@@ -58,6 +58,12 @@ func (r *lineRig) dial(_ context.Context, network, address string) (net.Conn, er
 	return near, nil
 }
 
+func (r *lineRig) received() []string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.Clone(r.got)
+}
+
 func (*lineRig) reply(conn net.Conn, answer string) {
 	if answer == hangUp {
 		_ = conn.Close()
@@ -178,7 +184,7 @@ func TestOnlyACallThatSaysResendIsSentAgain(t *testing.T) {
 			assert.True(r, r.askFails(h, call, "reboot", port.Timeout).Sent)
 			call.Resend = true
 			assert.Equal(r, "127.0.0.1:9 did not reply within 5s", r.askFails(h, call, "read", port.Timeout).Message)
-			assert.Equal(r, []string{"reboot", "read", "read", "read"}, r.got)
+			assert.Equal(r, []string{"reboot", "read", "read", "read"}, r.received())
 			assert.Equal(r, []port.Cause{port.Timeout, port.Timeout}, retried)
 			assert.Len(r, r.dials, 4, "a late reply must answer nothing")
 		})
@@ -207,7 +213,7 @@ func TestAReusedStreamThatFailsCostsNoRetry(t *testing.T) {
 		r.answer = func(string, string) string { return answer(nil) }
 		h := r.handle(port.Settings{}, "127.0.0.1:9")
 		assert.Equal(r, "12", r.mustAsk(h, port.Call{Resend: true}, "a")+r.mustAsk(h, port.Call{Resend: true}, "b"))
-		assert.Equal(r, []string{"a", "b", "b"}, r.got)
+		assert.Equal(r, []string{"a", "b", "b"}, r.received())
 	})
 }
 
@@ -222,7 +228,7 @@ func TestACallThatIsRefusedSendsNothing(t *testing.T) {
 			return nil
 		}
 		assert.False(r, r.askFails(h, call, "set", port.Blocked).Sent)
-		assert.Empty(r, r.got)
+		assert.Empty(r, r.received())
 	})
 }
 
