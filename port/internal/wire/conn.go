@@ -191,7 +191,7 @@ func (c *Conn) Idle() bool {
 		return false
 	}
 	idle := c.raw == nil
-	return idle || c.raw.Control(func(fd uintptr) { idle = socketIdle(fd) }) == nil && idle
+	return idle || c.raw.Control(func(fd uintptr) { idle = socketIdle(fd, stray[:]) }) == nil && idle
 }
 
 // watch makes the end of ctx interrupt the exchange. The watch stays after it, since the next poll brings the same context.

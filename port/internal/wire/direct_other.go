@@ -15,4 +15,4 @@ func (c *Conn) stepDirect(uintptr) bool { return true }
 
 func (c *Conn) readDirect(uintptr) bool { return true }
 
-func socketIdle(uintptr) bool { return false }
+func socketIdle(uintptr, []byte) bool { return false }

@@ -57,13 +57,13 @@ func (c *Conn) writeDirect(fd uintptr) (done bool) {
 		// Bytes that a new connection has already received raise no further event, so RawConn.Read could miss them.
 		return true
 	}
-	if !socketIdle(fd) {
+	c.in.acquire()
+	defer c.in.release()
+	if !socketIdle(fd, c.in.block[:1]) {
 		c.err = ErrNotIdle
 		return true
 	}
-	c.in.acquire()
 	n, err := syscall.Write(int(fd), c.in.block[:copy(c.in.block[:], c.unsent)])
-	c.in.release()
 	if err == nil && n > 0 {
 		c.unsent, c.progress = c.unsent[n:], Sent
 	}
@@ -71,9 +71,8 @@ func (c *Conn) writeDirect(fd uintptr) (done bool) {
 }
 
 // socketIdle reports whether a read would block, which means that the device has sent neither bytes nor a hang-up.
-func socketIdle(fd uintptr) bool {
-	var stray [1]byte
-	_, err := syscall.Read(int(fd), stray[:])
+func socketIdle(fd uintptr, scratch []byte) bool {
+	_, err := syscall.Read(int(fd), scratch)
 	return wouldBlock(err)
 }
 
