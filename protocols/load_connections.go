@@ -31,6 +31,7 @@ func (l connectionLoader) loadHeader(root *markup.Node) {
 
 	p.Connections = []Connection{l.firstConnection(root)}
 	p.Connections[0].configure(root.Child("PortSettings"))
+	l.portSettings[0] = root.Child("PortSettings")
 	l.moreConnections(kind.Attr("advanced"))
 	l.morePortSettings(root.All("Ports", "PortSettings"))
 	for _, n := range root.All("Threads", "Thread") {
@@ -87,6 +88,7 @@ func (l connectionLoader) morePortSettings(nodes []*markup.Node) {
 		}
 		if i < len(more) {
 			more[i].configure(n)
+			l.portSettings[i+1] = n
 		} else {
 			l.NoEffect(n, "without a connection", "add the connection to the advanced attribute of <Type>")
 		}

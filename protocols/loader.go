@@ -38,9 +38,10 @@ type loader struct {
 	actionTypes    map[ActionType]func(*Action, *markup.Node)
 	finally        []func()
 
-	threadsByID map[int]int // the queue of each thread that has an id
-	queues      map[int]int // the queue of each connection that a thread lists
-	scriptFiles map[string]Source
+	portSettings map[int]*markup.Node // by connection
+	threadsByID  map[int]int          // the queue of each thread that has an id
+	queues       map[int]int          // the queue of each connection that a thread lists
+	scriptFiles  map[string]Source
 }
 
 func newLoader(lang Language, file string, f folder) *loader {
@@ -48,8 +49,8 @@ func newLoader(lang Language, file string, f folder) *loader {
 	return &loader{
 		Report: newReport(file), folder: f, protocol: &Protocol{File: file},
 		drivers: lang.Drivers, syntaxes: syntaxes, schema: schema.NewTable(syntaxes...),
-		actionTypes: map[ActionType]func(*Action, *markup.Node){},
-		threadsByID: map[int]int{}, queues: map[int]int{}, scriptFiles: map[string]Source{},
+		actionTypes:  map[ActionType]func(*Action, *markup.Node){},
+		portSettings: map[int]*markup.Node{}, threadsByID: map[int]int{}, queues: map[int]int{}, scriptFiles: map[string]Source{},
 	}
 }
 

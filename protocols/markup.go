@@ -94,6 +94,9 @@ func (b *Builder) ActionType(name ActionType, read func(a *Action, tag *Node)) {
 // Finally registers a function that runs when everything is loaded, before the checks of the whole protocol.
 func (b *Builder) Finally(f func()) { b.loader.finally = append(b.loader.finally, f) }
 
+// PortSettings returns the tag of that name for a connection, or nil.
+func (b *Builder) PortSettings(connection int) *Node { return b.loader.portSettings[connection] }
+
 // Scalar returns the parameter whose id is the text of n, where one value is needed. It is like [List.Find], but
 // also reports a table.
 func (b *Builder) Scalar(n *Node) *Param { return b.loader.scalarAt(n) }

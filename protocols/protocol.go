@@ -69,6 +69,8 @@ type Connection struct {
 	Port   int    // the default port; 0 when not given
 	Bus    string // the default bus address
 	Timing
+
+	Spec any // its driver's own description; may be nil
 }
 
 // Timing holds the timeouts and retries for a device. A zero or nil field is not given.

@@ -1,0 +1,7 @@
+package snmp
+
+type call struct{}
+
+type memory struct{}
+
+func newCall() *call { return new(call) }

@@ -1,0 +1,96 @@
+package snmp
+
+import (
+	"slices"
+	"sync/atomic"
+
+	"github.com/pollux-engine/pollux/drivers/driver"
+	"github.com/pollux-engine/pollux/drivers/snmp/client"
+	"github.com/pollux-engine/pollux/port"
+	"github.com/pollux-engine/pollux/protocols"
+)
+
+// conn is the SNMP connections of one element.
+type conn struct {
+	driver       *Driver
+	ports        *port.Registry
+	portSettings port.Settings
+	protocol     *protocols.Protocol
+	settings     Settings
+	connections  []driver.Connection
+
+	devices []atomic.Pointer[device] // by connection; nil for those of other kinds
+}
+
+// device is the agent at one address.
+type device struct {
+	handle *port.Handle
+	client *client.Client
+	peer   string // for the stream
+	memory memory
+}
+
+func (c *conn) open() error {
+	c.devices = make([]atomic.Pointer[device], len(c.connections))
+	for i, connection := range c.connections {
+		if err := c.connect(i, connection.Address); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// connect gives a connection a new device, unless it is of another kind.
+func (c *conn) connect(connection int, a port.Address) error {
+	spec, isOurs := c.protocol.Connections[connection].Spec.(*connectionSpec)
+	if !isOurs {
+		return nil
+	}
+	credentials, err := c.settings.credentials(spec)
+	if err != nil {
+		return err
+	}
+	d := &device{peer: "snmp://" + a.HostPort()}
+	d.handle, err = c.ports.Open(port.Settings{Name: c.portSettings.Name, MinGap: c.portSettings.MinGap}, a)
+	if err != nil {
+		return err
+	}
+	d.client, err = client.New(d.handle, credentials)
+	if err != nil {
+		d.handle.Close()
+		return err
+	}
+	if old := c.devices[connection].Swap(d); old != nil {
+		old.handle.Close()
+	}
+	return nil
+}
+
+func (c *conn) Run(h driver.Host, x *protocols.Exchange) error {
+	return driver.Errorf(driver.BadRequest, "SNMP requests are not sent yet")
+}
+
+// Allows takes the element's own hosts, and those in allow_hosts.
+func (c *conn) Allows(a port.Address) bool {
+	if slices.ContainsFunc(c.connections, func(own driver.Connection) bool { return own.Address == a }) {
+		return true
+	}
+	rules, err := c.ports.NewClient(port.Settings{AllowHosts: c.portSettings.AllowHosts}, nil)
+	if err != nil {
+		return false
+	}
+	defer rules.Close()
+	return rules.Allows(a)
+}
+
+func (c *conn) SetAddress(connection int, a port.Address) {
+	_ = c.connect(connection, a) // it fails only for the settings, which Open has accepted
+}
+
+func (c *conn) Close() {
+	for i := range c.devices {
+		if d := c.devices[i].Load(); d != nil {
+			d.handle.Close()
+		}
+	}
+}
