@@ -22,10 +22,10 @@ jobs:
       image: debian:12
       options: --init # reaps the children of the processes that tests kill
     steps:
-      - name: Install Git
+      - name: Install what the base image lacks
         run: |
           apt-get update -qq
-          apt-get install -y -qq --no-install-recommends ca-certificates git
+          apt-get install -y -qq --no-install-recommends ca-certificates git tzdata
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
