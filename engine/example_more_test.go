@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"log"
 	"net/http"
 	"net/http/httptest"
+	"sync/atomic"
 	"testing/fstest"
 
 	"github.com/pollux-engine/pollux/engine"
@@ -46,11 +46,13 @@ const powerStrip = `<Protocol><Name>Power strip</Name>
 
 // servePowerStrip is the device. It accepts a limit of 10, and rejects one of 20.
 func servePowerStrip() http.Handler {
-	mux, limit := http.NewServeMux(), "16"
+	var limit atomic.Int64
+	limit.Store(16)
+	mux := http.NewServeMux()
 	mux.HandleFunc("GET /status", func(w http.ResponseWriter, _ *http.Request) {
-		_, _ = io.WriteString(w, `{"limit": `+limit+`, "outlets": [{"id": "A1", "watts": 120}, {"id": "A2", "watts": 35.5}]}`)
+		fmt.Fprintf(w, `{"limit": %d, "outlets": [{"id": "A1", "watts": 120}, {"id": "A2", "watts": 35.5}]}`, limit.Load())
 	})
-	mux.HandleFunc("POST /limit/10", func(http.ResponseWriter, *http.Request) { limit = "10" })
+	mux.HandleFunc("POST /limit/10", func(http.ResponseWriter, *http.Request) { limit.Store(10) })
 	mux.HandleFunc("POST /limit/20", func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusConflict) })
 	return mux
 }
