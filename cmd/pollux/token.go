@@ -12,16 +12,16 @@ import (
 
 func tokenCommand() *cobra.Command {
 	var (
-		grant access.Grant
-		life  config.Duration
+		grant    access.Grant
+		lifetime config.Duration
 	)
 	create := withGrant(&grant, asClientCommand(&cobra.Command{
 		Use: "create NAME", Short: "Make a token and print it; it cannot be read again", Args: cobra.ExactArgs(1),
 		Example: "  pollux token create prometheus --role viewer --expires 90d",
 	}, func(c client.Commands, cmd *cobra.Command, args []string) error {
-		return c.CreateToken(cmd.Context(), args[0], grant, time.Duration(life))
+		return c.CreateToken(cmd.Context(), args[0], grant, time.Duration(lifetime))
 	}))
-	addPositive(create, &life, "expires", "end it after this `time`, such as 12h or 90d")
+	addPositive(create, &lifetime, "expires", "end it after this `time`, such as 12h or 90d")
 	cmd := &cobra.Command{Use: "token", Short: "Manage the API tokens of a running fleet", Example: "  pollux token create prometheus"}
 	cmd.AddCommand(
 		create,

@@ -105,8 +105,8 @@ func TestOAuth2Example(t *testing.T) {
 	require.NoError(t, err)
 	assert.NotRegexp(t, "s3cret|issued-token", string(events))
 
-	stranger := start(t, example(t, "oauth2"), service.url, account("poller", "wrong"))
-	assert.Regexp(t, "^auth: .*401", stranger.tryPoll())
+	unauthorized := start(t, example(t, "oauth2"), service.url, account("poller", "wrong"))
+	assert.Regexp(t, "^auth: .*401", unauthorized.tryPoll())
 }
 
 // archive is a job-style service. A search for a number finds so many clips, one a batch; any other fails.

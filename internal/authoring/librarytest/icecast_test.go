@@ -62,8 +62,8 @@ func TestIcecast(t *testing.T) {
 	e.pollUntil(func() bool { return slices.Equal(e.rows("sourceTitle"), []string{title, "null"}) })
 
 	stopSmall()
-	witness := start(t, builtIn(t, "icecast"), s.address(), admin())
-	witness.pollUntil(func() bool { return len(witness.rows("sourceMount")) == 1 })
+	observer := start(t, builtIn(t, "icecast"), s.address(), admin())
+	observer.pollUntil(func() bool { return len(observer.rows("sourceMount")) == 1 })
 	assert.Regexp(t, "^status: .*400", e.trySet("sourceTitle", "Too late", "/small"))
 	assert.Equal(t, []string{"/live"}, e.rows("sourceMount"), "the read-back follows a refusal too")
 }

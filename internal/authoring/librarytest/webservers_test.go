@@ -63,8 +63,8 @@ func TestApacheWithStaleDigestNonces(t *testing.T) {
 	assert.InDelta(t, e.number("busyWorkers")/8*100, e.number("workerUsage"), 0)
 	assert.Subset(t, e.rows("workerState", "workerCount"), []string{"Waiting," + e.get("idleWorkers"), "Open slot,0"})
 
-	stranger := start(t, builtIn(t, "apache"), s.address(), account("admin", "wrong"))
-	assert.Regexp(t, "^auth: ", stranger.tryPoll())
+	unauthorized := start(t, builtIn(t, "apache"), s.address(), account("admin", "wrong"))
+	assert.Regexp(t, "^auth: ", unauthorized.tryPoll())
 }
 
 func TestLighttpdWithDigestSHA256(t *testing.T) {

@@ -60,7 +60,7 @@ func (w *walker) expectation(text string) string {
 func (w *walker) stableNames() (names []string) {
 	var paths []path
 	for _, f := range w.Fields {
-		if f.TextReason != noValueDoubt && f.Type != Secret {
+		if f.TextReason != noValueReason && f.Type != Secret {
 			paths = append(paths, f.steps)
 		}
 	}

@@ -89,7 +89,7 @@ func (f *Field) decimalMark(numbers []string) (mark string, ok bool) {
 	}
 	point, comma := readWith('.'), readWith(',')
 	if point && comma {
-		f.TextReason = commaDoubt
+		f.TextReason = commaReason
 	} else if point {
 		return ".", true
 	}
@@ -110,7 +110,7 @@ func keepAmbiguousAsText(fields []*Field) {
 		}
 		if f.Type == Number && f.Decimal+f.Time == "" && len(points) > 0 && every(points, ambiguousNumber().MatchString) {
 			f.keepText()
-			f.TextReason = commaDoubt
+			f.TextReason = commaReason
 		}
 	}
 }
@@ -128,7 +128,7 @@ func (f *Field) inferTime(texts []string) bool {
 	}
 	f.Time = ""
 	if every(texts, localTime().MatchString) {
-		f.TextReason = zoneDoubt
+		f.TextReason = zoneReason
 	}
 	return false
 }

@@ -13,9 +13,9 @@ import (
 
 // Why a field is left as text.
 const (
-	noValueDoubt = "The reply has no value to tell the type from. For a number, make it double."
-	commaDoubt   = `The mark could be a decimal one, or one between thousands. For a number, make the type double, and give the Extract decimal="," or decimal=".".`
-	zoneDoubt    = "The time has no offset from UTC. For a time, make the type double, and give the Extract time and zone."
+	noValueReason = "The reply has no value to tell the type from. For a number, make it double."
+	commaReason   = `The mark could be a decimal one, or one between thousands. For a number, make the type double, and give the Extract decimal="," or decimal=".".`
+	zoneReason    = "The time has no offset from UTC. For a time, make the type double, and give the Extract time and zone."
 )
 
 // UnmaskedError refuses a reply in which secrets have not been masked.
@@ -58,7 +58,7 @@ func (f *Field) inferType() (unmasked []string) {
 	case slices.Contains(texts, mask.Hidden):
 		f.Type = Secret
 	case len(texts) == 0:
-		f.TextReason = noValueDoubt
+		f.TextReason = noValueReason
 	case f.inferTime(texts), f.inferNumber():
 		f.Type = Number
 	}

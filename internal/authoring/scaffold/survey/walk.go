@@ -203,10 +203,10 @@ func (w *walker) allFields() []*Field {
 // noteTexts names the fields that are text only for want of evidence, one note for each cause.
 func (w *walker) noteTexts() {
 	const maxNames = 10
-	for _, doubt := range []string{noValueDoubt, commaDoubt, zoneDoubt} {
+	for _, reason := range []string{noValueReason, commaReason, zoneReason} {
 		var names []string
 		for _, f := range w.allFields() {
-			if f.TextReason == doubt {
+			if f.TextReason == reason {
 				names = append(names, f.Name)
 			}
 		}
@@ -214,7 +214,7 @@ func (w *walker) noteTexts() {
 			names = append(names[:maxNames], fmt.Sprintf("and %d more", len(names)-maxNames))
 		}
 		if len(names) > 0 {
-			w.note("Left as text: %s. %s", strings.Join(names, ", "), doubt)
+			w.note("Left as text: %s. %s", strings.Join(names, ", "), reason)
 		}
 	}
 }

@@ -23,14 +23,14 @@ func (f *fixture) record(s *Series, hours int) (points []Point) {
 }
 
 func TestAPointInTheFutureDoesNotStopTheLogsTruncation(t *testing.T) {
-	for name, mend := range map[string]func(*fixture){"running": func(*fixture) {}, "at a start": (*fixture).reopen} {
+	for name, repair := range map[string]func(*fixture){"running": func(*fixture) {}, "at a start": (*fixture).reopen} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				f, series, other := open(t, t.TempDir()), NewSeries(level), ID{Element: "other"}
 				points, future := f.record(series, 1), at(now()+365*day, 7)
 				f.add(NewSeries(other), future)
 				time.Sleep(5 * time.Minute) // in which the database moves on to that time
-				mend(f)
+				repair(f)
 				later := f.record(series, 12)
 
 				assert.Equal(t, points, f.read(level, 0, points[len(points)-1].Time))
