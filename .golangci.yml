@@ -33,6 +33,10 @@ linters:
           deny:
             - {pkg: github.com/pollux-engine/pollux/engine, desc: drivers know only port and protocols}
             - {pkg: github.com/pollux-engine/pollux/qactions, desc: drivers know only port and protocols}
+        api:
+          files: ["${base-path}/internal/web/**", "!$test"]
+          deny:
+            - {pkg: github.com/pollux-engine/pollux/internal/cluster, desc: the cluster implements api.Cluster and api.Router}
         qactions:
           files: ["${base-path}/qactions/**"]
           deny:
