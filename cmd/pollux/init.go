@@ -38,14 +38,16 @@ written to a file. -H @FILE and -d @FILE keep it off the command line too.
 Given a DataMiner protocol.xml, it copies that, writes a QAction_<id>.js to port
 for each C# QAction, and lists whatever else needs attention.
 
-No file is ever replaced. The password comes from POLLUX_PASSWORD, or is asked for.`,
+No file is ever replaced.
+
+` + deviceSecretsHelp,
 		Example: `  pollux init pdu --from http://192.0.2.8/api/status --username admin
   pollux init meter --from http://192.0.2.9/rpc -d '{"method": "status"}' -H @key.txt
   pollux init encoder --from reply.xml --path /status.xml
   pollux init switch --from connector/protocol.xml`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if device.Element.Password, err = devicePassword(cmd, device.Element.Username); err != nil {
+			if err := readDeviceSecrets(cmd, &device.Element); err != nil {
 				return err
 			}
 			if o.Device, err = device.Device(); err != nil {

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"cmp"
+	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -20,21 +22,23 @@ func pollCommand() *cobra.Command {
 then each --set in turn. PROTOCOL is a file or the name of a built-in protocol.
 A virtual protocol needs no ADDRESS.
 
-The password comes from POLLUX_PASSWORD, or is asked for.
+` + deviceSecretsHelp + `
 
 The exit status is 0, or 1 if a session, its logic or a set failed, or 2 if the
 poll could not start.`,
 		Example: `  pollux poll nginx 127.0.0.1:8080
   pollux poll encoder.xml https://192.0.2.7 --username admin --ca ca.pem --stream
   pollux poll pdu.xml 192.0.2.8 --set 'outletState[3]=0' --json
+  POLLUX_COMMUNITY=s3cret pollux poll ird.xml 192.0.2.9 --record ird.snmprec
+  pollux poll ird.xml 192.0.2.9 --snmp-user ops --snmp-auth SHA-256 --snmp-priv AES
   pollux poll encoder.xml 127.0.0.1:9000 --watch --record encoder.har`,
 		Args: cobra.RangeArgs(1, 2),
-		RunE: func(cmd *cobra.Command, args []string) (err error) {
+		RunE: func(cmd *cobra.Command, args []string) error {
 			o.Element.Protocol, o.Element.Address = args[0], append(args, "")[1]
 			if !cmd.Flags().Changed("retries") {
 				o.Element.Retries = nil
 			}
-			if o.Element.Password, err = devicePassword(cmd, o.Element.Username); err != nil {
+			if err := readDeviceSecrets(cmd, &o.Element); err != nil {
 				cmd.PrintErrln("pollux:", err)
 				return exitStatus(poll.NotStarted)
 			}
@@ -79,14 +83,48 @@ func addDeviceFlags(command *cobra.Command, o *poll.Options) {
 	flags.BoolVar(&o.TLS.Legacy, "legacy", false, "also offer TLS 1.0 and RSA key exchange")
 	flags.StringVar(&o.Cert, "cert", "", "the PEM `file` of a client certificate")
 	flags.StringVar(&o.Key, "key", "", "the PEM `file` of its key")
+	e.SNMP = &config.SNMP{}
+	flags.StringVar((*string)(&e.SNMP.Version), "snmp-version", "", "the `version` of SNMP: 1, 2c or 3 (default: 3 with a user, else the protocol's)")
+	flags.StringVar(&e.SNMP.User, "snmp-user", "", "the SNMPv3 user's `name`")
+	flags.StringVar(&e.SNMP.Auth, "snmp-auth", "", "its authentication `method`: MD5, SHA-1, SHA-224, SHA-256, SHA-384 or SHA-512")
+	flags.StringVar(&e.SNMP.Priv, "snmp-priv", "", "its privacy `method`: DES, AES, AES-192, AES-256, AES-192-C or AES-256-C")
+	flags.StringVar(&e.SNMP.Context, "snmp-context", "", "the SNMPv3 context's `name`")
 }
 
-// devicePassword returns the device's password. There is no flag for it, since other users of the host can read a
-// command line.
-func devicePassword(cmd *cobra.Command, username string) (string, error) {
-	password, given := os.LookupEnv("POLLUX_PASSWORD")
-	if given || username == "" || !term.IsTerminal(int(os.Stdin.Fd())) {
-		return password, nil
+const deviceSecretsHelp = `The password comes from POLLUX_PASSWORD, or is asked for. So do SNMPv3's, from
+POLLUX_AUTH_PASSWORD and POLLUX_PRIV_PASSWORD. SNMP's communities come from
+POLLUX_COMMUNITY (default public) and POLLUX_WRITE_COMMUNITY.`
+
+// readDeviceSecrets completes an element that addDeviceFlags has filled. There are no flags for secrets, since other
+// users of the host can read a command line.
+func readDeviceSecrets(cmd *cobra.Command, e *config.Element) (err error) {
+	e.SNMP.Community, e.SNMP.WriteCommunity = os.Getenv("POLLUX_COMMUNITY"), os.Getenv("POLLUX_WRITE_COMMUNITY")
+	if e.SNMP.User != "" {
+		e.SNMP.Version = cmp.Or(e.SNMP.Version, "3")
 	}
-	return terminal.AskPassword(os.Stdin, cmd.ErrOrStderr(), "Password for "+username+": ")
+	e.Password, err = readSecret(cmd, "POLLUX_PASSWORD", e.Username != "", "Password for "+e.Username+": ")
+	if err == nil && e.SNMP.Auth != "" {
+		e.SNMP.AuthPassword, err = requireSecret(cmd, "POLLUX_AUTH_PASSWORD", "--snmp-auth", "Authentication password for "+e.SNMP.User+": ")
+	}
+	if err == nil && e.SNMP.Priv != "" {
+		e.SNMP.PrivPassword, err = requireSecret(cmd, "POLLUX_PRIV_PASSWORD", "--snmp-priv", "Privacy password for "+e.SNMP.User+": ")
+	}
+	return err
+}
+
+// readSecret returns an environment variable. If that is not set and the secret is needed, it asks at the terminal.
+func readSecret(cmd *cobra.Command, variable string, needed bool, prompt string) (string, error) {
+	secret, given := os.LookupEnv(variable)
+	if given || !needed || !term.IsTerminal(int(os.Stdin.Fd())) {
+		return secret, nil
+	}
+	return terminal.AskPassword(os.Stdin, cmd.ErrOrStderr(), prompt)
+}
+
+func requireSecret(cmd *cobra.Command, variable, flag, prompt string) (string, error) {
+	secret, err := readSecret(cmd, variable, true, prompt)
+	if err == nil && secret == "" {
+		err = fmt.Errorf("%s needs a password; set %s", flag, variable)
+	}
+	return secret, err
 }

@@ -37,7 +37,7 @@ func (c *Config) checkDefinition(d *Definition) (problems Problems) {
 		problems = append(problems, checkTemplate("alarms", e.Alarms, c.Alarms.Templates, d.Protocol)...)
 		problems = append(problems, checkTemplate("trends", e.Trends, c.Trends.Templates, d.Protocol)...)
 	}
-	problems = slices.Concat(problems, checkLabels(e.Labels), checkAddresses(e, d.Protocol), c.checkPort(e))
+	problems = slices.Concat(problems, checkLabels(e.Labels), checkAddresses(e, d.Protocol), c.checkPort(e), checkSNMP(e, d.Protocol))
 	if len(problems) == 0 && d.Protocol != nil && len(e.Parameters) > 0 {
 		if err := d.EngineSettings().Check(); err != nil { // it also knows what a dynamic ip parameter can hold
 			problems.add("parameters", err.Error(), "correct the value")

@@ -6,31 +6,56 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/pollux-engine/pollux/drivers/driver"
+	"github.com/pollux-engine/pollux/drivers/snmp"
 	"github.com/pollux-engine/pollux/port"
 	"github.com/pollux-engine/pollux/protocols"
 )
 
 // checkAddresses validates the element's addresses. p is nil if the protocol did not load.
 func checkAddresses(e *Element, p *protocols.Protocol) (problems Problems) {
-	const remedy = "write it like 192.0.2.7, encoder.example:8080 or https://encoder.example/api"
-	check := func(path, address string) {
+	check := func(path, address string, connection int) {
+		parse, remedy := addressParser(p, connection)
 		if strings.TrimSpace(address) == "" {
 			problems.add(path, "an `address` is missing", remedy)
-		} else if _, err := port.ParseAddress(address, 0); err != nil {
+		} else if _, err := parse(address, port.Address{}); err != nil {
 			problems.add(path, err.Error(), remedy)
 		}
 	}
 	if e.Address != "" || p != nil && !p.Virtual {
-		check("address", e.Address)
+		check("address", e.Address, 0)
 	}
 	for i, connection := range e.Connections {
-		check("connections."+strconv.Itoa(i)+".address", connection.Address)
+		check("connections."+strconv.Itoa(i)+".address", connection.Address, i+1)
 	}
 	if p != nil && len(e.Connections) != max(len(p.Connections)-1, 0) {
 		problems.add("connections", fmt.Sprintf("protocol %s has %d further connection(s), and the element has %d", p.Name, max(len(p.Connections)-1, 0), len(e.Connections)),
 			"give an address for each of connections 1, 2, ...")
 	}
 	return problems
+}
+
+// addressParser returns what reads the address of one of a protocol's connections, and the remedy for its errors.
+// Where the connection's kind is not known, the address may be that of any driver.
+func addressParser(p *protocols.Protocol, connection int) (parse func(string, port.Address) (port.Address, error), remedy string) {
+	const webRemedy = "write it like 192.0.2.7, encoder.example:8080 or https://encoder.example/api"
+	if p == nil || connection >= len(p.Connections) || p.Connections[connection].Driver < 0 {
+		return parseAnyAddress, webRemedy
+	}
+	switch kind := p.Drivers[p.Connections[connection].Driver].(type) {
+	case *snmp.Driver:
+		return kind.ParseAddress, "write it like 192.0.2.7 or ird.example:1161"
+	case driver.Kind:
+		return kind.ParseAddress, webRemedy
+	}
+	return parseAnyAddress, webRemedy
+}
+
+func parseAnyAddress(text string, defaults port.Address) (port.Address, error) {
+	if address, err := new(snmp.Driver).ParseAddress(text, defaults); err == nil {
+		return address, nil
+	}
+	return port.ParseAddress(text, 0)
 }
 
 // checkPort validates the port settings one at a time, so that each problem is reported at its own key.

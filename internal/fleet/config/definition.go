@@ -68,6 +68,7 @@ func (c *Config) Add(e Element, p *protocols.Protocol) error {
 func (c *Config) Define(e Element, p *protocols.Protocol) (*Definition, Problems) {
 	defaults := c.Defaults
 	defaults.Username, defaults.Password, defaults.Parameters = "", "", nil
+	defaults.SNMP = defaults.SNMP.anonymous()
 	if defaults.TLS != nil && defaults.TLS.Key != nil {
 		anonymous := *defaults.TLS
 		anonymous.Cert, anonymous.Key, defaults.TLS = nil, nil, &anonymous
@@ -79,6 +80,7 @@ func (c *Config) Define(e Element, p *protocols.Protocol) (*Definition, Problems
 
 // define also checks what it can of an element whose protocol did not load; p is then nil.
 func (c *Config) define(e Element, defaults *Element, p *protocols.Protocol, written func(key string) bool) (*Definition, Problems) {
+	hasOwnUser := e.SNMP != nil && e.SNMP.User != ""
 	e.inherit(defaults, written)
 	if p != nil {
 		e.inheritParameters(defaults, p)
@@ -86,7 +88,11 @@ func (c *Config) define(e Element, defaults *Element, p *protocols.Protocol, wri
 	d := &Definition{Name: e.Name, address: e.Address, labels: e.Labels, common: &e, Protocol: p, Fallback: &c.Defaults.Timing}
 	e.Name, e.Address, e.Labels = "", "", nil
 	d.AlarmRules, d.TrendRules = c.Alarms.Templates[e.Alarms], c.Trends.Templates[e.Trends]
-	return d, c.checkDefinition(d)
+	problems := c.checkDefinition(d)
+	if hasOwnUser && e.SNMP.usesDefaultCommunity(p) {
+		problems.add("snmp.user", "a user is only for SNMPv3, and protocol "+p.Name+" uses an older version", "add `version: 3`")
+	}
+	return d, problems
 }
 
 // inheritParameters takes the default parameters that the protocol has and the element does not set.

@@ -18,7 +18,8 @@ type Element struct {
 	Username    string                 `json:"username,omitempty"`
 	Password    string                 `json:"password,omitempty"`
 	Credentials string                 `json:"credentials,omitempty"` // Caller, or empty
-	Parameters  map[string]value.Value `json:"parameters,omitempty"`  // by id or name
+	SNMP        *SNMP                  `json:"snmp,omitempty" secret:"true"`
+	Parameters  map[string]value.Value `json:"parameters,omitempty"` // by id or name
 	TLS         *TLS                   `json:"tls,omitempty"`
 	State       State                  `json:"state,omitempty"`
 	Labels      map[string]string      `json:"labels,omitempty"`
@@ -83,6 +84,7 @@ func (t Timing) forEngine() protocols.Timing {
 func (e *Element) inherit(defaults *Element, written func(key string) bool) {
 	own, shared := reflect.ValueOf(e).Elem(), reflect.ValueOf(defaults).Elem()
 	timing, parameters := e.Timing, e.Parameters
+	e.SNMP = e.SNMP.withDefaults(defaults.SNMP, written)
 	for i := range own.NumField() {
 		if own.Field(i).IsZero() && !shared.Field(i).IsZero() && !written(keyOf(own.Type().Field(i))) {
 			own.Field(i).Set(shared.Field(i))

@@ -19,7 +19,7 @@ func (d *Definition) EngineSettings() engine.Settings {
 		Username: e.Username, Password: e.Password, CallerCredentials: e.Credentials == Caller,
 		Parameters: e.Parameters, MaxValues: int64(e.MaxValues),
 		Timing: e.forEngine(), Fallback: d.Fallback.forEngine(),
-		Port: e.PortSettings(),
+		Port: e.PortSettings(), Drivers: e.driverSettings(),
 	}
 }
 

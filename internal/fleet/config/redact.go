@@ -2,6 +2,7 @@ package config
 
 import (
 	"bytes"
+	"cmp"
 	"maps"
 	"net/url"
 	"slices"
@@ -20,6 +21,14 @@ func (d *Definition) Redacted() Element {
 	}
 	if e.Password != "" {
 		e.Password = Redaction
+	}
+	if e.SNMP != nil {
+		e.SNMP = new(*e.SNMP)
+		for _, secret := range e.SNMP.secrets() {
+			if *secret != "" {
+				*secret = Redaction
+			}
+		}
 	}
 	if e.TLS != nil {
 		e.TLS = new(*e.TLS)
@@ -58,6 +67,14 @@ func (e Element) Unredact(old *Element) (Element, Problems) {
 	}
 	if kept("proxy", e.Proxy) {
 		e.Proxy = old.Proxy
+	}
+	if e.SNMP != nil {
+		e.SNMP = new(*e.SNMP)
+		for key, secret := range e.SNMP.secrets() {
+			if kept("snmp."+key, *secret) {
+				*secret = *cmp.Or(old.SNMP, &SNMP{}).secrets()[key]
+			}
+		}
 	}
 	if e.TLS != nil {
 		e.TLS = new(*e.TLS)

@@ -11,6 +11,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/pollux-engine/pollux/engine/stream"
+	"github.com/pollux-engine/pollux/internal/fleet/config"
 	"github.com/pollux-engine/pollux/protocols/value"
 )
 
@@ -19,6 +20,7 @@ func humaConfig() huma.Config {
 	schemas := huma.NewMapRegistry("#/components/schemas/", schemaName)
 	schemas.RegisterTypeAlias(reflect.TypeFor[value.Value](), reflect.TypeFor[scalar]())
 	schemas.RegisterTypeAlias(reflect.TypeFor[stream.Headers](), reflect.TypeFor[map[string]any]())
+	schemas.RegisterTypeAlias(reflect.TypeFor[config.SNMPVersion](), reflect.TypeFor[snmpVersion]())
 	return huma.Config{
 		OpenAPI: &huma.OpenAPI{
 			Info: &huma.Info{Title: "Pollux", Version: "1"},
@@ -65,6 +67,14 @@ func (s *scalar) UnmarshalJSON(text []byte) error {
 // Schema implements huma.SchemaProvider.
 func (scalar) Schema(huma.Registry) *huma.Schema {
 	return &huma.Schema{Description: "Text, a number or null. Whole numbers keep all their digits, up to 64 bits."}
+}
+
+// snmpVersion describes config.SNMPVersion, which is a number or a text.
+type snmpVersion struct{}
+
+// Schema implements huma.SchemaProvider.
+func (snmpVersion) Schema(huma.Registry) *huma.Schema {
+	return &huma.Schema{Description: `1, "2c" or 3. It overrides the protocol's version.`, OneOf: []*huma.Schema{{Type: huma.TypeInteger}, {Type: huma.TypeString}}}
 }
 
 // documentJSON documents T as the JSON reply of a route that writes its reply itself.
