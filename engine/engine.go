@@ -9,6 +9,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/pollux-engine/pollux/drivers/driver"
 	"github.com/pollux-engine/pollux/engine/internal/plan"
 	"github.com/pollux-engine/pollux/engine/internal/schedule"
 	"github.com/pollux-engine/pollux/engine/internal/values"
@@ -22,9 +23,10 @@ import (
 type Options struct {
 	Scripts    *qactions.Pool
 	Ports      *port.Registry
-	Streams    *stream.Recorder // nil: one with the default budget
-	ValueStore ValueStore       // nil: nothing is saved
-	Observer   Observer         // may be nil
+	Streams    *stream.Recorder  // nil: one with the default budget
+	ValueStore ValueStore        // nil: nothing is saved
+	Observer   Observer          // may be nil
+	Listeners  []driver.Listener // such as a trap receiver; without one, nothing is pushed through it
 
 	// NodeIndex numbers the engines that share a fleet, from 1, so that their timers' phases fall between each other's.
 	NodeIndex uint32

@@ -2,11 +2,13 @@ package engine
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/pollux-engine/pollux/drivers/driver"
 	"github.com/pollux-engine/pollux/engine/internal/values"
 	"github.com/pollux-engine/pollux/engine/stream"
 	"github.com/pollux-engine/pollux/protocols"
+	"github.com/pollux-engine/pollux/protocols/value"
 )
 
 // The most pushed messages that wait for one element, and the most bytes that they hold. One message always fits.
@@ -15,6 +17,12 @@ const (
 	MaxPushedBytes = 16 << 20
 )
 
+var inboxFull = fmt.Sprintf("the device pushes faster than its logic runs, and at most %d or %d MiB may wait", MaxPushed, MaxPushedBytes>>20)
+
+// floodPause is how long a driver must drop nothing before its next drop is reported as a new flood. A limit on the
+// rate drops every other message, and each drop would otherwise be reported.
+const floodPause = time.Second
+
 // inbox handles an element's pushed messages in order. It has a goroutine only while it has messages.
 type inbox struct {
 	run     *runState
@@ -22,12 +30,23 @@ type inbox struct {
 	bytes   int
 	handled uint64                         // how many have left the list
 	floods  map[*protocols.Exchange]*flood // nil until a message is dropped
+
+	watchers []watcher
+}
+
+// watcher is a driver's interest in a scalar, such as the one that lists the sources of traps.
+type watcher struct {
+	param   *protocols.Param
+	last    value.Value
+	changed func(value.Value)
 }
 
 // flood is a run of dropped messages. The exchange's values are stale until a message from after it has been handled.
 type flood struct {
 	dropped uint64
-	until   uint64 // the count of handled messages at which those from before the last drop are done
+	until   uint64    // the count of handled messages at which those from before the last drop are done
+	stale   bool      // no message from after the last drop has been handled
+	quietAt time.Time // it is not over before this
 	failure *Failure
 }
 
@@ -40,7 +59,8 @@ func (b *inbox) Push(m driver.Pushed) (taken bool) {
 	case r.stopping:
 		return false
 	case len(b.waiting) >= MaxPushed || len(b.waiting) > 0 && b.bytes+m.Size > MaxPushedBytes:
-		r.e.contain(func() { b.drop(m.Exchange) })
+		r.e.engine.dropped.Add(1)
+		r.e.contain(func() { b.noteDrop(m.Exchange, inboxFull) })
 		return false
 	}
 	b.waiting, b.bytes = append(b.waiting, m), b.bytes+m.Size
@@ -50,24 +70,61 @@ func (b *inbox) Push(m driver.Pushed) (taken bool) {
 	return true
 }
 
-func (b *inbox) drop(exchange *protocols.Exchange) {
-	e, f := b.run.e, b.floods[exchange]
+// Drop is called with the mutex free.
+func (b *inbox) Drop(why string, exchanges ...*protocols.Exchange) {
+	e := b.run.e
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if b.run.stopping {
+		return
+	}
 	e.engine.dropped.Add(1)
+	e.contain(func() {
+		quietAt := time.Now().Add(floodPause)
+		for _, exchange := range exchanges {
+			b.noteDrop(exchange, why).quietAt = quietAt
+		}
+	})
+}
+
+// noteDrop makes an exchange's values stale, and reports the first drop of a flood.
+func (b *inbox) noteDrop(exchange *protocols.Exchange, why string) *flood {
+	e, f := b.run.e, b.floods[exchange]
 	if f == nil {
 		op := exchange.Operation
-		f = &flood{failure: e.reportEntry(&stream.Entry{ID: op.ID, Operation: op, Cause: string(CauseDropped), Text: fmt.Sprintf(
-			"%s: messages are being dropped: the device pushes faster than its logic runs, and at most %d or %d MiB may wait",
-			op, MaxPushed, MaxPushedBytes>>20)})}
+		f = &flood{failure: e.reportEntry(&stream.Entry{
+			ID: op.ID, Operation: op, Cause: string(CauseDropped), Text: fmt.Sprintf("%s: messages are being dropped: %s", op, why),
+		})}
 		if b.floods == nil {
 			b.floods = map[*protocols.Exchange]*flood{}
 		}
 		b.floods[exchange] = f
+	}
+	if !f.stale {
+		f.stale = true
 		e.values.MarkFailed(exchange, false)
 		e.values.DeliverStaleness()
 		e.version.Add(1)
 	}
 	f.dropped++
 	f.until = b.handled + uint64(len(b.waiting))
+	return f
+}
+
+// Watch is called with the mutex held, as a driver's Open is.
+func (b *inbox) Watch(p *protocols.Param, changed func(value.Value)) {
+	b.watchers = append(b.watchers, watcher{param: p, changed: changed})
+}
+
+// notifyWatchers follows each stretch of linked logic.
+func (b *inbox) notifyWatchers() {
+	for i := range b.watchers {
+		w := &b.watchers[i]
+		if v := b.run.e.values.Scalar(w.param); v != w.last {
+			w.last = v
+			w.changed(v)
+		}
+	}
 }
 
 // drain releases the mutex while it waits or works.
@@ -81,6 +138,9 @@ func (b *inbox) drain() {
 			b.handle(x, m)
 		}
 		x.leaveLocked()
+		if m.Done != nil {
+			m.Done(!x.halted)
+		}
 		x.recycle()
 		b.waiting[0] = driver.Pushed{}
 		b.waiting, b.bytes = b.waiting[1:], b.bytes-m.Size
@@ -105,7 +165,11 @@ func (b *inbox) handle(x *execution, m driver.Pushed) {
 		e.values.MarkFailed(m.Exchange, false)
 	default:
 		x.writer.Freshness().Succeeded(m.Exchange, false, nil)
-		if f != nil {
+		if f == nil {
+			return
+		}
+		f.stale = false
+		if !x.Now.Before(f.quietAt) {
 			delete(b.floods, m.Exchange)
 			x.Seq = f.failure.Seq
 			x.log(fmt.Sprintf("%s: %d messages were dropped", m.Exchange.Operation, f.dropped))

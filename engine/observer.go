@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/pollux-engine/pollux/drivers/driver"
 	"github.com/pollux-engine/pollux/engine/internal/values"
 	"github.com/pollux-engine/pollux/engine/stream"
 )
@@ -29,6 +30,12 @@ type StaleObserver interface {
 	// Only values that a running timer polls count, and none of an exchange with ignoreTimeout. A pause or
 	// a timeout ends what was reported without a call, and the time counts anew after it.
 	StaleChanged(e *Element, why *Failure)
+}
+
+// AlarmObserver is an Observer that also wants the alarms that devices report, as in traps. It is called as an Observer is.
+type AlarmObserver interface {
+	// AlarmReported passes on an alarm from the message with the event seq. Its text is not masked.
+	AlarmReported(e *Element, alarm driver.Alarm, seq stream.Seq)
 }
 
 // ValueStore stores saved values.
@@ -65,6 +72,7 @@ func (e *Element) flush() {
 	if r == nil {
 		return
 	}
+	r.inbox.notifyWatchers()
 	for _, gone := range forgotten {
 		delete(r.health.refused, gone)
 	}

@@ -35,7 +35,10 @@ func (h *driverHost) Store(reply *driver.Reply) error {
 	} else {
 		h.result.answered, h.result.seq = true, h.last
 		x.Replying = true
-		if len(reply.Readings)+len(reply.Tables) > 0 {
+		if len(reply.Alarms) > 0 {
+			r.announceAlarms()
+		}
+		if len(reply.Readings)+len(reply.Tables)+len(reply.Cells) > 0 {
 			r.storeReadings()
 		}
 		for i := range parts {
@@ -92,10 +95,40 @@ func (r *replyRunner) storeReadings() {
 	for _, problem := range problems {
 		r.host.failReading(problem)
 	}
+	if len(r.reply.Cells) > 0 {
+		written = append(r.storeCells(), written...)
+	}
 	for i := range written {
 		written[i].Raises = written[i].Raises || r.host.pushed
 	}
 	x.extracts.raise(written, x.Seq)
+}
+
+// storeCells stores the cells that name their rows, and returns those that have linked logic.
+func (r *replyRunner) storeCells() (all []values.Written) {
+	x, outer := r.x, r.x.Row
+	for _, cell := range r.reply.Cells {
+		x.Row = values.RowRef{Table: cell.Param.Table, Key: cell.Key}
+		written, problems := x.extracts.store(nil, &extract.Result{Fields: []extract.Field{{Param: cell.Param, Value: cell.Value}}})
+		all = append(all, written...)
+		for _, problem := range problems {
+			r.host.failReading(problem)
+		}
+	}
+	x.Row = outer
+	return all
+}
+
+// announceAlarms gives the observer the alarms that the device has reported.
+func (r *replyRunner) announceAlarms() {
+	e := r.x.e
+	if observer, ok := e.engine.options.Observer.(AlarmObserver); ok {
+		e.locked(func() {
+			for _, alarm := range r.reply.Alarms {
+				observer.AlarmReported(e, alarm, r.host.last)
+			}
+		})
+	}
 }
 
 // failReading reports that something which the driver has decoded could not be stored.

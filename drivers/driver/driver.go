@@ -10,6 +10,7 @@ import (
 
 	"github.com/pollux-engine/pollux/port"
 	"github.com/pollux-engine/pollux/protocols"
+	"github.com/pollux-engine/pollux/protocols/value"
 )
 
 // Kind is one kind of connection, such as HTTP. It keeps nothing about an element, so all elements share it.
@@ -35,6 +36,13 @@ type Config struct {
 	Connections []Connection // by number; those of other kinds have no address
 	Settings    []Settings   // the element's own, for any of its drivers
 	Inbox       Inbox        // nil for a job
+	Listeners   []Listener   // the engine's, for any of its drivers
+}
+
+// Listener takes pushed messages for many elements on one port, as for SNMP traps. A driver recognises its own by its type.
+type Listener interface {
+	// Addr returns where it listens, or "" if it has no socket now.
+	Addr() string
 }
 
 // Connection is one of an element's connections, with every default applied.
@@ -83,6 +91,12 @@ type Inbox interface {
 	// Push queues a message, and never waits. It returns false if the message is dropped, because the element is
 	// stopping or has too many waiting. A drop of the latter kind is reported, and makes the exchange's values stale.
 	Push(Pushed) bool
+	// Drop notes a message that the driver has dropped at a limit of its own, as Push does at the engine's. The message
+	// was, or may have been, for each of these exchanges. why names the limit.
+	Drop(why string, exchanges ...*protocols.Exchange)
+	// Watch is only for Open. It has changed called with a scalar's value whenever that differs from the last, which at
+	// first is empty. changed must neither wait nor push.
+	Watch(p *protocols.Param, changed func(value.Value))
 }
 
 // Pushed is a pushed message. Messages are handled in order, and each raises its change events even if it repeats
@@ -93,4 +107,7 @@ type Pushed struct {
 	Size       int // the bytes that it holds while it waits
 	// Handle takes the place of Conn.Run. It shows the message with Host.Received, and stores it with Host.Store.
 	Handle func(Host) error
+	// Done, if set, is called once for a message that Push has taken, when its changes have been announced. handled is
+	// false if the element has stopped before all of the logic could run. Done must neither wait nor push.
+	Done func(handled bool)
 }

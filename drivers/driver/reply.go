@@ -18,6 +18,10 @@ type Reply struct {
 	// Readings and Tables are what the driver has decoded. They are stale once the exchange fails.
 	Readings []Reading
 	Tables   []Table
+	// Cells are stored with the Readings. One whose row does not exist is left out.
+	Cells []Cell
+	// Alarms are what the device itself reports as wrong. They are announced before any logic runs.
+	Alarms []Alarm
 	// Counters32 are those of them that are rates of counters which wrap at 32 bits. Any other counter that falls was reset.
 	Counters32 []*protocols.Param
 	// Restarted says that the device has restarted since the exchange's last reply, so no rate reaches across.
@@ -40,6 +44,12 @@ type Reply struct {
 type Reading struct {
 	Param *protocols.Param
 	Value value.Value
+}
+
+// Cell is a value for a column, in the row with a key.
+type Cell struct {
+	Reading
+	Key string
 }
 
 // Table holds all the rows of a table.

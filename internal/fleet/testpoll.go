@@ -15,7 +15,9 @@ func (f *Fleet) Test(ctx context.Context, e config.Element) (*poll.Result, error
 	if err != nil {
 		return nil, err
 	}
-	return poll.Once(ctx, f.options.Engine, d.EngineSettings(), nil)
+	options := f.options.Engine
+	options.Listeners = nil // it would take, and acknowledge, messages that it does not keep
+	return poll.Once(ctx, options, d.EngineSettings(), nil)
 }
 
 func (f *Fleet) defineForTest(e config.Element) (*Definition, error) {
