@@ -21,6 +21,12 @@ func alarmsCommand() *cobra.Command {
 			return c.Acknowledge(cmd.Context(), args[0], comment)
 		}),
 		asClientCommand(&cobra.Command{
+			Use: "clear ID", Short: "Clear an alarm that a device has reported in a trap", Args: cobra.ExactArgs(1),
+			Example: `  pollux alarms clear "$ID" --comment "cable replaced"`,
+		}, func(c client.Commands, cmd *cobra.Command, args []string) error {
+			return c.Clear(cmd.Context(), args[0], comment)
+		}),
+		asClientCommand(&cobra.Command{
 			Use: "mask ID DURATION", Short: "Silence an alarm for a time", Args: cobra.ExactArgs(2),
 			Example: `  pollux alarms mask "$ID" 2h --comment maintenance`,
 		}, func(c client.Commands, cmd *cobra.Command, args []string) error {

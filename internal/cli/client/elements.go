@@ -181,6 +181,11 @@ func (c Commands) Acknowledge(ctx context.Context, id, comment string) error {
 	return c.change(ctx, http.MethodPost, pathOf("alarms", id, "acknowledge"), map[string]string{"comment": comment}, saying("Acknowledged "+id))
 }
 
+// Clear ends an alarm that a device has reported.
+func (c Commands) Clear(ctx context.Context, id, comment string) error {
+	return c.change(ctx, http.MethodPost, pathOf("alarms", id, "clear"), map[string]string{"comment": comment}, saying("Cleared "+id))
+}
+
 // Mask silences an alarm for a time, such as 30m.
 func (c Commands) Mask(ctx context.Context, id, duration, comment string) error {
 	body := map[string]string{"duration": duration, "comment": comment}

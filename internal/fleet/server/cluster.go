@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/pollux-engine/pollux/drivers/driver"
 	"github.com/pollux-engine/pollux/engine"
 	"github.com/pollux-engine/pollux/engine/stream"
 	"github.com/pollux-engine/pollux/internal/cluster"
@@ -135,6 +136,12 @@ func (f fenced) Failed(e *engine.Element, failure engine.Failure) {
 func (f fenced) StaleChanged(e *engine.Element, why *engine.Failure) {
 	if o, ok := f.Observer.(engine.StaleObserver); ok && f.node.Permit() == nil {
 		o.StaleChanged(e, why)
+	}
+}
+
+func (f fenced) AlarmReported(e *engine.Element, alarm driver.Alarm, seq stream.Seq) {
+	if o, ok := f.Observer.(engine.AlarmObserver); ok && f.node.Permit() == nil {
+		o.AlarmReported(e, alarm, seq)
 	}
 }
 

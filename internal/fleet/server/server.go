@@ -10,6 +10,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/pollux-engine/pollux/drivers/driver"
 	"github.com/pollux-engine/pollux/engine"
 	"github.com/pollux-engine/pollux/engine/stream"
 	"github.com/pollux-engine/pollux/internal/cluster"
@@ -180,6 +181,14 @@ func (all observers) StaleChanged(e *engine.Element, why *engine.Failure) {
 	for _, o := range all {
 		if o, ok := o.(engine.StaleObserver); ok {
 			o.StaleChanged(e, why)
+		}
+	}
+}
+
+func (all observers) AlarmReported(e *engine.Element, alarm driver.Alarm, seq stream.Seq) {
+	for _, o := range all {
+		if o, ok := o.(engine.AlarmObserver); ok {
+			o.AlarmReported(e, alarm, seq)
 		}
 	}
 }

@@ -25,18 +25,18 @@ import (
 // Severity says how bad an alarm is.
 type Severity = config.Severity
 
-// Alarm is a value that has reached a limit, a [Condition] or a [Fault]. It is one alarm until it clears,
-// whatever severities it goes through.
+// Alarm is a value that has reached a limit, a device's own report, a [Condition] or a [Fault]. It is one alarm until it
+// clears, whatever severities it goes through.
 type Alarm struct {
 	ID          string      `json:"id"`
 	Element     string      `json:"element" doc:"Empty for a fault of Pollux itself."`
 	Node        string      `json:"node,omitempty" doc:"For a fault in a cluster, the node that reports it."`
-	Kind        Scope       `json:"kind" doc:"What it is about: value for a value at its limit, timeout, and so on."`
-	Parameter   string      `json:"parameter" doc:"Its name; empty unless the alarm is about a value."`
+	Kind        Scope       `json:"kind" doc:"What it is about: value for a value at its limit, device for a trap, timeout, and so on."`
+	Parameter   string      `json:"parameter" doc:"Its name; empty unless the kind is value or device."`
 	ParameterID int         `json:"parameter_id"`
 	Key         string      `json:"key" doc:"The row; empty for a scalar."`
-	Severity    Severity    `json:"severity" enum:"warning,minor,major,critical,timeout"`
-	Peak        Severity    `json:"peak" enum:"warning,minor,major,critical,timeout" doc:"The worst severity that it has had."`
+	Severity    Severity    `json:"severity" enum:"normal,warning,minor,major,critical,timeout" doc:"Only an information event can have normal."`
+	Peak        Severity    `json:"peak" enum:"normal,warning,minor,major,critical,timeout" doc:"The worst severity that it has had."`
 	Value       value.Value `json:"value"`
 	Display     string      `json:"display"`
 	Stale       bool        `json:"stale" doc:"The value is the last one known, and there is no current reading."`
@@ -69,17 +69,20 @@ type EventType string
 // An alarm is raised once and cleared once.
 const (
 	Raised       EventType = "raised"
-	Changed      EventType = "changed" // in severity
+	Changed      EventType = "changed" // in severity, or in the text that its device reports
 	Cleared      EventType = "cleared"
 	Acknowledged EventType = "acknowledged"
 	Masked       EventType = "masked"
 	Unmasked     EventType = "unmasked"
+
+	// Information is the only event of a device's report that is never active. Webhooks do not get it.
+	Information EventType = "information"
 )
 
 // Event is an entry of the history, and the body of a webhook.
 type Event struct {
 	ID   string    `json:"id" doc:"Unique, and the same each time that the event is sent."`
-	Type EventType `json:"type" enum:"raised,changed,cleared,acknowledged,masked,unmasked"`
+	Type EventType `json:"type" enum:"raised,changed,cleared,acknowledged,masked,unmasked,information"`
 	Time time.Time `json:"time"`
 	Remark
 	Alarm Alarm `json:"alarm" doc:"As the event left it; a cleared alarm has its last severity."`
@@ -96,6 +99,8 @@ type metadata struct {
 
 	Incarnation string `json:"incarnation,omitempty"` // of its element
 	Generation  int    `json:"generation,omitempty"`  // of its parameter
+
+	Link store.RowID `json:"link,omitzero"` // by which the device's next report finds it
 }
 
 func (b *metadata) eventID(alarm string) string { return alarm + "." + strconv.Itoa(b.Events) }
@@ -132,8 +137,9 @@ const (
 	OfTimeout Scope = "timeout"
 	OfStale   Scope = "stale" // values that have been stale for the element's timeout
 	OfElement Scope = "element"
-	OfLimit   Scope = "limit" // the element has reached one of Pollux's own limits
-	OfSet     Scope = "set"   // writes were cut short; acknowledging it clears it
+	OfLimit   Scope = "limit"  // the element has reached one of Pollux's own limits
+	OfSet     Scope = "set"    // writes were cut short; acknowledging it clears it
+	OfDevice  Scope = "device" // the device has reported it, as in a trap; the device or an operator clears it
 )
 
 // key returns the key of the location's record.

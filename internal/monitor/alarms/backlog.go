@@ -130,7 +130,7 @@ func condense[T any](list []T, eventOf func(T) *Event) (kept, skipped []T) {
 			start, oldest[e.Alarm.Element] = e.Time, e.Time
 		}
 		last := latest[e.Alarm.ID]
-		inside := last.Type == Cleared && e.Alarm.Since.After(start)
+		inside := (last.Type == Cleared || last.Type == Information) && e.Alarm.Since.After(start)
 		if !begun || !inside && (e.Type == Raised || e == last) {
 			kept = append(kept, item)
 		} else {

@@ -113,6 +113,7 @@ func (c *cell) setSeverity(to Severity, remark Remark) {
 		c.record(Cleared, at, remark, nil)
 		c.count(-1)
 		c.monitor.manager.index.remove(c.ID)
+		delete(c.monitor.links, c.Link)
 		c.state = state{Alarm: Alarm{Element: c.Element, Kind: c.Kind, Parameter: c.Parameter, ParameterID: c.ParameterID, Key: c.Key}, metadata: metadata{Location: c.Location}}
 		return
 	}
@@ -121,10 +122,12 @@ func (c *cell) setSeverity(to Severity, remark Remark) {
 		c.count(-1)
 	} else {
 		event, c.ID, c.Since, c.MaskedUntil = Raised, newID(), at, c.monitor.maskedUntil(c.Location)
-		c.Incarnation, c.Generation = c.monitor.incarnation, c.monitor.generations[c.Location.Param]
+		c.Incarnation, c.Generation = c.monitor.incarnation, c.monitor.generations[c.ParameterID]
 		c.monitor.manager.index.add(c)
 	}
-	c.Severity, c.Peak, c.ChangedAt = to, max(c.Peak, to), at
+	if to != c.Severity {
+		c.Severity, c.Peak, c.ChangedAt = to, max(c.Peak, to), at
+	}
 	if c.Acknowledged != nil && to > c.Acknowledged.Severity {
 		c.Acknowledged = nil
 	}

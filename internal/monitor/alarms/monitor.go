@@ -28,6 +28,7 @@ type monitor struct {
 	generations lineage.Generations
 	cells       map[location]*cell
 	masks       map[location]*mask
+	links       map[store.RowID]*cell   // the alarms that the device has reported, by their Link
 	unmasked    [config.Timeout + 1]int // alarms, by severity
 	latest      *exchange               // shared by the alarms that one reply causes
 	version     uint64                  // the manager's, when an alarm or a mask last changed here
@@ -57,6 +58,7 @@ func (m *monitor) add(s state) *cell {
 	s.Kind = s.Location.Scope
 	c := &cell{monitor: m, state: s}
 	m.cells[s.Location] = c
+	m.link(c)
 	return c
 }
 
@@ -65,7 +67,7 @@ func (m *monitor) endReusedIDs(generations lineage.Generations) {
 	const why = "its id now means another parameter"
 	m.generations = generations
 	for at, c := range m.cells {
-		if at.Scope == OfValue && c.Generation != generations[at.Param] {
+		if (at.Scope == OfValue || at.Scope == OfDevice) && c.Generation != generations[c.ParameterID] {
 			c.clear(why)
 		}
 	}
@@ -80,7 +82,7 @@ func (m *monitor) endReusedIDs(generations lineage.Generations) {
 func (m *monitor) applyPlan(protocol *protocols.Protocol, p *plan) {
 	m.plan = p
 	for at, c := range m.cells {
-		param := protocol.ParamByID(at.Param)
+		param := protocol.ParamByID(c.ParameterID)
 		switch {
 		case at.Scope == OfTimeout:
 			if protocol.Virtual {
@@ -88,7 +90,9 @@ func (m *monitor) applyPlan(protocol *protocols.Protocol, p *plan) {
 			}
 		case at.Scope == OfStale:
 			m.raiseStale(nil, Condition{Text: c.Display})
-		case at.Scope != OfValue:
+		case at.Scope == OfDevice && param != nil:
+			c.Parameter = param.Name
+		case at.Scope != OfValue && at.Scope != OfDevice:
 		case param == nil || (param.Table == nil) != at.Row.IsZero(),
 			!p.dependsOnDisplayKey(param) && p.limitsOf(param, config.Row{Key: c.Key}, &limits{}) == nil: // else its next reading decides
 			c.clear("no longer monitored")
@@ -236,7 +240,7 @@ func (m *monitor) release() {
 	for _, mask := range m.masks {
 		mask.timer.Stop()
 	}
-	m.cells, m.masks, m.plan = nil, nil, nil
+	m.cells, m.links, m.masks, m.plan = nil, nil, nil, nil
 }
 
 func (m *monitor) severity() Severity {

@@ -84,6 +84,9 @@ func (w *recordWriter) flush() (err error) {
 func (w *recordWriter) write(batch []*entry) {
 	records := make([]store.Record, 0, len(batch))
 	for _, e := range batch {
+		if e.Type == Information {
+			continue
+		}
 		record := store.Record{Kind: alarmKind, Owner: e.Alarm.Element, Key: e.Location.key()}
 		if e.Type != Cleared {
 			record.Data = encode(state{e.Alarm, e.metadata})

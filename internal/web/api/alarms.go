@@ -3,6 +3,7 @@ package api
 import (
 	"cmp"
 	"context"
+	"errors"
 	"net/http"
 	"slices"
 	"time"
@@ -48,7 +49,7 @@ type activeQuery struct {
 type historyQuery struct {
 	AlarmFilter
 	Alarm string           `query:"alarm" doc:"An alarm's id."`
-	Type  alarms.EventType `query:"type" enum:"raised,changed,cleared,acknowledged,masked,unmasked"`
+	Type  alarms.EventType `query:"type" enum:"raised,changed,cleared,acknowledged,masked,unmasked,information"`
 	From  time.Time        `query:"from"`
 	To    time.Time        `query:"to"`
 }
@@ -65,6 +66,11 @@ type alarmExchangeQuery struct {
 
 type acknowledgement struct {
 	Comment string `json:"comment,omitempty" maxLength:"1000"`
+}
+
+type alarmAction struct {
+	AlarmPath
+	Body *acknowledgement
 }
 
 type newMask struct {
@@ -94,21 +100,31 @@ func (h alarmHandlers) register(a *API) {
 			return &reply[List[stream.Event]]{List[stream.Event]{Items: events}}, err
 		})
 	handle(a, route{id: "acknowledge-alarm", pattern: "POST /alarms/{id}/acknowledge", need: operator, routing: FindAlarm, summary: "Acknowledge an alarm"},
-		func(c *call, in *struct {
-			AlarmPath
-			Body *acknowledgement
-		}) (*reply[alarms.Alarm], error) {
-			remark := alarms.Remark{User: c.caller.String()}
-			if in.Body != nil {
-				remark.Comment = in.Body.Comment
-			}
-			alarm, err := h.findAlarm(c, in.ID)
-			if err == nil {
-				alarm, err = h.Writes.Acknowledge(c, in.ID, remark)
-			}
-			return &reply[alarms.Alarm]{*h.withoutSecrets(alarm)}, err
+		func(c *call, in *alarmAction) (*reply[alarms.Alarm], error) {
+			return h.act(c, in, h.Writes.Acknowledge)
+		})
+	handle(a, route{id: "clear-alarm", pattern: "POST /alarms/{id}/clear", need: operator, routing: FindAlarm,
+		summary: "Clear an alarm that a device has reported in a trap"},
+		func(c *call, in *alarmAction) (*reply[alarms.Alarm], error) {
+			return h.act(c, in, h.Alarms.ClearByHand)
 		})
 	h.maskRoutes(a)
+}
+
+// act does something to an active alarm in the caller's name.
+func (h alarmHandlers) act(c *call, in *alarmAction, do func(context.Context, string, alarms.Remark) (alarms.Alarm, error)) (*reply[alarms.Alarm], error) {
+	remark := alarms.Remark{User: c.caller.String()}
+	if in.Body != nil {
+		remark.Comment = in.Body.Comment
+	}
+	alarm, err := h.findAlarm(c, in.ID)
+	if err == nil {
+		alarm, err = do(c, in.ID, remark)
+	}
+	if errors.Is(err, alarms.ErrNotClearable) {
+		return nil, Refuse(http.StatusConflict, "%v", err)
+	}
+	return &reply[alarms.Alarm]{*h.withoutSecrets(alarm)}, err
 }
 
 func (h alarmHandlers) maskRoutes(a *API) {
