@@ -11,7 +11,8 @@ import (
 
 // arrival is one datagram on its way to the subscriptions of its source address.
 type arrival struct {
-	Datagram
+	data     string
+	answered func([]byte)
 	receiver *Receiver
 	source   netip.Addr
 	time     time.Time
@@ -21,6 +22,7 @@ type arrival struct {
 	keys    *usm.Keys  // that opened it, or that sign the report
 	refusal pdu.OID    // why the receiver's engine has refused a v3 inform
 	ack     *acknowledgement
+	outcome Outcome
 }
 
 func (a *arrival) dispatch(subscriptions []*Subscription) {
@@ -43,6 +45,7 @@ func (a *arrival) dispatch(subscriptions []*Subscription) {
 		}
 	}
 	if a.ack != nil {
+		a.outcome.Inform = true
 		a.ack.done(!dropped) // the sender repeats an inform that an element has had to drop
 	}
 	if !taken && !dropped {
@@ -58,19 +61,19 @@ func (a *arrival) offer(s *Subscription) Reason {
 	// Opening a v3 message is expensive, so the limits come first. Otherwise they come last, so that a flood of traps
 	// that the element does not want leaves room for those that it does.
 	v3 := a.message.Version == pdu.V3
-	if v3 && !s.admit(a.time, len(a.Data)) {
+	if v3 && !s.admit(a.time, "") {
 		return overLimit
 	}
 	t, failure := a.open(s)
 	switch {
 	case failure != "":
 		return failure
-	case !s.config.Wants(t.OID):
+	case !s.config.Wants(a.source, t.OID):
 		return UnknownTrap
-	case !v3 && !s.admit(a.time, len(a.Data)):
+	case !v3 && !s.admit(a.time, t.OID):
 		return overLimit
 	}
-	s.deliver(new(t), a)
+	s.deliver(new(t), a.ack)
 	return ""
 }
 
@@ -98,9 +101,7 @@ func (a *arrival) answerDiscovery(subscriptions []*Subscription) {
 func (a *arrival) report(subscriptions []*Subscription) bool {
 	for _, s := range subscriptions {
 		if s.config.User.Name != "" && s.reports.AllowN(a.time, 1) {
-			if report, err := a.receiver.engine.Report(a.message, a.keys, a.refusal); err == nil {
-				a.reply(report)
-			}
+			a.outcome.Report, _ = a.receiver.engine.Report(a.message, a.keys, a.refusal) // it is nil after an error
 			return true
 		}
 	}
@@ -120,7 +121,7 @@ func (a *arrival) refuse(reason Reason, subscriptions []*Subscription) {
 	a.unmatched(reason)
 }
 
-func (a *arrival) unmatched(reason Reason) { a.receiver.stats.unmatched(a, reason) }
+func (a *arrival) unmatched(reason Reason) { a.outcome.Reason, a.outcome.OID = reason, a.name() }
 
 // open reads the message with a subscription's credentials.
 func (a *arrival) open(s *Subscription) (Trap, Reason) {
@@ -144,7 +145,7 @@ func (a *arrival) open(s *Subscription) (Trap, Reason) {
 	}
 	return Trap{
 		Source: a.source, Time: a.time, Version: a.message.Version, PDU: a.body.PDU, OID: name, Bindings: bindings,
-		size: len(a.Data), subscription: s,
+		subscription: s,
 	}, ""
 }
 

@@ -21,17 +21,6 @@ const (
 // maxOIDBytes is the size of the longest valid OID.
 const maxOIDBytes = 128 * 5
 
-// Reason says why no element took a trap.
-type Reason string
-
-// The reasons.
-const (
-	UnknownSource    Reason = "no element has this address"
-	WrongCredentials Reason = "the community, user or password is not the element's"
-	UnknownTrap      Reason = "no parameter takes this trap"
-	Malformed        Reason = "it is not a valid trap"
-)
-
 // Unmatched counts the traps of one kind that no element took.
 type Unmatched struct {
 	Source netip.Addr
@@ -43,7 +32,7 @@ type Unmatched struct {
 
 // Stats are a receiver's counts since it was made.
 type Stats struct {
-	Received  uint64      // datagrams, without those that were forwarded
+	Received  uint64      // datagrams
 	Dropped   uint64      // traps beyond the limits of a subscription, counted for each subscription
 	Overflow  uint64      // datagrams that did not fit the socket's buffer; only Linux counts them
 	Unmatched uint64      // traps that no element took
@@ -68,8 +57,15 @@ func (r *Receiver) Stats() Stats {
 	return Stats{s.received.Load(), s.dropped.Load(), s.overflow.Load(), s.total, recent}
 }
 
-func (s *statistics) unmatched(a *arrival, reason Reason) {
-	entry := Unmatched{Source: a.source, OID: a.name(), Reason: reason, Count: 1, Last: a.time}
+// Count counts a datagram that has arrived here, and lists it if it is unmatched.
+func (r *Receiver) Count(source netip.Addr, o Outcome) {
+	r.stats.received.Add(1)
+	if o.Reason != "" {
+		r.stats.unmatched(Unmatched{Source: source, OID: o.OID, Reason: o.Reason, Count: 1, Last: time.Now()})
+	}
+}
+
+func (s *statistics) unmatched(entry Unmatched) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.total++
@@ -80,7 +76,7 @@ func (s *statistics) unmatched(a *arrival, reason Reason) {
 			continue
 		}
 		ofSource++
-		if old.OID == entry.OID && old.Reason == reason {
+		if old.OID == entry.OID && old.Reason == entry.Reason {
 			replaced, entry.OID, entry.Count = i, old.OID, old.Count+1
 		} else if ofSource == maxUnmatchedPerHost {
 			replaced = i

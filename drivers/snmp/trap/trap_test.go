@@ -1,6 +1,7 @@
 package trap_test
 
 import (
+	"errors"
 	"net"
 	"net/netip"
 	"runtime"
@@ -13,9 +14,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pollux-engine/pollux/drivers/snmp/internal/snmptest"
-	"github.com/pollux-engine/pollux/drivers/snmp/internal/trap"
 	"github.com/pollux-engine/pollux/drivers/snmp/internal/usm"
 	"github.com/pollux-engine/pollux/drivers/snmp/pdu"
+	"github.com/pollux-engine/pollux/drivers/snmp/trap"
 )
 
 var (
@@ -66,15 +67,15 @@ func (r *rig) send(from netip.Addr, datagram string) {
 
 type element struct {
 	*trap.Subscription
-	traps  chan *trap.Trap
-	floods int
+	traps chan *trap.Trap
+	drops int
 }
 
 func (r *rig) subscribe(t testing.TB, capacity int, user usm.User) *element {
 	e := &element{traps: make(chan *trap.Trap, capacity)}
 	var err error
 	e.Subscription, err = r.Subscribe(trap.Config{
-		Community: "public", User: user, Wants: func(name pdu.OID) bool { return name != ignored }, Dropped: func() { e.floods++ },
+		Community: "public", User: user, Wants: func(_ netip.Addr, name pdu.OID) bool { return name != ignored }, Dropped: func(pdu.OID) { e.drops++ },
 		Deliver: func(t *trap.Trap) bool {
 			select {
 			case e.traps <- t:
@@ -131,12 +132,8 @@ func TestATrapCountsOnlyFromTheElementsAddressWithItsCredentials(t *testing.T) {
 	}
 }
 
-func TestSourcesCanChangeAndOthersAreForwarded(t *testing.T) {
-	var forwarded []netip.Addr
-	r := &rig{Receiver: trap.NewReceiver(trap.Options{Forward: func(d trap.Datagram) bool {
-		forwarded = append(forwarded, d.From.Addr())
-		return true
-	}})}
+func TestSourcesCanChange(t *testing.T) {
+	r := newRig()
 	e, datagram := r.subscribe(t, 9, usm.User{}), v2c("public", notification(pdu.Trap, 1, wanted))
 	e.SetSources(trap.Sources{Match: func(a netip.Addr) bool { return a == other }})
 	r.send(device, datagram)
@@ -144,8 +141,7 @@ func TestSourcesCanChangeAndOthersAreForwarded(t *testing.T) {
 	e.Close()
 	r.send(other, datagram)
 	assert.Len(t, e.traps, 1)
-	assert.Equal(t, []netip.Addr{device, other}, forwarded)
-	assert.Equal(t, trap.Stats{Received: 1}, r.Stats())
+	assert.Equal(t, []uint64{3, 2}, []uint64{r.Stats().Received, r.Stats().Unmatched})
 }
 
 func TestAnInformIsAnsweredWhenEveryElementHasActedAndActsOnce(t *testing.T) {
@@ -193,7 +189,7 @@ func TestAnInformThatDidNotActIsNotAnsweredUntilItsRepeatHas(t *testing.T) {
 func TestAFloodIsBoundedAndCountedAndSparesOtherElements(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r, datagram := newRig(), v2c("public", notification(pdu.Trap, 1, wanted))
-		stuck, quick, spared := r.subscribe(t, 1<<15, ops), r.subscribe(t, 1, ops), r.subscribe(t, 1, ops)
+		stuck, quick, spared := r.subscribe(t, 100, ops), r.subscribe(t, 1, ops), r.subscribe(t, 1, ops)
 		spared.SetSources(trap.Sources{Addresses: []netip.Addr{other}})
 		const sent = 20_000
 		acted := 0
@@ -205,24 +201,33 @@ func TestAFloodIsBoundedAndCountedAndSparesOtherElements(t *testing.T) {
 			}
 			time.Sleep(time.Second / sent)
 		}
-		assert.Len(t, stuck.traps, trap.MaxPending)
-		assert.Equal(t, 1, stuck.floods)
-		assert.InDelta(t, trap.MaxPending+trap.MaxRate, acted, 2)
-		assert.EqualValues(t, sent-acted, quick.Dropped())
-		assert.EqualValues(t, 2*sent-trap.MaxPending-acted, r.Stats().Dropped)
+		assert.Len(t, stuck.traps, 100)
+		assert.InDelta(t, trap.MaxBurst+trap.MaxRate, acted, 2)
+		assert.Equal(t, sent-acted, quick.drops)
+		assert.EqualValues(t, 2*sent-100-acted, r.Stats().Dropped)
 		r.send(other, datagram)
 		assert.Len(t, spared.traps, 1)
 	})
 }
 
-func TestLargeTrapsAreBoundedInBytes(t *testing.T) {
-	r, large := newRig(), notification(pdu.Trap, 1, wanted)
-	large.Bindings += pdu.ListOf(pdu.Binding{Name: wanted, Value: pdu.Octets(strings.Repeat("x", 60_000))})
-	e, datagram := r.subscribe(t, 200, usm.User{}), v2c("public", large)
-	for range 200 {
-		r.send(device, datagram)
-	}
-	assert.Len(t, e.traps, trap.MaxPendingBytes/len(datagram))
+func TestAnInformIsAnsweredOnlyAfterACommit(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		commits := make(chan error)
+		r := &rig{Receiver: trap.NewReceiver(trap.Options{Commit: func() error { return <-commits }})}
+		e, inform := r.subscribe(t, 9, usm.User{}), v2c("public", notification(pdu.Inform, 1, wanted))
+		r.send(device, inform)
+		(<-e.traps).Done(true)
+		commits <- errors.New("the disk is full")
+		synctest.Wait()
+		r.send(device, inform)
+		synctest.Wait()
+		assert.Empty(t, r.answers)
+		commits <- nil
+		r.Close()
+		r.send(device, inform)
+		assert.Equal(t, []uint16{2}, r.answers)
+		assert.Empty(t, e.traps)
+	})
 }
 
 func TestUnknownEnginesDoNotShutOutAKnownOne(t *testing.T) {
@@ -264,7 +269,7 @@ func listen(t *testing.T) *net.UDPConn {
 
 func (r *rig) serve(t *testing.T, socket *net.UDPConn) {
 	served := make(chan error)
-	go func() { served <- r.Serve(socket) }()
+	go func() { served <- r.Serve(socket, r.Handle) }()
 	t.Cleanup(func() {
 		assert.NoError(t, socket.Close())
 		assert.NoError(t, <-served)
@@ -349,7 +354,7 @@ func BenchmarkFlood(b *testing.B) {
 	for name, datagram := range map[string]string{"v2c": v2c("public", good), "v3": v3(b, ops, "engine", good), "unmatched": v2c("guess", good)} {
 		b.Run(name, func(b *testing.B) {
 			r := newRig()
-			r.subscribe(b, trap.MaxPending, ops)
+			r.subscribe(b, trap.MaxBurst, ops)
 			b.ReportAllocs()
 			for b.Loop() {
 				r.send(device, datagram)

@@ -7,49 +7,64 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/pollux-engine/pollux/drivers/snmp/internal/usm"
 	"github.com/pollux-engine/pollux/drivers/snmp/pdu"
 )
 
 // An inform counts as a repeat for so long after the first, among so many later ones of its subscription.
 const (
 	repeatWindow  = 15 * time.Minute
-	maxRemembered = 2 * MaxPending
+	maxRemembered = 10_000
 )
 
 // acknowledgement answers one inform's datagram when every element that has taken it is done.
 type acknowledgement struct {
-	send    func()
+	finish  func(acted bool)
 	waiting atomic.Int32
 	failed  atomic.Bool
 }
 
 // newAcknowledgement returns one that waits for a first call of done.
 func newAcknowledgement(a *arrival) *acknowledgement {
-	d, m, body, keys, engine := a.Datagram, a.message, a.body, a.keys, a.receiver.engine
-	body.PDU = body.Reply(pdu.NoError, 0, body.Bindings)
-	ack := &acknowledgement{send: func() {
-		if m.Version != pdu.V3 {
-			d.reply(pdu.AppendMessage(nil, m.Version, m.Community, body.PDU))
-			return
+	r, answered, m, body, keys := a.receiver, a.answered, a.message, a.body, a.keys
+	answer := func(ok bool) {
+		if ok {
+			answered(answerTo(m, body, keys, r.engine))
+		} else {
+			answered(nil)
 		}
-		header := engine.Header(m.ID, m.Flags.Level())
-		sealed, err := keys.Seal(header, body)
-		if err != nil { // gosnmp cannot encode one of the values, and the sender needs only the id
-			body.Bindings = ""
-			sealed, _ = keys.Seal(header, body)
+	}
+	ack := &acknowledgement{finish: func(acted bool) {
+		if acted {
+			r.commits.after(answer)
+		} else {
+			answer(false)
 		}
-		d.reply(sealed)
 	}}
 	ack.waiting.Store(1)
 	return ack
+}
+
+func answerTo(m pdu.Message, body pdu.Scoped, keys *usm.Keys, engine usm.Engine) []byte {
+	body.PDU = body.Reply(pdu.NoError, 0, body.Bindings)
+	if m.Version != pdu.V3 {
+		return pdu.AppendMessage(nil, m.Version, m.Community, body.PDU)
+	}
+	header := engine.Header(m.ID, m.Flags.Level())
+	sealed, err := keys.Seal(header, body)
+	if err != nil { // gosnmp cannot encode one of the values, and the sender needs only the id
+		body.Bindings = ""
+		sealed, _ = keys.Seal(header, body)
+	}
+	return sealed
 }
 
 func (ack *acknowledgement) done(acted bool) {
 	if !acted {
 		ack.failed.Store(true)
 	}
-	if ack.waiting.Add(-1) == 0 && !ack.failed.Load() {
-		ack.send()
+	if ack.waiting.Add(-1) == 0 {
+		ack.finish(!ack.failed.Load())
 	}
 }
 

@@ -5,7 +5,6 @@ import (
 	"net/netip"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -14,11 +13,10 @@ import (
 	"github.com/pollux-engine/pollux/drivers/snmp/pdu"
 )
 
-// The limits of each subscription. What is beyond them is dropped and counted.
+// Each subscription takes MaxRate traps a second, after a burst of MaxBurst. Further ones are dropped and counted.
 const (
-	MaxRate         = 2000    // traps a second, after a burst of MaxPending
-	MaxPending      = 5000    // traps that have been delivered and are not done
-	MaxPendingBytes = 8 << 20 // their size
+	MaxRate  = 2000
+	MaxBurst = 5000
 )
 
 // maxReports is how many v3 reports a second one subscription causes.
@@ -33,23 +31,33 @@ type Trap struct {
 	OID      pdu.OID  // which trap it is
 	Bindings pdu.List // after sysUpTime and the trap's OID
 
-	size         int
 	subscription *Subscription
 	inform       *inform
 }
 
 // Done must be called once for each trap that Deliver has taken. acted says whether the trap's logic has run. An inform
 // is answered only then.
-func (t *Trap) Done(acted bool) { t.subscription.finish(t, acted) }
+func (t *Trap) Done(acted bool) {
+	if t.inform == nil {
+		return
+	}
+	s := t.subscription
+	s.mu.Lock()
+	waiting := s.informs.finish(t.inform, acted)
+	s.mu.Unlock()
+	for _, ack := range waiting {
+		ack.done(acted)
+	}
+}
 
 // Config says which traps an element takes. Its functions must be quick, and safe for concurrent use.
 type Config struct {
 	Community string   // of v1 and v2c traps; "" takes none
 	User      usm.User // of v3 traps; the zero value takes none
 
-	Wants   func(pdu.OID) bool
-	Deliver func(*Trap) bool // false drops the trap
-	Dropped func()           // if set, it is called for the first drop after a trap was delivered
+	Wants   func(source netip.Addr, name pdu.OID) bool
+	Deliver func(*Trap) bool   // false drops the trap
+	Dropped func(name pdu.OID) // for each trap beyond MaxRate; a v3 trap has not been read then, and has no name
 }
 
 // Sources are the addresses whose traps count.
@@ -66,13 +74,9 @@ type Subscription struct {
 
 	traps, reports *rate.Limiter
 	keys           keyCache
-	dropped        atomic.Uint64
-	dropping       atomic.Bool
 
-	mu           sync.Mutex
-	pending      int
-	pendingBytes int
-	informs      recentInforms
+	mu      sync.Mutex
+	informs recentInforms
 }
 
 // Subscribe returns a subscription that has no sources yet. It fails only for an invalid user.
@@ -83,7 +87,7 @@ func (r *Receiver) Subscribe(c Config) (*Subscription, error) {
 		}
 	}
 	s := &Subscription{
-		receiver: r, config: c, traps: rate.NewLimiter(MaxRate, MaxPending), reports: rate.NewLimiter(maxReports, maxReports),
+		receiver: r, config: c, traps: rate.NewLimiter(MaxRate, MaxBurst), reports: rate.NewLimiter(maxReports, maxReports),
 	}
 	s.keys.user = c.User
 	return s, nil
@@ -122,9 +126,6 @@ func (s *Subscription) SetSources(sources Sources) {
 // Close ends the subscription. A datagram that is being handled may still be delivered.
 func (s *Subscription) Close() { s.SetSources(Sources{}) }
 
-// Dropped returns how many traps were beyond the subscription's limits.
-func (s *Subscription) Dropped() uint64 { return s.dropped.Load() }
-
 // named reports whether a message has the subscription's community, or its user's name.
 func (s *Subscription) named(m pdu.Message) bool {
 	if m.Version == pdu.V3 {
@@ -133,57 +134,28 @@ func (s *Subscription) named(m pdu.Message) bool {
 	return subtle.ConstantTimeCompare([]byte(m.Community), []byte(s.config.Community)) == 1 && m.Community != ""
 }
 
-// admit reports whether the limits leave room for a datagram. If not, it counts a drop.
-func (s *Subscription) admit(now time.Time, size int) bool {
-	s.mu.Lock()
-	room := s.pending < MaxPending && s.pendingBytes+size <= MaxPendingBytes
-	s.mu.Unlock()
-	if !room || !s.traps.AllowN(now, 1) {
-		s.drop()
-		return false
+// admit reports whether MaxRate leaves room for a trap. If not, it counts a drop.
+func (s *Subscription) admit(now time.Time, name pdu.OID) bool {
+	if s.traps.AllowN(now, 1) {
+		return true
 	}
-	return true
-}
-
-func (s *Subscription) drop() {
-	s.dropped.Add(1)
 	s.receiver.stats.dropped.Add(1)
-	if !s.dropping.Swap(true) && s.config.Dropped != nil {
-		s.config.Dropped()
-	}
+	s.config.Dropped(name)
+	return false
 }
 
-// deliver passes a trap on, unless it repeats an inform.
-func (s *Subscription) deliver(t *Trap, a *arrival) {
-	s.mu.Lock()
-	if a.ack != nil {
-		t.inform = s.informs.add(t, a.ack)
+// deliver passes a trap on, unless it repeats an inform. ack is nil unless it is an inform.
+func (s *Subscription) deliver(t *Trap, ack *acknowledgement) {
+	if ack != nil {
+		s.mu.Lock()
+		t.inform = s.informs.add(t, ack)
+		s.mu.Unlock()
 		if t.inform == nil {
-			s.mu.Unlock()
 			return
 		}
 	}
-	s.pending++
-	s.pendingBytes += t.size
-	s.mu.Unlock()
 	if !s.config.Deliver(t) {
-		s.finish(t, false)
-		s.drop()
-		return
-	}
-	s.dropping.Store(false)
-}
-
-func (s *Subscription) finish(t *Trap, acted bool) {
-	s.mu.Lock()
-	s.pending--
-	s.pendingBytes -= t.size
-	var waiting []*acknowledgement
-	if t.inform != nil {
-		waiting = s.informs.finish(t.inform, acted)
-	}
-	s.mu.Unlock()
-	for _, ack := range waiting {
-		ack.done(acted)
+		s.receiver.stats.dropped.Add(1)
+		t.Done(false)
 	}
 }

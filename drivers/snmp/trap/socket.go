@@ -22,8 +22,18 @@ func Listen(address string) (*net.UDPConn, error) {
 	return socket, nil
 }
 
-// Serve handles the datagrams on a socket until it is closed.
-func (r *Receiver) Serve(socket *net.UDPConn) error {
+// Addr returns the address of the socket that is being served, or "".
+func (r *Receiver) Addr() string {
+	if socket := r.socket.Load(); socket != nil {
+		return socket.LocalAddr().String()
+	}
+	return ""
+}
+
+// Serve reads a socket until it is closed. handle is the receiver's Handle, unless other receivers get the datagrams too.
+func (r *Receiver) Serve(socket *net.UDPConn, handle func(Datagram)) error {
+	r.socket.Store(socket)
+	defer r.socket.CompareAndSwap(socket, nil)
 	buffer, control := make([]byte, pdu.MaxMessage), make([]byte, 64)
 	var overflow uint32
 	for {
@@ -38,6 +48,6 @@ func (r *Receiver) Serve(socket *net.UDPConn) error {
 			r.stats.overflow.Add(uint64(total - overflow))
 			overflow = total
 		}
-		r.Handle(Datagram{Data: string(buffer[:size]), From: from, Via: socket})
+		handle(Datagram{Data: string(buffer[:size]), From: from, Via: socket})
 	}
 }
