@@ -23,7 +23,7 @@ func (id *identity) open(e *Element, inbox driver.Inbox) {
 	id.conns = make([]driver.Conn, 0, len(e.protocol.Drivers))
 	for i := range e.protocol.Drivers {
 		config := driverConfig(e, i)
-		config.Inbox = inbox
+		config.Inbox, config.Listeners = inbox, e.engine.options.Listeners
 		conn, err := kindOf(e.protocol, i).Open(config)
 		if err != nil {
 			conn = unopenedConn{err}

@@ -20,6 +20,7 @@ type conn struct {
 	connections  []driver.Connection
 
 	devices []atomic.Pointer[device] // by connection; nil for those of other kinds
+	traps   *trapFeed
 }
 
 // device is the agent at one address.
@@ -85,9 +86,11 @@ func (c *conn) Allows(a port.Address) bool {
 
 func (c *conn) SetAddress(connection int, a port.Address) {
 	_ = c.connect(connection, a) // it fails only for the settings, which Open has accepted
+	c.traps.setAddress(connection, a)
 }
 
 func (c *conn) Close() {
+	c.traps.close()
 	for i := range c.devices {
 		if d := c.devices[i].Load(); d != nil {
 			d.handle.Close()

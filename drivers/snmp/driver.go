@@ -60,7 +60,11 @@ func (d *Driver) Open(config *driver.Config) (driver.Conn, error) {
 		driver: d, ports: config.Ports, portSettings: config.Port, protocol: config.Protocol, settings: settingsIn(config),
 		connections: config.Connections,
 	}
-	if err := c.open(); err != nil {
+	err := c.open()
+	if err == nil {
+		c.traps, err = openTraps(config)
+	}
+	if err != nil {
 		c.Close()
 		return nil, err
 	}

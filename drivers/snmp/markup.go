@@ -21,6 +21,7 @@ var connectionTypes = map[string]pdu.Version{"snmp": pdu.V1, "snmpv2": pdu.V2c, 
 // Load implements [protocols.Markup].
 func (Markup) Load(b *protocols.Builder) {
 	loadConnections(b)
+	loadTraps(b)
 }
 
 func loadConnections(b *protocols.Builder) {

@@ -1,6 +1,9 @@
 package snmp
 
-import "github.com/pollux-engine/pollux/protocols/schema"
+import (
+	"github.com/pollux-engine/pollux/drivers/snmp/internal/traprule"
+	"github.com/pollux-engine/pollux/protocols/schema"
+)
 
 // Syntax implements [protocols.Markup].
 func (Markup) Syntax() schema.Syntax {
@@ -11,5 +14,6 @@ func (Markup) Syntax() schema.Syntax {
 
 func snmpTag() schema.Entries {
 	return schema.Tag("SNMP", "the SNMP object that the parameter reads or sets",
-		schema.Leaf("Enabled", schema.OneOf("true"), "only true lets the parameter be read or set, or take traps"))
+		schema.Leaf("Enabled", schema.OneOf("true"), "only true lets the parameter be read or set, or take traps"),
+		traprule.Tags())
 }

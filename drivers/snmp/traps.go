@@ -18,6 +18,13 @@ import (
 
 var tooManyTraps = fmt.Sprintf("an element takes at most %d traps a second, after a burst of %d", trap.MaxRate, trap.MaxBurst)
 
+func loadTraps(b *protocols.Builder) {
+	traprule.Load(b, slices.ContainsFunc(b.Protocol.Connections, func(c protocols.Connection) bool {
+		_, isOurs := c.Spec.(*connectionSpec)
+		return isOurs
+	}))
+}
+
 // trapFeed passes an element's traps from the receiver to its inbox. A nil one takes no traps.
 type trapFeed struct {
 	inbox      driver.Inbox
