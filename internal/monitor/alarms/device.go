@@ -37,7 +37,7 @@ func (m *Manager) AlarmReported(e *engine.Element, alarm driver.Alarm, seq strea
 		param: alarm.Param, text: clip(e.Stream().Mask(alarm.Text)), link: store.RowOf(alarm.Link), nextLink: store.RowOf(alarm.NextLink),
 		journal: e.Stream(), seq: seq,
 	}
-	m.ensure(e.Name(), func(monitor *monitor) {
+	m.monitors.ensure(e.Name(), func(monitor *monitor) {
 		r.severity = monitor.severityOf(&alarm)
 		linked := monitor.links[r.link]
 		switch {
@@ -141,7 +141,7 @@ func (m *monitor) recordInformation(r *deviceReport, comment string) {
 
 // ClearByHand ends an alarm that a device has reported, and returns when that is on disk.
 func (m *Manager) ClearByHand(ctx context.Context, id string, remark Remark) (alarm Alarm, err error) {
-	if !m.withAlarm(id, func(c *cell) {
+	if !m.index.withAlarm(id, func(c *cell) {
 		alarm = c.Alarm
 		if c.Kind != OfDevice {
 			err = ErrNotClearable
