@@ -47,14 +47,6 @@ func (m Memory) Check() {
 	}
 }
 
-// FreeStartupGarbage returns the garbage of a worker's start to the system. An idle worker would otherwise never
-// collect it.
-func (m Memory) FreeStartupGarbage() {
-	if m.limit > 0 {
-		debug.FreeOSMemory()
-	}
-}
-
 // Large reports whether the heap takes a considerable part of the limit.
 func (m Memory) Large() bool { return m.limit > 0 && measure(inUse) > m.limit/8 }
 

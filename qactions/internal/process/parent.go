@@ -63,7 +63,7 @@ func (c *Child) start() error {
 	defer stdout.Close()
 	c.cmd.Stdin, c.cmd.Stdout = stdin, stdout
 	c.Reader, c.Writer, c.pipes = fromChild, toChild, []*os.File{fromChild, toChild}
-	if err = launch(c.cmd); err != nil {
+	if err = c.cmd.Start(); err != nil {
 		c.closePipes()
 	}
 	return err

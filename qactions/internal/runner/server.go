@@ -153,7 +153,6 @@ func (s *server) cancel(id int64) {
 // execute runs batch after batch. The ends of a batch's runs are sent together.
 func (s *server) execute() {
 	s.environmentAt(0)
-	s.memory.FreeStartupGarbage()
 	s.mu.Lock()
 	s.unsent.Signal(wire.Ready)
 	for !s.closed {
