@@ -95,6 +95,9 @@ func (r *recentInforms) add(t *Trap, ack *acknowledgement) *inform {
 	key := informKey{t.Source, t.PDU.ID, xxhash.Sum64String(string(t.PDU.Bindings))}
 	if first := r.byKey[key]; first != nil {
 		if len(first.waiting) > 0 {
+			for _, earlier := range first.waiting[1:] {
+				earlier.done(false)
+			}
 			ack.waiting.Add(1)
 			first.waiting = append(first.waiting[:1], ack)
 		}

@@ -104,7 +104,7 @@ func (r *Receiver) Handle(d Datagram) {
 // Offer passes a datagram to the subscriptions of its source. It counts only drops, and never waits for an element.
 //
 // For an inform, answered is called with the answer when every element that has taken it is done, which may be before
-// Offer returns. The answer is nil if the inform must be sent again. There is no call if a repeat takes its place.
+// Offer returns. The answer is nil if the inform must be sent again.
 func (r *Receiver) Offer(data string, source netip.Addr, answered func(answer []byte)) Outcome {
 	a := arrival{data: data, receiver: r, source: plain(source), time: time.Now(), answered: answered}
 	var ok bool

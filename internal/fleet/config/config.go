@@ -26,6 +26,7 @@ type Config struct {
 	Scripts       Scripts               `json:"scripts"`
 	Alarms        Alarms                `json:"alarms"`
 	Trends        Trends                `json:"trends"`
+	Traps         Traps                 `json:"traps"`
 	Cluster       *Cluster              `json:"cluster"`
 
 	Elements  []*Definition                  `json:"-"`
@@ -38,6 +39,11 @@ type Config struct {
 type ListenerTLS struct {
 	Cert PEM `json:"cert"`
 	Key  PEM `json:"key"`
+}
+
+// Traps says where SNMP traps and informs are taken.
+type Traps struct {
+	Listen string `json:"listen"` // a host and a UDP port; without one, nothing listens
 }
 
 // Scripts sizes the pool of QAction workers. A zero field takes the pool's default.
@@ -70,6 +76,9 @@ func New() *Config {
 func (c *Config) check() (problems Problems) {
 	if !isHostPort(c.Listen) {
 		problems.add("listen", fmt.Sprintf("%q is not a host and port", c.Listen), "write it like 127.0.0.1:8420")
+	}
+	if c.Traps.Listen != "" && !isHostPort(c.Traps.Listen) {
+		problems.add("traps.listen", fmt.Sprintf("%q is not a host and port", c.Traps.Listen), "write it like 0.0.0.0:162")
 	}
 	if c.Data == "" {
 		problems.add("data", "data is empty", "name a folder, such as ./data")

@@ -87,10 +87,14 @@ func (s *Server) reload(ctx context.Context) (fleet.Report, error) {
 	if c == nil {
 		return fleet.Report{Findings: findings}, fmt.Errorf("%w, and the running version stays", fleet.ErrBadConfig)
 	}
+	trapAddress := s.traps.listening()
+	if err := s.traps.listen(c.Traps.Listen); err != nil {
+		return fleet.Report{Findings: findings}, fmt.Errorf("%w, and the running version stays: %w", fleet.ErrBadConfig, err)
+	}
 	report, err := s.fleet.Configure(ctx, c)
 	report.Findings = append(findings, report.Findings...)
 	if err != nil {
-		return report, err
+		return report, errors.Join(err, s.traps.listen(trapAddress))
 	}
 	report.NeedsRestart = needsRestart(s.started, c)
 	s.level.Set(c.LogLevel)

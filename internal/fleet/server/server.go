@@ -49,6 +49,7 @@ type Server struct {
 	writes    *writes.Manager
 	directory *access.Directory
 	events    *eventLog
+	traps     *trapPort
 	closers   []func() error // in the order of opening
 
 	reloading sync.Mutex
@@ -99,9 +100,13 @@ func (s *Server) start(ctx context.Context, c *config.Config) (err error) {
 	s.closers = append(s.closers, s.alarms.Close, s.trends.Close)
 	s.writes = writes.New(writes.Options{Records: s.records, Sealer: s.store, Alarms: s.alarms, Log: s.log, Permit: s.portOptions().Permit})
 	s.onClose(s.writes.Close)
+	if err := s.openTraps(c.Traps.Listen); err != nil {
+		return err
+	}
 	options := engine.Options{
 		Scripts: qactions.NewPool(c.Scripts.PoolSettings()), Ports: port.NewRegistry(s.portOptions()), NodeIndex: s.nodeIndex(),
-		Streams: stream.NewRecorder(0).NumberFromClock(), Observer: s.fenced(observers{s.withoutMoves(s.events), s.alarms, s.trends, s.writes}),
+		Listeners: []driver.Listener{s.traps.receiver},
+		Streams:   stream.NewRecorder(0).NumberFromClock(), Observer: s.fenced(observers{s.withoutMoves(s.events), s.alarms, s.trends, s.writes}),
 	}
 	options.Streams.UseFingerprints(s.store.Fingerprint)
 	s.onClose(options.Scripts.Close)

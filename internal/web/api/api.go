@@ -39,6 +39,7 @@ type Options struct {
 	Trends    *trends.Recorder
 	Reload    func(context.Context) (fleet.Report, error)
 	RowWith   func(fingerprint [16]byte) store.RowID // finds the row whose key was masked
+	Traps     func() TrapStatus                      // nil without a trap receiver
 	Log       *slog.Logger
 
 	// These are nil for a single Pollux.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
+	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/pollux-engine/pollux/internal/monitor/alarms"
@@ -49,9 +50,12 @@ func (h monitorHandlers) register(a *API) {
 		summary: "List the ports' queues"}, h.listPorts)
 	handle(a, route{id: "get-workers", pattern: "GET /workers", need: fleetViewer, routing: Local, summary: "Read the state of the scripts' worker pool"},
 		func(*call, *nothing) (*reply[qactions.Status], error) { return answer(h.Scripts.Status()) })
+	handle(a, route{id: "list-traps", pattern: "GET /traps", need: fleetViewer, routing: MergeList, orderBy: "node",
+		summary: "Read each node's counts of SNMP traps, and the latest that no element took"}, h.listTraps)
 
 	registry := metrics.NewRegistry(h.Fleet, h.Ports, h.Scripts, h.Alarms, h.runsItsShare)
 	registry.MustRegister(h.Collectors...)
+	registry.MustRegister(prometheus.CollectorFunc(h.collectTraps))
 	own := promhttp.HandlerFor(registry, promhttp.HandlerOpts{})
 	handle(a, route{id: "get-metrics", pattern: "GET /metrics", bare: true, need: fleetViewer, routing: Local, produces: []string{"text/plain"},
 		summary: "Read the engine's own figures, for Prometheus"},

@@ -79,6 +79,7 @@ func (out metricSink) work(c engine.Counters) {
 	out.counter("failures", "Failed sessions and failed logic.", c.Failures)
 	out.counter("skipped_runs", "Timer runs that were skipped because their group was still waiting.", c.Skipped)
 	out.counter("sets", "Sets by users.", c.Sets)
+	out.counter("dropped_messages", "Pushed messages, such as traps, for which their element had no room.", c.Dropped)
 }
 
 func (out metricSink) ports(queues []port.QueueStatus) {

@@ -1,4 +1,4 @@
-import { Activity, BellOff, Check, CircleCheck, SearchX } from "lucide-preact";
+import { Activity, BellOff, Check, CircleCheck, CircleX, SearchX } from "lucide-preact";
 import { useMemo } from "preact/hooks";
 import { send } from "../api/client";
 import type { Resource } from "../api/resource";
@@ -44,7 +44,7 @@ export function ActiveAlarms({ alarms, element }: { alarms: Resource<Alarm[]>; e
     ...alarmColumns<Alarm>((alarm) => alarm, exchangeLink, true),
     { id: "since", title: "Age", width: [100, 0], sortable: true, cell: (alarm) => <Age time={alarm.since} /> },
     { id: "status", title: "Status", width: [200, 3], minor: true, cell: (alarm) => <span class="clip">{statusOf(alarm)}</span> },
-    { id: "actions", title: "Actions", width: [210, 0], align: "end", cell: (alarm) => <Actions alarm={alarm} /> },
+    { id: "actions", title: "Actions", width: [245, 0], align: "end", cell: (alarm) => <Actions alarm={alarm} /> },
   ];
   return (
     <Loaded from={alarms}>
@@ -101,19 +101,21 @@ function statusOf({ acknowledged, masked_until }: Alarm): string {
 
 function Actions({ alarm }: { alarm: Alarm }) {
   const subject = `${ownerOf(alarm)}: ${subjectOf(alarm)}`;
-  const acknowledge = () =>
+  const ask = (verb: string, hint: string) =>
     (overlay.value = (
       <FormDialog
-        title={`Acknowledge ${subject}`}
-        verb="Acknowledge"
-        action={(form) => send("POST", path`/alarms/${alarm.id}/acknowledge`, { comment: form.get("comment") })}
+        title={`${verb} ${subject}`}
+        verb={verb}
+        action={(form) => send("POST", path`/alarms/${alarm.id}/${verb.toLowerCase()}`, { comment: form.get("comment") })}
         onClose={closeOverlay}
       >
-        <Field label="Comment" hint="Optional. It lapses if the alarm gets worse.">
+        <Field label="Comment" hint={hint}>
           <input name="comment" maxLength={1000} autocomplete="off" />
         </Field>
       </FormDialog>
     ));
+  const acknowledge = () => ask("Acknowledge", "Optional. It lapses if the alarm gets worse.");
+  const clear = () => ask("Clear", "Optional. The alarm comes back only if the device reports it again.");
   return (
     <>
       {!isOpen(alarm) && (
@@ -126,6 +128,7 @@ function Actions({ alarm }: { alarm: Alarm }) {
           <Check /> Acknowledge
         </button>
       )}
+      {alarm.kind === "device" && may("operator") && <IconButton icon={CircleX} label={`Clear ${subject}`} onClick={clear} />}
       {may("operator") && (
         <IconButton icon={BellOff} label={`Mask ${subject}`} onClick={() => openMaskDialog(subject, path`/alarms/${alarm.id}/mask`)} />
       )}

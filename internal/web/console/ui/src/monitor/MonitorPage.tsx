@@ -13,6 +13,7 @@ import { Table } from "../ui/Table";
 import { ElementQueues } from "./ElementQueues";
 import { Jobs } from "./Jobs";
 import { Ports } from "./Ports";
+import { Traps } from "./Traps";
 
 type Pool = Record<"workers" | "busy" | "queued" | "runs" | "failures" | "lost" | "average_run_ns", number>;
 
@@ -38,6 +39,7 @@ export function MonitorPage() {
         {element && <ElementQueues element={element} />}
         {seesWholeFleet() && <Nodes />}
         {seesWholeFleet() && <Workers />}
+        {seesWholeFleet() && <Traps />}
         <Ports />
         <Jobs />
       </div>
