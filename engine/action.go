@@ -46,6 +46,9 @@ func (r actionRunner) run(a *protocols.Action) {
 	for _, g := range a.Groups {
 		x.groups.enqueue(g, a.Type)
 	}
+	if a.Choose != nil {
+		r.executeChosen(a)
+	}
 	for _, timer := range a.Timers {
 		x.e.locked(func() { x.run.timers.act(a, timer) })
 	}
@@ -57,6 +60,21 @@ func (r actionRunner) run(a *protocols.Action) {
 		x.groups.stopCurrent()
 	}
 	x.close(&s, 0, x.since(start))
+}
+
+// executeChosen queues the group that a driver picks by a parameter's value.
+func (r actionRunner) executeChosen(a *protocols.Action) {
+	x, outer, v := r.x, r.x.Row, r.x.Value(a.Source)
+	choice := a.Choose(v, x.e.values.HasRow)
+	if choice.Group == nil {
+		if v.String() != "" {
+			x.log("nothing is read for " + x.e.values.Quote(a.Source, v))
+		}
+		return
+	}
+	x.Row = values.RowRef{Table: choice.Table, Key: choice.Key}
+	x.groups.enqueue(choice.Group, a.Type)
+	x.Row = outer
 }
 
 func (r actionRunner) onParam(a *protocols.Action, p *protocols.Param) {

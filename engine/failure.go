@@ -66,7 +66,11 @@ func (x *execution) fail(entry *stream.Entry) *Failure {
 	defer x.e.mu.Unlock()
 	entry.Parent, entry.Key = x.Seq, x.Row.Key
 	f := x.e.reportEntry(entry)
-	x.initiator.noteFailure(f)
+	if entry.Operation != nil && entry.Operation.ReadOnly {
+		x.initiator.noteFailedRead(f)
+	} else {
+		x.initiator.noteFailure(f)
+	}
 	if x.failure == nil {
 		x.failure = f
 	}

@@ -66,6 +66,15 @@ func (by *initiator) noteFailure(f *Failure) {
 	}
 }
 
+// noteFailedRead spares the writes that the device has answered: those only remain unconfirmed.
+func (by *initiator) noteFailedRead(f *Failure) {
+	for _, w := range by.allWrites() {
+		if w.failure == nil && w.answer == "" {
+			w.failure = f
+		}
+	}
+}
+
 // mergedWith returns the initiator of a waiting group that by has asked for again, and that so far had old.
 // The group is then work for the writes of both.
 func (by *initiator) mergedWith(old *initiator) *initiator {

@@ -83,6 +83,16 @@ type Action struct {
 	Aggregation *Aggregation // of aggregate
 	Replacement *Replacement // of replace data
 	Info        *Info        // of set info
+
+	// Choose, on an action that a driver has added, picks a group to execute by the value of Source.
+	Choose func(v value.Value, hasRow func(table *Param, key string) bool) Choice
+}
+
+// Choice is a group to execute, perhaps for one row. The zero value is none.
+type Choice struct {
+	Group *Group
+	Table *Param
+	Key   string
 }
 
 // Group is a list of items that a queue runs in one go.

@@ -1,8 +1,11 @@
 package protocols
 
 import (
+	"slices"
+
 	"github.com/pollux-engine/pollux/internal/lib/markup"
 	"github.com/pollux-engine/pollux/protocols/schema"
+	"github.com/pollux-engine/pollux/protocols/value"
 )
 
 // Markup is a driver's part of the protocol language: its connection types, its tags, and how they are loaded.
@@ -35,8 +38,7 @@ type Builder struct {
 	Params *List[Param]
 	Groups *List[Group] // they have only their Item until a GroupItem or Finally function runs
 
-	// Protocol is what is being built. A driver adds to its Hosts and Secrets. In an ActionType or Finally function it
-	// may also append groups, triggers and actions that its markup implies, each with its Index.
+	// Protocol is what is being built. A driver adds to its Hosts and Secrets.
 	Protocol *Protocol
 
 	loader *loader
@@ -75,6 +77,36 @@ func (b *Builder) AddExchange(op *Operation, tag *Node) *Exchange {
 	return x
 }
 
+// AddGroup adds a group that a tag implies, on a connection's queue. Only the actions that the driver gives it to run it.
+// It is for ActionType and Finally functions.
+func (b *Builder) AddGroup(name string, impliedBy *Node, connection int, items []GroupItem) *Group {
+	p := b.Protocol
+	g := &Group{Item: impliedItem(name, len(p.Groups), b.position(impliedBy.At)), Connection: connection, Queue: b.loader.queues[connection], Items: items}
+	p.Groups = append(p.Groups, g)
+	return g
+}
+
+// ExecuteOnChange adds a trigger that comes before a parameter's own, and returns its action, which is of a type for
+// groups. The driver gives that its Groups, or its Choose. It is for Finally functions.
+func (b *Builder) ExecuteOnChange(param *Param, how ActionType) *Action {
+	p := b.Protocol
+	a := &Action{Item: impliedItem(param.Name, len(p.Actions), param.Pos), Type: how}
+	t := &Trigger{Item: impliedItem(param.Name, len(p.Triggers), param.Pos), Then: []Effect{{Action: a}}}
+	p.Actions, p.Triggers = append(p.Actions, a), append(p.Triggers, t)
+	param.OnChange = append([]*Trigger{t}, param.OnChange...)
+	return a
+}
+
+// highestImpliedID is below any id in a file, where the lowest is that of group -1.
+const highestImpliedID = -2
+
+func impliedItem(name string, index int, at Position) Item {
+	return Item{ID: highestImpliedID - index, Index: index, Name: name, Pos: at}
+}
+
+// Implied reports whether a driver has added the item, which has no tag of its own in the file.
+func (i *Item) Implied() bool { return i.ID <= highestImpliedID }
+
 // GroupItem registers the function that reads a tag in a group's Content; see [schema.GroupItem]. It returns the
 // operation and those of its exchanges to send, or an empty item to add nothing. The group has its Connection by then.
 func (b *Builder) GroupItem(tag string, read func(g *Group, tag *Node) GroupItem) {
@@ -103,6 +135,12 @@ func (b *Builder) Scalar(n *Node) *Param { return b.loader.scalarAt(n) }
 
 // ScalarByID is Scalar for an id that is a part of a node's text.
 func (b *Builder) ScalarByID(at *Node, id int) *Param { return b.loader.scalar(at, id) }
+
+// DivideReadings makes a division the first step for each value from the device. Call it before MakeRate.
+func (b *Builder) DivideReadings(p *Param, by value.Value) {
+	p.stages.divisor = []Step{newStep("div", by)}
+	p.Sequence = slices.Concat(p.stages.divisor, p.Sequence)
+}
 
 // MakeRate gives a parameter that the driver fills a [Rate], unless it has one.
 func (b *Builder) MakeRate(p *Param) {

@@ -10,6 +10,7 @@ type Operation struct {
 	Driver    int    // in Protocol.Drivers
 	Exchanges []*Exchange
 	OnTimeout []*Trigger
+	ReadOnly  bool // it never changes the device, so its failure is not that of a set which the device has answered
 
 	ForEach  *Param // the table for each of whose rows it runs
 	NextPage *Param // while a reply's logic leaves a link or a cursor here, the last exchange is sent again
@@ -26,6 +27,9 @@ func (o *Operation) String() string { return o.Describe(o.Kind) }
 
 // Describe names an item of some kind for a message: "group 3 (status)".
 func (i *Item) Describe(kind string) string {
+	if i.Implied() {
+		return fmt.Sprintf("%s %q", kind, i.Name)
+	}
 	if i.Name == "" {
 		return fmt.Sprintf("%s %d", kind, i.ID)
 	}

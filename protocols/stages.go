@@ -6,14 +6,14 @@ import "slices"
 const roundOperation = "round"
 
 // stages are the parts that a parameter's Sequence is put together from.
-type stages struct{ scale, sequence, rounding []Step }
+type stages struct{ divisor, scale, sequence, rounding []Step }
 
 // steps joins the stages. The scale is next to the device's value: it comes first for a reading, and last for a set.
 func (s *stages) steps(isSet bool) []Step {
 	if isSet {
 		return slices.Concat(s.sequence, s.scale, s.rounding)
 	}
-	return slices.Concat(s.scale, s.sequence, s.rounding)
+	return slices.Concat(s.divisor, s.scale, s.sequence, s.rounding)
 }
 
 // Info is what a set info action gives its parameters in place of their Scale, their Sequence, or both.

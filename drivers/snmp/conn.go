@@ -6,6 +6,7 @@ import (
 
 	"github.com/pollux-engine/pollux/drivers/driver"
 	"github.com/pollux-engine/pollux/drivers/snmp/client"
+	"github.com/pollux-engine/pollux/drivers/snmp/pdu"
 	"github.com/pollux-engine/pollux/port"
 	"github.com/pollux-engine/pollux/protocols"
 )
@@ -25,10 +26,11 @@ type conn struct {
 
 // device is the agent at one address.
 type device struct {
-	handle *port.Handle
-	client *client.Client
-	peer   string // for the stream
-	memory memory
+	handle      *port.Handle
+	client      *client.Client
+	peer        string // for the stream
+	timeoutHint string // a likely reason for silence, to follow a message
+	memory      memory
 }
 
 func (c *conn) open() error {
@@ -52,6 +54,9 @@ func (c *conn) connect(connection int, a port.Address) error {
 		return err
 	}
 	d := &device{peer: "snmp://" + a.HostPort()}
+	if c.settings.User != "" && c.settings.Version == "" && credentials.Version != pdu.V3 {
+		d.timeoutHint = "; the element has an SNMP user, but the protocol's version is " + credentials.Version.String() + ": add version: 3"
+	}
 	d.handle, err = c.ports.Open(port.Settings{Name: c.portSettings.Name, MinGap: c.portSettings.MinGap}, a)
 	if err != nil {
 		return err
@@ -68,7 +73,16 @@ func (c *conn) connect(connection int, a port.Address) error {
 }
 
 func (c *conn) Run(h driver.Host, x *protocols.Exchange) error {
-	return driver.Errorf(driver.BadRequest, "SNMP requests are not sent yet")
+	connection := h.Connection()
+	d := c.devices[connection].Load()
+	if d == nil {
+		return driver.Errorf(driver.BadRequest, "connection %d does not speak SNMP", connection)
+	}
+	call := c.driver.calls.Get().(*call)
+	err := call.run(h, d, c.connections[connection], x)
+	call.reset()
+	c.driver.calls.Put(call)
+	return err
 }
 
 // Allows takes the element's own hosts, and those in allow_hosts.

@@ -23,7 +23,7 @@ type Datagram struct {
 	Received bool
 	PDU      pdu.PDU // its Kind is 0 if the datagram could not be read
 	Ignored  Reason  // why a received datagram is not the reply, or ""
-	Raw      string  // of a datagram that could not be read, with any community blanked out
+	Size     int     // of one that is ignored
 
 	Attempt      int           // from 1
 	Waited, Took time.Duration // in the queue before a request; from a request to its reply
@@ -172,14 +172,7 @@ func (x *exchange) ignore(datagram string, p pdu.PDU, reason Reason) {
 	if reason != OtherID { // a late reply to an earlier request is normal
 		x.ignored = reason
 	}
-	d := Datagram{Received: true, PDU: p, Ignored: reason}
-	if reason == NotSNMP {
-		d.Raw = datagram
-		for _, secret := range []string{x.message.Community, x.client.credentials.Community, x.client.credentials.WriteCommunity} {
-			d.Raw = strings.ReplaceAll(d.Raw, secret, strings.Repeat("*", len(secret)))
-		}
-	}
-	x.observe(d)
+	x.observe(Datagram{Received: true, PDU: p, Ignored: reason, Size: len(datagram)})
 }
 
 func (x *exchange) observe(d Datagram) {

@@ -45,7 +45,7 @@ func (c *Client) doV3(ctx context.Context, o *Options, request pdu.PDU) (pdu.PDU
 	return pdu.PDU{}, err
 }
 
-// notSent marks a failure of discovery, after which the request itself has not gone out.
+// notSent marks a failure after which the request has surely not been carried out: that of discovery, or a report.
 func notSent(err error) error {
 	if failed, ok := errors.AsType[*port.Error](err); ok {
 		failed.Sent = false
@@ -110,7 +110,7 @@ func (c *Client) request(ctx context.Context, o *Options, engine *remoteEngine, 
 		outdated := counter.Name == usm.NotInTimeWindow || counter.Name == usm.UnknownEngineID ||
 			usm.ValidEngineID(m.EngineID) && m.EngineID != engine.ID
 		if !outdated || corrections == maxCorrections {
-			return pdu.PDU{}, c.refusal(counter.Name)
+			return pdu.PDU{}, notSent(c.refusal(counter.Name))
 		}
 		engine, err = c.learn(m)
 		if err != nil {

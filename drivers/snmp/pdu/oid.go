@@ -113,6 +113,9 @@ func (o OID) AppendText(to []byte) []byte {
 // Join returns the OID of a column's cell.
 func (o OID) Join(instance Instance) OID { return o + OID(instance) }
 
+// Child returns o with one more number.
+func (o OID) Child(number uint32) OID { return o + OID(encodeArcs([]uint64{uint64(number)})) }
+
 // Under returns what follows root in o, and whether o lies below root.
 func (o OID) Under(root OID) (Instance, bool) {
 	if len(o) <= len(root) || o[:len(root)] != root {

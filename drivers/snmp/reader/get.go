@@ -22,6 +22,9 @@ type Scalars struct {
 // NewScalars encodes the request for some objects.
 func NewScalars(names ...pdu.OID) Scalars { return Scalars{names, pdu.Names(names...)} }
 
+// List returns the bindings of the request.
+func (s Scalars) List() pdu.List { return s.list }
+
 // Get reads the objects, and appends their values to into. An object that the agent does not have gets a type that is
 // Absent. It takes one request, unless the agent finds that too big or, in v1, refuses it for a missing object.
 func (s Scalars) Get(exchange Exchange, into []pdu.Value) ([]pdu.Value, error) {

@@ -23,7 +23,8 @@ const cellSize = 24
 // Table says what to walk. Its columns may come from different SNMP tables that share an index.
 type Table struct {
 	Columns     []pdu.OID
-	Repetitions int // the rows that one GetBulk asks for; with 0, as v1 needs, the walk uses GetNext
+	Prefix      pdu.Instance // if set, only the rows whose instances start with it, and are longer, are read
+	Repetitions int          // the rows that one GetBulk asks for; with 0, as v1 needs, the walk uses GetNext
 
 	MaxRows  int
 	MaxBytes int // of memory for the replies and the rows
@@ -60,7 +61,8 @@ func (w *Walk) Start(table Table, sizer *Sizer) {
 	w.Reset()
 	table.MaxRows, table.MaxBytes = cmp.Or(table.MaxRows, DefaultMaxRows), cmp.Or(table.MaxBytes, DefaultMaxBytes)
 	w.table, w.sizer, w.rows.width = table, sizer, len(table.Columns)
-	for i, root := range table.Columns {
+	for i, column := range table.Columns {
+		root := column.Join(table.Prefix)
 		w.columns = append(w.columns, cursor{root: root, last: root, column: i})
 	}
 	sizer.startWalk()
@@ -184,9 +186,9 @@ func (w *Walk) store(bindings pdu.List, asked []cursor, most int) error {
 		if c.ended {
 			continue
 		}
-		instance, inside := b.Name.Under(c.root)
+		_, inside := b.Name.Under(c.root)
 		if inside && !b.Type.Absent() {
-			if err := w.storeCell(c, instance, b.Value); err != nil {
+			if err := w.storeCell(c, b); err != nil {
 				return err
 			}
 			c.last = b.Name
@@ -208,7 +210,8 @@ func (w *Walk) store(bindings pdu.List, asked []cursor, most int) error {
 	return nil
 }
 
-func (w *Walk) storeCell(c *cursor, instance pdu.Instance, v pdu.Value) error {
+func (w *Walk) storeCell(c *cursor, b pdu.Binding) error {
+	instance := pdu.Instance(b.Name[len(c.root)-len(w.table.Prefix):])
 	row, found := w.rows.find(instance, c.nextRow)
 	if !found {
 		if !instance.Valid() {
@@ -223,9 +226,9 @@ func (w *Walk) storeCell(c *cursor, instance pdu.Instance, v pdu.Value) error {
 	cell := &w.rows.cells[row*w.rows.width+c.column]
 	if cell.Type != 0 {
 		w.looped = true
-		return malformed("the walk goes round: after %v the agent gave %v again", c.last, c.root.Join(instance))
+		return malformed("the walk goes round: after %v the agent gave %v again", c.last, b.Name)
 	}
-	*cell, c.nextRow = v, row+1
+	*cell, c.nextRow = b.Value, row+1
 	return nil
 }
 

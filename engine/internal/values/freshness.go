@@ -22,6 +22,7 @@ func (s *Store) MarkFailed(x *protocols.Exchange, answered bool) {
 	root := s.origins.root(x)
 	s.origins.setFailed(root, true)
 	s.claimUnread(x)
+	s.adoptReadings(x)
 	s.origins.setUnanswered(root, !answered)
 }
 
@@ -163,6 +164,7 @@ func (s *Store) MarkOverdue(x *protocols.Exchange, before time.Time) bool {
 	}
 	times.overdueBefore = before.UnixNano()
 	s.claimUnread(x)
+	s.adoptReadings(x)
 	return true
 }
 

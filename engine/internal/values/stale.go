@@ -113,3 +113,28 @@ func (s *Store) claimUnread(x *protocols.Exchange) {
 		claim(p, false)
 	}
 }
+
+// adoptReadings makes an exchange that has failed, or is late, the origin of those of its readings that a read-back or a
+// pushed message has changed since. No poll repeats those, so the values would otherwise never become stale.
+func (s *Store) adoptReadings(x *protocols.Exchange) {
+	if s.config.Plan.Operation(x.Operation).RowsOf != nil {
+		return
+	}
+	adopt := func(c *cell) {
+		if c.origin == 0 {
+			return
+		}
+		if from := s.origins.rootOf(c.origin).exchange; from != x && len(s.config.Plan.Pollers[from.Number]) == 0 {
+			c.origin, s.origins.flipped = s.origins.below(s.origins.root(x), nil, byDriver), true
+		}
+	}
+	for _, p := range x.Readings {
+		if !p.IsColumn() {
+			adopt(&s.scalars.cells[p.Index])
+			continue
+		}
+		for _, r := range s.table(p.Table).ordered() {
+			adopt(&r.cells[p.Column])
+		}
+	}
+}

@@ -74,15 +74,17 @@ func layoutOf(d *fleet.Definition) layout {
 	p := d.Protocol
 	l := layout{
 		Protocol: factsOf(p), DefaultPage: p.DefaultPage, Pages: pagesOf(p),
-		Parameters: make([]paramLayout, len(p.Params)), Groups: make([]groupLayout, len(p.Groups)),
+		Parameters: make([]paramLayout, len(p.Params)), Groups: make([]groupLayout, 0, len(p.Groups)),
 		Editable: !d.FromFile(), CallerCredentials: d.Settings().Credentials == config.Caller,
 	}
 	for i, param := range p.Params {
 		l.Parameters[i] = paramLayoutOf(param)
 		l.Parameters[i].Trending = trends.RecordsSome(d, param)
 	}
-	for i, group := range p.Groups {
-		l.Groups[i] = groupLayout{group.ID, group.Name}
+	for _, group := range p.Groups {
+		if !group.Implied() {
+			l.Groups = append(l.Groups, groupLayout{group.ID, group.Name})
+		}
 	}
 	return l
 }

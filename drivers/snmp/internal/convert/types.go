@@ -1,6 +1,10 @@
 package convert
 
-import "strings"
+import (
+	"maps"
+	"slices"
+	"strings"
+)
 
 // Type is the SNMP type that a protocol gives a parameter.
 type Type uint8
@@ -40,3 +44,6 @@ func ParseType(name string) (Type, bool) {
 	t, ok := typesByName[strings.ToLower(name)]
 	return t, ok
 }
+
+// TypeNames returns the names that ParseType takes, in lower case.
+func TypeNames() []string { return slices.Sorted(maps.Keys(typesByName)) }
