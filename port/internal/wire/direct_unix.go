@@ -42,7 +42,7 @@ func (c *Conn) stepDirect(fd uintptr) (done bool) {
 // readDirect reads what has come into a buffer. If nothing has, it returns false and keeps no buffer.
 func (c *Conn) readDirect(fd uintptr) (done bool) {
 	c.in.acquire()
-	n, err := syscall.Read(int(fd), c.in.block[:])
+	n, err := c.receive(fd, c.in.block[:])
 	if wouldBlock(err) {
 		c.in.release()
 		return false
@@ -63,16 +63,25 @@ func (c *Conn) writeDirect(fd uintptr) (done bool) {
 		c.err = ErrNotIdle
 		return true
 	}
-	n, err := syscall.Write(int(fd), c.in.block[:copy(c.in.block[:], c.unsent)])
+	n, err := syscall.SendmsgN(int(fd), c.in.block[:copy(c.in.block[:], c.unsent)], nil, nil, 0)
 	if err == nil && n > 0 {
 		c.unsent, c.progress = c.unsent[n:], Sent
 	}
 	return c.unsent != ""
 }
 
+// receive reads with recvfrom, which skips the kernel's checks on files. But that allocates a datagram's sender.
+func (c *Conn) receive(fd uintptr, into []byte) (n int, err error) {
+	if _, tcp := c.socket.(*net.TCPConn); !tcp {
+		return syscall.Read(int(fd), into)
+	}
+	n, _, err = syscall.Recvfrom(int(fd), into, 0)
+	return n, err
+}
+
 // socketIdle reports whether a read would block, which means that the device has sent neither bytes nor a hang-up.
 func socketIdle(fd uintptr, scratch []byte) bool {
-	_, err := syscall.Read(int(fd), scratch)
+	_, _, err := syscall.Recvfrom(int(fd), scratch, 0)
 	return wouldBlock(err)
 }
 
