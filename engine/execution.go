@@ -64,7 +64,7 @@ func allocateExecution() *execution {
 }
 
 func (x *execution) resetRunners() {
-	x.events, x.actions, x.extracts = eventRunner{x: x}, actionRunner{x: x}, extractRunner{x: x, decoded: x.extracts.decoded}
+	x.events, x.actions, x.extracts = eventRunner{x: x}, actionRunner{x: x}, extractRunner{x: x, fields: x.extracts.fields}
 	x.scripts, x.groups, x.operations = scriptRunner{x: x}, groupRunner{x: x}, operationRunner{x: x}
 }
 

@@ -15,8 +15,8 @@ var errLeftOut = errors.New("the reply has no value for it, so the tables that i
 // extractRunner applies Extracts, and stores what they or a driver have read.
 type extractRunner struct {
 	x        *execution
-	operands operands       // room for interpret
-	decoded  extract.Result // room for what a driver has decoded
+	operands operands        // room for interpret
+	fields   []extract.Field // room for what a driver has decoded
 }
 
 // run applies the Extracts that read from. All their values are stored before any of their logic runs.
@@ -37,7 +37,7 @@ func (r *extractRunner) readAndStore(from *protocols.Param) (stream.Seq, []value
 	start := x.Now
 	x.open(&s, stream.Extract, from.ID, "")
 	result := r.read(from, text)
-	written, problems := r.store(from, result)
+	written, problems := r.store(from, result.Fields, result.Tables)
 	result.Release()
 	for _, problem := range problems {
 		r.fail(from, problem)
@@ -87,10 +87,10 @@ func (r *extractRunner) readMissing(from *protocols.Param, paths *extract.Plan) 
 	return result
 }
 
-// store interprets a result, and stores it in one step. from is nil for a driver's.
-func (r *extractRunner) store(from *protocols.Param, result *extract.Result) ([]values.Written, []error) {
-	r.interpret(result)
-	return r.x.writer.Replies().StoreResult(from, result)
+// store interprets what has been read, and stores it in one step. from is nil for what a driver has decoded.
+func (r *extractRunner) store(from *protocols.Param, fields []extract.Field, tables []extract.Table) ([]values.Written, []error) {
+	r.interpret(fields, tables)
+	return r.x.writer.Replies().StoreResult(from, fields, tables)
 }
 
 // raise runs the linked logic of what the event seq has written.
@@ -134,15 +134,15 @@ func (r *extractRunner) rereadCounters(content *protocols.Param) {
 
 // interpret applies exceptions, types and Sequences in place. An operand that is in the same reply
 // is taken from it, so that a reading and its scale factor belong together.
-func (r *extractRunner) interpret(result *extract.Result) {
+func (r *extractRunner) interpret(fields []extract.Field, tables []extract.Table) {
 	x, in := r.x, &r.operands
-	*in = operands{x: x, fields: result.Fields}
-	for i := range result.Fields {
-		if field := &result.Fields[i]; field.Err == nil {
+	*in = operands{x: x, fields: fields}
+	for i := range fields {
+		if field := &fields[i]; field.Err == nil {
 			field.Value = x.interpret(field.Param, field.Value, in)
 		}
 	}
-	for _, table := range result.Tables {
+	for _, table := range tables {
 		columns := table.Param.Array.Columns
 		in.table = table.Param
 		for cells := table.Cells; len(cells) > 0 && table.Err == nil; cells = cells[len(columns):] {

@@ -20,7 +20,6 @@ type identity struct {
 
 // open opens a Conn for each of the element's drivers. inbox is nil for a job's caller.
 func (id *identity) open(e *Element, inbox driver.Inbox) {
-	id.conns = make([]driver.Conn, 0, len(e.protocol.Drivers))
 	for i := range e.protocol.Drivers {
 		config := driverConfig(e, i)
 		config.Inbox, config.Listeners = inbox, e.engine.options.Listeners

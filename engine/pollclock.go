@@ -33,7 +33,7 @@ type poll struct {
 }
 
 func (c *pollClock) init(r *runState) {
-	c.run, c.polls = r, make([]poll, len(r.e.protocol.Exchanges))
+	c.run, c.polls = r, listOf(len(r.e.protocol.Exchanges), &r.single.poll)
 	c.cancelAll()
 }
 

@@ -79,19 +79,17 @@ func (r *replyRunner) storeParts(parts []values.Part) ([]values.Part, error) {
 
 // storeReadings stores what the driver has decoded, and runs its linked logic.
 func (r *replyRunner) storeReadings() {
-	x, result := r.x, &r.x.extracts.decoded
+	x, fields, tables := r.x, r.x.extracts.fields, make([]extract.Table, 0, 1)
 	for _, reading := range r.reply.Readings {
-		result.Fields = append(result.Fields, extract.Field{Param: reading.Param, Value: reading.Value})
+		fields = append(fields, extract.Field{Param: reading.Param, Value: reading.Value})
 	}
 	for _, table := range r.reply.Tables {
-		result.Tables = append(result.Tables, extract.Table{Param: table.Param, Cells: table.Cells})
+		tables = append(tables, extract.Table{Param: table.Param, Cells: table.Cells})
 	}
 	x.Counters32 = r.reply.Counters32
-	written, problems := x.extracts.store(nil, result)
-	x.Counters32 = nil
-	clear(result.Fields)
-	clear(result.Tables)
-	result.Fields, result.Tables = result.Fields[:0], result.Tables[:0]
+	written, problems := x.extracts.store(nil, fields, tables)
+	clear(fields)
+	x.Counters32, x.extracts.fields = nil, fields[:0]
 	for _, problem := range problems {
 		r.host.failReading(problem)
 	}
@@ -109,7 +107,7 @@ func (r *replyRunner) storeCells() (all []values.Written) {
 	x, outer := r.x, r.x.Row
 	for _, cell := range r.reply.Cells {
 		x.Row = values.RowRef{Table: cell.Param.Table, Key: cell.Key}
-		written, problems := x.extracts.store(nil, &extract.Result{Fields: []extract.Field{{Param: cell.Param, Value: cell.Value}}})
+		written, problems := x.extracts.store(nil, []extract.Field{{Param: cell.Param, Value: cell.Value}}, nil)
 		all = append(all, written...)
 		for _, problem := range problems {
 			r.host.failReading(problem)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/pollux-engine/pollux/drivers/driver"
 	"github.com/pollux-engine/pollux/engine/internal/schedule"
 	"github.com/pollux-engine/pollux/protocols"
 )
@@ -11,47 +12,63 @@ import (
 // runState is an element from one start to the stop that follows. The element's mutex guards it and its parts,
 // and is held in their methods unless these say otherwise.
 type runState struct {
-	e *Element
+	// What every poll uses comes first, so that it fills few cache lines.
+	e       *Element
+	booking schedule.Booking
+	entries []entryPoint // by connection
+	queues  []queue      // the main one, then the threads
+	timers  timerSet
+	clock   pollClock
+
+	ready, paused, stopping bool          // ready: the start-up logic has run
+	busy                    int           // goroutines at work
+	idle                    chan struct{} // closed when busy is next 0; nil when nobody waits
+	writes                  *openWrites   // nil while no set is being followed
+	interpreters            interpreters
+
+	single    singleItems
+	identity  identity
+	health    health
+	staleness staleness
 
 	// Stopping ends polls at once, and grace when the time for users' groups is over.
 	polls, grace cancelContext
 
-	entries []entryPoint // by connection
-	queues  []queue      // the main one, then the threads
-	timers  timerSet
-	booking schedule.Booking
-	scripts scriptQueue
-	inbox   inbox
-
-	identity  identity
+	scripts   scriptQueue
+	inbox     inbox
 	addresses addresses
-	health    health
-	clock     pollClock
-	staleness staleness
+	scaled    map[*protocols.Param]scaledSet // the last set of each write parameter with a Sequence
+	sets      uint64                         // how many there have been
+	jobs      map[*job]struct{}              // whose Done is due
+	crash     *Failure                       // the panic that is ending the run, if any
+}
 
-	ready, paused, stopping bool // ready: the start-up logic has run
+// singleItems holds the items of the lists that have only one, as most do. In a large fleet, each list that lies
+// elsewhere in memory costs a poll a cache miss.
+type singleItems struct {
+	entry [1]entryPoint
+	queue [1]queue
+	timer [1]timer
+	poll  [1]poll
+	conn  [1]driver.Conn
+}
 
-	interpreters interpreters
-	scaled       map[*protocols.Param]scaledSet // the last set of each write parameter with a Sequence
-	sets         uint64                         // how many there have been
-	writes       *openWrites                    // nil while no set is being followed
-	jobs         map[*job]struct{}              // whose Done is due
-
-	crash *Failure      // the panic that is ending the run, if any
-	busy  int           // goroutines at work
-	idle  chan struct{} // closed when busy is next 0; nil when nobody waits
+// listOf returns a list of some length, in single if that is long enough.
+func listOf[T any](length int, single *[1]T) []T {
+	if length <= len(single) {
+		return single[:length]
+	}
+	return make([]T, length)
 }
 
 func newRunState(e *Element, paused bool) *runState {
-	r := &runState{
-		e: e, paused: paused,
-		entries: make([]entryPoint, len(e.connections)),
-		queues:  make([]queue, 1+len(e.protocol.Threads)),
-	}
+	r := &runState{e: e, paused: paused}
+	r.entries, r.queues = listOf(len(e.connections), &r.single.entry), listOf(1+len(e.protocol.Threads), &r.single.queue)
 	for i := range r.queues {
 		r.queues[i].run = r
 	}
-	r.booking.Task, r.identity.credentials = r, e.extras.credentials
+	r.booking.Task = r
+	r.identity.credentials, r.identity.conns = e.extras.credentials, r.single.conn[:0]
 	r.scripts.run, r.inbox.run, r.addresses.run, r.staleness.run = r, r, r, r
 	r.timers.init(r)
 	r.health.init(r)

@@ -40,7 +40,7 @@ type timer struct {
 }
 
 func (s *timerSet) init(r *runState) {
-	s.run, s.all = r, make([]timer, len(r.e.protocol.Timers))
+	s.run, s.all = r, listOf(len(r.e.protocol.Timers), &r.single.timer)
 	for i, spec := range r.e.protocol.Timers {
 		s.all[i] = timer{spec: spec, on: spec.Initial, due: schedule.Never}
 	}

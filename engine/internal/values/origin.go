@@ -48,8 +48,7 @@ const (
 // origins are an element's origins.
 type origins struct {
 	nodes   []originNode // by Origin - 1
-	roots   []Origin     // by Exchange.Number
-	times   []replyTimes // likewise
+	times   []replyTimes // by Exchange.Number
 	loops   uint32       // how many forEach loops have begun
 	flipped bool         // some value may have become stale, or fresh
 
@@ -73,7 +72,7 @@ func (o *origins) add(node originNode) Origin {
 
 // root returns the origin of an exchange's reply.
 func (o *origins) root(x *protocols.Exchange) Origin {
-	id := &o.roots[x.Number]
+	id := &o.times[x.Number].root
 	if *id == 0 {
 		*id = o.add(originNode{exchange: x})
 	}
@@ -180,7 +179,7 @@ func (o *origins) forgetRow(op *protocols.Operation, key string) {
 	o.forgotten = append(o.forgotten, OperationRow{op, key})
 	for _, x := range op.Exchanges {
 		delete(o.times[x.Number].rows, key)
-		if id := o.roots[x.Number]; id != 0 {
+		if id := o.times[x.Number].root; id != 0 {
 			delete(o.at(id).failedRows, key)
 		}
 	}
@@ -200,10 +199,11 @@ func (o *origins) rowFailed(root *originNode, s source) bool {
 	return failed && o.affects(readers, s.origin)
 }
 
-// replyTimes says when one exchange's replies came, in Unix nanoseconds.
+// replyTimes holds an exchange's origin, and when its replies came, in Unix nanoseconds.
 type replyTimes struct {
 	latest, previous int64  // of good replies; the logic of the latest may still be running
 	count            uint32 // of all replies
+	root             Origin // 0 until it is needed
 	excused          bool   // the protocol tolerates the last one, so no reading is to be expected of it
 	noValues         bool   // the last one said that the device has no values
 	overdueBefore    int64  // what was read before this is overdue; 0 while the poll is on time

@@ -18,7 +18,7 @@ type Written struct {
 
 // StoreResult stores, in one step, what the Extracts have read from a parameter or, if that is nil, what a driver has
 // decoded. It returns what has linked logic, and what went wrong.
-func (r ReplyWriter) StoreResult(from *protocols.Param, result *extract.Result) (written []Written, problems []error) {
+func (r ReplyWriter) StoreResult(from *protocols.Param, fields []extract.Field, tables []extract.Table) (written []Written, problems []error) {
 	w, s, parent := r.writer, r.writer.store, r.writer.Origin
 	note := func(err error) {
 		if !slices.ContainsFunc(problems, func(known error) bool { return known.Error() == err.Error() }) {
@@ -31,7 +31,7 @@ func (r ReplyWriter) StoreResult(from *protocols.Param, result *extract.Result) 
 		origin       Origin
 		used, failed bool
 	}
-	for _, field := range result.Fields {
+	for _, field := range fields {
 		by := readerOf(from, field.Param)
 		reader := &readers[byJSON-by]
 		if !reader.used {
@@ -52,7 +52,7 @@ func (r ReplyWriter) StoreResult(from *protocols.Param, result *extract.Result) 
 			w.conclude(!reader.failed)
 		}
 	}
-	for _, table := range result.Tables {
+	for _, table := range tables {
 		w.Origin = s.origins.below(parent, from, byTable-readerID(table.Param.Index))
 		if table.Err == nil {
 			written, table.Err = r.storeTable(written, table)

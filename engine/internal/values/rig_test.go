@@ -78,7 +78,7 @@ func (r *rig) poll(name string, n int64, reply Reply) {
 	r.context.Now, r.context.Seq = r.context.Now.Add(time.Second), r.context.Seq+1
 	reply.Exchange, reply.At, reply.Good = r.exchange, r.context.Now, true
 	require.NoError(r.t, r.writer.Replies().StoreParts(&reply, nil))
-	_, problems := r.writer.Replies().StoreResult(nil, &extract.Result{Fields: []extract.Field{{Param: r.param(name), Value: value.Int(n)}}})
+	_, problems := r.writer.Replies().StoreResult(nil, []extract.Field{{Param: r.param(name), Value: value.Int(n)}}, nil)
 	require.Empty(r.t, problems)
 	r.writer.Freshness().Succeeded(r.exchange, false, nil)
 	r.context.Origin = 0

@@ -153,7 +153,7 @@ func (v saver) reset(presets []Preset, saved []Saved) {
 	for i := range old {
 		s.tables[i].version = old[i].version + 1
 	}
-	s.origins = origins{roots: make([]Origin, len(protocol.Exchanges)), times: make([]replyTimes, len(protocol.Exchanges))}
+	s.origins = origins{times: make([]replyTimes, len(protocol.Exchanges))}
 	now := time.Now().UnixNano()
 	for _, p := range protocol.Params {
 		if p.Array == nil && !p.IsColumn() {
