@@ -139,7 +139,7 @@ func handleTrap(h driver.Host, rule *traprule.Rule, t *trap.Trap) error {
 	// The stream gets no secret binding at all, so nothing that reads it has to know them.
 	shown := t.PDU
 	shown.Bindings = shown.Bindings[:len(shown.Bindings)-len(t.Bindings)] + rule.Shown(t.Bindings)
-	h.Received(trafficOf("snmp://"+t.Source.String(), t.Version, shown, ""))
+	h.Received(trafficOf(t.Source.String(), t.Version, shown, ""))
 	return rule.Apply(h, t)
 }
 

@@ -66,6 +66,7 @@ func withTraps(t *testing.T, params, logic string, adjust func(*engine.Settings)
 		`<Protocol><Name>Traps</Name><VendorOID>1.3.6.1.4.1.32473</VendorOID><DeviceOID>0</DeviceOID><Type>snmpv2</Type><Params>` +
 			params + `</Params>` + logic + `</Protocol>`)}}, "p.xml")
 	require.NotNil(t, p, "%v", findings)
+	assert.NotContains(t, fmt.Sprint(findings), "nothing uses")
 	synctest.Test(t, func(t *testing.T) {
 		r := &trapRig{t: t, receiver: trap.NewReceiver(trap.Options{}), from: "127.0.0.1", community: "public"}
 		settings := engine.Settings{Name: "e", Protocol: p, Addresses: []string{"127.0.0.1"}}
@@ -189,7 +190,8 @@ func TestSetBindingsStoresValuesThatLeadToTheirTrap(t *testing.T) {
 		assert.Equal(t, "21.5 RDV 524456 1.3.6.1.4.1.32473.9.2.0 18446744073709551615 52.44.56 null", r.show(10, 11, 12, 13, 14, 15, 16))
 		traps := r.events(stream.Response)
 		require.Len(t, traps, 1)
-		assert.Equal(t, "trap1", traps[0].Name)
+		assert.Equal(t, []string{"trap1", "Trap 1.3.6.1.4.1.32473.0.1", "215"}, []string{traps[0].Name, traps[0].StatusLine, traps[0].Bindings[2].Value})
+		assert.Contains(t, fmt.Sprint(traps[0].Headers), "127.0.0.1")
 		assert.Equal(t, traps[0].Seq, r.Reading(r.Protocol().ParamByID(10)).Seq)
 		assert.Contains(t, r.events(stream.Log)[0].Message, "no binding 9")
 
@@ -355,8 +357,10 @@ func TestSecretsInATrapAreNotShown(t *testing.T) {
 }
 
 func TestAnInformIsAnsweredAfterItsLogicAndActsOnce(t *testing.T) {
+	const sleep = `<Triggers><Trigger id="1"><Type>action</Type><Content><Id>1</Id></Content></Trigger></Triggers>
+		<Actions><Action id="1"><On>protocol</On><Type value="1000">sleep</Type></Action></Actions>`
 	params := trapParam(2, "1", `setBindings="1,10"`) + trapParam(1, "1", `setBindings="allBindingInfo"`) + trapTarget(10, "") + trapTarget(11, trapNumber)
-	withTraps(t, params, trapCounter("protocol.sleep(1000);"), nil, func(t *testing.T, r *trapRig) {
+	withTraps(t, params, trapCounter("protocol.checkTrigger(1);")+sleep, nil, func(t *testing.T, r *trapRig) {
 		r.notify(pdu.Inform, 1, "a")
 		time.Sleep(900 * time.Millisecond)
 		assert.Zero(t, r.answers.Load())

@@ -76,6 +76,9 @@ func (v *view) Describe(m driver.Message, masker driver.Masker) driver.Descripti
 	} else {
 		d.Method, d.URL = p.Kind.String(), m.Peer
 	}
+	if p.Kind == pdu.Trap || p.Kind == pdu.TrapV1 || p.Kind == pdu.Inform {
+		d.Headers = append(d.Headers, driver.Header{Name: "source", Value: m.Peer})
+	}
 	if p.Kind == pdu.GetBulk {
 		d.Headers = append(d.Headers, driver.Header{Name: "repetitions", Value: strconv.Itoa(int(p.Index))})
 	}

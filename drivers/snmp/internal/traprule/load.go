@@ -63,6 +63,7 @@ func Load(b *protocols.Builder, hasAgent bool) {
 func (l loader) addRule(p *protocols.Param, paramTag, tag, mappings *protocols.Node) {
 	op := l.AddOperation("trap", paramTag)
 	op.Name = p.Name
+	l.Params.Get(tag, p.ID) // so that it counts as used
 	r := &Rule{Exchange: l.AddExchange(op, paramTag), param: p}
 	op.Spec = r
 	l.readOID(r, tag)

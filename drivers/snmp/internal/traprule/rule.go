@@ -110,14 +110,18 @@ func (r *Rule) Apply(h driver.Host, t *trap.Trap) error {
 		}
 	}
 	var reply driver.Reply
+	shown := bindings
+	if len(r.secret) > 0 {
+		shown = r.Shown(t.Bindings).Slice()
+	}
 	for i := range r.sets {
 		r.sets[i].addTo(&reply, h, bindings)
 	}
 	if r.whole { // last, so that its QActions run after the logic of the other parameters
-		reply.Readings = append(reply.Readings, driver.Reading{Param: r.param, Value: asJSON(t, bindings)})
+		reply.Readings = append(reply.Readings, driver.Reading{Param: r.param, Value: asJSON(t, shown)})
 	}
 	if r.alarm != nil {
-		reply.Alarms = r.alarm.apply(r.param, t.OID, bindings, r.Shown(t.Bindings).Slice())
+		reply.Alarms = r.alarm.apply(r.param, t.OID, bindings, shown)
 	}
 	return h.Store(&reply)
 }
