@@ -24,7 +24,7 @@ elements: [{name: ird, protocol: traps.xml, address: localhost, snmp: {version: 
   auth: SHA-256, auth_password: auth-secret, priv: AES, priv_password: priv-secret}}]
 `
 
-func callAPI(t *testing.T, s *Server, status int, line string) string {
+func expectStatus(t *testing.T, s *Server, status int, line string) string {
 	method, path, _ := strings.Cut(line, " ")
 	request, err := http.NewRequestWithContext(t.Context(), method, s.URL()+path, nil)
 	require.NoError(t, err)
@@ -67,20 +67,20 @@ func TestNetSnmpsTrapsRaiseAlarmsThatAnOperatorClears(t *testing.T) {
 	send("snmptrap"+v3, head, "C")
 	send("snmptrap -v2c -c public", head, "X")
 	send("snmpinform"+v3, head, "D")
-	active := gjson.Get(callAPI(t, server, http.StatusOK, "GET /api/v1/alarms"), "items")
+	active := gjson.Get(expectStatus(t, server, http.StatusOK, "GET /api/v1/alarms"), "items")
 	assert.JSONEq(t, `["input A lost", "input B lost", "input C lost", "input D lost"]`, active.Get("#.value").Raw)
 
 	alarm := "/api/v1/alarms/" + active.Get("3.id").Str
-	exchange, traps := callAPI(t, server, http.StatusOK, "GET "+alarm+"/exchange"), callAPI(t, server, http.StatusOK, "GET /api/v1/traps")
+	exchange, traps := expectStatus(t, server, http.StatusOK, "GET "+alarm+"/exchange"), expectStatus(t, server, http.StatusOK, "GET /api/v1/traps")
 	assert.Equal(t, "D", gjson.Get(exchange, "items.0.bindings.3.value").Str)
 	assert.Contains(t, gjson.Get(traps, "items.0.recent.0").Raw, `"source":"127.0.0.1","oid":"1.3.6.1.4.1.32473.0.1","reason":"the community`)
-	assert.Contains(t, callAPI(t, server, http.StatusOK, "GET /metrics"), `pollux_traps_dropped_total{at="element"} 0`)
+	assert.Contains(t, expectStatus(t, server, http.StatusOK, "GET /metrics"), `pollux_traps_dropped_total{at="element"} 0`)
 	assert.NotContains(t, exchange+traps+s.log(), "-secret")
 
-	callAPI(t, server, http.StatusOK, "POST "+alarm+"/clear")
-	callAPI(t, server, http.StatusNotFound, "POST "+alarm+"/clear")
+	expectStatus(t, server, http.StatusOK, "POST "+alarm+"/clear")
+	expectStatus(t, server, http.StatusNotFound, "POST "+alarm+"/clear")
 	server.alarms.Raise("ird", nil, alarms.Condition{Kind: alarms.OfLimit, Severity: 1})
-	callAPI(t, server, http.StatusConflict, "POST /api/v1/alarms/"+server.alarms.Raised("ird", alarms.OfLimit).ID+"/clear")
+	expectStatus(t, server, http.StatusConflict, "POST /api/v1/alarms/"+server.alarms.Raised("ird", alarms.OfLimit).ID+"/clear")
 	assert.Len(t, slices.Collect(server.alarms.Active(alarms.Filter{Parameter: "inputTrap"}, "")), 3)
 }
 
