@@ -119,7 +119,7 @@ func (r actionRunner) raiseAgain(p *protocols.Param) {
 	case p.Array != nil:
 		x.events.raise(event{param: p})
 	case scaled && last.stored == v:
-		_ = x.writer.SetScalar(p, v) // it is the same value, written so that a group which the event queues remembers it
+		x.writer.SetScalar(p, v) // it is the same value, written so that a group which the event queues remembers it
 		x.events.raise(event{param: p, given: last.given})
 	default:
 		x.check(x.events.assignAt(p, v, true, time.Time{}))

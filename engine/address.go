@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/pollux-engine/pollux/drivers/driver"
 	"github.com/pollux-engine/pollux/engine/internal/values"
 	"github.com/pollux-engine/pollux/port"
 	"github.com/pollux-engine/pollux/protocols"
@@ -83,8 +84,10 @@ func (a *addresses) follow(x *execution, p *protocols.Param) {
 	var err error
 	x.e.locked(func() {
 		state, _ := x.e.values.Inspect(values.Address{Param: p})
-		if err = a.move(*p.DynamicIP, x.e.values.Scalar(p), !state.FromDevice); err != nil {
-			_ = x.writer.SetScalar(p, a.moved[*p.DynamicIP].value) // an address is small enough always to fit
+		// A setter's copy keeps the origin of the value that it replaces, but it is the user's.
+		byUser := x.activity.kind == "set" && x.SetParam.Setter && x.SetParam.Twin == p
+		if err = a.move(*p.DynamicIP, x.e.values.Scalar(p), byUser || !state.FromDevice); err != nil {
+			x.writer.SetScalar(p, a.moved[*p.DynamicIP].value)
 		}
 	})
 	if err != nil {
@@ -112,10 +115,11 @@ func dynamicAddress(p *protocols.Protocol, connection int, configured port.Addre
 }
 
 // checkDynamicAddress refuses a value for p, which may be nil, if that is a dynamic ip parameter and the value no address.
-func checkDynamicAddress(protocol *protocols.Protocol, p *protocols.Param, v value.Value) error {
-	if p == nil || p.DynamicIP == nil || checkDrivers(protocol) != nil {
+// connections is nil if the element's own addresses are wrong, which has its own error.
+func checkDynamicAddress(protocol *protocols.Protocol, connections []driver.Connection, p *protocols.Param, v value.Value) error {
+	if p == nil || p.DynamicIP == nil || connections == nil {
 		return nil
 	}
-	_, err := dynamicAddress(protocol, *p.DynamicIP, port.Address{}, v)
+	_, err := dynamicAddress(protocol, *p.DynamicIP, connections[*p.DynamicIP].Address, v)
 	return err
 }

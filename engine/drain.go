@@ -32,7 +32,7 @@ func (q *queue) drain() {
 		q.runFirst(func(*queuedGroup) bool { return true })
 	}
 	if cap(q.waiting) == 1 { // most queues never hold more, and are empty most of the time
-		q.run.e.engine.queueRooms.Put((*[1]queuedGroup)(q.waiting[:1]))
+		q.run.e.engine.queueLists.Put((*[1]queuedGroup)(q.waiting[:1]))
 		q.waiting = nil
 	}
 	q.draining = false

@@ -33,6 +33,7 @@ type driverHost struct {
 	x         *execution
 	exchange  *protocols.Exchange
 	pushed    bool       // it handles a pushed message
+	isLast    bool       // of the exchanges that are being sent
 	parent    stream.Seq // the event that has caused the exchange
 	last      stream.Seq // the latest request or response; parent when a reply has been dealt with
 	repliedAt time.Time
@@ -58,7 +59,7 @@ func (h *driverHost) Purpose() driver.Purpose {
 	x := h.x
 	return driver.Purpose{
 		Set: x.initiator.isSet(), Job: x.initiator != nil && !x.initiator.isSet(),
-		Polled: x.e.plan.Operation(h.exchange.Operation).Polled, Login: x.LoggingIn, Logout: x.operations.loggingOut,
+		Polled: x.e.plan.Operation(h.exchange.Operation).Polled, Login: x.LoggingIn, Logout: x.operations.loggingOut, Last: h.isLast,
 	}
 }
 

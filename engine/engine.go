@@ -37,7 +37,7 @@ type Engine struct {
 	options    Options
 	scheduler  *schedule.Scheduler
 	executions sync.Pool
-	queueRooms sync.Pool // of *[1]queuedGroup, for a queue that has been empty
+	queueLists sync.Pool // of *[1]queuedGroup, for a queue that has been empty
 	outboxes   values.Outboxes
 	noExtras   extras // for all the elements that have none
 
@@ -73,7 +73,7 @@ func New(options Options) *Engine {
 		options:    options,
 		scheduler:  schedule.New(options.NodeIndex),
 		executions: sync.Pool{New: func() any { return allocateExecution() }},
-		queueRooms: sync.Pool{New: func() any { return new([1]queuedGroup) }},
+		queueLists: sync.Pool{New: func() any { return new([1]queuedGroup) }},
 		plans:      map[*protocols.Protocol]*sharedPlan{},
 		elements:   map[*Element]struct{}{},
 	}

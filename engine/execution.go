@@ -78,7 +78,7 @@ func (r *runState) newExecution(ctx context.Context, what activity) *execution {
 // setInitiator names the set or job, if any, that the execution works for.
 func (x *execution) setInitiator(by *initiator) {
 	if by != nil {
-		x.initiator, x.SetParam, x.Recorder = by, by.param, (*writeRecorder)(x)
+		x.initiator, x.SetParam, x.InputLog = by, by.param, (*writeRecorder)(x)
 	}
 }
 
@@ -114,7 +114,7 @@ func (x *execution) enterLocked() bool {
 	return true
 }
 
-// leave ends a stretch of linked logic: its changes are announced, and the entry point is free.
+// leave announces what has changed since enter, and frees the entry point.
 func (x *execution) leave() {
 	x.e.mu.Lock()
 	defer x.e.mu.Unlock()

@@ -15,8 +15,8 @@ var errLeftOut = errors.New("the reply has no value for it, so the tables that i
 // extractRunner applies Extracts, and stores what they or a driver have read.
 type extractRunner struct {
 	x        *execution
-	operands operands        // room for interpret
-	fields   []extract.Field // room for what a driver has decoded
+	operands operands        // reused by interpret
+	fields   []extract.Field // reused for what a driver has decoded
 }
 
 // run applies the Extracts that read from. All their values are stored before any of their logic runs.

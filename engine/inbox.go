@@ -19,17 +19,21 @@ const (
 
 var inboxFull = fmt.Sprintf("the device pushes faster than its logic runs, and at most %d or %d MiB may wait", MaxPushed, MaxPushedBytes>>20)
 
-// floodPause is how long a driver must drop nothing before its next drop is reported as a new flood. A limit on the
+// floodPause is how long nothing must be dropped before the next drop is reported as a new flood. A limit on the
 // rate drops every other message, and each drop would otherwise be reported.
 const floodPause = time.Second
 
+// readBackBatch is how many messages are handled between two looks at the writes that await a read-back.
+const readBackBatch = 100
+
 // inbox handles an element's pushed messages in order. It has a goroutine only while it has messages.
 type inbox struct {
-	run     *runState
-	waiting []driver.Pushed // the one that is being handled stays here until it is done
-	bytes   int
-	handled uint64                         // how many have left the list
-	floods  map[*protocols.Exchange]*flood // nil until a message is dropped
+	run      *runState
+	waiting  []driver.Pushed // the one that is being handled stays here until it is done
+	bytes    int
+	draining bool
+	handled  uint64                         // how many have left the list
+	floods   map[*protocols.Exchange]*flood // nil until a message is dropped
 
 	watchers []watcher
 }
@@ -64,10 +68,16 @@ func (b *inbox) Push(m driver.Pushed) (taken bool) {
 		return false
 	}
 	b.waiting, b.bytes = append(b.waiting, m), b.bytes+m.Size
-	if len(b.waiting) == 1 {
+	b.start()
+	return true
+}
+
+// start gives the inbox a goroutine if it needs one, once the start-up logic has run.
+func (b *inbox) start() {
+	if r := b.run; r.ready && !b.draining && len(b.waiting) > 0 {
+		b.draining = true
 		r.spawn(func() { r.e.locked(b.drain) })
 	}
-	return true
 }
 
 // Drop is called with the mutex free.
@@ -80,16 +90,19 @@ func (b *inbox) Drop(why string, exchanges ...*protocols.Exchange) {
 	}
 	e.engine.dropped.Add(1)
 	e.contain(func() {
-		quietAt := time.Now().Add(floodPause)
 		for _, exchange := range exchanges {
-			b.noteDrop(exchange, why).quietAt = quietAt
+			b.noteDrop(exchange, why)
 		}
 	})
 }
 
 // noteDrop makes an exchange's values stale, and reports the first drop of a flood.
-func (b *inbox) noteDrop(exchange *protocols.Exchange, why string) *flood {
-	e, f := b.run.e, b.floods[exchange]
+func (b *inbox) noteDrop(exchange *protocols.Exchange, why string) {
+	e, f, now := b.run.e, b.floods[exchange], time.Now()
+	if f != nil && b.handled >= f.until && !now.Before(f.quietAt) {
+		b.endFlood(exchange)
+		f = nil
+	}
 	if f == nil {
 		op := exchange.Operation
 		f = &flood{failure: e.reportEntry(&stream.Entry{
@@ -107,8 +120,13 @@ func (b *inbox) noteDrop(exchange *protocols.Exchange, why string) *flood {
 		e.version.Add(1)
 	}
 	f.dropped++
-	f.until = b.handled + uint64(len(b.waiting))
-	return f
+	f.until, f.quietAt = b.handled+uint64(len(b.waiting)), now.Add(floodPause)
+}
+
+func (b *inbox) endFlood(exchange *protocols.Exchange) {
+	f := b.floods[exchange]
+	delete(b.floods, exchange)
+	b.run.e.journal.Add(&stream.Entry{Type: stream.Log, Parent: f.failure.Seq, Text: fmt.Sprintf("%s: %d messages were dropped", exchange.Operation, f.dropped)})
 }
 
 // Watch is called with the mutex held, as a driver's Open is.
@@ -116,7 +134,7 @@ func (b *inbox) Watch(p *protocols.Param, changed func(value.Value)) {
 	b.watchers = append(b.watchers, watcher{param: p, changed: changed})
 }
 
-// notifyWatchers follows each stretch of linked logic.
+// notifyWatchers is called whenever an entry point is freed.
 func (b *inbox) notifyWatchers() {
 	for i := range b.watchers {
 		w := &b.watchers[i]
@@ -127,52 +145,79 @@ func (b *inbox) notifyWatchers() {
 	}
 }
 
-// drain releases the mutex while it waits or works.
+// drain handles messages until there are none, or the element stops. It releases the mutex while it waits or works.
 func (b *inbox) drain() {
 	r := b.run
-	for len(b.waiting) > 0 {
+	for len(b.waiting) > 0 && r.polls.Err() == nil {
 		m := b.waiting[0]
 		x := r.newExecution(&r.polls, activity{"push", &m.Exchange.Operation.Item})
 		x.connection = m.Connection
-		if x.enterLocked() {
-			b.handle(x, m)
+		if !x.enterLocked() {
+			x.recycle()
+			break
 		}
+		handled := b.handle(x, m)
 		x.leaveLocked()
-		if m.Done != nil {
-			m.Done(!x.halted)
-		}
 		x.recycle()
-		b.waiting[0] = driver.Pushed{}
-		b.waiting, b.bytes = b.waiting[1:], b.bytes-m.Size
-		b.handled++
-		r.writes.checkReadBacks(nil)
+		b.finishFirst(handled)
+		if len(b.waiting) == 0 || b.handled%readBackBatch == 0 {
+			r.writes.checkReadBacks(nil)
+		}
 	}
-	b.waiting = nil
+	b.draining = false
 }
 
-// handle stores a message and runs its logic. A message does not show that the device can be polled, so it has no
-// effect on the element's timeout.
-func (b *inbox) handle(x *execution, m driver.Pushed) {
+func (b *inbox) finishFirst(handled bool) {
+	m := b.waiting[0]
+	b.waiting[0] = driver.Pushed{}
+	b.waiting, b.bytes = b.waiting[1:], b.bytes-m.Size
+	if len(b.waiting) == 0 {
+		b.waiting = nil
+	}
+	b.handled++
+	if m.Done != nil {
+		m.Done(handled)
+	}
+}
+
+// discard gives up the messages that still wait when the element has stopped.
+func (b *inbox) discard() {
+	e, count := b.run.e, len(b.waiting)
+	if count == 0 {
+		return
+	}
+	e.engine.dropped.Add(uint64(count))
+	e.contain(func() {
+		e.report(0, "", CauseDropped, fmt.Sprintf("%d pushed messages were not handled: the element was stopped", count))
+	})
+	for range count {
+		e.contain(func() { b.finishFirst(false) })
+	}
+}
+
+// handle stores a message and runs its logic, and reports whether both were done. A message does not show that
+// the device can be polled, so it has no effect on the element's timeout.
+func (b *inbox) handle(x *execution, m driver.Pushed) bool {
 	e := x.e
 	var result exchangeResult
 	x.Walk = values.Walk{Operation: m.Exchange.Operation}
-	e.unlocked(func() { result = x.operations.send(m.Exchange, m.Handle) })
+	e.unlocked(func() { result = x.operations.send(m.Exchange, true, m.Handle) })
 	switch f := b.floods[m.Exchange]; {
 	case x.halted:
+		return false
 	case result.failure != nil:
 		e.values.MarkFailed(m.Exchange, result.answered)
+		return result.answered
 	case f != nil && b.handled < f.until:
 		e.values.MarkFailed(m.Exchange, false)
 	default:
-		x.writer.Freshness().Succeeded(m.Exchange, false, nil)
-		if f == nil {
-			return
-		}
-		f.stale = false
-		if !x.Now.Before(f.quietAt) {
-			delete(b.floods, m.Exchange)
-			x.Seq = f.failure.Seq
-			x.log(fmt.Sprintf("%s: %d messages were dropped", m.Exchange.Operation, f.dropped))
+		x.writer.Freshness().Succeeded([]*protocols.Exchange{m.Exchange}, false, nil)
+		if f != nil {
+			f.stale = false
+			if !x.Now.Before(f.quietAt) {
+				b.endFlood(m.Exchange)
+			}
 		}
 	}
+	return true
 }

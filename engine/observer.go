@@ -10,7 +10,7 @@ import (
 )
 
 // Observer hears what happens to elements. Calls for one element come in order, under its mutex: they must not
-// block, and may call only Name, Protocol, Stream and DisplayKeyOf on it. The slice is reused after the call.
+// block, and may call only Name, Protocol and Stream on it. Changed may also call DisplayKeyOf, and must not keep its slice.
 type Observer interface {
 	// Changed reports watched values. A secret is never watched.
 	Changed(e *Element, changes []Change)

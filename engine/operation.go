@@ -14,7 +14,7 @@ import (
 // for the values' staleness, the element's timeout and the back-off after refused credentials.
 type operationRunner struct {
 	x          *execution
-	host       driverHost // room for the outermost exchange
+	host       driverHost // for the outermost exchange, which so needs no allocation
 	reply      lastReply
 	loggingOut bool
 }
@@ -96,7 +96,7 @@ func (r *operationRunner) runOnce(op *protocols.Operation, exchanges []*protocol
 	logicFailures, earlier := x.logicFailures, len(x.FailedReaders)
 	defer func() { x.FailedReaders = x.FailedReaders[:earlier] }()
 	for i, exchange := range exchanges {
-		last = r.send(exchange, nil)
+		last = r.send(exchange, i == len(exchanges)-1, nil)
 		switch {
 		case x.halted:
 			return last
@@ -122,12 +122,12 @@ func (r *operationRunner) runOnce(op *protocols.Operation, exchanges []*protocol
 }
 
 // send has the driver send one exchange or, if pushed is set, handle a message for it.
-func (r *operationRunner) send(exchange *protocols.Exchange, pushed func(driver.Host) error) exchangeResult {
+func (r *operationRunner) send(exchange *protocols.Exchange, isLast bool, pushed func(driver.Host) error) exchangeResult {
 	x, h := r.x, &r.host
 	if h.x != nil { // a login, on the way to another exchange
 		h = new(driverHost)
 	}
-	*h = driverHost{x: x, exchange: exchange, parent: x.Seq, last: x.Seq, pushed: pushed != nil}
+	*h = driverHost{x: x, exchange: exchange, isLast: isLast, parent: x.Seq, last: x.Seq, pushed: pushed != nil}
 	var err error
 	if pushed != nil {
 		err = pushed(h)
@@ -176,16 +176,14 @@ func (r *operationRunner) noteSuccess(op *protocols.Operation, exchanges, ignore
 	x := r.x
 	x.e.mu.Lock()
 	defer x.e.mu.Unlock()
-	for _, exchange := range exchanges {
-		if slices.Contains(ignored, exchange) {
-			continue
-		}
-		x.writer.Freshness().Succeeded(exchange, logicFailed, failedReaders)
-		if op.ForEach == nil {
-			x.run.clock.ended(exchange.Number, x.Now)
-		}
+	if ignored != nil {
+		exchanges = slices.DeleteFunc(slices.Clone(exchanges), func(exchange *protocols.Exchange) bool { return slices.Contains(ignored, exchange) })
 	}
-	if len(ignored) == len(exchanges) || x.LoggingIn { // a login alone does not show that the device can be polled
+	x.writer.Freshness().Succeeded(exchanges, logicFailed, failedReaders)
+	for i := 0; op.ForEach == nil && i < len(exchanges); i++ {
+		x.run.clock.ended(exchanges[i].Number, x.Now)
+	}
+	if len(exchanges) == 0 || x.LoggingIn { // a login alone does not show that the device can be polled
 		return
 	}
 	x.run.health.noteSuccess(values.OperationRow{Operation: op, Key: x.Row.Key}, last.seq)

@@ -166,3 +166,13 @@ func TestAFailedRequestForARowIsForgottenWithTheRow(t *testing.T) {
 		})
 	}
 }
+
+func TestAGroupThatSendsOneExchangeOfASessionFollowsItsPages(t *testing.T) {
+	inVirtualTime(t, func(t *testing.T, r *rig, d *device) {
+		d.answers(serving(map[string]string{"/list": `{"rows":["a"],"next":"/2"}`, "/2": `{"rows":["b"]}`}))
+		twoExchanges := strings.Replace(paged(), "</Connection>", `</Connection><Connection id="2"><Request verb="GET" url="/other"/></Connection>`, 1)
+		e := r.run(strings.Replace(twoExchanges, "<Session>", `<Session connection="1">`, 1), keys(100, "t", from(20, "rows")))
+		assert.Equal(t, "/list /2", d.targets())
+		assert.Equal(t, "a b", e.rows("t"))
+	})
+}

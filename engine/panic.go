@@ -141,7 +141,7 @@ func (r *runState) abandonWork() {
 	for i := range r.queues {
 		r.queues[i].current = nil
 	}
-	r.scripts.waiting, r.inbox.waiting = nil, nil
+	r.scripts.waiting = nil
 	for range r.writes.count() { // each round ends at least one
 		r.e.contain(r.writes.interrupt)
 	}

@@ -20,7 +20,7 @@ type queue struct {
 	waiting  []queuedGroup
 	current  *runningGroup
 	draining bool
-	changed  chan struct{} // set while the goroutine waits for something that a new first group makes needless
+	changed  chan struct{} // closed to wake the waiting goroutine when another group comes first; nil if none waits
 }
 
 // queuedGroup is a group on a queue.
@@ -111,7 +111,7 @@ func (q *queue) add(g queuedGroup) error {
 		q.holdValues(&g)
 	}
 	if q.waiting == nil {
-		q.waiting = r.e.engine.queueRooms.Get().(*[1]queuedGroup)[:0]
+		q.waiting = r.e.engine.queueLists.Get().(*[1]queuedGroup)[:0]
 	}
 	g.initiator.hold()
 	at := q.position(&g)

@@ -31,7 +31,7 @@ type runState struct {
 	health    health
 	staleness staleness
 
-	// Stopping ends polls at once, and grace when the time for users' groups is over.
+	// A stop cancels polls at once. It cancels grace, which is for the work of sets and jobs, up to stopGrace later.
 	polls, grace cancelContext
 
 	scripts   scriptQueue
@@ -109,6 +109,7 @@ func (r *runState) becomeReady() {
 	}
 	r.rebook()
 	r.staleness.review()
+	r.inbox.start()
 }
 
 func (r *runState) setPaused(paused bool) {
@@ -186,6 +187,7 @@ func (r *runState) finish() {
 	_ = r.waitIdle(context.Background()) // everything that is busy ends with grace
 	graceOver.Stop()
 	e.contain(r.writes.interrupt)
+	r.inbox.discard()
 	if r.crash != nil {
 		r.abandonWork()
 	}

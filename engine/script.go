@@ -15,7 +15,7 @@ import (
 type scriptRunner struct {
 	x     *execution
 	chain qactions.Chain
-	call  qactions.Call // room for the outermost script
+	call  qactions.Call // for the outermost script, which so needs no allocation
 }
 
 // start runs a QAction that the current trigger parameter has set off, or queues it.

@@ -67,9 +67,10 @@ func (h scriptHost) SetCellAt(column *protocols.Param, key string, v value.Value
 	if err := checkRow(x.e, column, key); err != nil {
 		return err
 	}
-	if err := x.writer.SetScalar(column, v); err != nil {
+	if err := x.e.values.Budget().CheckScalar(column, v); err != nil {
 		return err
 	}
+	x.writer.SetScalar(column, v)
 	x.events.raise(event{param: column, given: v, row: rowAfterSet(x, column, v)})
 	return h.result(nil)
 }

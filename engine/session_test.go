@@ -330,6 +330,11 @@ func TestDynamicIP(t *testing.T) {
 		e.set("address", "")
 		e.poll()
 		assert.Equal(t, "/ /|/|", d.targets()+"|"+r.devices[1].targets()+"|"+r.devices[2].targets())
+
+		e.set("address", "127.0.0.1:3")
+		r.devices[2].always(ok(`{"moved":"127.0.0.1:3"}`))
+		e.poll()
+		assert.Empty(t, r.causes(), "a user may choose any address, also after the device has, and the device may then name that one")
 	})
 }
 

@@ -56,7 +56,7 @@ func (e *Element) Set(ctx context.Context, set Set) (stream.Seq, error) {
 		x, err = s.enter(ctx)
 	}
 	if err != nil {
-		s.refuse()
+		s.callDone()
 		return 0, err
 	}
 	var seq stream.Seq
@@ -66,7 +66,7 @@ func (e *Element) Set(ctx context.Context, set Set) (stream.Seq, error) {
 		ended := e.contain(func() {
 			x.initiator.release()
 			if x.initiator.writes == nil {
-				s.refuse()
+				s.callDone()
 			}
 			x.leaveLocked()
 		})
@@ -110,7 +110,7 @@ type acceptedSet struct {
 	given  value.Value      // as its type
 }
 
-// acceptSet returns the set also with an error.
+// acceptSet checks a set against the protocol. Its result is not nil even with an error.
 func acceptSet(e *Element, set Set) (*acceptedSet, error) {
 	s := &acceptedSet{Set: set, e: e}
 	if !e.has(set.Param) {
@@ -129,10 +129,10 @@ func acceptSet(e *Element, set Set) (*acceptedSet, error) {
 	}
 	v, err := w.Accept(set.Value)
 	if err == nil {
-		err = checkDynamicAddress(e.protocol, w, v)
+		err = checkDynamicAddress(e.protocol, e.connections, w, v)
 	}
 	if err == nil && w.Setter {
-		err = checkDynamicAddress(e.protocol, w.Twin, v)
+		err = checkDynamicAddress(e.protocol, e.connections, w.Twin, v)
 	}
 	if err != nil {
 		return s, fmt.Errorf("%w: %w", ErrRefused, err)
@@ -141,8 +141,8 @@ func acceptSet(e *Element, set Set) (*acceptedSet, error) {
 	return s, nil
 }
 
-// refuse ends a set that has not begun.
-func (s *acceptedSet) refuse() {
+// callDone calls Done for a set that was refused.
+func (s *acceptedSet) callDone() {
 	if s.Done != nil {
 		s.Done(true)
 	}
@@ -216,31 +216,24 @@ func (s *acceptedSet) run(x *execution, waited time.Duration) (stream.Seq, error
 		return 0, err
 	}
 	e.engine.sets.Add(1)
-	var event span
+	var opened span
 	start := x.Now
-	x.openEntry(&event, &stream.Entry{Type: stream.Set, ID: w.ID, Value: s.given, Text: s.User, Waited: waited})
+	x.openEntry(&opened, &stream.Entry{Type: stream.Set, ID: w.ID, Value: s.given, Text: s.User, Waited: waited})
 	e.locked(func() {
-		x.run.openWrites().begin(x.initiator, s, event.seq)
+		x.run.openWrites().begin(x.initiator, s, opened.seq)
 		x.identity.backoff.reset()
 		if v != s.given {
 			x.run.noteScaled(w, scaledSet{s.given, v})
 		}
 	})
 	x.OwnRow = x.writer.LastKnownRow()
-	s.storeAndRaise(x, v)
-	x.close(&event, waited, x.since(start))
+	x.writer.SetScalar(w, v)
+	x.events.raise(event{param: w, given: s.given, row: rowAfterSet(x, w, s.given)})
+	x.close(&opened, waited, x.since(start))
 	if x.halted {
-		return event.seq, errCutShort
+		return opened.seq, errCutShort
 	}
-	return event.seq, nil
-}
-
-func (s *acceptedSet) storeAndRaise(x *execution, v value.Value) {
-	if err := x.writer.SetScalar(s.target, v); err != nil { // another entry point has taken the room meanwhile
-		x.check(err)
-		return
-	}
-	x.events.raise(event{param: s.target, given: s.given, row: rowAfterSet(x, s.target, s.given)})
+	return opened.seq, nil
 }
 
 // valueToStore applies the write parameter's Sequence, and refuses a value that the element has no room for.

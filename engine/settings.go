@@ -128,6 +128,10 @@ func (s Settings) connections() ([]driver.Connection, error) {
 func (s Settings) configured() ([]values.Preset, error) {
 	var presets []values.Preset
 	var problems []error
+	var connections []driver.Connection
+	if len(s.Parameters) > 0 {
+		connections, _ = s.connections() // Check reports the error
+	}
 	for _, ref := range slices.Sorted(maps.Keys(s.Parameters)) {
 		p := s.Protocol.FindParam(ref)
 		if p == nil {
@@ -139,7 +143,7 @@ func (s Settings) configured() ([]values.Preset, error) {
 			problems = append(problems, fmt.Errorf("parameter %q is a table or a column, and cannot be given a value", ref))
 		} else if !ok {
 			problems = append(problems, fmt.Errorf("parameter %q takes a number", ref))
-		} else if err := checkDynamicAddress(s.Protocol, p, v); err != nil {
+		} else if err := checkDynamicAddress(s.Protocol, connections, p, v); err != nil {
 			problems = append(problems, fmt.Errorf("parameter %q: %w", ref, err))
 		}
 		presets = append(presets, values.Preset{Param: p, Value: v})

@@ -48,10 +48,10 @@ func (s *paramSnapshot) release() int64 {
 
 // writeLog is what an execution with an initiator has written to parameters that requests use.
 type writeLog struct {
-	earlier   map[values.Address]value.Value // from before this stretch of linked logic; not changed once shared
+	earlier   map[values.Address]value.Value // from before the execution last took the entry point; not changed once shared
 	writes    map[values.Address][]loggedWrite
 	count     int
-	snapshots []*paramSnapshot // that this stretch has queued
+	snapshots []*paramSnapshot // of what it has queued since then
 	unshared  int64            // the text written since the last of those
 }
 

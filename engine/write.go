@@ -150,7 +150,7 @@ func (r *writeRequest) Failed(err error) {
 	}
 	r.update(func(w *write) {
 		if wentOut && !w.unanswered {
-			w.unanswered, w.failure = true, nil // so that the failure which follows is the one to be told
+			w.unanswered, w.failure = true, nil // so that this request's failure is reported, and not an earlier one
 		}
 	})
 }

@@ -23,8 +23,8 @@ type Kind interface {
 	ParseAddress(text string, defaults port.Address) (port.Address, error)
 	// Check reports settings that Open could not use. The Config has no Inbox.
 	Check(*Config) error
-	// Open returns the connections of one element, or of one job that brings its own credentials. It neither waits nor pushes,
-	// and must not keep the Config itself.
+	// Open returns the connections of one element, or of one job that brings its own credentials. It does no I/O.
+	// It may keep the Config's fields, which it must not change.
 	Open(*Config) (Conn, error)
 }
 
@@ -58,7 +58,10 @@ type Settings interface {
 	Secrets() []string
 }
 
-// Conn is an element's connections of one kind. Several queues may use it at once. Only Run and Close may wait, or push.
+// Conn is an element's connections of one kind. Several queues may use it at once.
+//
+// The engine holds the element's mutex when it calls any method but Run and Close. Those methods must therefore not wait,
+// call the Inbox, or take a lock that the driver holds while it calls the Inbox. The same goes for Kind.Open.
 type Conn interface {
 	// Run sends one exchange, and gives its reply to Host.Store. It is called, and returns, with the entry point held,
 	// unless Host.Enter has failed. It returns the error of Host's methods as it is. Any other is an *Error,
@@ -88,19 +91,19 @@ type Logout struct {
 
 // Inbox takes the messages that a device sends unasked. Any goroutine may call it.
 type Inbox interface {
-	// Push queues a message, and never waits. It returns false if the message is dropped, because the element is
+	// Push queues a message, without waiting for any logic. It returns false if the message is dropped, because the element is
 	// stopping or has too many waiting. A drop of the latter kind is reported, and makes the exchange's values stale.
 	Push(Pushed) bool
 	// Drop notes a message that the driver has dropped at a limit of its own, as Push does at the engine's. The message
 	// was, or may have been, for each of these exchanges. why names the limit.
 	Drop(why string, exchanges ...*protocols.Exchange)
 	// Watch is only for Open. It has changed called with a scalar's value whenever that differs from the last, which at
-	// first is empty. changed must neither wait nor push.
+	// first is empty. changed runs under the element's mutex, as a Conn's methods do.
 	Watch(p *protocols.Param, changed func(value.Value))
 }
 
 // Pushed is a pushed message. Messages are handled in order, and each raises its change events even if it repeats
-// the one before.
+// the one before. They wait for the start-up logic, and are also handled while the element is paused.
 type Pushed struct {
 	Exchange   *protocols.Exchange // whose values it brings
 	Connection int
@@ -108,6 +111,7 @@ type Pushed struct {
 	// Handle takes the place of Conn.Run. It shows the message with Host.Received, and stores it with Host.Store.
 	Handle func(Host) error
 	// Done, if set, is called once for a message that Push has taken, when its changes have been announced. handled is
-	// false if the element has stopped before all of the logic could run. Done must neither wait nor push.
+	// false if it was not stored, or the element has stopped before all of its logic could run. Done runs under the
+	// element's mutex, as a Conn's methods do.
 	Done func(handled bool)
 }

@@ -166,6 +166,7 @@ func TestAFloodIsCountedAndLeavesItsValuesStaleUntilANewerMessage(t *testing.T) 
 				require.NoError(t, e.WaitIdle(t.Context()))
 				assert.True(t, e.read("level").Stale, "the last value is one of those that were dropped")
 
+				time.Sleep(time.Second)
 				e.receive("level", "6")
 				require.NoError(t, e.WaitIdle(t.Context()))
 				assert.False(t, e.read("level").Stale)
@@ -173,6 +174,48 @@ func TestAFloodIsCountedAndLeavesItsValuesStaleUntilANewerMessage(t *testing.T) 
 			})
 		})
 	}
+}
+
+func TestEachFloodIsReportedAlsoWithoutAMessageBetween(t *testing.T) {
+	withToyElement(t, func(t *testing.T, e toyElement) {
+		for range 2 {
+			e.inbox.Drop("too fast", e.Protocol().Exchanges[1])
+			e.inbox.Drop("too fast", e.Protocol().Exchanges[1])
+			time.Sleep(time.Hour)
+		}
+		assert.EqualValues(t, 2, e.engine.Counters().Failures)
+	})
+}
+
+func TestAStopReportsTheMessagesThatStillWaitAndEndsEach(t *testing.T) {
+	withToyElement(t, func(t *testing.T, e toyElement) {
+		var outcomes []bool
+		e.done = func(handled bool) { outcomes = append(outcomes, handled) }
+		for range 4 {
+			e.receive("level", "5")
+		}
+		time.Sleep(1500 * time.Microsecond) // into the second one's logic
+		e.Stop()
+		assert.Equal(t, []bool{true, false, false, false}, outcomes)
+		assert.EqualValues(t, 2, e.engine.Counters().Dropped)
+		assert.Equal(t, "2 pushed messages were not handled: the element was stopped", e.Stream().Events(e.Stream().Last()-2, 1)[0].Message)
+	})
+}
+
+func TestAPanicInAHandlerEndsEachMessageOnce(t *testing.T) {
+	withToyElement(t, func(t *testing.T, e toyElement) {
+		outcomes := make(chan bool, 10)
+		for range 2 {
+			require.True(t, e.inbox.Push(driver.Pushed{
+				Exchange: e.Protocol().Exchanges[1], Done: func(handled bool) { outcomes <- handled },
+				Handle: func(driver.Host) error { time.Sleep(time.Millisecond); panic("bug") },
+			}))
+		}
+		time.Sleep(time.Minute)
+		require.Len(t, outcomes, 2)
+		assert.False(t, <-outcomes || <-outcomes)
+		assert.Equal(t, engine.Paused, e.State())
+	})
 }
 
 // markupOnly is a driver's markup without the rest of a Kind.

@@ -60,10 +60,11 @@ type Purpose struct {
 	Set, Job      bool // which is behind it; neither for a timer's work
 	Polled        bool // some timer polls its operation
 	Login, Logout bool // it is part of one
+	Last          bool // no other exchange of its operation follows; a group may send only one of them
 }
 
-// MayResend is the resend rule for a request that only reads. One that a set or a job has caused may be a command
-// whatever it looks like, so it must reach the device at most once.
+// MayResend is the resend rule for a request that looks like a read, but might be a command, as an HTTP GET might. If a set
+// or a job has caused it, it must reach the device at most once. A request that is known to write is never resent.
 func (p Purpose) MayResend() bool { return !p.Set && !p.Job }
 
 // Wire is what surrounds a driver's I/O.
@@ -73,7 +74,7 @@ type Wire interface {
 	// Authorize says that the next request proves who sends it. It returns a reported failure while the device has
 	// lately refused that: the request must then not be sent, so that the account is not locked out.
 	Authorize(Proof) error
-	// Write returns what must hear about a request that carries out users' sets, or nil if there are none.
+	// Write is for a request that may change the device. It returns nil if no user's set is behind the request.
 	Write() Write
 	// Leave frees the entry point.
 	Leave()
@@ -99,7 +100,8 @@ func (p Proof) String() string {
 	return "the login"
 }
 
-// Write follows one request that carries out users' sets. Its methods are called without the entry point.
+// Write follows one request that carries out users' sets. The driver calls BeforeSend, and then Answered or Failed,
+// all without the entry point.
 type Write interface {
 	// BeforeSend is called when the request has the port and is about to go out. With an error, it must not go out.
 	BeforeSend(ctx context.Context) error

@@ -22,7 +22,7 @@ type Reply struct {
 	Cells []Cell
 	// Alarms are what the device itself reports as wrong. They are announced before any logic runs.
 	Alarms []Alarm
-	// Counters32 are those of them that are rates of counters which wrap at 32 bits. Any other counter that falls was reset.
+	// Counters32 are the Readings and columns that are rates of counters which wrap at 32 bits. Any other counter that falls was reset.
 	Counters32 []*protocols.Param
 	// Restarted says that the device has restarted since the exchange's last reply, so no rate reaches across.
 	Restarted bool

@@ -93,7 +93,8 @@ func (toy) Open(config *driver.Config) (driver.Conn, error) {
 	return &toyConn{handle, config.Connections[0]}, nil
 }
 
-// toyConn has one connection, which cannot move.
+// toyConn has only connection 0, which cannot move. A real driver keeps a handle for each of Config.Connections that has
+// an address, and picks the one that Host.Connection names.
 type toyConn struct {
 	handle *port.Handle
 	driver.Connection
@@ -106,7 +107,7 @@ func (c *toyConn) Close()                     { c.handle.Close() }
 func (c *toyConn) Run(h driver.Host, x *protocols.Exchange) error {
 	cmd := x.Spec.(command)
 	line := fmt.Sprint(h.Credentials().Password, " ", cmd.verb, " ", cmd.name)
-	call := port.Call{Timeout: c.Timeout, Retries: c.Retries, Resend: cmd.verb == "get"}
+	call := port.Call{Timeout: c.Timeout, Retries: c.Retries, Resend: cmd.verb == "get"} // a get is never a command
 	var write driver.Write
 	if cmd.verb == "set" {
 		line += " " + h.Value(cmd.param).String()
@@ -173,14 +174,15 @@ func (c *toyConn) ask(h driver.Host, call *port.Call, line string) (answer strin
 type listener struct {
 	protocol *protocols.Protocol
 	inbox    driver.Inbox
+	done     func(handled bool) // may be nil
 }
 
 func (*listener) Secrets() []string { return nil }
 
 func (l *listener) receive(name, text string) (taken bool) {
 	for _, x := range l.protocol.Exchanges {
-		if cmd := x.Spec.(command); cmd.verb == "push" && cmd.name == name {
-			return l.inbox.Push(driver.Pushed{Exchange: x, Size: len(text), Handle: func(h driver.Host) error {
+		if cmd, ours := x.Spec.(command); ours && cmd.verb == "push" && cmd.name == name {
+			return l.inbox.Push(driver.Pushed{Exchange: x, Connection: 0, Size: len(text), Done: l.done, Handle: func(h driver.Host) error {
 				h.Received(driver.Traffic{Body: name + " " + text})
 				return h.Store(&driver.Reply{Readings: []driver.Reading{{Param: cmd.param, Value: value.Text(text)}}})
 			}})

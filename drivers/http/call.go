@@ -22,10 +22,10 @@ type call struct {
 	response port.Response
 	reply    driver.Reply
 
-	page          *page        // nil unless the reply comes in pages
-	confirmed     *cachedReply // that a 304 stands for
-	unconditional bool         // the request goes without If-None-Match and If-Modified-Since
-	sentOn        bool         // it has had a redirect that may lead to a write's result; a 307 or 308 asks for the write again
+	page               *page        // nil unless the reply comes in pages
+	confirmed          *cachedReply // that a 304 stands for
+	unconditional      bool         // the request goes without If-None-Match and If-Modified-Since
+	redirectedToResult bool         // it has had a redirect that may lead to a write's result; a 307 or 308 asks for the write again
 }
 
 // reset makes the call ready for its pool. It keeps its buffers, but nothing that they point to.
@@ -61,7 +61,7 @@ func (c *call) send() error {
 	if err := c.build(); err != nil {
 		return &driver.Error{Cause: driver.BadRequest, Message: err.Error()}
 	}
-	c.confirmed, c.sentOn = nil, false
+	c.confirmed, c.redirectedToResult = nil, false
 	if err := c.host.Authorize(c.proof()); err != nil {
 		return err
 	}
@@ -103,7 +103,7 @@ func (t *tap) Sent(origin, head, body string, attempt int, waited time.Duration)
 func (t *tap) Received(r *port.Response) {
 	t.learnSecrets(r)
 	if r.Status >= http.StatusMovedPermanently && r.Status <= http.StatusSeeOther {
-		t.sentOn = true
+		t.redirectedToResult = true
 	}
 	t.host.Received(driver.Traffic{Status: r.Status, Head: r.Head, Body: r.Body, Took: r.Took})
 }

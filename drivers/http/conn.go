@@ -21,7 +21,7 @@ func (c *conn) Run(h driver.Host, x *protocols.Exchange) error {
 	call := c.driver.calls.Get().(*call)
 	call.conn, call.host, call.exchange, call.purpose = c, h, x.Spec.(*Exchange), h.Purpose()
 	var err error
-	if op := x.Operation; op.NextPage != nil && x == op.Exchanges[len(op.Exchanges)-1] {
+	if x.Operation.NextPage != nil && call.purpose.Last {
 		err = call.runPages()
 	} else {
 		err = call.run()

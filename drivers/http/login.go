@@ -118,7 +118,7 @@ func (c *call) checkLogin(count int, resent bool) (resend bool) {
 		switch {
 		case refused:
 			// After a redirect, what was refused is the page after the write, which may well have been carried out.
-			expired, resend = !resent, !resent && (!r.Redirected || !c.sentOn || c.request.Resend)
+			expired, resend = !resent, !resent && (!r.Redirected || !c.redirectedToResult || c.request.Resend)
 		case !missed:
 			delete(s.missed, x)
 		case !c.purpose.MayResend(): // the device has taken the request, and may have carried it out

@@ -35,9 +35,9 @@ type Booking struct {
 
 // Scheduler is safe for concurrent use.
 type Scheduler struct {
-	epoch   time.Time
-	wave    int
-	workers workerPool
+	epoch      time.Time
+	wave       int
+	goroutines goroutinePool
 
 	mu        sync.Mutex
 	byInstant map[Instant]*bucket
@@ -52,7 +52,7 @@ type Scheduler struct {
 // New returns a scheduler. nodeIndex numbers the schedulers that share a fleet, from 1; 0 is for one that runs alone.
 func New(nodeIndex uint32) *Scheduler {
 	s := &Scheduler{epoch: epochFor(nodeIndex), wave: waveSize * runtime.GOMAXPROCS(0), byInstant: map[Instant]*bucket{}}
-	s.workers.tasks = make(chan Task)
+	s.goroutines.tasks = make(chan Task)
 	return s
 }
 
@@ -97,13 +97,13 @@ func (s *Scheduler) Close() {
 	s.mu.Lock()
 	if !s.closed {
 		s.closed = true
-		close(s.workers.tasks)
+		close(s.goroutines.tasks)
 	}
 	if s.alarm != nil {
 		s.alarm.Stop()
 	}
 	s.mu.Unlock()
-	s.workers.running.Wait()
+	s.goroutines.running.Wait()
 }
 
 func (s *Scheduler) cancel(b *Booking) {
@@ -142,6 +142,6 @@ func (s *Scheduler) wakeDue() {
 		}
 		b := s.buckets[0].first
 		s.cancel(b)
-		s.workers.start(b.Task)
+		s.goroutines.start(b.Task)
 	}
 }

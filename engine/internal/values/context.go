@@ -20,7 +20,7 @@ type Context struct {
 	Counters32 []*protocols.Param // the rates whose counters, in the reply that is being stored, wrap at 32 bits
 
 	// Of work that a set or a job has caused:
-	Recorder Recorder         // nil for any other work
+	InputLog InputLog         // nil for any other work
 	SetParam *protocols.Param // the one that the user set
 
 	Saves          bool // a saved parameter has been written
@@ -53,8 +53,8 @@ type Walk struct {
 // PerRow reports whether the operation's requests are for one row.
 func (w *Walk) PerRow() bool { return w.Row.Table != nil }
 
-// Recorder hears of the writes that a request may use later: those to its inputs, and to Context.SetParam.
-type Recorder interface {
+// InputLog hears of the writes that a request may use later: those to its inputs, and to Context.SetParam.
+type InputLog interface {
 	Record(Address, value.Value)
 }
 

@@ -34,19 +34,21 @@ func (f Freshness) RowFailed(x *protocols.Exchange) {
 	f.markRow(s.origins.root(x), true, nil)
 }
 
-// Succeeded makes an exchange's values fresh. After a reply for one row, the values that
-// the failed readers fill stay stale. A forEach loop confirms the other rows only once it is complete.
-func (f Freshness) Succeeded(x *protocols.Exchange, logicFailed bool, failedReaders []Origin) {
+// Succeeded makes some exchanges' values fresh, in one step. After a reply for one row, the values that the failed
+// readers fill stay stale. A forEach loop confirms the other rows only once it is complete.
+func (f Freshness) Succeeded(exchanges []*protocols.Exchange, logicFailed bool, failedReaders []Origin) {
 	s := f.writer.store
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	root := s.origins.root(x)
-	s.origins.at(root).readAt = s.origins.times[x.Number].latest
-	if f.writer.Walk.PerRow() {
-		f.markRow(root, logicFailed, failedReaders)
-	}
-	if x.Operation.ForEach == nil {
-		s.origins.setFailed(root, false)
+	for _, x := range exchanges {
+		root := s.origins.root(x)
+		s.origins.at(root).readAt = s.origins.times[x.Number].latest
+		if f.writer.Walk.PerRow() {
+			f.markRow(root, logicFailed, failedReaders)
+		}
+		if x.Operation.ForEach == nil {
+			s.origins.setFailed(root, false)
+		}
 	}
 }
 

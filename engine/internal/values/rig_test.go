@@ -80,7 +80,7 @@ func (r *rig) poll(name string, n int64, reply Reply) {
 	require.NoError(r.t, r.writer.Replies().StoreParts(&reply, nil))
 	_, problems := r.writer.Replies().StoreResult(nil, []extract.Field{{Param: r.param(name), Value: value.Int(n)}}, nil)
 	require.Empty(r.t, problems)
-	r.writer.Freshness().Succeeded(r.exchange, false, nil)
+	r.writer.Freshness().Succeeded(r.protocol.Exchanges, false, nil)
 	r.context.Origin = 0
 }
 

@@ -86,7 +86,7 @@ func (v saver) saved(at location) Saved {
 	case s.planOf(at.param).Saved:
 		saved.Value = v.read(at, &saved)
 	default:
-		saved.Value = s.snapshots[at.param]
+		saved.Value = s.savedByAction[at.param]
 		saved.Secrets = v.secretsIn(at.param, saved.Value)
 	}
 	slices.Sort(saved.Secrets)
@@ -120,9 +120,9 @@ func (v saver) secretsIn(p *protocols.Param, held value.Value) []string {
 func (v saver) all() (all []Saved) {
 	s := v.store
 	for _, p := range s.config.Plan.Protocol.Params {
-		_, snapshot := s.snapshots[p]
+		_, savedOnce := s.savedByAction[p]
 		switch {
-		case !s.planOf(p).Saved && !snapshot, p.IsColumn():
+		case !s.planOf(p).Saved && !savedOnce, p.IsColumn():
 		case p.Array != nil:
 			if p.Array.AutoIncrement {
 				all = append(all, v.savedCounter(p))
@@ -137,11 +137,11 @@ func (v saver) all() (all []Saved) {
 	return all
 }
 
-func (v saver) snapshot(p *protocols.Param, held value.Value) {
-	if v.store.snapshots == nil {
-		v.store.snapshots = map[*protocols.Param]value.Value{}
+func (v saver) keepAsSaved(p *protocols.Param, held value.Value) {
+	if v.store.savedByAction == nil {
+		v.store.savedByAction = map[*protocols.Param]value.Value{}
 	}
-	v.store.snapshots[p] = held
+	v.store.savedByAction[p] = held
 }
 
 func (v saver) reset(presets []Preset, saved []Saved) {
@@ -209,7 +209,7 @@ func (v saver) restore(p *protocols.Param, saved Saved, now int64) {
 	case p.Array == nil:
 		v.restoreValue(s.scalar(p), saved.Value, saved, now)
 		if !plan.Saved {
-			v.snapshot(p, saved.Value)
+			v.keepAsSaved(p, saved.Value)
 		}
 	case saved.Key != "" && s.table(p).byKey[saved.Key] == nil:
 		v.restoreRow(p, saved, now)

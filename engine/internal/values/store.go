@@ -46,15 +46,15 @@ type Store struct {
 	watched []bool      // by Param.Index; nil when nothing is
 	backlog atomic.Bool // the outbox is too large to wait for the end of the logic
 
-	mu        sync.Mutex
-	running   bool // else every polled value is stale
-	scalars   row  // a cell for every parameter, by Param.Index
-	tables    []table
-	usage     usage
-	origins   origins
-	flips     uint64                           // how often values may have become stale or fresh
-	snapshots map[*protocols.Param]value.Value // as the last save action left them
-	outbox    *outbox                          // nil when there is nothing to tell
+	mu            sync.Mutex
+	running       bool // else every polled value is stale
+	scalars       row  // a cell for every parameter, by Param.Index
+	tables        []table
+	usage         usage
+	origins       origins
+	flips         uint64                           // how often values may have become stale or fresh
+	savedByAction map[*protocols.Param]value.Value // as the last save action left them
+	outbox        *outbox                          // nil when there is nothing to tell
 }
 
 // Init sets the Store up. watch, which may be nil, selects the values whose changes the Listener hears of.

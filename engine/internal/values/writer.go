@@ -88,16 +88,13 @@ func (w Writer) Set(p *protocols.Param, v value.Value, always bool, measuredAt t
 	return TableChange{Changed: c.takeRerun() || differs}, nil
 }
 
-// SetScalar stores a scalar, or a column's write twin, for a caller who raises its event in any case.
-func (w Writer) SetScalar(p *protocols.Param, v value.Value) error {
+// SetScalar stores a scalar, or a column's write twin, whatever memory it takes: see Budget.CheckScalar.
+// The caller raises its event in any case.
+func (w Writer) SetScalar(p *protocols.Param, v value.Value) {
 	w.store.mu.Lock()
 	defer w.store.mu.Unlock()
 	at := w.store.scalar(p)
-	err := w.store.Budget().admitValue(at, v)
-	if err == nil {
-		w.write(at, at.cell(), v, false)
-	}
-	return err
+	w.write(at, at.cell(), v, false)
 }
 
 // Clear empties p for logic or, with onDisplay, for users. Of a table it removes the rows.
@@ -131,8 +128,8 @@ func (w Writer) Clear(p *protocols.Param, onDisplay bool) {
 	if !onDisplay && s.planOf(p).Saved {
 		w.save(at, c, false)
 	}
-	if !onDisplay && w.Recorder != nil {
-		w.Recorder.Record(Address{p, at.row.key}, value.Value{})
+	if !onDisplay && w.InputLog != nil {
+		w.InputLog.Record(Address{p, at.row.key}, value.Value{})
 	}
 }
 
@@ -144,7 +141,7 @@ func (w Writer) SaveNow(p *protocols.Param) {
 	w.Saves = true
 	if s.planOf(p).SaveAction {
 		at := s.scalar(p)
-		s.saver().snapshot(p, at.cell().current())
+		s.saver().keepAsSaved(p, at.cell().current())
 		s.notifier().markUnsaved(at)
 	}
 }
@@ -170,8 +167,8 @@ func (w Writer) write(at location, c *cell, v value.Value, owned bool) bool {
 	}
 	same := c.value == v
 	c.seq = w.Seq
-	if w.Recorder != nil && (plan.Requested || w.SetParam == p) {
-		w.Recorder.Record(Address{p, at.row.key}, v)
+	if w.InputLog != nil && (plan.Requested || w.SetParam == p) {
+		w.InputLog.Record(Address{p, at.row.key}, v)
 	}
 	if c.origin != w.Origin && p.Type != protocols.Write {
 		w.moveOrigin(at, c, same)

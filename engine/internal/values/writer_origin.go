@@ -87,7 +87,7 @@ func (w Writer) conclude(ok bool) {
 // a poll, which will go on confirming it, but not to a set's read-back, which may never run again.
 func (w Writer) moveOrigin(at location, c *cell, same bool) {
 	confirmed := same && c.origin != 0 && !w.store.isStale(at)
-	if same && w.Origin == 0 || confirmed && w.Recorder != nil {
+	if same && w.Origin == 0 || confirmed && w.InputLog != nil {
 		return
 	}
 	if !confirmed {

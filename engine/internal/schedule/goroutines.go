@@ -6,17 +6,17 @@ import (
 	"sync/atomic"
 )
 
-// maxIdleWorkers is how many goroutines stay for the next tasks. A new one must first grow its stack.
-const maxIdleWorkers = 128
+// maxIdle is how many goroutines stay for the next tasks. A new one must first grow its stack.
+const maxIdle = 128
 
-// workerPool gives each task a goroutine at once: an idle one, or else a new one.
-type workerPool struct {
-	tasks   chan Task // idle workers receive from it
+// goroutinePool gives each task a goroutine at once: an idle one, or else a new one.
+type goroutinePool struct {
+	tasks   chan Task // idle goroutines receive from it
 	idle    atomic.Int32
 	running sync.WaitGroup
 }
 
-func (p *workerPool) start(task Task) {
+func (p *goroutinePool) start(task Task) {
 	select {
 	case p.tasks <- task:
 	default:
@@ -24,12 +24,12 @@ func (p *workerPool) start(task Task) {
 	}
 }
 
-func (p *workerPool) work(task Task) {
+func (p *goroutinePool) work(task Task) {
 	growStack(false)
 	for task != nil {
 		task.Wake()
 		task = nil
-		if p.idle.Add(1) <= maxIdleWorkers {
+		if p.idle.Add(1) <= maxIdle {
 			task = <-p.tasks
 		}
 		p.idle.Add(-1)
