@@ -82,6 +82,10 @@ func (v *view) Describe(m driver.Message, masker driver.Masker) driver.Descripti
 	if p.Kind == pdu.GetBulk {
 		d.Headers = append(d.Headers, driver.Header{Name: "repetitions", Value: strconv.Itoa(int(p.Index))})
 	}
+	cut := len(m.Body) != m.BodySize
+	if cut { // the stream's mark would pass for the end of a value
+		p.Bindings = pdu.List(strings.TrimSuffix(m.Body, "\uFFFF"))
+	}
 	var shown []byte
 	for b := range p.Bindings.All() {
 		binding, hidden := v.describeBinding(b, masker)
@@ -90,7 +94,7 @@ func (v *view) Describe(m driver.Message, masker driver.Masker) driver.Descripti
 		}
 		d.Bindings, shown = append(d.Bindings, binding), b.Append(shown)
 	}
-	if len(m.Body) != m.BodySize {
+	if cut {
 		d.Body = fmt.Sprintf("only the first %d bindings were kept, of %d bytes", len(d.Bindings), m.BodySize)
 	}
 	p.Bindings = pdu.List(shown)
