@@ -388,6 +388,8 @@ func TestAFloodOfTrapsIsCountedAndMakesItsValuesStale(t *testing.T) {
 		}
 		r.send(1, "storm")
 		assert.Equal(t, "storm? calm", r.show(10, 11))
+		r.send(2, "other")
+		assert.Equal(t, "other", r.show(11), "another kind of trap still gets through")
 		assert.InDelta(t, sent-trap.MaxBurst-trap.MaxRate/2, r.engine.Counters().Dropped, 5)
 		assert.Equal(t, r.engine.Counters().Dropped, r.receiver.Stats().Dropped)
 		assert.EqualValues(t, 1, r.engine.Counters().Failures, "one report for the whole flood")

@@ -19,6 +19,10 @@ const (
 	MaxBurst = 5000
 )
 
+// spareRate is how many more a second it takes of other kinds than the one that it has last dropped. A port that flaps
+// then does not hide a power supply that fails.
+const spareRate = 100
+
 // maxReports is how many v3 reports a second one subscription causes.
 const maxReports = 200
 
@@ -72,11 +76,12 @@ type Subscription struct {
 	config   Config
 	sources  Sources // guarded by the receiver's lock
 
-	traps, reports *rate.Limiter
-	keys           keyCache
+	traps, spare, reports *rate.Limiter
+	keys                  keyCache
 
-	mu      sync.Mutex
-	informs recentInforms
+	mu          sync.Mutex
+	informs     recentInforms
+	lastDropped pdu.OID
 }
 
 // Subscribe returns a subscription that has no sources yet. It fails only for an invalid user.
@@ -87,7 +92,8 @@ func (r *Receiver) Subscribe(c Config) (*Subscription, error) {
 		}
 	}
 	s := &Subscription{
-		receiver: r, config: c, traps: rate.NewLimiter(MaxRate, MaxBurst), reports: rate.NewLimiter(maxReports, maxReports),
+		receiver: r, config: c, traps: rate.NewLimiter(MaxRate, MaxBurst), spare: rate.NewLimiter(spareRate, spareRate),
+		reports: rate.NewLimiter(maxReports, maxReports),
 	}
 	s.keys.user = c.User
 	return s, nil
@@ -136,11 +142,21 @@ func (s *Subscription) named(m pdu.Message) bool {
 
 // admit reports whether MaxRate leaves room for a trap. If not, it counts a drop.
 func (s *Subscription) admit(now time.Time, name pdu.OID) bool {
-	if s.traps.AllowN(now, 1) {
+	if s.traps.AllowN(now, 1) || s.admitSpare(now, name) {
 		return true
 	}
 	s.receiver.stats.dropped.Add(1)
 	s.config.Dropped(name)
+	return false
+}
+
+func (s *Subscription) admitSpare(now time.Time, name pdu.OID) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.lastDropped != "" && name != s.lastDropped && s.spare.AllowN(now, 1) {
+		return true
+	}
+	s.lastDropped = name
 	return false
 }
 

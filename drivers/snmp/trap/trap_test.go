@@ -332,6 +332,27 @@ func TestDatagramsThatTheSocketDropsAreCounted(t *testing.T) {
 	}, 30*time.Second, 5*time.Millisecond)
 }
 
+func TestAnInformIsAnsweredFromTheAddressThatItWasSentTo(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux says which that was")
+	}
+	socket, err := trap.Listen(":0")
+	require.NoError(t, err)
+	r := newRig()
+	e := r.subscribe(t, 1, usm.User{})
+	r.serve(t, socket)
+	port := socket.LocalAddr().(*net.UDPAddr).Port
+	sender, err := net.DialUDP("udp", &net.UDPAddr{IP: device.AsSlice()}, &net.UDPAddr{IP: other.AsSlice(), Port: port})
+	require.NoError(t, err)
+	defer sender.Close()
+	_, err = sender.Write([]byte(v2c("public", notification(pdu.Inform, 1, wanted))))
+	require.NoError(t, err)
+	(<-e.traps).Done(true)
+	require.NoError(t, sender.SetReadDeadline(time.Now().Add(30*time.Second)))
+	_, err = sender.Read(make([]byte, 1500))
+	assert.NoError(t, err)
+}
+
 func FuzzHandle(f *testing.F) {
 	f.Add(v2c("public", notification(pdu.Inform, 1, wanted)))
 	f.Add(v3(f, ops, "engine", notification(pdu.Trap, 1, wanted)))
