@@ -47,8 +47,9 @@ type output struct {
 }
 
 var (
-	harOutput   = output{"a recording", regexp.MustCompile(`^\W*"log"\s*:\s*\{`)}
-	junitOutput = output{"a JUnit report", regexp.MustCompile(`^\W*(<\?xml.*?>\s*)?<testsuite`)}
+	harOutput       = output{"a recording", regexp.MustCompile(`^\W*"log"\s*:\s*\{`)}
+	recordingOutput = output{"a recording", regexp.MustCompile(harOutput.start.String() + `|^[0-9.]+\|\d+x?\|`)}
+	junitOutput     = output{"a JUnit report", regexp.MustCompile(`^\W*(<\?xml.*?>\s*)?<testsuite`)}
 )
 
 // addFlag adds a flag that names such a file. The file may replace only another of its kind, since a mistake such as

@@ -55,8 +55,11 @@ func addPollFlags(command *cobra.Command, o *poll.Options) {
 	flags.StringArrayVar(&o.Params, "param", nil, "start a parameter with a value, as `name=value`")
 	flags.StringArrayVar(&o.Sets, "set", nil, "after polling, set `name=value`, or a cell as name[key]=value")
 	flags.BoolVar(&o.Watch, "watch", false, "keep polling, reload the protocol when it is saved, and print what changes")
-	harOutput.addFlag(command, &o.Record, "record", "save the traffic, with secrets masked, in this HAR `file`")
-	_ = command.MarkFlagFilename("record", "har") // it fails only for an unknown flag
+	flags.Func("record", "save the traffic, with secrets masked, in this `file`: FILE.har for HTTP, FILE.snmprec for SNMP; repeat it for both", func(path string) error {
+		o.Record = append(o.Record, path)
+		return recordingOutput.mayReplace(path)
+	})
+	_ = command.MarkFlagFilename("record", "har", "snmprec") // it fails only for an unknown flag
 	flags.BoolVar(&o.JSON, "json", false, "print the values and errors as JSON")
 	flags.BoolVar(&o.All, "all", false, "also print parameters without RTDisplay")
 	flags.BoolVar(&o.Stream, "stream", false, "print the Stream Viewer's events (with --json, to standard error)")
@@ -85,10 +88,16 @@ func addDeviceFlags(command *cobra.Command, o *poll.Options) {
 	flags.StringVar(&o.Key, "key", "", "the PEM `file` of its key")
 	e.SNMP = &config.SNMP{}
 	flags.StringVar((*string)(&e.SNMP.Version), "snmp-version", "", "the `version` of SNMP: 1, 2c or 3 (default: 3 with a user, else the protocol's)")
-	flags.StringVar(&e.SNMP.User, "snmp-user", "", "the SNMPv3 user's `name`")
-	flags.StringVar(&e.SNMP.Auth, "snmp-auth", "", "its authentication `method`: MD5, SHA-1, SHA-224, SHA-256, SHA-384 or SHA-512")
-	flags.StringVar(&e.SNMP.Priv, "snmp-priv", "", "its privacy `method`: DES, AES, AES-192, AES-256, AES-192-C or AES-256-C")
+	addUserFlags(command, e.SNMP)
 	flags.StringVar(&e.SNMP.Context, "snmp-context", "", "the SNMPv3 context's `name`")
+}
+
+// addUserFlags adds the flags that describe an SNMPv3 user.
+func addUserFlags(command *cobra.Command, s *config.SNMP) {
+	flags := command.Flags()
+	flags.StringVar(&s.User, "snmp-user", "", "the SNMPv3 user's `name`")
+	flags.StringVar(&s.Auth, "snmp-auth", "", "its authentication `method`: MD5, SHA-1, SHA-224, SHA-256, SHA-384 or SHA-512")
+	flags.StringVar(&s.Priv, "snmp-priv", "", "its privacy `method`: DES, AES, AES-192, AES-256, AES-192-C or AES-256-C")
 }
 
 const deviceSecretsHelp = `The password comes from POLLUX_PASSWORD, or is asked for. So do SNMPv3's, from
@@ -103,11 +112,19 @@ func readDeviceSecrets(cmd *cobra.Command, e *config.Element) (err error) {
 		e.SNMP.Version = cmp.Or(e.SNMP.Version, "3")
 	}
 	e.Password, err = readSecret(cmd, "POLLUX_PASSWORD", e.Username != "", "Password for "+e.Username+": ")
-	if err == nil && e.SNMP.Auth != "" {
-		e.SNMP.AuthPassword, err = requireSecret(cmd, "POLLUX_AUTH_PASSWORD", "--snmp-auth", "Authentication password for "+e.SNMP.User+": ")
+	if err != nil {
+		return err
 	}
-	if err == nil && e.SNMP.Priv != "" {
-		e.SNMP.PrivPassword, err = requireSecret(cmd, "POLLUX_PRIV_PASSWORD", "--snmp-priv", "Privacy password for "+e.SNMP.User+": ")
+	return readUserSecrets(cmd, e.SNMP)
+}
+
+// readUserSecrets completes a user that addUserFlags has filled.
+func readUserSecrets(cmd *cobra.Command, s *config.SNMP) (err error) {
+	if s.Auth != "" {
+		s.AuthPassword, err = requireSecret(cmd, "POLLUX_AUTH_PASSWORD", "--snmp-auth", "Authentication password for "+s.User+": ")
+	}
+	if err == nil && s.Priv != "" {
+		s.PrivPassword, err = requireSecret(cmd, "POLLUX_PRIV_PASSWORD", "--snmp-priv", "Privacy password for "+s.User+": ")
 	}
 	return err
 }

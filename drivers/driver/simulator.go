@@ -14,6 +14,9 @@ type Simulator interface {
 	// RecordingFormats lists the file extensions of the recordings that it reads, such as ".har".
 	RecordingFormats() []string
 
+	// IsRecording reports whether a file that starts with these bytes is one of its recordings, whatever its name.
+	IsRecording(start []byte) bool
+
 	// ReadRecording reads a recording. If host is not empty, it keeps only that host's traffic. Its errors start with name.
 	ReadRecording(name string, in io.Reader, host string) (*Recording, error)
 
@@ -25,8 +28,8 @@ type Simulator interface {
 // Recording is the traffic of a real device, ready to be replayed.
 type Recording struct {
 	Replies    Replies
-	Count      int         // of replies
-	Addresses  []string    // of the devices in it, the busiest first; never empty
+	Count      int         // of replies, or of values
+	Addresses  []string    // of the devices in it, the busiest first; empty if it holds only values
 	Polls      []time.Time // when its most frequent request was made; each is zero if the file has no times
 	Incomplete []Request   // the requests whose replies were not recorded whole
 }
@@ -44,6 +47,8 @@ type DeviceOptions struct {
 	Delay time.Duration // if it is not 0, the wait before each reply
 	Fault string        // a way to fail, in the driver's words, such as "timeout"
 	Every int           // with a Fault: every so many replies fail
+
+	Settings []Settings // an element's, for a device that can only answer if it knows the credentials
 
 	// Answered is called for each request, one call at a time. It is required, and must not block.
 	Answered func(Answer)
@@ -80,6 +85,7 @@ type Answer struct {
 	Request  Request
 	Outcome  string // a status or a fault, such as "200" or "timeout"
 	Mismatch Mismatch
+	Missing  []Request // a request for each of the values that were asked for, and that the device does not have
 }
 
 // Mismatch says why an answer is not the one that the real device would have given. It is empty for a faithful answer.
@@ -90,4 +96,8 @@ const (
 	NoReply    Mismatch = "has no reply"
 	Incomplete Mismatch = "has a reply that was not recorded whole"
 	OtherBody  Mismatch = "was recorded with another body"
+	NoValue    Mismatch = "has no value"
 )
+
+// MayBeFaithful reports whether the real device may well have given that answer too.
+func (m Mismatch) MayBeFaithful() bool { return m == OtherBody || m == NoValue }

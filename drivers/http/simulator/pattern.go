@@ -13,6 +13,7 @@ import (
 	"github.com/pollux-engine/pollux/drivers/driver"
 	"github.com/pollux-engine/pollux/drivers/http/har"
 	"github.com/pollux-engine/pollux/internal/lib/mask"
+	"github.com/pollux-engine/pollux/internal/lib/wildcard"
 )
 
 // Pattern describes requests. In its method and target, * stands for any text.
@@ -36,8 +37,8 @@ func ParsePattern(text string) (Pattern, error) {
 
 // Matches reports whether a request fits, query and all. The pattern may be written with or without escapes.
 func (p Pattern) Matches(r driver.Request) bool {
-	return (p.Host == "" || p.Host == hostOf(r.Host)) && fits(p.Method, "*", r.Method) &&
-		(fits(p.Target, "*", r.Target) || fits(p.Target, "*", unescape(r.Target)))
+	return (p.Host == "" || p.Host == hostOf(r.Host)) && wildcard.Match(p.Method, "*", r.Method) &&
+		(wildcard.Match(p.Target, "*", r.Target) || wildcard.Match(p.Target, "*", unescape(r.Target)))
 }
 
 // answers is Matches, except that a pattern without a query takes any.
@@ -46,21 +47,6 @@ func (p Pattern) answers(r driver.Request) bool {
 		r.Target, _, _ = strings.Cut(r.Target, "?")
 	}
 	return p.Matches(r)
-}
-
-// fits reports whether text is pattern with any text in place of each wildcard.
-func fits(pattern, wildcard, text string) bool {
-	parts := strings.Split(pattern, wildcard)
-	text, ok := strings.CutPrefix(text, parts[0])
-	if !ok || len(parts) == 1 {
-		return ok && text == ""
-	}
-	for _, part := range parts[1 : len(parts)-1] {
-		if _, text, ok = strings.Cut(text, part); !ok {
-			return false
-		}
-	}
-	return strings.HasSuffix(text, parts[len(parts)-1])
 }
 
 // hostOf returns the host of an origin or a Host header, without a default port.
@@ -99,7 +85,7 @@ func fitsMaskedLine(recorded, line string) bool {
 	return slices.EqualFunc(strings.Split(recorded, "\n"), strings.Split(line, "\n"), fitsMasked)
 }
 
-func fitsMasked(recorded, text string) bool { return fits(recorded, mask.Hidden, text) }
+func fitsMasked(recorded, text string) bool { return wildcard.Match(recorded, mask.Hidden, text) }
 
 // canonicalBody is the same for JSON documents with the same content, and for forms with the same fields. It ignores
 // the id of a remote procedure call.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,6 +23,11 @@ type Simulator struct{}
 
 // RecordingFormats implements driver.Simulator.
 func (Simulator) RecordingFormats() []string { return []string{format} }
+
+var harStart = regexp.MustCompile(`^\W*"log"\s*:\s*\{`)
+
+// IsRecording implements driver.Simulator.
+func (Simulator) IsRecording(start []byte) bool { return harStart.Match(start) }
 
 // ReadRecording reads a HAR file.
 func (Simulator) ReadRecording(name string, in io.Reader, host string) (*driver.Recording, error) {

@@ -85,6 +85,13 @@ func (a *Agent) Put(bindings ...pdu.Binding) {
 	a.view = a.view.With(bindings...)
 }
 
+// AddRowStatus adds columns to Options.RowStatus.
+func (a *Agent) AddRowStatus(columns ...pdu.OID) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.options.RowStatus = slices.Concat(a.options.RowStatus, columns)
+}
+
 // Restart sets the v3 engine's clock to zero, and its boot counter to boots.
 func (a *Agent) Restart(boots int32) {
 	a.mu.Lock()

@@ -10,7 +10,10 @@ import (
 )
 
 // Serve answers the requests on a socket until it is closed.
-func (a *Agent) Serve(socket net.PacketConn) error {
+func (a *Agent) Serve(socket net.PacketConn) error { return ServeHandler(socket, a.reply) }
+
+// ServeHandler gives a handler each datagram on a socket, until that is closed.
+func ServeHandler(socket net.PacketConn, handler memconn.Handler) error {
 	buffer := make([]byte, pdu.MaxMessage)
 	for {
 		size, from, err := socket.ReadFrom(buffer)
@@ -20,7 +23,7 @@ func (a *Agent) Serve(socket net.PacketConn) error {
 		if err != nil {
 			return err
 		}
-		a.reply(string(buffer[:size]), func(reply []byte) {
+		handler(string(buffer[:size]), func(reply []byte) {
 			_, _ = socket.WriteTo(reply, from) // to the sender, a reply that cannot be sent is one that was lost
 		})
 	}

@@ -33,6 +33,14 @@ func (v View) With(changes ...pdu.Binding) View {
 	return View{append(merged, v.bindings...)}
 }
 
+// Without returns a view that has neither a name nor anything under it.
+func (v View) Without(root pdu.OID) View {
+	return View{slices.DeleteFunc(slices.Clone(v.bindings), func(b pdu.Binding) bool {
+		_, isUnder := b.Name.Under(root)
+		return isUnder || b.Name == root
+	})}
+}
+
 // Bindings returns the values in OID order. The caller must not change them.
 func (v View) Bindings() []pdu.Binding { return v.bindings }
 

@@ -23,6 +23,14 @@ const MaxSize = 256 << 20
 
 var snmprecLine = regexp.MustCompile(`^\.?[0-9.]+\|`)
 
+var recordingStart = regexp.MustCompile(`^\s*(#.*\n\s*)*((\.?\d+|iso)(\.\d+)+ ?[|=]|[\w-]+::\S+ =)`)
+
+// StartsLikeOne reports whether a file that starts with these bytes is meant to be a recording.
+func StartsLikeOne(start []byte) bool {
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), start) // the last character may be cut
+	return recordingStart.Match(text)
+}
+
 // Read returns the bindings of a recording, in the file's order. It tells the format from the content. Errors start
 // with name and the line's number.
 func Read(name string, in io.Reader) ([]pdu.Binding, error) {
@@ -88,8 +96,8 @@ func (l *lines) peek() string {
 	return line
 }
 
-// parseValue reads the plain text of a value.
-func parseValue(t pdu.Type, text string) (pdu.Value, error) {
+// ParseValue reads the plain text of a value.
+func ParseValue(t pdu.Type, text string) (pdu.Value, error) {
 	trimmed := strings.TrimSpace(text)
 	switch {
 	case t == pdu.Integer:
@@ -133,7 +141,8 @@ func parseOID(text string) (pdu.OID, error) {
 	return pdu.ParseOID(text)
 }
 
-func parseHex(t pdu.Type, text string) (pdu.Value, error) {
+// ParseHex reads the bytes of a value from pairs of hex digits, with or without spaces.
+func ParseHex(t pdu.Type, text string) (pdu.Value, error) {
 	data, err := hex.DecodeString(strings.Join(strings.Fields(text), ""))
 	if err != nil {
 		return pdu.Value{}, errors.New("the value is not pairs of hex digits")

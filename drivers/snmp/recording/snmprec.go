@@ -48,12 +48,12 @@ func parseSnmprec(line string) (pdu.Binding, error) {
 func parseForm(t pdu.Type, form, text string) (pdu.Value, error) {
 	switch form {
 	case "x":
-		return parseHex(t, text)
+		return ParseHex(t, text)
 	case "e":
 		data, err := unescape(text)
 		return pdu.Value{Type: t, Data: data}, err
 	}
-	return parseValue(t, text)
+	return ParseValue(t, text)
 }
 
 // unescape reads the escapes of a Python string, such as \n and \x1b.
@@ -114,7 +114,7 @@ func Write(to io.Writer, bindings []pdu.Binding) error {
 	return out.Flush()
 }
 
-// plainText returns the text that parseValue reads as v, if there is one.
+// plainText returns the text that ParseValue reads as v, if there is one.
 func plainText(v pdu.Value) (string, bool) {
 	switch {
 	case v.Type == pdu.Integer:

@@ -51,32 +51,32 @@ func (l *lines) walkValue(text string) (pdu.Value, error) {
 	kind, first, _ := strings.Cut(strings.TrimSuffix(text, "\r"), ":")
 	first = strings.TrimPrefix(first, " ")
 	if t, ok := walkNumbers[kind]; ok {
-		return parseValue(t, plainNumber(first))
+		return ParseValue(t, plainNumber(first))
 	}
 	switch kind {
 	case "STRING":
 		return formatted(l.continued(first)), nil
 	case "Hex-STRING":
-		return parseHex(pdu.OctetString, l.continued(first))
+		return ParseHex(pdu.OctetString, l.continued(first))
 	case "BITS":
-		return parseHex(pdu.OctetString, hexPairs.FindString(l.continued(first)))
+		return ParseHex(pdu.OctetString, hexPairs.FindString(l.continued(first)))
 	case "OPAQUE":
-		return parseHex(pdu.Opaque, l.continued(first))
+		return ParseHex(pdu.Opaque, l.continued(first))
 	case "Opaque":
 		return opaqueNumber(first)
 	case "OID":
-		return parseValue(pdu.ObjectIdentifier, first)
+		return ParseValue(pdu.ObjectIdentifier, first)
 	case "IpAddress":
-		return parseValue(pdu.IPAddress, first)
+		return ParseValue(pdu.IPAddress, first)
 	case "Network Address":
-		return parseHex(pdu.IPAddress, strings.ReplaceAll(first, ":", ""))
+		return ParseHex(pdu.IPAddress, strings.ReplaceAll(first, ":", ""))
 	case "NULL":
 		return pdu.Value{Type: pdu.Null}, nil
 	}
 	if strings.HasPrefix(text, "No Such ") || strings.HasPrefix(text, "No more variables") {
 		return pdu.Value{Type: pdu.NoSuchObject}, nil
 	}
-	if ticks, err := parseValue(pdu.TimeTicks, text); err == nil { // as -Ot prints them
+	if ticks, err := ParseValue(pdu.TimeTicks, text); err == nil { // as -Ot prints them
 		return ticks, nil
 	}
 	return pdu.Value{}, fmt.Errorf("%.40q is not a type that snmpwalk prints: run it with -On and no other -O option", kind)
@@ -159,7 +159,7 @@ func opaqueNumber(text string) (pdu.Value, error) {
 	case "Double":
 		return pdu.Double(f), notValid(pdu.Opaque, text, err)
 	case "Int64":
-		return parseValue(pdu.Integer, number)
+		return ParseValue(pdu.Integer, number)
 	}
-	return parseValue(pdu.Counter64, number)
+	return ParseValue(pdu.Counter64, number)
 }

@@ -29,11 +29,12 @@ const (
 
 // Options are what `pollux diff` is given.
 type Options struct {
-	Old, New, Recording string
-	Address             string   // empty is the recording's busiest host
-	Params              []string // name=value
-	JSON                bool
-	Timeout             time.Duration // in real time; 0 is simulation.DefaultLimit
+	Old, New   string
+	Recordings []string
+	Address    string   // empty is the recording's busiest host
+	Params     []string // name=value
+	JSON       bool
+	Timeout    time.Duration // in real time; 0 is simulation.DefaultLimit
 }
 
 // Run is `pollux diff`, and returns its exit status.
@@ -50,26 +51,36 @@ func Run(ctx context.Context, o Options, stdout, stderr io.Writer) int {
 		return Trouble
 	case len(report.Different)+len(report.LeftBehind) > 0 || slices.ContainsFunc(report.Unanswered, func(u UnansweredRequest) bool { return u.Version != "both" }):
 		return Different
-	case slices.ContainsFunc(report.Unanswered, func(u UnansweredRequest) bool { return u.Why != driver.OtherBody }):
+	case slices.ContainsFunc(report.Unanswered, func(u UnansweredRequest) bool { return !u.Why.MayBeFaithful() }):
 		return Trouble // both versions lacked a reply, so nothing was compared
 	}
 	return Same
 }
 
 func (o Options) compare(ctx context.Context, stderr io.Writer) (*Report, error) {
-	recording, err := simulation.ReadRecording(o.Recording, "")
-	if err != nil {
-		return nil, err
+	var recordings []*driver.Recording
+	addresses := []string{o.Address}
+	for _, path := range o.Recordings {
+		recording, _, err := simulation.ReadRecording(path, "")
+		if err != nil {
+			return nil, err
+		}
+		recordings, addresses = append(recordings, recording), append(addresses, recording.Addresses...)
 	}
 	parameters, err := poll.ParseParams(o.Params)
 	if err != nil {
 		return nil, err
 	}
-	shared := simulation.Scenario{Address: cmp.Or(o.Address, recording.Addresses[0]), Parameters: parameters, Steps: steps(recording)}
+	shared := simulation.Scenario{Address: cmp.Or(cmp.Or(addresses...), simulation.DefaultAddress), Parameters: parameters, Steps: steps(recordings)}
 	before, oldVersion, oldErr := scenario(shared, o.Old, stderr)
 	after, newVersion, newErr := scenario(shared, o.New, stderr)
 	if err := cmp.Or(oldErr, newErr); err != nil {
 		return nil, err
+	}
+	for i, recording := range recordings {
+		if !simulation.Plays(oldVersion, recording) && !simulation.Plays(newVersion, recording) && len(oldVersion.Drivers)+len(newVersion.Drivers) > 0 {
+			return nil, fmt.Errorf("%s holds a kind of traffic that neither version has a connection for", o.Recordings[i])
+		}
 	}
 	for name := range parameters {
 		if before.Parameters[name].IsEmpty() && after.Parameters[name].IsEmpty() {

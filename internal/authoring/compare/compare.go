@@ -52,10 +52,10 @@ type UnansweredRequest struct {
 	simulation.Unanswered
 }
 
-// steps polls as often as the recording's most frequent request was made, and at that request's pace.
-func steps(recording *driver.Recording) []simulation.Step {
+// steps polls as often as the recordings' most frequent request was made, and at that request's pace.
+func steps(recordings []*driver.Recording) []simulation.Step {
 	const defaultInterval = 10 * time.Second // where the recording has no times
-	times := recording.Polls
+	times := slices.MaxFunc(recordings, func(a, b *driver.Recording) int { return len(a.Polls) - len(b.Polls) }).Polls
 	all := make([]simulation.Step, len(times))
 	for i := range all {
 		all[i] = (simulation.Step{Poll: true, WantsValues: true})
@@ -63,7 +63,9 @@ func steps(recording *driver.Recording) []simulation.Step {
 			all[i].After = cmp.Or(min(times[i].Sub(times[i-1]), 24*time.Hour), defaultInterval)
 		}
 	}
-	all[0].Replies = []driver.Replies{recording.Replies}
+	for _, recording := range recordings {
+		all[0].Replies = append(all[0].Replies, recording.Replies)
+	}
 	return all
 }
 

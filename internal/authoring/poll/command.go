@@ -54,7 +54,7 @@ func (o Options) printFailures(w io.Writer, failures []Failure) {
 	for _, failure := range failures {
 		fmt.Fprintf(w, "error: %s: %s\n", failure.Cause, terminal.Safe(failure.Message))
 	}
-	if o.Element.Username == "" && slices.ContainsFunc(failures, func(f Failure) bool { return f.Cause == string(engine.CauseAuth) }) {
+	if o.Element.Username == "" && o.Element.SNMP.ForDriver().User == "" && slices.ContainsFunc(failures, func(f Failure) bool { return f.Cause == string(engine.CauseAuth) }) {
 		fmt.Fprintln(w, "If the device wants a login, give --username, with the password in POLLUX_PASSWORD.")
 	}
 }

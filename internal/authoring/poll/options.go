@@ -22,7 +22,7 @@ type Options struct {
 	TLS           config.TLS     // without PEM
 	CA, Cert, Key string         // paths
 
-	Record string // the path of a HAR file to write
+	Record []string // the paths of the recordings to write
 
 	JSON, Stream, Details, All, Watch bool
 }

@@ -19,7 +19,7 @@ type runner struct {
 }
 
 func (o Options) newRunner(stdout, stderr io.Writer) (*runner, error) {
-	recording, err := newRecording(o.Record)
+	recording, err := newRecording(o.Record, o.Element.SNMP.ForDriver().Secrets(), stderr)
 	if err != nil {
 		return nil, err
 	}
@@ -37,7 +37,7 @@ func (r *runner) close() {
 
 // attach prints and records a session's traffic, if the options ask for that. The returned function closes the session.
 func (r *runner) attach(s *Session) (end func()) {
-	endRecording := r.recording.follow(s.Element.Stream())
+	endRecording := r.recording.follow(s.Element)
 	var following sync.WaitGroup
 	if r.Stream || r.Details {
 		following.Go(func() { s.printStream(r.events, r.Details) })

@@ -25,7 +25,14 @@ type aspect struct {
 
 func aspects() []aspect {
 	return []aspect{
-		{"requests", (*checker).checkRequests, (*checker).rewriteRequests},
+		{
+			"requests", func(c *checker) { c.checkRequests(c.want.Requests, c.seen.Requests) },
+			func(c *checker) *yaml.Node { return rewriteRequests(c.want.Requests, c.seen.Requests) },
+		},
+		{
+			"sets", func(c *checker) { c.checkRequests(c.want.Sets, c.seenSets()) },
+			func(c *checker) *yaml.Node { return rewriteRequests(c.want.Sets, c.seenSets()) },
+		},
 		{"counts", (*checker).checkCounts, (*checker).rewriteCounts},
 		{"values", (*checker).checkValues, (*checker).rewriteValues},
 		{"display", (*checker).checkDisplay, (*checker).rewriteDisplay},
@@ -61,7 +68,7 @@ func (s *suite) checkStep(step *step, seen *simulation.Observation) *checker {
 		c.cells[paramRef{s.protocol.ParamByID(v.ID), v.Key}] = &seen.Values[i]
 	}
 	for _, unanswered := range seen.Unanswered {
-		if unanswered.Why != driver.OtherBody {
+		if !unanswered.Why.MayBeFaithful() {
 			c.fail(step.Node, "%s", unanswered)
 		}
 	}
@@ -79,12 +86,11 @@ func (c *checker) fail(at config.Node, format string, arguments ...any) {
 	c.mismatches = append(c.mismatches, mismatch{at.YAML.Line, c.key, fmt.Sprintf(format, arguments...)})
 }
 
-func (c *checker) checkRequests() {
-	if c.want.Requests == nil {
+func (c *checker) checkRequests(wanted []request, got []driver.Request) {
+	if wanted == nil {
 		return
 	}
 	const context = 5
-	wanted, got := c.want.Requests, c.seen.Requests
 	for i, want := range wanted {
 		if i == len(got) {
 			c.fail(want.Node, "request %d: want %s, got no more requests", i+1, want.Request)
@@ -99,13 +105,13 @@ func (c *checker) checkRequests() {
 		for i := range lines {
 			lines[i] = extra[i].String()
 		}
-		c.fail(c.want.at("requests"), "requests: want %d, got %d, going on with %s", len(wanted), len(got), strings.Join(lines, ", "))
+		c.fail(c.want.at(c.key), "%s: want %d, got %d, going on with %s", c.key, len(wanted), len(got), strings.Join(lines, ", "))
 	}
 }
 
 func matches(written string, r driver.Request) bool {
-	pattern, _ := simulator.ParsePattern(written) // loading has checked it
-	return pattern.Matches(r)
+	pattern, err := simulator.ParsePattern(written)
+	return err == nil && pattern.Matches(r) || matchesSNMP(written, r)
 }
 
 func (want request) differences(got driver.Request) (differences []string) {

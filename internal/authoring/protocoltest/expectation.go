@@ -29,7 +29,7 @@ func (e *expectation) blank(name string) bool {
 }
 
 func (e *expectation) needsRequests() bool {
-	return e.Requests != nil || e.Counts != nil || e.IsNull() || e.blank("requests") || e.blank("counts")
+	return e.Requests != nil || e.Sets != nil || e.Counts != nil || e.IsNull() || e.blank("requests") || e.blank("sets") || e.blank("counts")
 }
 
 // checkExpectation reports the errors that can be found without running the test, and returns whether anything is
@@ -42,11 +42,11 @@ func (s *suite) checkExpectation(e *expectation) bool {
 	if blank && !s.updating {
 		s.document.Report(at, "an expectation is left blank", "run with --update to fill it in, or write [] for none")
 	}
-	for _, r := range e.Requests {
-		s.pattern(r.Request, r.Node)
+	for _, r := range slices.Concat(e.Requests, e.Sets) {
+		s.checkPattern(r.Request, r.Node)
 	}
 	for written, count := range e.Counts {
-		s.pattern(written, count.Node)
+		s.checkPattern(written, count.Node)
 		if n, err := strconv.Atoi(count.text); err != nil || n < 0 {
 			s.document.Report(count.Node, fmt.Sprintf("a count cannot be %q", count.text), "write a whole number, 0 or more")
 		}
@@ -64,7 +64,7 @@ func (s *suite) checkExpectation(e *expectation) bool {
 	}
 	s.checkRows(e)
 	s.checkErrorsAndAlarms(e)
-	return blank || e.Requests != nil || e.Errors != nil || e.Alarms != nil || len(e.Counts)+len(e.Values)+len(e.Display)+len(e.Stale)+len(e.Fresh)+len(e.Rows) > 0
+	return blank || e.Requests != nil || e.Sets != nil || e.Errors != nil || e.Alarms != nil || len(e.Counts)+len(e.Values)+len(e.Display)+len(e.Stale)+len(e.Fresh)+len(e.Rows) > 0
 }
 
 func (s *suite) readable(name string, node config.Node) (paramRef, bool) {

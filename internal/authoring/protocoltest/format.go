@@ -7,7 +7,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/pollux-engine/pollux/drivers/http/simulator"
 	"github.com/pollux-engine/pollux/internal/fleet/config"
 )
 
@@ -24,6 +23,7 @@ type setup struct {
 	Address        scalar            `json:"address"`
 	Username       string            `json:"username"`
 	Password       string            `json:"password"`
+	SNMP           *snmpSettings     `json:"snmp" secret:"true"`
 	Parameters     map[string]scalar `json:"parameters"`
 	Timeout        config.Duration   `json:"timeout" positive:"true"`
 	Retries        *int              `json:"retries"`
@@ -60,14 +60,19 @@ type reply struct {
 	Body       string            `json:"body"`
 	File       string            `json:"file"`
 	Delay      config.Duration   `json:"delay"`
-	Fault      simulator.Fault   `json:"fault"`
+	Fault      scalar            `json:"fault"`
 	HAR        string            `json:"har"`
+
+	SNMP      string              `json:"snmp"`
+	OIDs      map[string]oidValue `json:"oids"`
+	RowStatus []scalar            `json:"row_status"`
 }
 
 // expectation is what a step should produce. A nil field is not checked.
 type expectation struct {
 	config.Node
 	Requests []request                      `json:"requests"`
+	Sets     []request                      `json:"sets"`
 	Counts   map[string]scalar              `json:"counts"`
 	Values   map[string]scalar              `json:"values"`
 	Display  map[string]scalar              `json:"display"`

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"net/http"
+	"slices"
 	"time"
 
 	"golang.org/x/net/http/httpguts"
@@ -12,29 +13,35 @@ import (
 	"github.com/pollux-engine/pollux/drivers/driver"
 	"github.com/pollux-engine/pollux/drivers/http/har"
 	"github.com/pollux-engine/pollux/drivers/http/simulator"
+	"github.com/pollux-engine/pollux/drivers/snmp/agent"
 	"github.com/pollux-engine/pollux/internal/fleet/config"
 )
 
-// replies converts a list of replies. origin is the device address of the first HAR recording among them.
-func (s *suite) replies(list []reply) (replies []simulator.Reply, origin string) {
+// deviceState is what the replies so far have made of the simulated devices.
+type deviceState struct {
+	pending []driver.Replies // not yet part of a step
+	origin  string           // the device address of the first HAR recording
+	view    agent.View
+}
+
+// withReplies returns the state after one more list of replies.
+func (s *suite) withReplies(state deviceState, list []reply) deviceState {
+	var replies []simulator.Reply
 	for _, r := range list {
+		if s.isForAgent(r) {
+			continue
+		}
 		if r.HAR == "" {
 			replies = append(replies, s.reply(r))
 		} else if exchanges := s.recording(r); exchanges != nil {
-			replies, origin = append(replies, simulator.Replay(exchanges)...), cmp.Or(origin, simulator.Origins(exchanges)[0])
+			replies, state.origin = append(replies, simulator.Replay(exchanges)...), cmp.Or(state.origin, simulator.Origins(exchanges)[0])
 		}
 	}
-	return replies, origin
-}
-
-// encodeReplies encodes the lists that are not empty for the simulated device.
-func encodeReplies(lists [][]simulator.Reply) (encoded []driver.Replies) {
-	for _, list := range lists {
-		if list != nil {
-			encoded = append(encoded, simulator.Encode(list))
-		}
+	state.pending = slices.Concat(state.pending, s.agentReplies(list, &state.view))
+	if replies != nil {
+		state.pending = append(state.pending, simulator.Encode(replies))
 	}
-	return encoded
+	return state
 }
 
 func (s *suite) recording(r reply) (exchanges []har.Exchange) {
@@ -52,8 +59,11 @@ func (s *suite) recording(r reply) (exchanges []har.Exchange) {
 }
 
 func (s *suite) reply(r reply) simulator.Reply {
-	made := simulator.Reply{Containing: r.Containing, Status: r.Status, Body: []byte(r.Body), Delay: time.Duration(r.Delay), Fault: r.Fault}
-	if r.Fault == simulator.Refused {
+	made := simulator.Reply{Containing: r.Containing, Status: r.Status, Body: []byte(r.Body), Delay: time.Duration(r.Delay)}
+	if err := made.Fault.UnmarshalText([]byte(r.Fault.text)); err != nil {
+		s.document.Report(r.Fault.Node, fmt.Sprintf("fault cannot be %q", r.Fault.text), err.Error())
+	}
+	if made.Fault == simulator.Refused {
 		if len(r.YAML.Content) > 2 {
 			s.document.Report(r.Node, "a refusal comes before any request", "write fault: refused alone")
 		}

@@ -8,6 +8,8 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
+	"github.com/pollux-engine/pollux/drivers/driver"
+	"github.com/pollux-engine/pollux/drivers/snmp"
 	"github.com/pollux-engine/pollux/internal/authoring/poll"
 	"github.com/pollux-engine/pollux/internal/fleet/config"
 	"github.com/pollux-engine/pollux/protocols"
@@ -80,6 +82,9 @@ func (c *checker) rewritten() *yaml.Node {
 
 // fills reports whether an empty `expect:` gets that key.
 func (c *checker) fills(key string) bool {
+	if snmp.UsedBy(c.protocol) && (key == "requests" || key == "counts") {
+		return false // how reads are split into requests is the driver's choice
+	}
 	left := "counts"
 	if len(c.seen.Requests) > maxListed {
 		left = "requests"
@@ -87,12 +92,12 @@ func (c *checker) fills(key string) bool {
 	return c.want.IsNull() && key != left && key != "fresh"
 }
 
-func (c *checker) rewriteRequests() *yaml.Node {
+func rewriteRequests(wanted []request, seen []driver.Request) *yaml.Node {
 	list := sequence(0)
-	for i, got := range c.seen.Requests {
+	for i, got := range seen {
 		var want request
-		if i < len(c.want.Requests) {
-			want = c.want.Requests[i]
+		if i < len(wanted) {
+			want = wanted[i]
 			if want.differences(got) == nil {
 				add(list, want.YAML)
 				continue

@@ -8,14 +8,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/pollux-engine/pollux/drivers/http/simulator"
 	"github.com/pollux-engine/pollux/internal/authoring/simulation"
 	"github.com/pollux-engine/pollux/internal/fleet/config"
 	"github.com/pollux-engine/pollux/protocols"
 	"github.com/pollux-engine/pollux/protocols/value"
 )
-
-const defaultAddress = "http://device.test"
 
 // suite is a test file that has been read and checked.
 type suite struct {
@@ -49,10 +46,10 @@ func load(from source, updating bool) (*suite, protocols.Findings) {
 	if len(s.Tests) == 0 {
 		s.document.Report(s.Node, "the file has no tests", "add tests:, each with a name and steps")
 	}
-	shared, origin := s.replies(s.Replies)
+	shared := s.withReplies(deviceState{}, s.Replies)
 	for i := range s.Tests {
 		s.checkTest(i)
-		s.scenarios = append(s.scenarios, s.scenario(&s.Tests[i], shared, origin))
+		s.scenarios = append(s.scenarios, s.scenario(&s.Tests[i], shared))
 	}
 	if findings := s.document.Findings(); findings.HasErrors() {
 		return nil, findings
@@ -95,28 +92,28 @@ func (s *suite) checkTest(i int) {
 	}
 }
 
-func (s *suite) scenario(t *test, shared []simulator.Reply, sharedOrigin string) simulation.Scenario {
-	own, origin := s.replies(t.Replies)
+func (s *suite) scenario(t *test, shared deviceState) simulation.Scenario {
+	state := s.withReplies(deviceState{pending: shared.pending, view: shared.view}, t.Replies)
+	state.origin = cmp.Or(state.origin, shared.origin)
 	scenario := simulation.Scenario{
 		Protocol: s.reference, Username: cmp.Or(t.Username, s.Username), Password: cmp.Or(t.Password, s.Password),
-		Parameters: s.parameters(t), Clock: s.clock(t),
+		SNMP: s.snmpSettings(t), Parameters: s.parameters(t), Clock: s.clock(t),
 		Timing: protocols.Timing{
 			Timeout: time.Duration(cmp.Or(t.Timeout, s.Timeout)), Retries: cmp.Or(t.Retries, s.Retries),
 			ElementTimeout: time.Duration(cmp.Or(t.ElementTimeout, s.ElementTimeout)), SlowPoll: time.Duration(cmp.Or(t.SlowPoll, s.SlowPoll)),
 		},
 	}
-	earlier, origin := [][]simulator.Reply{shared, own}, cmp.Or(origin, sharedOrigin)
 	for i := range t.Steps {
 		step := &t.Steps[i]
-		replies, stepOrigin := s.replies(step.Replies)
+		state = s.withReplies(state, step.Replies)
 		scenario.Steps = append(scenario.Steps, simulation.Step{
-			Replies: encodeReplies(append(earlier, replies)),
+			Replies: state.pending,
 			After:   time.Duration(step.After), Poll: step.Poll, Sets: s.sets(step), Wait: time.Duration(step.Wait), Stop: step.Stop,
 			WantsValues: step.Expect.YAML != nil, WantsRequests: step.Expect.needsRequests(),
 		})
-		earlier, origin = nil, cmp.Or(origin, stepOrigin)
+		state.pending = nil
 	}
-	scenario.Address = cmp.Or(t.Address.text, s.Address.text, origin, defaultAddress)
+	scenario.Address = cmp.Or(t.Address.text, s.Address.text, state.origin, simulation.DefaultAddress)
 	if err := (simulation.Scenario{Address: scenario.Address}).Settings(s.protocol).Check(); err != nil {
 		s.document.Report(cmp.Or(t.Address.Node, s.Address.Node, t.Node), err.Error(), "write address: as for an element")
 	}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/pollux-engine/pollux/drivers/driver"
+	"github.com/pollux-engine/pollux/drivers/snmp"
 	"github.com/pollux-engine/pollux/internal/authoring/simulation"
 	"github.com/pollux-engine/pollux/internal/cli/terminal"
 	"github.com/pollux-engine/pollux/internal/lib/mask"
@@ -20,8 +21,9 @@ type Options struct {
 	File, Listen, Host string
 	Loop               bool
 	Delay              time.Duration
-	Fault              string // in the words of the recording's driver
-	Every              int    // the fault hits every so many replies
+	Fault              string        // in the words of the recording's driver
+	Every              int           // the fault hits every so many replies
+	SNMP               snmp.Settings // the v3 user that an agent answers
 }
 
 // Run serves until ctx ends, and prints each request.
@@ -32,16 +34,19 @@ func Run(ctx context.Context, o Options, out io.Writer) error {
 	case o.Fault == "" && o.Every > 1:
 		return errors.New("--every needs a --fault")
 	}
-	device, err := simulation.SimulatorFor(o.File).NewDevice(driver.DeviceOptions{
-		Loop: o.Loop, Delay: o.Delay, Fault: o.Fault, Every: o.Every,
+	if err := o.SNMP.Check(); err != nil {
+		return err
+	}
+	recording, simulator, err := simulation.ReadRecording(o.File, o.Host)
+	if err != nil {
+		return errors.New(terminal.Safe(err.Error())) // it may quote the file
+	}
+	device, err := simulator.NewDevice(driver.DeviceOptions{
+		Loop: o.Loop, Delay: o.Delay, Fault: o.Fault, Every: o.Every, Settings: []driver.Settings{o.SNMP},
 		Answered: func(a driver.Answer) { fmt.Fprintln(out, describe(a)) },
 	})
 	if err != nil {
 		return fmt.Errorf("--fault %w", err)
-	}
-	recording, err := simulation.ReadRecording(o.File, o.Host)
-	if err != nil {
-		return errors.New(terminal.Safe(err.Error())) // it may quote the file
 	}
 	if err := device.Add(recording.Replies); err != nil {
 		return err
@@ -57,6 +62,10 @@ func printSummary(out io.Writer, recording *driver.Recording, address string) {
 			fmt.Fprintf(out, "warning: %s %s; the simulator will hang up in the middle of it\n", request, driver.Incomplete)
 		}
 	}
+	if len(recording.Addresses) == 0 {
+		fmt.Fprintf(out, "Serving %d values at %s\n", recording.Count, address)
+		return
+	}
 	fmt.Fprintf(out, "Serving %d replies from %s at %s\n", recording.Count, terminal.Safe(strings.Join(recording.Addresses, ", ")), address)
 }
 
@@ -64,6 +73,9 @@ func describe(a driver.Answer) string {
 	line := fmt.Sprintf("%s  %s  %s", time.Now().Format(time.TimeOnly), shown(a.Request), a.Outcome)
 	if a.Mismatch != "" {
 		line += " (it " + string(a.Mismatch) + ")"
+	}
+	if len(a.Missing) > 0 {
+		line += fmt.Sprintf(" (%d not recorded, such as %s)", len(a.Missing), a.Missing[0].Target)
 	}
 	return line
 }

@@ -25,10 +25,10 @@ type device struct {
 	formats []string // of the replies that it takes
 }
 
-func newNetwork(simulators []driver.Simulator, answered func(driver.Answer)) (*network, error) {
+func newNetwork(simulators []driver.Simulator, options driver.DeviceOptions) (*network, error) {
 	n := &network{}
 	for _, s := range simulators {
-		d, err := s.NewDevice(driver.DeviceOptions{Answered: answered})
+		d, err := s.NewDevice(options)
 		if err != nil {
 			return nil, err
 		}

@@ -61,10 +61,18 @@ func (rec *recorder) answered(a driver.Answer) {
 	if rec.keepsRequests {
 		rec.seen.Requests = append(rec.seen.Requests, a.Request)
 	}
-	if a.Mismatch == "" || len(rec.seen.Unanswered) == maxPerCause {
-		return
+	if a.Mismatch != "" {
+		rec.addUnanswered(a.Request, a.Mismatch)
 	}
-	if d := (Unanswered{Request: a.Request.String(), Body: a.Request.Body, Why: a.Mismatch}); !slices.Contains(rec.seen.Unanswered, d) {
-		rec.seen.Unanswered = append(rec.seen.Unanswered, d)
+	for _, request := range a.Missing {
+		rec.addUnanswered(request, driver.NoValue)
+	}
+}
+
+func (rec *recorder) addUnanswered(request driver.Request, why driver.Mismatch) {
+	u := Unanswered{Request: request.String(), Body: request.Body, Why: why}
+	if rec.causes[string(why)] < maxPerCause && !slices.Contains(rec.seen.Unanswered, u) {
+		rec.causes[string(why)]++
+		rec.seen.Unanswered = append(rec.seen.Unanswered, u)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/pollux-engine/pollux/drivers/driver"
+	"github.com/pollux-engine/pollux/drivers/snmp"
 	"github.com/pollux-engine/pollux/internal/authoring/poll"
 	"github.com/pollux-engine/pollux/internal/fleet/config"
 	"github.com/pollux-engine/pollux/protocols"
@@ -20,6 +21,7 @@ type Scenario struct {
 	Protocol           string // a path, or the name of a built-in protocol
 	Address            string // of every connection
 	Username, Password string
+	SNMP               snmp.Settings // the simulated agent accepts whatever these say
 	Parameters         map[string]value.Value
 	Timing             protocols.Timing
 	Clock              time.Time // when the element starts; zero for the start of virtual time

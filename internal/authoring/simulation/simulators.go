@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"bufio"
 	"errors"
 	"fmt"
 	"os"
@@ -23,24 +24,39 @@ func simulatorsOf[D protocols.Markup](drivers []D) (simulators []driver.Simulato
 	return simulators
 }
 
-// SimulatorFor returns the simulator that reads a recording. It goes by the file's extension. A file with an unknown
-// extension goes to the first of the default drivers.
-func SimulatorFor(path string) driver.Simulator {
+// startSize is how much of a file it takes to tell what kind of recording it is.
+const startSize = 4096
+
+// simulatorFor returns the simulator that reads a recording. It goes by the file's start, and then by its extension.
+// Any other file goes to the first of the default drivers.
+func simulatorFor(path string, start []byte) driver.Simulator {
 	simulators := simulatorsOf(engine.DefaultDrivers())
-	for _, s := range simulators {
-		if slices.Contains(s.RecordingFormats(), strings.ToLower(filepath.Ext(path))) {
-			return s
-		}
+	i := slices.IndexFunc(simulators, func(s driver.Simulator) bool { return s.IsRecording(start) })
+	if i < 0 {
+		extension := strings.ToLower(filepath.Ext(path))
+		i = slices.IndexFunc(simulators, func(s driver.Simulator) bool { return slices.Contains(s.RecordingFormats(), extension) })
 	}
-	return simulators[0]
+	return simulators[max(i, 0)]
 }
 
-// ReadRecording reads a recording from a file. If host is not empty, it keeps only that host's traffic.
-func ReadRecording(path, host string) (*driver.Recording, error) {
+// ReadRecording reads a recording from a file, and returns it with the simulator that plays it. If host is not empty,
+// it keeps only that host's traffic.
+func ReadRecording(path, host string) (*driver.Recording, driver.Simulator, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, fmt.Errorf("%s cannot be read: %w", path, errors.Unwrap(err))
+		return nil, nil, fmt.Errorf("%s cannot be read: %w", path, errors.Unwrap(err))
 	}
 	defer file.Close()
-	return SimulatorFor(path).ReadRecording(path, file, host)
+	in := bufio.NewReaderSize(file, startSize)
+	start, _ := in.Peek(startSize) // the simulator reports a file that cannot be read
+	simulator := simulatorFor(path, start)
+	recording, err := simulator.ReadRecording(path, in, host)
+	return recording, simulator, err
+}
+
+// Plays reports whether one of a protocol's drivers can use a recording.
+func Plays(p *protocols.Protocol, recording *driver.Recording) bool {
+	return slices.ContainsFunc(simulatorsOf(p.Drivers), func(s driver.Simulator) bool {
+		return slices.Contains(s.RecordingFormats(), recording.Replies.Format)
+	})
 }

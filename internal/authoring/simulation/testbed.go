@@ -4,16 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"testing/synctest"
 	"time"
 
+	"github.com/pollux-engine/pollux/drivers/driver"
 	"github.com/pollux-engine/pollux/engine"
 	"github.com/pollux-engine/pollux/internal/authoring/poll"
 	"github.com/pollux-engine/pollux/internal/fleet/config"
 	"github.com/pollux-engine/pollux/internal/monitor/alarms"
 	"github.com/pollux-engine/pollux/port"
-	"github.com/pollux-engine/pollux/protocols"
 	"github.com/pollux-engine/pollux/qactions"
 )
 
@@ -57,15 +56,6 @@ func runScenario(scenario Scenario, ready chan<- *testbed, send func(report)) er
 	return nil
 }
 
-// Settings returns the element's settings, with the scenario's protocol loaded as p.
-func (s Scenario) Settings(p *protocols.Protocol) engine.Settings {
-	return engine.Settings{
-		Name: elementName, Protocol: p, Addresses: slices.Repeat([]string{s.Address}, len(p.Connections)),
-		Username: s.Username, Password: s.Password, Parameters: s.Parameters, Timing: s.Timing,
-		Port: port.Settings{TLS: port.TLS{Insecure: true}}, // the device is in this process
-	}
-}
-
 func newTestbed(scenario Scenario) (*testbed, error) {
 	source, err := config.FindProtocol(".", scenario.Protocol)
 	if err != nil {
@@ -77,7 +67,7 @@ func newTestbed(scenario Scenario) (*testbed, error) {
 	}
 	settings, rec := scenario.Settings(p), &recorder{}
 	rec.Manager, settings.Watch = alarms.InMemory(elementName, p)
-	devices, err := newNetwork(simulatorsOf(p.Drivers), rec.answered)
+	devices, err := newNetwork(simulatorsOf(p.Drivers), driver.DeviceOptions{Settings: settings.Drivers, Answered: rec.answered})
 	if err != nil {
 		return nil, err
 	}

@@ -112,7 +112,7 @@ func checkSNMP(e *Element, p *protocols.Protocol) (problems Problems) {
 	check("snmp.version", snmp.Settings{Version: s.Version, User: "any"}.Check(), "write 1, 2c or 3")
 	check("snmp.auth", snmp.Settings{User: "any", Auth: s.Auth, AuthPassword: s.AuthPassword}.Check(), userRemedy)
 	check("snmp.priv", snmp.Settings{User: "any", Auth: s.Auth, AuthPassword: s.AuthPassword, Priv: s.Priv, PrivPassword: s.PrivPassword}.Check(), userRemedy)
-	if p != nil && usesSNMP(p) {
+	if p != nil && snmp.UsedBy(p) {
 		check("snmp.user", new(snmp.Driver).Check(&driver.Config{Protocol: p, Settings: []driver.Settings{s}}), userRemedy)
 	}
 	return problems
@@ -124,13 +124,4 @@ func (s *SNMP) usesDefaultCommunity(p *protocols.Protocol) bool {
 		return slices.ContainsFunc(p.Connections, func(c protocols.Connection) bool { return slices.Contains(types, c.Type) })
 	}
 	return p != nil && s.Version == "" && s.Community == "" && has("snmp", "snmpv2") && !has("snmpv3")
-}
-
-func usesSNMP(p *protocols.Protocol) bool {
-	for _, d := range p.Drivers {
-		if _, is := d.(*snmp.Driver); is {
-			return true
-		}
-	}
-	return false
 }
