@@ -24,7 +24,7 @@ func TestMain(m *testing.M) {
 func diff(t *testing.T, o Options, oldNew ...string) (status int, output string) {
 	old, err := os.ReadFile(meter)
 	require.NoError(t, err)
-	o.Old, o.New, o.Recording = meter, filepath.Join(t.TempDir(), "new.xml"), "testdata/meter.har"
+	o.Old, o.New, o.Recordings = meter, filepath.Join(t.TempDir(), "new.xml"), []string{"testdata/meter.har"}
 	require.NoError(t, os.WriteFile(o.New, []byte(strings.NewReplacer(oldNew...).Replace(string(old))), 0o600))
 	var out strings.Builder
 	return Run(t.Context(), o, &out, &out), out.String()

@@ -84,7 +84,7 @@ func TestWatchFollowsSavesAndNeverRepeatsASet(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	out, status := &screen{}, make(chan int, 1)
-	o := Options{Element: config.Element{Name: "poll", Protocol: protocol, Address: device.URL}, Watch: true, Record: recording, Sets: []string{"reboot=1"}}
+	o := Options{Element: config.Element{Name: "poll", Protocol: protocol, Address: device.URL}, Watch: true, Record: []string{recording}, Sets: []string{"reboot=1"}}
 	go func() { status <- Run(ctx, o, out, out) }()
 
 	out.await(t, "Watching")
@@ -119,6 +119,6 @@ func TestChangesOfStalenessAloneAreCounted(t *testing.T) {
 func TestARecordingThatCannotBeWrittenSendsNothing(t *testing.T) {
 	device := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("the device was asked") }))
 	defer device.Close()
-	o := Options{Element: config.Element{Name: "poll", Protocol: "nginx", Address: device.URL}, Record: t.TempDir()}
+	o := Options{Element: config.Element{Name: "poll", Protocol: "nginx", Address: device.URL}, Record: []string{t.TempDir()}}
 	assert.Equal(t, NotStarted, Run(t.Context(), o, io.Discard, io.Discard))
 }

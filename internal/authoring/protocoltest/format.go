@@ -4,9 +4,12 @@ package protocoltest
 
 import (
 	"cmp"
+	"errors"
 	"maps"
 	"slices"
 
+	"github.com/pollux-engine/pollux/drivers/http/simulator"
+	snmpsimulator "github.com/pollux-engine/pollux/drivers/snmp/simulator"
 	"github.com/pollux-engine/pollux/internal/fleet/config"
 )
 
@@ -23,7 +26,7 @@ type setup struct {
 	Address        scalar            `json:"address"`
 	Username       string            `json:"username"`
 	Password       string            `json:"password"`
-	SNMP           *snmpSettings     `json:"snmp" secret:"true"`
+	SNMP           snmpSettings      `json:"snmp" secret:"true"`
 	Parameters     map[string]scalar `json:"parameters"`
 	Timeout        config.Duration   `json:"timeout" positive:"true"`
 	Retries        *int              `json:"retries"`
@@ -60,7 +63,7 @@ type reply struct {
 	Body       string            `json:"body"`
 	File       string            `json:"file"`
 	Delay      config.Duration   `json:"delay"`
-	Fault      scalar            `json:"fault"`
+	Fault      fault             `json:"fault"`
 	HAR        string            `json:"har"`
 
 	SNMP      string              `json:"snmp"`
@@ -110,6 +113,18 @@ type scalar struct {
 func (s *scalar) UnmarshalText(text []byte) error {
 	s.text = string(text)
 	return nil
+}
+
+// fault is a way in which a device fails. Only the reply's driver can tell whether it has that one.
+type fault scalar
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (f *fault) UnmarshalText(text []byte) error {
+	f.text = string(text)
+	if _, isSNMP := snmpsimulator.ParseFault(f.text); isSNMP || new(simulator.Fault).UnmarshalText(text) == nil {
+		return nil
+	}
+	return errors.New("write timeout, refused, closed, truncated or malformed; for SNMP, also an error status such as genErr")
 }
 
 // inOrder returns a mapping's keys in the file's order.

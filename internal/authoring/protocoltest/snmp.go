@@ -71,12 +71,13 @@ func (v oidValue) parse(old pdu.Type) (pdu.Value, error) {
 }
 
 func (s *suite) snmpSettings(t *test) snmp.Settings {
-	given := cmp.Or(t.SNMP, s.SNMP, &snmpSettings{})
+	given := cmp.Or(t.SNMP, s.SNMP)
 	settings := given.ForDriver()
 	withUser := settings
 	withUser.User = cmp.Or(settings.User, "any") // a test needs none
 	if err := withUser.Check(); err != nil {
-		s.document.Report(given.Node, err.Error(), "write snmp: as for an element")
+		message, remedy, _ := strings.Cut(err.Error(), "; ")
+		s.document.Report(given.Node, message, cmp.Or(remedy, "write snmp: as for an element"))
 	}
 	return settings
 }

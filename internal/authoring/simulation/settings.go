@@ -5,6 +5,7 @@ import (
 
 	"github.com/pollux-engine/pollux/drivers/driver"
 	"github.com/pollux-engine/pollux/drivers/snmp"
+	"github.com/pollux-engine/pollux/drivers/snmp/client"
 	"github.com/pollux-engine/pollux/engine"
 	"github.com/pollux-engine/pollux/port"
 	"github.com/pollux-engine/pollux/protocols"
@@ -25,7 +26,9 @@ func (s Scenario) Settings(p *protocols.Protocol) engine.Settings {
 	}
 	if snmp.UsedBy(p) {
 		own := s.SNMP
-		own.User = cmp.Or(own.User, elementName) // a protocol for v3 needs one
+		if new(snmp.Driver).Check(&driver.Config{Protocol: p, Settings: []driver.Settings{own}}) != nil {
+			own.User = cmp.Or(own.User, elementName) // v3 needs one
+		}
 		settings.Drivers = []driver.Settings{own}
 	}
 	return settings
@@ -41,6 +44,6 @@ func (s Scenario) addressOf(p *protocols.Protocol, connection protocols.Connecti
 	if !isSNMP || err != nil {
 		return s.Address
 	}
-	web.Port = 161
+	web.Port = client.DefaultPort
 	return web.HostPort()
 }

@@ -19,14 +19,14 @@ import (
 // Options says what to run and what to show.
 type Options struct {
 	Listen   string // empty: the server's usual address, or a free port if that is taken
-	Elements int    // from Showcase to MaxElements
+	Elements int    // from MinElements to MaxElements
 	Quiet    bool   // print only the instructions
 }
 
 // Run runs the demo until ctx ends, and leaves nothing behind. The server logs its errors to log.
 func Run(ctx context.Context, o Options, out, log io.Writer) (err error) {
-	if o.Elements < Showcase || o.Elements > MaxElements {
-		return fmt.Errorf("the demo has from %d to %d elements", Showcase, MaxElements)
+	if o.Elements < MinElements || o.Elements > MaxElements {
+		return fmt.Errorf("the demo has from %d to %d elements", MinElements, MaxElements)
 	}
 	site, err := openSite(o.Elements)
 	if err != nil {
@@ -55,7 +55,7 @@ func Run(ctx context.Context, o Options, out, log io.Writer) (err error) {
 		<-ctx.Done()
 		return nil
 	}
-	return show(ctx, out, s.Fleet(), site.devices[:Showcase])
+	return show(ctx, out, s.Fleet(), site.showcase())
 }
 
 // start starts the server. If it cannot listen where c says, it falls back to a free port where that is allowed.

@@ -131,6 +131,15 @@ func TestEverySettingIsReadBackOnASharedPort(t *testing.T) {
 	v.shows("receiver-2/parameters/keyAge", "Not scrambled")
 }
 
+func TestTheAmplifierIsReadAndSetOverSNMP(t *testing.T) {
+	v := visit(t, Showcase)
+	v.await(`^amplifier-1 +snmp://.* Transmit +5\d\.\d dBm`)
+	v.call("PUT", "amplifier-1/parameters/mode", `{"value": 1}`)
+	v.await(`amplifier-1 +request Set snmp://.* \(mode\) = Integer 1`)
+	v.shows("amplifier-1/parameters/outputPower", `"value":0,`)
+	v.shows("amplifier-1/tables/modules/rows", `"moduleLabel":"Final stage","moduleTemperature":35`)
+}
+
 func TestOnlyTheDefaultAddressFallsBackToAFreePort(t *testing.T) {
 	taken, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(t, err)

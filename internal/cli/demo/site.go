@@ -3,8 +3,10 @@ package demo
 import (
 	"embed"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -19,8 +21,12 @@ import (
 var protocolFiles embed.FS
 
 const (
-	// Showcase is how many devices the demo has at least. Each has a port of its own, and shows in the terminal.
-	Showcase = 4
+	// Showcase is how many devices the demo has by default. Each has a port of its own, and shows in the terminal.
+	Showcase = webKinds + 1
+	// MinElements is the size of the smallest fleet, which lacks the SNMP device.
+	MinElements = webKinds
+	// webKinds is how many of the showcase's devices speak HTTP.
+	webKinds = 4
 	// MaxElements is the size of the largest fleet.
 	MaxElements = 100_000
 	// sharedPorts bounds the listeners on which all further devices stand, each under its name as a path.
@@ -35,8 +41,8 @@ type kind struct {
 	build     func(number int) http.Handler
 }
 
-// kinds lists the showcase. A larger fleet repeats it.
-func kinds() [Showcase]kind {
+// kinds lists the showcase's HTTP devices. A larger fleet repeats them.
+func kinds() [webKinds]kind {
 	encoder := kind{"encoder", "video", []string{"state", "outputRate", "temperature"},
 		func(n int) http.Handler { return devices.NewEncoder(n) }}
 	return [...]kind{
@@ -56,7 +62,7 @@ type device struct {
 // site is the simulated equipment.
 type site struct {
 	devices []device
-	servers []*http.Server
+	servers []io.Closer
 	serving sync.WaitGroup
 }
 
@@ -74,19 +80,36 @@ func (k rack) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 // openSite serves so many devices on loopback.
 func openSite(size int) (*site, error) {
-	listeners, err := listenOnLoopback(min(size, Showcase+sharedPorts))
+	s, err := openWebDevices(max(size-1, webKinds))
+	if err != nil || size < Showcase {
+		return s, err
+	}
+	socket, err := net.ListenPacket("udp", "127.0.0.1:0")
+	if err != nil {
+		s.close()
+		return nil, fmt.Errorf("start a simulated device: %w", err)
+	}
+	amplifier := kind{name: "amplifier", role: "satellite", headlines: []string{"mode", "outputPower"}}
+	s.devices = slices.Insert(s.devices, webKinds, device{amplifier, "amplifier-1", "snmp://" + socket.LocalAddr().String()})
+	s.servers = append(s.servers, socket)
+	s.serving.Go(func() { _ = devices.NewAmplifier().Serve(socket) }) // a device that ends early shows as one that is away
+	return s, nil
+}
+
+func openWebDevices(size int) (*site, error) {
+	listeners, err := listenOnLoopback(min(size, webKinds+sharedPorts))
 	if err != nil {
 		return nil, err
 	}
 	s, handlers, counts := &site{}, make([]http.Handler, len(listeners)), map[string]int{}
 	for i := range size {
-		k := kinds()[i%Showcase]
+		k := kinds()[i%webKinds]
 		counts[k.name]++
 		d, handler := device{kind: k, element: fmt.Sprintf("%s-%d", k.name, counts[k.name])}, k.build(counts[k.name])
-		if i < Showcase {
+		if i < webKinds {
 			d.address, handlers[i] = "http://"+listeners[i].Addr().String(), handler
 		} else {
-			at := Showcase + (i-Showcase)%sharedPorts
+			at := webKinds + (i-webKinds)%sharedPorts
 			if handlers[at] == nil {
 				handlers[at] = rack{}
 			}
@@ -123,10 +146,12 @@ func (s *site) close() {
 	s.serving.Wait()
 }
 
+func (s *site) showcase() []device { return s.devices[:min(Showcase, len(s.devices))] }
+
 // configure adds an element for each device.
 func (s *site) configure(c *config.Config) error {
 	loaded := map[string]*protocols.Protocol{}
-	for _, k := range kinds() {
+	for _, k := range s.showcase() {
 		p, findings := engine.LoadFS(protocolFiles, "protocols/"+k.name+"/protocol.xml")
 		if len(findings) > 0 {
 			return fmt.Errorf("%s", findings[0])
@@ -135,7 +160,7 @@ func (s *site) configure(c *config.Config) error {
 	}
 	cities := [...]string{"Ghent", "Lisbon", "Oslo", "Turin", "Leeds"}
 	for i, d := range s.devices {
-		labels := map[string]string{"role": d.role, "site": cities[(i+Showcase-1)/Showcase%len(cities)]}
+		labels := map[string]string{"role": d.role, "site": cities[(i+webKinds-1)/webKinds%len(cities)]}
 		e := config.Element{Name: d.element, Protocol: "demo-" + d.name, Address: d.address, Labels: labels}
 		if err := c.Add(e, loaded[d.name]); err != nil {
 			return err

@@ -20,7 +20,7 @@ func snmpExchange() []stream.Event {
 func TestBindingsAndBytesArePrinted(t *testing.T) {
 	brief := printed(t, Options{}, "", snmpExchange())
 	assert.Contains(t, brief, "request Get snmp://a:161 1.3.5.0 and 1 more\n")
-	assert.Contains(t, brief, "response Response 1.3.5.0 (name) = OctetString ird")
+	assert.Contains(t, brief, "response 1.3.5.0 (name) = OctetString ird")
 	detailed := printed(t, Options{Details: true}, "", snmpExchange())
 	assert.Contains(t, detailed, "1.3.6.0 = noSuchObject\n")
 	assert.Regexp(t, `00000000  30 1b 69 72 +\|0\.ir\|`, detailed)

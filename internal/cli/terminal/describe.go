@@ -58,7 +58,7 @@ func (p painter) subject(e *stream.Event) []string {
 		return words
 	case stream.Response:
 		if e.Status == 0 { // only HTTP numbers its replies
-			return []string{Safe(e.StatusLine), bindingSummary(e), size(e), Safe(e.Message)}
+			return []string{Safe(strings.TrimSpace(strings.TrimPrefix(e.StatusLine, "Response"))), bindingSummary(e), size(e), Safe(e.Message)}
 		}
 		_, reason, _ := strings.Cut(e.StatusLine, strconv.Itoa(e.Status)+" ")
 		return []string{p.paint(styleOf(e), strconv.Itoa(e.Status)), Safe(reason), size(e), Safe(e.Message)}

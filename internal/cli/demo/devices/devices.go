@@ -1,4 +1,4 @@
-// Package devices simulates the demo's equipment. Each device is an http.Handler whose readings are a function of
+// Package devices simulates the demo's equipment. A device's readings are a function of
 // the time, so it costs nothing between requests.
 package devices
 
