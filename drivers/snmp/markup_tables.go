@@ -13,7 +13,7 @@ import (
 // A GetBulk asks for DataMiner's default number of rows, or for more if they are narrow.
 const (
 	defaultRows     = 10
-	defaultValues   = 100
+	defaultValues   = 200
 	mostDefaultRows = 50
 	mostRows        = 1000
 )
@@ -39,6 +39,7 @@ func (l *loader) loadTable(p *protocols.Param, param *protocols.Node) {
 	l.loadColumns(t, param)
 	t.hasRates = slices.ContainsFunc(t.columns, (*object).isRate)
 	t.repetitions = l.repetitions(t, oid.Attr("options"), options)
+	t.fitsToRows = options["multiplegetbulk"] == ""
 	switch {
 	case len(t.columns) == 0:
 		l.Fail(n, protocols.CodeTableColumn, p.Label()+" has no column to read over SNMP", `give a column type="snmp" and an <SNMP> tag with its OID`)

@@ -24,6 +24,7 @@ type memory struct {
 // tableMemory is guarded by the memory's mutex.
 type tableMemory struct {
 	sizer     reader.Sizer
+	rows      int                     // of the last walk
 	instances map[string]pdu.Instance // by key, if no column holds them
 
 	// A set may run between the requests of a walk. What it reads back is newer than what the walk has read before.

@@ -146,7 +146,11 @@ type deleteRow struct {
 }
 
 func (d *deleteRow) run(c *call) error {
-	instance, err := d.table.instanceOf(c, c.host.Value(d.status.param).String())
+	key := c.host.Value(d.status.param)
+	if key.Kind() == value.KindFloat { // the key 1.10 has become 1.1, which is another row's
+		return driver.Errorf(driver.BadRequest, "%s cannot hold a key with dots; make its Interprete/Type string", d.status.param.Label())
+	}
+	instance, err := d.table.instanceOf(c, key.String())
 	if err != nil {
 		return err
 	}

@@ -170,3 +170,12 @@ func TestAScriptSetsAnOIDThatItChooses(t *testing.T) {
 		assert.Equal(t, []string{"1 p1 4", "2 p2 4"}, r.rows())
 	})
 }
+
+func TestAKeyThatHasBecomeANumberDeletesNoRow(t *testing.T) {
+	markup := table(`onDelete="191"`, `options="instance"`, "snmp", "snmp", "snmp") + portColumns + polled("", 100) +
+		write(191, "delete", snmpSet, numeric, oid("2.1.9", integer))
+	setup{markup: markup, values: portRows("1.1", "1.10")}.run(t, func(t *testing.T, r *rig) {
+		assert.Contains(t, r.set("delete", value.Text("1.10")).Detail, "cannot hold a key with dots")
+		assert.NotContains(t, strings.Join(r.sent(), " "), "Set")
+	})
+}

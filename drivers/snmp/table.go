@@ -19,6 +19,7 @@ type table struct {
 	rowNumbers  []*protocols.Param
 	filter      *protocols.Param // holds the instances of a subtable; may be nil
 	repetitions int              // of a GetBulk; 0 for GetNext
+	fitsToRows  bool             // the protocol leaves the repetitions to Pollux
 	keepsLoops  bool             // a walk that goes round ends with the rows so far
 	hasRates    bool
 	hasRowWork  bool // single rows are set or read

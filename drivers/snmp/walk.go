@@ -22,12 +22,15 @@ type tableWalk struct {
 	table  *table
 	plan   *walkPlan
 	filter instanceFilter
-	sizer  reader.Sizer
 
-	rows     iter.Seq[reader.Row]
-	uptime   pdu.Value
-	halted   error // the element is stopping, and the entry point is not held
-	readBack map[cell]bool
+	sizer                      reader.Sizer
+	expectedRows, storedBefore int
+
+	rows      iter.Seq[reader.Row]
+	uptime    pdu.Value
+	halted    error // the element is stopping, and the entry point is not held
+	readBack  map[cell]bool
+	overtaken bool // a set has had the table walked meanwhile, and those rows are newer
 }
 
 func (t *table) run(c *call) error {
@@ -36,37 +39,42 @@ func (t *table) run(c *call) error {
 	if err != nil {
 		return err
 	}
-	began, storedBefore := c.host.Now(), 0
-	c.device.memory.table(t, func(m *tableMemory) {
-		m.walking++
-		w.sizer, storedBefore = m.sizer, m.stored
-	})
+	began := c.host.Now()
+	c.device.memory.table(t, w.begin)
 	c.host.Leave()
 	err = w.fetch(own)
 	if w.halted == nil {
 		err = c.enter(err, true)
 	}
-	overtaken := false
-	c.device.memory.table(t, func(m *tableMemory) {
-		m.walking--
-		m.sizer, w.readBack, overtaken = w.sizer, maps.Clone(m.readBack), m.stored != storedBefore
-		if m.walking == 0 {
-			m.readBack = nil
-		}
-		if err == nil {
-			m.stored++
-		}
-	})
-	if err != nil {
-		return err
-	}
-	if !overtaken { // else a set has had the table read meanwhile, and those rows are newer
+	c.device.memory.table(t, func(m *tableMemory) { w.end(m, err == nil) })
+	if err == nil && !w.overtaken {
 		err = w.fillReply(c.host.Now().Sub(began))
 	}
 	if err != nil {
 		return err
 	}
 	return c.host.Store(&c.reply)
+}
+
+// begin takes a copy of what earlier walks have learned, since another walk may run before this one ends.
+func (w *tableWalk) begin(m *tableMemory) {
+	m.walking++
+	w.sizer, w.storedBefore = m.sizer, m.stored
+	if w.table.fitsToRows {
+		w.expectedRows = m.rows
+	}
+}
+
+func (w *tableWalk) end(m *tableMemory, complete bool) {
+	m.walking--
+	m.sizer, w.readBack, w.overtaken = w.sizer, maps.Clone(m.readBack), m.stored != w.storedBefore
+	if m.walking == 0 {
+		m.readBack = nil
+	}
+	if complete {
+		m.stored++
+		m.rows = w.walk.Len()
+	}
 }
 
 // prepare reads the parameters that the walk depends on. For unnamed columns it returns the table's OID.
@@ -124,7 +132,7 @@ func (w *tableWalk) fetchRows() error {
 	if len(w.filter.exact) > 0 {
 		return w.getRows(w.filter.exact)
 	}
-	columns := reader.Table{Columns: w.plan.roots, Repetitions: w.table.repetitions, Prefix: w.filter.prefix}
+	columns := reader.Table{Columns: w.plan.roots, Repetitions: w.table.repetitions, Prefix: w.filter.prefix, ExpectedRows: w.expectedRows}
 	if w.device.client.Version() == pdu.V1 {
 		columns.Repetitions = 0
 	}

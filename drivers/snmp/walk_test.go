@@ -121,3 +121,19 @@ func TestASetRunsDuringAWalkAndIsNotUndoneByIt(t *testing.T) {
 		})
 	}
 }
+
+func TestALaterWalkAsksForLittleBeyondTheTable(t *testing.T) {
+	setup{markup: ports("instance;multipleGetBulk"), values: manyPorts(53)}.run(t, func(t *testing.T, r *rig) {
+		var repetitions []int32
+		r.fault = func(request, reply pdu.PDU) (pdu.PDU, bool) {
+			repetitions = append(repetitions, request.Index)
+			return reply, true
+		}
+		r.poll()
+		r.poll()
+		r.agent.Put(manyPorts(60)...)
+		r.poll()
+		assert.Equal(t, []int32{50, 50, 50, 4, 50, 4, 50}, repetitions)
+		assert.Len(t, r.rows(), 60)
+	})
+}

@@ -26,6 +26,9 @@ type Table struct {
 	Prefix      pdu.Instance // if set, only the rows whose instances start with it, and are longer, are read
 	Repetitions int          // the rows that one GetBulk asks for; with 0, as v1 needs, the walk uses GetNext
 
+	// ExpectedRows, if set, keeps the last GetBulk from asking for much that lies beyond the table.
+	ExpectedRows int
+
 	MaxRows  int
 	MaxBytes int // of memory for the replies and the rows
 }
@@ -147,6 +150,9 @@ func (w *Walk) nextRequest() (request pdu.PDU, asked []cursor, size shape) {
 	}
 	request = pdu.PDU{Kind: pdu.GetNext, Bindings: pdu.List(w.request)}
 	repetitions := min(allowed.values/len(asked), w.table.Repetitions)
+	if left := w.table.ExpectedRows - asked[len(asked)-1].nextRow; w.table.ExpectedRows > 0 && left >= 0 {
+		repetitions = min(repetitions, left+1) // the one after the last row shows that it is the last
+	}
 	if repetitions < 2 || !allowed.bulk || w.noBulk {
 		return request, asked, shape{values: len(asked)}
 	}
