@@ -55,6 +55,7 @@ func addPollFlags(command *cobra.Command, o *poll.Options) {
 	flags.StringArrayVar(&o.Params, "param", nil, "start a parameter with a value, as `name=value`")
 	flags.StringArrayVar(&o.Sets, "set", nil, "after polling, set `name=value`, or a cell as name[key]=value")
 	flags.BoolVar(&o.Watch, "watch", false, "keep polling, reload the protocol when it is saved, and print what changes")
+	flags.StringVar(&o.Traps, "traps", "", "with --watch, take SNMP traps at this `host:port`")
 	flags.Func("record", "save the traffic, with secrets masked, in this `file`: FILE.har for HTTP, FILE.snmprec for SNMP; repeat it for both", func(path string) error {
 		o.Record = append(o.Record, path)
 		return recordingOutput.mayReplace(path)

@@ -2,6 +2,7 @@ package poll
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -60,6 +61,9 @@ func (o Options) printFailures(w io.Writer, failures []Failure) {
 }
 
 func (o Options) poll(ctx context.Context, stdout, stderr io.Writer) (*Result, error) {
+	if o.Traps != "" {
+		return nil, errors.New("--traps needs --watch")
+	}
 	settings, sets, err := o.prepare(stderr)
 	if err != nil {
 		return nil, err

@@ -23,6 +23,7 @@ type Options struct {
 	CA, Cert, Key string         // paths
 
 	Record []string // the paths of the recordings to write
+	Traps  string   // with Watch: the host and UDP port at which to take SNMP traps
 
 	JSON, Stream, Details, All, Watch bool
 }

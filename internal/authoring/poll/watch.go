@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/pollux-engine/pollux/drivers/driver"
 	"github.com/pollux-engine/pollux/engine"
 	"github.com/pollux-engine/pollux/internal/cli/terminal"
 	"github.com/pollux-engine/pollux/protocols"
@@ -26,13 +27,14 @@ type watcher struct {
 	endSession func()
 	resume     <-chan time.Time // when the timers take over from the first poll
 	files      *files
+	traps      *trapListener // nil without --traps
 	shown      []Value
 	warnings   []string // the warnings at the time that shown was read
 	version    uint64   // the element's version at that time
 }
 
 // watch polls until ctx ends, and returns the exit status.
-func (o Options) watch(ctx context.Context, stdout, stderr io.Writer) (int, error) {
+func (o Options) watch(ctx context.Context, stdout, stderr io.Writer) (status int, err error) {
 	settings, sets, err := o.prepare(stderr)
 	if err != nil {
 		return NotStarted, err
@@ -44,8 +46,20 @@ func (o Options) watch(ctx context.Context, stdout, stderr io.Writer) (int, erro
 	}
 	defer r.close()
 	w := &watcher{runner: r, stdout: stdout, stderr: stderr, endSession: func() {}, files: watchFiles(o.Element.Protocol, settings.Protocol)}
+	if o.Traps != "" {
+		w.traps, err = listenForTraps(o.Traps)
+		if err != nil {
+			return NotStarted, err
+		}
+		defer func() { err = errors.Join(err, w.traps.close()) }()
+		r.shared.Listeners = []driver.Listener{w.traps.receiver}
+	}
 	if err := w.begin(ctx, settings, sets); err != nil {
 		return NotStarted, err
+	}
+	if w.traps != nil {
+		w.traps.serve()
+		w.note("listening for traps on " + w.traps.socket.LocalAddr().String())
 	}
 	err = w.printInitial()
 	if err == nil {
@@ -146,6 +160,11 @@ func (w *watcher) printChanges() error {
 		values := snapshot.shown(w.All || w.JSON).values()
 		changes = Compare(w.shown, values, w.JSON)
 		w.shown, w.version = values, version
+	}
+	if w.traps != nil {
+		if unmatched := w.traps.newlyUnmatched(); unmatched != "" {
+			w.note(unmatched)
+		}
 	}
 	failures := w.session.takeFailures()
 	if w.JSON {

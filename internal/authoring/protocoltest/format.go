@@ -49,6 +49,7 @@ type step struct {
 	After   config.Duration   `json:"after"`
 	Poll    bool              `json:"poll"`
 	Set     map[string]scalar `json:"set"`
+	Trap    *trap             `json:"trap"`
 	Wait    config.Duration   `json:"wait"`
 	Stop    bool              `json:"stop"`
 	Expect  expectation       `json:"expect"`

@@ -78,7 +78,7 @@ func (s *suite) checkTest(i int) {
 	expects := false
 	for n := range t.Steps {
 		step := &t.Steps[n]
-		acts := step.After > 0 || step.Poll || len(step.Set) > 0 || step.Wait > 0 || step.Stop
+		acts := step.After > 0 || step.Poll || len(step.Set) > 0 || step.Trap != nil || step.Wait > 0 || step.Stop
 		if n > 0 && !acts && (step.Expect.YAML != nil || len(step.Replies) == 0) {
 			s.document.Report(step.Node, "this step does nothing", "put expect in the step that it is about, beside poll, set or wait")
 		}
@@ -108,7 +108,8 @@ func (s *suite) scenario(t *test, shared deviceState) simulation.Scenario {
 		state = s.withReplies(state, step.Replies)
 		scenario.Steps = append(scenario.Steps, simulation.Step{
 			Replies: state.pending,
-			After:   time.Duration(step.After), Poll: step.Poll, Sets: s.sets(step), Wait: time.Duration(step.Wait), Stop: step.Stop,
+			After:   time.Duration(step.After), Poll: step.Poll, Sets: s.sets(step), Trap: s.trap(step.Trap),
+			Wait: time.Duration(step.Wait), Stop: step.Stop,
 			WantsValues: step.Expect.YAML != nil, WantsRequests: step.Expect.needsRequests(),
 		})
 		state.pending = nil

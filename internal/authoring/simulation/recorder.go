@@ -35,6 +35,9 @@ func (rec *recorder) end() *Observation {
 	o := rec.seen
 	rec.mu.Unlock()
 	for a := range rec.Active(alarms.Filter{}, "") {
+		if a.Kind == alarms.OfDevice { // one parameter can have several
+			a.Key = a.Display
+		}
 		o.Alarms = append(o.Alarms, Alarm{a.Parameter, a.Key, a.Severity})
 	}
 	slices.SortFunc(o.Alarms, func(a, b Alarm) int { return cmp.Compare(a.Location(), b.Location()) })

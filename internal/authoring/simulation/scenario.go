@@ -34,6 +34,7 @@ type Step struct {
 	After   time.Duration    // time that passes with the timers paused
 	Poll    bool
 	Sets    []Set
+	Trap    *Trap
 	Wait    time.Duration // time that passes with the timers running
 	Stop    bool
 
@@ -73,7 +74,7 @@ func (u Unanswered) String() string {
 
 // Alarm is an active alarm.
 type Alarm struct {
-	Parameter, Key string // empty for a timeout
+	Parameter, Key string // empty for a timeout; for an alarm from a trap, Key is its text
 	Severity       config.Severity
 }
 

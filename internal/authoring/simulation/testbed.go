@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/pollux-engine/pollux/drivers/driver"
+	"github.com/pollux-engine/pollux/drivers/snmp/trap"
 	"github.com/pollux-engine/pollux/engine"
 	"github.com/pollux-engine/pollux/internal/authoring/poll"
 	"github.com/pollux-engine/pollux/internal/fleet/config"
@@ -30,6 +31,8 @@ type testbed struct {
 	scripts  *qactions.Pool
 	ports    *port.Registry
 	network  *network
+	traps    *trap.Receiver
+	devices  []port.Address
 	recorder *recorder
 }
 
@@ -73,7 +76,8 @@ func newTestbed(scenario Scenario) (*testbed, error) {
 	}
 	s := &testbed{recorder: rec, network: devices, scripts: qactions.NewPool(qactions.Settings{InProcess: true})}
 	s.ports = port.NewRegistry(port.Options{Dial: s.network.dial, Resolve: s.network.resolve})
-	s.engine = engine.New(engine.Options{Scripts: s.scripts, Ports: s.ports, Observer: rec})
+	s.traps, s.devices = trap.NewReceiver(trap.Options{}), settings.Devices()
+	s.engine = engine.New(engine.Options{Scripts: s.scripts, Ports: s.ports, Observer: rec, Listeners: []driver.Listener{s.traps}})
 	if s.element, err = s.engine.NewElement(settings); err != nil {
 		s.close()
 	}
@@ -92,7 +96,7 @@ func (s *testbed) do(step Step, first bool) error {
 			return err
 		}
 	}
-	if first || step.After > 0 || step.Poll || len(step.Sets) > 0 {
+	if first || step.After > 0 || step.Poll || len(step.Sets) > 0 || step.Trap != nil {
 		if err := s.doWithoutTimers(step); err != nil {
 			return err
 		}
@@ -115,6 +119,9 @@ func (s *testbed) doWithoutTimers(step Step) error {
 	}
 	for _, set := range step.Sets {
 		actions = append(actions, func() { s.set(set) })
+	}
+	if step.Trap != nil {
+		actions = append(actions, func() { s.sendTrap(step.Trap) })
 	}
 	for _, action := range actions {
 		action()
