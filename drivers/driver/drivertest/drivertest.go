@@ -27,6 +27,8 @@ type Subject struct {
 	// Push, for a driver that takes pushed messages, makes the device send a level unasked to the element that was last
 	// configured. It returns when the driver has given the message to its Inbox.
 	Push func(level int)
+	// Listeners are the engine's, for a driver whose messages come through one.
+	Listeners []driver.Listener
 }
 
 // Password is the secret that the element's requests carry. It must never show.

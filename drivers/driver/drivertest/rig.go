@@ -55,7 +55,7 @@ func newRig(t *testing.T, s *Subject) *rig {
 	require.NotNil(t, r.level, "the protocol has no parameter named level")
 	r.scripts = qactions.NewPool(qactions.Settings{InProcess: true})
 	r.ports = port.NewRegistry(port.Options{Dial: func(context.Context, string, string) (net.Conn, error) { return r.device.dial(s.Serve), nil }})
-	r.engine = engine.New(engine.Options{Scripts: r.scripts, Ports: r.ports, Observer: r})
+	r.engine = engine.New(engine.Options{Scripts: r.scripts, Ports: r.ports, Observer: r, Listeners: s.Listeners})
 	return r
 }
 
