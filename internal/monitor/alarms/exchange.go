@@ -23,10 +23,13 @@ type exchange struct {
 }
 
 func newExchange(seq stream.Seq, events []stream.Event) *exchange {
-	const eventSize = 512 // with its headers, roughly
+	const (
+		eventSize   = 512 // with its headers, roughly
+		bindingSize = 160 // with its texts, roughly
+	)
 	x := &exchange{id: newID(), seq: seq, events: events}
 	for i := range events {
-		x.size += eventSize + len(events[i].Body)
+		x.size += eventSize + len(events[i].Body) + len(events[i].Hex) + bindingSize*len(events[i].Bindings)
 	}
 	return x
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/pollux-engine/pollux/drivers/snmp"
 	"github.com/pollux-engine/pollux/internal/fleet"
 	"github.com/pollux-engine/pollux/protocols"
 )
@@ -19,10 +20,17 @@ type protocolFacts struct {
 	Digest      string `json:"digest" doc:"Changes whenever the protocol or its scripts do."`
 	Virtual     bool   `json:"virtual,omitempty" doc:"It has no device."`
 	Connections int    `json:"connections"`
+
+	ConnectionTypes []string `json:"connection_types" nullable:"false" doc:"Of connections 0, 1, ..., such as http or snmpv2."`
+	SNMP            bool     `json:"snmp,omitempty" doc:"It has an SNMP connection or takes traps, so its elements use their snmp settings."`
 }
 
 func factsOf(p *protocols.Protocol) protocolFacts {
-	return protocolFacts{p.Name, p.Version, p.Description, p.Digest, p.Virtual, len(p.Connections)}
+	types := make([]string, len(p.Connections))
+	for i, c := range p.Connections {
+		types[i] = c.Type
+	}
+	return protocolFacts{p.Name, p.Version, p.Description, p.Digest, p.Virtual, len(p.Connections), types, snmp.UsedBy(p)}
 }
 
 type knownProtocol struct {

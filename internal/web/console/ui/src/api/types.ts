@@ -45,6 +45,20 @@ export interface Settings {
   alarms?: string;
   trends?: string;
   tls?: { ca?: string; fingerprint?: string; insecure?: boolean; legacy?: boolean };
+  snmp?: SnmpSettings;
+}
+
+export interface SnmpSettings {
+  version?: string | number;
+  community?: string;
+  write_community?: string;
+  trap_community?: string;
+  user?: string;
+  auth?: string;
+  auth_password?: string;
+  priv?: string;
+  priv_password?: string;
+  context?: string;
 }
 
 export interface ProtocolFacts {
@@ -54,6 +68,8 @@ export interface ProtocolFacts {
   digest: string;
   virtual?: boolean;
   connections: number;
+  connection_types: string[];
+  snmp?: boolean;
 }
 
 export interface Layout {
@@ -138,11 +154,21 @@ export interface StreamEvent {
   body?: string;
   body_size?: number;
   body_cut?: boolean;
+  bindings?: Binding[];
+  /** The bytes of a binary message, two digits each. */
+  hex?: string;
   waited_ms?: number;
   took_ms?: number;
   running?: boolean;
   changes?: Change[];
   changed?: number;
+}
+
+export interface Binding {
+  oid: string;
+  name?: string;
+  type: string;
+  value: string;
 }
 
 export interface Change {

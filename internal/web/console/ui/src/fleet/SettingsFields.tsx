@@ -3,15 +3,20 @@ import type { Problem } from "../api/client";
 import type { ProtocolFacts, Settings } from "../api/types";
 import { Field } from "../ui/controls";
 import { pairLines } from "./settings";
+import { SnmpFields } from "./SnmpFields";
 
 export interface KnownProtocol {
   ref: string;
   protocol: ProtocolFacts;
 }
 
+const isSnmp = (type = "") => type.startsWith("snmp");
+
 export function SettingsFields({ before, protocols, problem }: { before: Settings; protocols: KnownProtocol[]; problem?: Problem }) {
   const [ref, setRef] = useState(before.protocol ?? "");
   const protocol = protocols.find((known) => known.ref === ref)?.protocol;
+  const types = protocol?.connection_types ?? [];
+  const onlySnmp = !!protocol?.snmp && types.every(isSnmp);
   const errorIn = (name: string) => problem?.details.find(({ location }) => location?.split(".")[1] === name)?.message;
   const line = (name: "address" | "username" | "timeout" | "min_gap" | "alarms" | "trends", label: string, hint?: string) => (
     <Field label={label} hint={hint} error={errorIn(name)}>
@@ -39,7 +44,9 @@ export function SettingsFields({ before, protocols, problem }: { before: Setting
             ))}
           </select>
         </Field>
-        {!protocol?.virtual && <div class="whole">{line("address", "Address", "A URL, host or host:port")}</div>}
+        {!protocol?.virtual && (
+          <div class="whole">{line("address", "Address", isSnmp(types[0]) ? "A host or host:port" : "A URL, host or host:port")}</div>
+        )}
         {Array.from({ length: (protocol?.connections ?? 1) - 1 }, (_, i) => (
           <div key={i} class="whole">
             <Field label={`Connection ${i + 1}`} error={errorIn("connections")}>
@@ -47,10 +54,15 @@ export function SettingsFields({ before, protocols, problem }: { before: Setting
             </Field>
           </div>
         ))}
-        {line("username", "Username")}
-        <Field label="Password" error={errorIn("password")}>
-          <input name="password" type="password" defaultValue={before.password} autocomplete="new-password" />
-        </Field>
+        {protocol?.snmp && <SnmpFields before={before.snmp} protocol={protocol} problem={problem} />}
+        {(!onlySnmp || before.username || before.password) && (
+          <>
+            {line("username", "Username")}
+            <Field label="Password" error={errorIn("password")}>
+              <input name="password" type="password" defaultValue={before.password} autocomplete="new-password" />
+            </Field>
+          </>
+        )}
         {pairs("labels", "Labels")}
         {pairs("parameters", "Parameters")}
       </div>

@@ -1,6 +1,9 @@
 // Between an element's settings and the fields of its form.
 import { Problem } from "../api/client";
-import type { Settings, Value } from "../api/types";
+import type { Settings, SnmpSettings, Value } from "../api/types";
+
+/** What the API gives in place of a secret, and takes to mean that it stays. */
+const redaction = "********";
 
 export const pairLines = (pairs: Record<string, Value> = {}) =>
   Object.entries(pairs)
@@ -19,6 +22,21 @@ function pairsOf<T extends Value>(field: string, text: string, before?: Record<s
       throw new Problem(422, message, [{ location: `body.${field}`, message }]);
     }),
   );
+}
+
+/** The version as the form names it: "1", "2c", "3", or "" for the protocol's. */
+export const snmpVersion = ({ version = "" }: SnmpSettings) => String(version).toLowerCase().replace(/^v/, "").replace(/^2$/, "2c");
+
+/** Credentials that the form does not show are kept, unless the version changes. */
+function snmpFrom(form: FormData, before: SnmpSettings = {}): SnmpSettings | undefined {
+  if (!form.has("snmp.version")) return undefined;
+  const snmp: Record<string, unknown> = form.get("snmp.version") === snmpVersion(before) ? { ...before } : {};
+  for (const [name, text] of form) {
+    const [, key] = /^snmp\.(.*)/.exec(name) ?? [];
+    if (key) snmp[key] = text || undefined;
+  }
+  for (const method of ["auth", "priv"]) if (snmp[`${method}_password`] === redaction && !snmp[method]) delete snmp[`${method}_password`];
+  return Object.values(snmp).some(Boolean) ? snmp : undefined;
 }
 
 /** The settings after an edit. Those that the form has no field for are kept. */
@@ -52,5 +70,6 @@ export function settingsFrom(form: FormData, before: Settings): Settings {
     alarms: text("alarms"),
     trends: text("trends"),
     tls: Object.values(tls).some(Boolean) ? tls : undefined,
+    snmp: snmpFrom(form, before.snmp),
   };
 }

@@ -2,7 +2,8 @@ import { diffArrays } from "diff";
 import type { ComponentChildren } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import type { StreamEvent } from "../api/types";
-import { bytes, count, plural } from "../lib/format";
+import { bytes, classes, count, plural } from "../lib/format";
+import { bindingLine, hexLines, hexOffset } from "./binary";
 import { type Line, lineText, plainLines, prettyLines } from "./pretty";
 
 const firstLines = 1500;
@@ -26,16 +27,22 @@ const CodeLine = ({ line, gutter, tone, search = "" }: { line: Line; gutter: str
   </div>
 );
 
+function contentLines({ body = "", bindings = [], hex }: StreamEvent, raw: boolean): Line[] {
+  if (hex) return raw ? hexLines(hex) : bindings.map(bindingLine);
+  return raw ? plainLines(body) : prettyLines(body);
+}
+
 export function Body({ of, raw, search }: { of: StreamEvent; raw: boolean; search: string }) {
-  const { body = "", body_cut, body_size = 0 } = of;
-  const lines = useMemo(() => (raw ? plainLines(body) : prettyLines(body)), [body, raw]);
+  const { body = "", body_cut, body_size = 0, hex } = of;
+  const lines = useMemo(() => contentLines(of, raw), [of, raw]);
+  const dump = raw && !!hex;
   const [limit, setLimit] = useState(firstLines);
-  if (!body_size && !body) return <p class="aside">No body</p>;
+  if (hex ? !lines.length : !body_size && !body) return <p class="aside">{hex ? "No bindings" : "No body"}</p>;
   return (
     <>
-      <div class="code">
+      <div class={classes("code", dump && "dump")}>
         {lines.slice(0, limit).map((line, i) => (
-          <CodeLine line={line} gutter={i + 1} search={search} />
+          <CodeLine line={line} gutter={dump ? hexOffset(i) : i + 1} search={search} />
         ))}
       </div>
       {lines.length > limit && (
@@ -48,7 +55,7 @@ export function Body({ of, raw, search }: { of: StreamEvent; raw: boolean; searc
   );
 }
 
-const replyLines = (reply: StreamEvent) => [...plainLines(reply.status_line ?? ""), ...prettyLines(reply.body ?? "")];
+const replyLines = (reply: StreamEvent) => [...plainLines(reply.status_line ?? ""), ...contentLines(reply, false)];
 
 export function Difference({ from, to }: { from: StreamEvent; to: StreamEvent }) {
   const parts = useMemo(() => {

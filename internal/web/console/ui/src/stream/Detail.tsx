@@ -24,7 +24,7 @@ export function Detail({ node, forest, search, standsIn }: { node: Node; forest:
     event.running ? "still running" : node.end > node.start && `took ${duration(node.end - node.start)}`,
     event.id !== undefined &&
       event.type !== "state" &&
-      `${event.type === "request" || event.type === "response" ? "session" : "id"} ${event.id}`,
+      `${(event.type === "request" || event.type === "response") && !event.hex ? "session" : "id"} ${event.id}`,
   ];
   return (
     <aside class="detail" aria-label="Event">

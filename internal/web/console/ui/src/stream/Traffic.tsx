@@ -11,7 +11,8 @@ import type { Forest } from "./forest";
 /** A request with its reply, and how that differs from another. */
 export function Traffic({ exchange, forest, sent, search }: { exchange: Exchange; forest: Forest; sent: boolean; search: string }) {
   const { request, response } = exchange;
-  const part = response ? param("part") || (sent ? "request" : "response") : "request";
+  const chosen = response ? param("part") || (sent ? "request" : "response") : "request";
+  const part = chosen === "request" && !request ? "response" : chosen; // nobody asks for a trap
   const message = part === "request" ? request : response;
   const parts: [string, string][] = [
     ["request", "Request"],
@@ -21,10 +22,16 @@ export function Traffic({ exchange, forest, sent, search }: { exchange: Exchange
   return (
     <section class="traffic" aria-label="Exchange">
       <div class="line tight">
-        <Segments label="Part" options={parts.slice(0, response ? 3 : 1)} value={part} onChange={(part) => refine({ part })} />
+        <Segments
+          label="Part"
+          options={parts.slice(request ? 0 : 1, response ? 3 : 1)}
+          value={part}
+          onChange={(part) => refine({ part })}
+        />
         {part !== "difference" && (
           <label class="check push">
-            <input type="checkbox" checked={!!param("raw")} onChange={(event) => refine({ raw: event.currentTarget.checked })} /> Raw
+            <input type="checkbox" checked={!!param("raw")} onChange={(event) => refine({ raw: event.currentTarget.checked })} />{" "}
+            {message?.hex ? "Hex" : "Raw"}
           </label>
         )}
       </div>

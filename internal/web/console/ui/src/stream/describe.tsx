@@ -41,6 +41,13 @@ export function Kind({ event }: { event: StreamEvent }) {
   );
 }
 
+/** The path of a request, or the first of its bindings. */
+function targetOf({ url = "", bindings = [] }: StreamEvent): string {
+  const [first] = bindings;
+  if (!first) return url.replace(/^\w+:\/\/[^/]*/, "");
+  return (first.name || first.oid) + (bindings.length > 1 ? ` and ${bindings.length - 1} more` : "");
+}
+
 /** An event in a few words, and a lesser note. */
 export function describe(event: StreamEvent): [title: string, note: string] {
   const name = keyed(event.name || `#${event.id}`, event.key);
@@ -48,7 +55,7 @@ export function describe(event: StreamEvent): [title: string, note: string] {
     case "set":
       return [`${name} = ${literal(event.value)}`, event.user ? `by ${event.user}` : ""];
     case "request":
-      return [`${event.method} ${event.url?.replace(/^\w+:\/\/[^/]*/, "")}`, (event.attempt ?? 1) > 1 ? `attempt ${event.attempt}` : name];
+      return [`${event.method} ${targetOf(event)}`, (event.attempt ?? 1) > 1 ? `attempt ${event.attempt}` : name];
     case "response":
       return [event.status_line?.replace(/^HTTP\S* /, "") ?? String(event.status), bytes(event.body_size ?? 0)];
     case "error":

@@ -18,6 +18,8 @@ export function exchangeOf(node: Node): Exchange {
   return { request: traffic?.event, response: traffic?.children.find(({ event }) => event.type === "response")?.event };
 }
 
+const oidsOf = (event?: StreamEvent) => event?.bindings?.map(({ oid }) => oid).join();
+
 /** The reply before this one to the same request, whichever session sent it. */
 export function previousReply({ bySeq }: Forest, { request, response }: Exchange): StreamEvent | undefined {
   return [...bySeq.values()].findLast(
@@ -25,7 +27,8 @@ export function previousReply({ bySeq }: Forest, { request, response }: Exchange
       event.type === "response" &&
       event.seq < (response?.seq ?? 0) &&
       parent?.event.url === request?.url &&
-      parent?.event.method === request?.method,
+      parent?.event.method === request?.method &&
+      oidsOf(parent?.event ?? event) === oidsOf(request ?? response),
   )?.event;
 }
 

@@ -1,5 +1,7 @@
 // Arranges events by cause.
 import type { EventType, StreamEvent } from "../api/types";
+import { bindingLine, hexPairs } from "./binary";
+import { lineText } from "./pretty";
 
 export interface Node {
   event: StreamEvent;
@@ -98,6 +100,8 @@ function mentions(event: StreamEvent, search: string): boolean {
       status_line,
       Object.entries(headers).join(" "),
       body,
+      ...(event.bindings ?? []).map((binding) => lineText(bindingLine(binding))),
+      hexPairs(event.hex ?? "").join(" "),
       ...changed,
     ];
     texts.set(event, (text = parts.join(" ").toLowerCase()));
