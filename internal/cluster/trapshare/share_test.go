@@ -2,6 +2,7 @@ package trapshare
 
 import (
 	"net/netip"
+	"strings"
 	"testing"
 	"time"
 
@@ -30,7 +31,7 @@ type node struct {
 func start(t *testing.T, believed int, communities ...string) (nodes []*node) {
 	s := natstest.Start(t, server.Options{})
 	for i, community := range communities {
-		n, b, receiver := &node{traps: make(chan *trap.Trap, 2*senderBurst), answers: make(chan []byte, 9)}, natstest.Connect(t, s), trap.NewReceiver(trap.Options{})
+		n, b, receiver := &node{traps: make(chan *trap.Trap, 9), answers: make(chan []byte, 9)}, natstest.Connect(t, s), trap.NewReceiver(trap.Options{})
 		subscription, err := receiver.Subscribe(trap.Config{
 			Community: community, Wants: func(netip.Addr, pdu.OID) bool { return true }, Dropped: func(pdu.OID) {},
 			Deliver: func(t *trap.Trap) bool {
@@ -99,9 +100,11 @@ func TestADeadNodeDoesNotKeepAnInformFromBeingAnswered(t *testing.T) {
 
 func TestAFloodFromOneSenderLeavesRoomForOthers(t *testing.T) {
 	nodes := start(t, 2, "other", "public")
-	for nodes[0].NotShared() == 0 {
-		nodes[0].receive(netip.MustParseAddr("127.0.0.2"), pdu.Trap, "public")
+	large := trap.Datagram{Data: strings.Repeat("x", 60_000), From: netip.MustParseAddrPort("127.0.0.2:1")}
+	for range 2 * senderBurst << 10 / len(large.Data) {
+		nodes[0].Handle(large)
 	}
+	assert.Positive(t, nodes[0].NotShared())
 	nodes[0].receive(device, pdu.Trap, "public")
 	assert.Equal(t, device, (<-nodes[1].traps).Source)
 }
