@@ -31,6 +31,9 @@ func (l *loader) loadObject(p *protocols.Param, param *protocols.Node) {
 	}
 	o := &object{param: p}
 	l.loadType(o, param)
+	if !p.Numeric && !p.IsKey() {
+		l.NameField(p.Name, p) // an OID has no name of its own
+	}
 	if rate := n.Attr("rate"); rate.IsTrue() {
 		l.loadRate(o, rate)
 	}

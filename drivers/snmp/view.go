@@ -33,9 +33,10 @@ func (x *objectIndex) find(name pdu.OID) []*object {
 }
 
 type view struct {
-	index    *objectIndex
-	hidesAll bool // the operation has a secret that cannot be told by its OID
-	secrets  bool // the protocol has secret parameters
+	index       *objectIndex
+	hidesAll    bool // the operation has a secret that cannot be told by its OID
+	hidesOthers bool // it is a walk, whose replies go on beyond the table to objects that may be secret
+	secrets     bool // the protocol has secret parameters
 }
 
 // View implements [driver.Viewer].
@@ -48,6 +49,8 @@ func (Viewer) View(p *protocols.Protocol, op *protocols.Operation) driver.View {
 		}
 	}
 	v.hidesAll = anySecret(v.index.unindexed[op])
+	_, isWalk := op.Exchanges[0].Spec.(*table)
+	v.hidesOthers = isWalk && len(v.index.unindexed[op]) == 0
 	v.secrets = slices.ContainsFunc(p.Params, func(param *protocols.Param) bool { return param.Secret })
 	return v
 }
@@ -133,7 +136,8 @@ func (v *view) describeBinding(b pdu.Binding, masker driver.Masker) (shown drive
 	if len(objects) > 0 {
 		shown.Name, kind = objects[0].param.Name, objects[0].kind
 	}
-	hidden = b.Data != "" && (v.hidesAll || anySecret(objects) || masker.MaskKnown(b.Data) != b.Data)
+	unasked := v.hidesOthers && len(objects) == 0 && b.Type == pdu.OctetString
+	hidden = b.Data != "" && (v.hidesAll || unasked || anySecret(objects) || masker.MaskKnown(b.Data) != b.Data)
 	if hidden {
 		shown.Value, shown.Data = mask.Hidden, mask.Hidden
 		return shown, true

@@ -53,3 +53,16 @@ func TestTheStreamShowsBindingsAndNoSecret(t *testing.T) {
 		})
 	}
 }
+
+func TestTextUnderASecretNameOrBeyondATableIsHidden(t *testing.T) {
+	markup := read(1, "trapCommunity", oid("1.0")) + strings.Replace(ports("instance;multipleGetBulk"), polled("", 100), polled("", 1, 100), 1)
+	values := append(portRows("1"), binding("1.0", pdu.Octets("named")), binding("3.0", pdu.Octets("beyond")))
+	setup{markup: markup, values: values}.run(t, func(t *testing.T, r *rig) {
+		r.poll()
+		shown, err := json.Marshal(r.element.Stream().Events(0, 0))
+		require.NoError(t, err)
+		assert.Contains(t, string(shown), `"value":"p1"`)
+		assert.NotContains(t, string(shown), "named")
+		assert.NotContains(t, string(shown), "beyond")
+	})
+}
