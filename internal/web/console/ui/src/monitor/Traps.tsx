@@ -39,7 +39,9 @@ export function Traps() {
             <div class="clip mono" title={trap.oid}>
               {trap.oid || "—"}
             </div>,
-            capital(trap.reason),
+            <div class="clip" title={capital(trap.reason)}>
+              {capital(trap.reason)}
+            </div>,
             count(trap.count),
             <Age time={trap.last} />,
           ])}
