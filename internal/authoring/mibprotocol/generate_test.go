@@ -172,6 +172,7 @@ func TestTrapsClearOnlyTheirOwnAlarms(t *testing.T) {
 		{[]string{"fanFailed fanNumber", "fanOk"}, []string{"Warning", "Information"}},
 		{[]string{"fanFailed text sysName", "fanOk text sysName"}, []string{"Warning", "Information"}},
 		{[]string{"fanFailed", "psuOk"}, []string{"Warning", "Information"}},
+		{[]string{"linkDownFailure", "linkUpFailure"}, []string{"Warning", "Warning"}},
 		{[]string{"userAdded", "userRemoved"}, []string{"Information", "Information"}},
 		{[]string{"fanEvent severity fanNumber"}, []string{"-1000,2 Normal Major Information"}},
 		{[]string{"fanEvent severity text"}, []string{"Information Major Information"}},

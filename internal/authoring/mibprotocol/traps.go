@@ -87,7 +87,19 @@ func subject(n *mib.Notification) string {
 	}), " "))
 }
 
-func clears(n *mib.Notification) bool { return hasWord(n.Name, clearWords) }
+// clears reports whether a trap's name says that a fault has ended: fanFailureCleared does, restoreFailed and fanNotOk do not.
+func clears(n *mib.Notification) bool {
+	all := words(n.Name)
+	for i, word := range slices.Backward(all) {
+		switch {
+		case isOneOf(word, "fail failed failure error"):
+			return false
+		case isOneOf(word, clearWords):
+			return i == 0 || !isOneOf(all[i-1], "not no")
+		}
+	}
+	return false
+}
 
 // pair is a trap that raises an alarm, and the one that clears it.
 type pair struct {
