@@ -70,6 +70,13 @@ func roleOf(d *definition) role {
 	return valueRole
 }
 
+// canBeEntry reports whether a definition directly below a table is its entry. SMIv1 does not require an INDEX.
+func canBeEntry(d *definition) bool {
+	c := splitClauses(d.tokens)
+	rowType := d.module.byName[c["SYNTAX"].at(0).text]
+	return roleOf(d) == entryRole || c.word("ACCESS") == "not-accessible" || rowType != nil && tokenList(rowType.tokens).has(0, "::=", "SEQUENCE")
+}
+
 func (l *loader) load(modules []*module) *MIB {
 	var objectTypes []*definition
 	for _, m := range modules {
@@ -142,7 +149,7 @@ func (l *loader) addObjectType(d *definition) *Problem {
 		l.addTable(newNode(d, c, oid))
 		return nil
 	}
-	if table := l.tables[oid.parent().String()]; table != nil && table.Entry.OID == nil {
+	if table := l.tables[oid.parent().String()]; table != nil && table.Entry.OID == nil && canBeEntry(d) {
 		l.setEntry(table, d)
 		return nil
 	}
@@ -172,7 +179,8 @@ func (l *loader) addTable(node Node) *Table {
 // tableOf returns the table of a column, or nil for a scalar. A module may add columns to an imported entry.
 func (l *loader) tableOf(d *definition, object *Object) *Table {
 	tableOID := object.OID.parent().parent()
-	if table := l.tables[tableOID.String()]; table != nil {
+	// Some old modules leave out the entry, and put the columns directly below the table.
+	if table := cmp.Or(l.tables[tableOID.String()], l.tables[object.OID.parent().String()]); table != nil {
 		return table
 	}
 	entry := l.entryOf(d)

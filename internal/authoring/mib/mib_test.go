@@ -203,6 +203,7 @@ func TestTables(t *testing.T) {
 			tableText("b", "AUGMENTS { aEntry }", "acme 2")+objectText("bValue", "Gauge", "bEntry 1")+
 			tableText("c", "AUGMENTS { ifEntry }", "acme 3")+objectText("cValue", "Gauge", "cEntry 1")+
 			tableText("d", "INDEX { aSlot, far }", "acme 4")+objectText("dValue", "Gauge", "dEntry 1")+
+			objectText("noEntry", "SEQUENCE OF Row", "acme 5")+objectText("eValue", "Gauge", "noEntry 1")+
 			objectText("added", "Gauge", "ifEntry 99")))
 	var got []string
 	for _, table := range m.Tables {
@@ -218,6 +219,7 @@ func TestTables(t *testing.T) {
 		"bTable [bValue] [aSlot false aName true] " + acme + ".1.1",
 		"cTable [cValue] [ifIndex false] 1.3.6.1.2.1.2.2.1",
 		"dTable [dValue] [] ",
+		"noEntry [eValue] [] ",
 	}, got)
 	assert.Empty(t, m.Scalars)
 	assert.Len(t, m.Problems, 1)
