@@ -24,7 +24,7 @@ func initCommand() *cobra.Command {
 	var request requestFlags
 	command := &cobra.Command{
 		Use:   "init NAME",
-		Short: "Start a protocol from a device's reply, or from a DataMiner protocol",
+		Short: "Start a protocol from a device's reply, a MIB or a DataMiner protocol",
 		Long: `Write a protocol in the folder NAME, with a passing test and editor support.
 
 --from takes one reply, as a URL or a file: JSON, XML, HTML, Prometheus text, CSV
@@ -35,6 +35,10 @@ Without --from you get a small starter.
 in the request becomes a parameter, and one in the reply is masked: neither is
 written to a file. -H @FILE and -d @FILE keep it off the command line too.
 
+--mib takes the MIB of an SNMP device. Its objects become parameters, tables and
+writes, and its traps alarms. With --from snmp://HOST, or a saved walk, the
+protocol has only what that device has, and a test.
+
 Given a DataMiner protocol.xml, it copies that, writes a QAction_<id>.js to port
 for each C# QAction, and lists whatever else needs attention.
 
@@ -44,6 +48,7 @@ No file is ever replaced.
 		Example: `  pollux init pdu --from http://192.0.2.8/api/status --username admin
   pollux init meter --from http://192.0.2.9/rpc -d '{"method": "status"}' -H @key.txt
   pollux init encoder --from reply.xml --path /status.xml
+  pollux init hpa --mib ACME-HPA.mib --mib-path mibs --from snmp://192.0.2.7
   pollux init switch --from connector/protocol.xml`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
@@ -61,7 +66,9 @@ No file is ever replaced.
 		},
 	}
 	command.Flags().SortFlags = false
-	command.Flags().StringVar(&o.From, "from", "", "the `URL or file` of a reply, or a DataMiner protocol")
+	command.Flags().StringVar(&o.From, "from", "", "the `URL or file` of a reply or an SNMP device, or a DataMiner protocol")
+	command.Flags().StringArrayVar(&o.MIBs, "mib", nil, "a MIB `file` of the device; may be repeated")
+	command.Flags().StringArrayVar(&o.MIBPath, "mib-path", nil, "a `folder` with the MIBs that it imports; may be repeated")
 	command.Flags().StringVar(&o.Path, "path", "", "the `path` at which the device gives the reply in the file")
 	request.add(command.Flags(), &o)
 	addDeviceFlags(command, &device)

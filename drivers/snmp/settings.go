@@ -62,6 +62,11 @@ func (s Settings) Check() error {
 	return nil
 }
 
+// Credentials returns what a client needs to ask an agent without a protocol. The settings' own version wins.
+func (s Settings) Credentials(version pdu.Version) (client.Credentials, error) {
+	return s.credentials(&connectionSpec{version: version})
+}
+
 // credentials applies the defaults of one of the protocol's connections.
 func (s Settings) credentials(spec *connectionSpec) (client.Credentials, error) {
 	version, _ := s.version(spec.version)

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/pollux-engine/pollux/drivers/snmp/pdu"
 )
 
 // Load reads the modules in the files. It looks for the modules that they import in the files' own folders, and
@@ -92,7 +94,10 @@ func (l *loader) load(modules []*module) *MIB {
 	}
 	// In OID order, a table comes before its entry, and that before its columns.
 	objectTypes = slices.DeleteFunc(objectTypes, func(d *definition) bool {
-		_, problem := l.oid(d, 0)
+		oid, problem := l.oid(d, 0)
+		if problem == nil {
+			problem = l.checkOID(d, oid)
+		}
 		leaveOut(d, problem)
 		return problem != nil
 	})
@@ -108,6 +113,14 @@ func (l *loader) load(modules []*module) *MIB {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Message, b.Message))
 	})
 	return l.mib
+}
+
+// checkOID reports an OID that no message can carry.
+func (l *loader) checkOID(d *definition, oid OID) *Problem {
+	if _, err := pdu.ParseOID(oid.String()); err != nil {
+		return l.broken(d, err)
+	}
+	return nil
 }
 
 func leaveOut(d *definition, problem *Problem) {
@@ -280,6 +293,9 @@ func (l *loader) object(d *definition) (*Object, *Problem) {
 func (l *loader) addNotification(d *definition) *Problem {
 	c := splitClauses(d.tokens)
 	oid, problem := l.notificationOID(d, c)
+	if problem == nil {
+		problem = l.checkOID(d, oid)
+	}
 	if problem != nil {
 		return problem
 	}

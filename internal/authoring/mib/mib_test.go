@@ -245,10 +245,23 @@ func TestEveryBuiltInDefinitionResolves(t *testing.T) {
 		if d.kind == typeAssignment {
 			uses.WriteString(objectText(fmt.Sprint("x", i), d.name, fmt.Sprint("acme ", i)))
 		} else {
-			uses.WriteString(objectText(fmt.Sprint("x", i), "Gauge", fmt.Sprint(d.name, " 99 ", i)))
+			uses.WriteString(objectText(fmt.Sprint("x", i), "Gauge", fmt.Sprint(d.name, " 39 ", i)))
 		}
 	}
 	m := loadText(t, moduleText("A", "", uses.String()))
 	assert.Empty(t, problems(m))
 	assert.Len(t, m.Scalars, strings.Count(builtInText, "::=")-1)
+}
+
+func TestInvisibleCharactersAndAccentsDoNotChangeAName(t *testing.T) {
+	m := loadText(t, moduleText("A", "", objectText("\x1b[01;31m\x1b[Kfan\x1b[m\x1b[KSpeed", "\x1b[32mGauge32\x1b(B\x1b[m", "acme 1")+
+		objectText("in\u00adput\x00Level", "Gauge32", "acme\u00a02")+objectText("étatDuRéseau", "Gauge32", "acme 3")))
+	assert.Equal(t, []string{"fanSpeed", "inputLevel", "étatDuRéseau"}, names(m.Scalars))
+	assert.Empty(t, m.Problems)
+}
+
+func TestAnOIDThatNoMessageCanCarryIsAProblem(t *testing.T) {
+	m := loadText(t, moduleText("A", "", objectText("bad", "Gauge32", "7 1")+objectText("good", "Gauge32", "acme 1")))
+	assert.Equal(t, []string{"good"}, names(m.Scalars))
+	assert.Equal(t, []string{`a.mib:3: bad cannot be read: "7.1" is not an OID: none starts with 7.1; left out: bad`}, problems(m))
 }

@@ -126,7 +126,7 @@ func (m *module) split(tokens tokenList) {
 // definitionAt returns the kind of definition whose name stands at i, or "". With complete, the one before it has had its ::=.
 func definitionAt(tokens tokenList, i int, complete bool) string {
 	name, next, third := tokens.at(i), tokens.at(i+1).text, tokens.at(i+2)
-	if name.text == "" || !isWordByte(name.text[0]) || name.isNumber() || name.text == "SYNTAX" {
+	if wordLength(name.text) == 0 || name.isNumber() || name.text == "SYNTAX" {
 		return ""
 	}
 	switch next {

@@ -58,7 +58,7 @@ func (c clauses) word(keyword string) string { return strings.ToLower(c[keyword]
 // names returns the names between a clause's braces.
 func (c clauses) names(keyword string) (names []string) {
 	for _, t := range c[keyword][:c[keyword].find(0, "}")] {
-		if isWordByte(t.text[0]) {
+		if wordLength(t.text) > 0 {
 			names = append(names, t.text)
 		}
 	}

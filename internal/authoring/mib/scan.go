@@ -1,9 +1,10 @@
 package mib
 
 import (
-	"regexp"
 	"strings"
-	"sync"
+	"unicode"
+
+	"github.com/pollux-engine/pollux/internal/authoring/codegen"
 )
 
 // token is a word, a number, a quoted text with its quotes, a mark, or a --#SEVERITY comment.
@@ -14,20 +15,42 @@ type token struct {
 
 const severityComment = "--#SEVERITY"
 
-var commentBeforeCode = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(--[^-\n]+--)[ \t]*(?:[a-z][\w-]*[ \t]*\(-?\d+\)[ \t]*[,}\n]|[,{}]|::=|\d+[ \t]*\})`)
-})
+var commentBeforeCode = codegen.LazyRegexp(`^(--[^-\n]+--)[ \t]*(?:[a-z][\w-]*[ \t]*\(-?\d+\)[ \t]*[,}\n]|[,{}]|::=|\d+[ \t]*\})`)
 
-func (t token) isText() bool   { return strings.HasPrefix(t.text, `"`) }
-func (t token) isName() bool   { return t.text != "" && isLetter(t.text[0]) }
+var terminalCode = codegen.LazyRegexp(`\x1b(?:\[[0-?]*[ -/]*[@-~]|[()][0-~])`)
+
+// withoutInvisible removes what a file's author could not see, and what would split or change a name: the colour codes
+// of a terminal that it was copied from, control characters, and marks such as a soft hyphen.
+func withoutInvisible(text string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == '\n' || unicode.IsGraphic(r):
+			return r
+		case unicode.IsSpace(r) || r == '\ufeff': // a byte order mark stands between joined files
+			return ' '
+		}
+		return -1
+	}, terminalCode().ReplaceAllString(text, ""))
+}
+
+func (t token) isText() bool { return strings.HasPrefix(t.text, `"`) }
+func (t token) isName() bool {
+	return wordLength(t.text) > 0 && !strings.ContainsAny(t.text[:1], "0123456789_")
+}
 func (t token) isNumber() bool { return t.text != "" && strings.Trim(t.text, "0123456789") == "" }
 
 // unquoted returns a quoted text without its quotes.
 func (t token) unquoted() string { return strings.Trim(t.text, `"`) }
 
-func isLetter(c byte) bool { return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' }
-func isWordByte(c byte) bool {
-	return isLetter(c) || '0' <= c && c <= '9' || c == '_'
+// wordLength returns the length of the name or number at the start. SMI allows no accents, but a name that has one stays whole.
+func wordLength(text string) int {
+	for i, r := range text {
+		isHyphen := r == '-' && i > 0 && !strings.HasPrefix(text[i:], "--")
+		if !unicode.Is(unicode.Latin, r) && (r < '0' || r > '9') && r != '_' && !isHyphen {
+			return i
+		}
+	}
+	return len(text)
 }
 
 // scan splits a file into tokens. It takes any text.
@@ -35,7 +58,9 @@ func scan(text string) (tokens []token) {
 	for line := 1; text != ""; {
 		size, keep := 1, true
 		switch c := text[0]; {
-		case c <= ' ' || c >= 0x7f: // also no-break spaces, and byte order marks between joined files
+		case wordLength(text) > 0:
+			size = wordLength(text)
+		case c <= ' ' || c >= 0x7f: // also no-break spaces
 			keep = false
 		case strings.HasPrefix(text, "--"):
 			size, keep = commentLength(text, tokenList(tokens).at(len(tokens)-1).line == line), strings.HasPrefix(text, severityComment)
@@ -47,10 +72,6 @@ func scan(text string) (tokens []token) {
 			size = len("..")
 		case c == '\'':
 			size = literalLength(text)
-		case isWordByte(c):
-			for size < len(text) && (isWordByte(text[size]) || text[size] == '-' && !strings.HasPrefix(text[size:], "--")) {
-				size++
-			}
 		}
 		if keep {
 			tokens = append(tokens, token{text[:size], line})

@@ -118,5 +118,5 @@ func readText(file string) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", file, err)
 	}
-	return text.Content, nil
+	return withoutInvisible(text.Content), nil
 }

@@ -4,14 +4,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pollux-engine/pollux/internal/authoring/codegen"
 	"github.com/pollux-engine/pollux/internal/authoring/mib"
 )
 
-const (
-	pageIDs     = 100  // the parameters of each page of scalars start at a multiple of this
-	tableIDs    = 1000 // and so do those of each table
-	valuesInGet = 20   // so that a reply usually fits in one packet
-)
+const valuesInGet = 20 // so that a reply usually fits in one packet
 
 // draft is a protocol as the template needs it.
 type draft struct {
@@ -25,7 +22,7 @@ type draft struct {
 	Status, Tables, Settings timer
 
 	prefix            []string // the words that all names start with, which labels leave out
-	names, groupNames nameSet
+	names, groupNames codegen.Names
 	lastID, writes    int
 }
 
@@ -55,7 +52,7 @@ func (d *draft) Timers() []timer {
 
 func newDraft(m *mib.MIB, found selection) *draft {
 	d := &draft{
-		Modules: m.Modules, names: nameSet{}, groupNames: nameSet{},
+		Modules: m.Modules, names: codegen.Names{}, groupNames: codegen.Names{},
 		Status:   timer{ID: 1, Name: "Status", Time: 10_000},
 		Tables:   timer{ID: 2, Name: "Tables", Time: 30_000},
 		Settings: timer{ID: 3, Name: "Settings", Time: 300_000},
@@ -95,7 +92,7 @@ func byParent(scalars []*mib.Object) (lists [][]*mib.Object) {
 // startSection begins a run of parameters at the next multiple of step.
 func (d *draft) startSection(title string, step int) {
 	d.Sections = append(d.Sections, &section{Title: title})
-	d.lastID = (d.lastID/step+1)*step - 1
+	d.lastID = codegen.NextID(d.lastID, step) - 1
 }
 
 func (d *draft) add(p *param) *param {
@@ -107,7 +104,7 @@ func (d *draft) add(p *param) *param {
 }
 
 func (d *draft) addGroup(t *timer, name string, multipleGet bool, params []int) {
-	g := &group{ID: len(d.Groups) + 1, Name: d.groupNames.unique(name, " "), MultipleGet: multipleGet, Params: params}
+	g := &group{ID: len(d.Groups) + 1, Name: d.groupNames.Unique(name, " "), MultipleGet: multipleGet, Params: params}
 	d.Groups, t.Groups = append(d.Groups, g), append(t.Groups, g.ID)
 }
 
@@ -143,7 +140,7 @@ func (d *draft) addObject(o *mib.Object, label string, isColumn bool) (params []
 // addScalars adds the objects below one node, on a page of their own.
 func (d *draft) addScalars(objects []*mib.Object) {
 	page := d.addPage(objects[0].Parent, objects[0].OID)
-	d.startSection("Page "+page.name, pageIDs)
+	d.startSection("Page "+page.name, codegen.ValueIDs)
 	var places []*position
 	polled := map[*timer][][]int{} // the parameters of each object
 	for _, o := range objects {
@@ -185,7 +182,7 @@ func (d *draft) nameParams() {
 				case p.Type == "write" && i > 0 && s.Params[i-1].Type == "read" && s.Params[i-1].OID == p.OID && !p.Hidden:
 					p.Name = s.Params[i-1].Name
 				default:
-					p.Name = d.names.unique(p.Name, "")
+					p.Name = d.names.Unique(p.Name, "")
 				}
 			}
 		}

@@ -3,25 +3,28 @@
 package mibprotocol
 
 import (
-	"cmp"
+	"embed"
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/pollux-engine/pollux/internal/authoring/codegen"
 	"github.com/pollux-engine/pollux/internal/authoring/mib"
 	"github.com/pollux-engine/pollux/protocols"
 )
 
+//go:embed templates
+var templates embed.FS
+
 // Options say what to make of a MIB.
 type Options struct {
 	Name string // of the protocol
-	Type string // snmp, snmpv2 or snmpv3; by default snmp for a MIB in SMIv1, else snmpv2
+	Type string // snmp, snmpv2 or snmpv3
 
-	// DeviceOIDs are the OIDs, with their instances, that a device has. Unless it is nil, other objects are left out.
-	DeviceOIDs []string
+	Device  *Device  // unless it is nil, the objects that it lacks are left out
+	Secrets []string // to keep out of the recording
 }
 
 // Result is a protocol, and what to tell its author.
@@ -29,11 +32,14 @@ type Result struct {
 	XML                           []byte
 	Values, Tables, Writes, Traps int
 	Notes                         []string
+
+	// With a device that has given a value: its recording, and a test whose values `pollux test --update` must fill in.
+	Recording, Test []byte
 }
 
 // Generate writes the protocol. It fails if that would read, write and receive nothing.
 func Generate(m *mib.MIB, o Options) (*Result, error) {
-	found := selectObjects(m, newDevice(o.DeviceOIDs))
+	found := selectObjects(m, o.Device)
 	noObjects := len(found.scalars)+len(found.tables) == 0
 	switch modules := english.WordSeries(m.Modules, "and"); {
 	case noObjects && found.absent > 0:
@@ -45,80 +51,64 @@ func Generate(m *mib.MIB, o Options) (*Result, error) {
 		return nil, errors.New("there are no objects or traps in " + modules + "; give a MIB that imports it")
 	}
 	d := newDraft(m, found)
-	d.Name, d.Type = o.Name, cmp.Or(o.Type, defaultType(m))
-	text, err := render(d)
+	d.Name, d.Type = o.Name, o.Type
+	text, err := codegen.Render(templates, "protocol.xml.tmpl", d)
 	if err != nil {
 		return nil, err
 	}
 	if len(text) > protocols.MaxFileSize {
 		return nil, fmt.Errorf("the protocol would be over the limit of %d MiB; add --from, to keep only what a device has", protocols.MaxFileSize>>20)
 	}
-	return &Result{
+	r := &Result{
 		XML: text, Values: len(found.scalars), Tables: len(found.tables), Writes: d.writes, Traps: len(m.Notifications),
-		Notes: notes(found, o.DeviceOIDs != nil),
-	}, nil
-}
-
-func defaultType(m *mib.MIB) string {
-	if m.SMIv1 {
-		return "snmp"
+		Notes: notes(found, o.Device),
 	}
-	return "snmpv2"
+	if o.Device != nil {
+		err = r.addTest(d, o.Device.withoutSecrets(o.Secrets))
+	}
+	return r, err
 }
 
-func notes(found selection, fromDevice bool) (notes []string) {
-	const manyObjects, mostNames = 300, 10
+func (r *Result) addTest(d *draft, recorded []reading) (err error) {
+	if len(recorded) == 0 {
+		r.Notes = append(r.Notes, "There is no test, since the device has no value to record yet.")
+		return nil
+	}
+	r.Recording, err = snmprec(recorded)
+	if err == nil {
+		r.Test, err = codegen.Render(templates, "test.yaml.tmpl", newTestOutline(d, recorded))
+	}
+	return err
+}
+
+func notes(found selection, d *Device) (notes []string) {
+	const manyObjects = 300
 	if found.absent > 0 {
 		notes = append(notes, fmt.Sprintf("The device lacks %s of the MIB.", english.Plural(found.absent, "object", "")))
 	}
-	if names := found.emptyTables; len(names) > 0 {
-		if len(names) > mostNames {
-			names = append(names[:mostNames:mostNames], fmt.Sprintf("%d more", len(names)-mostNames))
-		}
-		notes = append(notes, "A table without rows cannot be told from one that the device lacks. Left out: "+english.WordSeries(names, "and")+".")
+	if d != nil {
+		notes = append(notes, d.notes()...)
 	}
-	if !fromDevice && len(found.scalars)+len(found.tables) > manyObjects {
+	if d == nil && len(found.scalars)+len(found.tables) > manyObjects {
 		notes = append(notes, "A device rarely has all of so large a MIB. Add --from snmp://HOST to poll only what yours has.")
 	}
 	return notes
 }
 
-// device holds every OID that a device has something below. A nil one has everything.
-type device map[string]bool
-
-func newDevice(oids []string) device {
-	if oids == nil {
-		return nil
-	}
-	d := device{}
-	for _, oid := range oids {
-		oid = strings.TrimPrefix(oid, ".")
-		for end := strings.LastIndexByte(oid, '.'); end > 0 && !d[oid[:end]]; end = strings.LastIndexByte(oid[:end], '.') {
-			d[oid[:end]] = true
-		}
-	}
-	return d
-}
-
 // selection is the part of a MIB that becomes parameters.
 type selection struct {
-	scalars     []*mib.Object
-	tables      []*mib.Table // with the columns of the tables that augment them
-	absent      int
-	emptyTables []string
+	scalars []*mib.Object
+	tables  []*mib.Table // with the columns of the tables that augment them
+	absent  int
 }
 
-func selectObjects(m *mib.MIB, d device) (s selection) {
+func selectObjects(m *mib.MIB, d *Device) (s selection) {
 	s.scalars = s.present(m.Scalars, d)
 	byEntry := map[string]*mib.Table{}
 	var tables []*mib.Table
 	for _, original := range m.Tables {
 		t := *original
-		absentBefore := s.absent
 		t.Columns = s.present(t.Columns, d)
-		if len(t.Columns) == 0 && s.absent > absentBefore {
-			s.emptyTables = append(s.emptyTables, t.Name)
-		}
 		if slices.ContainsFunc(t.Columns, func(o *mib.Object) bool { return o.Readable }) {
 			tables = append(tables, &t)
 			if t.Augments == nil && t.Entry.OID != nil {
@@ -136,17 +126,12 @@ func selectObjects(m *mib.MIB, d device) (s selection) {
 	return s
 }
 
-// present returns the accessible objects that the device has. A walk cannot show one that is write-only, so that
-// counts as present if the device has another object below the same node.
-func (s *selection) present(objects []*mib.Object, d device) (present []*mib.Object) {
+// present returns the accessible objects that the device has.
+func (s *selection) present(objects []*mib.Object, d *Device) (present []*mib.Object) {
 	for _, o := range objects {
-		oid := o.OID
-		if !o.Readable {
-			oid = o.OID[:len(o.OID)-1]
-		}
 		switch {
 		case !o.Readable && !o.Writable:
-		case d == nil || d[oid.String()]:
+		case d == nil || d.has(o):
 			present = append(present, o)
 		default:
 			s.absent++

@@ -5,20 +5,18 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pollux-engine/pollux/internal/authoring/codegen"
 	"github.com/pollux-engine/pollux/internal/authoring/mib"
 )
 
-const (
-	columnLimit = 8 // values that a page shows in one column before it takes two
-	tableLimit  = 3 // tables on one page
-)
+const tableLimit = 3 // tables on one page
 
 // layout gives each node of the MIB a page, with the scalars and the first few tables below that node.
 type layout struct {
 	omitted []string // the words that titles leave out at their start
 	pages   []*page
 	byNode  map[string]*page
-	names   nameSet
+	names   codegen.Names
 }
 
 type page struct {
@@ -33,7 +31,7 @@ type position struct {
 }
 
 func newLayout(omitted []string) layout {
-	return layout{omitted: omitted, byNode: map[string]*page{}, names: nameSet{}}
+	return layout{omitted: omitted, byNode: map[string]*page{}, names: codegen.Names{}}
 }
 
 // Pages returns the names of the pages in the order of the MIB.
@@ -51,14 +49,14 @@ func (l *layout) title(node string) string {
 }
 
 func (l *layout) addPage(node string, firstOID mib.OID) *page {
-	p := &page{name: l.names.unique(l.title(node), " "), firstOID: firstOID}
+	p := &page{name: l.names.Unique(l.title(node), " "), firstOID: firstOID}
 	l.pages, l.byNode[node] = append(l.pages, p), p
 	return p
 }
 
 // placeValues fills the page from its top, in one column or two.
 func (p *page) placeValues(places []*position) {
-	p.rows = min(len(places), max(columnLimit, (len(places)+1)/2))
+	p.rows = codegen.PageHeight(len(places))
 	for i, place := range places {
 		*place = position{Page: p.name, Row: i % p.rows, Column: i / p.rows}
 	}

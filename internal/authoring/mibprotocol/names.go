@@ -2,28 +2,18 @@ package mibprotocol
 
 import (
 	"slices"
-	"strconv"
 	"strings"
-	"unicode"
+
+	"github.com/pollux-engine/pollux/internal/authoring/codegen"
 )
 
-// words splits an identifier of a MIB, which is ASCII, and capitalizes each word: ifHCInOctets has If, HC, In and Octets.
-func words(name string) (words []string) {
-	for _, part := range strings.FieldsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
-		start := 0
-		for i := 1; i <= len(part); i++ {
-			if i == len(part) || startsWord(part, i) {
-				words, start = append(words, strings.ToUpper(part[start:start+1])+part[start+1:i]), i
-			}
-		}
+// words splits an identifier, and capitalizes each word: ifHCInOctets has If, HC, In and Octets.
+func words(name string) []string {
+	words := codegen.Words(name)
+	for i, word := range words {
+		words[i] = codegen.Capitalize(word)
 	}
 	return words
-}
-
-// startsWord keeps IPv6 and the plural in CPUs whole.
-func startsWord(name string, i int) bool {
-	isLower := func(i int) bool { return i < len(name) && unicode.IsLower(rune(name[i])) }
-	return unicode.IsUpper(rune(name[i])) && (isLower(i-1) || isLower(i+1) && isLower(i+2) || unicode.IsDigit(rune(name[i-1])) && isLower(i+1))
 }
 
 // label returns a name as words, without those at its start that it shares with the prefix. At least one word stays.
@@ -69,16 +59,4 @@ func endsWith(name, wanted string) bool {
 
 func isOneOf(word, wanted string) bool {
 	return strings.Contains(" "+wanted+" ", " "+strings.ToLower(word)+" ")
-}
-
-// nameSet hands out names that differ in more than letter case. It counts the uses of each.
-type nameSet map[string]int
-
-func (s nameSet) unique(name, separator string) string {
-	key := strings.ToLower(name)
-	s[key]++
-	if s[key] == 1 {
-		return name
-	}
-	return s.unique(name+separator+strconv.Itoa(s[key]), separator)
 }

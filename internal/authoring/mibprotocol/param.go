@@ -173,8 +173,13 @@ func isCounter(o *mib.Object) bool {
 	return (o.Base == mib.Counter32 || o.Base == mib.Counter64) && !borrowed && !isEnum(o)
 }
 
+// isSecret goes by the name. In a MIB, unlike in a web API, a text that is called a key is nearly always a secret.
 func isSecret(o *mib.Object) bool {
-	return (o.Base == mib.OctetString || o.Base == "") && protocols.SecretName(o.Name)
+	if isNumber(o) {
+		return !isEnum(o) && !o.IsIndex && endsWith(o.Name, "password passwd passcode")
+	}
+	name := strings.NewReplacer("tokenRing", "", "TokenRing", "").Replace(o.Name)
+	return (o.Base == mib.OctetString || o.Base == "") && (protocols.SecretName(name) || !o.IsIndex && endsWith(name, "key comm"))
 }
 
 // isDisruptive reports whether a set should be confirmed, by the names of the object and of its values.

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pollux-engine/pollux/internal/authoring/codegen"
 	"github.com/pollux-engine/pollux/internal/authoring/mib"
 )
 
@@ -25,7 +26,7 @@ func (t *table) ColumnType(idx int) string {
 
 func (d *draft) addTable(source *mib.Table) {
 	title := d.title(source.Name)
-	d.startSection("Table "+title, tableIDs)
+	d.startSection("Table "+title, codegen.TableIDs)
 	t := &table{OID: source.OID.String()}
 	array := d.add(&param{
 		Name: source.Name, Label: title, Help: help(source.Node), Type: "array", Control: "table", Position: d.placeTable(source), Table: t,
@@ -34,9 +35,9 @@ func (d *draft) addTable(source *mib.Table) {
 	d.addIndex(t, source, stem, prefix)
 
 	var withoutTwin []*param // a write parameter needs a ColumnOption only then, and behind the others
-	labels := nameSet{}
+	labels := codegen.Names{}
 	for _, o := range source.Columns {
-		params := d.addObject(o, labels.unique(label(o.Name, prefix), " "), true)
+		params := d.addObject(o, labels.Unique(label(o.Name, prefix), " "), true)
 		for _, p := range params {
 			if p.Type == "read" {
 				t.Columns = append(t.Columns, p)
@@ -135,15 +136,24 @@ func namesRow(o *mib.Object) bool {
 	return o.Readable && snmpType(o) == "octetstring" && !isSecret(o) && endsWith(o.Name, "name label descr description")
 }
 
+func rowStatusOf(t *mib.Table) *mib.Object {
+	for _, o := range t.Columns {
+		if o.Writable && o.Is("RowStatus") {
+			return o
+		}
+	}
+	return nil
+}
+
 // addRowWriters lets users add and delete the rows of a table with a RowStatus column.
 func (d *draft) addRowWriters(t *table, source *mib.Table, stem string) {
-	i := slices.IndexFunc(source.Columns, func(o *mib.Object) bool { return o.Writable && o.Is("RowStatus") })
-	if i < 0 {
+	rowStatus := rowStatusOf(source)
+	if rowStatus == nil {
 		return
 	}
 	add := param{
 		Name: stem + "AddRow", Label: "Add Row", Type: "write", Hidden: true, Control: "string",
-		OID: source.Columns[i].OID.String(), SNMPType: "integer",
+		OID: rowStatus.OID.String(), SNMPType: "integer",
 		Comment: "These two add and delete a row, through its RowStatus column.",
 	}
 	remove := add

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/pollux-engine/pollux/internal/authoring/codegen"
 	"github.com/pollux-engine/pollux/internal/authoring/mib"
 )
 
@@ -36,7 +37,7 @@ func (d *draft) addTraps(notifications []*mib.Notification) {
 		return
 	}
 	d.startSection("Traps. Check each severity against the device's manual: most MIBs give none, so it is guessed from the name.\n"+
-		"         An alarm stays until a trap with the same Link and the severity Normal arrives, or an operator clears it", tableIDs)
+		"         An alarm stays until a trap with the same Link and the severity Normal arrives, or an operator clears it", codegen.TableIDs)
 	var unique []*mib.Notification
 	bySubject, received := map[string][]*mib.Notification{}, map[string]bool{}
 	for _, n := range notifications {

@@ -1,26 +1,22 @@
 package mibprotocol
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 	"sync"
 
+	"github.com/pollux-engine/pollux/internal/authoring/codegen"
 	"github.com/pollux-engine/pollux/internal/authoring/mib"
 )
-
-func lazily(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
 
 var (
 	// fraction finds the scale at the start of a unit. Its groups are a word, the zeros of 0.01, those of 1/100,
 	// and the unit's first letter if no space comes before it.
-	fraction = lazily(`(?i)^(?:(tenth|hundredth|thousandth)s?|x?0?\.(0{0,8})1|1/1(0{1,9})(?:ths?)?)(?:[- ]+(?:of )?(?:an? )?|\b|([a-z%]))`)
+	fraction = codegen.LazyRegexp(`(?i)^(?:(tenth|hundredth|thousandth)s?|x?0?\.(0{0,8})1|1/1(0{1,9})(?:ths?)?)(?:[- ]+(?:of )?(?:an? )?|\b|([a-z%]))`)
 	// unitPhrase finds what may be a unit in a description, as in "The voltage in tenths of volts."
-	unitPhrase = lazily(`(?i)(?:, in ([\w %./-]+?),|\(in ([\w %./-]+?)\)|\bin (?:units of )?([\w %./-]+?)(?:\.\s|\.?$))`)
+	unitPhrase = codegen.LazyRegexp(`(?i)(?:, in ([\w %./-]+?),|\(in ([\w %./-]+?)\)|\bin (?:units of )?([\w %./-]+?)(?:\.\s|\.?$))`)
 	// scaleWord finds a hint that the number is not simply in that unit.
-	scaleWord = lazily(`(?i)multipl|divid|scal|factor|times|tenth|hundred|thousand|\*|\bx ?10|0\.0*1|/ ?10|e\.g|example|represent|resolution|steps`)
+	scaleWord = codegen.LazyRegexp(`(?i)multipl|divid|scal|factor|times|tenth|hundred|thousand|\*|\bx ?10|0\.0*1|/ ?10|e\.g|example|represent|resolution|steps`)
 
 	symbols = sync.OnceValue(func() map[string]string {
 		symbols := map[string]string{}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pollux-engine/pollux/internal/authoring/codegen"
 	"github.com/pollux-engine/pollux/internal/authoring/scaffold/survey"
 	"github.com/pollux-engine/pollux/internal/lib/mask"
 	"github.com/pollux-engine/pollux/protocols"
@@ -12,11 +13,9 @@ import (
 )
 
 const (
-	replyName   = "reply" // of parameter 1
-	firstPage   = "General"
-	fieldIDs    = 100  // single values start at a multiple of this
-	tableIDs    = 1000 // and so does each table
-	columnLimit = 8    // values that a page shows in one column before it takes two
+	replyName = "reply" // of parameter 1
+	testFile  = "protocol.test.yaml"
+	firstPage = "General"
 )
 
 // draft is a protocol as the templates need it.
@@ -52,6 +51,9 @@ func (f field) IsSecret() bool  { return f.Type == survey.Secret }
 func (f field) IsBoolean() bool { return f.Type == survey.Boolean }
 func (f field) IsNumeric() bool { return f.Type == survey.Number || f.IsBoolean() }
 
+// KeySeparator returns what joins the fields of a key.
+func (field) KeySeparator() string { return survey.KeySeparator }
+
 // Scripted reports whether some table needs the script.
 func (d draft) Scripted() bool {
 	return slices.ContainsFunc(d.Tables, func(t table) bool { return t.Script != "" })
@@ -76,13 +78,13 @@ func (d draft) ReplyFile() string {
 // newDraft numbers the parameters, and places them on pages.
 func newDraft(name string, at request, s *survey.Survey) draft {
 	d := draft{request: at, Name: name, Format: s.Format, Lines: s.Lines, Expect: s.Expect}
-	id, height := roundUp(1+len(at.Secrets), fieldIDs), max(columnLimit, (len(s.Fields)+1)/2)
+	id, height := codegen.NextID(1+len(at.Secrets), codegen.ValueIDs), codegen.PageHeight(len(s.Fields))
 	for i, f := range s.Fields {
 		d.Fields, d.Pages = append(d.Fields, field{Field: f, ID: id, Page: firstPage, Row: i % height, Column: i / height}), []string{firstPage}
 		id++
 	}
 	for _, found := range s.Tables {
-		id = roundUp(id, tableIDs)
+		id = codegen.NextID(id, codegen.TableIDs)
 		t := table{Table: found, ID: id, From: 1, Format: s.Format}
 		for _, column := range found.Columns {
 			id++
@@ -101,18 +103,15 @@ func newDraft(name string, at request, s *survey.Survey) draft {
 	return d
 }
 
-// roundUp returns the first multiple of step above n.
-func roundUp(n, step int) int { return (n/step + 1) * step }
-
 // files returns the protocol, its script if it needs one, and its test with the reply.
 func (d draft) files(reply string) ([]file, error) {
-	parts := [][2]string{{library.File, "protocol.xml.tmpl"}, {"protocol.test.yaml", "test.yaml.tmpl"}}
+	parts := [][2]string{{library.File, "protocol.xml.tmpl"}, {testFile, "test.yaml.tmpl"}}
 	if d.Scripted() {
 		parts = append(parts, [2]string{"QAction_1.js", "tables.js.tmpl"})
 	}
 	var files []file
 	for _, part := range parts {
-		content, err := render(part[1], d)
+		content, err := codegen.Render(templates, part[1], d)
 		if err != nil {
 			return nil, err
 		}

@@ -4,16 +4,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pollux-engine/pollux/internal/authoring/codegen"
 	"github.com/pollux-engine/pollux/internal/authoring/scaffold/survey"
 	"github.com/pollux-engine/pollux/internal/lib/mask"
 	"github.com/pollux-engine/pollux/protocols"
 )
 
-// A test stays short enough to read.
-const (
-	maxListedRows   = 12  // of a table that it lists in full
-	maxComparedText = 200 // that it compares
-)
+const maxComparedText = 200 // so that a test stays short enough to read
 
 // ExpectedValues returns the test's lines for the single values, and for the first and last row of each long table.
 func (d draft) ExpectedValues() (lines []string) {
@@ -56,13 +53,13 @@ func (d draft) hasSecretKey(t table) bool {
 	return slices.ContainsFunc(t.Keys, func(key string) bool { return strings.Contains(d.masker.Text(key, mask.Names{}), mask.Hidden) })
 }
 
-func (t table) isShort() bool { return len(t.Keys) <= maxListedRows }
+func (t table) isShort() bool { return len(t.Keys) <= codegen.MaxListedRows }
 
 // ExpectedRows returns the cells of each row as `name: value`.
 func (d draft) ExpectedRows(t table) [][]string {
 	rows := make([][]string, len(t.Keys))
 	for row, key := range t.Keys {
-		rows[row] = []string{yamlKey(t.Columns[0].Name) + ": " + quote(key)}
+		rows[row] = []string{codegen.Key(t.Columns[0].Name) + ": " + codegen.Quote(key)}
 		for _, column := range t.Columns[1:] {
 			rows[row] = d.expect(rows[row], column, column.Name, row)
 		}
@@ -82,7 +79,7 @@ func (d draft) expect(lines []string, f field, name string, row int) []string {
 	case v.IsEmpty():
 		text = "null"
 	case !v.IsNumber():
-		text = quote(text)
+		text = codegen.Quote(text)
 	}
-	return append(lines, yamlKey(name)+": "+text)
+	return append(lines, codegen.Key(name)+": "+text)
 }

@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/pollux-engine/pollux/engine"
+	"github.com/pollux-engine/pollux/internal/authoring/codegen"
 	"github.com/pollux-engine/pollux/internal/cli/terminal"
 	"github.com/pollux-engine/pollux/internal/fleet/config"
 	"github.com/pollux-engine/pollux/internal/lib/markup"
@@ -50,7 +51,7 @@ func (o Options) importProtocol(original source, out io.Writer) error {
 	for _, s := range starters {
 		script, err := os.ReadFile(filepath.Join(filepath.Dir(o.From), s.file()))
 		if errors.Is(err, fs.ErrNotExist) {
-			script, err = render("port.js.tmpl", s)
+			script, err = codegen.Render(templates, "port.js.tmpl", s)
 		}
 		if err != nil {
 			return err

@@ -1,4 +1,4 @@
-// Package scaffold is `pollux init`: it starts a protocol's folder from a device's reply, or from a DataMiner protocol.
+// Package scaffold is `pollux init`: it starts a protocol's folder from a device's reply, a MIB or a DataMiner protocol.
 package scaffold
 
 import (
@@ -25,6 +25,9 @@ type Options struct {
 	From   string // a URL or a file; empty for a starter
 	Path   string // what to ask the device for, when From is not a URL
 
+	MIBs    []string // files; with these, From is an SNMP agent or its recording
+	MIBPath []string // folders with the modules that they import
+
 	Verb        string   // GET by default, or POST with a Body
 	Headers     []string // each as `Name: value`
 	Body        string
@@ -41,6 +44,12 @@ func Run(ctx context.Context, o Options, out io.Writer) error {
 	if strings.TrimSpace(o.Folder) == "" {
 		return errors.New("the name is empty")
 	}
+	switch {
+	case len(o.MIBs) > 0:
+		return o.fromMIB(ctx, out)
+	case len(o.MIBPath) > 0 || isAgent(o.From):
+		return errors.New("a protocol for an SNMP device is made from its MIB; give that with --mib, or try the built-in snmp-device")
+	}
 	if info, err := os.Stat(o.From); err == nil && info.IsDir() {
 		o.From = filepath.Join(o.From, library.File)
 	}
@@ -50,6 +59,9 @@ func Run(ctx context.Context, o Options, out io.Writer) error {
 	}
 	if s.data != nil && protocolStart.MatchString(s.text) {
 		return o.importProtocol(s, out)
+	}
+	if s.data != nil && mibStart.MatchString(s.text) {
+		return fmt.Errorf("%s is a MIB; give it with --mib", o.From)
 	}
 	if s.data != nil && gjson.Get(s.text, "log.entries.0.request.url").Exists() {
 		return fmt.Errorf("%s is a recording, not one reply; serve it with `pollux simulate`, and give --from one of its URLs there", o.From)
@@ -67,11 +79,11 @@ func (o Options) generate(s source, out io.Writer) error {
 	if err != nil {
 		return fmt.Errorf("%s: %s", cmp.Or(s.origin, o.From), terminal.Safe(err.Error()))
 	}
-	folder, err := filepath.Abs(o.Folder)
+	name, err := o.protocolName()
 	if err != nil {
 		return err
 	}
-	d := newDraft(terminal.Safe(filepath.Base(folder)), s.request, found)
+	d := newDraft(name, s.request, found)
 	files, err := d.files(reply)
 	if err != nil {
 		return err
@@ -81,6 +93,11 @@ func (o Options) generate(s source, out io.Writer) error {
 	}
 	o.printNextSteps(d, found.Notes, s.origin, out)
 	return nil
+}
+
+func (o Options) protocolName() (string, error) {
+	folder, err := filepath.Abs(o.Folder)
+	return terminal.Safe(filepath.Base(folder)), err
 }
 
 func (o Options) write(files []file, out io.Writer) error {
@@ -113,14 +130,20 @@ func (o Options) printNextSteps(d draft, notes []string, origin string, out io.W
 	for _, note := range notes {
 		fmt.Fprintln(out, terminal.Safe(note))
 	}
-	poll := []string{"pollux", "poll", o.protocolFile(), terminal.Quote(cmp.Or(origin, "ADDRESS"))}
-	for _, flag := range o.PollFlags {
-		poll = append(poll, terminal.Quote(flag))
-	}
+	poll := o.pollCommand(origin)
 	for _, secret := range d.Secrets {
 		poll = append(poll, "--param", secret.Name+"=SECRET")
 	}
 	fmt.Fprintf(out, "\nNext:\n  %s\n  pollux test %s\n", strings.Join(poll, " "), o.protocolFile())
+}
+
+// pollCommand returns the words of the command that polls the device. The address may be unknown.
+func (o Options) pollCommand(address string) []string {
+	poll := []string{"pollux", "poll", o.protocolFile(), terminal.Quote(cmp.Or(address, "ADDRESS"))}
+	for _, flag := range o.PollFlags {
+		poll = append(poll, terminal.Quote(flag))
+	}
+	return poll
 }
 
 // protocolFile names the file in a command, since the folder's name could be that of a built-in protocol.

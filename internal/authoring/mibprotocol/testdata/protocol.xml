@@ -12,7 +12,7 @@
     <!-- Page System. -->
     <Param id="100">
       <Name>ampModel</Name><Description>Model</Description><Type>read</Type>
-      <Information><Subtext>The model, as in &lt;A&amp;B&gt; ]]&gt; or -- {id:1}.</Subtext></Information>
+      <Information><Subtext>The model, as in &lt;A&amp;B> ]]&gt; or -- {id:1}.</Subtext></Information>
       <SNMP><Enabled>true</Enabled><OID type="complete">1.3.6.1.4.1.32473.1.1.0</OID><Type>octetstring</Type></SNMP>
       <Display>
         <RTDisplay>true</RTDisplay>

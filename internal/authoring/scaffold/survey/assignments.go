@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/pollux-engine/pollux/internal/authoring/codegen"
 	"github.com/pollux-engine/pollux/protocols/value"
 )
 
@@ -19,11 +20,11 @@ const (
 )
 
 var (
-	declaration = lazily(`^\s*(?:var|let|const)\s+` + variableName + `\s*=`)
+	declaration = codegen.LazyRegexp(`^\s*(?:var|let|const)\s+` + variableName + `\s*=`)
 	// statements is a line of nothing but name=value, of which some value has quotes or ends in a semicolon.
-	statements    = lazily(`^(?:[\s,;&]*` + variableName + ` *= *(?:` + quotedText + `|[^\s,;&"'=]+))+[\s,;&]*$`)
+	statements    = codegen.LazyRegexp(`^(?:[\s,;&]*` + variableName + ` *= *(?:` + quotedText + `|[^\s,;&"'=]+))+[\s,;&]*$`)
 	statementMark = regexp.MustCompile(`["']| = \S+;\s*$`)
-	assignment    = lazily(`(` + declared + `)?(` + variableName + `)\s*=\s*(?:(` + quotedText + `)(\s*[+.])?|(\*\*\*|[^\s,;&"'=]+)(\s+[-+*/?|])?)`)
+	assignment    = codegen.LazyRegexp(`(` + declared + `)?(` + variableName + `)\s*=\s*(?:(` + quotedText + `)(\s*[+.])?|(\*\*\*|[^\s,;&"'=]+)(\s+[-+*/?|])?)`)
 	scriptLiteral = regexp.MustCompile(`^(?:[-+]?\.?\d[\w.]*|true|false|NaN|null|\*\*\*)$`)
 )
 

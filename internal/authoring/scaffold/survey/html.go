@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pollux-engine/pollux/internal/authoring/codegen"
 	"github.com/pollux-engine/pollux/protocols"
 	"github.com/pollux-engine/pollux/protocols/document"
 	"github.com/pollux-engine/pollux/protocols/value"
@@ -19,7 +20,7 @@ var (
 	webPage      = regexp.MustCompile(`(?is)^\s*(<\?xml[^>]*>\s*|<!--.*?-->\s*)*<(!doctype html|html)\b`)
 	pageFragment = regexp.MustCompile(`(?i)^\s*<(head|body|meta|title|script|center|form|div|span|p|pre|b|h[1-6]|ul|dl|table)[\s>]`)
 	tableCell    = regexp.MustCompile(`(?i)<td[\s>]`)
-	labelledText = lazily(`^(\pL[^:]*:) \S`)
+	labelledText = codegen.LazyRegexp(`^(\pL[^:]*:) \S`)
 )
 
 // isPage reports whether a text is an HTML page, or a fragment of one that does not parse well as XML.

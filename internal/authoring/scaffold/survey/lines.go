@@ -5,8 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/pollux-engine/pollux/internal/authoring/codegen"
 	"github.com/pollux-engine/pollux/protocols/value"
 )
 
@@ -18,18 +18,13 @@ const (
 )
 
 var (
-	pairLine    = lazily(`^([ \t]*)(\pL[^:=,;|\t"]*?)( *[:=])[ \t]*(.*?)\s*$`)
-	quantity    = lazily(`^(-?[\d.]+) ([\pL%°][\pL/]{0,5})$`)
-	shortPair   = lazily(pairParts)
-	shortPairs  = lazily(`^[ \t]*` + pairParts + `(?:` + pairGap + `+` + pairParts + `)+[\s,;&]*$`)
-	wordsLine   = lazily(`^ *` + shortName + `(?: +` + shortName + `)+\s*$`)
-	numbersLine = lazily(`^ *-?[\d.]+(?: +-?[\d.]+)+\s*$`)
+	pairLine    = codegen.LazyRegexp(`^([ \t]*)(\pL[^:=,;|\t"]*?)( *[:=])[ \t]*(.*?)\s*$`)
+	quantity    = codegen.LazyRegexp(`^(-?[\d.]+) ([\pL%°][\pL/]{0,5})$`)
+	shortPair   = codegen.LazyRegexp(pairParts)
+	shortPairs  = codegen.LazyRegexp(`^[ \t]*` + pairParts + `(?:` + pairGap + `+` + pairParts + `)+[\s,;&]*$`)
+	wordsLine   = codegen.LazyRegexp(`^ *` + shortName + `(?: +` + shortName + `)+\s*$`)
+	numbersLine = codegen.LazyRegexp(`^ *-?[\d.]+(?: +-?[\d.]+)+\s*$`)
 )
-
-// lazily compiles a pattern on first use. Those with Unicode classes are large, and every process would hold them.
-func lazily(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
 
 // parseLines gives each value in plain text a regular expression as its path. It returns nil unless most lines have one.
 func parseLines(text string) *node {

@@ -2,24 +2,23 @@ package survey
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/pollux-engine/pollux/internal/authoring/codegen"
 )
 
 // maxWords bounds a name, which keeps the end of a long path.
 const maxWords = 8
 
-var (
-	// wordStart finds the last letter before a new word, in linkState or HTTPPort.
-	wordStart = lazily(`(\p{Ll}|\pN)(\p{Lu})|(\p{Lu})(\p{Lu}\p{Ll}{2})`)
-	word      = lazily(`[\pL\pN][\pL\pM\pN]{0,39}`)
-)
-
 // split returns the words of a name in any style, in lower case.
 func split(name string) []string {
-	return word().FindAllString(strings.ToLower(wordStart().ReplaceAllString(name, "$1$3 $2$4")), -1)
+	words := codegen.Words(name)
+	for i, word := range words {
+		words[i] = strings.ToLower(word)
+	}
+	return words
 }
 
 // wordsOf returns the words of a path after its first few steps, unless those are all that it has.
@@ -75,19 +74,10 @@ func (w *walker) name(prefix, words []string) (name, label string) {
 	}
 	base := parts[0]
 	for _, part := range parts[1:] {
-		base += capital(part)
+		base += codegen.Capitalize(part)
 	}
-	name, label = base, capital(strings.Join(words, " "))
-	for n, plain := 2, label; w.names[strings.ToLower(name)]; n++ {
-		name, label = base+strconv.Itoa(n), plain+" "+strconv.Itoa(n)
-	}
-	w.names[strings.ToLower(name)] = true
-	return name, label
-}
-
-func capital(text string) string {
-	first, size := utf8.DecodeRuneInString(text)
-	return string(unicode.ToUpper(first)) + text[size:]
+	name = w.names.Unique(base, "")
+	return name, strings.TrimSpace(codegen.Capitalize(strings.Join(words, " ")) + " " + name[len(base):])
 }
 
 func (w *walker) nameTable(t *Table, wrappers int) {

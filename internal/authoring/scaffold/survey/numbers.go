@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/pollux-engine/pollux/internal/authoring/codegen"
 	"github.com/pollux-engine/pollux/protocols/value"
 )
 
@@ -14,14 +15,14 @@ var (
 	// numberText leaves out what only looks like a number: 007, a telephone's +32123456, or a hash such as 12e45.
 	numberText = regexp.MustCompile(`^(?:-?(?:0|[1-9]\d*)|\+(?:0|[1-9]\d{0,3})|[+-]?(?:0|[1-9]\d*)?\.\d+(?:[eE][+-]?\d{1,2})?)$`)
 	// writtenNumber is one in hexadecimal, with a decimal comma, or with marks between thousands.
-	writtenNumber = lazily(`^(?:0[xX][[:xdigit:]]+|−[\d.]+|[-+−]?(?:(?:0|[1-9]\d*),\d+|` +
+	writtenNumber = codegen.LazyRegexp(`^(?:0[xX][[:xdigit:]]+|−[\d.]+|[-+−]?(?:(?:0|[1-9]\d*),\d+|` +
 		`[1-9]\d{0,2}(?:(?:[,'’ \x{a0}\x{2009}\x{202f}]\d{3})+(?:[.,]\d+)?|(?:\.\d{3})+,\d+)))$`)
-	noReading = lazily(`(?i)^[-+]?(?:nan|inf|infinity)$`)
+	noReading = codegen.LazyRegexp(`(?i)^[-+]?(?:nan|inf|infinity)$`)
 	// withUnit knows its units, since 1080p, 5G and 12 Main are no quantities.
-	withUnit = lazily(`^(.*\d)(\s|\x{a0})?(%(?:RH)?|°[CF]?|[CFK]|dB[a-zA-Zµμ/]{0,4}|rpm|RPM|pp[mb]|fps|lx|min|h|km/h|m/s|[µμum]g/m[³3]|m[³3]|` +
+	withUnit = codegen.LazyRegexp(`^(.*\d)(\s|\x{a0})?(%(?:RH)?|°[CF]?|[CFK]|dB[a-zA-Zµμ/]{0,4}|rpm|RPM|pp[mb]|fps|lx|min|h|km/h|m/s|[µμum]g/m[³3]|m[³3]|` +
 		`[kKMGT]i?B(?:/s)?|[nµμumckMGTh]?(?:V|A|Ah|W|Wh|VA|VAh|var|varh|Hz|B|bps|bit/s|b/s|B/s|sym/s|s|m|Pa|bar|Ω))$`)
-	ambiguousNumber = lazily(`^[-+]?[1-9]\d{0,2}\.\d{3}$`) // where other numbers have a decimal comma
-	localTime       = lazily(`^(?:\d{4}[-/]\d\d[-/]\d\d|\d\d?[./-]\d\d?[./-]\d{4})[T ,]+\d\d?:\d\d`)
+	ambiguousNumber = codegen.LazyRegexp(`^[-+]?[1-9]\d{0,2}\.\d{3}$`) // where other numbers have a decimal comma
+	localTime       = codegen.LazyRegexp(`^(?:\d{4}[-/]\d\d[-/]\d\d|\d\d?[./-]\d\d?[./-]\d{4})[T ,]+\d\d?:\d\d`)
 )
 
 // isNumber is false for a whole number that would lose digits.

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/pollux-engine/pollux/internal/authoring/codegen"
 	"github.com/pollux-engine/pollux/internal/lib/mask"
 	"github.com/pollux-engine/pollux/protocols"
 	"github.com/pollux-engine/pollux/protocols/value"
@@ -27,7 +28,7 @@ type row struct {
 // walker merges the rows of each list, to find the fields that any of them has.
 type walker struct {
 	Survey
-	names    map[string]bool // that are taken, in lower case
+	names    codegen.Names
 	fields   int
 	unmasked map[string][]string // secrets that are not masked, by their name
 }
@@ -35,9 +36,9 @@ type walker struct {
 var errTooManyFields = fmt.Errorf("the reply has more than %d different fields; ask the device for a part of it", MaxFields)
 
 func newWalker(taken []string) *walker {
-	w := &walker{names: map[string]bool{}, unmasked: map[string][]string{}}
+	w := &walker{names: codegen.Names{}, unmasked: map[string][]string{}}
 	for _, name := range taken {
-		w.names[strings.ToLower(name)] = true
+		w.names.Unique(name, "")
 	}
 	return w
 }
