@@ -52,7 +52,7 @@ func serveAmplifier(t *testing.T, answers func(pdu.Version) bool) string {
 			if err != nil {
 				return
 			}
-			if message, err := pdu.ParseMessage(string(buffer[:n])); err == nil && answers(message.Version) {
+			if message, ok := pdu.ParseMessage(string(buffer[:n])); ok && answers(message.Version) {
 				if reply := a.Answer(string(buffer[:n])); reply != nil {
 					_, _ = socket.WriteTo(reply, from) // the test sees a reply that did not arrive
 				}
