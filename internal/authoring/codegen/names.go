@@ -16,14 +16,16 @@ func LazyRegexp(pattern string) func() *regexp.Regexp {
 }
 
 var (
-	// wordStart finds the last letter before a new word, in linkState, HTTPPort or HCIn, but not in MHz or CPUs.
-	wordStart = LazyRegexp(`(\p{Ll}|\pN)(\p{Lu})|(\p{Lu})(\p{Lu}\p{Ll}{2}|In|Rx|Tx|Up|Id)`)
-	word      = LazyRegexp(`[\pL\pN][\pL\pM\pN]{0,39}`)
+	// These find the last letter before a new word: in linkState, and in HTTPPort or HCIn but not in MHz or CPUs.
+	wordEnd    = LazyRegexp(`(\p{Ll}|\pN)(\p{Lu})`)
+	acronymEnd = LazyRegexp(`(\p{Lu})(\p{Lu}\p{Ll}{2}|In|Rx|Tx|Up|Id)`)
+
+	word = LazyRegexp(`[\pL\pN][\pL\pM\pN]{0,39}`)
 )
 
 // Words splits a name in any style: ifHCInOctets has if, HC, In and Octets.
 func Words(name string) []string {
-	return word().FindAllString(wordStart().ReplaceAllString(name, "$1$3 $2$4"), -1)
+	return word().FindAllString(acronymEnd().ReplaceAllString(wordEnd().ReplaceAllString(name, "$1 $2"), "$1 $2"), -1)
 }
 
 // Capitalize puts the first letter in upper case.

@@ -65,10 +65,9 @@ func serveAmplifier(t *testing.T, answers func(pdu.Version) bool) string {
 func anyVersion(pdu.Version) bool { return true }
 
 func amplifierOptions(t *testing.T, from string, settings config.SNMP) Options {
-	return Options{
-		Folder: filepath.Join(t.TempDir(), "amp"), MIBs: []string{amplifierMIB}, From: from,
-		Device: config.Element{SNMP: &settings, Timeout: config.Duration(time.Minute)},
-	}
+	o := Options{Folder: filepath.Join(t.TempDir(), "amp"), MIBs: []string{amplifierMIB}, From: from}
+	o.Device.SNMP, o.Device.Timeout = &settings, config.Duration(time.Minute)
+	return o
 }
 
 func TestFromAnAgentComeItsObjectsARecordingAndATest(t *testing.T) {
