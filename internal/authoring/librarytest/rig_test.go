@@ -57,11 +57,11 @@ type rig struct {
 	alarms   map[*engine.Element]*alarms.Manager
 }
 
-func newRig(t *testing.T) *rig {
+func newRig(t *testing.T, listeners ...driver.Listener) *rig {
 	r := &rig{t: t, failures: map[*engine.Element][]string{}, alarms: map[*engine.Element]*alarms.Manager{}}
 	scripts := qactions.NewPool(qactions.Settings{InProcess: true, RequestResult: waitLimit})
 	ports := port.NewRegistry(port.Options{})
-	r.engine = engine.New(engine.Options{Scripts: scripts, Ports: ports, Observer: r})
+	r.engine = engine.New(engine.Options{Scripts: scripts, Ports: ports, Observer: r, Listeners: listeners})
 	t.Cleanup(func() {
 		r.engine.Close()
 		ports.Close()

@@ -87,21 +87,14 @@
       </Display>
     </Param>
     <Param id="106">
-      <Name>mibState</Name><Description>IF-MIB</Description><Type>read</Type>
-      <Information><Subtext>Missing when the agent answers, but not with the IF-MIB. Check what the community or user may read.</Subtext></Information>
+      <Name>interfaceCount</Name><Description>Interfaces</Description><Type>read</Type>
+      <Information><Subtext>0 when the agent answers, but not with the IF-MIB. Check what the community or user may read.</Subtext></Information>
       <Interprete><Type>double</Type></Interprete>
       <Display>
         <RTDisplay>true</RTDisplay>
         <Positions><Position><Page>General</Page><Row>2</Row><Column>1</Column></Position></Positions>
       </Display>
-      <Measurement>
-        <Type>discreet</Type>
-        <Discreets>
-          <Discreet><Display>Available</Display><Value>1</Value></Discreet>
-          <Discreet><Display>Missing</Display><Value>2</Value></Discreet>
-        </Discreets>
-      </Measurement>
-      <Alarm><Monitored>true</Monitored><WaH>2</WaH></Alarm>
+      <Alarm><Monitored>true</Monitored><WaL>0</WaL></Alarm>
     </Param>
 
     <!-- linkDown and linkUp. QAction 3 applies them to the table. -->
@@ -404,6 +397,14 @@
     </Timer>
   </Timers>
 
+  <Triggers>
+    <Trigger id="1"><On id="1">group</On><Time>after</Time><Type>action</Type><Content><Id>1</Id></Content></Trigger>
+  </Triggers>
+
+  <Actions>
+    <Action id="1"><On id="1001">parameter</On><Type options="type:count;return:106">aggregate</Type></Action>
+  </Actions>
+
   <QActions>
     <!-- Its own write to the table runs it once more. That run finds nothing to change, and ends. -->
     <QAction id="1" name="Calculate interfaces" encoding="javascript" triggers="1000"><![CDATA[
@@ -464,17 +465,17 @@
     <QAction id="3" name="Apply a link trap" encoding="javascript" triggers="200;201"><![CDATA[
       const trigger = protocol.getTriggerParameter();
       const { bindings } = JSON.parse(protocol.getParameter(trigger));
-      const column = (number) => bindings.find(({ oid }) => `${oid}.`.startsWith(`1.3.6.1.2.1.2.2.1.${number}.`))?.value;
-      const key = String(column(1));
-      if (protocol.exists("interfaces", key)) {
+      const ENTRY = "1.3.6.1.2.1.2.2.1.";
+      const column = (number) => bindings.find(({ oid }) => `${oid}.`.startsWith(`${ENTRY}${number}.`))?.value;
+      const key = String(column(1) ?? bindings.find(({ oid }) => oid.startsWith(ENTRY))?.oid.split(".").pop());
+      if (!protocol.exists("interfaces", key)) {
+        protocol.log(`the trap is about an interface that the last poll did not have: ${key}`);
+      } else if (trigger === 201) {
+        protocol.setRow("interfaces", key, { adminState: 1, operState: column(8) ?? 1 });
+      } else {
         // The ifOperStatus in a linkDown may be the state that the link has left.
-        protocol.setRow("interfaces", key, { adminState: trigger === 201 ? 1 : column(7), operState: trigger === 201 ? column(8) ?? 1 : 2 });
+        protocol.setRow("interfaces", key, { adminState: column(7), operState: 2 });
       }
-    ]]></QAction>
-
-    <!-- An agent that hides the MIB gives no errors, only empty values. The uptime changes with every poll. -->
-    <QAction id="4" name="Check the MIB" encoding="javascript" triggers="100"><![CDATA[
-      protocol.setParameter("mibState", protocol.isEmpty("interfaces") ? 2 : 1);
     ]]></QAction>
   </QActions>
 </Protocol>

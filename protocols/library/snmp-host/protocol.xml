@@ -7,12 +7,6 @@
   <Display defaultPage="General" pageOrder="General;Processors;Disks"/>
 
   <Params>
-    <Param id="100">
-      <Name>agentUptime</Name><Type>read</Type>
-      <SNMP><Enabled>true</Enabled><OID type="complete">1.3.6.1.2.1.1.3.0</OID><Type>timeticks</Type></SNMP>
-      <Interprete><Type>double</Type><Sequence>div:100</Sequence></Interprete>
-      <Measurement><Type options="time">number</Type></Measurement>
-    </Param>
     <Param id="101">
       <Name>uptime</Name><Description>Uptime</Description><Type>read</Type>
       <Information><Subtext>Since the host started. It returns to 0 after 497 days.</Subtext></Information>
@@ -67,21 +61,14 @@
       </Display>
     </Param>
     <Param id="107">
-      <Name>mibState</Name><Description>HOST-RESOURCES-MIB</Description><Type>read</Type>
-      <Information><Subtext>Missing when the agent answers, but not with the HOST-RESOURCES-MIB. Check what the community or user may read.</Subtext></Information>
+      <Name>storageCount</Name><Description>Storage Areas</Description><Type>read</Type>
+      <Information><Subtext>0 when the agent answers, but not with the HOST-RESOURCES-MIB. Check what the community or user may read.</Subtext></Information>
       <Interprete><Type>double</Type></Interprete>
       <Display>
         <RTDisplay>true</RTDisplay>
         <Positions><Position><Page>General</Page><Row>6</Row><Column>0</Column></Position></Positions>
       </Display>
-      <Measurement>
-        <Type>discreet</Type>
-        <Discreets>
-          <Discreet><Display>Available</Display><Value>1</Value></Discreet>
-          <Discreet><Display>Missing</Display><Value>2</Value></Discreet>
-        </Discreets>
-      </Measurement>
-      <Alarm><Monitored>true</Monitored><MaH>2</MaH></Alarm>
+      <Alarm><Monitored>true</Monitored><MaL>0</MaL></Alarm>
     </Param>
 
     <Param id="110" trending="true">
@@ -244,7 +231,7 @@
     </Group>
     <Group id="2">
       <Name>Status</Name><Type>poll</Type>
-      <Content multipleGet="true"><Param>100</Param><Param>101</Param><Param>105</Param><Param>106</Param></Content>
+      <Content multipleGet="true"><Param>101</Param><Param>105</Param><Param>106</Param></Content>
     </Group>
     <Group id="3">
       <Name>System</Name><Type>poll</Type>
@@ -264,11 +251,12 @@
   </Timers>
 
   <Triggers>
-    <Trigger id="1"><On id="1">group</On><Time>after</Time><Type>action</Type><Content><Id>1</Id></Content></Trigger>
+    <Trigger id="1"><On id="1">group</On><Time>after</Time><Type>action</Type><Content><Id>1</Id><Id>2</Id></Content></Trigger>
   </Triggers>
 
   <Actions>
     <Action id="1"><On id="1002">parameter</On><Type options="type:avg;return:110">aggregate</Type></Action>
+    <Action id="2"><On id="2001">parameter</On><Type options="type:count;return:107">aggregate</Type></Action>
   </Actions>
 
   <QActions>
@@ -311,11 +299,6 @@
         disks.set(key, [key, size / GiB, inUnit(used, GiB), used === null ? null : (size - used) / GiB, usage(size, used)]);
       }
       protocol.fillArray("disks", [...disks.values()]);
-    ]]></QAction>
-
-    <!-- An agent that hides the MIB gives no errors, only empty values. The uptime changes with every poll. -->
-    <QAction id="2" name="Check the MIB" encoding="javascript" triggers="100"><![CDATA[
-      protocol.setParameter("mibState", protocol.isEmpty("storage") ? 2 : 1);
     ]]></QAction>
   </QActions>
 </Protocol>

@@ -7,11 +7,13 @@
   <Display defaultPage="General" pageOrder="General;Battery;Input;Output;Bypass;Alarms"/>
 
   <Params>
+    <Param id="1"><Name>available</Name><Type>fixed</Type><Interprete><Type>double</Type><Value>1</Value></Interprete></Param>
+    <Param id="2"><Name>missing</Name><Type>fixed</Type><Interprete><Type>double</Type><Value>2</Value></Interprete></Param>
+    <!-- The default makes the first reply a change, also if it has no uptime. -->
     <Param id="100">
       <Name>agentUptime</Name><Type>read</Type>
       <SNMP><Enabled>true</Enabled><OID type="complete">1.3.6.1.2.1.1.3.0</OID><Type>timeticks</Type></SNMP>
-      <Interprete><Type>double</Type><Sequence>div:100</Sequence></Interprete>
-      <Measurement><Type options="time">number</Type></Measurement>
+      <Interprete><Type>double</Type><DefaultValue>-1</DefaultValue></Interprete>
     </Param>
     <Param id="101" trending="true">
       <Name>outputSource</Name><Description>Output Source</Description><Type>read</Type>
@@ -511,21 +513,21 @@
   </Timers>
 
   <Triggers>
-    <Trigger id="1"><Name>Poll now</Name><Type>action</Type><Content><Id>1</Id></Content></Trigger>
+    <Trigger id="1">
+      <Name>Poll after a trap</Name><On id="400">parameter</On><Time>change</Time><Type>action</Type><Content><Id>1</Id></Content>
+    </Trigger>
+    <!-- An agent that hides the MIB gives no errors, only empty values. -->
+    <Trigger id="2"><On id="100">parameter</On><Time>change</Time><Type>trigger</Type><Content><Id>4</Id></Content></Trigger>
+    <Trigger id="3"><On id="101">parameter</On><Time>change</Time><Type>trigger</Type><Content><Id>4</Id></Content></Trigger>
+    <Trigger id="4">
+      <Name>Check the MIB</Name><Condition>id:101 == empty AND id:200 == empty</Condition>
+      <Type>action</Type><Content><Id>2</Id><Id else="true">3</Id></Content>
+    </Trigger>
   </Triggers>
 
   <Actions>
     <Action id="1"><On id="1;2">group</On><Type>execute one</Type></Action>
+    <Action id="2"><On id="106">parameter</On><Type id="2">copy</Type></Action>
+    <Action id="3"><On id="106">parameter</On><Type id="1">copy</Type></Action>
   </Actions>
-
-  <QActions>
-    <QAction id="1" name="Poll after a trap" encoding="javascript" triggers="400"><![CDATA[
-      protocol.checkTrigger(1);
-    ]]></QAction>
-
-    <!-- An agent that hides the MIB gives no errors, only empty values. The uptime changes with every poll. -->
-    <QAction id="2" name="Check the MIB" encoding="javascript" triggers="100"><![CDATA[
-      protocol.setParameter("mibState", protocol.isEmpty("outputSource") && protocol.isEmpty("batteryStatus") ? 2 : 1);
-    ]]></QAction>
-  </QActions>
 </Protocol>
