@@ -3,6 +3,7 @@
 package librarytest
 
 import (
+	"encoding/hex"
 	"fmt"
 	"os/exec"
 	"path/filepath"
@@ -88,16 +89,14 @@ func alarmsAbout(e element, text string) []string {
 func TestSNMPDeviceAgreesWithSnmptable(t *testing.T) {
 	t.Parallel()
 	s := runSnmpd(t)
-	table := func(format string) (rows [][]string) {
-		out := s.run("snmptable", "-m", filepath.Join(s.Dir, "TEST-IF-MIB"), "-CH", "-Ci", "-Cf", "|", format, s.address(), "ifTable")
-		for line := range strings.Lines(strings.NewReplacer(`"`, "", "?", "null").Replace(out)) {
-			rows = append(rows, strings.Split(strings.TrimSpace(line), "|"))
-		}
-		return rows
-	}
+	table := s.run("snmptable", "-m", filepath.Join(s.Dir, "TEST-IF-MIB"), "-CH", "-Ci", "-Cf", "|", "-Ox", "--hexOutputLength=0", s.address(), "ifTable")
 	var want []string
-	for i, row := range table("-Ox") {
-		row[1], row[3] = table("-Oa")[i][1], strings.Join(strings.Fields(row[3]), ".")
+	for line := range strings.Lines(strings.NewReplacer(`"`, "", "?", "null").Replace(table)) {
+		row := strings.Split(strings.TrimSpace(line), "|")
+		require.Len(t, row, 7, table)
+		description, err := hex.DecodeString(strings.ReplaceAll(row[1], " ", ""))
+		require.NoError(t, err)
+		row[1], row[3] = string(description), strings.Join(strings.Fields(row[3]), ".")
 		want = append(want, strings.Join(row, ","))
 	}
 	require.Greater(t, len(want), 1, "the test port, and at least the loopback interface")
