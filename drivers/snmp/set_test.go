@@ -179,3 +179,24 @@ func TestAKeyThatHasBecomeANumberDeletesNoRow(t *testing.T) {
 		assert.NotContains(t, strings.Join(r.sent(), " "), "Set")
 	})
 }
+
+func TestWhatLogicMadeOfAReadBackGoesStaleToo(t *testing.T) {
+	markup := twoScalars + table("", `options="instance"`, "snmp", "snmp", "snmp", "retrieved") + portColumns + read(104, "double", numeric) +
+		polled(together, 1, 2, 100) + read(8, "copied", numeric) + read(9, "scripted", numeric) +
+		write(3, "a", snmpSet, numeric, oid("1.1.0", integer)) + write(153, "speed", snmpSet, numeric, oid("2.1.5", gauge32)) +
+		onChange(1, `<On id="8">parameter</On><Type id="1">copy</Type>`) +
+		`<QActions><QAction id="1" triggers="8">protocol.setParameter(9, protocol.getParameter(8) + 1);</QAction>
+		<QAction id="2" triggers="103" row="true">const column = 104; protocol.setCell(column, "1", 2 * protocol.getCell(103, "1"));</QAction></QActions>`
+	setup{markup: markup, values: append(portRows("1"), twoValues...)}.run(t, func(t *testing.T, r *rig) {
+		r.poll()
+		r.set("a", value.Int(7))
+		r.set("speed", value.Int(8), "1")
+		r.poll()
+		r.fault = silent
+		r.poll()
+		assert.Equal(t, []string{"7? 8?", "1? p1? 8? 16?"}, append([]string{r.values("copied", "scripted")}, r.rows()...))
+		r.fault = nil
+		r.poll()
+		assert.Equal(t, []string{"7 8", "1 p1 8 16"}, append([]string{r.values("copied", "scripted")}, r.rows()...))
+	})
+}

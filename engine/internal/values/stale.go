@@ -115,9 +115,10 @@ func (s *Store) claimUnread(x *protocols.Exchange) {
 }
 
 // adoptReadings makes an exchange that has failed, or is late, the origin of those of its readings that a read-back or a
-// pushed message has changed since. No poll repeats those, so the values would otherwise never become stale.
+// pushed message has changed since, and of what logic has made of them. No poll repeats those, so the values would
+// otherwise never become stale.
 func (s *Store) adoptReadings(x *protocols.Exchange) {
-	if s.config.Plan.Operation(x.Operation).RowsOf != nil {
+	if len(x.Readings) == 0 || s.config.Plan.Operation(x.Operation).RowsOf != nil {
 		return
 	}
 	adopt := func(c *cell) {
@@ -128,7 +129,7 @@ func (s *Store) adoptReadings(x *protocols.Exchange) {
 			c.origin, s.origins.flipped = s.origins.below(s.origins.root(x), nil, byDriver), true
 		}
 	}
-	for _, p := range x.Readings {
+	for p := range madeFrom(x.Readings) {
 		if !p.IsColumn() {
 			adopt(&s.scalars.cells[p.Index])
 			continue
@@ -137,4 +138,30 @@ func (s *Store) adoptReadings(x *protocols.Exchange) {
 			adopt(&r.cells[p.Column])
 		}
 	}
+}
+
+// madeFrom returns some parameters, and those that their linked logic is known to fill. A table stands for all its columns.
+func madeFrom(params []*protocols.Param) map[*protocols.Param]bool {
+	found := map[*protocols.Param]bool{}
+	for pending := slices.Clone(params); len(pending) > 0; pending = pending[1:] {
+		p := pending[0]
+		if found[p] {
+			continue
+		}
+		found[p], pending = true, append(pending, p.Extracts...)
+		if p.Array != nil {
+			pending = append(pending, p.Array.Columns...)
+		}
+		for _, q := range p.QActions {
+			pending = append(pending, q.Sets...)
+		}
+		for _, trigger := range slices.Concat(p.OnChange, p.AfterResponse) {
+			for _, effect := range slices.Concat(trigger.Then, trigger.Else) {
+				if effect.Action != nil {
+					pending = append(pending, effect.Action.Params...)
+				}
+			}
+		}
+	}
+	return found
 }
