@@ -90,6 +90,7 @@ func TestSNMPDeviceAgreesWithSnmptable(t *testing.T) {
 	t.Parallel()
 	s := runSnmpd(t)
 	table := s.run("snmptable", "-m", filepath.Join(s.Dir, "TEST-IF-MIB"), "-CH", "-Ci", "-Cf", "|", "-Ox", "--hexOutputLength=0", s.address(), "ifTable")
+	table, _, _ = strings.Cut(table, "TEST-IF-MIB::") // a warning about the columns that the MIB leaves out
 	var want []string
 	for line := range strings.Lines(strings.NewReplacer(`"`, "", "?", "null").Replace(table)) {
 		row := strings.Split(strings.TrimSpace(line), "|")
