@@ -91,7 +91,8 @@ func (c *Call) endExchange() {
 	if !a.open {
 		return
 	}
-	if q.conn != nil {
+	// If the next request is likely to come before the deadline, it moves that timer, which is cheaper than a new one.
+	if q.conn != nil && a.start.Sub(q.lastReply) > a.left/2 {
 		q.conn.ClearDeadline()
 	}
 	a.open, a.took, c.reconnect = false, time.Since(a.start), false

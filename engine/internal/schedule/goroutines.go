@@ -25,8 +25,8 @@ func (p *goroutinePool) start(task Task) {
 }
 
 func (p *goroutinePool) work(task Task) {
-	growStack(false)
 	for task != nil {
+		growStack(false) // each time, since the collector shrinks the stack of an idle goroutine
 		task.Wake()
 		task = nil
 		if p.idle.Add(1) <= maxIdle {

@@ -15,11 +15,12 @@ const (
 	startPause = 25 * time.Millisecond
 )
 
-// Tasks that are due together start in waves, of so many for each core. The replies to one wave are then read while
-// its elements are still in the processor's cache, and a user's set gets in between two waves.
+// Tasks that are due together start in waves, of so many for each core. The pause is about what a wave of small polls
+// takes. Its requests are then written together and its replies read together, which suits the processor's caches, and
+// a user's set gets in between two waves.
 const (
-	waveSize  = 50
-	wavePause = time.Millisecond
+	waveSize  = 128
+	wavePause = 5 * time.Millisecond
 )
 
 // Task is something to wake. Wake runs on a goroutine of its own, so that no task can hold up another.
