@@ -44,6 +44,14 @@ tests:
         expect:
           values: {"inBitRate[1]": null, "inBitRate[2]": 100, "inBitRate[4]": 1}
 
+  - name: a speed that has wrapped, or that is repeated in the wrong unit
+    replies:
+      - oids: {1.3.6.1.2.1.2.2.1.5.1: 1410065408, 1.3.6.1.2.1.31.1.1.1.15.2: 1000000000}
+    steps:
+      - poll: true
+        expect:
+          values: {"speed[1]": 10000, "speed[2]": 1000}
+
   - name: a restart gives no rate
     steps:
       - poll: true
@@ -118,7 +126,7 @@ tests:
         wait: 10m
         expect:
           errors: [timeout]
-          stale: [systemName, interfaceCount, "linkState[1]", "operState[2]", "speed[1]", "inBitRate[1]"]
+          stale: [systemName, interfaceCount, "linkState[1]", "linkState[2]", "operState[2]", "speed[1]", "inBitRate[1]"]
           alarms:
             - {severity: timeout}
             - {parameter: linkState, key: 2, severity: major}

@@ -409,14 +409,14 @@
     <!-- Its own write to the table runs it once more. That run finds nothing to change, and ends. -->
     <QAction id="1" name="Calculate interfaces" encoding="javascript" triggers="1000"><![CDATA[
       const UP = 1, DOWN = 2, UNUSED = 3, DISABLED = 4, DORMANT = 5;
-      const names = [
-        "interfaceIndex", "interfaceName", "linkState", "speed", "inBitRate", "outBitRate", "utilization",
-        "ifName", "interfaceDescription", "adminState", "operState", "ifSpeed", "ifHighSpeed",
-        "inOctets64", "outOctets64", "inOctetRate64", "outOctetRate64", "inOctetRate32", "outOctetRate32",
-      ];
-      const columns = names.map((name) => protocol.getColumn(name));
+      const column = (name) => protocol.getColumn(name);
+      const [keys, ifNames, descriptions, adminStates, operStates, ifSpeeds, ifHighSpeeds] =
+        ["interfaceIndex", "ifName", "interfaceDescription", "adminState", "operState", "ifSpeed", "ifHighSpeed"].map(column);
+      const [inTotals, inRates64, inRates32] = ["inOctets64", "inOctetRate64", "inOctetRate32"].map(column);
+      const [outTotals, outRates64, outRates32] = ["outOctets64", "outOctetRate64", "outOctetRate32"].map(column);
+      const [oldNames, oldStates, oldSpeeds, oldIn, oldOut] = ["interfaceName", "linkState", "speed", "inBitRate", "outBitRate"].map(column);
 
-      function linkState({ adminState, operState, linkState: before }) {
+      function stateOf(adminState, operState, before) {
         if (adminState === 2) return DISABLED;
         if (operState === null) return before;
         if (operState === 1) return UP;
@@ -424,9 +424,9 @@
         return before === UP || before === DOWN ? DOWN : UNUSED;
       }
 
-      // ifSpeed is exact, but ends at 4.29 Gbit/s. Some agents let it wrap there.
-      function speedOf({ ifSpeed, ifHighSpeed }) {
-        if (ifHighSpeed > 4294 || !ifSpeed || ifSpeed === 4294967295) return ifHighSpeed || null;
+      // ifSpeed is exact, but ends at 4.29 Gbit/s. Some agents let it wrap there, and some repeat it as ifHighSpeed.
+      function speedOf(ifSpeed, ifHighSpeed) {
+        if ((ifHighSpeed > 4294 && ifHighSpeed !== ifSpeed) || !ifSpeed || ifSpeed === 4294967295) return ifHighSpeed || null;
         return ifSpeed / 1e6;
       }
 
@@ -436,23 +436,18 @@
         return octets === null ? null : octets * 8 / 1e6;
       }
 
-      const changed = columns[0].flatMap((key, i) => {
-        const row = {};
-        names.forEach((name, column) => (row[name] = columns[column][i]));
-        const speed = speedOf(row);
-        const fast = speed > 1000 || row.ifSpeed === 4294967295;
-        const inBitRate = bitRate(row.inOctets64, row.inOctetRate64, row.inOctetRate32, fast);
-        const outBitRate = bitRate(row.outOctets64, row.outOctetRate64, row.outOctetRate32, fast);
-        const measured = speed && inBitRate !== null && outBitRate !== null;
-        const cells = {
-          interfaceIndex: key,
-          interfaceName: row.ifName || row.interfaceDescription || key,
-          linkState: linkState(row),
-          speed, inBitRate, outBitRate,
-          utilization: measured ? 100 * Math.max(inBitRate, outBitRate) / speed : null,
-        };
-        return Object.keys(cells).some((name) => cells[name] !== row[name]) ? [cells] : [];
-      });
+      const changed = [];
+      for (let i = 0; i < keys.length; i++) {
+        const interfaceName = ifNames[i] || descriptions[i] || keys[i];
+        const linkState = stateOf(adminStates[i], operStates[i], oldStates[i]);
+        const speed = speedOf(ifSpeeds[i], ifHighSpeeds[i]);
+        const fast = speed > 1000 || ifSpeeds[i] === 4294967295;
+        const inBitRate = bitRate(inTotals[i], inRates64[i], inRates32[i], fast);
+        const outBitRate = bitRate(outTotals[i], outRates64[i], outRates32[i], fast);
+        if (interfaceName === oldNames[i] && linkState === oldStates[i] && speed === oldSpeeds[i] && inBitRate === oldIn[i] && outBitRate === oldOut[i]) continue;
+        const utilization = speed && inBitRate !== null && outBitRate !== null ? 100 * Math.max(inBitRate, outBitRate) / speed : null;
+        changed.push({ interfaceIndex: keys[i], interfaceName, linkState, speed, inBitRate, outBitRate, utilization });
+      }
       if (changed.length > 0) protocol.fillArrayNoDelete("interfaces", changed);
     ]]></QAction>
 

@@ -25,6 +25,15 @@ tests:
             disks:
               - {diskName: 'C:\', diskSize: 8192, diskUsage: 50}
 
+  - name: a file system that is always full is no disk
+    replies:
+      - oids: {1.3.6.1.2.1.25.2.3.1.3.32: "devfs: dev file system, mounted on: /dev", 1.3.6.1.2.1.25.2.3.1.5.32: 1, 1.3.6.1.2.1.25.2.3.1.6.32: 1}
+    steps:
+      - poll: true
+        expect:
+          rows: {disks: [{diskName: /}]}
+          alarms: []
+
   - name: busy processors, and full memory and disks, raise alarms
     replies:
       - oids:

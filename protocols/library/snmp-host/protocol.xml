@@ -264,6 +264,8 @@
       const MiB = 2 ** 20, GiB = 2 ** 30;
       const RAM = "1.3.6.1.2.1.25.2.1.2";
       const DISKS = [4, 9, 10].map((kind) => `1.3.6.1.2.1.25.2.1.${kind}`); // fixed, flash and network
+      // These are always full: the file systems of devices and processes, and the read-only images of Snap and Junos.
+      const ALWAYS_FULL = /\/(dev|proc)$|procfs[:,]|^\/snap\/|\.uzip, |\/packages\/mnt\//;
 
       // The counts are signed, so on a large disk some agents send a negative one.
       const bytes = (count, unit) => (count === null || !unit ? null : (count >>> 0) * unit);
@@ -293,7 +295,7 @@
       // Windows adds a volume's label and serial number to its letter.
       const disks = new Map();
       for (const { type, name, size, used } of areas) {
-        if (!DISKS.includes(type) || !size) continue;
+        if (!DISKS.includes(type) || !size || ALWAYS_FULL.test(name)) continue;
         let key = name.replace(/^([A-Z]:\\) Label:.*/, "$1");
         while (disks.has(key)) key += "+";
         disks.set(key, [key, size / GiB, inUnit(used, GiB), used === null ? null : (size - used) / GiB, usage(size, used)]);

@@ -39,7 +39,6 @@ tests:
     replies:
       - oids:
           1.3.6.1.2.1.33.1.2.1.0: 3
-          1.3.6.1.2.1.33.1.2.3.0: 4
           1.3.6.1.2.1.33.1.2.4.0: 15
           1.3.6.1.2.1.33.1.2.7.0: 45
           1.3.6.1.2.1.33.1.4.1.0: 2
@@ -53,7 +52,6 @@ tests:
         expect:
           alarms:
             - {parameter: batteryStatus, severity: critical}
-            - {parameter: runtime, severity: major}
             - {parameter: charge, severity: major}
             - {parameter: batteryTemperature, severity: warning}
             - {parameter: outputSource, severity: critical}
@@ -62,6 +60,15 @@ tests:
             - {parameter: upsAlarm, key: 2, severity: critical}
             - {parameter: upsAlarm, key: 3, severity: warning}
             - {parameter: testResult, severity: major}
+
+  - name: a UPS that does not know its charge or its runtime raises no alarm
+    replies:
+      - oids: {1.3.6.1.2.1.33.1.2.3.0: 0, 1.3.6.1.2.1.33.1.2.4.0: -1}
+    steps:
+      - poll: true
+        expect:
+          display: {charge: Unknown}
+          alarms: []
 
   - name: mutes the beeper
     steps:

@@ -202,7 +202,10 @@
     <Param id="201" trending="true">
       <Name>charge</Name><Description>Charge</Description><Type>read</Type>
       <SNMP><Enabled>true</Enabled><OID type="complete">1.3.6.1.2.1.33.1.2.4.0</OID><Type>integer</Type></SNMP>
-      <Interprete><Type>double</Type></Interprete>
+      <Interprete>
+        <Type>double</Type>
+        <Exceptions><Exception id="1" value="-1"><Display>Unknown</Display><Value>-1</Value></Exception></Exceptions>
+      </Interprete>
       <Display>
         <RTDisplay>true</RTDisplay><Units>%</Units><Range><Low>0</Low><High>100</High></Range>
         <Positions><Position><Page>Battery</Page><Row>1</Row><Column>0</Column></Position></Positions>
@@ -211,14 +214,16 @@
     </Param>
     <Param id="202" trending="true">
       <Name>runtime</Name><Description>Runtime Left</Description><Type>read</Type>
-      <Information><Subtext>How long the battery would carry the present load.</Subtext></Information>
+      <Information><Subtext>How long the battery would carry the present load. Many UPSs say 0 while they are on mains.</Subtext></Information>
       <SNMP><Enabled>true</Enabled><OID type="complete">1.3.6.1.2.1.33.1.2.3.0</OID><Type>integer</Type></SNMP>
-      <Interprete><Type>double</Type></Interprete>
+      <Interprete>
+        <Type>double</Type>
+        <Exceptions><Exception id="1" value="-1"><Display>Unknown</Display><Value>-1</Value></Exception></Exceptions>
+      </Interprete>
       <Display>
         <RTDisplay>true</RTDisplay><Units>min</Units>
         <Positions><Position><Page>Battery</Page><Row>2</Row><Column>0</Column></Position></Positions>
       </Display>
-      <Alarm><Monitored>true</Monitored><MaL>5</MaL></Alarm>
     </Param>
     <Param id="203">
       <Name>timeOnBattery</Name><Description>Time on Battery</Description><Type>read</Type>
