@@ -111,6 +111,9 @@ func (g *Engine) register(e *Element) error {
 		}
 		shared = &sharedPlan{plan: compiled}
 		g.plans[e.protocol] = shared
+		if len(e.protocol.QActions) > 0 && g.options.Scripts != nil {
+			g.options.Scripts.Prepare()
+		}
 	}
 	shared.elements++
 	e.plan = shared.plan

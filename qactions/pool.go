@@ -23,6 +23,7 @@ type Pool struct {
 
 	mu          sync.Mutex // guards all below, and the pool's lanes, workers and runs; never held while blocking
 	closed      bool
+	prepared    bool      // the first workers have been started
 	workers     []*worker // oldest first
 	queue       queue
 	lastID      int64
@@ -50,7 +51,7 @@ type Status struct {
 	StartError string `json:"start_error,omitempty"`
 }
 
-// NewPool starts a pool's first workers, without waiting for them.
+// NewPool starts a pool's first workers, unless it is Deferred. It does not wait for them.
 func NewPool(s Settings) *Pool {
 	p := &Pool{settings: s.withDefaults(), parallel: runtime.GOMAXPROCS(0)}
 	p.freeRuns.New = func() any { return &run{events: make(chan event, 2)} }
@@ -58,10 +59,26 @@ func NewPool(s Settings) *Pool {
 	defer p.mu.Unlock()
 	p.recheck = time.AfterFunc(startRetry, p.onRecheck)
 	p.recheck.Stop()
-	for range max(p.settings.Start, p.settings.MinAvailable) {
-		p.startWorker()
+	if !s.Deferred {
+		p.startFirstWorkers()
 	}
 	return p
+}
+
+// Prepare says that scripts are going to run. It starts the first workers of a Deferred pool.
+func (p *Pool) Prepare() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if !p.prepared && !p.closed {
+		p.startFirstWorkers()
+	}
+}
+
+func (p *Pool) startFirstWorkers() {
+	p.prepared = true
+	for range max(p.settings.Start, p.settings.MinAvailable) - len(p.workers) {
+		p.startWorker()
+	}
 }
 
 // Close fails all runs with ErrClosed, stops the workers, and waits for them to exit.

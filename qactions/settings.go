@@ -19,6 +19,9 @@ type Settings struct {
 	WallClock            time.Duration // a run's limit with its linked logic; by default a minute, or twice RequestResult
 	Memory               int64         // a worker's memory limit in bytes
 
+	// Deferred puts the first workers off until Prepare, so that a program without scripts pays for none.
+	Deferred bool
+
 	// InProcess runs workers as goroutines. That suits tests and trusted scripts: there is no memory limit,
 	// and a script that is stuck inside a built-in function is abandoned, not stopped.
 	InProcess bool

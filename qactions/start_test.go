@@ -20,3 +20,15 @@ func TestAStartErrorClearsByItself(t *testing.T) {
 		assert.Equal(t, Status{Workers: 1}, pool.Status())
 	})
 }
+
+func TestADeferredPoolStartsItsWorkersOnceWhenItIsPrepared(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		pool := NewPool(Settings{InProcess: true, Deferred: true, Start: 2})
+		defer pool.Close()
+		time.Sleep(time.Minute)
+		assert.Zero(t, pool.Status().Workers)
+		pool.Prepare()
+		pool.Prepare()
+		assert.Equal(t, 2, pool.Status().Workers)
+	})
+}

@@ -26,7 +26,7 @@ func (o Options) newRunner(stdout, stderr io.Writer) (*runner, error) {
 	if o.JSON {
 		stdout = stderr
 	}
-	shared := engine.Options{Scripts: qactions.NewPool(qactions.Settings{}), Ports: port.NewRegistry(port.Options{}), Streams: stream.NewRecorder(0)}
+	shared := engine.Options{Scripts: qactions.NewPool(qactions.Settings{Deferred: true}), Ports: port.NewRegistry(port.Options{}), Streams: stream.NewRecorder(0)}
 	return &runner{Options: o, shared: shared, recording: recording, events: stdout}, nil
 }
 

@@ -41,7 +41,8 @@ func (t *TLS) forPort() port.TLS {
 // PoolSettings returns the settings as the pool of workers takes them.
 func (s Scripts) PoolSettings() qactions.Settings {
 	return qactions.Settings{
-		Start: s.Start, MinAvailable: s.MinAvailable, MaxAvailable: s.MaxAvailable, MaxWaiting: s.MaxWaiting,
+		Deferred: s.Start == 0 && s.MinAvailable == 0,
+		Start:    s.Start, MinAvailable: s.MinAvailable, MaxAvailable: s.MaxAvailable, MaxWaiting: s.MaxWaiting,
 		MaxRequestsPerWorker: s.MaxRequestsPerWorker, WorkerAvailable: time.Duration(s.WorkerAvailable), KeepAlive: time.Duration(s.KeepAlive),
 		RequestResult: time.Duration(s.RequestResult), WallClock: time.Duration(s.WallClock), Memory: int64(s.Memory),
 	}
