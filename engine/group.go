@@ -144,6 +144,9 @@ func (r *groupRunner) enqueue(g *protocols.Group, how protocols.ActionType) {
 			queued.snapshot.completed = make(chan struct{})
 		}
 	}
+	if g.FixesInputs {
+		queued.snapshot = x.fixInputs(g, queued.snapshot)
+	}
 	// A group that needs no row gets none, so that execute one adds it once, and not for each polled row.
 	if x.initiator != nil || x.e.plan.UsesColumnOf(g, x.Row.Table) {
 		queued.row, queued.cells = x.Row, x.writer.LastKnownRow()

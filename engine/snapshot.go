@@ -16,6 +16,7 @@ type paramSnapshot struct {
 	key       string // of its row
 	after     int    // how many writes came before it was queued
 	own       map[values.Address]value.Value
+	fixed     map[values.Address]value.Value // the inputs of a group that fixes them; they take precedence
 	all       map[values.Address]value.Value // everything that its initiator has written; shared, and not changed
 	completed chan struct{}                  // nil when waiting for the entry point is enough
 	size      int64                          // its share of the text that the logic has written
@@ -44,6 +45,23 @@ func (s *paramSnapshot) release() int64 {
 		s.held = false
 	}
 	return s.bytes()
+}
+
+// fixInputs adds the present values of a group's inputs to its snapshot, which is nil without an initiator.
+func (x *execution) fixInputs(g *protocols.Group, s *paramSnapshot) *paramSnapshot {
+	if s == nil {
+		s = new(paramSnapshot)
+	}
+	s.fixed = map[values.Address]value.Value{}
+	for _, p := range x.e.plan.GroupInputs[g.Index] {
+		v := x.rowValue(p)
+		if x.initiator != nil { // other logic does not log its writes, so its log may be out of date
+			v = x.requestValue(p)
+		}
+		s.fixed[values.AddressOf(p, x.Row.Key)] = v.Clone()
+		s.size += v.Size()
+	}
+	return s
 }
 
 // writeLog is what an execution with an initiator has written to parameters that requests use.
@@ -76,13 +94,19 @@ func (x *writeRecorder) Record(a values.Address, v value.Value) {
 	}
 }
 
-// requestValue returns p's value for a request: as the execution's set or job has left it, if that has written it.
+// requestValue returns p's value for a request: as the execution's set or job has left it, if that has written it,
+// or as its group has fixed it.
 func (x *execution) requestValue(p *protocols.Param) value.Value {
-	if x.initiator != nil {
+	if x.initiator != nil || x.writeLog.earlier != nil {
 		if v, ok := x.writeLog.lookup(values.AddressOf(p, x.Row.Key)); ok {
 			return v
 		}
 	}
+	return x.rowValue(p)
+}
+
+// rowValue is Value, but it also knows the cells of a current row that has gone.
+func (x *execution) rowValue(p *protocols.Param) value.Value {
 	if p.IsColumn() && x.Row.Table == p.Table {
 		return x.writer.LastKnownCell(p)
 	}
@@ -133,9 +157,11 @@ func (l *writeLog) startFrom(s *paramSnapshot) {
 		return
 	}
 	l.earlier = s.all
-	if len(s.own) > 0 {
-		l.earlier = maps.Clone(s.all)
+	if len(s.own)+len(s.fixed) > 0 {
+		l.earlier = make(map[values.Address]value.Value, len(s.all)+len(s.fixed))
+		maps.Copy(l.earlier, s.all)
 		maps.Copy(l.earlier, s.own)
+		maps.Copy(l.earlier, s.fixed)
 	}
 }
 

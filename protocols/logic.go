@@ -102,6 +102,7 @@ type Group struct {
 	Immediate     bool // of type action or trigger: a timer runs it at once instead of queuing it
 	Connection    int  // the real connection whose address and entry point it uses; 0 for a virtual one
 	Queue         int  // 0 is the main queue, n is Threads[n-1]
+	FixesInputs   bool // its requests use the values from when it was queued, as a write must
 	Items         []GroupItem
 	Before, After []*Trigger
 }

@@ -33,7 +33,15 @@ func (l *loader) loadSetOptions(p *protocols.Param, param *protocols.Node) {
 		return
 	}
 	items := append([]protocols.GroupItem{l.setItem(o)}, l.readBacks(o)...)
-	l.ExecuteOnChange(p, protocols.Execute).Groups = []*protocols.Group{l.AddGroup("set "+p.Name, at, l.setConnection(p, nil, at), items)}
+	l.ExecuteOnChange(p, protocols.Execute).Groups = []*protocols.Group{l.setGroup(p.Name, at, l.setConnection(p, nil, at), items)}
+}
+
+// setGroup adds the group for a Set and its Get. The Set has the values and the instance from the moment of the set,
+// whatever logic or users write while it waits in the queue.
+func (l *loader) setGroup(name string, at *protocols.Node, connection int, items []protocols.GroupItem) *protocols.Group {
+	g := l.AddGroup("set "+name, at, connection, items)
+	g.FixesInputs = true
+	return g
 }
 
 // loadSetAction turns a set action into one that executes a group with the Set and its Get.
@@ -54,7 +62,7 @@ func (l *loader) loadSetAction(a *protocols.Action, n *protocols.Node) {
 			continue
 		}
 		items := slices.Concat([]protocols.GroupItem{l.setItem(o)}, l.readBacks(o), l.alsoRead(kind.Attr("id")))
-		a.Groups = append(a.Groups, l.AddGroup("set "+p.Name, n, l.setConnection(p, kind.Attr("nr"), n), distinctItems(items)))
+		a.Groups = append(a.Groups, l.setGroup(p.Name, n, l.setConnection(p, kind.Attr("nr"), n), distinctItems(items)))
 	}
 	for _, g := range groups {
 		// The group itself sends nothing for its write parameters, but its triggers go off.
@@ -73,7 +81,7 @@ func (l *loader) groupSet(g *protocols.Group, at *protocols.Node) *protocols.Gro
 	for _, o := range objects {
 		items = append(items, l.readBacks(o)...)
 	}
-	implied := l.AddGroup("set "+g.Name, at, l.checkConnection(g.Connection, at), distinctItems(items))
+	implied := l.setGroup(g.Name, at, l.checkConnection(g.Connection, at), distinctItems(items))
 	implied.Condition, implied.Queue = g.Condition, g.Queue
 	return implied
 }

@@ -1,6 +1,7 @@
 package snmp_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -198,5 +199,38 @@ func TestWhatLogicMadeOfAReadBackGoesStaleToo(t *testing.T) {
 		r.fault = nil
 		r.poll()
 		assert.Equal(t, []string{"7 8", "1 p1 8 16"}, append([]string{r.values("copied", "scripted")}, r.rows()...))
+	})
+}
+
+func TestAQueuedSetKeepsItsValueAndItsInstance(t *testing.T) {
+	markup := twoScalars + polled("", 1) + table("", `options="instance"`, "snmp", "snmp", "snmp") + portColumns + group(2, "", 100) +
+		write(6, "walk", "") + onChange(6, `<On id="2">group</On><Type>execute</Type>`) +
+		write(153, "speed", snmpSet, numeric, oid("2.1.5", gauge32)) + write(8, "selected", "") + write(7, "run", "") +
+		write(9, "hidden", snmpSet, numeric, `<SNMP><Enabled>true</Enabled><OID type="complete" id="8">X.2.1.5.*</OID>`+gauge32+"</SNMP>")
+	values := append(portRows("1", "2"), twoValues...)
+	sets := func(requests []string) []string {
+		return slices.DeleteFunc(requests, func(request string) bool { return !strings.HasPrefix(request, "Set") })
+	}
+	want := []string{"Set 2.1.5.1=Gauge32:10", "Set 2.1.5.2=Gauge32:20"}
+	for _, step := range []string{
+		`protocol.setParameter(8, key); protocol.setParameter(9, key * 10); protocol.setParameter(8, "7");`,
+		`protocol.setCell(153, key, key * 10);`,
+	} {
+		script := `<QActions><QAction id="1" encoding="javascript" triggers="1;7">for (const key of ["1", "2"]) {` + step + "}</QAction></QActions>"
+		setup{markup: markup + script, values: values}.run(t, func(t *testing.T, r *rig) {
+			r.set("walk", value.Text("1"))
+			assert.Equal(t, want, sets(r.poll()), "after a poll: %s", step)
+			r.set("run", value.Text("1"))
+			assert.Equal(t, want, sets(r.sent()), "after a set: %s", step)
+		})
+	}
+	setup{markup: markup, values: values}.run(t, func(t *testing.T, r *rig) {
+		r.fault = silent
+		r.startSet("walk", value.Text("1"))
+		r.startSet("selected", value.Text("1"))
+		r.startSet("hidden", value.Int(10))
+		r.startSet("selected", value.Text("2"))
+		r.set("hidden", value.Int(20))
+		assert.Equal(t, want, sets(r.sent()), "from a user, behind a slow poll")
 	})
 }
