@@ -18,6 +18,7 @@ func (l tableLoader) table(t *Param, param *markup.Node) {
 	if t.Type != Array {
 		return
 	}
+	l.expandOldColumns(param)
 	n := param.Child("ArrayOptions")
 	t.Array = &ArrayOptions{}
 	options := l.columnOptions(n)
@@ -36,6 +37,40 @@ func (l tableLoader) table(t *Param, param *markup.Node) {
 	l.tableKey(t, n, options)
 	l.autoIncrement(t, n, options)
 	l.addWriteTwins(t, options)
+}
+
+// expandOldColumns adds the ColumnOption tags that the old form, <Type id="16;17">array</Type>, stands for.
+// A place that has a tag of its own keeps that.
+func (l tableLoader) expandOldColumns(param *markup.Node) {
+	list, n, kind := param.Child("Type").Attr("id"), param.Child("ArrayOptions"), "retrieved"
+	if param.Child("SNMP", "Enabled").IsTrue() {
+		kind = "snmp"
+	}
+	add := func(parent *markup.Node, name string) *markup.Node {
+		child := &markup.Node{Name: name, At: list.At, Parent: parent}
+		parent.Children = append(parent.Children, child)
+		return child
+	}
+	taken := map[int]bool{}
+	for _, option := range n.All("ColumnOption") {
+		taken[idx(option)] = true
+	}
+	for i, id := range list.Split(";") {
+		if taken[i] {
+			continue
+		}
+		if _, err := strconv.ParseUint(id, 10, 31); err != nil {
+			l.BadValue(list, id, "write the ids of the table's columns, with semicolons between them")
+			return
+		}
+		if n == nil {
+			n = add(param, "ArrayOptions")
+		}
+		option := add(n, "ColumnOption")
+		for _, attr := range [][2]string{{"idx", strconv.Itoa(i)}, {"pid", id}, {"type", kind}} {
+			option.Attrs = append(option.Attrs, &markup.Node{Name: attr[0], Text: attr[1], At: list.At, Parent: option, IsAttr: true})
+		}
+	}
 }
 
 // columnOptions returns the ColumnOption tags by idx.
