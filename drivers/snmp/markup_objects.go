@@ -37,7 +37,7 @@ func (l *loader) loadObject(p *protocols.Param, param *protocols.Node) {
 	if rate := n.Attr("rate"); rate.IsTrue() {
 		l.loadRate(o, rate)
 	}
-	if n.Child("OID") == nil { // a trap may fill it, or the walk of a table whose columns have no OIDs
+	if !hasOID(n.Child("OID")) { // a trap may fill it, or the walk of a table whose columns have no OIDs
 		return
 	}
 	l.objects[p] = o
@@ -49,6 +49,11 @@ func (l *loader) loadObject(p *protocols.Param, param *protocols.Node) {
 	if p.Extract != nil || p.Computed != nil {
 		l.Fail(n, schema.CodeBadValue, p.Label()+" is read over SNMP, and is also filled in another way", "give each of the two a parameter of its own")
 	}
+}
+
+// hasOID reports whether an OID tag, which may be nil, names an object. Protocols often have an empty one of type complete.
+func hasOID(n *protocols.Node) bool {
+	return n != nil && (strings.TrimSpace(n.Text) != "" || !strings.EqualFold(n.Attr("type").Value(), "complete"))
 }
 
 // refuseUnsupported refuses what would send a request to another address, or with other credentials.

@@ -2,6 +2,7 @@ package snmp_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -27,4 +28,17 @@ func TestATableMayListItsColumnsInItsType(t *testing.T) {
 	assert.Contains(t, fmt.Sprint(findings), "write the ids of the table's columns")
 	_, findings = load(markup("101;999", ""))
 	assert.Contains(t, fmt.Sprint(findings), "999")
+}
+
+func TestAnEmptyOIDIsNone(t *testing.T) {
+	const empty = `<SNMP><Enabled>true</Enabled><OID type="complete"></OID></SNMP>`
+	markup := strings.Replace(ports("instance"), read(101, "instance"), read(101, "instance", empty), 1)
+	setup{markup: markup, values: portRows("1")}.run(t, func(t *testing.T, r *rig) {
+		r.poll()
+		assert.Equal(t, []string{"1 p1 1"}, r.rows())
+	})
+	_, findings := load(read(1, "a", empty) + polled("", 1))
+	assert.Contains(t, fmt.Sprint(findings), "cannot poll parameter 1")
+	_, findings = load(write(1, "a", snmpSet, empty))
+	assert.True(t, findings.HasErrors())
 }
