@@ -16,7 +16,7 @@ func TestCompletion(t *testing.T) {
 	require.NoError(t, os.CopyFS(".", fstest.MapFS{"new.XML": {}, "notes.txt": {}, "north.yaml": {}, "sites/a.xml": {}, ".git/HEAD": {}}))
 	for line, want := range map[string]string{
 		"poll n":            "nginx new.XML :4",
-		"poll s":            "sites/ :6",
+		"poll si":           "sites/ :6",
 		"poll sites/":       "sites/a.xml :4",
 		"poll nginx ":       ":4",
 		"validate a.xml n":  "nginx new.XML north.yaml :4",

@@ -116,9 +116,10 @@ func TestTheRecordingHasNoSecret(t *testing.T) {
 		body += name + " OBJECT-TYPE SYNTAX DisplayString ACCESS read-only ::= { acme 1 " + string(rune('1'+i)) + " }\n"
 	}
 	m := loadBody(t, body+"panelPasscode OBJECT-TYPE SYNTAX INTEGER ACCESS read-only ::= { acme 1 7 }\n"+
-		tableText("target", "2", "targetCommunity", "targetCommunity", "targetHost")+tableText("view", "3", "viewOwner", "viewOwner"))
+		tableText("target", "2", "targetCommunity", "targetCommunity", "targetHost")+tableText("view", "3", "viewOwner", "viewOwner", "viewSecurityName"))
 	r := generateFrom(t, m, agentWith(t, pdu.V2c, "1.1.0|4|hidden-web", "1.2.0|4x|00ff", "1.3.0|4|hidden-web", "1.4.0|4|use hidden-read!", "1.5.0|4|rw",
-		"1.6.0|4|ring", "1.7.0|2|4711", "2.1.2.1.120|4|nms", "3.1.1.1.97|4|a", "3.1.1.11.104.105.100.100.101.110.45.114.101.97.100|4|b"), pdu.V2c, "hidden-read", "rw", "")
-	assert.Equal(t, []string{"1.1.0|4|***", "1.2.0|4|***", "1.3.0|4|***", "1.4.0|4|use ***!", "1.5.0|4|***", "1.6.0|4|ring", "1.7.0|2|0", "3.1.1.1.97|4|a", ""},
+		"1.6.0|4|ring", "1.7.0|2|4711", "2.1.2.1.120|4|nms", "3.1.1.1.97|4|a", "3.1.2.1.97|4|hidden-trap",
+		"3.1.1.11.104.105.100.100.101.110.45.114.101.97.100|4|b"), pdu.V2c, "hidden-read", "rw", "")
+	assert.Equal(t, []string{"1.1.0|4|***", "1.2.0|4|***", "1.3.0|4|***", "1.4.0|4|use ***!", "1.5.0|4|***", "1.6.0|4|ring", "1.7.0|2|0", "3.1.1.1.97|4|a", "3.1.2.1.97|4|***", ""},
 		strings.Split(strings.ReplaceAll(string(r.Recording), acme+".", ""), "\n"))
 }

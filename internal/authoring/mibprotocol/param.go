@@ -174,12 +174,14 @@ func isCounter(o *mib.Object) bool {
 }
 
 // isSecret goes by the name. In a MIB, unlike in a web API, a text that is called a key is nearly always a secret.
+// Many agents use the community as its own security name.
 func isSecret(o *mib.Object) bool {
 	if isNumber(o) {
 		return !isEnum(o) && !o.IsIndex && endsWith(o.Name, "password passwd passcode")
 	}
 	name := strings.NewReplacer("tokenRing", "", "TokenRing", "").Replace(o.Name)
-	return (o.Base == mib.OctetString || o.Base == "") && (protocols.SecretName(name) || !o.IsIndex && endsWith(name, "key comm"))
+	isText := o.Base == mib.OctetString || o.Base == ""
+	return isText && (protocols.SecretName(name) || strings.HasSuffix(name, "SecurityName") || !o.IsIndex && endsWith(name, "key comm"))
 }
 
 // isDisruptive reports whether a set should be confirmed, by the names of the object and of its values.
