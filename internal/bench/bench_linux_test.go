@@ -52,7 +52,8 @@ func TestEveryWorkloadGivesItsValues(t *testing.T) {
 	for name, ways := range map[string][]workload.Way{
 		"headline/status": nil, "headline/json-table": nil, "headline/xml-table": nil, "sizes/3-mb-reply": nil,
 		"shapes/nested-json": nil, "shapes/xml-attributes": nil, "shapes/csv": nil, "shapes/https": nil, "shapes/dead-devices": nil,
-		"loops/1000-rows": {workload.GetParameter, workload.SetRow, workload.SetCell},
+		"loops/1000-rows":  {workload.GetParameter, workload.SetRow, workload.SetCell},
+		"snmp/snmp-status": {workload.Direct}, "snmp/snmp-table": {workload.Direct}, "snmp/snmp-v3": {workload.Direct}, "snmp/snmp-slow-walk": {workload.Direct},
 	} {
 		s, err := find(name)
 		require.NoError(t, err)

@@ -5,8 +5,8 @@ import (
 	"context"
 	"fmt"
 	"os/exec"
+	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/pollux-engine/pollux/internal/bench/workload"
@@ -149,11 +149,13 @@ func (o Options) verifyTelegraf(ctx context.Context, r *rig, parser workload.Tel
 	if err != nil {
 		return fmt.Errorf("%w: %.1000s", err, printed)
 	}
-	fields, rest := r.Fields(), string(printed)
+	last := r.Fields()[len(r.Fields())-1].Name
+	read := map[string]bool{} // in any order, as the rows of an SNMP table come
+	for _, match := range regexp.MustCompile(last+`=[\d.]+`).FindAllString(string(printed), -1) {
+		read[match] = true
+	}
 	for _, record := range r.Records(1) {
-		want, found := fields[len(fields)-1].Name+"="+record[len(fields)-1], false
-		_, rest, found = strings.Cut(rest, want)
-		if !found {
+		if want := last + "=" + record[len(record)-1]; !read[want] {
 			return fmt.Errorf("it did not read %s, but printed: %.1000s", want, printed)
 		}
 	}

@@ -32,7 +32,7 @@ func elementName(device int) string { return fmt.Sprint("device-", device) }
 // startPollux returns once the API answers. The binary is command's last word; more are further elements, as YAML.
 func (r *rig) startPollux(ctx context.Context, command []string, way workload.Way, more ...string) (*pollux, error) {
 	var config strings.Builder
-	fmt.Fprintf(&config, "listen: 127.0.0.1:0\ndefaults: {tls: {insecure: %t}}\nelements:\n", r.TLS)
+	fmt.Fprintf(&config, "listen: 127.0.0.1:0\ndefaults: %s\nelements:\n", r.ElementDefaults())
 	for device, url := range slices.Concat(r.farm.Live, r.farm.Dead) {
 		fmt.Fprintf(&config, "  - name: %s\n    protocol: protocol.xml\n    address: %s\n", elementName(device), url)
 	}

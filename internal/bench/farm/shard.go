@@ -37,13 +37,13 @@ func serve(in *json.Decoder, out *json.Encoder) error {
 	if err := in.Decode(&o); err != nil {
 		return err
 	}
-	m, err := newModel(o.Workload)
+	open, err := opener(o.Workload)
 	if err != nil {
 		return err
 	}
 	counts, urls := make([]atomic.Int64, o.End-o.First), make([]string, o.End-o.First)
 	for i := range counts {
-		if urls[i], err = m.open(o.First+i, &counts[i]); err != nil {
+		if urls[i], err = open(o.First+i, &counts[i]); err != nil {
 			return err
 		}
 	}
@@ -59,7 +59,20 @@ func serve(in *json.Decoder, out *json.Encoder) error {
 	return err
 }
 
-// model is what a workload's devices have in common.
+// opener returns the function that starts one of a workload's devices, and returns its URL.
+func opener(w workload.Workload) (func(number int, count *atomic.Int64) (string, error), error) {
+	if w.Format == workload.SNMP {
+		return newAgents(w).open, nil
+	}
+	m, err := newModel(w)
+	return m.open, err
+}
+
+func addressOf(device int) netip.Addr {
+	return netip.AddrFrom4([4]byte{127, 77, byte(device / 200), byte(1 + device%200)})
+}
+
+// model is what a workload's HTTP devices have in common.
 type model struct {
 	workload.Workload
 	replies [workload.Editions][]byte
@@ -84,8 +97,7 @@ func newModel(w workload.Workload) (*model, error) {
 
 // open starts a device, and returns its URL.
 func (m *model) open(number int, count *atomic.Int64) (string, error) {
-	ip := netip.AddrFrom4([4]byte{127, 77, byte(number / 200), byte(1 + number%200)})
-	listener, err := net.Listen("tcp", netip.AddrPortFrom(ip, 0).String())
+	listener, err := net.Listen("tcp", netip.AddrPortFrom(addressOf(number), 0).String())
 	if err != nil {
 		return "", err
 	}

@@ -8,13 +8,14 @@ import (
 // Format is how a reply is written.
 type Format uint8
 
-// The formats. Only JSON can hold a single record.
+// The formats. Only JSON and SNMP can hold a single record.
 const (
 	JSON Format = iota
 	NestedJSON
 	XML
 	AttributeXML // with a namespace prefix
 	CSV
+	SNMP // v2c or, with Workload.TLS, v3 with privacy
 )
 
 // notation is all that depends on the format.

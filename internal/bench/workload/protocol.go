@@ -10,6 +10,7 @@ type Way string
 
 // The ways. The last three are scripts that call that function in a loop over a table's rows.
 const (
+	Direct       Way = "SNMP" // the driver decodes them
 	Extract      Way = "Extract"
 	QAction      Way = "QAction"
 	SetRow       Way = "setRow"
@@ -24,6 +25,9 @@ const firstField = 100 // its id
 
 // Protocol returns the workload's protocol file.
 func (w Workload) Protocol(way Way) string {
+	if w.Format == SNMP {
+		return w.snmpProtocol()
+	}
 	n := w.Format.notation()
 	extract := func(from, path string) string {
 		if way != Extract {

@@ -15,6 +15,9 @@ type TelegrafParser struct {
 
 // TelegrafParsers returns the ways that may be Telegraf's fastest for the workload. The others, such as json_v2, are slower.
 func (w Workload) TelegrafParsers() []TelegrafParser {
+	if w.Format == SNMP {
+		return []TelegrafParser{{Name: "snmp", input: w.telegrafSNMP()}}
+	}
 	n, fields := w.Format.notation(), w.Fields()
 	key := fields[0]
 	switch w.Format {
@@ -72,12 +75,15 @@ flush_interval = '1s'
 metric_buffer_limit = 200000
 omit_hostname = true
 quiet = true
+snmp_translator = 'gosmi'
 skip_processors_after_aggregators = true
 [[outputs.discard]]
 %s
 `, w.Period, parser.processor)
 	for _, urls := range lists {
-		if len(urls) > 0 {
+		if len(urls) > 0 && w.Format == SNMP {
+			fmt.Fprintf(&config, "[[inputs.snmp]]\nagents = ['%s']\n%s\n", strings.Join(urls, "', '"), parser.input)
+		} else if len(urls) > 0 {
 			fmt.Fprintf(&config, "[[inputs.http]]\nurls = ['%s']\ninsecure_skip_verify = %t\n%s\n", strings.Join(urls, "', '"), w.TLS, parser.input)
 		}
 	}

@@ -3,6 +3,7 @@ package workload
 
 import (
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"strconv"
 	"time"
@@ -20,7 +21,7 @@ type Workload struct {
 	Rows    int           // 0: the reply is one record, which is read into scalars
 	Numbers int           // in a record, after its texts
 	Ballast int           // bytes of log entries that nobody reads, in a reply without rows
-	TLS     bool          // the devices speak HTTPS
+	TLS     bool          // the devices speak HTTPS, or SNMPv3 with privacy
 	Delay   time.Duration // before each reply
 	Dead    int           // further devices, of which half refuse connections and half never answer
 }
@@ -57,6 +58,9 @@ func (w Workload) Records(edition int) []Record {
 				number = float64(random.Int64N(1 << 38))
 			case 1:
 				number = float64(random.IntN(1000)) / 10
+			}
+			if w.Format == SNMP {
+				number = math.Floor(number)
 			}
 			record = append(record, strconv.FormatFloat(number, 'f', -1, 64))
 		}
