@@ -38,7 +38,7 @@ func streamCommand() *cobra.Command {
 	})
 	cmd.Flags().StringSliceVar(&types, "type", nil, "only events of these `types`, such as set,request,response,error")
 	cmd.Flags().StringVar(&text, "grep", "", "only events that hold this `text`, in any letter case")
-	cmd.Flags().BoolVar(&options.Details, "details", false, "show headers and bodies")
+	cmd.Flags().BoolVar(&options.Details, "details", false, "show headers, bodies, bindings and bytes")
 	cmd.Flags().BoolVar(&follow, "follow", true, "go on after the history; --follow=false ends there")
 	harOutput.addFlag(cmd, &har, "har", "instead, save the traffic that the stream holds in this HAR `file`")
 	var typeNames []string

@@ -48,6 +48,9 @@ func newCall() *call {
 func (c *call) run(h driver.Host, d *device, connection driver.Connection, x *protocols.Exchange) error {
 	c.host, c.device, c.exchange = h, d, x
 	c.options.Timeout, c.options.Retries = connection.Timeout, connection.Retries
+	if h.Purpose().Job && h.Credentials().OfCaller { // the element's community must not stand in for them
+		return driver.Errorf(driver.BadRequest, "a job that brings its own credentials cannot send SNMP")
+	}
 	if d.client.Version() == pdu.V3 { // only v3 says that it refuses credentials
 		if err := h.Authorize(driver.ByPassword); err != nil {
 			return err

@@ -32,21 +32,19 @@ func newAgents(w workload.Workload) *agents {
 
 // open starts an agent, and returns its address. A Get of sysUpTime counts as a poll, and brings the next edition.
 func (m *agents) open(number int, count *atomic.Int64) (string, error) {
-	ahead := int64(0)
-	if m.Rows == 0 { // the reply that holds the scalars is made before the poll is counted
-		ahead = 1
-	}
 	var a *agent.Agent
 	o := agent.Options{MaxReply: frameBindings, Delay: m.Delay, Intercept: func(request, reply pdu.PDU) (pdu.PDU, bool) {
 		if first, _, _ := request.Bindings.Cut(); request.Kind == pdu.Get && first.Name == pdu.SysUpTime {
-			a.Replace(m.views[(count.Add(1)+ahead)%workload.Editions])
+			view := m.views[count.Add(1)%workload.Editions]
+			a.Replace(view)
+			reply.Bindings = valuesIn(view, request.Bindings)
 		}
 		return reply, true
 	}}
 	if m.TLS {
 		o.Users = []client.User{workload.User()}
 	}
-	a, err := agent.New(m.views[ahead], o)
+	a, err := agent.New(m.views[0], o)
 	if err != nil {
 		return "", err
 	}
@@ -56,4 +54,12 @@ func (m *agents) open(number int, count *atomic.Int64) (string, error) {
 	}
 	go func() { fmt.Fprintln(os.Stderr, "devices:", a.Serve(socket)) }()
 	return "udp://" + socket.LocalAddr().String(), nil
+}
+
+func valuesIn(view agent.View, asked pdu.List) pdu.List {
+	var values []byte
+	for b := range asked.All() {
+		values = pdu.Binding{Name: b.Name, Value: view.Value(b.Name)}.Append(values)
+	}
+	return pdu.List(values)
 }

@@ -29,24 +29,26 @@ export function SnmpFields({ before = {}, protocol, problem }: { before?: SnmpSe
   );
   return (
     <>
-      <Field label="SNMP version" error={errorIn("version")}>
-        <select name="snmp.version" value={version} onChange={(event) => setVersion(event.currentTarget.value)}>
-          <option value="">The protocol's (v{ofProtocol})</option>
-          {Object.values(protocolVersions).map((number) => (
-            <option key={number} value={number}>
-              v{number}
-            </option>
-          ))}
-        </select>
-      </Field>
+      <div class="whole">
+        <Field label="SNMP version" error={errorIn("version")}>
+          <select name="snmp.version" value={version} onChange={(event) => setVersion(event.currentTarget.value)}>
+            <option value="">The protocol's (v{ofProtocol})</option>
+            {Object.values(protocolVersions).map((number) => (
+              <option key={number} value={number}>
+                v{number}
+              </option>
+            ))}
+          </select>
+        </Field>
+      </div>
       {(version || ofProtocol) === "3"
         ? [
             line("user", "SNMP user"),
+            line("context", "Context"),
             method("auth", "Authentication", authMethods),
             line("auth_password", "Authentication password"),
             method("priv", "Privacy", privMethods),
             line("priv_password", "Privacy password"),
-            line("context", "Context"),
           ]
         : [
             line("community", "Community", "The default is public"),

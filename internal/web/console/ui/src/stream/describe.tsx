@@ -57,6 +57,7 @@ export function describe(event: StreamEvent): [title: string, note: string] {
     case "request":
       return [`${event.method} ${targetOf(event)}`, (event.attempt ?? 1) > 1 ? `attempt ${event.attempt}` : name];
     case "response":
+      if (event.status_line === "Response" && event.bindings) return [targetOf(event), bytes(event.body_size ?? 0)];
       return [event.status_line?.replace(/^HTTP\S* /, "") ?? String(event.status), bytes(event.body_size ?? 0)];
     case "error":
       return [event.cause ?? "", event.message ?? ""];
