@@ -124,9 +124,10 @@ func (h *driverHost) Sent(t driver.Traffic) {
 	h.recordTraffic(stream.Request, h.parent, h.x.Now, &t)
 }
 
-func (h *driverHost) Received(t driver.Traffic) {
+func (h *driverHost) Received(t driver.Traffic) driver.MessageID {
 	h.repliedAt = h.x.Now.Add(t.Took)
 	h.recordTraffic(stream.Response, h.last, h.repliedAt, &t)
+	return driver.MessageID(h.last)
 }
 
 func (h *driverHost) recordTraffic(kind stream.Type, parent stream.Seq, at time.Time, t *driver.Traffic) {

@@ -84,7 +84,7 @@ func (r *replyRunner) storeReadings() {
 		fields = append(fields, extract.Field{Param: reading.Param, Value: reading.Value})
 	}
 	for _, table := range r.reply.Tables {
-		tables = append(tables, extract.Table{Param: table.Param, Cells: table.Cells})
+		tables = append(tables, extract.Table{Param: table.Param, Cells: table.Cells, Sources: table.Sources})
 	}
 	x.Counters32 = r.reply.Counters32
 	written, problems := x.extracts.store(nil, fields, tables)

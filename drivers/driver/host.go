@@ -117,7 +117,7 @@ type Recorder interface {
 	// Sent shows a request, also each retry.
 	Sent(Traffic)
 	// Received shows the reply to the latest request, or a pushed message.
-	Received(Traffic)
+	Received(Traffic) MessageID
 	// Log adds a line below the latest request or reply.
 	Log(text string)
 	// Learn makes a text a known secret, which is masked wherever it shows.
@@ -127,6 +127,9 @@ type Recorder interface {
 	// Quote returns a parameter's value for a message: masked, short and in quotes.
 	Quote(p *protocols.Param, v value.Value) string
 }
+
+// MessageID identifies a message in the Stream Viewer. It is never 0.
+type MessageID = uint64
 
 // Pages is one walk through the pages of a reply.
 type Pages interface {

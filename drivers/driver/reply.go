@@ -56,6 +56,10 @@ type Cell struct {
 type Table struct {
 	Param *protocols.Param
 	Cells []value.Value // row after row; value.Keep leaves a cell as it is
+
+	// Sources is for a table that came in several messages. For each cell, it holds the one that the cell's value leads
+	// to. Without it, and for 0, that is the latest.
+	Sources []MessageID
 }
 
 // Emptiness says what a reply without content means.

@@ -30,10 +30,11 @@ type call struct {
 	ask      reader.Exchange // sends a request; the entry point must be free
 	ignored  int
 
-	reply  driver.Reply
-	values []pdu.Value
-	cells  []value.Value
-	walk   reader.Walk
+	reply   driver.Reply
+	values  []pdu.Value
+	cells   []value.Value
+	sources []driver.MessageID // of the cells
+	walk    reader.Walk
 }
 
 func newCall() *call {
@@ -67,7 +68,7 @@ func (c *call) reset() {
 	clear(c.reply.Tables)
 	c.walk.Reset()
 	c.host, c.device, c.exchange, c.options.BeforeSend, c.ignored = nil, nil, nil, nil, 0
-	c.values, c.cells = c.values[:0], c.cells[:0]
+	c.values, c.cells, c.sources = c.values[:0], c.cells[:0], c.sources[:0]
 	c.reply = driver.Reply{Readings: c.reply.Readings[:0], Tables: c.reply.Tables[:0], Counters32: c.reply.Counters32[:0]}
 }
 
@@ -115,7 +116,7 @@ func (c *call) observe(d client.Datagram) {
 	traffic := trafficOf(c.device.peer, c.device.client.Version(), d.PDU, "")
 	if d.Received {
 		traffic.Peer, traffic.Took = "", d.Took
-		c.host.Received(traffic)
+		c.walk.Source = c.host.Received(traffic)
 		return
 	}
 	traffic.Attempt, traffic.Waited = d.Attempt, d.Waited

@@ -1,6 +1,7 @@
 package snmp
 
 import (
+	"cmp"
 	"iter"
 	"maps"
 	"slices"
@@ -173,7 +174,7 @@ func (w *tableWalk) getRows(instances []pdu.Instance) error {
 			return err
 		}
 		if slices.ContainsFunc(cells, func(v pdu.Value) bool { return !v.Type.Absent() }) {
-			rows = append(rows, reader.Row{Instance: instance, Cells: cells})
+			rows = append(rows, reader.Row{Instance: instance, Cells: cells, Sources: slices.Repeat([]uint64{w.walk.Source}, len(cells))})
 		}
 		w.halted = w.yield()
 		if w.halted != nil {
@@ -209,6 +210,7 @@ func (w *tableWalk) fillReply(took time.Duration) error {
 			w.cells = append(w.cells, value.Keep()) // scripts fill the columns that the agent does not
 		}
 		cells := w.cells[start:]
+		w.addSources(row, width)
 		if err := w.fillRow(cells, row, start/width+1, wraps); err != nil {
 			return err
 		}
@@ -220,8 +222,21 @@ func (w *tableWalk) fillReply(took time.Duration) error {
 	if instances != nil {
 		w.device.memory.table(t, func(m *tableMemory) { m.instances = instances })
 	}
-	w.reply.Tables = append(w.reply.Tables, driver.Table{Param: t.param, Cells: w.cells})
+	w.reply.Tables = append(w.reply.Tables, driver.Table{Param: t.param, Cells: w.cells, Sources: w.sources})
 	return nil
+}
+
+// addSources notes the reply behind each of a row's cells. For the instance and for a hole, it is one that has the row.
+func (w *tableWalk) addSources(row reader.Row, width int) {
+	start, ofRow := len(w.sources), cmp.Or(row.Sources...)
+	for range width {
+		w.sources = append(w.sources, ofRow)
+	}
+	for i, o := range w.table.columns {
+		if at := w.plan.positions[i]; at >= 0 && row.Sources[at] != 0 {
+			w.sources[start+o.param.Column] = row.Sources[at]
+		}
+	}
 }
 
 func (w *tableWalk) fillRow(cells []value.Value, row reader.Row, number int, wraps bool) error {

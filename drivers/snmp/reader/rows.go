@@ -10,6 +10,7 @@ import (
 type Row struct {
 	Instance pdu.Instance
 	Cells    []pdu.Value
+	Sources  []uint64 // of each cell, what Walk.Source was when it came
 }
 
 // rows joins cells on their instances.
@@ -17,6 +18,7 @@ type rows struct {
 	width     int
 	instances []pdu.Instance // in the order in which they came
 	cells     []pdu.Value    // width for each instance
+	sources   []uint64       // likewise
 
 	// index finds an instance's row. It is made only when instances have come out of order; until then they are sorted.
 	index map[pdu.Instance]int
@@ -26,7 +28,7 @@ type rows struct {
 func (r *rows) reset(width int) {
 	clear(r.instances) // they are slices of datagrams, which must not be kept alive
 	clear(r.cells)
-	*r = rows{width: width, instances: r.instances[:0], cells: r.cells[:0]}
+	*r = rows{width: width, instances: r.instances[:0], cells: r.cells[:0], sources: r.sources[:0]}
 }
 
 // find returns the row of an instance. guess is where it is in a table without holes.
@@ -56,6 +58,7 @@ func (r *rows) add(instance pdu.Instance) (row int) {
 	row = len(r.instances)
 	r.instances = append(r.instances, instance)
 	r.cells = append(r.cells, make([]pdu.Value, r.width)...)
+	r.sources = append(r.sources, make([]uint64, r.width)...)
 	if r.index != nil {
 		r.index[instance] = row
 	}
@@ -78,5 +81,5 @@ func (r *rows) at(position int) Row {
 	if r.order != nil {
 		position = r.order[position]
 	}
-	return Row{r.instances[position], r.cells[position*r.width:][:r.width:r.width]}
+	return Row{r.instances[position], r.cells[position*r.width:][:r.width:r.width], r.sources[position*r.width:][:r.width]}
 }

@@ -18,7 +18,7 @@ const (
 )
 
 // cellSize is the memory that a cell takes beside its bytes in the reply.
-const cellSize = 24
+const cellSize = 32
 
 // Table says what to walk. Its columns may come from different SNMP tables that share an index.
 type Table struct {
@@ -36,6 +36,8 @@ type Table struct {
 // Walk reads the columns of a table side by side, one request for each Step. It can be started again and again, and
 // then reuses its memory.
 type Walk struct {
+	Source uint64 // identifies the latest reply; the Exchange may set it
+
 	table   Table
 	sizer   *Sizer
 	columns []cursor // those that have not ended
@@ -235,6 +237,7 @@ func (w *Walk) storeCell(c *cursor, b pdu.Binding) error {
 		return malformed("the walk goes round: after %v the agent gave %v again", c.last, b.Name)
 	}
 	*cell, c.nextRow = b.Value, row+1
+	w.rows.sources[row*w.rows.width+c.column] = w.Source
 	return nil
 }
 

@@ -32,6 +32,8 @@ type Table struct {
 	Param *protocols.Param
 	Cells []value.Value
 	Err   error
+
+	Sources []uint64 // as in driver.Table
 }
 
 // Read parses text, once for each format, and reads every Extract. The caller should Release the result.
@@ -46,7 +48,7 @@ func (p *Plan) ReadWithin(text string, maxCells int) *Result {
 	}
 	for i := range p.tables {
 		cells, err := r.readTable(&p.tables[i], &r.cells[i], maxCells)
-		r.Tables = append(r.Tables, Table{p.tables[i].param, cells, err})
+		r.Tables = append(r.Tables, Table{Param: p.tables[i].param, Cells: cells, Err: err})
 	}
 	r.refuseAmbiguousPoints()
 	return r

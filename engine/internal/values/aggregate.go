@@ -147,7 +147,7 @@ func (a *aggregation) storeRows() error {
 	a.change.Table = table
 	rw := w.rowsOf(&a.change)
 	for _, r := range tb.ordered() {
-		rw.write(r, cellsOf(a.groups.Get(r.key)), false, w.Now)
+		rw.write(r, cellsOf(a.groups.Get(r.key)), nil, false, w.Now)
 	}
 	added := fill{table: table}
 	var ambiguous error

@@ -120,7 +120,7 @@ func (r ReplyWriter) storeTable(written []Written, table extract.Table) ([]Writt
 	if perRow {
 		joinKeys(table, w.Row.Key)
 	}
-	f := fill{table: table.Param, cells: table.Cells, replace: !perRow, polled: true}
+	f := fill{table: table.Param, cells: table.Cells, sources: table.Sources, replace: !perRow, polled: true}
 	if w.Walk.Pages != nil {
 		return written, w.Walk.Pages.stage(f)
 	}

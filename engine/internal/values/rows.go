@@ -1,6 +1,7 @@
 package values
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -17,6 +18,7 @@ type fill struct {
 	replace bool          // the other rows go
 	polled  bool          // they come from a reply and not from a script, so rates apply
 	reads   []*pageRead   // of each row, if they were staged
+	sources []uint64      // if set, the event behind each cell
 }
 
 func (f *fill) rows() int { return len(f.cells) / len(f.table.Array.Columns) }
@@ -86,7 +88,11 @@ func (rw *rowWriter) fill(f fill) error {
 		if !r.inTable {
 			r.provisional = paged || f.polled && !f.replace
 		}
-		rw.write(r, f.cells[i*width:(i+1)*width], f.polled, readAt)
+		var sources []uint64
+		if f.sources != nil {
+			sources = f.sources[i*width:]
+		}
+		rw.write(r, f.cells[i*width:(i+1)*width], sources, f.polled, readAt)
 	}
 	w.Seq = seq
 	if paged {
@@ -156,7 +162,7 @@ func (rw *rowWriter) findRows(f fill) ([]*row, error) {
 }
 
 // write stores the cells of one row, and adds the row to the table if it is new.
-func (rw *rowWriter) write(r *row, cells []value.Value, polled bool, readAt time.Time) {
+func (rw *rowWriter) write(r *row, cells []value.Value, sources []uint64, polled bool, readAt time.Time) {
 	w, s, p := rw.writer, rw.writer.store, rw.param
 	added, linked := !r.inTable, s.planOf(p).Linked
 	var event RowChange
@@ -168,8 +174,11 @@ func (rw *rowWriter) write(r *row, cells []value.Value, polled bool, readAt time
 	if walk := &w.Walk; walk.PerRow() && walk.Row.Table != p {
 		r.owner, r.parent, r.loop = walk.Operation, walk.Row.Key, walk.loop
 	}
-	changed := added
+	changed, seq := added, w.Seq
 	for i, column := range p.Array.Columns {
+		if sources != nil {
+			w.Seq = cmp.Or(stream.Seq(sources[i]), seq)
+		}
 		v, at := cells[i], location{column, r}
 		switch {
 		case v.Kind() == value.KindKeep && !added, column.Computed != nil:
@@ -192,6 +201,7 @@ func (rw *rowWriter) write(r *row, cells []value.Value, polled bool, readAt time
 		}
 		changed = changed || differs
 	}
+	w.Seq = seq
 	if linked { // as every table with a concatenation is
 		event.Columns = w.concatenate(p, r, event.Columns)
 	}
