@@ -23,7 +23,7 @@ linters:
             - {pkg: github.com/pollux-engine/pollux/engine$, desc: cmd is flags and wiring}
             - {pkg: github.com/pollux-engine/pollux/port, desc: cmd is flags and wiring}
         libraries:
-          files: ["${base-path}/engine/**", "${base-path}/drivers/**", "${base-path}/port/**", "${base-path}/protocols/**", "${base-path}/qactions/**"]
+          files: ["${base-path}/engine/**", "${base-path}/drivers/**", "${base-path}/port/**", "${base-path}/protocols/**", "${base-path}/qactions/**", "!$test"]
           deny:
             - {pkg: github.com/pollux-engine/pollux/internal, desc: it lies above the libraries}
           allow: [github.com/pollux-engine/pollux/internal/lib]
@@ -54,9 +54,9 @@ linters:
           files: ["${base-path}/port/**"]
           deny:
             - {pkg: github.com/pollux-engine/pollux/drivers, desc: port lies below the drivers}
-            - {pkg: github.com/pollux-engine/pollux/engine, desc: port knows only HTTP}
-            - {pkg: github.com/pollux-engine/pollux/protocols, desc: port knows only HTTP}
-            - {pkg: github.com/pollux-engine/pollux/qactions, desc: port knows only HTTP}
+            - {pkg: github.com/pollux-engine/pollux/engine, desc: port knows only the network}
+            - {pkg: github.com/pollux-engine/pollux/protocols, desc: port knows only the network}
+            - {pkg: github.com/pollux-engine/pollux/qactions, desc: port knows only the network}
     nolintlint:
       require-explanation: true
       require-specific: true

@@ -118,7 +118,7 @@ func (r *rig) askFails(h *port.Handle, call port.Call, line string, cause port.C
 
 func TestParseSocketAddress(t *testing.T) {
 	for text, want := range map[string]string{
-		" Device ": "udp://device:161", "device:1161": "udp://device:1161", "TLS://[::1]:9": "tls://[::1]:9", "::1": "udp://[::1]:161",
+		"  Device  ": "udp://device:161", "device:1161": "udp://device:1161", "TLS://[::1]:9": "tls://[::1]:9", "::1": "udp://[::1]:161",
 	} {
 		a, err := port.ParseSocketAddress(text, "udp", 161)
 		require.NoError(t, err)

@@ -66,7 +66,7 @@ func TestAToyDriverConforms(t *testing.T) {
 	drivertest.Run(t, drivertest.Subject{
 		Driver: toy{}, Protocol: fmt.Sprintf(toyProtocol, "", "", ""), Serve: serveToy,
 		Configure: func(s *engine.Settings) { s.Password, s.Drivers = drivertest.Password, []driver.Settings{pushes} },
-		Push:      func(level int) { pushes.receive("level", strconv.Itoa(level)) },
+		Push:      func(level int) { pushes.receiveLevel(strconv.Itoa(level)) },
 	})
 }
 
@@ -114,7 +114,7 @@ func TestAToyDriversTrafficShowsInTheStream(t *testing.T) {
 		require.NoError(t, e.WaitIdle(t.Context()))
 		e.RunTimers()
 		require.NoError(t, e.WaitIdle(t.Context()))
-		e.receive("level", "5")
+		e.receiveLevel("5")
 		require.NoError(t, e.WaitIdle(t.Context()))
 
 		var traffic []string
@@ -134,13 +134,13 @@ func TestAToyDriversTrafficShowsInTheStream(t *testing.T) {
 func TestEachPushedMessageRaisesItsEventEvenIfItRepeats(t *testing.T) {
 	withToyElement(t, func(t *testing.T, e toyElement) {
 		for range 3 {
-			assert.True(t, e.receive("level", "5"))
+			assert.True(t, e.receiveLevel("5"))
 		}
 		require.NoError(t, e.WaitIdle(t.Context()))
 		assert.Equal(t, "3", e.read("events").Display)
 
 		e.Stop()
-		assert.False(t, e.receive("level", "6"), "a stopped element takes no message")
+		assert.False(t, e.receiveLevel("6"), "a stopped element takes no message")
 		assert.Zero(t, e.engine.Counters().Dropped)
 	})
 }
@@ -154,7 +154,7 @@ func TestAFloodIsCountedAndLeavesItsValuesStaleUntilANewerMessage(t *testing.T) 
 			withToyElement(t, func(t *testing.T, e toyElement) {
 				taken := 0
 				for range c.fit + 3 {
-					if e.receive("level", c.text) {
+					if e.receiveLevel(c.text) {
 						taken++
 					}
 				}
@@ -167,7 +167,7 @@ func TestAFloodIsCountedAndLeavesItsValuesStaleUntilANewerMessage(t *testing.T) 
 				assert.True(t, e.read("level").Stale, "the last value is one of those that were dropped")
 
 				time.Sleep(time.Second)
-				e.receive("level", "6")
+				e.receiveLevel("6")
 				require.NoError(t, e.WaitIdle(t.Context()))
 				assert.False(t, e.read("level").Stale)
 				assert.Equal(t, "push 1 (level): 3 messages were dropped", e.Stream().Events(e.Stream().Last()-1, 1)[0].Message)
@@ -192,7 +192,7 @@ func TestAStopReportsTheMessagesThatStillWaitAndEndsEach(t *testing.T) {
 		var outcomes []bool
 		e.done = func(handled bool) { outcomes = append(outcomes, handled) }
 		for range 4 {
-			e.receive("level", "5")
+			e.receiveLevel("5")
 		}
 		time.Sleep(1500 * time.Microsecond) // into the second one's logic
 		e.Stop()
@@ -213,7 +213,7 @@ func TestAPanicInAHandlerEndsEachMessageOnce(t *testing.T) {
 		}
 		time.Sleep(time.Minute)
 		require.Len(t, outcomes, 2)
-		assert.False(t, <-outcomes || <-outcomes)
+		assert.Equal(t, []bool{false, false}, []bool{<-outcomes, <-outcomes})
 		assert.Equal(t, engine.Paused, e.State())
 	})
 }

@@ -134,5 +134,5 @@ func (r *Request) hasSecretPath() bool {
 }
 
 func (s *Session) hasSecretContent() bool {
-	return slices.ContainsFunc(s.Operation.Exchanges, func(x *protocols.Exchange) bool { return x.Content != nil && x.Content.Secret })
+	return slices.ContainsFunc(s.Exchanges, func(x *protocols.Exchange) bool { return x.Content != nil && x.Content.Secret })
 }

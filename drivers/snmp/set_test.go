@@ -32,7 +32,7 @@ func TestEveryWayToSetIsReadBack(t *testing.T) {
 	} {
 		setup{markup: twoScalars + polled(together, 1, 2) + markup, values: twoValues}.run(t, func(t *testing.T, r *rig) {
 			r.poll()
-			r.fault = func(request, reply pdu.PDU) (pdu.PDU, bool) {
+			r.fault = func(_, reply pdu.PDU) (pdu.PDU, bool) {
 				assert.Equal(t, "215", r.values("a"), "the twin has taken the value unseen")
 				return reply, true
 			}

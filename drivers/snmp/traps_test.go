@@ -155,8 +155,8 @@ func (r *trapRig) show(ids ...int) string {
 	return strings.Join(shown, " ")
 }
 
-func (r *trapRig) set(id int, text string) {
-	_, err := r.Set(r.t.Context(), engine.Set{Param: r.Protocol().ParamByID(id), Value: value.Text(text)})
+func (r *trapRig) set(text string) {
+	_, err := r.Set(r.t.Context(), engine.Set{Param: r.Protocol().ParamByID(2), Value: value.Text(text)})
 	require.NoError(r.t, err)
 	synctest.Wait()
 }
@@ -208,7 +208,7 @@ func TestSetBindingsFindsACellByItsKey(t *testing.T) {
 	logic := `<QActions><QAction id="1" encoding="javascript" triggers="2">protocol.addRow(100, ["1.9", "up"]); protocol.addRow(100, ["2.1", "up"]);</QAction>
 		<QAction id="2" encoding="javascript" triggers="102" row="true">protocol.setParameter(10, protocol.rowKey());</QAction></QActions>`
 	withTraps(t, params, logic, nil, func(t *testing.T, r *trapRig) {
-		r.set(2, "1")
+		r.set("1")
 		r.send(1, "down", 1, 9)
 		r.send(1, "down", 7, 7)
 		var states []string
@@ -260,7 +260,7 @@ func TestCheckBindingsMustAllHold(t *testing.T) {
 	params := trapParam(1, "1", `checkBindings="1=*FAN*|2=id:2" setBindings="3,10" mapAlarm="TRUE|Severity:1:Major,*|Value:[3]"`) +
 		`<Param id="2"><Name>slot</Name><Type>write</Type></Param>` + trapTarget(10, "")
 	withTraps(t, params, "", nil, func(t *testing.T, r *trapRig) {
-		r.set(2, "a.?")
+		r.set("a.?")
 		r.send(1, "left fan (2)", "a.1", "taken")
 		r.send(1, "psu", "a.1", "other part")
 		r.send(1, "fan", "ax1", "other slot")
@@ -283,7 +283,7 @@ func TestTrapsComeFromTheElementsNameOrDynamicAddress(t *testing.T) {
 		time.Sleep(2 * time.Minute)
 		assert.Equal(t, []bool{false, true}, []bool{r.takes("127.0.0.2"), r.takes("127.0.0.3")})
 
-		r.set(2, "127.0.0.4:1161")
+		r.set("127.0.0.4:1161")
 		time.Sleep(2 * time.Minute)
 		assert.Equal(t, []bool{false, true}, []bool{r.takes("127.0.0.3"), r.takes("::ffff:127.0.0.4")})
 		r.Stop()
@@ -301,7 +301,7 @@ func TestIpidTakesThePlaceOfTheElementsAddress(t *testing.T) {
 	withTraps(t, params, "", adjust, func(t *testing.T, r *trapRig) {
 		assert.Equal(t, []bool{false, true, true, false}, []bool{r.takes("127.0.0.1"), r.takes("127.0.0.2"), r.takes("127.0.1.15"), r.takes("127.0.1.1")})
 		assert.Equal(t, "1", r.show(11), "the other parameter takes only the element's own")
-		r.set(2, "127.0.2.*")
+		r.set("127.0.2.*")
 		assert.Equal(t, []bool{false, true}, []bool{r.takes("127.0.0.2"), r.takes("127.0.2.200")})
 		assert.EqualValues(t, 2, r.receiver.Stats().Unmatched)
 	})

@@ -16,7 +16,8 @@ import (
 )
 
 func TestEveryRetrievalMethodGivesTheSameRows(t *testing.T) {
-	values := append(portRows("1.10", "1.9")[1:], binding("2.1.2.2.1", pdu.Octets("c")))
+	values := portRows("1.10", "1.9")[1:]
+	values = append(values, binding("2.1.2.2.1", pdu.Octets("c")))
 	unnamed := table("", `options="instance"`, "snmp", "snmp", "snmp") + read(101, "instance") + read(102, "name") + read(103, "speed", numeric) + polled("", 100)
 	for markup, kind := range map[string]string{
 		ports("instance"): "GetNext", ports("instance;bulk:5"): "GetNext", ports("instance;multipleGetNext"): "GetNext", unnamed: "GetNext",

@@ -129,19 +129,19 @@ func wrongPassword(t *testing.T, r *rig) {
 
 func confirmedWrite(t *testing.T, r *rig) {
 	e, outcome := r.polled(), new(tracker)
-	r.set(e, 9, outcome)
+	r.set(e, outcome)
 	pass(time.Second)
 	r.poll(e)
-	assert.Equal(t, []int{9}, r.device.written())
+	assert.Equal(t, []int{newLevel}, r.device.written())
 	assert.Equal(t, engine.WriteConfirmed, outcome.status())
-	r.expect(e, 9, fresh)
+	r.expect(e, newLevel, fresh)
 }
 
 func refusedWrite(t *testing.T, r *rig) {
 	e, outcome := r.polled(), new(tracker)
 	r.device.behave(Refuse)
-	r.set(e, 9, outcome)
-	assert.Equal(t, []int{9}, r.device.written())
+	r.set(e, outcome)
+	assert.Equal(t, []int{newLevel}, r.device.written())
 	assert.Equal(t, engine.WriteFailed, outcome.status())
 	assert.InDelta(t, firstLevel, e.Reading(r.level).Value.Float64(), 0)
 }
@@ -149,15 +149,15 @@ func refusedWrite(t *testing.T, r *rig) {
 func unansweredWrite(t *testing.T, r *rig) {
 	e, outcome := r.polled(), new(tracker)
 	r.device.behave(Ignore)
-	r.set(e, 9, outcome)
+	r.set(e, outcome)
 	pass(time.Minute)
-	assert.Equal(t, []int{9}, r.device.written())
+	assert.Equal(t, []int{newLevel}, r.device.written())
 	assert.Equal(t, engine.WriteUnknown, outcome.status())
 }
 
 func unrecordedWrite(t *testing.T, r *rig) {
 	e, outcome := r.polled(), &tracker{refusal: errors.New("the disk is full")}
-	r.set(e, 9, outcome)
+	r.set(e, outcome)
 	assert.Empty(t, r.device.written())
 	assert.Equal(t, engine.WriteFailed, outcome.status())
 }

@@ -27,7 +27,12 @@ const (
 	timeout        = 200 * time.Millisecond
 	retries        = 1
 	elementTimeout = 5 * time.Second
-	firstLevel     = 7
+)
+
+// The level that the device has at first, and the one that a set asks for.
+const (
+	firstLevel = 7
+	newLevel   = 9
 )
 
 // rig is an engine with one device.
@@ -112,9 +117,9 @@ func (r *rig) expect(e *engine.Element, level int, isStale bool) {
 	assert.Equal(r.t, isStale, reading.Stale, "whether the level is stale")
 }
 
-// set sets the level, and returns when all that this caused has run.
-func (r *rig) set(e *engine.Element, level int, t *tracker) {
-	_, err := e.Set(r.t.Context(), engine.Set{Param: r.level, Value: value.Int(int64(level)), Tracker: t})
+// set sets the new level, and returns when all that this caused has run.
+func (r *rig) set(e *engine.Element, t *tracker) {
+	_, err := e.Set(r.t.Context(), engine.Set{Param: r.level, Value: value.Int(newLevel), Tracker: t})
 	require.NoError(r.t, err)
 	require.NoError(r.t, e.WaitIdle(r.t.Context()))
 }

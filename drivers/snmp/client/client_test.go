@@ -222,7 +222,7 @@ func TestV3CarriesOutASetOnceAcrossAChangeOfTheAgent(t *testing.T) {
 }
 
 func TestV3DiscoversAnewAfterSilence(t *testing.T) {
-	inRig(t, v3, func(t *testing.T, r *rig) {
+	inRig(t, v3, func(_ *testing.T, r *rig) {
 		r.expect(getLevel, 7)
 		r.replaceAgent("second engine")
 		r.network = func(reply []byte, send func([]byte)) {
@@ -230,7 +230,7 @@ func TestV3DiscoversAnewAfterSilence(t *testing.T) {
 				send(reply)
 			}
 		}
-		r.fail(getLevel, port.Timeout)
+		_ = r.fail(getLevel, port.Timeout)
 		r.expect(getLevel, 7)
 	})
 }
@@ -275,7 +275,7 @@ func TestAnOutageAfterDiscoveryIsNoAuthFailure(t *testing.T) {
 					send(reply)
 				}
 			}
-			r.fail(getLevel, port.Timeout)
+			_ = r.fail(getLevel, port.Timeout)
 		})
 	}
 }

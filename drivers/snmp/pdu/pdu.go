@@ -106,10 +106,9 @@ func Parse(data string) (PDU, bool) {
 	return p, f.complete() && p.Bindings.valid()
 }
 
-const (
-	genericTraps       OID = "\x2b\x06\x01\x06\x03\x01\x01\x05" // 1.3.6.1.6.3.1.1.5
-	enterpriseSpecific     = 6
-)
+const genericTraps OID = "\x2b\x06\x01\x06\x03\x01\x01\x05" // 1.3.6.1.6.3.1.1.5
+
+const enterpriseSpecific = 6
 
 // parseTrapV1 names the trap as RFC 3584 does.
 func parseTrapV1(f fields) (PDU, bool) {

@@ -18,6 +18,8 @@ import (
 	"github.com/pollux-engine/pollux/protocols/value"
 )
 
+const maxBytes = 1 << 20
+
 const testProtocol = `<Protocol><Name>Test</Name><Type>plain</Type><Params>
   <Param id="1" save="true"><Name>level</Name><Type>read</Type><Interprete><Type>double</Type></Interprete></Param>
   <Param id="2"><Name>rate</Name><Type>read</Type><Interprete><Type>double</Type></Interprete></Param>
@@ -52,7 +54,7 @@ type rig struct {
 	saved   []Saved
 }
 
-func newRig(t require.TestingT, maxBytes int64, saved ...Saved) *rig {
+func newRig(t require.TestingT, saved ...Saved) *rig {
 	language := protocols.Language{Drivers: []protocols.Markup{plainMarkup{}}}
 	p, findings := language.LoadFS(fstest.MapFS{"p.xml": {Data: []byte(testProtocol)}}, "p.xml")
 	require.NotNil(t, p, findings)

@@ -15,10 +15,8 @@ import (
 	"github.com/pollux-engine/pollux/protocols/value"
 )
 
-const roomy = 1 << 20
-
 func TestAPolledValueIsStaleWhileItsExchangeHasFailedOrIsOverdueOrTheElementIsStopped(t *testing.T) {
-	r := newRig(t, roomy)
+	r := newRig(t)
 	r.poll("level", 5, Reply{})
 	_, err := r.writer.Set(r.param("note"), value.Text("mine"), false, time.Time{})
 	require.NoError(t, err)
@@ -41,13 +39,13 @@ func TestAPolledValueIsStaleWhileItsExchangeHasFailedOrIsOverdueOrTheElementIsSt
 }
 
 func TestASavedValueIsStaleAfterARestartUntilItsOperationSucceeds(t *testing.T) {
-	r := newRig(t, roomy)
+	r := newRig(t)
 	r.poll("level", 5, Reply{})
 	r.poll("level", 5, Reply{})
 	r.Flush()
 	require.Equal(t, []Saved{{Param: 1, Value: value.Int(5), Operations: map[int]OperationID{1: {Kind: "read"}}}}, r.saved, "it is saved once")
 
-	r = newRig(t, roomy, r.saved...)
+	r = newRig(t, r.saved...)
 	assert.Equal(t, "5?", r.show("level"))
 	r.poll("level", 5, Reply{})
 	assert.Equal(t, "5", r.show("level"))
@@ -70,7 +68,7 @@ func TestRates(t *testing.T) {
 		"a rise across a failed poll":   {from: 10, to: 25, failed: true},
 	} {
 		t.Run(name, func(t *testing.T) {
-			r := newRig(t, roomy)
+			r := newRig(t)
 			if c.wraps {
 				r.context.Counters32 = r.exchange.Readings
 			}
@@ -89,11 +87,11 @@ func TestRates(t *testing.T) {
 
 func TestAFillThatIsRefusedChangesNothing(t *testing.T) {
 	for rows, want := range map[string]string{
-		"c=up c=down":                       `table ports: row 2 repeats the key "c"`,
-		"c=up =down":                        "table ports: row 2 has no key in column port",
-		"c=" + strings.Repeat("x", 2*roomy): "more memory than max_values allows",
+		"c=up c=down":                          `table ports: row 2 repeats the key "c"`,
+		"c=up =down":                           "table ports: row 2 has no key in column port",
+		"c=" + strings.Repeat("x", 2*maxBytes): "more memory than max_values allows",
 	} {
-		r := newRig(t, roomy)
+		r := newRig(t)
 		require.NoError(t, r.writeRows("a=up b=down", true))
 		r.Flush()
 		assert.ErrorContains(t, r.writeRows(rows, true), want)
@@ -105,7 +103,7 @@ func TestAFillThatIsRefusedChangesNothing(t *testing.T) {
 
 func TestATableBehavesAsAnOrderedMapAndCountsItsBytes(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		r, states := newRig(t, roomy), map[string]string{}
+		r, states := newRig(t), map[string]string{}
 		var order []string
 		someKeys := rapid.SliceOfDistinct(rapid.SampledFrom(strings.Fields("a b c d e")), rapid.ID)
 		write := func(t *rapid.T, replace bool) {
@@ -140,7 +138,7 @@ func TestATableBehavesAsAnOrderedMapAndCountsItsBytes(t *testing.T) {
 }
 
 func TestARemovedRowCountsAndStaysReadableWhileQueuedWorkHoldsIt(t *testing.T) {
-	r, long := newRig(t, roomy), strings.Repeat("x", roomy*2/3)
+	r, long := newRig(t), strings.Repeat("x", maxBytes*2/3)
 	require.NoError(t, r.writeRows("a="+long, true))
 	r.context.Row = RowRef{r.param("ports"), "a"}
 	held := r.writer.LastKnownRow()
@@ -158,7 +156,7 @@ func TestARemovedRowCountsAndStaysReadableWhileQueuedWorkHoldsIt(t *testing.T) {
 }
 
 func TestAReaderSeesATableBeforeOrAfterAFillAndNeverBetween(t *testing.T) {
-	r, fills := newRig(t, roomy), []string{"a=1 b=1 c=1", "c=2 d=2"}
+	r, fills := newRig(t), []string{"a=1 b=1 c=1", "c=2 d=2"}
 	require.NoError(t, r.writeRows(fills[0], true))
 	var reader sync.WaitGroup
 	reader.Go(func() {

@@ -22,7 +22,7 @@ var (
 		symbols := map[string]string{}
 		for symbol, spellings := range map[string]string{
 			"s": "second,sec", "ms": "millisecond,msec", "µs": "microsecond,usec", "ns": "nanosecond", "min": "minute", "h": "hour", "days": "day",
-			"%": "percent,percentage,%", "°C": "celsius,celcius,centigrade,degreec,degreesc,degc", "°F": "fahrenheit,degreef,degreesf,degf",
+			"%": "percent,percentage,%", "°C": "celsius,celcius,centigrade,degreec,degreesc,degc", "°F": "fahrenheit,degreef,degreesf,degf", //nolint:misspell // as MIBs spell it
 			"V": "volt,vac,vdc,rmsvolt,voltdc,voltac,voltsdc,voltsac", "mV": "millivolt", "A": "amp,ampere,rmsamp,ampdc,ampsdc", "mA": "milliamp,milliampere",
 			"W": "watt", "mW": "milliwatt", "kW": "kilowatt", "VA": "va,voltamp,voltampere", "Wh": "watthour", "kWh": "kwh,kilowatthour",
 			"Hz": "hz,hertz", "kHz": "khz,kilohertz", "MHz": "mhz,megahertz", "GHz": "ghz", "rpm": "rpm",

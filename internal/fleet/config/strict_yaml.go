@@ -14,7 +14,7 @@ type Document struct {
 	decoder decoder
 }
 
-// Node, when embedded in a struct, receives the YAML node that the struct was decoded from, even a null one.
+// Node is for embedding in a struct. It receives the YAML node that the struct was decoded from, even a null one.
 type Node struct{ YAML *yaml.Node }
 
 func (n *Node) readFrom(node *yaml.Node) { n.YAML = node }

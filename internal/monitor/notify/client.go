@@ -26,7 +26,7 @@ const (
 	MinWait = time.Second
 	// MaxWait is the longest wait between two attempts, whatever Retry-After asks for.
 	MaxWait = time.Minute
-	// Forever, as Retry.Max, retries until the receiver accepts the message.
+	// Forever is the Retry.Max that retries until the receiver accepts the message.
 	Forever = math.MaxInt
 
 	maxDrained = 64 << 10 // bytes of a reply that are read, so that its connection can be reused
