@@ -138,3 +138,34 @@ func TestALaterWalkAsksForLittleBeyondTheTable(t *testing.T) {
 		assert.Len(t, r.rows(), 60)
 	})
 }
+
+func TestAnAgentThatGoesBackDoesNotShortenTheTable(t *testing.T) {
+	replace := func(name string, by pdu.Binding) func(_, _ pdu.PDU) (pdu.PDU, bool) {
+		return func(request, reply pdu.PDU) (pdu.PDU, bool) {
+			bindings := reply.Bindings.Slice()
+			for i, b := range bindings {
+				if name == "all" || b.Name.String() == example+name || name == "end" && b.Type.Absent() {
+					bindings[i] = by
+				}
+			}
+			return request.Reply(pdu.NoError, 0, pdu.ListOf(bindings...)), true
+		}
+	}
+	echo := func(request, _ pdu.PDU) (pdu.PDU, bool) { return request.Reply(pdu.NoError, 0, request.Bindings), true }
+	first := binding("1.0", pdu.Int(1))
+	for _, method := range []string{"multipleGetNext", "multipleGetBulk"} {
+		setup{markup: ports("instance;" + method), values: portRows("1", "2")}.run(t, func(t *testing.T, r *rig) {
+			r.fault = replace("end", first)
+			r.poll()
+			assert.Equal(t, []string{"1 p1 1", "2 p2 2"}, r.rows(), "the agent's first object follows its last")
+			for i, fault := range []func(_, _ pdu.PDU) (pdu.PDU, bool){echo, replace("all", first), replace("2.1.5.2", portRows("1")[0])} {
+				r.fault = fault
+				r.poll()
+				assert.Equal(t, []string{"1? p1? 1?", "2? p2? 2?"}, r.rows(), "%s %d", method, i)
+				assert.Contains(t, r.messages(stream.Error)[i], "malformed: walk of table 100 (ports): the walk goes round")
+				r.fault = nil
+				r.poll()
+			}
+		})
+	}
+}

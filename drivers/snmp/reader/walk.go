@@ -192,6 +192,7 @@ func (w *Walk) store(bindings pdu.List, asked []cursor, most int) error {
 			next = 0
 		}
 		if c.ended {
+			c.last = b.Name
 			continue
 		}
 		_, inside := b.Name.Under(c.root)
@@ -206,9 +207,13 @@ func (w *Walk) store(bindings pdu.List, asked []cursor, most int) error {
 			c.last = b.Name
 			continue
 		}
-		c.ended = true
-		if b.Name.Compare(c.root) < 0 {
-			// The agent has left out a column that ended, so the bindings that follow are not in their columns' positions.
+		order := b.Name.Compare(c.root)
+		if order <= 0 && w.goesBack(c, b, asked) {
+			w.looped = true
+			return malformed("the walk goes round: after %v the agent gave %v", c.last, b.Name)
+		}
+		c.ended, c.last = true, b.Name
+		if order < 0 { // the bindings that follow may not be in their columns' positions
 			break
 		}
 	}
@@ -216,6 +221,21 @@ func (w *Walk) store(bindings pdu.List, asked []cursor, most int) error {
 		return w.tooLarge(w.table.MaxBytes, "bytes")
 	}
 	return nil
+}
+
+// goesBack reports whether a binding that is not after its column's OID is a fault. To take that as the column's end
+// would drop rows without a sign.
+func (w *Walk) goesBack(c *cursor, b pdu.Binding, asked []cursor) bool {
+	switch {
+	case b.Type.Absent():
+		return false
+	case b.Name == c.root:
+		return true
+	case slices.ContainsFunc(asked, func(other cursor) bool { return other.last.Compare(b.Name) < 0 }):
+		return false // the agent has left out the column, which has ended, and the binding is another column's
+	}
+	// Some agents start again at their first object after their last.
+	return w.Len() == 0 || slices.ContainsFunc(w.table.Columns, func(column pdu.OID) bool { return column.Compare(b.Name) <= 0 })
 }
 
 func (w *Walk) storeCell(c *cursor, b pdu.Binding) error {
