@@ -20,6 +20,8 @@ type Reply struct {
 	Tables   []Table
 	// Cells are stored with the Readings. One whose row does not exist is left out.
 	Cells []Cell
+	// RowGone says that the device no longer has the current row, which is then removed.
+	RowGone bool
 	// Alarms are what the device itself reports as wrong. They are announced before any logic runs.
 	Alarms []Alarm
 	// Counters32 are the Readings and columns that are rates of counters which wrap at 32 bits. Any other counter that falls was reset.
@@ -58,7 +60,7 @@ type Table struct {
 	Cells []value.Value // row after row; value.Keep leaves a cell as it is
 
 	// Sources is for a table that came in several messages. For each cell, it holds the one that the cell's value leads
-	// to. Without it, and for 0, that is the latest.
+	// to. Without it, and for 0, that is the latest. A cell that has been written since its message keeps its newer value.
 	Sources []MessageID
 }
 

@@ -12,10 +12,11 @@ import (
 
 // get reads some scalars, or some cells of the current row, in one Get.
 type get struct {
-	objects  []*object
-	table    *table // of the cells; nil for scalars
-	hasRates bool
-	fixed    *getPlan // nil if the OIDs can change
+	objects    []*object
+	table      *table // of the cells; nil for scalars
+	hasRates   bool
+	removesRow bool     // it reads a whole row, which goes if the agent has none of its cells
+	fixed      *getPlan // nil if the OIDs can change
 }
 
 // getPlan is the request for a get's objects. It has each OID once, although a total and its rate share one.
@@ -61,11 +62,12 @@ func distinct(names []pdu.OID) (once []pdu.OID, positions []int) {
 	return once, positions
 }
 
-// prepare returns the request, and for cells their instance.
-func (g *get) prepare(c *call) (plan *getPlan, instance pdu.Instance, err error) {
+// prepare returns the request.
+func (g *get) prepare(c *call) (plan *getPlan, err error) {
 	if g.fixed != nil {
-		return g.fixed, "", nil
+		return g.fixed, nil
 	}
+	var instance pdu.Instance
 	if g.table != nil {
 		instance, err = g.table.currentInstance(c)
 	}
@@ -74,11 +76,11 @@ func (g *get) prepare(c *call) (plan *getPlan, instance pdu.Instance, err error)
 		names[i], err = g.objects[i].resolve(c.host)
 		names[i] = names[i].Join(instance)
 	}
-	return g.plan(names), instance, err
+	return g.plan(names), err
 }
 
 func (g *get) run(c *call) error {
-	plan, instance, err := g.prepare(c)
+	plan, err := g.prepare(c)
 	if err != nil {
 		return err
 	}
@@ -106,8 +108,8 @@ func (g *get) run(c *call) error {
 			c.host.Log(fmt.Sprintf("the agent answered %v for %v, so %s is empty", wire.Type, plan.names[at], o.param.Label()))
 		}
 	}
-	if g.table != nil {
-		g.noteReadBack(c, instance)
+	if g.removesRow && !slices.ContainsFunc(c.values, func(v pdu.Value) bool { return !v.Type.Absent() }) {
+		c.reply.Readings, c.reply.RowGone = c.reply.Readings[:0], true
 	}
 	return c.host.Store(&c.reply)
 }
@@ -118,19 +120,4 @@ func (c *call) noteUptime(v pdu.Value, took time.Duration, counters pdu.List) (k
 	ticks, known := v.Uint64()
 	c.reply.Restarted = c.device.memory.restarted(c.exchange, uptime{uint32(ticks), c.host.Now(), took, counters})
 	return known
-}
-
-// noteReadBack keeps a walk that is under way from overwriting these cells with what it has read before.
-func (g *get) noteReadBack(c *call, instance pdu.Instance) {
-	c.device.memory.table(g.table, func(m *tableMemory) {
-		if m.walking == 0 {
-			return
-		}
-		if m.readBack == nil {
-			m.readBack = map[cell]bool{}
-		}
-		for _, o := range g.objects {
-			m.readBack[cell{instance, o.param.Column}] = true
-		}
-	})
 }

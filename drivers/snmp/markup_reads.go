@@ -55,7 +55,9 @@ func (l *loader) getItem(key operationKey, t *table, objects ...*object) protoco
 		if t != nil {
 			x.Inputs, t.hasRowWork = append(x.Inputs, t.key()), true
 		}
-		return newGet(t, objects...)
+		g, deleteRow := newGet(t, objects...), key.tag.Child("ArrayOptions").Attr("deleteRow")
+		g.removesRow = key.kind == getOfRow && (deleteRow.IsTrue() || !deleteRow.Given())
+		return g
 	})
 }
 

@@ -34,7 +34,7 @@ func paramParts() schema.Entries {
 			schema.Attr("options", schema.OptionsOf("dynamic snmp get"), ""),
 			schema.Attr("dynamicSnmpGet", schema.Text(), "when this parameter gets an OID, that is read: true, or cell, row, column or table")),
 		schema.In("ArrayOptions",
-			schema.Accept("@deleteRow"),
+			schema.Attr("deleteRow", schema.Boolean(), "false keeps a row that is read by itself and has gone, with empty cells"),
 			schema.Refuse("@snmpIndex", "remove it, and add the option instance to the table's <OID>"),
 			schema.In("ColumnOption", schema.Attr("type", schema.OneOf("snmp,index"), ""))))
 }

@@ -26,16 +26,7 @@ type tableMemory struct {
 	sizer     reader.Sizer
 	rows      int                     // of the last walk
 	instances map[string]pdu.Instance // by key, if no column holds them
-
-	// A set may run between the requests of a walk. What it reads back is newer than what the walk has read before.
-	walking  int // walks under way
-	stored   int // walks so far
-	readBack map[cell]bool
-}
-
-type cell struct {
-	instance pdu.Instance
-	column   int
+	stored    int                     // walks so far; a set may have the table walked between the requests of another walk
 }
 
 // table calls use with the mutex held.

@@ -3,7 +3,6 @@ package snmp
 import (
 	"cmp"
 	"iter"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -30,8 +29,7 @@ type tableWalk struct {
 	rows      iter.Seq[reader.Row]
 	uptime    pdu.Value
 	halted    error // the element is stopping, and the entry point is not held
-	readBack  map[cell]bool
-	overtaken bool // a set has had the table walked meanwhile, and those rows are newer
+	overtaken bool  // a set has had the table walked meanwhile, and those rows are newer
 }
 
 func (t *table) run(c *call) error {
@@ -59,7 +57,6 @@ func (t *table) run(c *call) error {
 
 // begin takes a copy of what earlier walks have learned, since another walk may run before this one ends.
 func (w *tableWalk) begin(m *tableMemory) {
-	m.walking++
 	w.sizer, w.storedBefore = m.sizer, m.stored
 	if w.table.fitsToRows {
 		w.expectedRows = m.rows
@@ -67,11 +64,7 @@ func (w *tableWalk) begin(m *tableMemory) {
 }
 
 func (w *tableWalk) end(m *tableMemory, complete bool) {
-	m.walking--
-	m.sizer, w.readBack, w.overtaken = w.sizer, maps.Clone(m.readBack), m.stored != w.storedBefore
-	if m.walking == 0 {
-		m.readBack = nil
-	}
+	m.sizer, w.overtaken = w.sizer, m.stored != w.storedBefore
 	if complete {
 		m.stored++
 		m.rows = w.walk.Len()
@@ -245,9 +238,6 @@ func (w *tableWalk) fillRow(cells []value.Value, row reader.Row, number int, wra
 		var wire pdu.Value
 		if at := w.plan.positions[i]; at >= 0 {
 			wire = row.Cells[at]
-		}
-		if w.readBack != nil && w.readBack[cell{row.Instance, o.param.Column}] {
-			continue
 		}
 		v, err := o.read(wire)
 		if err != nil {

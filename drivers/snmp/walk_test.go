@@ -169,3 +169,38 @@ func TestAnAgentThatGoesBackDoesNotShortenTheTable(t *testing.T) {
 		})
 	}
 }
+
+func TestAWalkDoesNotUndoWhatWasWrittenAfterItsReply(t *testing.T) {
+	markup := ports("instance") + write(7, "run", "") + `<QActions><QAction id="1" encoding="javascript" triggers="7">` +
+		`protocol.setCell(103, "1", 99); protocol.setCell(103, "20", 99)</QAction></QActions>`
+	setup{markup: markup, values: manyPorts(20), agent: agent.Options{Delay: 100 * time.Millisecond}}.run(t, func(t *testing.T, r *rig) {
+		r.poll()
+		r.element.RunTimers()
+		time.Sleep(450 * time.Millisecond)
+		r.set("run", value.Int(1))
+		assert.Equal(t, "1 p1 99", r.rows()[0], "the walk had read it before")
+		assert.Equal(t, "20 p20 20", r.rows()[19], "the walk read it afterwards")
+		r.poll()
+		assert.Equal(t, "1 p1 1", r.rows()[0])
+	})
+}
+
+func TestARowThatItsReadBackDoesNotFindIsRemoved(t *testing.T) {
+	for attribute, want := range map[string]string{"": "1 p1 1", `deleteRow="true"`: "1 p1 1", `deleteRow="false"`: "1 p1 1,2 null null"} {
+		markup := table(attribute, `options="instance"`, "snmp", "snmp", "snmp") + portColumns + polled("", 100) +
+			write(153, "speed", `snmpSetAndGet="row"`, numeric, oid("2.1.5", gauge32))
+		setup{markup: markup, values: portRows("1", "2")}.run(t, func(t *testing.T, r *rig) {
+			r.poll()
+			r.fault = func(request, reply pdu.PDU) (pdu.PDU, bool) {
+				if request.Kind == pdu.Get {
+					gone := pdu.Value{Type: pdu.NoSuchInstance}
+					reply.Bindings = pdu.ListOf(binding("2.1.2.2", gone), binding("2.1.5.2", gone))
+				}
+				return reply, true
+			}
+			r.set("speed", value.Int(6), "2")
+			assert.Equal(t, want, strings.Join(r.rows(), ","))
+			assert.Empty(t, r.messages(stream.Error))
+		})
+	}
+}

@@ -183,6 +183,8 @@ func (rw *rowWriter) write(r *row, cells []value.Value, sources []uint64, polled
 		switch {
 		case v.Kind() == value.KindKeep && !added, column.Computed != nil:
 			continue
+		case sources != nil && !added && r.cells[i].seq > w.Seq: // a read-back, a trap or a script has written it since
+			continue
 		case v.Kind() == value.KindKeep:
 			s.saver().presetDefault(at, w.Now.UnixNano())
 			if s.watches(column) {
