@@ -55,7 +55,7 @@ func (m *Manager) clearPredecessorAlarms(e *fleet.Element, records []store.Recor
 		return records
 	}
 	ctx := context.Background()
-	m.catchUp(ctx) // they may have been cleared just now
+	m.recordWriter.catchUp(ctx) // they may have been cleared just now
 	left, err := m.records.ReadOwned(ctx, e.Name())
 	if err != nil {
 		m.log.Error("the alarms of a deleted element cannot be cleared until its successor starts again", "element", e.Name(), "error", err)
@@ -112,7 +112,7 @@ func (m *Manager) Removed(e *fleet.Element, why fleet.Removal) {
 		m.end(e.Name())
 	case fleet.Released:
 		if m.monitors.release(e.Name()) {
-			m.catchUp(context.Background())
+			m.recordWriter.catchUp(context.Background())
 		}
 	}
 }
@@ -125,7 +125,7 @@ func (m *Manager) Idle(e *fleet.Element) {
 
 // ClearOrphans ends the stored alarms and masks of elements that no longer exist, such as those taken out of the file.
 func (m *Manager) ClearOrphans(ctx context.Context, exists func(element string) bool) error {
-	m.catchUp(ctx)
+	m.recordWriter.catchUp(ctx)
 	var orphaned []store.Record
 	for _, kind := range []string{alarmKind, maskKind} {
 		records, err := m.records.Read(ctx, kind)

@@ -120,7 +120,7 @@ func (m *Manager) EndElements(ctx context.Context, elements ...string) error {
 	if len(elements) == 0 {
 		return nil
 	}
-	m.catchUp(ctx)
+	m.recordWriter.catchUp(ctx)
 	records, err := m.records.ReadOwned(ctx, elements...)
 	if err != nil {
 		return err
@@ -151,6 +151,6 @@ func (m *Manager) HandOver(ctx context.Context, elements []string) error {
 
 // Undelivered returns the elements whose events this node has yet to deliver.
 func (m *Manager) Undelivered(ctx context.Context) map[string]bool {
-	m.catchUp(ctx)
+	m.recordWriter.catchUp(ctx)
 	return m.outbox.elements()
 }

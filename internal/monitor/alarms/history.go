@@ -218,3 +218,24 @@ func (h *history) close() error {
 	h.mu.Unlock()
 	return h.flush(context.Background(), false)
 }
+
+// clearUnsaved clears the alarms that were never written to disk. Webhooks have received them, but the next start will
+// not know them and could never clear them.
+func (h *history) clearUnsaved() {
+	unwritten, open := h.unwritten(), map[string]*entry{}
+	for _, e := range unwritten {
+		if e.Type == Cleared {
+			delete(open, e.Alarm.ID)
+		} else if !e.viaOutbox && (e.Type == Raised || open[e.Alarm.ID] != nil) {
+			open[e.Alarm.ID] = e
+		}
+	}
+	for _, e := range unwritten {
+		if open[e.Alarm.ID] == e {
+			end := &entry{metadata: e.metadata, notify: e.Announced}
+			end.Events++
+			end.Event = Event{end.eventID(e.Alarm.ID), Cleared, now(), Remark{Comment: "Pollux stopped before it could save this alarm"}, e.Alarm, 0}
+			h.add(end)
+		}
+	}
+}

@@ -7,7 +7,6 @@ import (
 	"log/slog"
 	"slices"
 	"sync/atomic"
-	"time"
 	"weak"
 
 	"github.com/pollux-engine/pollux/internal/fleet/config"
@@ -102,32 +101,11 @@ func (m *Manager) Close() error {
 	m.monitors.each((*monitor).release)
 	err := m.history.close()
 	if err != nil {
-		m.clearUnsaved()
+		m.history.clearUnsaved()
 		m.webhooks.finish()
 	}
 	m.webhooks.stop()
 	return errors.Join(err, m.recordWriter.close())
-}
-
-// clearUnsaved clears the alarms that were never written to disk. Webhooks have received them, but the next start will
-// not know them and could never clear them.
-func (m *Manager) clearUnsaved() {
-	unwritten, open := m.history.unwritten(), map[string]*entry{}
-	for _, e := range unwritten {
-		if e.Type == Cleared {
-			delete(open, e.Alarm.ID)
-		} else if !e.viaOutbox && (e.Type == Raised || open[e.Alarm.ID] != nil) {
-			open[e.Alarm.ID] = e
-		}
-	}
-	for _, e := range unwritten {
-		if open[e.Alarm.ID] == e {
-			end := &entry{metadata: e.metadata, notify: e.Announced}
-			end.Events++
-			end.Event = Event{end.eventID(e.Alarm.ID), Cleared, now(), Remark{Comment: "Pollux stopped before it could save this alarm"}, e.Alarm, 0}
-			m.history.add(end)
-		}
-	}
 }
 
 // Version rises whenever the active alarms or the masks change.
@@ -161,25 +139,4 @@ func (m *Manager) syncUnless(ctx context.Context, element string, err error) err
 // Sync waits until all that has happened is on disk. In a cluster it gets to NATS even when the disk fails.
 func (m *Manager) Sync(ctx context.Context) error {
 	return errors.Join(m.history.flush(ctx, false), m.recordWriter.flushAndSync(ctx))
-}
-
-// catchUp brings the history and the records up to date, as far as the disk and NATS allow. They report their own failures.
-func (m *Manager) catchUp(ctx context.Context) {
-	m.history.catchUp(ctx)
-	_ = m.recordWriter.flush()
-}
-
-// catchUpToRead is catchUp for a query, which must not wait long when NATS is unreachable.
-func (m *Manager) catchUpToRead(ctx context.Context) {
-	const maxWait = 2 * time.Second
-	m.history.catchUp(ctx)
-	if m.outbox == nil {
-		return
-	}
-	ctx, cancel := context.WithTimeout(ctx, maxWait)
-	go func() {
-		defer cancel()
-		_ = m.recordWriter.flush()
-	}()
-	<-ctx.Done()
 }

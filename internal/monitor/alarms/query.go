@@ -20,7 +20,7 @@ type Query struct {
 
 // History returns the events that a query picks, newest first.
 func (m *Manager) History(ctx context.Context, q Query) (events []Event, err error) {
-	m.catchUpToRead(ctx)
+	m.recordWriter.catchUpToRead(ctx)
 	if q.Before == 0 {
 		q.Before = math.MaxInt64
 	}

@@ -149,3 +149,24 @@ func (w *recordWriter) flushAndSync(ctx context.Context) error {
 	}
 	return w.records.Sync(ctx)
 }
+
+// catchUp brings the history and the records up to date, as far as the disk and NATS allow. They report their own failures.
+func (w *recordWriter) catchUp(ctx context.Context) {
+	w.history.catchUp(ctx)
+	_ = w.flush()
+}
+
+// catchUpToRead is catchUp for a query, which must not wait long when NATS is unreachable.
+func (w *recordWriter) catchUpToRead(ctx context.Context) {
+	const maxWait = 2 * time.Second
+	w.history.catchUp(ctx)
+	if w.outbox == nil {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, maxWait)
+	go func() {
+		defer cancel()
+		_ = w.flush()
+	}()
+	<-ctx.Done()
+}
