@@ -62,7 +62,7 @@ func Scenarios() []Scenario {
 		{"snmp", "Cost of an SNMP poll", list{
 			usual("snmp-status", 500, 0, workload.SNMP),
 			usual("snmp-table", 100, 48, workload.SNMP),
-			usual("snmp-v3", 500, 0, workload.SNMP, func(w *workload.Workload) { w.TLS = true }),
+			usual("snmp-v3", 100, 0, workload.SNMP, func(w *workload.Workload) { w.TLS = true }),
 			usual("snmp-100000-rows", 1, 100_000, workload.SNMP, every(10*time.Second)),
 			usual("snmp-fleet", 10_000, 0, workload.SNMP, every(10*time.Second)),
 			usual("snmp-slow-walk", 100, 48, workload.SNMP, slowly, func(w *workload.Workload) { w.Delay = 50 * time.Millisecond }),
