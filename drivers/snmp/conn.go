@@ -17,11 +17,11 @@ type conn struct {
 	ports        *port.Registry
 	portSettings port.Settings
 	protocol     *protocols.Protocol
-	settings     Settings
+	settings     []driver.Settings
 	connections  []driver.Connection
 
 	devices []atomic.Pointer[device] // by connection; nil for those of other kinds
-	traps   *trapFeed
+	traps   trapFeeds
 }
 
 // device is the agent at one address.
@@ -49,12 +49,13 @@ func (c *conn) connect(connection int, a port.Address) error {
 	if !isOurs {
 		return nil
 	}
-	credentials, err := c.settings.credentials(spec)
+	settings := settingsOf(c.settings, connection)
+	credentials, err := settings.credentials(spec)
 	if err != nil {
 		return err
 	}
 	d := &device{peer: "snmp://" + a.HostPort()}
-	if c.settings.User != "" && c.settings.Version == "" && credentials.Version != pdu.V3 {
+	if settings.User != "" && settings.Version == "" && credentials.Version != pdu.V3 {
 		d.timeoutHint = "; the element has an SNMP user, but the protocol's version is " + credentials.Version.String() + ": add version: 3"
 	}
 	d.handle, err = c.ports.Open(port.Settings{Name: c.portSettings.Name, MinGap: c.portSettings.MinGap}, a)

@@ -40,11 +40,11 @@ func (*Driver) ParseAddress(text string, defaults port.Address) (port.Address, e
 
 // Check reports SNMP settings that are wrong, or that lack what the protocol's version needs.
 func (*Driver) Check(config *driver.Config) error {
-	settings := settingsIn(config)
-	if err := settings.Check(); err != nil {
-		return err
-	}
-	for _, connection := range config.Protocol.Connections {
+	for i, connection := range config.Protocol.Connections {
+		settings := settingsOf(config.Settings, i)
+		if err := settings.Check(); err != nil {
+			return err
+		}
 		if spec, isOurs := connection.Spec.(*connectionSpec); isOurs {
 			if _, err := settings.credentials(spec); err != nil {
 				return err
@@ -57,12 +57,12 @@ func (*Driver) Check(config *driver.Config) error {
 // Open returns an element's SNMP connections.
 func (d *Driver) Open(config *driver.Config) (driver.Conn, error) {
 	c := &conn{
-		driver: d, ports: config.Ports, portSettings: config.Port, protocol: config.Protocol, settings: settingsIn(config),
+		driver: d, ports: config.Ports, portSettings: config.Port, protocol: config.Protocol, settings: config.Settings,
 		connections: config.Connections,
 	}
 	err := c.open()
 	if err == nil {
-		c.traps, err = openTraps(config)
+		err = c.traps.open(config)
 	}
 	if err != nil {
 		c.Close()

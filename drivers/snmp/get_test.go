@@ -212,3 +212,15 @@ func TestSNMPMayBeASecondConnectionAndMayMove(t *testing.T) {
 		assert.Equal(t, []string{"127.0.0.2:161", "127.0.0.3:161"}, r.dialled)
 	})
 }
+
+func TestAConnectionsOwnSettingsReplaceTheElements(t *testing.T) {
+	markup := `<Type advanced="snmpv2">snmpv2</Type>` + twoScalars + strings.Replace(polled("", 1), "<Group ", `<Group connection="1" `, 1)
+	second := func(s *engine.Settings) {
+		s.Addresses, s.Drivers = append(s.Addresses, "127.0.0.2"), append(s.Drivers, snmp.Settings{Connection: 1})
+	}
+	setup{markup: markup, values: twoValues, settings: snmp.Settings{Community: "first"}, agent: agent.Options{Communities: []string{"public"}}, element: second}.
+		run(t, func(t *testing.T, r *rig) {
+			r.poll()
+			assert.Equal(t, "215", r.values("a"))
+		})
+}

@@ -17,6 +17,9 @@ const DefaultCommunity = "public"
 // Settings are an element's SNMP settings, for engine.Settings.Drivers. The zero value uses the protocol's version and
 // the default community.
 type Settings struct {
+	// Connection, if above 0, is the only connection that these settings are for. They replace the element's there.
+	Connection int
+
 	Version string // 1, 2c or 3; it overrides the protocol's
 
 	Community                     string
@@ -82,15 +85,19 @@ func (s Settings) credentials(spec *connectionSpec) (client.Credentials, error) 
 	}, nil
 }
 
-// settingsIn returns the SNMP settings among an element's.
-func settingsIn(config *driver.Config) Settings {
-	for _, settings := range config.Settings {
-		switch s := settings.(type) {
-		case Settings:
+// settingsOf returns a connection's own SNMP settings, or else the element's.
+func settingsOf(all []driver.Settings, connection int) (found Settings) {
+	for _, settings := range all {
+		s, isOurs := settings.(Settings)
+		if pointer, ok := settings.(*Settings); ok {
+			s, isOurs = *pointer, true
+		}
+		switch {
+		case isOurs && s.Connection == connection:
 			return s
-		case *Settings:
-			return *s
+		case isOurs && s.Connection == 0:
+			found = s
 		}
 	}
-	return Settings{}
+	return found
 }

@@ -36,7 +36,7 @@ func (*Driver) ReadRecording(name string, in io.Reader, host string) (*driver.Re
 // NewDevice returns an agent that answers any community, and the v3 user in the options' Settings.
 func (*Driver) NewDevice(options driver.DeviceOptions) (driver.Device, error) {
 	var users []client.User
-	if settings := settingsIn(&driver.Config{Settings: options.Settings}); settings.User != "" {
+	if settings := settingsOf(options.Settings, 0); settings.User != "" {
 		users = append(users, settings.user())
 	}
 	return simulator.NewDevice(options, users)

@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/pollux-engine/pollux/drivers/driver"
+	"github.com/pollux-engine/pollux/drivers/snmp/client"
 	"github.com/pollux-engine/pollux/drivers/snmp/internal/traprule"
 	"github.com/pollux-engine/pollux/drivers/snmp/pdu"
 	"github.com/pollux-engine/pollux/drivers/snmp/trap"
@@ -25,16 +26,25 @@ func loadTraps(b *protocols.Builder) {
 	}))
 }
 
-// trapFeed passes an element's traps from the receiver to its inbox. A nil one takes no traps.
+// trapFeed passes the traps with one community, or of one user, from the receiver to an element's inbox.
 type trapFeed struct {
-	inbox      driver.Inbox
-	rules      []*traprule.Rule
-	connection int // whose entry point the logic of traps holds
-	sources    *trapSources
+	inbox       driver.Inbox
+	rules       []*traprule.Rule
+	credentials trapCredentials
+	connections []int // that have these credentials; the logic of traps holds the entry point of the first
+	sources     *trapSources
 }
 
-// openTraps returns nil if the protocol takes no traps, or the engine has no receiver.
-func openTraps(config *driver.Config) (*trapFeed, error) {
+// trapCredentials are either a community or a user, so that no trap fits two feeds.
+type trapCredentials struct {
+	community string
+	user      client.User
+}
+
+// trapFeeds are an element's. It has none if its protocol takes no traps, or the engine has no receiver.
+type trapFeeds []*trapFeed
+
+func (feeds *trapFeeds) open(config *driver.Config) error {
 	var receiver *trap.Receiver
 	for _, listener := range config.Listeners {
 		if ours, ok := listener.(*trap.Receiver); ok {
@@ -43,32 +53,60 @@ func openTraps(config *driver.Config) (*trapFeed, error) {
 	}
 	rules := traprule.Of(config.Protocol)
 	if receiver == nil || config.Inbox == nil || len(rules) == 0 {
-		return nil, nil
+		return nil
 	}
-	f, spec := &trapFeed{inbox: config.Inbox, rules: rules}, &connectionSpec{version: pdu.V2c}
-	for i, c := range slices.Backward(config.Protocol.Connections) {
-		if own, isOurs := c.Spec.(*connectionSpec); isOurs {
-			f.connection, spec = i, own
+	for _, f := range planFeeds(config) {
+		f.inbox, f.rules = config.Inbox, rules
+		if err := f.subscribe(receiver, config); err != nil {
+			return err
+		}
+		*feeds = append(*feeds, f)
+	}
+	return nil
+}
+
+// planFeeds groups the SNMP connections by their credentials. A protocol without one takes traps by ipid alone.
+func planFeeds(config *driver.Config) (feeds trapFeeds) {
+	add := func(connection int, spec *connectionSpec) {
+		settings := settingsOf(config.Settings, connection)
+		for _, credentials := range []trapCredentials{{community: settings.trapCommunity(spec)}, {user: settings.user()}} {
+			i := slices.IndexFunc(feeds, func(f *trapFeed) bool { return f.credentials == credentials })
+			if i >= 0 {
+				feeds[i].connections = append(feeds[i].connections, connection)
+			} else if credentials != (trapCredentials{}) {
+				feeds = append(feeds, &trapFeed{credentials: credentials, connections: []int{connection}})
+			}
 		}
 	}
-	settings := settingsIn(config)
+	for i, c := range config.Protocol.Connections {
+		if spec, isOurs := c.Spec.(*connectionSpec); isOurs {
+			add(i, spec)
+		}
+	}
+	if len(feeds) == 0 {
+		add(0, &connectionSpec{version: pdu.V2c})
+	}
+	return feeds
+}
+
+func (f *trapFeed) subscribe(receiver *trap.Receiver, config *driver.Config) error {
 	subscription, err := receiver.Subscribe(trap.Config{
-		Community: settings.trapCommunity(spec), User: settings.user(), Wants: f.wants, Deliver: f.deliver, Dropped: f.dropped,
+		Community: f.credentials.community, User: f.credentials.user, Wants: f.wants, Deliver: f.deliver, Dropped: f.dropped,
 	})
 	if err != nil {
-		return nil, err
+		return err
 	}
-	f.sources = newTrapSources(subscription, config.Ports, rules)
-	for i, c := range config.Protocol.Connections {
-		if _, isOurs := c.Spec.(*connectionSpec); isOurs {
-			f.setAddress(i, config.Connections[i].Address)
+	f.sources = newTrapSources(subscription, config.Ports, f.rules)
+	for _, i := range f.connections {
+		if _, isOurs := config.Protocol.Connections[i].Spec.(*connectionSpec); isOurs {
+			f.sources.setAddress(i, config.Connections[i].Address)
 		}
 	}
 	for p := range f.sources.listed {
 		config.Inbox.Watch(p, func(v value.Value) { f.sources.setList(p, v.String()) })
 	}
 	f.sources.start()
-	return f, nil
+	return nil
 }
 
 // trapCommunity returns "" for a v3 element whose settings name no community: the default must not let others in.
@@ -79,14 +117,16 @@ func (s Settings) trapCommunity(spec *connectionSpec) string {
 	return cmp.Or(s.TrapCommunity, s.Community, spec.community, DefaultCommunity)
 }
 
-func (f *trapFeed) setAddress(connection int, a port.Address) {
-	if f != nil {
-		f.sources.setAddress(connection, a)
+func (feeds *trapFeeds) setAddress(connection int, a port.Address) {
+	for _, f := range *feeds {
+		if slices.Contains(f.connections, connection) {
+			f.sources.setAddress(connection, a)
+		}
 	}
 }
 
-func (f *trapFeed) close() {
-	if f != nil {
+func (feeds *trapFeeds) close() {
+	for _, f := range *feeds {
 		f.sources.close()
 	}
 }
@@ -118,7 +158,7 @@ func (f *trapFeed) deliver(t *trap.Trap) (taken bool) {
 		}
 		waiting.Add(1)
 		if f.inbox.Push(driver.Pushed{
-			Exchange: rule.Exchange, Connection: f.connection, Size: len(t.PDU.Bindings), Done: done,
+			Exchange: rule.Exchange, Connection: f.connections[0], Size: len(t.PDU.Bindings), Done: done,
 			Handle: func(h driver.Host) error { return handleTrap(h, rule, t) },
 		}) {
 			taken = true

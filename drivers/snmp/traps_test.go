@@ -62,8 +62,12 @@ func trapTarget(id int, inner string) string {
 
 // withTraps runs a test in virtual time. logic follows the protocol's parameters.
 func withTraps(t *testing.T, params, logic string, adjust func(*engine.Settings), test func(*testing.T, *trapRig)) {
+	kind := "<Type>snmpv2</Type>"
+	if strings.HasPrefix(logic, "<Type") {
+		kind = ""
+	}
 	p, findings := engine.LoadFS(fstest.MapFS{"p.xml": {Data: []byte(
-		`<Protocol><Name>Traps</Name><VendorOID>1.3.6.1.4.1.32473</VendorOID><DeviceOID>0</DeviceOID><Type>snmpv2</Type><Params>` +
+		`<Protocol><Name>Traps</Name><VendorOID>1.3.6.1.4.1.32473</VendorOID><DeviceOID>0</DeviceOID>` + kind + `<Params>` +
 			params + `</Params>` + logic + `</Protocol>`)}}, "p.xml")
 	require.NotNil(t, p, "%v", findings)
 	assert.NotContains(t, fmt.Sprint(findings), "nothing uses")
@@ -512,4 +516,19 @@ func TestMistakesInTrapMarkupAreNamed(t *testing.T) {
 			param + table + trapTarget(101, "") + trapTarget(102, "") + `</Params></Protocol>`)}}, "p.xml")
 		assert.Contains(t, fmt.Sprint(findings), want, param)
 	}
+}
+
+func TestEachConnectionTakesTrapsWithItsOwnCredentials(t *testing.T) {
+	adjust := func(s *engine.Settings) {
+		s.Addresses = []string{"127.0.0.1", "127.0.0.2", "127.0.0.3"}
+		s.Drivers = []driver.Settings{snmp.Settings{Connection: 1, Community: "second"}, snmp.Settings{Community: "first"}}
+	}
+	params := trapParam(1, "1", `setBindings="1,10"`) + trapTarget(10, "")
+	withTraps(t, params, `<Type advanced="snmpv2;snmp">snmpv2</Type>`, adjust, func(t *testing.T, r *trapRig) {
+		for source, want := range map[string]string{"127.0.0.1": "first", "127.0.0.2": "second", "127.0.0.3": "first"} {
+			for _, r.community = range []string{"first", "second"} {
+				assert.Equal(t, r.community == want, r.takes(source), "%s from %s", r.community, source)
+			}
+		}
+	})
 }

@@ -120,17 +120,17 @@ func (r *Receiver) Offer(data string, source netip.Addr, answered func(answer []
 	return a.outcome
 }
 
-// Simulate passes a v2c trap to the subscriptions of a source as if it had their credentials, for tests of a protocol.
-// It reports whether any has taken it.
-func (r *Receiver) Simulate(source netip.Addr, name pdu.OID, bindings pdu.List) (taken bool) {
+// Simulate passes a v2c trap to the first subscription that wants it, as if it had its credentials. It is for tests of
+// a protocol, which have one element, and reports whether the trap was taken.
+func (r *Receiver) Simulate(source netip.Addr, name pdu.OID, bindings pdu.List) bool {
 	source = plain(source)
 	head := pdu.ListOf(pdu.Binding{Name: pdu.SysUpTime, Value: pdu.Uint(pdu.TimeTicks, 0)}, pdu.Binding{Name: pdu.SnmpTrapOID, Value: name.Value()})
 	for _, s := range r.subscriptions(source) {
 		if s.config.Wants(source, name) && s.config.Deliver(&Trap{
 			Source: source, Time: time.Now(), Version: pdu.V2c, PDU: pdu.PDU{Kind: pdu.Trap, Bindings: head + bindings}, OID: name, Bindings: bindings,
 		}) {
-			taken = true
+			return true
 		}
 	}
-	return taken
+	return false
 }

@@ -3,6 +3,7 @@ package config
 import (
 	"maps"
 	"reflect"
+	"slices"
 
 	"github.com/pollux-engine/pollux/protocols"
 )
@@ -68,7 +69,10 @@ func (c *Config) Add(e Element, p *protocols.Protocol) error {
 func (c *Config) Define(e Element, p *protocols.Protocol) (*Definition, Problems) {
 	defaults := c.Defaults
 	defaults.Username, defaults.Password, defaults.Parameters = "", "", nil
-	defaults.SNMP = defaults.SNMP.anonymous()
+	defaults.SNMP, defaults.Connections = defaults.SNMP.anonymous(), slices.Clone(defaults.Connections)
+	for i := range defaults.Connections {
+		defaults.Connections[i].SNMP = defaults.Connections[i].SNMP.anonymous()
+	}
 	if defaults.TLS != nil && defaults.TLS.Key != nil {
 		anonymous := *defaults.TLS
 		anonymous.Cert, anonymous.Key, defaults.TLS = nil, nil, &anonymous

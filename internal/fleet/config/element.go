@@ -42,6 +42,7 @@ const Caller = "caller"
 // Connection is one of an element's further connections.
 type Connection struct {
 	Address string `json:"address"`
+	SNMP    *SNMP  `json:"snmp,omitempty" secret:"true"` // in place of the element's
 }
 
 // State is what an element is asked to do.

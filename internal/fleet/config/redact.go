@@ -22,12 +22,9 @@ func (d *Definition) Redacted() Element {
 	if e.Password != "" {
 		e.Password = Redaction
 	}
-	if e.SNMP != nil {
-		e.SNMP = new(*e.SNMP)
-		for _, secret := range e.SNMP.secrets() {
-			if *secret != "" {
-				*secret = Redaction
-			}
+	for _, secret := range e.copySNMP() {
+		if *secret != "" {
+			*secret = Redaction
 		}
 	}
 	if e.TLS != nil {
@@ -68,12 +65,10 @@ func (e Element) Unredact(old *Element) (Element, Problems) {
 	if kept("proxy", e.Proxy) {
 		e.Proxy = old.Proxy
 	}
-	if e.SNMP != nil {
-		e.SNMP = new(*e.SNMP)
-		for key, secret := range e.SNMP.secrets() {
-			if kept("snmp."+key, *secret) {
-				*secret = *cmp.Or(old.SNMP, &SNMP{}).secrets()[key]
-			}
+	oldSecrets := new(*cmp.Or(old, &Element{})).copySNMP()
+	for path, secret := range e.copySNMP() {
+		if kept(path, *secret) {
+			*secret = *cmp.Or(oldSecrets[path], new(""))
 		}
 	}
 	if e.TLS != nil {

@@ -57,12 +57,41 @@ func (s *SNMP) ForDriver() snmp.Settings {
 	}
 }
 
-func (e *Element) driverSettings() []driver.Settings {
-	if e.SNMP == nil || *e.SNMP == (SNMP{}) {
-		return nil
+func (e *Element) driverSettings() (all []driver.Settings) {
+	if e.SNMP != nil && *e.SNMP != (SNMP{}) {
+		all = append(all, e.SNMP.ForDriver())
 	}
-	return []driver.Settings{e.SNMP.ForDriver()}
+	for i, connection := range e.Connections {
+		if connection.SNMP != nil {
+			own := connection.SNMP.ForDriver()
+			own.Connection = i + 1
+			all = append(all, own)
+		}
+	}
+	return all
 }
+
+// copySNMP gives e its own copies of its SNMP settings, and returns their secrets by path.
+func (e *Element) copySNMP() map[string]*string {
+	secrets := map[string]*string{}
+	copyOne := func(path string, s **SNMP) {
+		if *s == nil {
+			return
+		}
+		*s = new(**s)
+		for key, secret := range (*s).secrets() {
+			secrets[path+"."+key] = secret
+		}
+	}
+	copyOne("snmp", &e.SNMP)
+	e.Connections = slices.Clone(e.Connections)
+	for i := range e.Connections {
+		copyOne(connectionSNMP(i), &e.Connections[i].SNMP)
+	}
+	return secrets
+}
+
+func connectionSNMP(i int) string { return "connections." + strconv.Itoa(i) + ".snmp" }
 
 // secrets returns the communities and the passwords, by key.
 func (s *SNMP) secrets() map[string]*string {
@@ -94,28 +123,55 @@ func (s *SNMP) withDefaults(defaults *SNMP, written func(key string) bool) *SNMP
 	return &merged
 }
 
-// checkSNMP gives the driver one part of the settings after another, so that each problem is reported at its own key.
-// p is nil if the protocol did not load.
-func checkSNMP(e *Element, p *protocols.Protocol) (problems Problems) {
-	const userRemedy = `write it like {user: ops, auth: SHA-256, auth_password: "${A}", priv: AES, priv_password: "${P}"}`
-	s := e.SNMP.ForDriver()
-	check := func(path string, err error, remedy string) {
-		if err == nil || len(problems) > 0 {
-			return
+// checkSNMP checks the element's settings, and those of its connections. p is nil if the protocol did not load.
+func checkSNMP(e *Element, p *protocols.Protocol) Problems {
+	problems := e.SNMP.check("snmp")
+	for i, connection := range e.Connections {
+		if connection.SNMP == nil {
+			continue
 		}
-		message, ownRemedy, found := strings.Cut(err.Error(), "; ")
-		if found {
-			remedy = ownRemedy
+		problems = append(problems, connection.SNMP.check(connectionSNMP(i))...)
+		if p == nil || i+1 >= len(p.Connections) {
+			continue
 		}
-		problems.add(path, message, remedy)
+		switch kind := p.Connections[i+1].Type; {
+		case !strings.HasPrefix(kind, "snmp"):
+			problems.add(connectionSNMP(i), "this connection does not speak SNMP", "remove snmp")
+		case kind != "snmpv3" && connection.SNMP.User != "" && connection.SNMP.Version == "":
+			problems.add(connectionSNMP(i)+".user", "a user is only for SNMPv3, and this connection uses an older version", "add `version: 3`")
+		}
 	}
-	check("snmp.version", snmp.Settings{Version: s.Version, User: "any"}.Check(), "write 1, 2c or 3")
-	check("snmp.auth", snmp.Settings{User: "any", Auth: s.Auth, AuthPassword: s.AuthPassword}.Check(), userRemedy)
-	check("snmp.priv", snmp.Settings{User: "any", Auth: s.Auth, AuthPassword: s.AuthPassword, Priv: s.Priv, PrivPassword: s.PrivPassword}.Check(), userRemedy)
-	if p != nil && snmp.UsedBy(p) {
-		check("snmp.user", new(snmp.Driver).Check(&driver.Config{Protocol: p, Settings: []driver.Settings{s}}), userRemedy)
+	if len(problems) == 0 && p != nil && snmp.UsedBy(p) {
+		problems.addSNMP("snmp.user", new(snmp.Driver).Check(&driver.Config{Protocol: p, Settings: e.driverSettings()}), userRemedy)
 	}
 	return problems
+}
+
+const userRemedy = `write it like {user: ops, auth: SHA-256, auth_password: "${A}", priv: AES, priv_password: "${P}"}`
+
+// check gives the driver one part of the settings after another, so that each problem is reported at its own key.
+// s may be nil.
+func (s *SNMP) check(path string) (problems Problems) {
+	own := s.ForDriver()
+	auth := snmp.Settings{User: "any", Auth: own.Auth, AuthPassword: own.AuthPassword}
+	priv := auth
+	priv.Priv, priv.PrivPassword = own.Priv, own.PrivPassword
+	problems.addSNMP(path+".version", snmp.Settings{Version: own.Version, User: "any"}.Check(), "write 1, 2c or 3")
+	problems.addSNMP(path+".auth", auth.Check(), userRemedy)
+	problems.addSNMP(path+".priv", priv.Check(), userRemedy)
+	return problems
+}
+
+// addSNMP adds the driver's error, if there is one and it is the first.
+func (p *Problems) addSNMP(path string, err error, remedy string) {
+	if err == nil || len(*p) > 0 {
+		return
+	}
+	message, ownRemedy, found := strings.Cut(err.Error(), "; ")
+	if found {
+		remedy = ownRemedy
+	}
+	p.add(path, message, remedy)
 }
 
 // usesDefaultCommunity reports whether s leaves both the version and the community to a protocol of v1 or v2c.

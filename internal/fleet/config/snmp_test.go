@@ -5,12 +5,14 @@ import (
 	"fmt"
 	"path/filepath"
 	"testing"
+	"testing/fstest"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/pollux-engine/pollux/drivers/driver"
 	"github.com/pollux-engine/pollux/drivers/snmp"
+	"github.com/pollux-engine/pollux/engine"
 )
 
 func loadAgents(t *testing.T, defaults, elements string) *Config {
@@ -64,4 +66,29 @@ func TestAnSNMPVersionIsANumberOrATextInJSON(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, want, string(text))
 	}
+}
+
+func TestAConnectionMayHaveItsOwnSNMPSettings(t *testing.T) {
+	text := `<Protocol><Name>Mixed</Name><Type advanced="snmpv2;http">snmpv2</Type></Protocol>`
+	p, findings := engine.LoadFS(fstest.MapFS{"p.xml": {Data: []byte(text)}}, "p.xml")
+	require.NotNil(t, p, "%v", findings)
+	c := loadAgents(t, "{community: shared}", "[{name: a}]")
+	define := func(second, third *SNMP) (*Definition, Problems) {
+		connections := []Connection{{"192.0.2.8", second}, {"192.0.2.9", third}}
+		return c.Define(Element{Name: "b", SNMP: &SNMP{Community: "leak1"}, Connections: connections}, p)
+	}
+	d, problems := define(&SNMP{Community: "leak2"}, nil)
+	require.Empty(t, problems)
+	shown := d.Redacted()
+	assert.Equal(t, Redaction, shown.Connections[0].SNMP.Community)
+	assert.Equal(t, []driver.Settings{snmp.Settings{Community: "leak1"}, snmp.Settings{Connection: 1, Community: "leak2"}}, d.EngineSettings().Drivers)
+	restored, problems := shown.Unredact(d.Given)
+	assert.Empty(t, problems)
+	assert.Equal(t, *d.Given, restored)
+
+	_, problems = define(&SNMP{Version: "7"}, &SNMP{})
+	assert.Contains(t, fmt.Sprint(problems), "version cannot be")
+	assert.Contains(t, fmt.Sprint(problems), "does not speak SNMP")
+	_, problems = define(&SNMP{User: "ops"}, nil)
+	assert.Contains(t, fmt.Sprint(problems), "only for SNMPv3")
 }

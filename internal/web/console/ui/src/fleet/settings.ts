@@ -52,7 +52,7 @@ export function settingsFrom(form: FormData, before: Settings): Settings {
     insecure: form.has("insecure") || undefined,
     legacy: form.has("legacy") || undefined,
   };
-  const connections = form.getAll("connections").map((address) => ({ address: String(address).trim() }));
+  const connections = form.getAll("connections").map((address, i) => ({ ...before.connections?.[i], address: String(address).trim() }));
   const given = connections.findLastIndex(({ address }) => address) + 1;
   return {
     ...before,
