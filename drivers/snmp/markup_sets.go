@@ -247,7 +247,8 @@ func (l *loader) checkWriter(p *protocols.Param, param *protocols.Node) {
 		l.Warn(n, schema.CodeMissing, "<SNMP> of a write parameter has no <Type>, so the device may answer wrongType",
 			"add it, such as integer or octetstring")
 	}
-	if p.Setter && l.sent[p] && l.objects[p.Twin] != nil {
+	t := l.tables[p.Table]
+	if p.Setter && l.sent[p] && (l.objects[p.Twin] != nil || t != nil && t.reads(p.Twin)) {
 		p.Setter = false
 		l.Differs(param.Attr("setter"), "the read parameter shows what a Get reads after the Set", "it takes the value at once", "remove setter")
 	}

@@ -234,3 +234,14 @@ func TestAQueuedSetKeepsItsValueAndItsInstance(t *testing.T) {
 		assert.Equal(t, want, sets(r.sent()), "from a user, behind a slow poll")
 	})
 }
+
+func TestAColumnWithoutAnOIDDoesNotTakeASetUnseen(t *testing.T) {
+	markup := table("", `options="instance"`, "snmp", "snmp", "snmp") + read(101, "instance") + read(102, "name") + read(103, "speed", numeric) +
+		polled("", 100) + write(153, "speed", snmpSet+` setter="true"`, numeric, oid("2.1.5", gauge32))
+	setup{markup: markup, values: portRows("1")}.run(t, func(t *testing.T, r *rig) {
+		r.poll()
+		r.fault = silent
+		r.set("speed", value.Int(50), "1")
+		assert.Equal(t, []string{"1? p1? 1?"}, r.rows())
+	})
+}
