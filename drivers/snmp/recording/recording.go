@@ -77,9 +77,11 @@ type lines struct {
 	number int // of the line that next has returned
 }
 
-// newLines changes CRLF to LF only if the whole file has it, because a device's own text may hold CRLF.
+// newLines changes CRLF or CR to LF only if the whole file has it, because a device's own text may hold them.
 func newLines(text string) *lines {
-	if strings.Count(text, "\r\n") == strings.Count(text, "\n") {
+	if !strings.Contains(text, "\n") {
+		text = strings.ReplaceAll(text, "\r", "\n")
+	} else if strings.Count(text, "\r\n") == strings.Count(text, "\n") {
 		text = strings.ReplaceAll(text, "\r\n", "\n")
 	}
 	return &lines{rest: text}

@@ -62,6 +62,14 @@ func TestEachFormOfAValueIsReadInEachEncodingOfTheFile(t *testing.T) {
 	}
 }
 
+func TestLinesMayEndInCR(t *testing.T) {
+	for _, text := range []string{"1.3.6|4|a\r1.3.7|2|1\r", ".1.3.6 = STRING: \"a\"\r.1.3.7 = INTEGER: 1\r"} {
+		got, err := recording.Read("device", strings.NewReader(text))
+		require.NoError(t, err)
+		assert.Equal(t, []pdu.Binding{{Name: pdu.MustParseOID("1.3.6"), Value: pdu.Octets("a")}, {Name: pdu.MustParseOID("1.3.7"), Value: pdu.Int(1)}}, got)
+	}
+}
+
 func TestAnErrorNamesTheFileAndTheLine(t *testing.T) {
 	for text, message := range map[string]string{
 		"# nothing":                         "device: it holds no values",
