@@ -6,10 +6,13 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
+	"sync"
 
 	"github.com/pollux-engine/pollux/engine"
 	"github.com/pollux-engine/pollux/engine/stream"
 	"github.com/pollux-engine/pollux/internal/cli/terminal"
+	"github.com/pollux-engine/pollux/protocols"
 )
 
 // The exit statuses of a poll.
@@ -60,6 +63,14 @@ func (o Options) printFailures(w io.Writer, failures []Failure) {
 	}
 }
 
+const communityHint = `A request got no reply. Check the address, POLLUX_COMMUNITY and --snmp-version:
+an SNMP agent does not answer if one is wrong. Ctrl-C stops the poll.`
+
+// usesCommunity reports whether the protocol's main connection speaks SNMP v1 or v2c.
+func (o Options) usesCommunity(p *protocols.Protocol) bool {
+	return len(p.Connections) > 0 && strings.HasPrefix(p.Connections[0].Type, "snmp") && o.Element.SNMP.ForDriver().User == ""
+}
+
 func (o Options) poll(ctx context.Context, stdout, stderr io.Writer) (*Result, error) {
 	if o.Traps != "" {
 		return nil, errors.New("--traps needs --watch")
@@ -76,6 +87,10 @@ func (o Options) poll(ctx context.Context, stdout, stderr io.Writer) (*Result, e
 	s, err := NewSession(r.shared, settings)
 	if err != nil {
 		return nil, err
+	}
+	if !o.JSON && o.usesCommunity(s.Element.Protocol()) {
+		// Every group waits for its own timeout, so the errors of a large protocol come only after minutes.
+		s.onTimeout = sync.OnceFunc(func() { fmt.Fprintln(stderr, communityHint) })
 	}
 	end := r.attach(s)
 	if s.Poll(ctx, sets) != nil {

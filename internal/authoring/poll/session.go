@@ -8,6 +8,7 @@ import (
 
 	"github.com/pollux-engine/pollux/engine"
 	"github.com/pollux-engine/pollux/engine/stream"
+	"github.com/pollux-engine/pollux/port"
 )
 
 // Failure is something that went wrong in a session, in its logic or with a set.
@@ -18,8 +19,9 @@ type Failure struct {
 
 // Session is an element on an engine of its own. Each step returns once the element's queues are empty.
 type Session struct {
-	Element *engine.Element
-	engine  *engine.Engine
+	Element   *engine.Element
+	engine    *engine.Engine
+	onTimeout func() // may be nil
 
 	mu       sync.Mutex
 	failures []Failure
@@ -109,4 +111,7 @@ func (observer) Answered(*engine.Element)                               {}
 
 func (o observer) Failed(_ *engine.Element, f engine.Failure) {
 	o.session.fail(Failure{string(f.Cause), f.Message})
+	if string(f.Cause) == string(port.Timeout) && o.session.onTimeout != nil {
+		o.session.onTimeout()
+	}
 }
