@@ -24,6 +24,7 @@ type draft struct {
 	prefix            []string // the words that all names start with, which labels leave out
 	names, groupNames codegen.Names
 	lastID, writes    int
+	unpaired          int // traps that raise an alarm which no trap clears
 }
 
 // section is a run of parameters under one comment.

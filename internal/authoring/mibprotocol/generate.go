@@ -31,6 +31,7 @@ type Options struct {
 type Result struct {
 	XML                           []byte
 	Values, Tables, Writes, Traps int
+	Unpaired                      int // traps that raise an alarm which no trap clears
 	Notes                         []string
 
 	// With a device that has given a value: its recording, and a test whose values `pollux test --update` must fill in.
@@ -61,7 +62,7 @@ func Generate(m *mib.MIB, o Options) (*Result, error) {
 	}
 	r := &Result{
 		XML: text, Values: len(found.scalars), Tables: len(found.tables), Writes: d.writes, Traps: len(m.Notifications),
-		Notes: notes(found, o.Device),
+		Unpaired: d.unpaired, Notes: notes(found, o.Device),
 	}
 	if o.Device != nil {
 		err = r.addTest(d, o.Device.withoutSecrets(o.Secrets))

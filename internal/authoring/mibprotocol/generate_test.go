@@ -108,6 +108,12 @@ func TestObjectsKeepTheirNamesAndDerivedParametersMakeWay(t *testing.T) {
 	assert.Equal(t, []string{"drops", "dropsRate2", "dropsRate", "dRops2", "dRops2", "size"}, w.names())
 }
 
+func TestLabels(t *testing.T) {
+	for name, want := range map[string]string{"rPDULoadStatus": "rPDU Load Status", "iService": "I Service", "ampRFPower": "RF Power", "x": "X"} {
+		assert.Equal(t, want, label(name, []string{"Amp"}))
+	}
+}
+
 func TestTextStaysText(t *testing.T) {
 	w := generateBody(t, "x OBJECT-TYPE SYNTAX Gauge UNITS \"</Units>\" DESCRIPTION \"a\x01b <!-- &amp; ]]> \uffff.\" ::= { acme 1 }")
 	assert.Equal(t, "ab <!-- &amp; ]]> .", w.Params[0].Information.Subtext)

@@ -22,7 +22,11 @@ func label(name string, prefix []string) string {
 	if len(all) == 0 {
 		return name
 	}
-	return strings.Join(all[len(shared(all[:len(all)-1], prefix)):], " ")
+	rest := all[len(shared(all[:len(all)-1], prefix)):]
+	if len(rest) == len(all) && len(all) > 1 && len(all[0]) == 1 && len(all[1]) > 1 && all[1] == strings.ToUpper(all[1]) {
+		return name[:1] + strings.Join(all[1:], " ") // one letter before an acronym belongs to it, as in rPDU
+	}
+	return strings.Join(rest, " ")
 }
 
 // shared returns the words that two lists start with.

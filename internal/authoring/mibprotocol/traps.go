@@ -74,6 +74,9 @@ func (d *draft) addTrap(n *mib.Notification, of *pair) {
 	case len(t.Mappings) > 0 && len(identityOf(n)) > 0:
 		t.Link = link(p.ID, n, identityOf(n))
 	}
+	if t.Link == "" && (severity != "Information" || len(t.Mappings) > 0) {
+		d.unpaired++
+	}
 	t.Mappings = append(t.Mappings, mapping{"*", severity, alarmText(p.Label, n, d.prefix)})
 }
 

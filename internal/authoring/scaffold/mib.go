@@ -1,6 +1,7 @@
 package scaffold
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/pollux-engine/pollux/drivers/snmp/pdu"
+	"github.com/pollux-engine/pollux/drivers/snmp/recording"
 	"github.com/pollux-engine/pollux/internal/authoring/mib"
 	"github.com/pollux-engine/pollux/internal/authoring/mibprotocol"
 	"github.com/pollux-engine/pollux/internal/authoring/protocoltest"
@@ -21,6 +23,15 @@ import (
 )
 
 var mibStart = regexp.MustCompile(`(?m)^\s*[A-Z][\w-]*\s+DEFINITIONS\s*::=\s*BEGIN\b`)
+
+// isWalk reports whether data is a .snmprec file or the output of snmpwalk -On.
+func isWalk(data []byte) bool {
+	if !recording.StartsLikeOne(data) {
+		return false
+	}
+	_, err := recording.Read("", bytes.NewReader(data))
+	return err == nil
+}
 
 // fromMIB writes the protocol of the MIBs and, given a device, its recording and a test.
 func (o Options) fromMIB(ctx context.Context, out io.Writer) error {
@@ -85,6 +96,10 @@ func (o Options) mibOptions(ctx context.Context, m *mib.MIB) (wanted mibprotocol
 func (o Options) printMIBSteps(made *mibprotocol.Result, out io.Writer) {
 	fmt.Fprintf(out, "The protocol reads %s and %s, sets %s and takes %s.\n", english.Plural(made.Values, "value", ""),
 		english.Plural(made.Tables, "table", ""), english.Plural(made.Writes, "object", ""), english.Plural(made.Traps, "trap", ""))
+	if made.Unpaired > 0 {
+		fmt.Fprintf(out, "No clearing trap was found for %s. Such an alarm stays until an operator clears it, unless you give two traps the same Link.\n",
+			english.Plural(made.Unpaired, "alarm trap", ""))
+	}
 	for _, note := range made.Notes {
 		fmt.Fprintln(out, terminal.Safe(note))
 	}

@@ -133,19 +133,31 @@ func TestAMissingImportCostsOnlyItsObjectsAndIsNamed(t *testing.T) {
 func TestMistakesWithAMIBWriteNothing(t *testing.T) {
 	address := serveAmplifier(t, anyVersion)
 	for want, change := range map[string]func(*Options){
-		"give that with --mib":   func(o *Options) { o.MIBs = nil },
-		"is a MIB; give it with": func(o *Options) { o.MIBs, o.From = nil, amplifierMIB },
-		"is not a MIB":           func(o *Options) { o.MIBs = []string{"mib.go"} },
-		"do not go with --mib":   func(o *Options) { o.Verb = "POST" },
-		"takes snmp://HOST":      func(o *Options) { o.From = "missing" },
-		"version cannot be":      func(o *Options) { o.Device.SNMP.Version = "4" },
-		"has none of the":        func(o *Options) { o.From = save(t, "walk", "1.3.6.1.2.1.1.5.0|4|other") },
-		"POLLUX_COMMUNITY":       func(o *Options) { o.Device.Timeout = config.Duration(50 * time.Millisecond) },
-		"nobody":                 func(o *Options) { o.Device.SNMP = &config.SNMP{Version: "3", User: "nobody"} },
+		"give that with --mib":      func(o *Options) { o.MIBs = nil },
+		"is a MIB; give it with":    func(o *Options) { o.MIBs, o.From = nil, amplifierMIB },
+		"give the device's MIB too": func(o *Options) { o.MIBs, o.From = nil, save(t, "walk", "1.3.6.1.2.1.1.5.0|4|other") },
+		"is not a MIB":              func(o *Options) { o.MIBs = []string{"mib.go"} },
+		"do not go with --mib":      func(o *Options) { o.Verb = "POST" },
+		"takes snmp://HOST":         func(o *Options) { o.From = "missing" },
+		"version cannot be":         func(o *Options) { o.Device.SNMP.Version = "4" },
+		"has none of the":           func(o *Options) { o.From = save(t, "walk", "1.3.6.1.2.1.1.5.0|4|other") },
+		"POLLUX_COMMUNITY":          func(o *Options) { o.Device.Timeout = config.Duration(50 * time.Millisecond) },
+		"nobody":                    func(o *Options) { o.Device.SNMP = &config.SNMP{Version: "3", User: "nobody"} },
 	} {
 		o := amplifierOptions(t, address, config.SNMP{})
 		change(&o)
 		assert.ErrorContains(t, Run(t.Context(), o, io.Discard), want)
 		assert.NoDirExists(t, o.Folder)
 	}
+}
+
+func TestAlarmTrapsThatNothingClearsAreCounted(t *testing.T) {
+	file := save(t, "a.mib", `A DEFINITIONS ::= BEGIN acme OBJECT IDENTIFIER ::= { enterprises 32473 }
+		fanFailed TRAP-TYPE ENTERPRISE acme ::= 1
+		fanOk TRAP-TYPE ENTERPRISE acme ::= 2
+		mainsLost TRAP-TYPE ENTERPRISE acme ::= 3
+		powerRestored TRAP-TYPE ENTERPRISE acme ::= 4 END`)
+	var out strings.Builder
+	require.NoError(t, Run(t.Context(), Options{Folder: t.TempDir(), MIBs: []string{file}}, &out))
+	assert.Contains(t, out.String(), "No clearing trap was found for 1 alarm trap.")
 }

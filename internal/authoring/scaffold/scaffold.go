@@ -63,6 +63,9 @@ func Run(ctx context.Context, o Options, out io.Writer) error {
 	if s.data != nil && mibStart.MatchString(s.text) {
 		return fmt.Errorf("%s is a MIB; give it with --mib", o.From)
 	}
+	if isWalk(s.data) {
+		return fmt.Errorf("%s holds an SNMP device's values; give the device's MIB too, with --mib", o.From)
+	}
 	if s.data != nil && gjson.Get(s.text, "log.entries.0.request.url").Exists() {
 		return fmt.Errorf("%s is a recording, not one reply; serve it with `pollux simulate`, and give --from one of its URLs there", o.From)
 	}
