@@ -4,7 +4,10 @@ package poll
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"sync"
+	"time"
 
 	"github.com/pollux-engine/pollux/engine"
 	"github.com/pollux-engine/pollux/engine/stream"
@@ -25,7 +28,14 @@ type Session struct {
 
 	mu       sync.Mutex
 	failures []Failure
+	answered bool
+	giveUp   func() // called at each timeout; it ends the latest Poll if that is hopeless
 }
+
+// maxSilence is how long a poll goes on while its one device has never answered. Each group would wait out its own timeout.
+const maxSilence = engine.DefaultElementTimeout
+
+var errSilent = errors.New("the device is silent")
 
 // NewSession returns a session whose element is stopped. It shares the options' workers, ports and recorder, and
 // leaves their ValueStore and Observer out.
@@ -57,6 +67,25 @@ func Once(ctx context.Context, options engine.Options, settings engine.Settings,
 // Poll runs the start-up, each initial timer once, and then the sets. A refused set is a failure, and the sets after it
 // are skipped. The only error returned is ctx's.
 func (s *Session) Poll(ctx context.Context, sets []engine.Set) error {
+	polling, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	start := time.Now()
+	s.mu.Lock()
+	s.giveUp = func() {
+		if !s.answered && len(s.Element.Protocol().Connections) == 1 && time.Since(start) >= maxSilence {
+			cancel(errSilent)
+		}
+	}
+	s.mu.Unlock()
+	err := s.poll(polling, sets)
+	if err != nil && errors.Is(context.Cause(polling), errSilent) {
+		s.fail(Failure{string(port.Timeout), fmt.Sprintf("the device has not answered for %v, so nothing more was sent", maxSilence)})
+		return nil
+	}
+	return err
+}
+
+func (s *Session) poll(ctx context.Context, sets []engine.Set) error {
 	for _, step := range []func(){s.Element.Pause, s.Element.RunTimers} {
 		step()
 		if err := s.Element.WaitIdle(ctx); err != nil {
@@ -103,15 +132,31 @@ func (s *Session) fail(failure Failure) {
 	}
 }
 
+func (s *Session) noteTimeout() {
+	if s.onTimeout != nil {
+		s.onTimeout()
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.giveUp != nil {
+		s.giveUp()
+	}
+}
+
 type observer struct{ session *Session }
 
 func (observer) Changed(*engine.Element, []engine.Change)               {}
 func (observer) StateChanged(*engine.Element, engine.State, stream.Seq) {}
-func (observer) Answered(*engine.Element)                               {}
+
+func (o observer) Answered(*engine.Element) {
+	o.session.mu.Lock()
+	defer o.session.mu.Unlock()
+	o.session.answered = true
+}
 
 func (o observer) Failed(_ *engine.Element, f engine.Failure) {
 	o.session.fail(Failure{string(f.Cause), f.Message})
-	if string(f.Cause) == string(port.Timeout) && o.session.onTimeout != nil {
-		o.session.onTimeout()
+	if string(f.Cause) == string(port.Timeout) {
+		o.session.noteTimeout()
 	}
 }
