@@ -49,16 +49,17 @@ func builtInProtocols(names protocols.SecretNames) map[string]func() *protocols.
 	return builtIn
 }
 
-// find prefers an upload, so that a built-in or configured protocol that later gets the same name does not take over
-// the upload's elements.
+// find prefers an upload, and then a configured folder, so that a protocol that later gets the same name does not take
+// over their elements.
 func (c catalog) find(ref string) Protocol {
 	if p, found := c.uploaded[ref]; found {
 		return Protocol{ref, Uploaded, p}
 	}
-	if load := c.builtIn[ref]; load != nil {
+	configured := c.config.Protocols[ref]
+	if load := c.builtIn[ref]; load != nil && (configured == nil || configured.File == library.File) {
 		return Protocol{ref, BuiltIn, load()}
 	}
-	return Protocol{ref, Configured, c.config.Protocols[ref]}
+	return Protocol{ref, Configured, configured}
 }
 
 // define checks an element's settings. Even with an error it returns a definition, as complete as it could make it.

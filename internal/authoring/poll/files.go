@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/pollux-engine/pollux/internal/fleet/config"
 	"github.com/pollux-engine/pollux/protocols"
-	"github.com/pollux-engine/pollux/protocols/library"
 )
 
 // files detects saves by polling file metadata. Unlike file-system notifications, polling also works for editors that
@@ -19,7 +19,7 @@ type files struct {
 
 func watchFiles(ref string, p *protocols.Protocol) *files {
 	f := &files{paths: map[string]bool{}, loaded: map[string]os.FileInfo{}}
-	if _, builtIn := library.Folder(ref); !builtIn {
+	if _, builtIn := config.BuiltInFolder(".", ref); !builtIn {
 		f.add(p.Files)
 	}
 	return f

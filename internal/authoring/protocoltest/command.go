@@ -53,11 +53,6 @@ type outcome struct {
 
 // Run is `pollux test`, and returns its exit status.
 func Run(ctx context.Context, o Options, stdout, stderr io.Writer) int {
-	for _, target := range o.Targets {
-		if protocol, err := config.FindProtocol(".", target); err == nil {
-			config.WriteFindings(stderr, protocol.Warnings())
-		}
-	}
 	outcomes, err := o.runAll(ctx, stdout)
 	passed, failed, broken := tally(outcomes)
 	if err == nil && passed+failed+broken == 0 {

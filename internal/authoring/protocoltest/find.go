@@ -33,7 +33,7 @@ func stem(name string) (string, bool) {
 // find returns the test files that a user means by a test file, a folder, a protocol or a built-in protocol's name.
 func find(target string) (sources []source, err error) {
 	info, statErr := os.Stat(target)
-	switch folder, builtIn := library.Folder(target); {
+	switch folder, builtIn := config.BuiltInFolder(".", target); {
 	case builtIn:
 		names, _ := fs.Glob(folder, "*.test.yaml") // only a bad pattern fails
 		for _, name := range names {
@@ -87,7 +87,7 @@ func (s source) tests(protocol os.FileInfo) bool {
 
 // protocol returns the path or the built-in name of the protocol under test, given what the file says.
 func (s source) protocol(written string) string {
-	if _, builtIn := library.Folder(written); builtIn {
+	if _, builtIn := config.BuiltInFolder(filepath.Dir(s.path), written); builtIn {
 		return written
 	} else if s.builtIn != nil {
 		return path.Dir(s.path)

@@ -138,11 +138,11 @@ func TestRunningNoTestsIsAnError(t *testing.T) {
 	}
 }
 
-func TestAFolderWithABuiltInProtocolsNameIsAWarning(t *testing.T) {
+func TestAFolderWithABuiltInProtocolsNameComesFirst(t *testing.T) {
 	t.Chdir(t.TempDir())
 	require.NoError(t, os.Mkdir("ups", 0o755))
 	require.NoError(t, os.WriteFile("ups/protocol.xml", nil, 0o600))
 	status, output := run(t, Options{Targets: []string{"ups"}, Run: "beeper"})
-	assert.Equal(t, Passed, status, output)
-	assert.Equal(t, 1, strings.Count(output, "write ./ups"), output)
+	assert.NotEqual(t, Passed, status, output)
+	assert.Contains(t, output, "there is no *.test.yaml file for ups")
 }

@@ -16,19 +16,13 @@ import (
 type ProtocolSource struct {
 	Path    string // of the XML file, or the name of a built-in protocol
 	builtIn fs.FS
-	hidden  string // the file of a protocol in a folder that has the built-in one's name
 }
 
 // FindProtocol finds what a user means by a built-in protocol's name, or by a path relative to dir: an XML file, or
 // a folder that holds protocol.xml.
 func FindProtocol(dir, ref string) (ProtocolSource, error) {
-	if folder, ok := library.Folder(ref); ok {
-		source := ProtocolSource{Path: ref, builtIn: folder}
-		local := filepath.Join(dir, ref, library.File)
-		if _, err := os.Stat(local); err == nil {
-			source.hidden = local
-		}
-		return source, nil
+	if folder, ok := BuiltInFolder(dir, ref); ok {
+		return ProtocolSource{Path: ref, builtIn: folder}, nil
 	}
 	path := relativeTo(dir, ref)
 	info, err := os.Stat(path)
@@ -45,13 +39,14 @@ func FindProtocol(dir, ref string) (ProtocolSource, error) {
 	return ProtocolSource{}, fmt.Errorf("protocol %s cannot be read: %w", path, errors.Unwrap(err))
 }
 
-// Warnings reports a folder that the user may have meant, since it has the name of the built-in protocol.
-func (s ProtocolSource) Warnings() protocols.Findings {
-	if s.hidden == "" {
-		return nil
+// BuiltInFolder returns the files of the built-in protocol that a name means. A protocol in dir's folder of that name
+// comes first, so that a later release's built-in protocol cannot take over a user's.
+func BuiltInFolder(dir, name string) (fs.FS, bool) {
+	folder, ok := library.Folder(name)
+	if _, err := os.Stat(filepath.Join(dir, name, library.File)); !ok || err == nil {
+		return nil, false
 	}
-	return warning(protocols.Position{File: s.hidden, Line: 1, Column: 1}, "hidden-protocol",
-		fmt.Sprintf("%q means the built-in protocol, not this one", s.Path), "write ./"+s.Path+" for this one, or rename its folder")
+	return folder, true
 }
 
 // Load loads the protocol as it is now.
@@ -63,8 +58,7 @@ func (s ProtocolSource) Load() (*protocols.Protocol, protocols.Findings) {
 
 func (s ProtocolSource) loadWith(loader *engine.Loader) (*protocols.Protocol, protocols.Findings) {
 	if s.builtIn != nil {
-		p, findings := loader.LoadTested(s.builtIn, library.File) // the library's tests compile its scripts and paths
-		return p, append(findings, s.Warnings()...)
+		return loader.LoadTested(s.builtIn, library.File) // the library's tests compile its scripts and paths
 	}
 	return loader.Load(s.Path)
 }
