@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"io"
 	"net/http"
 	"net/url"
 	"time"
@@ -74,9 +75,17 @@ func (rt *Router) DescribeElement(r *api.ClusterRequest, fallback api.Element) a
 		return fallback
 	}
 	defer reply.Close()
-	summary := fallback
-	if reply.Status == http.StatusOK {
-		_ = json.NewDecoder(reply).Decode(&summary) // on failure it stays the fallback
+	if reply.Status != http.StatusOK {
+		return fallback
+	}
+	return readSummary(reply, fallback)
+}
+
+// readSummary never decodes into the fallback, whose labels are the definition's own map.
+func readSummary(reply io.Reader, fallback api.Element) api.Element {
+	var summary api.Element
+	if json.NewDecoder(reply).Decode(&summary) != nil {
+		return fallback
 	}
 	return summary
 }

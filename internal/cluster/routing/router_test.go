@@ -3,6 +3,7 @@ package routing
 import (
 	"errors"
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -28,4 +29,12 @@ func TestTheClustersErrorsHaveStatuses(t *testing.T) {
 
 func TestAnUnknownPolicyIsAnError(t *testing.T) {
 	assert.ErrorContains(t, new(Router).Route(&api.ClusterRequest{}), "not implemented")
+}
+
+func TestANodesSummaryLeavesTheDefinitionsLabelsAlone(t *testing.T) {
+	fallback := api.Element{Name: "amp", State: "broken", Labels: map[string]string{"site": "north"}}
+	summary := readSummary(strings.NewReader(`{"name": "amp", "state": "running", "labels": {"site": "south"}}`), fallback)
+	assert.Equal(t, api.Element{Name: "amp", State: "running", Labels: map[string]string{"site": "south"}}, summary)
+	assert.Equal(t, map[string]string{"site": "north"}, fallback.Labels)
+	assert.Equal(t, fallback, readSummary(strings.NewReader(`{"state": "running", "labels": 1}`), fallback), "an unreadable reply")
 }
